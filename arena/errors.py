@@ -1,0 +1,21 @@
+"""The errors that a user is shown as a message, never as a traceback."""
+
+
+class ArenaError(Exception):
+    """The job could not be done. The message names the cause and the fix."""
+
+    exit_status = 1
+
+
+class UsageError(ArenaError):
+    """Bad arguments or a bad tournament file. Nothing was played."""
+
+    exit_status = 2
+
+
+class BotError(ArenaError):
+    """One bot cannot take part. The message is the reason given to its author."""
+
+
+class HostError(ArenaError):
+    """This machine failed, not a bot, so no bot may lose a game by it."""

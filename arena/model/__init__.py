@@ -1,0 +1,1 @@
+"""What the packages pass to each other."""

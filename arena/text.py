@@ -1,0 +1,53 @@
+"""Small helpers for text that people read, some of it written by strangers."""
+
+import difflib
+import re
+from collections.abc import Iterable
+
+# Control characters, overrides of the writing direction, and the surrogates of undecodable file names.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def harmless(text: str) -> str:
+    """Spell out whatever a terminal would obey rather than show. Tabs and line ends stay."""
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    """Harmless text with its white space folded, for a table cell or a sentence."""
+    return " ".join(harmless(text).split())
+
+
+def readable(data: bytes) -> str:
+    """Harmless text from bytes in no known encoding."""
+    return harmless(data.decode(errors="backslashreplace"))
+
+
+def clip(text: str, limit: int) -> str:
+    """Cut the middle out of text that is over `limit` characters."""
+    if len(text) <= limit:
+        return text
+    half = (limit - 5) // 2
+    return f"{text[:half]} ... {text[-half:]}"
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    """`1 game`, `1,200 games`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listing(items: Iterable[str], last: str = "and", most: int = 8) -> str:
+    """`a, b and c`, naming at most `most`."""
+    names = list(items)
+    if len(names) > most:
+        names[most - 1 :] = [f"{len(names) - most + 1} more"]
+    return f" {last} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """A sentence offering the nearest choice, or else all of them."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    nearest = difflib.get_close_matches(word.casefold()[:100], by_folded, n=1)
+    if nearest:
+        return f"Did you mean '{by_folded[nearest[0]]}'?"
+    return f"Choose from {listing(by_folded.values(), 'or', most=12)}." if by_folded else ""

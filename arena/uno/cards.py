@@ -1,0 +1,34 @@
+"""The 108 cards. A card is its written name: `R7`, `GS`, `BR`, `Y+2`, `W`, `W+4`."""
+
+from collections.abc import Iterable
+
+Card = str
+Color = str
+
+COLORS: tuple[Color, ...] = ("R", "Y", "G", "B")
+SKIP, REVERSE, DRAW_TWO = "S", "R", "+2"
+WILD, WILD_DRAW_FOUR = "W", "W+4"
+WILDS = (WILD, WILD_DRAW_FOUR)
+HAND_SIZE = 7
+
+_SYMBOLS = (*"0123456789", SKIP, REVERSE, DRAW_TWO)
+
+# Stored games depend on the order of both: CARDS fixes the move codes, and DECK the shuffles.
+CARDS: tuple[Card, ...] = (*(color + symbol for color in COLORS for symbol in _SYMBOLS), *WILDS)
+DECK: tuple[Card, ...] = tuple(
+    card for card in CARDS for _ in range(4 if card in WILDS else 1 if card[1:] == "0" else 2)
+)
+
+POINTS = {card: 50 if card in WILDS else int(card[1:]) if card[1:].isdigit() else 20 for card in CARDS}
+
+OF_COLOR = {color: frozenset(card for card in CARDS if card[0] == color) for color in COLORS}
+
+
+def points(hand: Iterable[Card]) -> int:
+    """What a hand is worth to the seat that wins the round."""
+    return sum(map(POINTS.__getitem__, hand))
+
+
+def playable_on(top: Card, color: Color) -> frozenset[Card]:
+    """The cards that may be played on `top` while `color` is in force, bluffs included."""
+    return OF_COLOR[color].union(WILDS, () if top in WILDS else (other + top[1:] for other in COLORS))

@@ -1,0 +1,189 @@
+"""One game, driven step by step. The referee, replays, verification and human play all drive this."""
+
+import copy
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+from arena.uno.cards import points
+from arena.uno.deal import Deal
+from arena.uno.events import Inboxes
+from arena.uno.moves import FORFEIT, Move
+from arena.uno.round import NOBODY, Round
+from arena.uno.rules import MAX_SEATS, MIN_SEATS, Rules
+from arena.uno.tally import Tally
+
+Message = dict[str, Any]
+
+_STALLS_THAT_END_A_GAME = 3
+
+
+class IllegalMoveError(ValueError):
+    """The move is not among those that the seat was offered. The game is unchanged."""
+
+
+class Engine:
+    """Rounds, scores and forfeits. `seat` must answer `question()`, until it is NOBODY and the game is over.
+
+    `absent` seats forfeit together before the first deal. If that ends the game, there is no `round`.
+    """
+
+    round: Round
+
+    def __init__(self, seats: int, rules: Rules, deal: Deal, absent: Collection[int] = ()) -> None:
+        if not MIN_SEATS <= seats <= MAX_SEATS:
+            raise ValueError(f"a table has {MIN_SEATS} to {MAX_SEATS} seats, not {seats}")
+        self.seats = seats
+        self.rules = rules
+        self.deal = deal
+        self.seat = NOBODY
+        self.scores = [0] * seats
+        self.ranks: list[int] = []
+        self.rounds = 0
+        self.stalled_rounds = 0
+        self.tallies = [Tally() for _ in range(seats)]
+        self.moves = bytearray()  # every answer and forfeit: with the deal, all that is needed to replay the game
+        self.forfeits = dict.fromkeys(sorted(absent), 0)  # a later forfeit has a higher number
+        self.inboxes = Inboxes(
+            [{"event": "game_start", "seat": seat, "seats": seats, "seed": deal.bot_seed(seat)}]
+            for seat in range(seats)
+        )
+        for seat in self.forfeits:
+            self.inboxes.tell({"event": "forfeit", "seat": seat})
+        if self._abandoned():
+            self._end_game()
+        else:
+            self._begin_round()
+            self._run_on()
+
+    def copy(self) -> "Engine":
+        """An independent game in the same state, hidden cards and future shuffles included."""
+        twin = copy.copy(self)
+        twin.scores, twin.moves, twin.forfeits = self.scores[:], self.moves[:], dict(self.forfeits)
+        twin.tallies = [replace(tally) for tally in self.tallies]
+        twin.inboxes = Inboxes(inbox[:] for inbox in self.inboxes)
+        if self.rounds:
+            twin.round = self.round.copy(twin.inboxes, twin.tallies)
+        return twin
+
+    def question(self, time_ms: int) -> Message:
+        """The `turn` message for `seat`. It shares the game's own lists, so encode it before the next move."""
+        table, seat = self.round, self.seat
+        message: Message = {
+            "type": "turn",
+            "phase": table.phase,
+            "seat": seat,
+            "hand": table.hands[seat],
+            "top": table.top,
+            "color": table.color,
+            "direction": table.direction,
+            "counts": [*map(len, table.hands)],
+            "draw_pile": len(table.pile),
+            "pending": table.pending,
+            "scores": self.scores,
+            "time_ms": time_ms,
+            "events": self.inboxes[seat],
+            "legal": table.legal.json,
+        }
+        if table.phase == "penalty":
+            fields = list(message.items())
+            fields.insert(list(message).index("direction"), ("previous_color", table.previous_color))
+            return dict(fields)
+        if table.phase == "color":
+            message["color"] = None
+        return message
+
+    def farewell(self, seat: int) -> Message:
+        """The `end` message for a seat, once the game is over."""
+        return {"type": "end", "events": self.inboxes[seat]}
+
+    def apply(self, move: Move) -> None:
+        """Take the answer of `seat`, or its forfeit, and run on to the next question."""
+        seat = self.seat
+        if seat == NOBODY or move not in self.round.legal.accepted:
+            raise IllegalMoveError(f"move {move} is not legal now")
+        table = self.round
+        self.moves.append(move)
+        self.inboxes[seat].clear()
+        if move == FORFEIT:
+            self._forfeit(seat)
+            return
+        table.apply(move)
+        self.seat = table.seat
+        if table.seat == NOBODY or self.forfeits:
+            self._run_on()
+
+    @property
+    def decisions(self) -> int:
+        """The `turn` messages answered so far."""
+        return len(self.moves) - self.moves.count(FORFEIT)
+
+    def _forfeit(self, seat: int) -> None:
+        self.forfeits[seat] = len(self.moves)
+        self.inboxes.tell({"event": "forfeit", "seat": seat})
+        if self._abandoned():
+            self._end_game()
+        else:
+            self._run_on()
+
+    def _abandoned(self) -> bool:
+        return self.seats - len(self.forfeits) < MIN_SEATS
+
+    def _run_on(self) -> None:
+        """Pass over finished rounds and forfeited seats, to the next question or the end of the game."""
+        while True:
+            table = self.round
+            if table.seat in self.forfeits:
+                table.apply(table.legal.moves[0])
+            elif table.seat != NOBODY:
+                self.seat = table.seat
+                return
+            else:
+                self._score_round()
+                if self._decided():
+                    self._end_game()
+                    return
+                self._begin_round()
+
+    def _begin_round(self) -> None:
+        self.rounds += 1
+        self.round = Round(self.rounds, self.rules, self.deal, self.inboxes, self.tallies)
+
+    def _score_round(self) -> None:
+        table = self.round
+        held = [points(hand) for hand in table.hands]
+        winner, stalled = table.winner, table.winner == NOBODY
+        if stalled:
+            self.stalled_rounds += 1
+            winner = min(((table.dealer + 1 + step) % self.seats for step in range(self.seats)), key=held.__getitem__)
+        held[winner] = 0
+        self.scores[winner] += sum(held)
+        self.tallies[winner].rounds_won += 1
+        for tally, lost in zip(self.tallies, held, strict=True):
+            tally.conceded += lost
+        self.inboxes.tell(
+            {
+                "event": "round_end",
+                "winner": winner,
+                "points": sum(held),
+                "hands": table.hands,
+                "scores": self.scores[:],
+                "stalled": stalled,
+            }
+        )
+
+    def _decided(self) -> bool:
+        if self.stalled_rounds == _STALLS_THAT_END_A_GAME:
+            return True
+        if self.rules.rounds is None:
+            return max(self.scores) >= self.rules.target
+        return self.rounds == self.rules.rounds
+
+    def _end_game(self) -> None:
+        merits = [
+            (0, self.forfeits[seat]) if seat in self.forfeits else (1, score, -tally.conceded, tally.rounds_won)
+            for seat, (score, tally) in enumerate(zip(self.scores, self.tallies, strict=True))
+        ]
+        self.ranks = [1 + sum(other > merit for other in merits) for merit in merits]
+        self.seat = NOBODY
+        self.inboxes.tell({"event": "game_end", "scores": self.scores, "ranks": self.ranks})

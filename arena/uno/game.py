@@ -1,0 +1,87 @@
+"""The public face of the engine, for bots that train in the same process."""
+
+import copy
+from collections.abc import Mapping
+from typing import Any
+
+import orjson
+
+from arena.uno.deal import Deal
+from arena.uno.engine import Engine, IllegalMoveError
+from arena.uno.moves import entry_of, move_of
+from arena.uno.round import NOBODY
+from arena.uno.rules import Rules
+
+_DEFAULT_TIME_MS = 5010
+
+
+class Game:
+    """A game of UNO that speaks the bot protocol, so one `choose(message)` serves in training and in a contest.
+
+    The same seats, seed, rules and replies always give the same game.
+
+    >>> game = Game(seats=2, seed=7, rules=Rules(target=100))
+    >>> while not game.over:
+    ...     game.step(game.view()["legal"][0])
+    >>> sorted(game.ranks)
+    [1, 2]
+    """
+
+    def __init__(self, seats: int = 2, seed: int | str = 0, rules: Rules | None = None) -> None:
+        self._engine = Engine(seats, rules or Rules(), Deal(str(seed).encode()))
+
+    @property
+    def over(self) -> bool:
+        """Whether the game has ended."""
+        return self._engine.seat == NOBODY
+
+    @property
+    def seat(self) -> int | None:
+        """The seat that must choose now, or None once the game is over."""
+        return None if self.over else self._engine.seat
+
+    @property
+    def scores(self) -> tuple[int, ...]:
+        """Each seat's score so far."""
+        return tuple(self._engine.scores)
+
+    @property
+    def ranks(self) -> tuple[int, ...]:
+        """Each seat's rank, from 1. Empty until the game is over."""
+        return tuple(self._engine.ranks)
+
+    def view(self, seat: int | None = None) -> dict[str, Any]:
+        """The message that a bot would be sent, as a new dict. Looking changes nothing.
+
+        During the game that is the `turn` of the seat that must choose, with the events since it last chose and the
+        default limits' `time_ms`. Afterwards it is the `end` of any `seat`. Raises ValueError for another seat.
+        """
+        engine = self._engine
+        if not self.over:
+            if seat not in (None, engine.seat):
+                raise ValueError(f"seat {seat} has no message now: seat {engine.seat} must choose")
+            message = engine.question(_DEFAULT_TIME_MS)
+        elif seat is not None and 0 <= seat < engine.seats:
+            message = engine.farewell(seat)
+        else:
+            raise ValueError(f"the game is over: name the seat whose `end` you want, 0 to {engine.seats - 1}")
+        view: dict[str, Any] = orjson.loads(orjson.dumps(message))
+        return view
+
+    def step(self, reply: Mapping[str, Any]) -> None:
+        """Answer with an entry of `legal`, matched as the referee matches it, and run on to the next choice.
+
+        Raises IllegalMoveError, and changes nothing, if the reply matches no entry or the game is over.
+        """
+        if self.over:
+            raise IllegalMoveError("the game is over")
+        move, legal = move_of(reply), self._engine.round.legal
+        if move is None or move not in legal.accepted:
+            raise IllegalMoveError(f"{reply} is not one of {[entry_of(choice) for choice in legal.moves]}")
+        self._engine.apply(move)
+
+    def copy(self) -> "Game":
+        """An independent game in the same state. It has the same hidden cards and the same shuffles to come."""
+        twin = copy.copy(self)
+        twin._engine = self._engine.copy()
+        return twin
