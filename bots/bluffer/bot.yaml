@@ -1,0 +1,1 @@
+description: Plays every Wild Draw Four at once, and challenges half of those it faces.

@@ -1,0 +1,1 @@
+description: Counts the cards and plays what is hardest to answer.

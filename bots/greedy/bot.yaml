@@ -1,0 +1,1 @@
+description: Keeps its wilds and sheds its longest colour.

@@ -1,0 +1,1 @@
+description: Plays a random honest card whenever it can. The baseline.

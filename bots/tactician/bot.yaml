@@ -1,0 +1,1 @@
+description: Weighs each choice by tuned features. The one to beat.
