@@ -1,0 +1,85 @@
+"""The games to be rated, and their distinct outcomes."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from arena.rating.model import Flags, Ints
+
+CHUNK = 8192
+"""How many games or outcomes to work on at once: few enough to stay in the processor's cache."""
+
+# A tie needs a margin, however rare ties are. A margin much above the noise of a game would mean nothing.
+_DRAW_PROBABILITIES = (0.001, 0.5)
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """Games between bots numbered from 0 to `bots - 1`, in any order. A bot may fill several seats of a game."""
+
+    bots: int
+    seated: Ints  # [games, seats]
+    ranks: Ints  # [games, seats], lower is better
+    deals: Ints  # [games], equal for games that share their shuffles
+
+
+class Outcomes:
+    """The distinct finishing orders among some results, in an order that does not depend on that of the games.
+
+    Games in which every seat shares the rank are left out: that is how a game ends when everyone forfeits.
+    """
+
+    def __init__(self, results: Results) -> None:
+        codes = _codes(results)
+        decided = ~(codes[:-1] & 1).all(axis=0)
+        codes = codes.compress(decided, axis=1)
+        self.of_game = _number_columns(codes, 2 * results.bots)
+        self.deals = np.asarray(results.deals)[decided]
+        self.counts = np.bincount(self.of_game)
+        example = np.empty(len(self.counts), np.intp)
+        example[self.of_game] = np.arange(len(self.of_game))
+        codes = codes.take(example, axis=1)
+
+        self.bots = results.bots
+        self.placed: Ints = codes >> 1  # [place, outcome]
+        self.tied: Flags = (codes[:-1] & 1).astype(bool)  # with the next place
+        self.draw_probability = self._draw_probability()
+
+    def chunks(self) -> list[slice]:
+        return [slice(start, start + CHUNK) for start in range(0, len(self.counts), CHUNK)]
+
+    def _draw_probability(self) -> float:
+        """How often two seats of one game shared a rank."""
+        if not self.tied.any():
+            return 0.0
+        ties, run = 0, np.zeros_like(self.counts)
+        for tied in self.tied:
+            run = (run + 1) * tied
+            ties += int(run @ self.counts)
+        pairs = math.comb(len(self.placed), 2) * len(self.of_game)
+        return float(np.clip(ties / pairs, *_DRAW_PROBABILITIES))
+
+
+def _codes(results: Results) -> Ints:
+    """[place, game]: twice the bot's number, plus 1 if it tied with the next place. Tied bots stay in seat order."""
+    games = len(results.deals)
+    codes = np.empty((results.seated.shape[1] if games else 2, games), np.min_scalar_type(2 * results.bots))
+    for start in range(0, games, CHUNK):
+        part = slice(start, start + CHUNK)
+        order = results.ranks[part].argsort(axis=1, kind="stable").T
+        ranks = np.take_along_axis(results.ranks[part].T, order, axis=0)
+        codes[:, part] = np.take_along_axis(results.seated[part].T, order, axis=0)
+        codes[:, part] *= 2
+        codes[:-1, part] += ranks[:-1] == ranks[1:]
+    return codes
+
+
+def _number_columns(digits: Ints, base: int) -> Ints:
+    """Number the distinct columns in sorted order. Packing them into integers is far quicker than unique(axis=1)."""
+    packed, limit = np.zeros(digits.shape[1], np.int64), 1
+    for row in digits:
+        if limit * base >= 2**63:
+            packed, limit = np.unique(packed, return_inverse=True)[1], len(packed)
+        packed, limit = packed * base + row, limit * base
+    return np.unique(packed, return_inverse=True)[1]

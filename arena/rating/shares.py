@@ -1,0 +1,32 @@
+"""An interval for a share of games, such as a win rate."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from arena.rating.model import Z95
+
+
+def share_interval(successes: ArrayLike, deals: ArrayLike) -> tuple[float, float]:
+    """A 95% interval for the mean of `successes`, which holds 0 to 1 for each game, where games share `deals`.
+
+    It is Wilson's interval, for as many independent games as these are worth. With no games it is (0, 1).
+    """
+    values = np.asarray(successes, np.float64)
+    if not values.size:
+        return 0.0, 1.0
+    _, deal_of, sizes = np.unique(deals, return_inverse=True, return_counts=True)
+    share = float(values.mean())
+    independent = values.size * share * (1 - share)
+    # With few deals, or few games on the rarer side, the spread says little. Then lean towards the worst case,
+    # in which each deal is worth one game.
+    doubt = max(1 / (1 + independent), 1 / len(sizes) ** 1.5)
+    inflation = doubt * float(sizes @ sizes) / values.size
+    if doubt < 1:
+        spread = float(((np.bincount(deal_of, values) - share * sizes) ** 2).sum()) * len(sizes) / (len(sizes) - 1)
+        inflation += (1 - doubt) * spread / independent
+    added = Z95**2 * inflation / values.size
+    centre, half = share + added / 2, math.sqrt(added * (share * (1 - share) + added / 4))
+    low, high = (centre - half) / (1 + added), (centre + half) / (1 + added)
+    return (low if share > 0 else 0.0), (high if share < 1 else 1.0)
