@@ -7,7 +7,7 @@ played many. So after each pass, a Newton step moves all the means together.
 
 import numpy as np
 
-from arena.rating.model import MU, SIGMA, Floats, Games, draw_margin, information
+from arena.rating.model import MU, SIGMA, Floats, Games, draw_margin
 from arena.rating.results import Outcomes
 
 PRIOR_PRECISION = SIGMA**-2
@@ -52,36 +52,37 @@ class Fit:
         margin = draw_margin(outcomes.draw_probability)
         chunks = [(part, Games(outcomes.tied[:, part], margin)) for part in outcomes.chunks()]
         for self.passes in range(1, _MOST_PASSES + 1):
-            change = self._refresh(chunks)
+            self._refresh(chunks)
             pull, precision = self.imbalance(outcomes, self.mu)
             step = np.linalg.solve(joint_precision(self.information), pull)
-            self.mu += step
             moved = np.abs(step).max()
             stale = np.abs(np.log(precision / self.precision)).max()
-            if max(moved, stale, change) < _TOLERANCE:
+            if max(moved, stale) < _TOLERANCE:
                 self.precision = precision
                 break
+            self.mu += step
             if moved < stale or self.passes == 1:
                 self.precision = precision
 
-    def _refresh(self, chunks: list[tuple[slice, Games]]) -> float:
-        """Recompute every message, and the information. Returns the most that a pull changed."""
-        bots, change = self.outcomes.bots, 0.0
+    def _refresh(self, chunks: list[tuple[slice, Games]]) -> None:
+        """Recompute every message, and the information."""
+        bots = self.outcomes.bots
         between = np.zeros(bots * bots)
         for part, games in chunks:
             placed, counts = self.outcomes.placed[:, part].astype(np.intp), self.outcomes.counts[part]
-            weights, weighted_means, pinned = games.sweep(*self.without(part, self.mu))
-            pulls = weighted_means - weights * self.mu.take(placed)
-            change = max(change, np.abs(pulls - self.pulls[:, part]).max())
-            self.weights[:, part], self.pulls[:, part] = weights, pulls
-            for gap, amount in information(pinned):
+            skills = self.mu.take(placed)
+            self.pulls[:, part] = games.pulls(skills)
+            self.weights[:, part] = games.refine(*self.without(part, self.mu))
+            self.pulls[:, part] = games.pulls(skills)
+            for gap, amount in games.information():
                 np.add.at(between, (placed[:-gap] * bots + placed[gap:]).ravel(), (amount * counts).ravel())
         square = between.reshape(bots, bots)
         self.information = square + square.T
         np.fill_diagonal(self.information, 0)  # A bot learns nothing from meeting itself.
-        return change
 
 
 def joint_precision(between: Floats) -> Floats:
     """The precision matrix of all skills, from the prior and the precision of each pair's difference."""
-    return np.diag(between.sum(axis=1) + PRIOR_PRECISION) - between
+    joint = -between
+    joint[np.diag_indices_from(joint)] += between.sum(axis=1) + PRIOR_PRECISION
+    return joint

@@ -34,67 +34,87 @@ def draw_margin(draw_probability: float) -> float:
 
 
 class Games:
-    """Games, each a chain of comparisons between one place and the next.
+    """Games, each a chain of comparisons between the performance at one place and at the next.
 
-    The messages along the chain are kept between calls of `sweep`, so repeated calls converge on the exact update.
+    A Gaussian on the difference of the two performances stands in for each comparison. `refine` improves these
+    stand-ins, and repeated calls converge on TrueSkill's update.
     """
 
     def __init__(self, tied: Flags, margin: float) -> None:
         """`tied` says which places share their rank with the next one."""
         self._ties = [np.flatnonzero(row) for row in tied]
         self._margin = margin
-        self._from_below = np.zeros((2, len(tied) + 1, tied.shape[1]))
+        self._links = range(len(tied))
+        self._precision, self._weighted_mean = np.zeros((2, *tied.shape))
 
-    def sweep(self, mean: Floats, variance: Floats) -> tuple[Floats, Floats, Floats]:
-        """What the games say of the players' skills, given these beliefs about them.
-
-        Returns each message's precision, its precision times its mean, and the precision with which each
-        comparison pins the difference of its two performances.
-        """
+    def refine(self, mean: Floats, variance: Floats) -> Floats:
+        """Refit each comparison, given these beliefs about the skills. Returns the precision of each skill's message."""
         own = 1 / (variance + BETA**2)
         own_mean = own * mean
-        below, below_mean = self._from_below
-        above, above_mean = np.zeros_like(self._from_below)
-        links = len(self._ties)
-        pinned = np.empty((links, mean.shape[1]))
-        for link in [*range(links), *reversed(range(links - 1))]:
-            upper = 1 / (own[link] + above[link])
-            lower = 1 / (own[link + 1] + below[link + 1])
-            upper_mean = upper * (own_mean[link] + above_mean[link])
-            lower_mean = lower * (own_mean[link + 1] + below_mean[link + 1])
-            total = upper + lower
-            spread = np.sqrt(total)
-            lead = upper_mean - lower_mean
-            v, w = _win((lead - self._margin) / spread)
-            if (ties := self._ties[link]).size:
-                v[ties], w[ties] = _draw(lead[ties] / spread[ties], self._margin / spread[ties])
-            v *= spread
-            up, down = total - w * upper, total - w * lower
-            below[link], below_mean[link] = w / up, (w * upper_mean + v) / up
-            above[link + 1], above_mean[link + 1] = w / down, (w * lower_mean - v) / down
-            pinned[link] = w / (total * (1 - w))
-        precision = above + below
-        noise = 1 + BETA**2 * precision  # between a performance and the skill behind it
-        return precision / noise, (above_mean + below_mean) / noise, pinned
+        above, above_mean, below, below_mean = np.zeros((4, *mean.shape))
+
+        def side(place: int, precision: Floats, weighted_mean: Floats) -> tuple[Floats, Floats]:
+            spread = 1 / (own[place] + precision[place])
+            return spread * (own_mean[place] + weighted_mean[place]), spread
+
+        def send_up(link: int, lower_mean: Floats, lower: Floats) -> None:
+            kept = 1 / (1 + self._precision[link] * lower)
+            below[link] = kept * self._precision[link]
+            below_mean[link] = below[link] * lower_mean + kept * self._weighted_mean[link]
+
+        for link in self._links[:0:-1]:
+            send_up(link, *side(link + 1, below, below_mean))
+        for link in [*self._links, *self._links[-2::-1]]:
+            upper_mean, upper = side(link, above, above_mean)
+            lower_mean, lower = side(link + 1, below, below_mean)
+            self._compare(link, upper_mean - lower_mean, upper + lower)
+            send_up(link, lower_mean, lower)
+            kept = 1 / (1 + self._precision[link] * upper)
+            above[link + 1] = kept * self._precision[link]
+            above_mean[link + 1] = above[link + 1] * upper_mean - kept * self._weighted_mean[link]
+        return _in_series(above + below, BETA**-2)
+
+    def pulls(self, skills: Floats) -> Floats:
+        """The slope of each game's log-likelihood in each of these skills."""
+        # Each link's force depends on its neighbours' through the shared performance: a tridiagonal system.
+        coupling = BETA**2 * self._precision
+        free = self._weighted_mean - self._precision * (skills[:-1] - skills[1:])
+        force = np.zeros((len(skills) + 1, skills.shape[1]))
+        onward = np.zeros_like(skills)
+        for link in self._links:
+            pivot = 1 + coupling[link] * (2 - onward[link])
+            onward[link + 1] = coupling[link] / pivot
+            force[link + 1] = (free[link] + coupling[link] * force[link]) / pivot
+        for link in self._links[:0:-1]:
+            force[link] += onward[link] * force[link + 1]
+        return force[1:] - force[:-1]
+
+    def information(self) -> Iterator[tuple[int, Floats]]:
+        """For each gap between places, the precision that each game gives to the skill differences across it."""
+        own = BETA**-2
+        above, below = np.zeros((2, len(self._links) + 1, self._precision.shape[1]))
+        for link in self._links:
+            above[link + 1] = _in_series(self._precision[link], own + above[link])
+            below[-link - 2] = _in_series(self._precision[-link - 1], own + below[-link - 1])
+        # The performances form a Gaussian Markov chain, so covariance falls by one factor with each link.
+        carried = below[:-1] / (own + below[1:])
+        covariance = own**2 / (own + above + below)
+        for link in self._links:
+            covariance = covariance[:-1] * carried[link:]
+            yield link + 1, covariance
+
+    def _compare(self, link: int, lead: Floats, variance: Floats) -> None:
+        """Choose the stand-in that moves this belief about a difference just as the comparison itself would."""
+        spread = np.sqrt(variance)
+        v, w = _win((lead - self._margin) / spread)
+        if (ties := self._ties[link]).size:
+            v[ties], w[ties] = _draw(lead[ties] / spread[ties], self._margin / spread[ties])
+        left = variance * (1 - w)
+        self._precision[link] = w / left
+        self._weighted_mean[link] = (w * lead + v * spread) / left
 
 
-def information(pinned: Floats) -> Iterator[tuple[int, Floats]]:
-    """For each gap between places, the precision that each game gives to the skill differences across that gap."""
-    own = BETA**-2
-    links = len(pinned)
-    above, below = np.zeros((2, links + 1, pinned.shape[1]))
-    for link in range(links):
-        above[link + 1] = _in_series(pinned[link], own + above[link])
-        below[-link - 2] = _in_series(pinned[-link - 1], own + below[-link - 1])
-    # The performances form a Gaussian Markov chain, so covariance falls by one factor with each link.
-    carried = below[:-1] / (own + below[1:])
-    covariance = own**2 / (own + above + below)
-    for gap in range(1, links + 1):
-        covariance = covariance[:-1] * carried[gap - 1 :]
-        yield gap, covariance
-
-
-def _in_series(first: Floats, second: Floats) -> Floats:
+def _in_series(first: Floats, second: Floats | float) -> Floats:
     return first * second / (first + second)
 
 
