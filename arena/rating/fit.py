@@ -13,7 +13,7 @@ from arena.rating.results import Outcomes
 PRIOR_PRECISION = SIGMA**-2
 
 _TOLERANCE = 1e-6
-_MOST_PASSES = 500
+_MOST_PASSES = 200  # Even perfect records take under 50.
 
 
 class Fit:
@@ -61,7 +61,8 @@ class Fit:
                 self.precision = precision
                 break
             self.mu += step
-            if moved < stale or self.passes == 1:
+            # On a perfect record, means and variances that move together chase each other for ever.
+            if moved < max(stale / 4, _TOLERANCE) or self.passes == 1:
                 self.precision = precision
 
     def _refresh(self, chunks: list[tuple[slice, Games]]) -> None:
