@@ -1,0 +1,135 @@
+"""How a bot is built and started: as the organiser says, else as its bot.yaml says, else as its files suggest."""
+
+import json
+import os
+import re
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from arena.bundles.commands import TypedCommand, command
+from arena.bundles.languages import Recipe, Sources, cargo, launch, starting_from
+from arena.bundles.makefiles import product
+from arena.bundles.sources import COMPILED, Source, entry_point, sources_in
+from arena.errors import BotError
+from arena.model.bot import Command
+from arena.text import clip, one_line
+from arena.yamlfile import Document, YamlError
+
+MAX_AUTHOR = 200
+MAX_DESCRIPTION = 1000
+
+_TOOLS = {"python3": "python", "node": "javascript", "java": "java", "sh": "shell", "bash": "shell"}
+_ALIASES = {"python": "python3", "py": "python3", "nodejs": "node"}
+
+
+class _BotFile(BaseModel):
+    run: TypedCommand = None
+    build: TypedCommand = None
+    author: str | list[str] = ""
+    description: str = ""
+
+
+def recipe(folder: Path, run: Command | None = None, build: Command | None = None) -> Recipe:
+    """The recipe for the snapshot in `folder`. Raises BotError, which says what to put in bot.yaml."""
+    sources = sources_in(folder)
+    said = _read_bot_file(sources)
+    run, build = run or command(said.run), build or command(said.build)
+    if run:
+        found = _as_told(folder, sources, run, built=bool(build))
+    else:
+        found = _worked_out(sources)
+        if build and found.language in COMPILED - {"java"} and "-o" in build[:-1]:
+            found = replace(found, run=(os.path.join(".", build[build.index("-o") + 1]),))
+    if build:
+        if not run and found.build and found.language not in COMPILED:
+            found = replace(found, build=(_tidied(build), *found.build))
+        else:
+            found = replace(found, build=(_tidied(build),))
+    author = said.author if isinstance(said.author, str) else ", ".join(said.author)
+    return replace(
+        found,
+        author=clip(one_line(author), MAX_AUTHOR) or None,
+        description=clip(one_line(said.description), MAX_DESCRIPTION) or None,
+    )
+
+
+def _read_bot_file(sources: Sources) -> _BotFile:
+    # Notepad adds .txt unasked.
+    names = [name for name in sources if re.fullmatch(r"bot\.ya?ml(\.txt)?", name, re.IGNORECASE)]
+    if not names:
+        return _BotFile()
+    source = sources["bot.yaml" if "bot.yaml" in names else names[0]]
+    try:
+        document = Document(source.folder / source.path, str(source.path))
+        said = document.read(_BotFile)
+        document.finish()
+    except YamlError as error:
+        raise BotError(str(error)) from None
+    return said
+
+
+def _worked_out(sources: Sources) -> Recipe:
+    if "Cargo.toml" in sources:
+        return cargo(sources["Cargo.toml"])
+    entry = _package_main(sources) or entry_point(sources)
+    found = starting_from(entry, sources)
+    makefile = next((sources[name] for name in ("GNUmakefile", "makefile", "Makefile") if name in sources), None)
+    if not makefile or not any(source.kind in COMPILED - {"java"} for source in sources.values()):
+        return found
+    make = ("make", "-B")  # a snapshot has no file times by which to tell what is stale
+    if found.language not in COMPILED - {"java"}:  # a script, with a compiled part
+        return replace(found, build=(make, *found.build))
+    if program := product(makefile.text):
+        return Recipe(found.language, (make,), (f"./{program}",))
+    raise BotError(
+        "Cannot tell which program the Makefile makes. "
+        "Add a file named bot.yaml with the lines 'build: make' and 'run: ./NAME', where NAME is that program."
+    )
+
+
+def _package_main(sources: Sources) -> Source | None:
+    with suppress(ValueError, LookupError, TypeError, RecursionError):
+        main = sources[os.path.normpath(json.loads(sources["package.json"].text.encode("latin-1"))["main"])]
+        return main if main.kind == "javascript" else None
+    return None
+
+
+def _as_told(folder: Path, sources: Sources, run: Command, built: bool) -> Recipe:
+    run = _tidied(tuple(_relocated(word, folder, sources) for word in run))
+    program = sources.get(os.path.normpath(run[0]))
+    if program and program.kind in COMPILED:
+        found = starting_from(program, sources)
+        return replace(found, run=(*found.run, *run[1:]))
+    if program and program.kind not in (None, "class", "native"):
+        run = (*launch(program), *run[1:])
+    language = _TOOLS.get(run[0])
+    if language and language != "java":
+        return Recipe(language, (), run)
+    with suppress(BotError):
+        found = _worked_out(sources)
+        # With no `build`, the usual one serves if it makes what `run` starts.
+        if language == found.language or (not language and os.path.normpath(run[0]) == os.path.normpath(found.run[0])):
+            ready = language and any(word.endswith((".jar", ".java")) for word in run[1:])
+            return Recipe(found.language, () if ready else found.build, run if language else (*found.run, *run[1:]))
+        if built and found.language in COMPILED:
+            language = language or found.language
+    if program and program.kind == "native":
+        return Recipe(language or "native", (), (*([f"./{program.path}"] if built else launch(program)), *run[1:]))
+    return Recipe(language or "other", (), run)
+
+
+def _relocated(word: str, folder: Path, sources: Sources) -> str:
+    """A path that was typed with the wrapping folder, which the snapshot no longer has."""
+    parts = word.removeprefix("./").split("/")
+    if parts[0] and not os.path.lexists(folder / parts[0]):
+        for start in range(1, len(parts)):
+            if (source := sources.get("/".join(parts[start:]))) and source.kind not in (None, "native"):
+                return source.word
+    return word
+
+
+def _tidied(words: Command) -> Command:
+    return (_ALIASES.get(words[0], words[0]), *words[1:])

@@ -1,0 +1,157 @@
+"""Loading a tournament file: its bots and paths here, its tournaments in `tournaments`."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from arena.bundles.commands import command
+from arena.bundles.names import name_of, submissions_in, unused
+from arena.config.paths import absolute, locate, missing
+from arena.config.schema import MAX_BOTS, BotSection, ListedBot, TournamentFile
+from arena.config.tournaments import settings_of
+from arena.errors import UsageError
+from arena.model.bot import Submission
+from arena.model.settings import Settings
+from arena.text import harmless, suggestion
+from arena.yamlfile import Document, Place
+
+
+@dataclass(frozen=True, slots=True)
+class Contest:
+    """A tournament file that has been checked, with its defaults filled in and its paths absolute."""
+
+    file: Path
+    bots: dict[str, Submission]
+    submissions: Path | None
+    labels: dict[str, str]
+    python: Path | None
+    read: tuple[Path, ...]
+    tournaments: tuple[Settings, ...]
+    seeds: dict[str, str] = field(repr=False)  # by tournament, where one was typed
+    warnings: tuple[str, ...]
+
+
+def load(path: Path, need_bots: bool = True) -> Contest:
+    """Read a tournament file, or a folder's tournaments.yaml. Raises one UsageError that lists every mistake.
+
+    Without `need_bots`, the bots may be absent or too few, and a sandbox path that is absent is dropped with a warning.
+    """
+    if os.path.isdir(path):
+        path = path / "tournaments.yaml"
+    file = absolute(path)
+    if not os.path.exists(file):
+        raise UsageError(harmless(f"{path}: {missing(file)} 'arena init' writes a tournament file to start from."))
+    document = Document(file, str(path))
+    typed = document.read(TournamentFile)
+    finder = _Finder(document, file.parent, need_bots)
+    bots = finder.bots(typed)
+    submissions = finder.submissions(typed.submissions, bots)
+    if len(bots) > MAX_BOTS:
+        place = ("submissions",) if submissions else ("bots",)
+        document.mistake(place, f"there are {len(bots):,} bots, over the limit of {MAX_BOTS:,}. Split the contest.")
+    python = finder.python(typed.sandbox.python)
+    read = [finder.shared(("sandbox", "read", index), text) for index, text in enumerate(typed.sandbox.read) if text]
+    complete = need_bots and finder.complete and document.sound(("submissions",))
+    tournaments = settings_of(document, typed, list(bots), complete)
+    for name in typed.names:
+        if complete and name not in bots:
+            document.warn(("names", name), f"there is no such bot to label. {suggestion(name, bots)}")
+    document.finish()
+    return Contest(
+        file=file,
+        bots=bots,
+        submissions=submissions,
+        labels={name: label for name, label in typed.names.items() if name in bots},
+        python=python,
+        read=tuple(filter(None, read)),
+        tournaments=tournaments,
+        seeds={tournament.name: tournament.seed for tournament in typed.tournaments if tournament.seed},
+        warnings=tuple(document.warnings),
+    )
+
+
+@dataclass(slots=True)
+class _Finder:
+    """Looks on disk for what the file names."""
+
+    document: Document
+    base: Path
+    need_bots: bool
+    complete: bool = True  # whether every bot's name is known
+
+    def bots(self, typed: TournamentFile) -> dict[str, Submission]:
+        bots: dict[str, Submission] = {}
+        taken: dict[str, str] = {}
+        self.complete = bool(typed.bots) or self.document.sound(("bots",))
+        for place, name, section in _sections(typed):
+            path = locate(self.base, section.path) if section.path else self.base
+            if self.need_bots and not os.path.exists(path):
+                self.document.mistake((*place, "path") if isinstance(place[-1], int) else place, missing(path))
+            if not name and not section.path:
+                self.complete = False
+                continue
+            name = name or name_of(path)
+            if name.casefold() in taken:
+                message = f"a bot is already named '{taken[name.casefold()]}'. Give this one another 'name'."
+                self.document.mistake(place, message)
+            taken[name.casefold()] = name
+            bots[name] = Submission(name, path, command(section.run), command(section.build))
+        return bots
+
+    def submissions(self, typed: str | None, bots: dict[str, Submission]) -> Path | None:
+        """The submissions folder, whose bots are added to `bots`."""
+        if not typed:
+            return None
+        place, folder = ("submissions",), locate(self.base, typed)
+        found: dict[str, Path] = {}
+        try:
+            if folder.samefile(self.base):
+                self.document.mistake(place, "the results would count as a bot here. Give the bots their own folder.")
+            else:
+                found = submissions_in(folder, lambda message: self.document.warn(place, message))
+        except FileNotFoundError:
+            if self.need_bots:
+                self.document.mistake(place, missing(folder))
+        except OSError as error:
+            self.document.mistake(place, f"cannot list {folder}: {error.strerror}. Name a folder that you can read.")
+        listed = {name.casefold(): bot.path for name, bot in bots.items()}
+        taken = {*listed, *(name.casefold() for name in found)}
+        for name, path in found.items():
+            if name.casefold() in listed:
+                if os.path.realpath(listed[name.casefold()]) == os.path.realpath(path):
+                    continue  # listed as well, to give it commands
+                wanted, name = name, unused(name, taken)
+                taken.add(name.casefold())
+                self.document.warn(place, f"'{wanted}' is also under 'bots', so the submission plays as '{name}'.")
+            bots[name] = Submission(name, path)
+        return folder
+
+    def python(self, typed: str | None) -> Path | None:
+        if not typed:
+            return None
+        place = ("sandbox", "python")
+        if "/" not in typed and not os.path.exists(self.base / typed):
+            typed = shutil.which(typed) or typed
+        path = self.shared(place, typed)
+        if path and not (os.path.isfile(path) and os.access(path, os.X_OK)):
+            self.document.mistake(place, f"{path} is not a program. Name the interpreter, such as venv/bin/python.")
+        return path
+
+    def shared(self, place: Place, typed: str) -> Path | None:
+        """A path that bots may read."""
+        if os.path.exists(path := locate(self.base, typed)):
+            return path
+        if self.need_bots:
+            self.document.mistake(place, missing(path))
+        else:
+            self.document.warn(place, f"{path} is not on this machine, so bots are tried without it.")
+        return None
+
+
+def _sections(typed: TournamentFile) -> Iterator[tuple[Place, str | None, BotSection]]:
+    """Each bot's place, its name if one was typed, and its section, in whichever way `bots` was written."""
+    for key, entry in typed.bots.items() if isinstance(typed.bots, dict) else enumerate(typed.bots):
+        name = key if isinstance(key, str) else entry.name if isinstance(entry, ListedBot) else None
+        yield ("bots", key), name, entry if isinstance(entry, BotSection) else BotSection.model_construct(path=entry)
