@@ -1,0 +1,61 @@
+"""A match, and the ids and keys that come from its content. Stored results depend on every detail here."""
+
+import hashlib
+import hmac
+import json
+from dataclasses import dataclass
+
+from arena.model.bot import Bot
+from arena.model.settings import Settings
+
+
+def _digest(secret: bytes, *content: object) -> bytes:
+    return hmac.digest(secret, json.dumps(content, sort_keys=True, separators=(",", ":")).encode(), "sha256")
+
+
+def seed_hash(seed: str) -> str:
+    """What is published in place of the seed until it is revealed: the SHA-256 of its text."""
+    return hashlib.sha256(seed.encode()).hexdigest()
+
+
+def deal_id(key: bytes) -> str:
+    """The public name of a deal. Its key cannot be worked out from it."""
+    return hashlib.sha256(b"deal\0" + key).hexdigest()[:16]
+
+
+def game_id(match_id: str, number: int) -> str:
+    """Games of a match are numbered from 0: the deal's number times the seats, plus the rotation."""
+    return f"{match_id}-{number}"
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """All the games of one table of bots. Whatever would change those games changes the `id`."""
+
+    id: str
+    bots: tuple[Bot, ...]
+    deals_key: bytes
+
+    def deal_key(self, deal: int) -> bytes:
+        """The secret behind the shuffles of one deal."""
+        return hashlib.blake2b(deal.to_bytes(8), key=self.deals_key, digest_size=16).digest()
+
+
+class Matchmaker:
+    """Makes the matches of one tournament."""
+
+    def __init__(self, settings: Settings, seed: str) -> None:
+        # Only what differs from the defaults, so that a new option leaves old ids alone.
+        changed = [part.model_dump(exclude_defaults=True) for part in (settings.rules, settings.limits)]
+        self._secret = _digest(seed.encode(), settings.name, *changed)
+        self._gauntlet = settings.format == "gauntlet"
+        self.salt = _digest(self._secret, "salt").hex()  # for drawing lots
+
+    def match(self, bots: tuple[Bot, ...], meeting: int = 0) -> Match:
+        """The match of a table that has met `meeting` times before. In a gauntlet the candidate comes first."""
+        who = [(bot.name, bot.hash, bot.run, bot.build) for bot in bots]
+        identity = _digest(self._secret, "match", self._gauntlet, who, meeting)
+        # The cards depend on the bots, so that published games teach a changed bot nothing. But every candidate
+        # in a gauntlet gets the same ones.
+        deals_key = _digest(self._secret, "gauntlet", who[1:]) if self._gauntlet else identity[8:]
+        return Match(identity[:8].hex(), bots, deals_key)

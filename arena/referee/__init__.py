@@ -1,0 +1,1 @@
+"""Playing games between real processes: their pipes, their clocks and their faults."""

@@ -1,0 +1,78 @@
+"""The three pipes to a bot. Nothing here blocks for longer than it is told to, or holds much of the bot's output."""
+
+import fcntl
+import os
+import select
+import sys
+import termios
+
+from arena.sandbox.process import Process
+from arena.wire.lines import MAX_REPLY_BYTES, is_blank
+
+
+class Channel:
+    """Lines to and from one process."""
+
+    def __init__(self, process: Process) -> None:
+        self.process = process
+        self.unsent = b""
+        self.received = b""
+        self.closed = False  # its stdout
+        self.poller = select.poll()
+        self.poller.register(process.stdout, select.POLLIN)
+        self.poller.register(process.stderr, select.POLLIN)
+
+    def flush(self) -> bool:
+        """Write as much as the pipe will take. Says whether that was anything."""
+        if not self.unsent:
+            return False
+        try:
+            sent = os.write(self.process.stdin, self.unsent)
+        except (BlockingIOError, BrokenPipeError):
+            return False
+        self.unsent = self.unsent[sent:]
+        return True
+
+    def wait(self, milliseconds: float) -> None:
+        """Sleep until the bot writes, or makes room for what is unsent, and take what it wrote."""
+        process, writing = self.process, bool(self.unsent)
+        if writing:
+            self.poller.register(process.stdin, select.POLLOUT)
+        ready = self.poller.poll(milliseconds)
+        if writing:
+            self.poller.unregister(process.stdin)
+            if ready and all(stream == process.stdin and flags != select.POLLOUT for stream, flags in ready):
+                ready = self.poller.poll(milliseconds)  # it closed its stdin, which would wake us for ever
+        for stream, _ in ready:
+            if stream == process.stdout:
+                self.take(os.read(stream, MAX_REPLY_BYTES))
+            elif stream == process.stderr and process.drain_stderr() is None:
+                self.poller.unregister(stream)
+
+    def take(self, data: bytes) -> None:
+        """Add the result of a read from stdout."""
+        if not data and not self.closed:
+            self.closed = True
+            self.poller.unregister(self.process.stdout)
+        if len(self.received) <= MAX_REPLY_BYTES + 2:
+            self.received += data
+
+    def next_line(self) -> bytes | None:
+        """The next whole line that is not blank, with its newline. An overlong one comes as soon as that is clear."""
+        while True:
+            self.received = self.received.lstrip()
+            end = self.received.find(b"\n") + 1
+            if not end and len(self.received) <= MAX_REPLY_BYTES + 1:
+                return None
+            end = end or len(self.received)
+            line, self.received = self.received[:end], self.received[end:]
+            if not is_blank(line):
+                return line
+
+    def unread(self) -> int:
+        """Bytes meant for the bot that it has not read. Where the system cannot tell, those not yet written."""
+        try:
+            in_pipe = int.from_bytes(fcntl.ioctl(self.process.stdin, termios.FIONREAD, bytes(4)), sys.byteorder)
+        except OSError:
+            in_pipe = 0
+        return in_pipe + len(self.unsent)

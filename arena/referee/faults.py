@@ -1,0 +1,123 @@
+"""Naming a fault, with a sentence that tells the bot's author what to change."""
+
+import re
+
+import orjson
+
+from arena.model.record import FAULTS_BEFORE_ABSENT, Fault, FaultKind
+from arena.sandbox.launcher.keeper import CANNOT_EXECUTE
+from arena.sandbox.process import describe_exit
+from arena.text import clip, one_line, readable
+from arena.wire.lines import MAX_REPLY_BYTES, decode
+
+_REQUEST_CHARS, _REPLY_CHARS, _STDERR_CHARS = 8000, 1000, 2000
+_TO_STDERR = "Print only replies on stdout, and send debug text to stderr."
+_OUT_OF_MEMORY = re.compile(r"MemoryError|bad_alloc|out of memory|Cannot allocate memory|memory allocation of", re.I)
+_OUT_OF_TASKS = re.compile(r"can't start new thread|unable to create native thread|Cannot fork|fork: retry", re.I)
+_OUT_OF_DISK = re.compile(r"No space left on device|File too large")
+
+
+class FaultError(Exception):
+    """A bot's fault, before it is pinned on a seat."""
+
+    def __init__(self, kind: FaultKind, detail: str, reply: bytes = b"") -> None:
+        super().__init__(detail)
+        self.kind = kind
+        self.detail = detail
+        self.reply = reply
+        self.request = b""
+        self.stderr = ""
+        self.before_request = False  # it may have happened before the bot read the request
+
+    def at(self, seat: int, forfeit: bool = True) -> Fault:
+        """The fault as it is stored."""
+        request = clip(self.request.decode().strip(), _REQUEST_CHARS)
+        reply = clip(readable(self.reply).strip(), _REPLY_CHARS)
+        return Fault(seat, self.kind, self.detail, request, reply, self.stderr[-_STDERR_CHARS:], forfeit)
+
+
+class OverdueError(Exception):
+    """A reply took far too long, yet the clock blames the host. The game should be played again."""
+
+
+def timeout(limit: str, partial: bytes, unread: bool, computing: bool) -> FaultError:
+    """No whole line came within the `limit`, which is named as in the tournament file."""
+    if partial.strip():
+        advice = "Part of a line came. End each reply with a newline, then flush."
+    elif computing:
+        advice = "It was still computing. Look for an endless loop, or think less: `time_ms` says what is left."
+    elif unread:
+        advice = "It had stopped reading. Read the next line of stdin as soon as a reply is printed."
+    else:
+        advice = (
+            "It was idle, so the reply may be stuck in a buffer. Flush stdout after each reply "
+            "(in Python, `print(..., flush=True)`), answer every line that has `legal`, and do not sleep."
+        )
+    return FaultError("timeout", f"No reply within {limit}. {advice}", partial)
+
+
+def crash(status: int | None, stderr: str, partial: bytes) -> FaultError:
+    """Its stdout closed. `status` is None if it has not exited."""
+    if status is None:
+        return FaultError("crash", "It closed its stdout. Keep it open until stdin ends.", partial)
+    for pattern, what in ((_OUT_OF_MEMORY, "memory"), (_OUT_OF_TASKS, "processes"), (_OUT_OF_DISK, "scratch space")):
+        if status and pattern.search(stderr[-_STDERR_CHARS:]):
+            return resources(f"ran out of {what} and {describe_exit(status)}")
+    if status == 0:
+        advice = "Keep reading lines until stdin ends: one process plays many games."
+    elif status == CANNOT_EXECUTE:
+        advice = "A program was not found. Check the `run` command, and that its language is installed."
+    elif status < 0:
+        advice = "Pipe what it was sent into it, under a debugger, to find where."
+    else:
+        advice = "The end of its stderr should say why."
+    return FaultError("crash", f"It {describe_exit(status)}. {advice}", partial)
+
+
+def malformed(problem: str, line: bytes) -> FaultError:
+    """`problem` ends a sentence that begins "The reply"."""
+    if re.match(rb"\s*\{\s*'", line):
+        advice = "JSON needs double quotes: in Python, print `json.dumps(entry)`."
+    elif line.lstrip().startswith(b"{"):
+        advice = "Print one entry of `legal` as one object on one line, with no indentation."
+    else:
+        advice = _TO_STDERR
+    return FaultError("malformed", f"The reply {problem}. {advice}", line)
+
+
+def too_long(line: bytes) -> FaultError:
+    """A line over the cap."""
+    detail = f"The reply is over {MAX_REPLY_BYTES // 1024} KiB. Print one entry of `legal`, then a newline."
+    return FaultError("malformed", detail, line[:_REPLY_CHARS])
+
+
+def unasked(output: bytes) -> FaultError:
+    """Output beyond one line for each question."""
+    detail = f"It printed a line that nobody asked for. Answer once, and only lines that have `legal`. {_TO_STDERR}"
+    return FaultError("malformed", detail, output)
+
+
+def illegal(request: bytes, line: bytes) -> FaultError:
+    """An object that matches no entry of the request's `legal`."""
+    reply, legal = decode(line), orjson.loads(request)["legal"]
+    if "action" not in reply:
+        problem = "It has no `action`."
+    elif reply["action"] == "play" and any(entry.get("card") == reply.get("card", "") for entry in legal):
+        problem = "A wild needs a `color`: R, Y, G or B."
+    elif reply["action"] == "play":
+        problem = f"{clip(one_line(str(reply.get('card'))), 20)} cannot be played now."
+    else:
+        actions = " or ".join(dict.fromkeys(f"`{entry['action']}`" for entry in legal))
+        problem = f"The action had to be {actions}."
+    return FaultError("illegal", f"The reply is not in `legal`. {problem} Print one of its entries unchanged.", line)
+
+
+def resources(excess: str) -> FaultError:
+    """`excess` ends a sentence that begins "It"."""
+    return FaultError("resources", f"It {excess}. Use less: `hello` gives the limits.")
+
+
+def absent() -> FaultError:
+    """A game that the bot was not asked to play."""
+    detail = f"Not played, after {FAULTS_BEFORE_ABSENT} faults in a row. Fix the faults of the games before this one."
+    return FaultError("absent", detail)

@@ -1,0 +1,133 @@
+"""Refereeing one game."""
+
+from collections.abc import Sequence
+
+from orjson import OPT_APPEND_NEWLINE, dumps
+
+from arena.model.batch import Fixture
+from arena.model.record import Fault, Figures, Level, Record
+from arena.referee.faults import FaultError
+from arena.referee.player import Player
+from arena.uno.deal import Deal
+from arena.uno.engine import Engine, IllegalMoveError
+from arena.uno.moves import FORFEIT, Move
+from arena.uno.round import NOBODY
+from arena.uno.rules import Rules
+from arena.wire.lines import encode
+
+
+class Referee:
+    """Plays one game between `players`, by seat. Those with a fault in `absent` forfeit before the first deal.
+
+    `veterans` are the seats whose process played the game before. What such a process did wrong after its last
+    question there shows only at its first question here. It is listed in `earlier_faults`, and costs no game.
+    """
+
+    def __init__(
+        self, fixture: Fixture, rules: Rules, players: Sequence[Player], absent: Sequence[Fault], veterans: set[int]
+    ) -> None:
+        self.earlier_faults: dict[int, FaultError] = {}
+        self._fixture = fixture
+        self._players = players
+        self._absent = tuple(fault.seat for fault in absent)
+        self._faults = list(absent)
+        self._veterans = veterans
+        self._clock: list[tuple[int, int]] = []
+        self._before = [(player.replies, player.total_ns) for player in players]
+        self._engine = Engine(len(players), rules, Deal(fixture.key), self._absent)
+
+    def play(self, level: Level) -> Record:
+        """Play to the end. Raises OverdueError or HostError if the host spoils the game."""
+        engine, players = self._engine, self._players
+        for player in players:
+            player.begin_game()
+        question, apply, veterans = engine.question, engine.apply, self._veterans
+        while (seat := engine.seat) != NOBODY:
+            player = players[seat]
+            time_ms = player.time_ms
+            request = dumps(question(time_ms), option=OPT_APPEND_NEWLINE)
+            try:
+                if veterans and seat in veterans:
+                    apply(self._ask_veteran(seat, request))
+                else:
+                    apply(player.ask(request))
+            except IllegalMoveError:
+                self._forfeit(seat, player.reject(request))
+            except FaultError as fault:
+                self._forfeit(seat, fault)
+            else:
+                if player.time_ms != time_ms:
+                    self._clock.append((len(engine.moves) - 1, player.time_ms))
+        self._say_farewell()
+        return self._record(level)
+
+    def _ask_veteran(self, seat: int, request: bytes) -> Move:
+        """A first question holds the whole game so far, so a fresh process can take over from a faulty one."""
+        self._veterans.remove(seat)
+        player = self._players[seat]
+        caught_up = player.running and player.conversation.has_caught_up()
+        try:
+            move = player.ask(request)
+            if move not in self._engine.round.legal.accepted:
+                raise player.reject(request)
+        except FaultError as fault:
+            crashed_earlier = fault.kind == "crash" and (fault.before_request or not caught_up)
+            stray_output = fault.kind == "malformed" or (fault.kind == "illegal" and not caught_up)
+            if not (crashed_earlier or stray_output):
+                raise
+            player.start()
+            move = player.ask(request)
+            fault.request = b""
+            self.earlier_faults[seat] = fault
+        return move
+
+    def _forfeit(self, seat: int, fault: FaultError) -> None:
+        self._faults.append(fault.at(seat))
+        self._engine.apply(FORFEIT)
+
+    def _say_farewell(self) -> None:
+        for seat, player in enumerate(self._players):
+            if player.pending:
+                self._faults.append(player.pending.at(seat, forfeit=False))
+                player.pending = None
+            elif player.running:
+                player.tell(encode(self._engine.farewell(seat)))
+
+    def _record(self, level: Level) -> Record:
+        engine, fixture = self._engine, self._fixture
+        return Record(
+            number=fixture.number,
+            key=fixture.key,
+            seating=fixture.seating,
+            absent=self._absent,
+            moves=bytes(engine.moves),
+            clock=tuple(self._clock),
+            rounds=engine.rounds,
+            stalled_rounds=engine.stalled_rounds,
+            figures=tuple(
+                figures_of(engine, seat, player.replies - replies, player.total_ns - total_ns, player.worst_ns)
+                for seat, (player, (replies, total_ns)) in enumerate(zip(self._players, self._before, strict=True))
+            ),
+            faults=tuple(self._faults),
+            level=level,
+        )
+
+
+def figures_of(engine: Engine, seat: int, decisions: int, total_ns: int = 0, worst_ns: int = 0) -> Figures:
+    """A seat's part in a finished game."""
+    tally = engine.tallies[seat]
+    return Figures(
+        rank=engine.ranks[seat],
+        score=engine.scores[seat],
+        forfeited=int(seat in engine.forfeits),
+        rounds_won=tally.rounds_won,
+        decisions=decisions,
+        bluffs=tally.bluffs,
+        challenges=tally.challenges,
+        challenges_won=tally.challenges_won,
+        missed_calls=tally.missed_calls,
+        catches=tally.catches,
+        draws_by_choice=tally.draws_by_choice,
+        total_us=total_ns // 1000,
+        worst_us=worst_ns // 1000,
+    )

@@ -1,0 +1,72 @@
+"""The fair clock: a bot is charged for the time that it runs or sleeps, never for the time that the host takes.
+
+Time is taken in laps of a few milliseconds. A lap costs the processor time of all the bot's threads and processes,
+plus what is left of the lap after every wait for a core, the bot's or the referee's.
+"""
+
+import time
+
+from arena.sandbox.meter import REAPED_ERROR_NS, Meter, own_wait
+
+MS = 1_000_000
+
+_LAP_NS = 10 * MS
+_SHORT_LAP_NS = 2 * MS  # a process that exits takes its clocks with it, so a bot that forks is read more often
+_SUSPENDED_NS = 50 * MS
+_NEGLIGIBLE_NS = MS // 10
+
+
+class Stopwatch:
+    """Times one reply. `spent` is the charge so far, `computed` its processor time, `wall` the host's waking time."""
+
+    def __init__(self, meter: Meter, allowed: int) -> None:
+        self.allowed = allowed
+        self.spent = self.computed = self.wall = 0
+        self._meter = meter
+        meter.refresh()
+        self._cpu, self._changes = meter.cpu(), meter.changes
+        self._with_reaped = meter.cpu_with_reaped() if meter.has_forked else None
+        self._own = _own_time()
+        self._lap_start = time.monotonic_ns()
+
+    def ms_to_lap(self) -> float:
+        """How long the referee may sleep. Zero or less when a lap is due."""
+        return (self._lap_start + self._lap_length() - time.monotonic_ns()) / MS
+
+    def lap(self) -> None:
+        """Bring the charge up to date."""
+        meter, length, now = self._meter, self._lap_length(), time.monotonic_ns()
+        meter.refresh()
+        cpu, own = meter.cpu(), _own_time()
+        wall, used = now - self._lap_start, cpu - self._cpu
+        if wall > length + _SUSPENDED_NS:
+            wall, idle = length, 0
+        elif meter.changes != self._changes:
+            idle = min(wall, length) - used - meter.waiting()[0]  # the rest may be the work of a process now gone
+        else:
+            idle = min(wall - (own - self._own), length + MS) - used
+            if idle > _NEGLIGIBLE_NS:
+                waited, still_waiting = meter.waiting()
+                idle = 0 if still_waiting else idle - waited
+        self.wall += wall
+        self.computed += used
+        self.spent += used + max(0, idle)
+        if meter.has_forked:
+            self._count_reaped()
+        self._cpu, self._changes, self._own, self._lap_start = cpu, meter.changes, own, now
+
+    def _count_reaped(self) -> None:
+        """Children too short-lived to be seen still show, roughly, in their parents' totals."""
+        total = self._meter.cpu_with_reaped()
+        if self._with_reaped is None:
+            self._with_reaped = total - self.computed
+        self.computed = max(self.computed, total - self._with_reaped - REAPED_ERROR_NS)
+        self.spent = max(self.spent, self.computed)
+
+    def _lap_length(self) -> int:
+        return min(_SHORT_LAP_NS if self._meter.has_forked else _LAP_NS, max(MS, self.allowed - self.spent))
+
+
+def _own_time() -> int:
+    """Time that the referee ran or waited to run. It shares the bot's core, and may be what the bot waits for."""
+    return time.thread_time_ns() + own_wait()

@@ -1,0 +1,55 @@
+"""Who a confined program runs as."""
+
+import os
+
+from arena.sandbox.launcher import linux
+
+_UID_INSIDE = 1000  # anything but 0, so that exec drops the namespace's capabilities
+_CAP_DAC_OVERRIDE, _CAP_DAC_READ_SEARCH = 1, 2
+_NEEDED_TO_SWITCH = sum(1 << capability for capability in (0, 1, 5, 6, 7, 8))  # chown, override, kill, set ids and caps
+_NO_SETUID_FIXUP, _AMBIENT_RAISE = 4, 2
+
+
+def spare_uids() -> tuple[int, int] | None:
+    """The first of a range of user ids that nobody has, and their number. None unless this process can become them."""
+    if os.geteuid() != 0 or linux.capabilities() & _NEEDED_TO_SWITCH != _NEEDED_TO_SWITCH:
+        return None
+    with open("/proc/self/uid_map") as lines:
+        mapped = [range(int(first), int(first) + int(size)) for first, _, size in map(str.split, lines)]
+    # The second range is for containers that are given only 65,536 ids.
+    for first, size in ((1_900_000_000, 1 << 22), (20_000, 40_000)):
+        if any(first in ids and first + size in ids for ids in mapped):
+            return first, size
+    return None
+
+
+def map_own_ids(uid: int, gid: int) -> None:
+    """In a new user namespace, go on being the user that made it."""
+    for name, text in (
+        ("setgroups", "deny"),
+        ("uid_map", f"{_UID_INSIDE} {uid} 1"),
+        ("gid_map", f"{_UID_INSIDE} {gid} 1"),
+    ):
+        file = os.open(f"/proc/self/{name}", os.O_WRONLY)
+        os.write(file, text.encode())
+        os.close(file)
+
+
+def give_up_privileges(uid: int | None, pass_closed_folders: bool) -> None:
+    """Become `uid`, if there is one, and drop every capability.
+
+    With no mount namespace, an interpreter in root's home lies behind a closed folder. `pass_closed_folders` keeps
+    the one capability that gets past it; Landlock still decides what can be opened.
+    """
+    if uid is None:
+        linux.keep_capabilities(0)
+        return
+    may_search = linux.capabilities() >> _CAP_DAC_READ_SEARCH & 1
+    kept = _CAP_DAC_READ_SEARCH if may_search else _CAP_DAC_OVERRIDE
+    linux.prctl(linux.PR_SET_SECUREBITS, _NO_SETUID_FIXUP)
+    os.setgroups([])
+    os.setresgid(uid, uid, uid)
+    os.setresuid(uid, uid, uid)
+    linux.keep_capabilities(1 << kept if pass_closed_folders else 0)
+    if pass_closed_folders:
+        linux.prctl(linux.PR_CAP_AMBIENT, _AMBIENT_RAISE, kept)

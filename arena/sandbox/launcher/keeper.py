@@ -1,0 +1,134 @@
+"""The parent of one program: it starts it, reports its exit, and leaves nothing of it behind."""
+
+import contextlib
+import os
+import select
+import signal
+import socket
+import sys
+from typing import NoReturn
+
+from arena.sandbox.launcher import linux, mounts, orders
+from arena.sandbox.launcher.confine import confine
+from arena.sandbox.launcher.folders import hand_over, remove
+from arena.sandbox.launcher.identity import map_own_ids
+from arena.sandbox.launcher.orders import Order, Setup
+
+CANNOT_EXECUTE = 127
+
+
+class Keeper:
+    """`home` is the launcher's temporary folder: the new root at the `full` level, else the home of scratch folders."""
+
+    def __init__(self, setup: Setup, home: str, control: socket.socket, streams: list[int]) -> None:
+        self._setup = setup
+        self._home = home
+        self._control = control
+        self._streams = streams
+        self._full = setup["level"] == "full"
+
+    def run(self, maker: tuple[int, int]) -> None:
+        """Keep one program. `maker` is the launcher's user and group."""
+        order: Order = orders.receive(self._control)
+        # In a pid namespace, only the host's /proc knows the ids by which the worker will know a process.
+        host_proc = os.open("/proc", os.O_RDONLY) if self._full else None
+        own_pid = _host_pid(host_proc)
+        uids = self._setup["uids"]
+        uid = uids[0] + own_pid % uids[1] if uids else None
+        scratch = mounts.SCRATCH if self._full else f"{self._home}/{own_pid}"
+        try:
+            folder = self._move_in(order, scratch, uid, maker)
+            exits = _watch_exits()
+            pid = os.fork()
+            if pid == 0:
+                self._execute(order, folder, scratch, uid, host_proc)
+            for stream in self._streams:
+                os.close(stream)
+            try:
+                self._wait(pid, exits)
+            finally:
+                self._kill(pid)
+        finally:
+            if not self._full:
+                remove(scratch)
+        self.report("gone")
+
+    def report(self, line: str) -> None:
+        """Tell the worker, if it is still there."""
+        with contextlib.suppress(OSError):
+            os.write(self._control.fileno(), line.encode(errors="replace") + b"\n")
+
+    def _move_in(self, order: Order, scratch: str, uid: int | None, maker: tuple[int, int]) -> str:
+        """Set up the program's folders. Gives its own folder, as it will see it."""
+        if sys.platform == "linux":
+            linux.prctl(linux.PR_SET_CHILD_SUBREAPER, 1)
+        if uid is not None and order["writable"]:
+            hand_over(order["folder"], uid)
+        if self._full:
+            if uid is None:
+                map_own_ids(*maker)
+            mounts.enter_root(self._home, self._setup, order)
+            return mounts.BOT_FOLDER
+        os.mkdir(scratch, 0o700)
+        if uid is not None:
+            hand_over(scratch, uid)
+        self.report(f"scratch {scratch}")
+        return order["folder"]
+
+    def _execute(self, order: Order, folder: str, scratch: str, uid: int | None, host_proc: int | None) -> NoReturn:
+        command = order["command"]
+        try:
+            pid = _host_pid(host_proc)
+            os.setpgid(0, 0)
+            signal.set_wakeup_fd(-1)
+            for ignored in (signal.SIGPIPE, signal.SIGXFSZ):
+                signal.signal(ignored, signal.SIG_DFL)
+            for number, stream in enumerate(self._streams):
+                os.dup2(stream, number)
+            os.chdir(folder)
+            if self._setup["level"] != "none":
+                confine(self._setup, order, folder, scratch, uid)
+        except Exception as error:
+            self.report(f"error {error}")
+            os._exit(1)
+        self.report(f"pid {pid}")
+        try:
+            environment = {name: text.replace("{scratch}", scratch) for name, text in order["environment"].items()}
+            os.execvpe(command[0], command, environment)
+        except (OSError, ValueError) as error:
+            reason = error.strerror if isinstance(error, OSError) else error
+            os.write(2, f"cannot execute {command[0]}: {reason}\n".encode(errors="replace"))
+        finally:
+            os._exit(CANNOT_EXECUTE)
+
+    def _wait(self, pid: int, exits: int) -> None:
+        """Reap orphans until the program exits or the worker lets go."""
+        while exits in select.select([exits, self._control.fileno()], [], [])[0]:
+            os.read(exits, 4096)
+            while (reaped := os.waitpid(-1, os.WNOHANG))[0]:
+                if reaped[0] == pid:
+                    self.report(f"status {os.waitstatus_to_exitcode(reaped[1])}")
+                    return
+
+    def _kill(self, pid: int) -> None:
+        with contextlib.suppress(ChildProcessError):
+            if os.waitpid(pid, os.WNOHANG)[0] == 0:  # it may be too young to lead its group yet
+                os.kill(pid, signal.SIGKILL)
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(pid, signal.SIGKILL)
+        with contextlib.suppress(ChildProcessError):
+            while True:
+                os.waitpid(-pid, 0)
+
+
+def _host_pid(host_proc: int | None) -> int:
+    return os.getpid() if host_proc is None else int(os.readlink("self", dir_fd=host_proc))
+
+
+def _watch_exits() -> int:
+    """A descriptor that becomes readable when a child exits."""
+    exits, wakeup = os.pipe()
+    os.set_blocking(wakeup, False)
+    signal.set_wakeup_fd(wakeup, warn_on_full_buffer=False)
+    signal.signal(signal.SIGCHLD, lambda *_: None)
+    return exits

@@ -1,0 +1,69 @@
+"""The file system of the `full` level: an empty root, with only the visible paths mounted into it."""
+
+import os
+import struct
+
+from arena.sandbox.launcher import linux
+from arena.sandbox.launcher.orders import Order, Setup
+
+BOT_FOLDER = "/bot"
+SCRATCH = "/tmp"
+
+_NO_SUID, _NO_DEVICES, _NO_EXEC, _BIND, _RECURSIVE, _PRIVATE = 2, 4, 8, 1 << 12, 1 << 14, 1 << 18
+_READ_ONLY = struct.pack("4Q", 1 | _NO_SUID, 0, 0, 0)
+_AT_FDCWD, _AT_RECURSIVE = -100, 0x8000
+_STREAMS = {"/dev/fd": "/proc/self/fd"} | {
+    f"/dev/{name}": f"/proc/self/fd/{number}" for number, name in enumerate(("stdin", "stdout", "stderr"))
+}
+
+
+def prepare_root(root: str, setup: Setup) -> None:
+    """Mount what all programs share, in the launcher's own mount namespace. Each keeper gets a copy."""
+    linux.call("mount", None, b"/", None, _RECURSIVE | _PRIVATE, None)
+    _mount("tmpfs", root, "mode=755")
+    for folder in (BOT_FOLDER, SCRATCH, "/proc"):
+        os.mkdir(root + folder)
+    _show(root, setup, in_scratch=False)
+    for link, target in _STREAMS.items():
+        os.symlink(target, root + link)
+    _make_read_only(root)
+
+
+def enter_root(root: str, setup: Setup, order: Order) -> None:
+    """Add one program's own folders, and leave the host's file system behind."""
+    _mount("tmpfs", root + SCRATCH, f"mode=1777,size={order['disk']},nr_inodes={order['files']}")
+    _show(root, setup, in_scratch=True)
+    _bind(order["folder"], root + BOT_FOLDER, order["writable"])
+    _mount("proc", root + "/proc", "hidepid=2", _NO_EXEC | 1)
+    # With no capabilities and no descriptor outside it, a chroot cannot be left; pivot_root would cost an unmount.
+    os.chroot(root)
+    os.chdir("/")
+
+
+def _show(root: str, setup: Setup, in_scratch: bool) -> None:
+    """The scratch folder covers the host's /tmp, so what is visible there is mounted later than the rest."""
+    for path in setup["visible"]:
+        if path.startswith(SCRATCH + "/") == in_scratch:
+            os.makedirs(root + (path if os.path.isdir(path) else os.path.dirname(path)), exist_ok=True)
+            if not os.path.exists(root + path):
+                os.mknod(root + path)
+            _bind(path, root + path, writable=False)
+    for link, target in setup["links"].items():
+        if link.startswith(SCRATCH + "/") == in_scratch and not os.path.lexists(root + link):
+            os.makedirs(root + os.path.dirname(link), exist_ok=True)
+            os.symlink(target, root + link)
+
+
+def _mount(kind: str, target: str, options: str, flags: int = 0) -> None:
+    name = kind.encode()
+    linux.call("mount", name, os.fsencode(target), name, _NO_SUID | _NO_DEVICES | flags, options.encode())
+
+
+def _bind(source: str, target: str, writable: bool) -> None:
+    linux.call("mount", os.fsencode(source), os.fsencode(target), None, _BIND | _RECURSIVE, None)
+    if not writable:
+        _make_read_only(target)
+
+
+def _make_read_only(target: str) -> None:
+    linux.call("mount_setattr", _AT_FDCWD, os.fsencode(target), _AT_RECURSIVE, _READ_ONLY, len(_READ_ONLY))

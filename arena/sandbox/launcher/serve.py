@@ -1,0 +1,82 @@
+"""The launcher's main loop: fork a keeper for each set of descriptors that arrives."""
+
+import contextlib
+import gc
+import os
+import signal
+import socket
+import warnings  # noqa: F401  (os.execvpe imports it, when the library may be out of sight)
+
+from arena.sandbox.launcher import linux, mounts, orders
+from arena.sandbox.launcher.folders import remove
+from arena.sandbox.launcher.identity import map_own_ids
+from arena.sandbox.launcher.keeper import Keeper
+from arena.sandbox.launcher.orders import Setup
+
+HOME_PREFIX = "arena-sandbox-"
+
+
+def main(descriptor: int) -> None:
+    """Serve the worker at the other end of a socket until it closes."""
+    worker = socket.socket(fileno=descriptor)
+    try:
+        setup: Setup = orders.receive(worker)
+    except (EOFError, OSError):
+        return
+    os.umask(0o022)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # the first process of a namespace gets only signals that it handles
+    gc.disable()  # a collection would copy every page that a keeper shares with this process
+    home = f"{setup['temp']}/{HOME_PREFIX}{os.urandom(6).hex()}"
+    try:
+        os.mkdir(home, 0o700)
+        namespaces = _isolate(setup, home) if setup["level"] == "full" else 0
+        worker.sendall(b"ready\n")
+        _serve(worker, setup, home, namespaces)
+    except OSError as error:
+        with contextlib.suppress(OSError):
+            worker.sendall(f"error {error}\n".encode(errors="replace"))
+    finally:
+        worker.close()
+        _reap(0)
+        if setup["level"] == "full":
+            with contextlib.suppress(OSError):
+                linux.call("umount2", os.fsencode(home), 2)
+        remove(home)
+
+
+def _isolate(setup: Setup, home: str) -> int:
+    """Enter the namespaces that all programs can share. Gives those that each needs for itself."""
+    users = 0 if setup["uids"] else linux.NEW_USERS
+    maker = os.geteuid(), os.getegid()
+    # A network namespace is slow to make, and in this one no program can open a socket to meet another.
+    linux.call("unshare", users | linux.NEW_MOUNTS | linux.NEW_NETWORK | linux.NEW_HOSTNAME)
+    if users:
+        map_own_ids(*maker)
+    socket.sethostname("arena")
+    mounts.prepare_root(home, setup)
+    return users | linux.NEW_MOUNTS | linux.NEW_PIDS | linux.NEW_IPC
+
+
+def _serve(worker: socket.socket, setup: Setup, home: str, namespaces: int) -> None:
+    maker = os.geteuid(), os.getegid()
+    while descriptors := socket.recv_fds(worker, 1, 4)[1]:
+        for descriptor in descriptors:
+            os.set_inheritable(descriptor, False)
+        if (linux.clone(namespaces) if namespaces else os.fork()) == 0:
+            worker.close()
+            keeper = Keeper(setup, home, socket.socket(fileno=descriptors[0]), descriptors[1:])
+            try:
+                keeper.run(maker)
+            except Exception as error:
+                keeper.report(f"error {error}")
+            finally:
+                os._exit(0)
+        for descriptor in descriptors:
+            os.close(descriptor)
+        _reap(os.WNOHANG)
+
+
+def _reap(options: int) -> None:
+    with contextlib.suppress(ChildProcessError):
+        while os.waitpid(-1, options)[0]:
+            pass

@@ -1,0 +1,106 @@
+"""What the organiser offers to confined programs, and what that comes to on this host."""
+
+import os
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena.model.bot import Command
+from arena.sandbox import toolchains, visible
+from arena.sandbox.launcher import identity, landlock
+from arena.sandbox.launcher.orders import Level, Order, Setup
+from arena.sandbox.launcher.serve import HOME_PREFIX
+from arena.sandbox.syscalls import compile_filter
+
+_MB = 1 << 20
+_ENVIRONMENT = {
+    "HOME": "{scratch}",
+    "TMPDIR": "{scratch}",
+    "USER": "bot",
+    "LANG": "C.UTF-8",
+    "PYTHONHASHSEED": "0",
+    "PYTHONDONTWRITEBYTECODE": "1",
+    "PYTHONUTF8": "1",
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "OPENSSL_CONF": os.devnull,  # Node stops if it cannot read the real one
+    "GOPROXY": "off",
+    "GOTOOLCHAIN": "local",
+    "GOFLAGS": "-buildvcs=false",
+    "CARGO_NET_OFFLINE": "true",
+}
+# By default Java logs to stdout and sizes its heap and threads for the whole machine.
+_JAVA_OPTIONS = (
+    "-Xmx{heap}m -XX:+UseSerialGC -XX:-UsePerfData -XX:ActiveProcessorCount=1 -Xlog:disable "
+    "-XX:+DisplayVMOutputToStderr -Djava.io.tmpdir={{scratch}}"
+)
+
+
+@dataclass(frozen=True)
+class Offer:
+    """The organiser's wishes: the interpreter, more paths to read, and the paths that must stay unread."""
+
+    python: Path | None = None
+    read: tuple[Path, ...] = ()
+    private: tuple[Path, ...] = ()
+
+
+@dataclass(frozen=True)
+class Quota:
+    """What one program may use, with all that it starts."""
+
+    memory_mb: int
+    processes: int
+    disk_mb: int = 16
+    files: int = 1024
+
+
+@dataclass(frozen=True)
+class Policy:
+    """An offer, worked out for one level on this host."""
+
+    setup: Setup
+    python: str
+    path: str
+
+    @property
+    def level(self) -> Level:
+        """How well programs are isolated."""
+        return self.setup["level"]
+
+    def order(self, command: Command, folder: Path, quota: Quota, writable: bool) -> Order:
+        """The order to start one program."""
+        program = self.python if command[0] in ("python", "python3") else command[0]
+        java = _JAVA_OPTIONS.format(heap=max(8, quota.memory_mb * 3 // 4 - 48))
+        return Order(
+            command=[program, *command[1:]],
+            folder=str(folder.resolve()),
+            writable=writable,
+            environment={**_ENVIRONMENT, "PATH": self.path, "JAVA_TOOL_OPTIONS": java},
+            memory=quota.memory_mb * _MB,
+            tasks=quota.processes,
+            disk=quota.disk_mb * _MB,
+            files=quota.files,
+        )
+
+
+def make_policy(level: Level, offer: Offer) -> Policy:
+    """Find the toolchains and work out the layers. Whether they work here is for `probe` to say."""
+    python, for_python = toolchains.python_toolchain(offer.python)
+    temp = os.path.realpath(tempfile.gettempdir())
+    setup = Setup(level=level, visible=[], links={}, filter=b"", uids=None, temp=temp)
+    found = [for_python, *toolchains.other_toolchains()]
+    # The organiser's own toolchains come before the system's, whichever of them is in /usr/bin.
+    own = [str(toolchain.programs) for toolchain in found if str(toolchain.programs) not in toolchains.SYSTEM_PATH]
+    if level == "none":
+        return Policy(setup, str(python), os.pathsep.join([*own, os.environ.get("PATH", os.defpath)]))
+
+    wanted = [*visible.SYSTEM, *(need for toolchain in found for need in toolchain.needs), *offer.read]
+    home = {Path(os.path.expanduser("~")).absolute()} - {Path("/"), *offer.read}
+    private = [*offer.private, *home, Path(temp, HOME_PREFIX), *Path(temp).glob(HOME_PREFIX + "*")]
+    setup["visible"], setup["links"] = visible.survey(wanted, private)
+    setup["uids"] = identity.spare_uids()
+    apart = level == "full" or setup["uids"] is not None
+    setup["filter"] = compile_filter(apart, apart or landlock.version() >= landlock.SCOPES_SIGNALS)
+    return Policy(setup, str(python), os.pathsep.join([*own, *toolchains.SYSTEM_PATH]))

@@ -1,0 +1,49 @@
+"""Which of the host's files a confined program can read."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+SYSTEM = tuple(
+    map(
+        Path,
+        """
+        /usr /bin /lib /lib32 /lib64 /libx32 /etc/ld.so.cache /etc/alternatives
+        /dev/null /dev/zero /dev/random /dev/urandom
+        """.split(),  # noqa: SIM905
+    )
+)
+
+
+def survey(wanted: Iterable[Path], private: Iterable[Path]) -> tuple[list[str], dict[str, str]]:
+    """The real paths to show, and the symbolic links needed to reach them by their usual names.
+
+    A wanted folder that holds something private is shown entry by entry, without it. A wanted path inside a private
+    folder stays visible: a virtual environment in the organiser's home, say.
+    """
+    hidden = {path.resolve() for path in private}
+    above_hidden = {parent for path in hidden for parent in path.parents}
+    links: dict[str, str] = {}
+
+    def carve(path: Path) -> Iterator[Path]:
+        if path.is_symlink():
+            links[str(path)] = os.readlink(path)
+        elif path in above_hidden:
+            for entry in sorted(path.iterdir()):
+                yield from carve(entry)
+        elif path not in hidden:
+            yield path
+
+    shown = {part for path in wanted if path.exists() for part in carve(_follow(path, links))}
+    return sorted(str(path) for path in shown if shown.isdisjoint(path.parents)), links
+
+
+def _follow(path: Path, links: dict[str, str]) -> Path:
+    """Resolve a path that exists, noting each link on the way."""
+    real = Path("/")
+    for part in path.absolute().parts[1:]:
+        real = real.parent if part == ".." else real / part
+        if real.is_symlink():
+            links[str(real)] = os.readlink(real)
+            real = _follow(real.parent / links[str(real)], links)
+    return real

@@ -1,0 +1,1 @@
+"""What crosses the pipe between the referee and a bot."""
