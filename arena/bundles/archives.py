@@ -129,6 +129,8 @@ def _list_tar(stream: Any) -> Iterator[tuple[Parts, Entry]]:
             stream.read(2**20)  # reaching the end makes the decompressor check its checksum
             return
         member = tarfile.TarInfo.frombuf(block, "latin-1", "strict")
+        if member.isdir() or member.issym() or member.islnk():
+            member.size = 0  # whatever the header says, no data follows
         start = stream.tell()
         if member.size < 0:
             raise ValueError

@@ -49,6 +49,8 @@ def _tree(listing: Iterable[tuple[Parts, Entry]]) -> _Tree:
         check_path(parts)
         if any(map(is_litter, parts)):
             continue
+        if isinstance(entry, File) and entry.size > MAX_BYTES:  # before the listing unpacks it to get past it
+            raise too_big()
         folder: Entry | _Tree = tree
         for part in parts[:-1]:
             if isinstance(folder, dict):

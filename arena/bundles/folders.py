@@ -6,9 +6,10 @@ import stat
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import count
 from pathlib import Path
 
-from arena.bundles.entries import Entry, File, Link, Parts, check_path, shown
+from arena.bundles.entries import MAX_LISTED, Entry, File, Link, Parts, check_path, shown, too_many
 from arena.bundles.names import decoded, is_cache, is_litter
 from arena.errors import BotError, HostError
 
@@ -20,23 +21,27 @@ def list_path(path: Path, skip: Collection[Path]) -> Iterator[tuple[Parts, Entry
     root = Path(os.path.realpath(path))
     name = (decoded(os.fsencode(path.name)),)
     if os.path.isdir(root):
-        yield from _list_folder(root, root, (), {Path(os.path.realpath(skipped)) for skipped in skip})
+        yield from _list_folder(root, root, (), {Path(os.path.realpath(skipped)) for skipped in skip}, count(1))
     else:
         yield name, _entry(root, root, name)
 
 
-def _list_folder(root: Path, folder: Path, parts: Parts, skip: set[Path]) -> Iterator[tuple[Parts, Entry]]:
+def _list_folder(
+    root: Path, folder: Path, parts: Parts, skip: set[Path], seen: Iterator[int]
+) -> Iterator[tuple[Parts, Entry]]:
     check_path(parts)
     with _reading(parts):
         names = sorted(os.listdir(folder))
     if parts and is_cache(names):
         return
     for name in names:
+        if next(seen) > MAX_LISTED:
+            raise too_many()
         path, here = folder / name, (*parts, decoded(os.fsencode(name)))
         if is_litter(name) or path in skip or (os.path.islink(path) and Path(os.path.realpath(path)) in skip):
             continue
         if os.path.isdir(path) and not os.path.islink(path):
-            yield from _list_folder(root, path, here, skip)
+            yield from _list_folder(root, path, here, skip, seen)
         else:
             yield here, _entry(root, path, here)
 

@@ -18,10 +18,13 @@ _LITTER = re.compile(
     re.VERBOSE | re.IGNORECASE | re.DOTALL,
 )
 _CACHE_MARKS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
-_PROSE = re.compile(r"\..*|.*\.(md|pdf|html?|docx?|odt|rtf)|(readme|licen[cs]e|.*receipt)[^.]*(\.\w+)?", re.IGNORECASE)
+_PROSE = re.compile(
+    r"\..*|.*\.(md|pdf|html?|docx?|odt|rtf)|readme|licen[cs]e|receipt|(readme|licen[cs]e|.*receipt).*\.txt",
+    re.IGNORECASE,
+)
 _RECORDS = re.compile(r".*\.(txt|csv|tsv|xlsx?|json|xml|log|png|jpe?g)", re.IGNORECASE)
 _ARCHIVE = re.compile(r".*\.(zip|tar|tgz|tbz2?|txz|tar\.\w+|rar|7z)", re.IGNORECASE | re.DOTALL)
-_EXTENSION = re.compile(r"(?<=.)\.(tar\.\w+|7z|[a-z][\w+]{0,5})$", re.IGNORECASE)
+_EXTENSION = re.compile(r"(?<!^)\.(tar\.\w+|7z|[a-z][\w+]{0,5})$", re.IGNORECASE)
 
 
 def is_litter(name: str) -> bool:
@@ -58,10 +61,15 @@ def decoded(name: bytes, legacy: str = "latin-1") -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def on_disk(name: str) -> str:
+    """A path as Python must spell it for its bytes to be UTF-8, whatever the locale."""
+    return os.fsdecode(name.encode())
+
+
 def name_of(path: Path) -> str:
     """The name of the bot at a path: a folder's name, or a file's less its extension. Always fit to print."""
-    name = Path(os.path.abspath(path)).name
-    return _printable(name if os.path.isdir(path) else _EXTENSION.sub("", name))
+    path = Path(os.path.abspath(path))
+    return _printable(path.name if os.path.isdir(path) else _EXTENSION.sub("", path.name))
 
 
 def submissions_in(folder: Path, warn: Callable[[str], object] = lambda _: None) -> dict[str, Path]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from arena.bundles.commands import TypedCommand, command
+from arena.bundles.entries import shown
 from arena.bundles.languages import Recipe, Sources, cargo, launch, starting_from
 from arena.bundles.makefiles import product
 from arena.bundles.sources import COMPILED, Source, entry_point, sources_in
@@ -21,6 +22,7 @@ from arena.yamlfile import Document, YamlError
 MAX_AUTHOR = 200
 MAX_DESCRIPTION = 1000
 
+_NATIVE = COMPILED - {"java"}
 _TOOLS = {"python3": "python", "node": "javascript", "java": "java", "sh": "shell", "bash": "shell"}
 _ALIASES = {"python": "python3", "py": "python3", "nodejs": "node"}
 
@@ -39,15 +41,11 @@ def recipe(folder: Path, run: Command | None = None, build: Command | None = Non
     run, build = run or command(said.run), build or command(said.build)
     if run:
         found = _as_told(folder, sources, run, built=bool(build))
+        found = replace(found, build=(_tidied(build),) if build else found.build)
+    elif build:
+        found = _built_by(build, sources)
     else:
         found = _worked_out(sources)
-        if build and found.language in COMPILED - {"java"} and "-o" in build[:-1]:
-            found = replace(found, run=(os.path.join(".", build[build.index("-o") + 1]),))
-    if build:
-        if not run and found.build and found.language not in COMPILED:
-            found = replace(found, build=(_tidied(build), *found.build))
-        else:
-            found = replace(found, build=(_tidied(build),))
     author = said.author if isinstance(said.author, str) else ", ".join(said.author)
     return replace(
         found,
@@ -77,10 +75,10 @@ def _worked_out(sources: Sources) -> Recipe:
     entry = _package_main(sources) or entry_point(sources)
     found = starting_from(entry, sources)
     makefile = next((sources[name] for name in ("GNUmakefile", "makefile", "Makefile") if name in sources), None)
-    if not makefile or not any(source.kind in COMPILED - {"java"} for source in sources.values()):
+    if not makefile or not any(source.kind in _NATIVE for source in sources.values()):
         return found
     make = ("make", "-B")  # a snapshot has no file times by which to tell what is stale
-    if found.language not in COMPILED - {"java"}:  # a script, with a compiled part
+    if found.language not in _NATIVE:  # a script, with a compiled part
         return replace(found, build=(make, *found.build))
     if program := product(makefile.text):
         return Recipe(found.language, (make,), (f"./{program}",))
@@ -88,6 +86,15 @@ def _worked_out(sources: Sources) -> Recipe:
         "Cannot tell which program the Makefile makes. "
         "Add a file named bot.yaml with the lines 'build: make' and 'run: ./NAME', where NAME is that program."
     )
+
+
+def _built_by(build: Command, sources: Sources) -> Recipe:
+    """The recipe of a bot that says how it is built but not how it starts."""
+    found = _worked_out(sources)
+    if found.language in _NATIVE and "-o" in build[:-1]:
+        found = replace(found, run=(os.path.join(".", build[build.index("-o") + 1]),))
+    renames = (step for step in found.build if found.language != "java" and step[0] in ("mv", "cp"))
+    return replace(found, build=(_tidied(build), *renames))
 
 
 def _package_main(sources: Sources) -> Source | None:
@@ -98,7 +105,8 @@ def _package_main(sources: Sources) -> Source | None:
 
 
 def _as_told(folder: Path, sources: Sources, run: Command, built: bool) -> Recipe:
-    run = _tidied(tuple(_relocated(word, folder, sources) for word in run))
+    """The recipe of a bot that says how it starts. `built` is whether it also says how it is built."""
+    run = _tidied(tuple(_relocated(word, folder, sources, built) for word in run))
     program = sources.get(os.path.normpath(run[0]))
     if program and program.kind in COMPILED:
         found = starting_from(program, sources)
@@ -118,15 +126,21 @@ def _as_told(folder: Path, sources: Sources, run: Command, built: bool) -> Recip
             language = language or found.language
     if program and program.kind == "native":
         return Recipe(language or "native", (), (*([f"./{program.path}"] if built else launch(program)), *run[1:]))
+    if not built and "/" in run[0] and not os.path.isabs(run[0]) and not os.path.exists(folder / run[0]):
+        raise BotError(
+            f"'run' starts {shown((run[0],))}, which is not among the bot's files. "
+            "Correct it, or add to bot.yaml a 'build' command that makes it."
+        )
     return Recipe(language or "other", (), run)
 
 
-def _relocated(word: str, folder: Path, sources: Sources) -> str:
+def _relocated(word: str, folder: Path, sources: Sources, built: bool) -> str:
     """A path that was typed with the wrapping folder, which the snapshot no longer has."""
     parts = word.removeprefix("./").split("/")
     if parts[0] and not os.path.lexists(folder / parts[0]):
         for start in range(1, len(parts)):
-            if (source := sources.get("/".join(parts[start:]))) and source.kind not in (None, "native"):
+            source = sources.get("/".join(parts[start:]))
+            if source and source.kind and not (built and source.kind in ("native", "jar")):
                 return source.word
     return word
 

@@ -1,23 +1,25 @@
 """Snapshots of bots, each in a folder named by the hash of its content."""
 
 import hashlib
-import io
 import os
 import re
 import shutil
 import tempfile
-import zipfile
-from collections.abc import Collection
+import zlib
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from pathlib import Path
 
-from arena.bundles.archives import list_archive
 from arena.bundles.contents import contents
-from arena.bundles.entries import Files
+from arena.bundles.entries import MAX_BYTES, MAX_FILES, Files
 from arena.bundles.folders import list_path
 from arena.bundles.gather import gather
+from arena.bundles.names import on_disk
 from arena.errors import BotError, HostError
 
 _HASH = re.compile(r"[0-9a-f]{64}")
+_HEAD = re.compile(rb"([^\0]+)\0(\d+)\0")
+_MAX_PACKED = MAX_BYTES + 1024 * MAX_FILES
 _MODE = 0o755  # modes are no part of the hash, so any file may turn out to be the program
 
 
@@ -52,24 +54,21 @@ class Shelf:
         return sorted(path.name for path in self.root.glob("*") if _HASH.fullmatch(path.name))
 
     def pack(self, digest: str) -> bytes:
-        """A snapshot as a zip, for another shelf to `unpack`. Raises HostError if it is missing or was altered."""
-        try:
-            files = _verified(digest, contents(list_path(self.folder(digest), ())))
-        except BotError as error:
-            raise HostError(f"The snapshot in {self.folder(digest)} is damaged. {error}") from None
-        buffer = io.BytesIO()
-        with zipfile.ZipFile(buffer, "w") as archive:
-            for name in sorted(files):
-                archive.writestr(zipfile.ZipInfo(name), files[name], zipfile.ZIP_DEFLATED, compresslevel=1)
-        return buffer.getvalue()
+        """A snapshot as bytes for another shelf to `unpack`. Raises HostError if it is missing or was altered."""
+        with suppress(BotError):
+            files = contents(list_path(self.folder(digest), ()))
+            if _hash(files) == digest:
+                return zlib.compress(b"".join(_records(files)), level=1)
+        raise HostError(f"The snapshot in {self.folder(digest)} is missing or was altered. Delete it and run again.")
 
     def unpack(self, digest: str, data: bytes) -> None:
         """Shelve what `pack` made. Raises HostError, and writes nothing, unless it has that hash."""
-        try:
-            files = _verified(digest, contents(list_archive(data)))
-        except BotError as error:
-            raise HostError(f"The bot {digest[:12]} was damaged on its way to this machine. {error}") from None
-        self._write(digest, files)
+        with suppress(ValueError, zlib.error):
+            files = _parse(zlib.decompressobj().decompress(data, _MAX_PACKED))
+            if _hash(files) == digest:
+                self._write(digest, files)
+                return
+        raise HostError(f"The bot {digest[:12]} was damaged on its way to this machine. Run again.")
 
     def _write(self, digest: str, files: Files) -> None:
         if self.has(digest):
@@ -79,8 +78,9 @@ class Shelf:
             draft = Path(tempfile.mkdtemp(prefix=".draft-", dir=self.root))
             try:
                 for name, data in files.items():
-                    (draft / name).parent.mkdir(parents=True, exist_ok=True)
-                    (draft / name).write_bytes(data)
+                    path = draft / on_disk(name)
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    path.write_bytes(data)
                 for path in [draft, *draft.rglob("*")]:
                     path.chmod(_MODE)
                 draft.rename(self.folder(digest))
@@ -94,16 +94,26 @@ class Shelf:
                 raise HostError(message) from None
 
 
-def _hash(files: Files) -> str:
-    """SHA-256 over each file's path, length and bytes, in order of path."""
-    digest = hashlib.sha256()
+def _records(files: Files) -> Iterator[bytes]:
+    """The one form in which a bot is hashed and sent: each file's path, size and bytes, in order of path."""
     for name in sorted(files):
-        digest.update(b"%b\0%d\0" % (name.encode(), len(files[name])))
-        digest.update(files[name])
+        yield b"%b\0%d\0" % (name.encode(), len(files[name]))
+        yield files[name]
+
+
+def _hash(files: Files) -> str:
+    digest = hashlib.sha256()
+    for record in _records(files):
+        digest.update(record)
     return digest.hexdigest()
 
 
-def _verified(digest: str, files: Files) -> Files:
-    if _hash(files) != digest:
-        raise BotError("Its files do not match its hash.")
+def _parse(records: bytes) -> Files:
+    files: Files = {}
+    at = 0
+    while len(files) < MAX_FILES and (head := _HEAD.match(records, at)):
+        name, at = head[1].decode(), head.end() + int(head[2])
+        if {"", ".", ".."} & set(name.split("/")):
+            raise ValueError(f"{name!r} leads out of the snapshot")
+        files[name] = records[head.end() : at]
     return files

@@ -5,8 +5,9 @@ import unicodedata
 from contextlib import suppress
 from pathlib import Path
 
+from arena.bundles.names import on_disk
 from arena.text import suggestion
-from arena.yamlfile.mistakes import quoted
+from arena.yamlfile import quoted
 
 
 def absolute(path: Path) -> Path:
@@ -21,7 +22,7 @@ def locate(base: Path, typed: str) -> Path:
     """The path meant, which may not exist. It may start with `~`, use backslashes, or compose accents either way."""
     slashed = typed.replace("\\", "/")
     spellings = dict.fromkeys([typed, unicodedata.normalize("NFC", slashed), unicodedata.normalize("NFD", slashed)])
-    paths = [absolute(base / os.path.expanduser(spelling)) for spelling in [*spellings, slashed]]
+    paths = [absolute(base / os.path.expanduser(on_disk(spelling))) for spelling in [*spellings, slashed]]
     return next(filter(os.path.exists, paths), paths[-1])
 
 

@@ -5,6 +5,6 @@ number or a switch (`scalars`, `document`). So a bot named `007` or `no` keeps i
 """
 
 from arena.yamlfile.document import Document, Place, Text
-from arena.yamlfile.mistakes import YamlError
+from arena.yamlfile.mistakes import YamlError, quoted
 
-__all__ = ["Document", "Place", "Text", "YamlError"]
+__all__ = ["Document", "Place", "Text", "YamlError", "quoted"]

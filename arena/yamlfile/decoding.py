@@ -20,6 +20,7 @@ _SAVE_AS = "Save it as plain text in UTF-8."
 _LINE_END = re.compile("\r{0,2}\n|[\r\x85\u2028\u2029]")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
 # What comes along when text is copied from a web page or a word processor.
+_FENCE = re.compile(r"(?m)^```\w* *$")
 _PASTED = str.maketrans("\u00a0\u2007\u202f\u3000", "    ", "\u200b\ufeff")
 
 
@@ -33,6 +34,7 @@ def read_text(path: Path) -> str:
     if len(data) > MAX_BYTES:
         raise UnreadableError(0, f"is over the limit of {MAX_BYTES >> 20} MiB. Check that this is the right file.")
     text = _LINE_END.sub("\n", _decode(data).rstrip("\x00\x1a").translate(_PASTED))
+    text = _FENCE.sub("", text)
     if text.startswith("{\\rtf"):
         raise UnreadableError(1, f"this is rich text. {_SAVE_AS}")
     if found := _CONTROL.search(text):

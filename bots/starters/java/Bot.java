@@ -1,0 +1,42 @@
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.util.List;
+
+/** A UNO bot. Edit choose(), then try it with `arena check .` */
+public class Bot {
+    /**
+     * Return one entry of "legal". Returning it unchanged also calls UNO when that is due.
+     * This plays the colour that it holds most of. Cards look like "R7", and a wild's entry names a "color".
+     */
+    static Json choose(Json turn) {
+        List<Json> hand = turn.get("hand").items(), legal = turn.get("legal").items();
+        Json best = legal.get(0); // the first entry is always safe
+        int most = 0;
+        for (Json entry : legal) {
+            String color = entry.get(entry.get("color").exists() ? "color" : "card").text();
+            int held = 0;
+            for (Json card : hand) {
+                if (color.startsWith(card.text().substring(0, 1))) held++;
+            }
+            if (held > most && !entry.get("bluff").exists()) {
+                best = entry;
+                most = held;
+            }
+        }
+        return best;
+    }
+
+    public static void main(String[] args) throws IOException {
+        System.err.println("started"); // log to stderr: stdout is only for replies
+        BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
+        for (String line = input.readLine(); line != null; line = input.readLine()) {
+            Json message = new Json(line), legal = message.get("legal");
+            if (legal.exists()) {
+                Json reply = message.get("type").text().equals("turn") ? choose(message) : legal.items().get(0);
+                System.out.println(reply.raw);
+                System.out.flush();
+            }
+        }
+    }
+}

@@ -1,0 +1,26 @@
+// A UNO bot. Edit choose(), then try it with `arena check .`
+const readline = require("readline");
+
+// Return one entry of turn.legal. Returning it unchanged also calls UNO when that is due.
+// This plays the colour that it holds most of. Cards look like "R7", and a wild's entry names a color.
+function choose(turn) {
+  let best = turn.legal[0]; // the first entry is always safe
+  let most = 0;
+  for (const entry of turn.legal) {
+    const color = entry.color ?? entry.card?.[0];
+    const held = turn.hand.filter((card) => card[0] === color).length;
+    if (held > most && !entry.bluff) {
+      best = entry;
+      most = held;
+    }
+  }
+  return best;
+}
+
+console.error("started"); // log to stderr: stdout is only for replies
+readline.createInterface({ input: process.stdin }).on("line", (line) => {
+  const message = JSON.parse(line);
+  if (message.legal) {
+    console.log(JSON.stringify(message.type === "turn" ? choose(message) : message.legal[0]));
+  }
+});

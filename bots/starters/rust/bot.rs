@@ -1,0 +1,34 @@
+//! A UNO bot. Edit choose(), then try it with `arena check .`
+
+mod json;
+
+use json::Json;
+use std::io::BufRead;
+
+/// Return one entry of `legal`. Returning it unchanged also calls UNO when that is due.
+/// This plays the colour that it holds most of. Cards look like "R7", and a wild's entry names a "color".
+fn choose<'a>(turn: Json<'a>, legal: &[Json<'a>]) -> Json<'a> {
+    let hand = turn.get("hand").unwrap().items();
+    let (mut best, mut most) = (legal[0], 0); // the first entry is always safe
+    for &entry in legal {
+        let color = entry.get("color").or(entry.get("card")).map_or("?", |value| &value.text()[..1]);
+        let held = hand.iter().filter(|card| card.text().starts_with(color)).count();
+        if held > most && entry.get("bluff").is_none() {
+            (best, most) = (entry, held);
+        }
+    }
+    best
+}
+
+fn main() {
+    eprintln!("started"); // log to stderr: stdout is only for replies
+    for line in std::io::stdin().lock().lines() {
+        let line = line.unwrap();
+        let message = Json(&line);
+        if let Some(legal) = message.get("legal").map(Json::items) {
+            let is_turn = message.get("type").map(Json::text) == Some("turn");
+            let reply = if is_turn { choose(message, &legal) } else { legal[0] };
+            println!("{}", reply.0); // Rust flushes stdout at each line's end
+        }
+    }
+}
