@@ -1,7 +1,10 @@
 """Swiss tables of three or more. Finding the cheapest is NP-hard, so this is a local search with a fixed budget."""
 
+from collections.abc import Iterable
+
 from arena.formats.costs import Costs, members
 
+_REACH = 24  # how far down the standings a bot looks for a swap that only narrows gaps in points
 _MOST_SHAKES = 60
 _SHAKE_BUDGET = 200_000  # divided by the square of the field, which is what settling after a shake costs
 
@@ -29,7 +32,7 @@ class _Room:
     def __init__(self, costs: Costs, seats: int) -> None:
         self._bots = bots = range(len(costs.names))
         self._bench = len(bots) // seats
-        self._rematches = costs.rematches
+        self._rematches, self._second_meeting = costs.rematches, costs.second_meeting
         self._meeting = [[costs.meeting(a, b) for b in bots] for a in bots]
         byes = sorted(bots, key=lambda bot: (costs.byes[bot], -bot))[: len(bots) % seats]
         self._table_of = [self._bench] * len(bots)
@@ -47,19 +50,19 @@ class _Room:
         return [[bot for bot in self._bots if self._table_of[bot] == table] for table in range(self._bench)]
 
     def settle(self) -> None:
-        """Swap until no swap helps."""
+        """Give each bot in turn its best swap, until none helps."""
         before = None
         while before != self.cost:
             before = self.cost
-            for a in self._bots:
-                for b in self._bots[a + 1 :]:
-                    if self._price(a, b) < 0:
-                        self.swap(a, b)
+            for bot in self._bots:
+                offers = [(price + self._rematch_price(bot, other), other) for price, other in self._promising(bot)]
+                if offers and min(offers)[0] < 0:
+                    self.swap(bot, min(offers)[1])
 
     def swap(self, a: int, b: int) -> None:
         if self._table_of[a] == self._table_of[b]:
             return
-        self.cost += self._price(a, b)
+        self.cost += self._prices(a, [b])[0][0] + self._rematch_price(a, b)
         for leaves, joins in (a, b), (b, a):
             table = self._table_of[leaves]
             if table != self._bench:
@@ -68,16 +71,27 @@ class _Room:
                 self._joining[table] = [total - less + more for total, less, more in columns]
         self._table_of[a], self._table_of[b] = self._table_of[b], self._table_of[a]
 
-    def _price(self, a: int, b: int) -> int:
-        if self._table_of[a] == self._table_of[b]:
-            return 0
-        return self._replacing(a, b) + self._replacing(b, a)
+    def _promising(self, bot: int) -> list[tuple[int, int]]:
+        """The swaps that may help: with anyone, to escape a bye or a second meeting, else with those just below."""
+        table = self._table_of[bot]
+        troubled = table == self._bench or self._joining[table][bot] >= self._second_meeting
+        at_stake = self._rematches.get(self._members[table], 0) if table != self._bench else 0
+        prices = self._prices(bot, self._bots if troubled else self._bots[bot : bot + _REACH])
+        return [offer for offer in prices if offer[0] < at_stake]
 
-    def _replacing(self, leaves: int, joins: int) -> int:
-        table = self._table_of[leaves]
-        change = self._joining[table][joins] - self._joining[table][leaves]
-        if table == self._bench:
-            return change
-        now = self._members[table]
-        rematch = self._rematches.get(now ^ (1 << leaves | 1 << joins), 0) - self._rematches.get(now, 0)
-        return change - self._meeting[leaves][joins] + rematch
+    def _prices(self, bot: int, others: Iterable[int]) -> list[tuple[int, int]]:
+        """What a swap with each of those at another table would add to the cost, rematches aside, and its number."""
+        table_of, joining, meeting, bench = self._table_of, self._joining, self._meeting[bot], self._bench
+        table = table_of[bot]
+        here = joining[table]
+        # `joining` counts the two as meeting at each real table, but they pass each other.
+        return [
+            (here[other] - here[bot] + joining[to][bot] - joining[to][other] - meeting[other] * passes, other)
+            for other in others
+            if (to := table_of[other]) != table
+            for passes in [1 if bench in (table, to) else 2]
+        ]
+
+    def _rematch_price(self, a: int, b: int) -> int:
+        tables = [self._members[self._table_of[bot]] for bot in (a, b) if self._table_of[bot] != self._bench]
+        return sum(self._rematches.get(now ^ (1 << a | 1 << b), 0) - self._rematches.get(now, 0) for now in tables)

@@ -33,7 +33,10 @@ def fixed_point_error(results: Results, ratings: Ratings) -> float:
     for outcome in range(0, kinds, kinds // _MOST_OUTCOMES + 1):
         means, variances = fit.without(slice(outcome, outcome + 1), ratings.mu)
         before = [(trueskill.Rating(m, math.sqrt(v)),) for m, v in zip(means.flat, variances.flat, strict=True)]
-        after = package.rate(before, [0, *np.cumsum(~outcomes.tied[:, outcome])], min_delta=1e-9)
+        try:
+            after = package.rate(before, [0, *np.cumsum(~outcomes.tied[:, outcome])], min_delta=1e-9)
+        except FloatingPointError:  # The package cannot rate bots over 200 points apart.
+            continue
         for bot, (rating,) in zip(outcomes.placed[:, outcome], after, strict=True):
             # In units of what one game can do, or the check would grow blind as the games add up.
             errors.append((rating.mu - ratings.mu[bot]) * precision[bot] * BETA)

@@ -48,7 +48,7 @@ class Games:
         self._precision, self._weighted_mean = np.zeros((2, *tied.shape))
 
     def refine(self, mean: Floats, variance: Floats) -> Floats:
-        """Refit each comparison, given these beliefs about the skills. Returns the precision of each skill's message."""
+        """Refit each comparison, given these beliefs about the skills. Returns the precision of their messages."""
         own = 1 / (variance + BETA**2)
         own_mean = own * mean
         above, above_mean, below, below_mean = np.zeros((4, *mean.shape))

@@ -11,6 +11,7 @@ from arena.rating.model import SIGMA, Z95, Flags, Floats, Ints
 from arena.rating.results import Outcomes, Results
 
 _LEVEL = 0.25  # Under this many standard errors apart, a forecast would be over 60 times the games, and mere noise.
+_DECIMALS = 8  # so that rounding noise cannot order bots with the same record
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,12 +51,13 @@ def rate(results: Results) -> Ratings:
         among = joint[np.ix_(rated, rated)]
         sigma[rated] = np.sqrt(among.diagonal() - 2 * among.mean(axis=1) + among.mean())
 
+    mu = fit.mu.round(_DECIMALS)
     errors = np.sqrt(difference_variance(joint))
-    gaps = np.divide(np.subtract.outer(fit.mu, fit.mu), errors, out=np.zeros_like(errors), where=linked & (errors > 0))
+    gaps = np.divide(np.subtract.outer(mu, mu), errors, out=np.zeros_like(errors), where=linked & (errors > 0))
     ahead = gaps > Z95
     rank_ranges = np.column_stack([1 + ahead.sum(axis=0), results.bots - ahead.sum(axis=1)])
     groups = tuple(tuple(np.flatnonzero(group_of == group).tolist()) for group in np.unique(group_of))
-    return Ratings(fit.mu, sigma, rank_ranges, groups, len(results.deals), gaps, fit)
+    return Ratings(mu, sigma, rank_ranges, groups, len(results.deals), gaps, fit)
 
 
 def _group_numbers(met: Flags) -> Ints:

@@ -1,0 +1,61 @@
+"""Simulated tournaments between bots of known strength, for the other ratings benchmarks."""
+
+import dataclasses
+
+import numpy as np
+
+from arena.formats import SwissRound, default_swiss_rounds, gauntlet, match_points, pair, round_robin, seating
+from arena.rating import Results
+from arena.rating.model import BETA
+
+
+def play(skills, tables, deals, luck, rng, same_deals=False):
+    """Play each table for `deals` mirrored deals. Returns the bots and the ranks, each as [table, game, seat].
+
+    A performance is the bot's skill plus noise, as TrueSkill has it. The share `luck` of the noise's variance belongs
+    to the seat's cards, and so is the same in every rotation of a deal.
+    """
+    count, seats = np.shape(tables)
+    orders = [[seating(seats, deal, rotation) for rotation in range(seats)] for deal in range(deals)]
+    seated = np.asarray(tables)[:, orders]
+    noise = np.sqrt(luck) * rng.normal(size=(1 if same_deals else count, deals, 1, seats))
+    noise = noise + np.sqrt(1 - luck) * rng.normal(size=seated.shape)
+    ranks = 1 + np.argsort(np.argsort(-(skills[seated] + BETA * noise)))
+    return seated.reshape(count, -1, seats), ranks.reshape(count, -1, seats)
+
+
+def as_results(bots, seated, ranks):
+    seats = seated.shape[-1]
+    return Results(bots, seated.reshape(-1, seats), ranks.reshape(-1, seats), np.arange(seated.size // seats) // seats)
+
+
+def play_round_robin(skills, seats, deals, luck, rng):
+    tables = round_robin(map(str, range(len(skills))), seats)
+    return as_results(len(skills), *play(skills, np.array(tables, int), deals, luck, rng))
+
+
+def play_gauntlet(skills, seats, deals, luck, rng):
+    """The first three bots are the opponents. Every match plays the same deals."""
+    bots = list(map(str, range(len(skills))))
+    tables = np.array(gauntlet(bots[3:], bots[:3], seats), int)
+    results = as_results(len(skills), *play(skills, tables, deals, luck, rng, same_deals=True))
+    return dataclasses.replace(results, deals=results.deals % deals)
+
+
+def play_swiss_round(skills, pairing, deals, luck, rng):
+    """Returns the Swiss round, and its games as `play` does. A bot's name is its number."""
+    seated, ranks = play(skills, np.array(pairing.tables, int), deals, luck, rng)
+    points = {}
+    for table, its_seated, its_ranks in zip(pairing.tables, seated, ranks, strict=True):
+        points |= match_points(table, [int(its_ranks[its_seated == int(bot)].sum()) for bot in table])
+    return SwissRound(pairing, points), seated, ranks
+
+
+def play_swiss(skills, seats, deals, luck, rng):
+    bots, salt = list(map(str, range(len(skills)))), str(rng.random())
+    history, games = [], []
+    for _ in range(default_swiss_rounds(len(bots), seats)):
+        swiss_round, *played = play_swiss_round(skills, pair(bots, seats, history, salt), deals, luck, rng)
+        history.append(swiss_round)
+        games.append(played)
+    return as_results(len(bots), *map(np.concatenate, zip(*games, strict=True)))
