@@ -36,7 +36,10 @@ class Costs:
         rematch = self.second_meeting * (places * len(history) ** 2 + 1)
         second_bye = rematch * (len(self.names) * len(history) + 1)
 
-        self.byes = [byes[name] * second_bye + self._points[bot] * high_bye for bot, name in enumerate(self.names)]
+        fewest = min((byes[name] for name in self.names), default=0)
+        self.byes = [
+            (byes[name] - fewest) * second_bye + self._points[bot] * high_bye for bot, name in enumerate(self.names)
+        ]
         self.rematches = {bits: times * rematch for bits, times in Counter(map(members, tables)).items()}
         """The cost of each table that has played before, by its `members`."""
 

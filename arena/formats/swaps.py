@@ -1,6 +1,7 @@
 """Swiss tables of three or more. Finding the cheapest is NP-hard, so this is a local search with a fixed budget."""
 
 from collections.abc import Iterable
+from operator import add, sub
 
 from arena.formats.costs import Costs, members
 
@@ -63,12 +64,11 @@ class _Room:
         if self._table_of[a] == self._table_of[b]:
             return
         self.cost += self._prices(a, [b])[0][0] + self._rematch_price(a, b)
-        for leaves, joins in (a, b), (b, a):
-            table = self._table_of[leaves]
+        b_for_a = list(map(sub, self._meeting[b], self._meeting[a]))
+        for table, apply in (self._table_of[a], add), (self._table_of[b], sub):
             if table != self._bench:
                 self._members[table] ^= 1 << a | 1 << b
-                columns = zip(self._joining[table], self._meeting[leaves], self._meeting[joins], strict=True)
-                self._joining[table] = [total - less + more for total, less, more in columns]
+                self._joining[table] = list(map(apply, self._joining[table], b_for_a))
         self._table_of[a], self._table_of[b] = self._table_of[b], self._table_of[a]
 
     def _promising(self, bot: int) -> list[tuple[int, int]]:

@@ -40,7 +40,8 @@ def _best_matching(costs: Costs, played: int) -> list[list[int]]:
     reach = 4 * played + 32
     edges = [(a, b, costs.meeting(a, b)) for a in range(bots) for b in range(a + 1, min(a + reach, bots))]
     if bots % 2:
-        edges += [(bot, bots, cost) for bot, cost in enumerate(costs.byes)]
+        # Only bots with the fewest byes are offered one. The others' costs could overflow the library's 128 bits.
+        edges += [(bot, bots, cost) for bot, cost in enumerate(costs.byes) if cost < costs.second_meeting]
     # Lots too small to outweigh any cost leave one best matching, so the library has no tie to break.
     graph: rustworkx.PyGraph[None, int] = rustworkx.PyGraph()
     graph.add_nodes_from([None] * (bots + bots % 2))

@@ -67,6 +67,10 @@ def test_nobody_meets_twice_in_a_roomy_field(size, seats, swiss_rounds):
     assert len(set(met)) == len(met)
 
 
+def test_thousands_of_swiss_rounds_do_not_overflow_the_matching():
+    assert pair(field(3), 2, play(3, 2, 3) * 1000 + play(3, 2, 2), "salt").byes == play(3, 2, 3)[2].pairing.byes
+
+
 def test_seven_bots_at_tables_of_four_share_the_byes():
     assert {row.byes for row in tiebreaks(field(7), play(7, 4, 7)).values()} == {3}
 
