@@ -53,7 +53,9 @@ def test_every_bot_gives_legal_replies_at_every_size_of_table_under_every_mix_of
             reply = player(message)
             if player is not careless:
                 assert reply in message["legal"]
-                assert message["phase"] != "catch" or reply == {"action": "catch"}
+                first = message["legal"][0]["action"]
+                if first == "catch" or (first == "play" and len(message["hand"]) == 1):
+                    assert reply["action"] == first
             game.step(reply)
 
 
@@ -120,6 +122,14 @@ def test_a_counting_bot_names_the_colour_that_its_rival_lacks(name, lacked):
     table = ending(f"{lacked}5 {lacked}1 G2 B2 W", "R1 R7", pile="R8")
     table.do(f"0 {lacked}5", f"0 {lacked}1", "1 R1")
     assert choice(name, table) == f"W {lacked}"
+
+
+@every_bot
+@pytest.mark.parametrize("seats", [2, 4])
+def test_a_bot_passes_a_penalty_on(name, seats):
+    table = opening("R+2", "G+2", *[""] * (seats - 2), stacking=True)
+    table.do("0 R+2")
+    assert choice(name, table) == "G+2"
 
 
 def test_tactician_finds_the_chain_that_goes_out():

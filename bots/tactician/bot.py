@@ -162,7 +162,12 @@ def goes_out(top, color, hand):
 
 
 class Position:
-    """One turn's view of the table, and the features of each choice in it."""
+    """One turn's view of the table, and the features of each choice in it.
+
+    In the features' names, `danger` grows as the next seat's hand shrinks, and `near` as this one's does. A `follower`
+    is a card still held in the colour put in force, a `plain` card is one that is no attack, and `stuck` is the chance
+    that the next seat cannot answer.
+    """
 
     def __init__(self, message, memory):
         self.message, self.memory = message, memory
@@ -280,8 +285,11 @@ def choose(message):
     legal = message["legal"]
     if message["type"] != "turn":
         return legal[0]
+    described = options(message)
+    if legal[0]["action"] == "play" and (len(message["hand"]) == 1 or message["phase"] == "penalty"):
+        return legal[0]  # going out and passing a penalty on need no weighing
     column = len(message["counts"]) > 2
-    scores = [sum([WEIGHTS[name][column] * value for name, value in each.items()]) for each in options(message)]
+    scores = [sum([WEIGHTS[name][column] * value for name, value in each.items()]) for each in described]
     return legal[scores.index(max(scores))]
 
 
