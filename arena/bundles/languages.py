@@ -12,6 +12,9 @@ from arena.bundles.sources import MAINS, Source
 from arena.errors import BotError
 from arena.model.bot import Command
 
+_MAX_MANIFEST = 2**16
+_MAX_DOTS = 100
+
 Sources = dict[str, Source]
 
 
@@ -70,7 +73,9 @@ def launch(program: Source) -> Command:
 def cargo(manifest: Source) -> Recipe:
     """The recipe for a Cargo package."""
     try:
-        table = tomllib.loads(manifest.text.encode("latin-1").decode("utf-8-sig"))
+        text = manifest.text[:_MAX_MANIFEST].encode("latin-1").decode("utf-8-sig")
+        # tomllib needs memory in the square of a dotted key's length.
+        table = tomllib.loads(text) if all(line.count(".") < _MAX_DOTS for line in text.split("\n")) else {}
         name = table["package"].get("default-run") or table.get("bin", [table["package"]])[0]["name"]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         name = None

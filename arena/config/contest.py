@@ -14,8 +14,8 @@ from arena.config.tournaments import settings_of
 from arena.errors import UsageError
 from arena.model.bot import Submission
 from arena.model.settings import Settings
-from arena.text import harmless, suggestion
-from arena.yamlfile import Document, Place
+from arena.text import harmless, listing, suggestion
+from arena.yamlfile import Document, Place, quoted
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,9 +55,9 @@ def load(path: Path, need_bots: bool = True) -> Contest:
     read = [finder.shared(("sandbox", "read", index), text) for index, text in enumerate(typed.sandbox.read) if text]
     complete = need_bots and finder.complete and document.sound(("submissions",))
     tournaments = settings_of(document, typed, list(bots), complete)
-    for name in typed.names:
-        if complete and name not in bots:
-            document.warn(("names", name), f"there is no such bot to label. {suggestion(name, bots)}")
+    if complete and (strays := [name for name in typed.names if name not in bots]):
+        message = f"there is no bot named {listing(map(quoted, strays), 'or')}. {suggestion(strays[0], bots)}"
+        document.warn(("names",), message)
     document.finish()
     return Contest(
         file=file,
@@ -97,7 +97,8 @@ class _Finder:
                 message = f"a bot is already named '{taken[name.casefold()]}'. Give this one another 'name'."
                 self.document.mistake(place, message)
             taken[name.casefold()] = name
-            bots[name] = Submission(name, path, command(section.run), command(section.build))
+            commands = (section.run, section.build) if self.document.sound(place) else ()
+            bots[name] = Submission(name, path, *map(command, commands))
         return bots
 
     def submissions(self, typed: str | None, bots: dict[str, Submission]) -> Path | None:

@@ -16,6 +16,7 @@ from arena.yamlfile.scalars import convert, folded
 from arena.yamlfile.tree import Node, parse
 
 MAX_MISTAKES = 100
+MAX_TEXT = 1000
 
 Place = tuple[str | int, ...]
 """The keys and indexes that lead to a value."""
@@ -24,7 +25,6 @@ _Model = TypeVar("_Model", bound=BaseModel)
 _BOUNDS = {
     "greater_than_equal": "it must be at least {ge:,}. Raise it.",
     "less_than_equal": "it must be at most {le:,}. Lower it.",
-    "string_too_long": "it is over {max_length:,} characters long. Shorten it.",
     "too_long": "it has over {max_length:,} entries. Remove some.",
     "too_short": "it is empty. Fill it in.",
 }
@@ -39,6 +39,8 @@ def _one_line(text: str) -> str:
     text = text.strip()
     if not text:
         raise ValueError("it is empty. Fill it in.")
+    if len(text) > MAX_TEXT:
+        raise ValueError(f"it is over {MAX_TEXT:,} characters long. Shorten it.")
     if harmless(text) != text or "\n" in text or "\t" in text:
         raise ValueError(
             f"{quoted(text)} holds a line break or a control character. Remove it, and write paths with '/'."

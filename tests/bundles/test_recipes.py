@@ -123,6 +123,7 @@ def test_a_command_may_name_the_folder_that_was_unwrapped(shelved):
         ({"bot": MAC, "bot.yaml": "run: ./bot"}, "built for macOS on ARM64"),
         ({"bot": b"\x7fELF\x02\x01" + bytes(12) + b"\xf3\0"}, "built for Linux on RISC-V"),
         ({"a.c": C, "Makefile": "$(shell basename x): a.c\n\tcc -o $(shell pwd)/x a.c"}, "Cannot tell which program"),
+        ({"Cargo.toml": '[package]\nname = "a"\n' + "a." * 500 + "a = 1"}, "does not name a package"),
         ({"Cargo.toml": "[workspace]"}, "does not name a package"),
         ({"a.py": "", "bot.yaml": "run: ./gone"}, "not among the bot's files"),
         ({"a.py": "", "bot.yaml": "\nauthr: Ada"}, "^bot.yaml:2: unknown key 'authr'. Did you mean 'author'"),
