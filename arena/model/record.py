@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-FaultKind = Literal["timeout", "crash", "malformed", "illegal", "resources", "absent"]
-Level = Literal["full", "confined", "none"]
+from arena.model.level import Level
 
-LEVELS: tuple[Level, ...] = ("full", "confined", "none")  # strongest first
+FaultKind = Literal["timeout", "crash", "malformed", "illegal", "resources", "absent"]
+
 FAULTS_BEFORE_ABSENT = 3
 
 

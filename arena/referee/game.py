@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from orjson import OPT_APPEND_NEWLINE, dumps
 
 from arena.model.batch import Fixture
-from arena.model.record import Fault, Figures, Level, Record
+from arena.model.level import Level
+from arena.model.record import Fault, Figures, Record
 from arena.referee.faults import FaultError
 from arena.referee.player import Player
 from arena.uno.deal import Deal

@@ -7,7 +7,8 @@ from dataclasses import replace
 from typing import Self
 
 from arena.model.batch import Fixture
-from arena.model.record import FAULTS_BEFORE_ABSENT, Fault, Level, Record, streaks_after
+from arena.model.level import Level
+from arena.model.record import FAULTS_BEFORE_ABSENT, Fault, Record, streaks_after
 from arena.referee import faults
 from arena.referee.faults import FaultError, OverdueError
 from arena.referee.game import Referee

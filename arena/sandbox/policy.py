@@ -1,18 +1,21 @@
 """What the organiser offers to confined programs, and what that comes to on this host."""
 
 import os
+import shutil
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from arena.model.bot import Command
+from arena.model.level import Level
 from arena.sandbox import toolchains, visible
 from arena.sandbox.launcher import identity, landlock
-from arena.sandbox.launcher.orders import Level, Order, Setup
+from arena.sandbox.launcher.orders import Order, Setup
 from arena.sandbox.launcher.serve import HOME_PREFIX
 from arena.sandbox.syscalls import compile_filter
 
 _MB = 1 << 20
+_PYTHON = ("python", "python3")
 _ENVIRONMENT = {
     "HOME": "{scratch}",
     "TMPDIR": "{scratch}",
@@ -69,9 +72,13 @@ class Policy:
         """How well programs are isolated."""
         return self.setup["level"]
 
+    def can_find(self, program: str) -> bool:
+        """Whether a bare command name is on a confined program's PATH."""
+        return program in _PYTHON or shutil.which(program, path=self.path) is not None
+
     def order(self, command: Command, folder: Path, quota: Quota, writable: bool) -> Order:
         """The order to start one program."""
-        program = self.python if command[0] in ("python", "python3") else command[0]
+        program = self.python if command[0] in _PYTHON else command[0]
         java = _JAVA_OPTIONS.format(heap=max(8, quota.memory_mb * 3 // 4 - 48))
         return Order(
             command=[program, *command[1:]],

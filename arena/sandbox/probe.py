@@ -6,11 +6,10 @@ import tempfile
 from pathlib import Path
 
 from arena.errors import HostError, UsageError
+from arena.model.level import Level
 from arena.sandbox.finish import run_to_end
-from arena.sandbox.launcher.orders import Level
 from arena.sandbox.policy import Offer, Policy, Quota, make_policy
 from arena.sandbox.sandbox import Sandbox
-
 
 LEVEL_VARIABLE = "ARENA_SANDBOX"
 
@@ -56,3 +55,12 @@ def choose_policy(offer: Offer, sandboxed: bool = True) -> Policy:
         "\n".join(["Bots cannot be sandboxed on this machine.", *reasons])
         + "\nIf you trust every bot as you would your own code, pass --no-sandbox."
     )
+
+
+def describe_level(level: Level) -> str:
+    """The level, as it is announced."""
+    return {
+        "full": "Sandbox: full.",
+        "confined": "Sandbox: confined (`arena doctor` says how to get `full`).",
+        "none": "Sandbox: none. Bots can do anything that you can.",
+    }[level]

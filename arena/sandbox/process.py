@@ -7,8 +7,9 @@ import signal
 import socket
 
 from arena.errors import HostError
+from arena.model.level import Level
 from arena.sandbox import disk
-from arena.sandbox.launcher.orders import Level, Order
+from arena.sandbox.launcher.orders import Order
 from arena.sandbox.meter import Meter
 from arena.text import readable
 

@@ -16,7 +16,7 @@ Count = Annotated[int, Field(ge=0)]
 
 def _absent() -> Any:
     """The default of a field that is left out, never null, where it does not apply."""
-    return Field(default=None, json_schema_extra=lambda schema: schema.pop("default") and None)
+    return Field(default_factory=lambda: None)
 
 
 class _Model(BaseModel):

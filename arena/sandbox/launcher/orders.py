@@ -3,9 +3,9 @@
 import marshal
 import socket
 from collections.abc import Mapping
-from typing import Any, Literal, TypedDict
+from typing import Any, TypedDict
 
-Level = Literal["full", "confined", "none"]
+from arena.model.level import Level
 
 # Stands in the system-call filter for the bot's process id, which is not known until it is forked.
 OWN_PID = 0x7A5B6C4D

@@ -1,0 +1,74 @@
+"""The `arena` command. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import os
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from arena import __version__
+from arena.cli import reading, running
+from arena.errors import ArenaError
+from arena.text import harmless
+
+_INTERRUPTED = 130
+
+app = typer.Typer(
+    help="Tournaments between UNO bots. Start a contest with `arena init`, or a bot with `arena new`.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+for _command in (
+    running.run,
+    reading.leaderboard,
+    reading.games,
+    reading.replay,
+    reading.verify,
+    running.reveal,
+    running.prune,
+):
+    app.command()(_command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"arena {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    """Run a command, and turn what goes wrong into a message and an exit status."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    os.environ.setdefault(
+        "OPENBLAS_NUM_THREADS", "1"
+    )  # its threads cost more than they save, and do not survive a fork
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="arena")
+    except ArenaError as error:
+        print(f"Error: {harmless(str(error))}", file=sys.stderr)
+        sys.exit(error.exit_status)
+    except OSError as error:
+        print(
+            harmless(f"Error: {error.strerror or error}" + f": {error.filename}" * bool(error.filename)),
+            file=sys.stderr,
+        )
+        sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)

@@ -1,0 +1,33 @@
+"""The options that several commands share."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arena.errors import UsageError
+
+Results = Annotated[Path, typer.Option("--results", metavar="DIR", help="The results folder.")]
+OnlyTournament = Annotated[str | None, typer.Option("--tournament", metavar="NAME", help="Only this tournament.")]
+NoSandbox = Annotated[
+    bool, typer.Option("--no-sandbox", help="Run bots with all your rights. Only for bots you trust.")
+]
+Workers = Annotated[
+    int | None, typer.Option(min=1, max=1024, metavar="N", help="Games at once.  [default: one for each core]")
+]
+ContestFile = Annotated[
+    Path | None,
+    typer.Option("--contest", metavar="FILE", help="Use the rules, limits and sandbox of a tournament file."),
+]
+
+_UNITS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
+_PART = r"(\d+(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:rs?|ours?)?|d(?:ays?)?|$)\s*"
+
+
+def seconds_in(duration: str) -> float:
+    """`90`, `90s`, `45m`, `2h` or `1h30m`, in seconds."""
+    text = duration.strip().lower()
+    if not re.fullmatch(f"(?:{_PART})+", text[:100]):
+        raise UsageError(f"--max-time: '{duration}' is not a length of time. Write it like 90s, 45m, 2h or 1h30m.")
+    return sum(float(number) * _UNITS[unit[:1]] for number, unit in re.findall(_PART, text))

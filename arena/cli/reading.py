@@ -1,0 +1,133 @@
+"""The commands that only read the results."""
+
+import sys
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from arena.cli.options import OnlyTournament, Results
+from arena.errors import ArenaError, UsageError
+from arena.places import DEFAULT_RESULTS
+from arena.text import count, harmless
+
+
+class Form(StrEnum):
+    """The forms of a leaderboard."""
+
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
+    MARKDOWN = "markdown"
+
+
+def leaderboard(
+    results: Results = DEFAULT_RESULTS,
+    tournament: OnlyTournament = None,
+    form: Annotated[Form, typer.Option("--format", case_sensitive=False, help="The form of the output.")] = Form.TABLE,
+    details: Annotated[
+        bool, typer.Option("--details", help="Add each bot's figures and head-to-head records.")
+    ] = False,
+) -> None:
+    """Print the standings, also while a run is going."""
+    from arena.cli.screen import output
+    from arena.reports import exports
+    from arena.reports.standings import standings_of
+    from arena.reports.terminal import print_leaderboards
+    from arena.store import open_for_reading
+
+    with open_for_reading(results) as store:
+        leaderboards = [standings_of(store, each) for each in store.tournaments(tournament)]
+    if form == Form.JSON:
+        sys.stdout.write(exports.as_json(leaderboards))
+    elif form == Form.CSV:
+        sys.stdout.write(exports.as_csv(leaderboards))
+    elif form == Form.MARKDOWN:
+        sys.stdout.write(exports.as_markdown(leaderboards, details))
+    elif leaderboards:
+        print_leaderboards(output(), leaderboards, results, details)
+    else:
+        print(f"No tournament has begun in {results} yet.", file=sys.stderr)
+
+
+def games(
+    results: Results = DEFAULT_RESULTS,
+    tournament: OnlyTournament = None,
+    bot: Annotated[str | None, typer.Option(metavar="NAME", help="Only this bot's games.")] = None,
+    faults: Annotated[
+        bool, typer.Option("--faults", help="Only games with a fault, with the request, the reply and stderr.")
+    ] = False,
+) -> None:
+    """Print one JSON line for each game, in schedule order."""
+    import json
+
+    from arena.reports.listing import list_games
+    from arena.store import open_for_reading
+
+    with open_for_reading(results) as store:
+        for line in list_games(store, store.tournaments(tournament), bot, faults):
+            print(json.dumps(line, separators=(",", ":")))
+
+
+def replay(
+    game: Annotated[str, typer.Argument(metavar="GAME", help="A game's id, from `arena games`.")],
+    results: Results = DEFAULT_RESULTS,
+    tournament: OnlyTournament = None,
+    seat: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="Show only what this seat saw.  [default: all cards open]")
+    ] = None,
+    wire: Annotated[
+        bool, typer.Option("--wire", help="Print exactly what --seat was sent, to pipe into a bot.")
+    ] = False,
+    unknown: Annotated[
+        bool, typer.Option("--unknown", help="With --wire, add the unknown fields and events of `arena check`.")
+    ] = False,
+) -> None:
+    """Show one game, move by move."""
+    from arena.authoring.keepsakes import folder_with
+    from arena.cli.screen import output
+    from arena.reports import narration
+    from arena.reports.listing import find_game
+    from arena.reports.replay import wire as wire_lines
+    from arena.store import open_for_reading
+    from arena.wire.future import from_the_future
+
+    if (wire and seat is None) or (unknown and not wire):
+        raise UsageError("--wire needs --seat N, the seat whose messages you want, and --unknown needs --wire.")
+    with open_for_reading(folder_with(game) or results) as store:
+        stored = find_game(store, game)
+        if tournament and store.tournaments(tournament)[0].name != stored.tournament:
+            raise UsageError(f"Game {stored.id} is from {stored.tournament}, not {tournament}.")
+        if seat is not None and seat >= len(stored.bots):
+            raise UsageError(f"Game {stored.id} has seats 0 to {len(stored.bots) - 1}, so there is no seat {seat}.")
+        if wire and seat is not None:
+            lines = wire_lines(stored, seat)
+            sys.stdout.buffer.writelines(map(from_the_future, lines) if unknown else lines)
+            sys.stdout.flush()
+            return
+        console = output()
+        for line in narration.account(stored, seat, results):
+            console.print(line, soft_wrap=True)
+
+
+def verify(results: Results = DEFAULT_RESULTS, tournament: OnlyTournament = None) -> None:
+    """Referee every stored game again, and recompute the standings."""
+    from arena.cli.screen import Screen
+    from arena.reports.verify import problems_in
+    from arena.store import open_for_reading
+
+    with open_for_reading(results) as store, Screen() as screen:
+        problems = [f"the store is damaged: {damage}" for damage in store.damage()]
+        print(*(f"{problem}\n" for problem in problems), sep="", end="")
+        tournaments, found = store.tournaments(tournament), len(problems)
+        total = sum(each.planned_games for each in tournaments)
+        for each in tournaments:
+            games_before, found_before = screen.played, found
+            for problem in problems_in(store, each, lambda: screen.progress(screen.played + 1, total)):
+                print(harmless(f"{each.name}: {problem}"))
+                found += 1
+            if found == found_before:
+                checked = count(screen.played - games_before, "game")
+                print(harmless(f"{each.name}: {checked}, their deals, the schedule and the ratings all check out."))
+    if found:
+        raise ArenaError(f"Found {count(found, 'problem')}. Games that are only missing can be played by `arena run`.")

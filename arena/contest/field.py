@@ -1,0 +1,86 @@
+"""Admitting bots: a snapshot of each, then an audition under the tournament's rules and limits."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from arena.bundles import Shelf
+from arena.bundles.history import earlier_versions
+from arena.config import Contest
+from arena.errors import BotError
+from arena.model.batch import Audition
+from arena.model.bot import Bot
+from arena.model.tournament import Entrant, Tournament
+from arena.sandbox.policy import Offer
+from arena.store import Store
+from arena.workers.dispatch import Dispatcher, Task
+from arena.workers.pool import Report
+
+
+def offer_for(contest: Contest, *private: Path) -> Offer:
+    """What a contest's bots may read, and what they must not: the contest's own files, and `private`."""
+    folder = {contest.file.parent} - {*contest.read, Path("/")}
+    sources = [bot.path for bot in contest.bots.values()]
+    hidden = [contest.file, *folder, *sources, *filter(None, [contest.submissions]), *private]
+    return Offer(contest.python, contest.read, tuple(hidden))
+
+
+class Roll:
+    """The contest's bots. Each is snapshotted once, when it is first wanted, so a run sees one version of it."""
+
+    def __init__(self, contest: Contest, shelf: Shelf, store: Store) -> None:
+        self._contest = contest
+        self._shelf = shelf
+        self._store = store
+        self._entrants: dict[str, Entrant] = {}
+
+    def entrants(self, names: Iterable[str]) -> tuple[Entrant, ...]:
+        """These bots, in order of name. One whose files are refused is excluded."""
+        wanted = sorted(set(names))
+        for name in wanted:
+            if name not in self._entrants:
+                self._entrants[name] = self._enter(name)
+        return tuple(self._entrants[name] for name in wanted)
+
+    def _enter(self, name: str) -> Entrant:
+        contest = self._contest
+        label = contest.labels.get(name, name)
+        if not (submission := contest.bots.get(name)):
+            return Entrant(Bot(name, ""), label, excluded="It is no longer in the tournament file.")
+        try:
+            digest = self._shelf.add(submission.path, skip=(contest.file, self._store.folder))
+        except BotError as error:
+            return Entrant(Bot(name, ""), label, excluded=str(error))
+        bot = Bot(name, digest, submission.run, submission.build)
+        submitted = 1 + len(earlier_versions(submission.path.parent, name))
+        return Entrant(bot, label, max(submitted, len(self._store.versions(name) | {digest})))
+
+
+def hold_auditions(dispatcher: Dispatcher, auditions: Iterable[Audition]) -> dict[Audition, str | None]:
+    """For each audition, why the bot failed it, or None."""
+    refusals: dict[Audition, str | None] = dict.fromkeys(auditions)
+
+    def hear(audition: Audition, report: Report) -> None:
+        refusals[audition] = report.refusal
+
+    tasks = iter([Task(audition, partial(hear, audition)) for audition in refusals])
+    while dispatcher.step(lambda: next(tasks, None)):
+        pass
+    return refusals
+
+
+def admit(dispatcher: Dispatcher, tournaments: Sequence[Tournament]) -> None:
+    """Exclude from each tournament the bots that cannot build or answer `hello`."""
+
+    def audition(tournament: Tournament, bot: Bot) -> Audition:
+        return Audition(
+            replace(bot, name=""), tournament.settings.rules, tournament.settings.limits
+        )  # copies share one
+
+    refusals = hold_auditions(dispatcher, (audition(each, bot) for each in tournaments for bot in each.bots.values()))
+    for tournament in tournaments:
+        tournament.entrants = tuple(
+            replace(entrant, excluded=entrant.excluded or refusals[audition(tournament, entrant.bot)])
+            for entrant in tournament.entrants
+        )

@@ -1,0 +1,51 @@
+"""Saying what a run will play, what it reuses, and why."""
+
+from arena import formats, schedule
+from arena.contest.campaign import Campaign
+from arena.model.tournament import Tournament
+from arena.text import count, listing
+
+
+def describe(campaign: Campaign, before: Tournament | None) -> str:
+    """One tournament's plan. `before` is the tournament as it was stored."""
+    tournament = campaign.tournament
+    if reason := schedule.shortfall(tournament):
+        return f"{tournament.name} cannot be played: {reason}."
+    plan = f"{tournament.name}: {_shape(tournament)}, {count(tournament.planned_games, 'game')} in all."
+    if not campaign.missing:
+        return f"{plan} All are stored, so there is nothing to play."
+    if not before or not before.schedule:
+        return plan
+    reasons = listing(_changes(before, tournament)) or "the last run did not finish"
+    at_most = "up to " if len(tournament.schedule) < tournament.planned_matches else ""
+    return f"{plan} Reusing {campaign.reused:,} and playing {at_most}{campaign.missing:,}, because {reasons}."
+
+
+def _shape(tournament: Tournament) -> str:
+    settings, bots = tournament.settings, len(tournament.bots)
+    matches = f"{count(tournament.planned_matches, 'match', 'matches')} of {settings.games:,} games"
+    field = f"{bots:,} bots at tables of {settings.seats}"
+    if settings.format == "swiss":
+        swiss_rounds = tournament.planned_matches // (bots // settings.seats)
+        return f"Swiss, {field}, {count(swiss_rounds, 'Swiss round')}, {matches}"
+    if settings.format == "gauntlet":
+        return f"gauntlet against {listing(settings.against)}, {field}, {matches}"
+    balanced = "" if formats.is_full(bots, settings.seats) else " (not every table, but every pair meets)"
+    return f"round robin, {field}, {matches}{balanced}"
+
+
+def _changes(before: Tournament, now: Tournament) -> list[str]:
+    old, new = before.bots, now.bots
+    changes = ["the seed changed"] if before.seed != now.seed else []
+    for name in ("format", "against", "seats", "games", "swiss_rounds", "rules", "limits"):
+        was, value = getattr(before.settings, name), getattr(now.settings, name)
+        if was != value:
+            simple = isinstance(was, int | str) and isinstance(value, int | str)
+            changes.append(f"`{name}` went from {was} to {value}" if simple else f"`{name}` changed")
+    for names, what in (
+        ([name for name in new if name not in old], "joined"),
+        ([name for name in new if old.get(name, new[name]) != new[name]], "changed"),
+        ([name for name in old if name not in new], "left"),
+    ):
+        changes += [f"{listing(names, most=5)} {what}"] if names else []
+    return changes

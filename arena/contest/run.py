@@ -1,0 +1,186 @@
+"""`arena run`: play what has not been played yet."""
+
+import logging
+import secrets
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from arena import schedule
+from arena.bundles import Shelf
+from arena.config import Contest
+from arena.contest.campaign import Campaign
+from arena.contest.field import Roll, admit
+from arena.contest.plan import describe
+from arena.errors import ArenaError
+from arena.model.level import Level
+from arena.model.match import seed_hash
+from arena.model.settings import Qualifiers, Settings
+from arena.model.tournament import Tournament
+from arena.store import Store
+from arena.text import listing
+from arena.workers.dispatch import Dispatcher, Task
+
+_COMMIT_S = 0.25
+
+log = logging.getLogger(__name__)
+
+
+class Audience(Protocol):
+    """Whoever follows a run."""
+
+    def say(self, sentence: str) -> None: ...
+    def warn(self, sentence: str) -> None: ...
+    def progress(self, played: int, total: int) -> None: ...
+
+
+@dataclass
+class Run:
+    """Plays tournaments in stages: each stage is all those whose field is known, side by side."""
+
+    contest: Contest
+    chosen: Sequence[Settings]
+    store: Store
+    shelf: Shelf
+    level: Level
+    audience: Audience
+
+    def __post_init__(self) -> None:
+        self.unplayable: list[str] = []
+        self._roll = Roll(self.contest, self.shelf, self.store)
+        self._campaigns: dict[str, Campaign] = {}
+        self._seeds = {
+            name: self.contest.seeds.get(name) or self.store.secret_seed(name) or secrets.token_hex(16)
+            for name in (settings.name for settings in self.chosen)
+        }
+
+    def rehearse(self) -> None:
+        """Say what would be played, starting no bot. One that is unchanged is taken to fare as it did before."""
+        for stage in self._stages():
+            for tournament in stage:
+                before = self.store.tournament(tournament.name)
+                reasons = {entrant.bot: entrant.excluded for entrant in before.entrants} if before else {}
+                tournament.entrants = tuple(
+                    replace(entrant, excluded=entrant.excluded or reasons.get(entrant.bot))
+                    for entrant in tournament.entrants
+                )
+                self._plan(tournament)
+        for settings in self._waiting():
+            assert isinstance(settings.bots, Qualifiers)
+            self.audience.say(
+                f"{settings.name}: the top {settings.bots.top} of {settings.bots.source}, once that ends."
+            )
+
+    def play(self, auditions: Dispatcher, games: Dispatcher, strict: bool, deadline: float) -> bool:
+        """Play to the end, or until the monotonic clock passes `deadline`. Says whether it reached the end."""
+        for name in self._seeds.keys() - self.contest.seeds.keys():
+            self.store.keep_secret_seed(name, self._seeds[name])
+        for stage in self._stages():
+            admit(auditions, stage)
+            if strict:
+                _refuse_exclusions(stage)
+            campaigns = [self._plan(tournament) for tournament in stage]
+            for campaign in campaigns:
+                self._refuse_if_closed(campaign)
+            for campaign in campaigns:
+                campaign.save()
+                if campaign.missing:
+                    self.audience.say(f"Seed hash of {campaign.tournament.name}: {seed_hash(campaign.tournament.seed)}")
+            self._save_waiting()
+            self.store.arrange(self.contest.file.name, [settings.name for settings in self.contest.tournaments])
+            self.store.commit()
+            if not self._play_stage(games, campaigns, deadline):
+                return False
+        self.unplayable += [settings.name for settings in self._waiting()]
+        return True
+
+    def _stages(self) -> Iterator[list[Tournament]]:
+        while stage := [found for settings in self._waiting() if (found := self._with_field(settings))]:
+            yield stage
+
+    def _waiting(self) -> list[Settings]:
+        return [settings for settings in self.chosen if settings.name not in self._campaigns]
+
+    def _with_field(self, settings: Settings) -> Tournament | None:
+        names = settings.bots if isinstance(settings.bots, tuple) else self._leaders(settings.bots)
+        if names is None:
+            return None
+        return replace(self._without_field(settings), entrants=self._roll.entrants([*names, *settings.against]))
+
+    def _without_field(self, settings: Settings) -> Tournament:
+        return Tournament(settings, self._seeds[settings.name], self.level)
+
+    def _leaders(self, qualifiers: Qualifiers) -> list[str] | None:
+        if not self._is_decided(qualifiers.source):
+            return None
+        from arena.reports.standings import standings_of  # numpy is slow to import, and would be forked
+
+        campaign = self._campaigns.get(qualifiers.source)
+        source = campaign.tournament if campaign else self.store.tournament(qualifiers.source)
+        standings = standings_of(self.store, source) if source else None
+        if not standings or not standings.complete:
+            raise ArenaError(f"{qualifiers.source} must be finished first. Run it, or leave out --tournament.")
+        return [row.bot for row in standings.rows[: qualifiers.top]]
+
+    def _is_decided(self, name: str) -> bool:
+        """Whether this run has no more to add to a tournament's results."""
+        if campaign := self._campaigns.get(name):
+            return not campaign.missing and name not in self.unplayable
+        return all(settings.name != name for settings in self.chosen)
+
+    def _plan(self, tournament: Tournament) -> Campaign:
+        campaign = self._campaigns[tournament.name] = Campaign(self.store, tournament, self.contest.file.name)
+        plan = describe(campaign, self.store.tournament(tournament.name))
+        log.info("%s", plan)
+        for entrant in tournament.entrants:
+            if entrant.excluded:
+                reason = entrant.excluded.partition("\n")[0]
+                self.audience.warn(f"{entrant.bot.name} is excluded from {tournament.name}. {reason}")
+        self.audience.say(plan)
+        if schedule.shortfall(tournament):
+            self.unplayable.append(tournament.name)
+        return campaign
+
+    def _refuse_if_closed(self, campaign: Campaign) -> None:
+        if campaign.missing and self.store.is_revealed(campaign.tournament.seed):
+            raise ArenaError(
+                f"{campaign.tournament.name} is closed: its seed has been revealed, so a bot could know the cards. "
+                "Its results are unchanged. To play again, give it a new `name` or `seed`."
+            )
+
+    def _save_waiting(self) -> None:
+        """A tournament whose source is still being played has no field, whatever it had before."""
+        undecided = {name for name in self._campaigns if not self._is_decided(name)}
+        for settings in self._waiting():
+            assert isinstance(settings.bots, Qualifiers)
+            if settings.bots.source in undecided:
+                undecided.add(settings.name)
+                self.store.save(self._without_field(settings), self.contest.file.name)
+
+    def _play_stage(self, dispatcher: Dispatcher, campaigns: list[Campaign], deadline: float) -> bool:
+        # A Swiss goes first: it waits at the end of each Swiss round, and the others can fill that time.
+        campaigns = sorted(campaigns, key=lambda campaign: campaign.tournament.settings.format != "swiss")
+
+        def next_task() -> Task | None:
+            return next(filter(None, (campaign.next_task() for campaign in campaigns)), None)
+
+        next_commit = 0.0
+        while dispatcher.step(next_task):
+            if (now := time.monotonic()) > next_commit:
+                self.store.commit()
+                next_commit = now + _COMMIT_S
+            played = sum(campaign.played for campaign in self._campaigns.values())
+            missing = sum(campaign.missing for campaign in campaigns)
+            self.audience.progress(played, played + missing)
+            if now > deadline and missing:
+                return False
+        self.store.commit()
+        return True
+
+
+def _refuse_exclusions(stage: Sequence[Tournament]) -> None:
+    excluded = {entrant.bot.name: entrant.excluded for each in stage for entrant in each.entrants if entrant.excluded}
+    if excluded:
+        reasons = "".join(f"\n{name}: {reason}" for name, reason in excluded.items())
+        raise ArenaError(f"{listing(excluded)} cannot play, and --strict makes that a failure.{reasons}")

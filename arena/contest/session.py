@@ -1,0 +1,88 @@
+"""Setting up all that a run needs: the store, the sandbox and the workers."""
+
+import math
+import tempfile
+import time
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena.bundles.build import Bundles
+from arena.config import Contest
+from arena.contest.field import offer_for
+from arena.contest.run import Audience, Run
+from arena.errors import HostError, UsageError
+from arena.model.settings import Settings
+from arena.sandbox.probe import choose_policy, describe_level
+from arena.store import open_for_reading, open_for_writing
+from arena.text import count, suggestion
+from arena.workers.cores import usable_cores
+from arena.workers.dispatch import Dispatcher
+from arena.workers.local import LocalPool
+from arena.workers.logs import logging_to
+from arena.workers.tls import Tls
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """The flags of `arena run`."""
+
+    results: Path
+    only: str | None = None
+    workers: int | None = None
+    sandboxed: bool = True
+    strict: bool = False
+    max_seconds: float = math.inf
+    scheduler: str | None = None
+    tls: Tls | None = None
+
+
+@dataclass(frozen=True)
+class Ending:
+    """How a run ended. `unplayable` names the tournaments that had too few working bots."""
+
+    finished: bool
+    unplayable: list[str]
+
+
+def rehearse_contest(contest: Contest, options: RunOptions, audience: Audience) -> None:
+    """Say what a run would play. Nothing is started, and nothing is written to the results."""
+    chosen = _chosen(contest, options.only)
+    with open_for_reading(options.results, missing_ok=True) as store, tempfile.TemporaryDirectory() as scratch:
+        Run(contest, chosen, store, Bundles(Path(scratch)).shelf, "none", audience).rehearse()
+
+
+def run_contest(contest: Contest, options: RunOptions, audience: Audience) -> Ending:
+    """Play what is missing. However it ends, the games that were finished are kept."""
+    chosen, results = _chosen(contest, options.only), options.results.absolute()
+    deadline = time.monotonic() + options.max_seconds
+    offer = offer_for(contest, results)
+    policy = choose_policy(offer, options.sandboxed)
+    workers = options.workers or usable_cores()
+    with open_for_writing(results) as store, logging_to(results):
+        where = f"the cluster at {options.scheduler}" if options.scheduler else count(workers, "worker")
+        (audience.say if options.sandboxed else audience.warn)(f"{describe_level(policy.level)} Playing on {where}.")
+        shelf = Bundles(results).shelf
+        run = Run(contest, chosen, store, shelf, policy.level, audience)
+        try:
+            with ExitStack() as stack:
+                here = games = stack.enter_context(Dispatcher(LocalPool(workers, policy, results), audience.warn))
+                if options.scheduler:
+                    from arena.workers.cluster import connect
+
+                    pool = connect(options.scheduler, options.tls, offer, options.sandboxed, shelf, audience.warn)
+                    games = stack.enter_context(Dispatcher(pool, audience.warn))
+                finished = run.play(here, games, options.strict, deadline)
+        except (KeyboardInterrupt, HostError):
+            store.commit()
+            raise
+        store.commit()
+    return Ending(finished, run.unplayable)
+
+
+def _chosen(contest: Contest, only: str | None) -> list[Settings]:
+    chosen = [settings for settings in contest.tournaments if only in (None, settings.name)]
+    if only is not None and not chosen:
+        names = [settings.name for settings in contest.tournaments]
+        raise UsageError(f"{contest.file.name} has no tournament named '{only}'. {suggestion(only, names)}")
+    return chosen

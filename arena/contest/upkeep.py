@@ -1,0 +1,57 @@
+"""`arena reveal` and `arena prune`."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.bundles.build import Bundles
+from arena.errors import ArenaError
+from arena.model.tournament import Tournament
+from arena.sandbox.launcher.folders import remove
+from arena.store import Store, open_for_reading, open_for_writing
+
+
+class Pruned(NamedTuple):
+    """How many games and snapshots no longer count."""
+
+    games: int
+    bots: int
+
+
+def reveal(results: Path, only: str | None, force: bool) -> list[Tournament]:
+    """Make seeds public. Returns every tournament that is closed by it, since one seed may serve several."""
+    with open_for_writing(results, create=False) as store:
+        chosen = store.tournaments(only)
+        seeds = {tournament.seed for tournament in chosen}
+        closed = {each.name: each for each in (*chosen, *store.tournaments()) if each.seed in seeds}.values()
+        for tournament in closed:
+            if not force and not store.is_revealed(tournament.seed) and not _is_complete(store, tournament):
+                shared = "" if tournament in chosen else " has the same seed, and"
+                raise ArenaError(
+                    f"{tournament.name}{shared} is unfinished. Revealing the seed would close it for good. "
+                    "Finish it with `arena run`, or pass --force."
+                )
+        for seed in seeds:
+            store.reveal(seed)
+        store.commit()
+        return list(closed)
+
+
+def prune(results: Path, only: str | None, dry_run: bool) -> Pruned:
+    """Delete the games that no longer count, and the snapshots and builds of bots that are in no field."""
+    with open_for_reading(results) if dry_run else open_for_writing(results, create=False) as store:
+        store.tournaments(only)  # refuses a name that is not there
+        wanted = {entrant.bot.hash for tournament in store.tournaments() for entrant in tournament.entrants}
+        bundles = Bundles(results)
+        pruned = Pruned(store.superseded_games(only), 0 if only else len(set(bundles.shelf.hashes()) - wanted))
+        if dry_run:
+            return pruned
+        store.prune(only)
+        for folder in () if only else (*bundles.shelf.root.glob("*"), *bundles.builds.glob("*")):
+            if folder.name.partition("-")[0] not in wanted:
+                remove(str(folder.absolute()))
+        return pruned
+
+
+def _is_complete(store: Store, tournament: Tournament) -> bool:
+    stored = sum(store.games.count(slot.match_id, tournament.settings.games) for slot in tournament.schedule)
+    return stored == tournament.planned_games > 0

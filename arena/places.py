@@ -1,0 +1,19 @@
+"""Where things are kept when the user does not say."""
+
+import os
+from pathlib import Path
+
+DEFAULT_RESULTS = Path("results")
+DEFAULT_SUBMISSIONS = Path("submissions")
+DEFAULT_SITE = Path("site")
+
+
+def cache_folder() -> Path:
+    """For the builds and games of commands that have no results folder. It can be deleted at any time."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "uno-arena").absolute()
+
+
+def example_bots() -> Path:
+    """The example bots and starters: inside the package when it is installed, beside it in a checkout."""
+    package = Path(__file__).parent
+    return package / "_bots" if (package / "_bots").is_dir() else package.parent / "bots"

@@ -1,0 +1,1 @@
+"""Standings, replays and verification, read from the store."""

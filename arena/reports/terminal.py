@@ -1,0 +1,64 @@
+"""Leaderboards for the terminal. Names and reasons go in as Text, so that nothing in them is taken for markup."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rich import box
+from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from arena.reports import wording
+from arena.reports.standings import Standings
+from arena.reports.tables import BOT_COLUMN, Cells, detail_tables, main_table
+from arena.text import harmless
+
+_MOST_FAULTS = 12
+
+
+def print_leaderboards(console: Console, leaderboards: Sequence[Standings], results: Path, details: bool) -> None:
+    """Print each tournament's standings, then how to read them. `results` is where they are stored."""
+    for standings in leaderboards:
+        for part in _parts(standings, results, details):
+            console.print(part, soft_wrap=isinstance(part, Text))  # so that a command can be copied whole
+        console.print()
+    if any(standings.games for standings in leaderboards):
+        console.print(Text(wording.HOW_TO_READ, "dim"))
+
+
+def _parts(standings: Standings, results: Path, details: bool) -> Iterator[RenderableType]:
+    yield Text(harmless(standings.tournament.name), "bold underline")
+    yield Text(wording.summary(standings))
+    if status := wording.status(standings):
+        yield Text(harmless(status), "yellow")
+    if standings.games:
+        for cells in (main_table(standings), *(detail_tables(standings) if details else ())):
+            yield _table(cells)
+    for sentence in wording.cautions(standings):
+        yield Text(harmless(sentence))
+    faults = [(row, fault) for row in standings.rows for fault in row.faults]
+    for row, fault in faults if details else faults[:_MOST_FAULTS]:
+        yield Text.assemble((f"{harmless(row.label)}: {fault.count:,} x {fault.kind}. ", "red"), harmless(fault.detail))
+        if fault.kind != "absent":
+            yield Text(f"  {wording.replay_command(fault.game, fault.seat, results)}", "dim")
+    if len(faults) > _MOST_FAULTS and not details:
+        yield Text("There were more faults: see `arena leaderboard --details`, or `arena games --faults`.")
+    for entrant in standings.excluded:
+        reason, _, evidence = harmless(entrant.excluded or "").partition("\n")
+        yield Text.assemble((f"{harmless(entrant.label)} is excluded. ", "red"), reason)
+        if evidence:
+            yield Padding(Text(evidence, "dim"), (0, 0, 0, 2), expand=False)
+    yield Text(harmless(wording.seed_line(standings)), "dim")
+
+
+def _table(cells: Cells) -> Table:
+    title = Text(cells.title, "bold") if cells.title else None
+    table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table.min_width = len(cells.title)
+    for name in cells.header:
+        is_text = name in (BOT_COLUMN, "Opponent")
+        table.add_column(name, justify="left" if is_text else "right", overflow="fold", no_wrap=not is_text)
+    for row in cells.rows:
+        table.add_row(*(Text(harmless(cell)) for cell in row))
+    return table

@@ -1,0 +1,126 @@
+"""Opening the results: the lock, the format version, and plain words for SQLite's errors."""
+
+import fcntl
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from arena import __version__
+from arena.errors import ArenaError, HostError
+from arena.store import schema
+from arena.store.rows import DamagedRowError
+from arena.store.store import Store
+
+FILE_NAME = "arena.db"
+_BUSY_S = 30
+
+
+def exists(folder: Path) -> bool:
+    """Whether anything has been stored in a results folder."""
+    return os.path.isfile(folder / FILE_NAME)
+
+
+@contextmanager
+def open_for_reading(folder: Path, missing_ok: bool = False) -> Iterator[Store]:
+    """The results as they stand now, even while a run adds to them."""
+    if missing_ok and not exists(folder):
+        with closing(sqlite3.connect(":memory:")) as empty:
+            schema.migrate(empty)
+            yield Store(empty, folder)
+        return
+    file = _existing(folder)
+    # SQLite must write a helper file to read a live store. A store in a read-only folder needs none.
+    frozen = not os.access(folder, os.W_OK) and not os.path.exists(f"{file}-wal")
+    with _explained(file), closing(_connect(file, "immutable=1" if frozen else "mode=rw")) as connection:
+        if _checked_version(connection, file) == len(schema.MIGRATIONS):
+            connection.execute("PRAGMA query_only = ON")
+            connection.execute("BEGIN")
+            yield Store(connection, folder)
+            return
+        # Reading changes nothing, so an older format is brought up to date in a temporary copy.
+        with closing(sqlite3.connect("")) as copy:
+            connection.backup(copy)
+            schema.migrate(copy)
+            yield Store(copy, folder)
+
+
+@contextmanager
+def open_for_writing(folder: Path, create: bool = True) -> Iterator[Store]:
+    """The results, for this process alone to change. What is not committed by the end of the block is dropped."""
+    file = folder / FILE_NAME if create else _existing(folder)
+    with _locked(folder), _explained(file), closing(_connect(file, "mode=rwc")) as connection:
+        version = _checked_version(connection, file)
+        connection.execute("PRAGMA page_size = 16384")  # games fill large pages better
+        connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute("PRAGMA synchronous = NORMAL")
+        if version < len(schema.MIGRATIONS):
+            schema.migrate(connection)
+        yield Store(connection, folder)
+
+
+def _existing(folder: Path) -> Path:
+    if not exists(folder):
+        raise ArenaError(
+            f"There are no results in {folder}. Play some with `arena run tournaments.yaml`, or pass --results DIR."
+        )
+    return folder / FILE_NAME
+
+
+def _connect(file: Path, option: str) -> sqlite3.Connection:
+    return sqlite3.connect(f"{file.absolute().as_uri()}?{option}", uri=True, timeout=_BUSY_S)
+
+
+def _checked_version(connection: sqlite3.Connection, file: Path) -> int:
+    version = schema.version_of(connection)
+    owner = connection.execute("PRAGMA application_id").fetchone()[0]
+    if owner != schema.APPLICATION_ID and connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
+        raise ArenaError(f"{file} is another program's database. Choose another folder with --results.")
+    if version > len(schema.MIGRATIONS):
+        raise ArenaError(
+            f"{file} was written by a newer UNO Arena, in format {version}. This is {__version__}, which reads up to "
+            f"format {len(schema.MIGRATIONS)}. Upgrade it; the results have not been touched."
+        )
+    return version
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # the seed is in it
+        lock = os.open(folder / "lock", os.O_RDWR | os.O_CREAT, 0o644)
+    except OSError as error:
+        raise HostError(f"Cannot write to {folder}: {error.strerror}. Choose another folder with --results.") from None
+    try:
+        # Unlike flock, this kind of lock is not inherited by the workers, so it ends with this process.
+        try:
+            fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError):
+            raise ArenaError(
+                f"Another arena command is writing to {folder}. Wait for it to end, or pass --results DIR. "
+                "`arena leaderboard` works meanwhile."
+            ) from None
+        yield
+    finally:
+        os.close(lock)
+
+
+@contextmanager
+def _explained(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, DamagedRowError) as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+            advice = "The disk may be full. The games stored so far are safe: free some space, and run again to go on."
+        elif code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM):
+            advice = "Check that you may read and write it and its folder."
+        elif code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+            advice = "Close the other program that has it open, and try again."
+        else:
+            advice = (
+                "It is damaged, and has been left as it is. Restore a copy, try `sqlite3 arena.db .recover`, "
+                "or move the folder aside to play the games again."
+            )
+        raise HostError(f"Cannot use {file}: {error}. {advice}") from None

@@ -1,0 +1,110 @@
+"""Records and other values, to and from the columns that hold them."""
+
+import hashlib
+import struct
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import orjson
+
+from arena.model.bot import Bot
+from arena.model.record import Fault, Figures, Record
+from arena.model.tournament import Entrant
+
+GAME_COLUMNS = "match, number, key, seating, rounds, stalled_rounds, level, figures, absent, faults, clock, moves"
+
+_FIGURES = struct.Struct(f"<{len(Figures._fields)}I")
+_LARGEST = 2**32 - 1
+
+
+class DamagedRowError(Exception):
+    """A row holds what this program never writes."""
+
+
+@contextmanager
+def decoding(what: str) -> Iterator[None]:
+    """Turn any failure to make sense of stored values into DamagedRowError."""
+    try:
+        yield
+    except (ValueError, TypeError, LookupError, struct.error, zlib.error) as error:
+        raise DamagedRowError(f"{what} cannot be read ({type(error).__name__})") from None
+
+
+def to_json(value: object) -> str:
+    """JSON text, dataclasses included."""
+    return orjson.dumps(value).decode()
+
+
+def match_number(match_id: str) -> int:
+    """A match's id as SQLite keeps it."""
+    return int.from_bytes(bytes.fromhex(match_id), signed=True)
+
+
+def match_id(number: int) -> str:
+    """The reverse of `match_number`."""
+    return number.to_bytes(8, signed=True).hex()
+
+
+def game_row(match: int, record: Record) -> tuple[Any, ...]:
+    """The values of GAME_COLUMNS."""
+    return (
+        match,
+        record.number,
+        record.key,
+        bytes(record.seating),
+        record.rounds,
+        record.stalled_rounds,
+        record.level,
+        b"".join(_FIGURES.pack(*(min(number, _LARGEST) for number in figures)) for figures in record.figures),
+        bytes(record.absent),
+        to_json(record.faults) if record.faults else None,
+        zlib.compress(orjson.dumps(record.clock)) if record.clock else b"",
+        record.moves,
+    )
+
+
+def checksum(row: Sequence[Any]) -> bytes:
+    """Shows damage and careless edits, also to what a replay cannot check. It is no proof against a forger."""
+    parts = [value if isinstance(value, bytes) else str(value).encode() for value in row]
+    return hashlib.blake2b(b"".join(b"%d:%b" % (len(part), part) for part in parts), digest_size=8).digest()
+
+
+def record_of(row: Sequence[Any]) -> Record:
+    """The reverse of `game_row`. Raises DamagedRowError."""
+    match, number, key, seating, rounds, stalled_rounds, level, figures, absent, faults, clock, moves = row
+    with decoding(f"game {match_id(match)}-{number}"):
+        record = Record(
+            number=number,
+            key=_blob(key),
+            seating=tuple(_blob(seating)),
+            absent=tuple(_blob(absent)),
+            moves=_blob(moves),
+            clock=tuple((at, left) for at, left in orjson.loads(zlib.decompress(clock))) if clock else (),
+            rounds=rounds,
+            stalled_rounds=stalled_rounds,
+            figures=tuple(map(Figures._make, _FIGURES.iter_unpack(figures))),
+            faults=tuple(Fault(**fault) for fault in orjson.loads(faults)) if faults else (),
+            level=level,
+        )
+        seats = range(len(record.figures))
+        named = {*record.absent, *(fault.seat for fault in record.faults)}
+        if sorted(record.seating) != list(seats) or not named.issubset(seats):
+            raise ValueError
+        return record
+
+
+def entrants_of(text: str) -> tuple[Entrant, ...]:
+    """The reverse of `to_json` for a field."""
+    entrants = []
+    for entrant in orjson.loads(text):
+        bot = {name: tuple(value) if isinstance(value, list) else value for name, value in entrant["bot"].items()}
+        entrants.append(Entrant(**entrant | {"bot": Bot(**bot)}))  # type: ignore[arg-type]
+    return tuple(entrants)
+
+
+def _blob(value: object) -> bytes:
+    if not isinstance(value, bytes):
+        raise TypeError
+    return value

@@ -1,0 +1,75 @@
+"""The store's format, as the steps that lead to it.
+
+`MIGRATIONS[n]` takes a store from version n to n + 1, so a new store is made by all of them. Never change a step that
+has been released: add one, and keep a results folder of the old version in tests/fixtures.
+"""
+
+import sqlite3
+
+APPLICATION_ID = 0x554E4F41  # "UNOA"
+
+MIGRATIONS: list[tuple[str, ...]] = [
+    (
+        """CREATE TABLE tournaments (
+            name TEXT PRIMARY KEY,
+            file TEXT NOT NULL,                  -- the name of the tournament file that it came from
+            position INTEGER,                    -- in that file; null once it has been taken out
+            settings TEXT NOT NULL,              -- JSON
+            seed TEXT NOT NULL,
+            level TEXT NOT NULL,                 -- of the sandbox, in the latest run
+            entrants TEXT NOT NULL,              -- JSON
+            byes TEXT NOT NULL,                  -- JSON: a list of names for each Swiss round
+            planned_matches INTEGER NOT NULL
+        )""",
+        """CREATE TABLE matches (                -- every match ever scheduled
+            id INTEGER PRIMARY KEY,              -- its 16 hex digits, as a signed number
+            tournament TEXT NOT NULL,
+            bots TEXT NOT NULL,                  -- JSON: a [name, hash] for each
+            meeting INTEGER NOT NULL,
+            rules TEXT NOT NULL,                 -- JSON: only what differs from the defaults
+            limits TEXT NOT NULL
+        )""",
+        """CREATE TABLE schedule (               -- the matches that count now
+            tournament TEXT NOT NULL,
+            position INTEGER NOT NULL,
+            match INTEGER NOT NULL,
+            swiss_round INTEGER,
+            PRIMARY KEY (tournament, position)
+        ) WITHOUT ROWID""",
+        """CREATE TABLE games (
+            match INTEGER NOT NULL,
+            number INTEGER NOT NULL,
+            key BLOB NOT NULL,                   -- of the deal
+            seating BLOB NOT NULL,               -- a byte for each seat: the index of its bot in the match
+            rounds INTEGER NOT NULL,
+            stalled_rounds INTEGER NOT NULL,
+            level TEXT NOT NULL,
+            figures BLOB NOT NULL,               -- for each seat, its Figures as little-endian 32-bit numbers
+            absent BLOB NOT NULL,                -- a byte for each absent seat
+            faults TEXT,                         -- JSON
+            clock BLOB NOT NULL,                 -- zlib of JSON, or empty
+            moves BLOB NOT NULL,                 -- a byte for each
+            checksum BLOB NOT NULL,              -- of all the above
+            UNIQUE (match, number)
+        )""",
+        "CREATE TABLE secret_seeds (tournament TEXT PRIMARY KEY, seed TEXT NOT NULL)",
+        "CREATE TABLE revealed (seed TEXT PRIMARY KEY)",
+        "CREATE TABLE versions (name TEXT NOT NULL, hash TEXT NOT NULL, PRIMARY KEY (name, hash))",
+    ),
+]
+
+
+def version_of(connection: sqlite3.Connection) -> int:
+    """The store's format version. It is 0 for an empty file."""
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def migrate(connection: sqlite3.Connection) -> None:
+    """Bring the store up to date, whole or not at all."""
+    connection.execute("BEGIN IMMEDIATE")
+    with connection:
+        for statements in MIGRATIONS[version_of(connection) :]:
+            for statement in statements:
+                connection.execute(statement)
+        connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")

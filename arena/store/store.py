@@ -1,0 +1,164 @@
+"""The stored tournaments, with their seeds and their bots' versions."""
+
+import sqlite3
+from collections.abc import Sequence
+from pathlib import Path
+
+import orjson
+
+from arena.errors import UsageError
+from arena.model.settings import Settings
+from arena.model.tournament import Slot, Tournament
+from arena.store import rows
+from arena.store.games import Games
+from arena.text import suggestion
+
+_NAMED = "(?1 IS NULL OR {} = ?1)"
+_SUPERSEDED = f"""FROM games WHERE match IN (SELECT id FROM matches WHERE {_NAMED.format("tournament")})
+    AND rowid NOT IN (
+        SELECT games.rowid FROM tournaments JOIN schedule ON tournament = name JOIN games USING (match)
+        WHERE tournaments.position IS NOT NULL AND number < json_extract(settings, '$.games'))"""
+
+
+class Store:
+    """One results folder. Changes last only once they are committed."""
+
+    def __init__(self, connection: sqlite3.Connection, folder: Path) -> None:
+        self.folder = folder
+        self.games = Games(connection)
+        self._sql = connection
+
+    def commit(self) -> None:
+        """Make the changes so far last, all or none."""
+        self._sql.commit()
+
+    # Tournaments
+
+    def tournaments(self, only: str | None = None) -> list[Tournament]:
+        """Those in a tournament file, in its order; or the one named, even if it has been taken out of the file."""
+        if only is None:
+            query = "SELECT name FROM tournaments WHERE position IS NOT NULL ORDER BY file, position"
+            return [found for (name,) in self._sql.execute(query).fetchall() if (found := self.tournament(name))]
+        if found := self.tournament(only):
+            return [found]
+        names = [name for (name,) in self._sql.execute("SELECT name FROM tournaments")]
+        raise UsageError(f"No tournament named '{only}' is stored in {self.folder}. {suggestion(only, names)}")
+
+    def tournament(self, name: str) -> Tournament | None:
+        """The tournament with this name, if one is stored."""
+        query = "SELECT settings, seed, level, entrants, byes, planned_matches FROM tournaments WHERE name = ?"
+        if not (row := self._sql.execute(query, (name,)).fetchone()):
+            return None
+        settings, seed, level, entrants, byes, planned_matches = row
+        query = """SELECT match, bots, meeting, swiss_round FROM schedule LEFT JOIN matches ON id = match
+            WHERE schedule.tournament = ? ORDER BY position"""
+        with rows.decoding(f"the tournament {name}"):
+            schedule = [
+                Slot(rows.match_id(match), tuple(bot for bot, _ in orjson.loads(bots)), meeting, swiss_round)
+                for match, bots, meeting, swiss_round in self._sql.execute(query, (name,))
+            ]
+            return Tournament(
+                Settings.model_validate_json(settings),
+                seed,
+                level,
+                rows.entrants_of(entrants),
+                schedule,
+                [tuple(names) for names in orjson.loads(byes)],
+                planned_matches,
+            )
+
+    def save(self, tournament: Tournament, file: str, known_slots: int = 0) -> None:
+        """Make this the tournament that counts. Its first `known_slots` matches are saved already. No game is lost."""
+        if not self._sql.in_transaction:
+            self._sql.execute("BEGIN")
+        self._sql.execute("SAVEPOINT saving")
+        try:
+            self._save(tournament, file, known_slots)
+        except KeyboardInterrupt:
+            self._sql.execute("ROLLBACK TO saving")  # the games stored before it will still be committed
+            raise
+        self._sql.execute("RELEASE saving")
+
+    def _save(self, tournament: Tournament, file: str, known_slots: int) -> None:
+        settings, name, bots = tournament.settings, tournament.name, tournament.bots
+        self._sql.execute(
+            "INSERT OR REPLACE INTO tournaments VALUES "
+            "(?1, ?2, coalesce((SELECT position FROM tournaments WHERE name = ?1), 0), ?3, ?4, ?5, ?6, ?7, ?8)",
+            (
+                name,
+                file,
+                settings.model_dump_json(),
+                tournament.seed,
+                tournament.level,
+                rows.to_json(tournament.entrants),
+                rows.to_json(tournament.byes),
+                tournament.planned_matches,
+            ),
+        )
+        versions = [(entrant.bot.name, entrant.bot.hash) for entrant in tournament.entrants if entrant.bot.hash]
+        self._sql.executemany("INSERT OR IGNORE INTO versions VALUES (?, ?)", versions)
+        new = [(rows.match_number(slot.match_id), slot) for slot in tournament.schedule[known_slots:]]
+        changed = [part.model_dump_json(exclude_defaults=True) for part in (settings.rules, settings.limits)]
+        self._sql.executemany(
+            "INSERT OR IGNORE INTO matches VALUES (?, ?, ?, ?, ?, ?)",
+            (
+                (match, name, rows.to_json([(bot, bots[bot].hash) for bot in slot.table]), slot.meeting, *changed)
+                for match, slot in new
+            ),
+        )
+        self._sql.execute("DELETE FROM schedule WHERE tournament = ? AND position >= ?", (name, known_slots))
+        self._sql.executemany(
+            "INSERT INTO schedule VALUES (?, ?, ?, ?)",
+            ((name, position, match, slot.swiss_round) for position, (match, slot) in enumerate(new, known_slots)),
+        )
+
+    def arrange(self, file: str, names: Sequence[str]) -> None:
+        """Record which tournaments a file has now, and their order. Those that it no longer has are set aside."""
+        self._sql.execute("UPDATE tournaments SET position = NULL WHERE file = ?", (file,))
+        query = "UPDATE tournaments SET position = ?, file = ? WHERE name = ?"
+        self._sql.executemany(query, ((position, file, name) for position, name in enumerate(names)))
+
+    # Seeds
+
+    def secret_seed(self, tournament: str) -> str | None:
+        """The seed that was drawn for a tournament with none typed."""
+        row = self._sql.execute("SELECT seed FROM secret_seeds WHERE tournament = ?", (tournament,)).fetchone()
+        return str(row[0]) if row else None
+
+    def keep_secret_seed(self, tournament: str, seed: str) -> None:
+        """Keep it even if a seed is typed later, so that its games count again once that is taken out."""
+        self._sql.execute("INSERT OR IGNORE INTO secret_seeds VALUES (?, ?)", (tournament, seed))
+
+    def reveal(self, seed: str) -> None:
+        """Mark a seed as public."""
+        self._sql.execute("INSERT OR IGNORE INTO revealed VALUES (?)", (seed,))
+
+    def is_revealed(self, seed: str) -> bool:
+        """Whether a seed is public, so that no more games may be played with it."""
+        return bool(self._sql.execute("SELECT 1 FROM revealed WHERE seed = ?", (seed,)).fetchone())
+
+    # Versions of bots
+
+    def versions(self, name: str) -> set[str]:
+        """The hashes that have been entered under a bot's name."""
+        return {digest for (digest,) in self._sql.execute("SELECT hash FROM versions WHERE name = ?", (name,))}
+
+    # Upkeep
+
+    def superseded_games(self, only: str | None) -> int:
+        """How many games no longer count, in one tournament or in all."""
+        return int(self._sql.execute(f"SELECT count(*) {_SUPERSEDED}", (only,)).fetchone()[0])
+
+    def prune(self, only: str | None) -> None:
+        """Delete the games, matches and tournaments that no longer count, and give the space back."""
+        self._sql.execute(f"DELETE {_SUPERSEDED}", (only,))
+        self._sql.execute(f"DELETE FROM tournaments WHERE position IS NULL AND {_NAMED.format('name')}", (only,))
+        self._sql.execute("DELETE FROM schedule WHERE tournament NOT IN (SELECT name FROM tournaments)")
+        unused = "id NOT IN (SELECT match FROM schedule) AND id NOT IN (SELECT match FROM games)"
+        self._sql.execute(f"DELETE FROM matches WHERE {unused}")
+        self.commit()
+        self._sql.execute("VACUUM")
+
+    def damage(self) -> list[str]:
+        """What SQLite's own check of the file finds."""
+        return [problem for (problem,) in self._sql.execute("PRAGMA integrity_check(10)") if problem != "ok"]

@@ -1,0 +1,16 @@
+"""Messages as a later version of the protocol might send them, to see that a bot ignores what it does not know."""
+
+import orjson
+
+from arena.wire.lines import encode
+
+
+def from_the_future(line: bytes) -> bytes:
+    """The same message with unknown fields and an unknown event. An `end` is followed by an unknown message."""
+    message = orjson.loads(line)
+    last = {name: message.pop(name) for name in ("events", "legal") if name in message}
+    message["weather"] = {"outlook": "fair", "winds": [1, 2.5, None], "indoors": True}
+    if "events" in last:
+        last["events"] = [{"event": "applause", "loudness": 3}, *(event | {"tick": 7} for event in last["events"])]
+    news = encode({"type": "news", "text": "Nothing to answer."}) if message["type"] == "end" else b""
+    return encode(message | last) + news

@@ -1,0 +1,49 @@
+"""Which cores to use. A worker and its bots share one, since waking another core costs more than a whole move."""
+
+import contextlib
+import itertools
+import math
+import os
+import socket
+import sys
+from pathlib import Path
+
+_CGROUPS = Path("/sys/fs/cgroup")
+
+
+def usable_cores() -> int:
+    """How many cores this process may keep busy."""
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return max(1, min([cores, *(math.ceil(quota) for quota in cpu_quotas())]))
+
+
+def cpu_quotas(root: Path = _CGROUPS, membership: Path = Path("/proc/self/cgroup")) -> list[float]:
+    """The limits, in cores, that a container or a service manager has set."""
+    folders = [root, root / "cpu"]
+    with contextlib.suppress(OSError):
+        for line in membership.read_text().splitlines():
+            _, controllers, group = line.split(":", 2)
+            if not controllers or "cpu" in controllers.split(","):
+                base = root / "cpu" if controllers else root
+                folders += [base / part.relative_to("/") for part in (Path(group), *Path(group).parents)]
+    quotas = []
+    for folder, files in itertools.product(folders, (["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"])):
+        with contextlib.suppress(OSError, ValueError):
+            quota, period = map(int, " ".join((folder / file).read_text() for file in files).split())
+            quotas += [quota / period] if quota > 0 else []
+    return quotas
+
+
+def pin_to_a_core() -> contextlib.AbstractContextManager[object]:
+    """Pin this process to the core that has the fewest workers, of any run. The claim lasts for the `with` block."""
+    if sys.platform != "linux":
+        return contextlib.nullcontext()
+    # A name in the abstract namespace is a lock that needs no file and ends with its process. Nothing listens on it.
+    claim = socket.socket(socket.AF_UNIX)
+    cores = sorted(os.sched_getaffinity(0), reverse=True)  # core 0 usually has more interrupts to serve
+    for sharer, core in itertools.product(range(64), cores):
+        with contextlib.suppress(OSError):
+            claim.bind(f"\0uno-arena/core {core}/{sharer}")
+            break
+    os.sched_setaffinity(0, {core})
+    return claim

@@ -1,0 +1,102 @@
+"""Keeping a pool busy, and trying again whatever the host spoils."""
+
+import itertools
+import logging
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Self
+
+from arena.errors import HostError
+from arena.model.batch import Batch
+from arena.model.record import streaks_after
+from arena.workers.pool import Job, Pool, Report
+
+_WAIT_S = 0.1
+_MOST_LOSSES = 5  # of one job in a row, with no game finished between
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(slots=True)
+class Task:
+    """A job, and who is told of its progress. `job` shrinks to the games that are left."""
+
+    job: Job
+    listener: Callable[[Report], object]
+    losses: int = 0
+
+
+class Dispatcher:
+    """Runs tasks on a pool, which it stops when the `with` block ends. Listeners hear of each game exactly once."""
+
+    def __init__(self, pool: Pool, warn: Callable[[str], object]) -> None:
+        self._pool = pool
+        self._warn = warn
+        self._tickets = itertools.count()
+        self._running: dict[int, Task] = {}
+        self._again: deque[Task] = deque()
+
+    def step(self, next_task: Callable[[], Task | None]) -> bool:
+        """Fill the pool, wait a moment, and tell the listeners. False when there was nothing to do."""
+        while self._pool.has_room() and (task := self._again.popleft() if self._again else next_task()):
+            with uninterrupted():
+                self._running[ticket := next(self._tickets)] = task
+                self._pool.submit(ticket, task.job)
+        if not self._running and self._pool.has_room():
+            return False
+        with uninterrupted():
+            for report in self._pool.collect(_WAIT_S):
+                self._deliver(report)
+        return True
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with uninterrupted():
+            for report in self._pool.stop():
+                if report.records and report.ticket in self._running:
+                    self._running[report.ticket].listener(Report(report.ticket, report.records))
+
+    def _deliver(self, report: Report) -> None:
+        task = self._running[report.ticket]
+        if report.records and isinstance(job := task.job, Batch):
+            left = job.fixtures[len(report.records) :]
+            task.job, task.losses = replace(job, fixtures=left, streaks=streaks_after(job.streaks, report.records)), 0
+        if report.lost and isinstance(task.job, Batch) and not task.job.fixtures:
+            report = Report(report.ticket, report.records, finished=True)
+        if report.finished or report.lost:
+            del self._running[report.ticket]
+        task.listener(report)
+        if report.lost:
+            task.losses += 1
+            log.warning("a job was lost: %s", report.lost)
+            if task.losses == _MOST_LOSSES:
+                raise HostError(
+                    f"The same work was lost {_MOST_LOSSES} times; the last time, {report.lost}. No bot was "
+                    "charged with it. The log may say more. Run again to go on."
+                )
+            self._warn(f"{report.lost[:1].upper()}{report.lost[1:].rstrip('.')}. Its work will be done again.")
+            self._again.append(task)
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Hold Ctrl-C and SIGTERM back until the block ends, so that no report is dropped half-way."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    held: list[int] = []
+    numbers = (signal.SIGINT, signal.SIGTERM)
+    handlers = [signal.signal(number, lambda number, _: held.append(number)) for number in numbers]
+    try:
+        yield
+    finally:
+        for number, handler in zip(numbers, handlers, strict=True):
+            signal.signal(number, handler)
+    if held:
+        signal.raise_signal(held[0])

@@ -1,0 +1,101 @@
+"""Workers on this machine.
+
+They are plain processes with a pipe each: when one worker of a standard pool is killed, the pool fails or hangs.
+"""
+
+import contextlib
+import logging
+import multiprocessing
+import os
+import time
+from multiprocessing.connection import Connection, wait
+from pathlib import Path
+
+from arena.sandbox.policy import Policy
+from arena.sandbox.process import describe_exit
+from arena.workers.logs import WorkerLog
+from arena.workers.pool import Job, Report
+from arena.workers.worker import Worker
+
+_STOP_S = 1.0
+_FORK = multiprocessing.get_context("fork")  # multiprocessing-logging needs it, and it saves every import
+
+log = logging.getLogger(__name__)
+
+
+class _Handle:
+    """The parent's end of one worker."""
+
+    def __init__(self, policy: Policy, folder: Path) -> None:
+        self.ticket: int | None = None
+        self.pipe, theirs = _FORK.Pipe()
+        self._log = WorkerLog(folder)
+        self.process = _FORK.Process(target=self._serve, args=(theirs, os.getpid(), policy, folder), daemon=True)
+        self.process.start()
+        theirs.close()
+        self._log.in_parent()
+        log.info("started worker %d", self.process.pid)
+
+    def _serve(self, pipe: Connection, parent: int, policy: Policy, folder: Path) -> None:
+        self.pipe.close()
+        self._log.in_worker()
+        Worker(pipe, parent).serve(policy, folder)
+
+    def close(self, patience_s: float) -> str:
+        """End the worker. Says how it ended."""
+        self.process.join(patience_s)
+        self.process.kill()
+        self.process.join()
+        self.pipe.close()
+        self._log.close()
+        return describe_exit(self.process.exitcode or 0)
+
+
+class LocalPool:
+    """Up to `size` workers, started as they are needed and replaced when they die. `folder` has the bundles."""
+
+    def __init__(self, size: int, policy: Policy, folder: Path) -> None:
+        self._size = size
+        self._policy = policy
+        self._folder = folder
+        self._workers: list[_Handle] = []
+
+    def has_room(self) -> bool:
+        return sum(worker.ticket is not None for worker in self._workers) < self._size
+
+    def submit(self, ticket: int, job: Job) -> None:
+        worker = next((worker for worker in self._workers if worker.ticket is None), None)
+        if not worker:
+            self._workers.append(worker := _Handle(self._policy, self._folder))
+        worker.ticket = ticket
+        with contextlib.suppress(OSError):  # if it has died, `collect` will find out
+            worker.pipe.send((ticket, job))
+
+    def collect(self, seconds: float) -> list[Report]:
+        ready = wait([worker.pipe for worker in self._workers], seconds)
+        reports = [self._receive(worker) for worker in self._workers[:] if worker.pipe in ready]
+        return [report for report in reports if report]
+
+    def stop(self) -> list[Report]:
+        for worker in self._workers:
+            worker.process.terminate()
+        reports, deadline = [], time.monotonic() + _STOP_S
+        while self._workers and (left := deadline - time.monotonic()) > 0:
+            reports += self.collect(left)
+        while self._workers:
+            self._workers.pop().close(0)
+        return reports
+
+    def _receive(self, worker: _Handle) -> Report | None:
+        try:
+            report: Report = worker.pipe.recv()
+        except (EOFError, OSError):
+            self._workers.remove(worker)
+            ending = worker.close(0.2)
+            return None if worker.ticket is None else Report(worker.ticket, lost=f"a worker {ending}")
+        if report.lost:
+            self._workers.remove(worker)
+            worker.close(0.2)
+        elif report.finished:
+            worker.ticket = None
+        return report

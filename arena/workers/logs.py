@@ -1,0 +1,69 @@
+"""The log file that the parent and its workers share."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from multiprocessing_logging import MultiProcessingHandler
+
+LOG_NAME = "arena.log"
+
+_LOGGER = logging.getLogger("arena")
+_LOGGER.addHandler(logging.NullHandler())
+
+
+class _LogFile(logging.FileHandler):
+    """A log that cannot be written, on a full disk say, must not stop the games or fill the screen."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder / LOG_NAME, encoding="utf-8", errors="backslashreplace", delay=True)
+        self.setFormatter(logging.Formatter("%(asctime)s %(levelname)s [%(process)d] %(message)s"))
+
+    def emit(self, record: logging.LogRecord) -> None:
+        with suppress(OSError):
+            super().emit(record)
+
+    def handleError(self, record: logging.LogRecord) -> None:
+        pass
+
+    def close(self) -> None:
+        with suppress(OSError):
+            super().close()
+
+
+@contextmanager
+def logging_to(folder: Path) -> Iterator[None]:
+    """Send this process's log to the folder's log file."""
+    handler = _LogFile(folder)
+    _LOGGER.setLevel(logging.INFO)
+    _LOGGER.addHandler(handler)
+    try:
+        yield
+    finally:
+        _LOGGER.removeHandler(handler)
+        handler.close()
+
+
+class WorkerLog:
+    """Carries one worker's log to the parent. Make it before the fork.
+
+    Each worker has its own: one killed while it held the lock of a shared queue would hang all the others.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self._handler = MultiProcessingHandler("worker-log", _LogFile(folder))
+
+    def in_worker(self) -> None:
+        """After the fork, in the worker."""
+        _LOGGER.setLevel(logging.INFO)
+        _LOGGER.handlers = [self._handler]
+
+    def in_parent(self) -> None:
+        """After the fork, in the parent. The queue then ends with the worker, even in the middle of a record."""
+        self._handler.queue._writer.close()
+
+    def close(self) -> None:
+        """Once the worker has gone."""
+        self._handler._receive_thread.join(1)  # first, since close() would have it call qsize(), which macOS lacks
+        self._handler.close()

@@ -1,0 +1,92 @@
+"""A worker process: it takes jobs from a pipe, one at a time, and sends reports back."""
+
+import gc
+import logging
+import os
+import signal
+import threading
+import time
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+from arena.bundles.build import Bundles
+from arena.errors import BotError, HostError
+from arena.model.batch import Audition
+from arena.model.record import Record
+from arena.referee.venue import Venue
+from arena.sandbox.policy import Policy
+from arena.sandbox.sandbox import Sandbox
+from arena.workers.cores import pin_to_a_core
+from arena.workers.pool import Job, Report
+
+_REPORT_S = 0.2  # each report wakes the parent, which takes a core from a game
+_PARENT_CHECK_S = 0.25
+
+log = logging.getLogger(__name__)
+
+
+class Worker:
+    """SIGTERM makes it send the games that it has finished, and exit. It also exits if its parent dies."""
+
+    def __init__(self, pipe: Connection, parent: int) -> None:
+        self._pipe = pipe
+        self._parent = parent
+        self._ticket = -1
+        self._records: list[Record] = []
+        self._next_report = 0.0
+        self._sending = self._stopping = False
+
+    def serve(self, policy: Policy, bundles: Path) -> None:
+        """Work until told to stop. After a failure of the host it reports the job lost and exits, to be replaced."""
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+        signal.signal(signal.SIGTERM, self._stop)
+        gc.freeze()  # what came from the parent is not ours to collect, or to spend time on
+        threading.Thread(target=self._die_with_parent, daemon=True).start()
+        try:
+            self._ticket, job = self._pipe.recv()
+            with pin_to_a_core(), Sandbox(policy) as sandbox:
+                venue = Venue(sandbox, Bundles(bundles))
+                while True:
+                    self._do(venue, job)
+                    self._ticket, job = self._pipe.recv()
+        except (EOFError, BrokenPipeError, ConnectionResetError):
+            return
+        except SystemExit:
+            self._send()
+        except Exception as error:
+            log.exception("the worker failed")
+            self._send(lost=str(error) if isinstance(error, HostError) else repr(error))
+
+    def _do(self, venue: Venue, job: Job) -> None:
+        try:
+            if isinstance(job, Audition):
+                venue.audition(job)
+            else:
+                venue.play(job, self._keep)
+        except BotError as error:
+            self._send(finished=True, refusal=str(error))
+        else:
+            self._send(finished=True)
+
+    def _keep(self, record: Record) -> None:
+        self._records.append(record)
+        if time.monotonic() > self._next_report and not self._stopping:
+            self._send()
+
+    def _send(self, finished: bool = False, refusal: str | None = None, lost: str | None = None) -> None:
+        was_stopping, self._sending = self._stopping, True
+        self._pipe.send(Report(self._ticket, tuple(self._records), finished, refusal, lost))
+        self._records.clear()
+        self._sending, self._next_report = False, time.monotonic() + _REPORT_S
+        if self._stopping and not was_stopping:
+            raise SystemExit
+
+    def _stop(self, *_: object) -> None:
+        was_stopping, self._stopping = self._stopping, True
+        if not (was_stopping or self._sending):  # half a report would be worse than none
+            raise SystemExit
+
+    def _die_with_parent(self) -> None:
+        while os.getppid() == self._parent:
+            time.sleep(_PARENT_CHECK_S)
+        os._exit(1)
