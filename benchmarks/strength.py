@@ -57,7 +57,7 @@ def microseconds_per_decision(name: str) -> float:
     messages = []
     bot, rival = load(name).choose, load("random").choose
 
-    def recorded(message: dict[str, Any]) -> dict[str, Any]:
+    def recorded(message: dict[str, Any]) -> Any:
         messages.append(message)
         return bot(message)
 

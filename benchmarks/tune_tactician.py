@@ -109,7 +109,7 @@ class Learner:
         for decision in reversed(range(len(returns))):
             if decision not in lasts:
                 returns[decision] = TRACE * returns[decision + 1] + (1 - TRACE) * values[decision + 1]
-        return np.array(returns) - values
+        return np.array(returns - values)
 
 
 def tune(column: str, steps: int, games: int) -> dict[str, float]:

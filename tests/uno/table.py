@@ -1,6 +1,7 @@
 """Games from stacked decks, driven by short scripts. The only test code that looks inside the engine."""
 
 import itertools
+from dataclasses import asdict
 
 import orjson
 
@@ -78,7 +79,7 @@ class Table:
 
     @property
     def turn(self):
-        return orjson.loads(orjson.dumps(self.engine.question(time_ms=1234)))
+        return orjson.loads(self.engine.question(time_ms=1234))
 
     @property
     def asked(self):
@@ -94,7 +95,7 @@ class Table:
         return [brief(event) for event in self.events()]
 
     def end(self, seat):
-        return orjson.loads(orjson.dumps(self.engine.farewell(seat)))
+        return orjson.loads(self.engine.farewell(seat))
 
     def events(self, seat=0, kind=None):
         """All that a seat has seen, sent to it yet or not."""
@@ -125,6 +126,10 @@ class Table:
         twin = object.__new__(Table)
         twin.engine, twin.seats, twin._sent = self.engine.copy(), self.seats, [sent[:] for sent in self._sent]
         return twin
+
+    def tally(self, seat):
+        """The seat's counters that are not zero."""
+        return {name: count for name, count in asdict(self.engine.tallies[seat]).items() if count}
 
     def cards(self):
         """Every card of the round, wherever it lies."""

@@ -107,7 +107,7 @@ def test_a_copy_is_independent_and_plays_on_identically(mix):
             copies.append((len(history), table.copy()))
             stray.answer({"action": "forfeit"})
             stray.play_out()
-            assert table.turn == turn
+            assert (table.turn, sorted(table.cards())) == (turn, sorted(DECK))
         history.append((turn, erratic(turn, rng)))
         table.answer(history[-1][1])
     for made, twin in copies[:3]:
