@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from orjson import OPT_APPEND_NEWLINE, dumps
-
 from arena.model.batch import Fixture
 from arena.model.level import Level
 from arena.model.record import Fault, Figures, Record
@@ -14,7 +12,6 @@ from arena.uno.engine import Engine, IllegalMoveError
 from arena.uno.moves import FORFEIT, Move
 from arena.uno.round import NOBODY
 from arena.uno.rules import Rules
-from arena.wire.lines import encode
 
 
 class Referee:
@@ -46,7 +43,7 @@ class Referee:
         while (seat := engine.seat) != NOBODY:
             player = players[seat]
             time_ms = player.time_ms
-            request = dumps(question(time_ms), option=OPT_APPEND_NEWLINE)
+            request = question(time_ms)
             try:
                 if veterans and seat in veterans:
                     apply(self._ask_veteran(seat, request))
@@ -69,7 +66,7 @@ class Referee:
         caught_up = player.running and player.conversation.has_caught_up()
         try:
             move = player.ask(request)
-            if move not in self._engine.round.legal.accepted:
+            if not self._engine.allows(move):
                 raise player.reject(request)
         except FaultError as fault:
             crashed_earlier = fault.kind == "crash" and (fault.before_request or not caught_up)
@@ -92,7 +89,7 @@ class Referee:
                 self._faults.append(player.pending.at(seat, forfeit=False))
                 player.pending = None
             elif player.running:
-                player.tell(encode(self._engine.farewell(seat)))
+                player.tell(self._engine.farewell(seat))
 
     def _record(self, level: Level) -> Record:
         engine, fixture = self._engine, self._fixture

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+import orjson
+
 from arena.store.games import StoredGame
 from arena.store.rows import DamagedRowError
 from arena.uno.deal import Deal
@@ -9,7 +11,7 @@ from arena.uno.engine import Engine, IllegalMoveError
 from arena.uno.events import Event
 from arena.uno.moves import Move
 from arena.uno.round import NOBODY
-from arena.wire.lines import encode, hello
+from arena.wire.lines import hello
 
 Views = Sequence[Event]  # one event, as each seat saw it
 
@@ -39,7 +41,8 @@ class Replay:
 def news(engine: Engine, mover: int) -> list[Views]:
     """The events since the move that `mover` has just made. At the start of a game, any seat will do."""
     fresh = len(engine.inboxes[mover])
-    return list(zip(*(inbox[len(inbox) - fresh :] for inbox in engine.inboxes), strict=True))
+    seen = [map(orjson.loads, inbox[len(inbox) - fresh :]) for inbox in engine.inboxes]
+    return list(zip(*seen, strict=True))
 
 
 def open_view(views: Views) -> Event:
@@ -60,7 +63,7 @@ def wire(game: StoredGame, seat: int) -> Iterator[bytes]:
     engine = replay.engine
     for index, _ in enumerate(replay.steps()):
         if engine.seat == seat:
-            yield encode(engine.question(time_ms))
+            yield engine.question(time_ms)
             time_ms = clock.get(index, time_ms)
     if seat not in engine.forfeits:
-        yield encode(engine.farewell(seat))
+        yield engine.farewell(seat)

@@ -3,18 +3,17 @@
 import copy
 from collections.abc import Collection
 from dataclasses import replace
-from typing import Any
 
-from arena.uno.cards import points
+from arena.uno.cards import COLORS, points
 from arena.uno.deal import Deal
-from arena.uno.events import Inboxes
+from arena.uno.events import event, tell
+from arena.uno.legal import CHOICE_OF, first_move
 from arena.uno.moves import FORFEIT, Move
-from arena.uno.round import NOBODY, Round
+from arena.uno.round import NOBODY, NUMERALS, Round
 from arena.uno.rules import MAX_SEATS, MIN_SEATS, Rules
 from arena.uno.tally import Tally
 
-Message = dict[str, Any]
-
+_COLOR_TEXT = {color: f'"{color}"' for color in COLORS} | {"": "null"}
 _STALLS_THAT_END_A_GAME = 3
 
 
@@ -44,12 +43,12 @@ class Engine:
         self.tallies = [Tally() for _ in range(seats)]
         self.moves = bytearray()  # every answer and forfeit: with the deal, all that is needed to replay the game
         self.forfeits = dict.fromkeys(sorted(absent), 0)  # a later forfeit has a higher number
-        self.inboxes = Inboxes(
-            [{"event": "game_start", "seat": seat, "seats": seats, "seed": deal.bot_seed(seat)}]
-            for seat in range(seats)
-        )
+        self.inboxes = [
+            [event("game_start", seat=seat, seats=seats, seed=deal.bot_seed(seat))] for seat in range(seats)
+        ]
+        self._scores_text = ",".join("0" * seats)
         for seat in self.forfeits:
-            self.inboxes.tell({"event": "forfeit", "seat": seat})
+            tell(self.inboxes, event("forfeit", seat=seat))
         if self._abandoned():
             self._end_game()
         else:
@@ -61,46 +60,37 @@ class Engine:
         twin = copy.copy(self)
         twin.scores, twin.moves, twin.forfeits = self.scores[:], self.moves[:], dict(self.forfeits)
         twin.tallies = [replace(tally) for tally in self.tallies]
-        twin.inboxes = Inboxes(inbox[:] for inbox in self.inboxes)
+        twin.inboxes = [inbox[:] for inbox in self.inboxes]
         if self.rounds:
             twin.round = self.round.copy(twin.inboxes, twin.tallies)
         return twin
 
-    def question(self, time_ms: int) -> Message:
-        """The `turn` message for `seat`. It shares the game's own lists, so encode it before the next move."""
+    def question(self, time_ms: int) -> bytes:
+        """The `turn` message for `seat`, as a line. Joining text is twice as quick as encoding objects."""
         table, seat = self.round, self.seat
-        message: Message = {
-            "type": "turn",
-            "phase": table.phase,
-            "seat": seat,
-            "hand": table.hands[seat],
-            "top": table.top,
-            "color": table.color,
-            "direction": table.direction,
-            "counts": [*map(len, table.hands)],
-            "draw_pile": len(table.pile),
-            "pending": table.pending,
-            "scores": self.scores,
-            "time_ms": time_ms,
-            "events": self.inboxes[seat],
-            "legal": table.legal.json,
-        }
-        if table.phase == "penalty":
-            fields = list(message.items())
-            fields.insert(list(message).index("direction"), ("previous_color", table.previous_color))
-            return dict(fields)
-        if table.phase == "color":
-            message["color"] = None
-        return message
+        phase, color, cards = table.phase, _COLOR_TEXT[table.color], '","'.join(table.hands[seat])
+        if phase == "penalty":
+            color = f'{color},"previous_color":"{table.previous_color}"'
+        return (
+            f'{{"type":"turn","phase":"{phase}","seat":{NUMERALS[seat]},"hand":["{cards}"],"top":"{table.top}",'
+            f'"color":{color},"direction":{"1" if table.direction > 0 else "-1"},"counts":[{",".join(table.counts)}],'
+            f'"draw_pile":{NUMERALS[len(table.pile)]},"pending":{NUMERALS[table.pending]},'
+            f'"scores":[{self._scores_text}],"time_ms":{time_ms},"events":[{",".join(self.inboxes[seat])}],'
+            f'"legal":[{",".join(table.legal.values())}]}}\n'
+        ).encode()
 
-    def farewell(self, seat: int) -> Message:
-        """The `end` message for a seat, once the game is over."""
-        return {"type": "end", "events": self.inboxes[seat]}
+    def farewell(self, seat: int) -> bytes:
+        """The `end` message for a seat, as a line, once the game is over."""
+        return f'{{"type":"end","events":[{",".join(self.inboxes[seat])}]}}\n'.encode()
+
+    def allows(self, move: Move) -> bool:
+        """Whether a move answers the open question."""
+        return self.seat != NOBODY and CHOICE_OF[move] in self.round.legal
 
     def apply(self, move: Move) -> None:
         """Take the answer of `seat`, or its forfeit, and run on to the next question."""
         seat = self.seat
-        if seat == NOBODY or move not in self.round.legal.accepted:
+        if seat == NOBODY or (CHOICE_OF[move] not in self.round.legal and move != FORFEIT):
             raise IllegalMoveError(f"move {move} is not legal now")
         table = self.round
         self.moves.append(move)
@@ -109,8 +99,8 @@ class Engine:
             self._forfeit(seat)
             return
         table.apply(move)
-        self.seat = table.seat
-        if table.seat == NOBODY or self.forfeits:
+        self.seat = seat = table.seat
+        if seat == NOBODY or self.forfeits:
             self._run_on()
 
     @property
@@ -120,7 +110,7 @@ class Engine:
 
     def _forfeit(self, seat: int) -> None:
         self.forfeits[seat] = len(self.moves)
-        self.inboxes.tell({"event": "forfeit", "seat": seat})
+        tell(self.inboxes, event("forfeit", seat=seat))
         if self._abandoned():
             self._end_game()
         else:
@@ -134,7 +124,7 @@ class Engine:
         while True:
             table = self.round
             if table.seat in self.forfeits:
-                table.apply(table.legal.moves[0])
+                table.apply(first_move(table.legal, len(table.hands[table.seat])))
             elif table.seat != NOBODY:
                 self.seat = table.seat
                 return
@@ -161,16 +151,9 @@ class Engine:
         self.tallies[winner].rounds_won += 1
         for tally, lost in zip(self.tallies, held, strict=True):
             tally.conceded += lost
-        self.inboxes.tell(
-            {
-                "event": "round_end",
-                "winner": winner,
-                "points": sum(held),
-                "hands": table.hands,
-                "scores": self.scores[:],
-                "stalled": stalled,
-            }
-        )
+        self._scores_text = ",".join(map(str, self.scores))
+        outcome = {"winner": winner, "points": sum(held), "hands": table.hands, "scores": self.scores}
+        tell(self.inboxes, event("round_end", **outcome, stalled=stalled))
 
     def _decided(self) -> bool:
         if self.stalled_rounds == _STALLS_THAT_END_A_GAME:
@@ -186,4 +169,4 @@ class Engine:
         ]
         self.ranks = [1 + sum(other > merit for other in merits) for merit in merits]
         self.seat = NOBODY
-        self.inboxes.tell({"event": "game_end", "scores": self.scores, "ranks": self.ranks})
+        tell(self.inboxes, event("game_end", scores=self.scores, ranks=self.ranks))

@@ -1,40 +1,43 @@
-"""Events, and which seat gets to see what of them."""
+"""Events as the protocol's JSON text. The commonest are written once, here, since a game has thousands."""
 
 from typing import Any
 
-from arena.uno.cards import WILDS
-from arena.uno.moves import PLAYS, UNO
+import orjson
+
+from arena.uno.cards import CARDS, WILDS, Card
+from arena.uno.moves import PLAYS, UNO, Move
 from arena.uno.rules import MAX_SEATS
 
 Event = dict[str, Any]
+Inboxes = list[list[str]]  # for each seat, the events that it has seen and not yet been sent
 
 
-def _play(seat: int, move: int) -> Event:
+def event(kind: str, **fields: object) -> str:
+    """Any event."""
+    return orjson.dumps({"event": kind, **fields}).decode()
+
+
+def tell(inboxes: Inboxes, text: str) -> None:
+    """Show an event to every seat."""
+    for inbox in inboxes:
+        inbox.append(text)
+
+
+def confide(inboxes: Inboxes, seat: int, public: str, field: str, cards: list[Card]) -> None:
+    """Show an event to every seat, and to one of them the cards in it."""
+    tell(inboxes, public)
+    inboxes[seat][-1] = f'{public[:-1]},"{field}":{orjson.dumps(cards).decode()}}}'
+
+
+def _played(seat: int, move: Move) -> str:
     card, color = PLAYS[move & ~UNO]
-    named = {"color": color} if card in WILDS else {}
-    return {"event": "play", "seat": seat, "card": card} | named | ({"uno": True} if move & UNO else {})
+    extras = ({"color": color} if card in WILDS else {}) | ({"uno": True} if move & UNO else {})
+    return event("play", seat=seat, card=card, **extras)
 
 
-# The commonest events are built once. No event is changed after it is told.
-PLAYED = [
-    {move: _play(seat, move) for play in range(len(PLAYS)) for move in (play, play | UNO)} for seat in range(MAX_SEATS)
-]
-PASSED: list[Event] = [{"event": "pass", "seat": seat} for seat in range(MAX_SEATS)]
-SKIPPED: list[Event] = [{"event": "skip", "seat": seat} for seat in range(MAX_SEATS)]
-
-
-class Inboxes(list[list[Event]]):
-    """For each seat, the events that it has seen and not yet been sent."""
-
-    __slots__ = ()
-
-    def tell(self, event: Event) -> None:
-        """Show an event to every seat."""
-        for inbox in self:
-            inbox.append(event)
-
-    def confide(self, seat: int, private: Event, public: Event) -> None:
-        """Show one seat the private form of an event, and the others its public form."""
-        for inbox in self:
-            inbox.append(public)
-        self[seat][-1] = private
+_SEATS = range(MAX_SEATS)
+PLAYED = [{move: _played(seat, move) for play in range(len(PLAYS)) for move in (play, play | UNO)} for seat in _SEATS]
+PASSED = [event("pass", seat=seat) for seat in _SEATS]
+SKIPPED = [event("skip", seat=seat) for seat in _SEATS]
+DREW_A_CARD = [event("draw", seat=seat, count=1, reason="turn") for seat in _SEATS]
+DREW = [{card: event("draw", seat=seat, count=1, reason="turn", cards=[card]) for card in CARDS} for seat in _SEATS]

@@ -8,7 +8,7 @@ import orjson
 
 from arena.uno.deal import Deal
 from arena.uno.engine import Engine, IllegalMoveError
-from arena.uno.moves import entry_of, move_of
+from arena.uno.moves import move_of
 from arena.uno.round import NOBODY
 from arena.uno.rules import Rules
 
@@ -65,7 +65,7 @@ class Game:
             message = engine.farewell(seat)
         else:
             raise ValueError(f"the game is over: name the seat whose `end` you want, 0 to {engine.seats - 1}")
-        view: dict[str, Any] = orjson.loads(orjson.dumps(message))
+        view: dict[str, Any] = orjson.loads(message)
         return view
 
     def step(self, reply: Mapping[str, Any]) -> None:
@@ -75,9 +75,9 @@ class Game:
         """
         if self.over:
             raise IllegalMoveError("the game is over")
-        move, legal = move_of(reply), self._engine.round.legal
-        if move is None or move not in legal.accepted:
-            raise IllegalMoveError(f"{reply} is not one of {[entry_of(choice) for choice in legal.moves]}")
+        move = move_of(reply)
+        if move is None or not self._engine.allows(move):
+            raise IllegalMoveError(f"{reply} is not one of {self.view()['legal']}")
         self._engine.apply(move)
 
     def copy(self) -> "Game":

@@ -1,35 +1,40 @@
-"""The choices open to a seat, in the protocol's order."""
+"""The choices open to a seat.
 
-from functools import lru_cache
+A choice is a card, or the name of another action. `Legal` maps each to its entries as the protocol's JSON text, in
+the protocol's order: a wild has four entries, and two copies of a card are one choice.
+"""
 
 import orjson
 
-from arena.uno.cards import WILD_DRAW_FOUR, Card
-from arena.uno.moves import FORFEIT, PLAYS_OF, UNO, Move, entry_of
+from arena.uno.cards import CARDS, WILD_DRAW_FOUR
+from arena.uno.moves import ACTIONS, NAME_COLOR, PLAYS, UNO, Move, entry_of
+
+Legal = dict[str, str]
+
+# The choice that each move makes. A missing UNO call and a needless one are both allowed.
+CHOICE_OF: list[str | None] = [None] * 256
+for _move, (_card, _) in enumerate(PLAYS):
+    CHOICE_OF[_move] = CHOICE_OF[_move | UNO] = _card
+for _move in (*ACTIONS, *NAME_COLOR):
+    CHOICE_OF[_move] = entry_of(_move)["action"]
 
 
-class Legal:
-    """One list of choices. The same lists come up again and again, so they are shared and never changed."""
-
-    __slots__ = ("accepted", "json", "moves")
-
-    def __init__(self, playable: tuple[Card, ...], others: tuple[Move, ...], uno: bool, bluff: bool) -> None:
-        honest: list[Move] = []
-        bluffs: list[Move] = []
-        for card in dict.fromkeys(playable):
-            (bluffs if bluff and card == WILD_DRAW_FOUR else honest).extend(PLAYS_OF[card])
-        plays = honest + bluffs
-        call = UNO if uno else 0
-        self.moves = (*(move | call for move in honest), *others, *(move | call for move in bluffs))
-        # A missing call and a needless one are both allowed.
-        self.accepted = frozenset((*plays, *(move | UNO for move in plays), *others, FORFEIT))
-        entries = [entry_of(move) for move in self.moves]
-        for entry in entries[len(entries) - len(bluffs) :]:
-            entry["bluff"] = True
-        self.json = orjson.Fragment(orjson.dumps(entries))
+def _entries(choice: str, uno: bool = False, bluff: bool = False) -> str:
+    moves = [move for move, made in enumerate(CHOICE_OF) if made == choice and bool(move & UNO) == uno]
+    return orjson.dumps([entry_of(move) | ({"bluff": True} if bluff else {}) for move in moves]).decode()[1:-1]
 
 
-@lru_cache(maxsize=8192)
-def legal(playable: tuple[Card, ...], others: tuple[Move, ...], uno: bool = False, bluff: bool = False) -> Legal:
-    """The plays of `playable` and the `others`. `uno`: a play leaves one card. `bluff`: a W+4 would be one."""
-    return Legal(playable, others, uno, bluff)
+# These two go by whether the play leaves one card.
+PLAY_ENTRIES = [{card: _entries(card, uno) for card in CARDS} for uno in (False, True)]
+BLUFF_ENTRIES = [_entries(WILD_DRAW_FOUR, uno, bluff=True) for uno in (False, True)]
+
+
+def actions(*names: str) -> Legal:
+    """Choices that are not cards."""
+    return {name: _entries(name) for name in names}
+
+
+def first_move(legal: Legal, cards_held: int) -> Move:
+    """The move of the first entry."""
+    move = CHOICE_OF.index(next(iter(legal)))
+    return move | UNO if move < UNO and cards_held == 2 else move

@@ -25,16 +25,13 @@ FORFEIT = 255
 PLAYS: tuple[tuple[Card, Color], ...] = tuple(
     (card, color) for card in CARDS for color in (COLORS if card in WILDS else card[:1])
 )
-PLAYS_OF: dict[Card, list[Move]] = {
-    card: [move for move, (played, _) in enumerate(PLAYS) if played == card] for card in CARDS
-}
-_ACTIONS = {DRAW: "draw", PASS: "pass", ACCEPT: "accept", CHALLENGE: "challenge", CATCH: "catch"}
+ACTIONS = {DRAW: "draw", PASS: "pass", ACCEPT: "accept", CHALLENGE: "challenge", CATCH: "catch"}
 
 
 def entry_of(move: Move) -> Entry:
     """The move as the protocol writes it."""
-    if move in _ACTIONS:
-        return {"action": _ACTIONS[move]}
+    if move in ACTIONS:
+        return {"action": ACTIONS[move]}
     if move in NAME_COLOR:
         return {"action": "color", "color": NAME_COLOR[move]}
     card, color = PLAYS[move & ~UNO]
@@ -52,7 +49,7 @@ def _meaning(reply: Mapping[str, Any]) -> tuple[object, ...]:
     return action, card, reply.get("color") if action == "color" or card in WILDS else None
 
 
-_BY_MEANING = {_meaning(entry_of(move)): move for move in (*range(len(PLAYS)), *_ACTIONS, *NAME_COLOR)}
+_BY_MEANING = {_meaning(entry_of(move)): move for move in (*range(len(PLAYS)), *ACTIONS, *NAME_COLOR)}
 
 
 def move_of(reply: Mapping[str, Any]) -> Move | None:

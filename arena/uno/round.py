@@ -6,7 +6,6 @@ from typing import Literal
 from arena.uno import moves
 from arena.uno.cards import (
     CARDS,
-    COLORS,
     DRAW_TWO,
     HAND_SIZE,
     OF_COLOR,
@@ -20,8 +19,8 @@ from arena.uno.cards import (
     playable_on,
 )
 from arena.uno.deal import Deal
-from arena.uno.events import PASSED, PLAYED, SKIPPED, Inboxes
-from arena.uno.legal import Legal, legal
+from arena.uno.events import DREW, DREW_A_CARD, PASSED, PLAYED, SKIPPED, Inboxes, confide, event, tell
+from arena.uno.legal import BLUFF_ENTRIES, PLAY_ENTRIES, Legal, actions
 from arena.uno.moves import DRAW, PLAYS, UNO, Move
 from arena.uno.rules import Rules
 from arena.uno.tally import Tally
@@ -30,13 +29,15 @@ Phase = Literal["play", "drawn", "penalty", "catch", "color"]
 
 NOBODY = -1
 
-_FITS = {(top, color): playable_on(top, color).__contains__ for top, color in PLAYS}
+NUMERALS = [str(number) for number in range(256)]  # looking one up is quicker than writing it
+
+_FITS = {(top, color): playable_on(top, color) for top, color in PLAYS}
 _ACTION = {card: None if card == WILD or card[1:].isdigit() else card[1:] for card in CARDS}
+_EFFECTS = [(card, color, _FITS[card, color], _ACTION[card]) for card, color in PLAYS]
 _PENALTY = {DRAW_TWO: 2, WILD_DRAW_FOUR[1:]: 4}
-_STACKS_ON = {top: frozenset(card for card in CARDS if card[1:] == top[1:]) for top in CARDS if top[1:] in _PENALTY}
-_MAY_DRAW, _MAY_PASS = (moves.DRAW,), (moves.PASS,)
-_CATCH_OR_PASS = legal((), (moves.CATCH, moves.PASS))
-_ANY_COLOR = legal((), tuple(moves.NAME_COLOR))
+_DRAW_ENTRY = actions("draw")["draw"]
+_PASS, _ACCEPT, _ACCEPT_OR_CHALLENGE = actions("pass"), actions("accept"), actions("accept", "challenge")
+_CATCH_OR_PASS, _ANY_COLOR = actions("catch", "pass"), actions("color")
 
 
 class Round:
@@ -59,6 +60,7 @@ class Round:
         self.dealer = (number - 2) % self.seats
         self.pile = deal.deck(number)
         self.hands = [self._take(HAND_SIZE) for _ in range(self.seats)]
+        self.counts = [NUMERALS[HAND_SIZE]] * self.seats  # the sizes of the hands, as text
         self.discards: list[Card] = []  # under the top card
         self.direction = 1
         self.pending = 0
@@ -66,36 +68,63 @@ class Round:
         self._deal = deal
         self._reshuffles = 0
         self._turns_left = rules.max_turns
+        self._may_draw = not rules.must_play
         self._player = NOBODY  # who played the top card
         self._bluffed = False
         self._shown: list[Card] = []  # what a challenger would see
         self.top = self._turn_up()
-        self.color: Color = self.top[0]  # means nothing in the `color` phase
+        self.color: Color = "" if self.top in WILDS else self.top[0]
         self.previous_color = self.color
-        self._fits = _FITS[self.top, COLORS[0] if self.top in WILDS else self.color]
+        self._fits = _FITS.get((self.top, self.color), frozenset())
         self._open()
 
     def copy(self, inboxes: Inboxes, tallies: list[Tally]) -> "Round":
         """An independent round in the same state, for a copied game."""
         twin = copy.copy(self)
         twin.inboxes, twin.tallies = inboxes, tallies
-        twin.pile, twin.discards = self.pile[:], self.discards[:]
+        twin.pile, twin.discards, twin.counts = self.pile[:], self.discards[:], self.counts[:]
         twin.hands = [hand[:] for hand in self.hands]
         return twin
 
     def apply(self, move: Move) -> None:
-        """Carry out a move that `legal` accepts, and run on to the next question."""
+        """Carry out a move whose choice is in `legal`, and run on to the next question."""
         seat = self.seat
-        if move < DRAW:
-            self._play(seat, move)
-        elif move == DRAW:
-            self.tallies[seat].draws_by_choice += self.legal.moves[0] != DRAW
+        if move >= DRAW:
+            self._act(seat, move)
+            return
+        play = move if move < UNO else move - UNO
+        card, color, self._fits, action = _EFFECTS[play]
+        hand = self.hands[seat]
+        hand.remove(card)
+        left = len(hand)
+        self.counts[seat] = NUMERALS[left]
+        played = PLAYED[seat][move if left == 1 else play]
+        for inbox in self.inboxes:
+            inbox.append(played)
+        if action is not None:
+            self._prepare_action(seat, card, action)
+        self.discards.append(self.top)
+        self.top = card
+        self.color = color
+        if left > 1 and action is None:
+            self._begin_turn((seat + self.direction) % self.seats)
+        elif not left:
+            self._go_out(seat)
+        elif left == 1 and move == play:
+            self._miss_call(seat)
+        else:
+            self._carry_out(seat)
+
+    def _act(self, seat: int, move: Move) -> None:
+        """Any move but a play."""
+        if move == DRAW:
+            self.tallies[seat].draws_by_choice += 1
             if not self._draw_for_turn(seat):
                 self._begin_turn(self._after(seat))
         elif self.phase == "catch":
             self._answer_missed_call(seat, caught=move == moves.CATCH)
         elif move == moves.PASS:
-            self.inboxes.tell(PASSED[seat])
+            tell(self.inboxes, PASSED[seat])
             self._begin_turn(self._after(seat))
         elif move == moves.ACCEPT:
             self._accept_penalty(seat)
@@ -104,7 +133,7 @@ class Round:
         else:
             self.color = moves.NAME_COLOR[move]
             self._fits = _FITS[self.top, self.color]
-            self.inboxes.tell({"event": "color", "seat": seat, "color": self.color})
+            tell(self.inboxes, event("color", seat=seat, color=self.color))
             self._begin_turn(seat)
 
     # Opening
@@ -118,9 +147,7 @@ class Round:
 
     def _open(self) -> None:
         for inbox, hand in zip(self.inboxes, self.hands, strict=True):
-            inbox.append(
-                {"event": "round_start", "round": self.number, "dealer": self.dealer, "hand": hand[:], "top": self.top}
-            )
+            inbox.append(event("round_start", round=self.number, dealer=self.dealer, hand=hand, top=self.top))
         first, action = self._after(self.dealer), _ACTION[self.top]
         if self.top == WILD:
             self.seat, self.phase, self.legal = first, "color", _ANY_COLOR
@@ -142,65 +169,62 @@ class Round:
         while self._turns_left:
             self._turns_left -= 1
             hand = self.hands[seat]
-            playable = tuple(filter(self._fits, hand))
-            if playable:
+            fits, entries, legal = self._fits, PLAY_ENTRIES[1 if len(hand) == 2 else 0], {}
+            for card in hand:
+                if card in fits:
+                    legal[card] = entries[card]
+            if legal:
                 # A bluff needs a card of the colour, so there is always an honest play beside it.
-                may_draw = (self.pile or self.discards) and not self.rules.must_play
-                self._offer(seat, "play", playable, _MAY_DRAW if may_draw else ())
+                if self._may_draw and (self.pile or self.discards):
+                    legal["draw"] = _DRAW_ENTRY
+                if WILD_DRAW_FOUR in legal:
+                    self._mark_bluff(legal, hand)
+                self.seat, self.phase, self.legal = seat, "play", legal
                 return
             if self._draw_for_turn(seat):
                 return
             seat = (seat + self.direction) % self.seats
         self.seat = NOBODY
 
-    def _offer(self, seat: int, phase: Phase, playable: tuple[Card, ...], others: tuple[Move, ...]) -> bool:
-        """Ask the seat to play one of `playable` or make another move. Says whether any card can be played."""
+    def _offer(self, seat: int, phase: Phase, playable: list[Card], others: Legal) -> bool:
+        """Ask the seat to play one of `playable` or do one of the `others`. Says whether any card can be played."""
         hand = self.hands[seat]
-        bluff = WILD_DRAW_FOUR in playable and self._would_bluff(hand)
-        if bluff and self.rules.wild_draw_four == "honest":
-            playable = tuple(card for card in playable if card != WILD_DRAW_FOUR)
-        self.seat = seat
-        self.phase = phase
-        self.legal = legal(playable, others, len(hand) == 2, bluff)
-        return playable != ()
+        entries, legal = PLAY_ENTRIES[len(hand) == 2], {}
+        for card in playable:
+            legal[card] = entries[card]
+        legal |= others
+        if WILD_DRAW_FOUR in legal:
+            self._mark_bluff(legal, hand)
+        self.seat, self.phase, self.legal = seat, phase, legal
+        return len(legal) > len(others)
+
+    def _mark_bluff(self, legal: Legal, hand: list[Card]) -> None:
+        """If the W+4 would be a bluff, move it to the end, or take it out."""
+        if self._would_bluff(hand):
+            del legal[WILD_DRAW_FOUR]
+            if self.rules.wild_draw_four == "challenge":
+                legal[WILD_DRAW_FOUR] = BLUFF_ENTRIES[len(hand) == 2]
 
     def _would_bluff(self, hand: list[Card]) -> bool:
         return self.rules.wild_draw_four != "free" and not OF_COLOR[self.color].isdisjoint(hand)
 
     def _draw_for_turn(self, seat: int) -> bool:
         """Draw for the turn. Either the seat is asked about a playable card, or it has passed."""
-        while cards := self._draw(seat, 1, "turn"):
-            if self._fits(cards[0]) and self._offer(seat, "drawn", (cards[0],), _MAY_PASS):
+        hand, inboxes = self.hands[seat], self.inboxes
+        while self.pile or self._reshuffle():
+            card = self.pile.pop()
+            hand.append(card)
+            self.counts[seat] = NUMERALS[len(hand)]
+            for inbox in inboxes:
+                inbox.append(DREW_A_CARD[seat])
+            inboxes[seat][-1] = DREW[seat][card]
+            if card in self._fits and self._offer(seat, "drawn", [card], _PASS):
                 return True
             if not self.rules.draw_until_playable:
                 break
-        self.inboxes.tell(PASSED[seat])
+        for inbox in inboxes:
+            inbox.append(PASSED[seat])
         return False
-
-    def _play(self, seat: int, move: Move) -> None:
-        play = move & ~UNO
-        card, color = top = PLAYS[play]
-        hand = self.hands[seat]
-        hand.remove(card)
-        left = len(hand)
-        event = PLAYED[seat][move if left == 1 else play]
-        for inbox in self.inboxes:
-            inbox.append(event)
-        action = _ACTION[card]
-        if action is not None:
-            self._prepare_action(seat, card, action)
-        self.discards.append(self.top)
-        self.top = card
-        self.color = color
-        self._fits = _FITS[top]
-        if left > 1 and action is None:
-            self._begin_turn((seat + self.direction) % self.seats)
-        elif not left:
-            self._go_out(seat)
-        elif left == 1 and move == play:
-            self._miss_call(seat)
-        else:
-            self._carry_out(seat)
 
     def _prepare_action(self, seat: int, card: Card, action: str) -> None:
         """The part of an action that changes at once, while the old colour is still in force."""
@@ -225,7 +249,7 @@ class Round:
             self._begin_turn(victim)
 
     def _skip(self, seat: int) -> None:
-        self.inboxes.tell(SKIPPED[seat])
+        tell(self.inboxes, SKIPPED[seat])
         self._begin_turn((seat + self.direction) % self.seats)
 
     def _go_out(self, seat: int) -> None:
@@ -250,7 +274,7 @@ class Round:
     def _answer_missed_call(self, seat: int, caught: bool) -> None:
         if caught:
             self.tallies[seat].catches += 1
-            self.inboxes.tell({"event": "catch", "seat": seat, "against": self._player})
+            tell(self.inboxes, event("catch", seat=seat, against=self._player))
             self._draw(self._player, self.rules.uno_penalty, "uno")
         if caught or self._after(seat) == self._player:
             self._carry_out(self._player)
@@ -262,10 +286,10 @@ class Round:
     def _face_penalty(self, seat: int) -> None:
         draw_four = self.top == WILD_DRAW_FOUR
         may_stack = self.rules.stacking_draw_four if draw_four else self.rules.stacking
-        stackable = tuple(filter(_STACKS_ON[self.top].__contains__, self.hands[seat])) if may_stack else ()
+        stackable = [card for card in self.hands[seat] if card[1:] == self.top[1:]] if may_stack else []
         if draw_four and self.rules.wild_draw_four == "challenge":
-            self._offer(seat, "penalty", stackable, (moves.ACCEPT, moves.CHALLENGE))
-        elif not (stackable and self._offer(seat, "penalty", stackable, (moves.ACCEPT,))):
+            self._offer(seat, "penalty", stackable, _ACCEPT_OR_CHALLENGE)
+        elif not (stackable and self._offer(seat, "penalty", stackable, _ACCEPT)):
             self._accept_penalty(seat)
 
     def _accept_penalty(self, seat: int) -> None:
@@ -276,8 +300,8 @@ class Round:
     def _challenge(self, seat: int) -> None:
         self.tallies[seat].challenges += 1
         self.tallies[seat].challenges_won += self._bluffed
-        event = {"event": "challenge", "seat": seat, "against": self._player, "guilty": self._bluffed}
-        self.inboxes.confide(seat, event | {"hand": self._shown}, event)
+        public = event("challenge", seat=seat, against=self._player, guilty=self._bluffed)
+        confide(self.inboxes, seat, public, "hand", self._shown)
         penalty, self.pending = self.pending, 0
         if self._bluffed:
             self._draw(self._player, penalty, "challenge")
@@ -288,25 +312,25 @@ class Round:
 
     # The pile
 
-    def _draw(self, seat: int, wanted: int, reason: str) -> list[Card]:
-        pile = self.pile
-        if len(pile) < wanted and self.discards:
+    def _draw(self, seat: int, wanted: int, reason: str) -> None:
+        if len(self.pile) < wanted:
             self._reshuffle()
-        if not pile:
-            return []
-        cards = [pile.pop()] if wanted == 1 else self._take(wanted)
-        self.hands[seat] += cards
-        public = {"event": "draw", "seat": seat, "count": len(cards), "reason": reason}
-        self.inboxes.confide(seat, {**public, "cards": cards}, public)
-        return cards
+        if cards := self._take(wanted):
+            self.hands[seat] += cards
+            self.counts[seat] = NUMERALS[len(self.hands[seat])]
+            confide(self.inboxes, seat, event("draw", seat=seat, count=len(cards), reason=reason), "cards", cards)
 
     def _take(self, wanted: int) -> list[Card]:
         cards = self.pile[: -wanted - 1 : -1]
         del self.pile[-wanted:]
         return cards
 
-    def _reshuffle(self) -> None:
+    def _reshuffle(self) -> bool:
+        """Put the discards beneath the pile. Says whether there were any."""
+        if not self.discards:
+            return False
         self._reshuffles += 1
-        self.inboxes.tell({"event": "reshuffle", "count": len(self.discards)})
+        tell(self.inboxes, event("reshuffle", count=len(self.discards)))
         self.pile[:0] = self._deal.reshuffle(self.discards, self.number, self._reshuffles)
         self.discards = []
+        return True
