@@ -1,0 +1,50 @@
+"""The command that writes the site."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arena.cli.options import OnlyTournament, Results
+from arena.places import DEFAULT_RESULTS, DEFAULT_SITE
+from arena.text import count, listing, one_line
+
+DEFAULT_GAMES = 100
+
+
+def publish(
+    site: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write, or to replace.")] = DEFAULT_SITE,
+    results: Results = DEFAULT_RESULTS,
+    tournament: OnlyTournament = None,
+    title: Annotated[str, typer.Option(metavar="TEXT", help="The contest's name, on every page.")] = "UNO Arena",
+    games: Annotated[
+        int, typer.Option(min=0, max=10_000, metavar="N", help="The most replays for each tournament.")
+    ] = DEFAULT_GAMES,
+    anonymous: Annotated[
+        bool, typer.Option("--anonymous", help="Show aliases in place of names, and print who is who.")
+    ] = False,
+    show_stderr: Annotated[
+        bool, typer.Option("--show-stderr", help="Show what failing bots and their compilers printed.")
+    ] = False,
+    gauntlet_games: Annotated[
+        bool, typer.Option("--gauntlet-games", help="Show a gauntlet's games before its seed is revealed.")
+    ] = False,
+) -> None:
+    """Write the leaderboards and replays as a static site."""
+    import arena.site
+    from arena.cli.screen import Screen
+    from arena.store import open_for_reading
+
+    choices = arena.site.Choices(title, games, tournament, anonymous, show_stderr, gauntlet_games)
+    with open_for_reading(results) as store:
+        boards, aliases = arena.site.publish(store, site, choices)
+    for name, alias in sorted(aliases.items()):
+        print(f"{alias}\t{one_line(name)}")
+    screen = Screen()
+    if held_back := [board.standings.tournament.name for board in boards if board.held_back and games]:
+        screen.say(
+            f"No games of {listing(held_back)} are shown, since a gauntlet deals the same cards to a bot that is "
+            "handed in again. Run `arena reveal` first, or pass --gauntlet-games."
+        )
+    replays = count(sum(len(board.picks) for board in boards), "replay")
+    screen.say(f"Published {count(len(boards), 'tournament')} and {replays}. Open {site / 'index.html'}")

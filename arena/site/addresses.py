@@ -1,0 +1,29 @@
+"""Where each page lives, from the top of the site. A name is never used as a path."""
+
+import hashlib
+import re
+import unicodedata
+
+_LONGEST = 40
+
+
+def slug(name: str) -> str:
+    """A safe file name that stays the same from one publishing to the next, and that no other name shares."""
+    letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
+    plain = "-".join(re.findall("[a-z0-9]+", letters))[:_LONGEST] or "x"
+    return plain if plain == name else f"{plain}_{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:12]}"
+
+
+def tournament_address(tournament: str, file: str = "index.html") -> str:
+    """A tournament's page, or a file beside it."""
+    return f"tournaments/{slug(tournament)}/{file}"
+
+
+def bot_address(tournament: str, bot: str) -> str:
+    """A bot's page in one tournament."""
+    return tournament_address(tournament, f"bots/{slug(bot)}.html")
+
+
+def game_address(game: str) -> str:
+    """A replay's page."""
+    return f"games/{game}.html"

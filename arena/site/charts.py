@@ -1,0 +1,70 @@
+"""The numbers behind the drawings."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from arena.reports.standings import HeadToHead, Row
+from arena.reports.wording import margin
+
+_TICKS = 5
+_SHADES = (0.02, 0.08, 0.16, 0.28)  # how far from an even share each darker shade begins
+
+_HABITS: dict[str, tuple[str, Callable[[Row], int]]] = {
+    "Bluffs": ("A Wild Draw Four, played while holding the colour", lambda row: row.bluffs),
+    "Challenges": ("Doubting an opponent's Wild Draw Four", lambda row: row.challenges),
+    "Catches": ("Noticing that an opponent did not call UNO", lambda row: row.catches),
+    "Missed UNO calls": ("Down to one card without saying so", lambda row: row.missed_calls),
+    "Draws by choice": ("Drawing with a playable card in hand", lambda row: row.draws_by_choice),
+}
+
+
+class Axis:
+    """One scale for all the ratings of a tournament, with round numbers marked on it."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        ends = [row.mu + side * margin(row) for row in rows if row.games for side in (-1, 1)] or [0.0]
+        pad = max((max(ends) - min(ends)) * 0.04, 0.1)
+        self._low, self._high = min(ends) - pad, max(ends) + pad
+        rough = (self._high - self._low) / _TICKS
+        unit = 10 ** math.floor(math.log10(rough))
+        step = next(unit * times for times in (1, 2, 5, 10) if unit * times >= rough)
+        self.ticks = [step * tick for tick in range(math.ceil(self._low / step), math.floor(self._high / step) + 1)]
+
+    def at(self, rating: float) -> str:
+        """How far along the axis a rating is, for CSS."""
+        return f"{(rating - self._low) / (self._high - self._low):.1%}"
+
+
+def share(record: HeadToHead) -> float:
+    """The share of games finished above an opponent, with a tie as half."""
+    return (record.wins + record.ties / 2) / sum(record)
+
+
+def shade(record: HeadToHead) -> str:
+    """The class of a heat map's cell: `even`, `up1` to `up4`, or `down1` to `down4`."""
+    lead = share(record) - 0.5
+    depth = sum(abs(lead) >= start for start in _SHADES)
+    return f"{'up' if lead > 0 else 'down'}{depth}" if depth else "even"
+
+
+class Habit(NamedTuple):
+    """How often something is done in 100 rounds: by one bot, by the whole field, and by the bot that does it most."""
+
+    name: str
+    meaning: str
+    own: float
+    field: float
+    most: float
+
+
+def habits(rows: Sequence[Row]) -> dict[str, list[Habit]]:
+    """The style of each bot that has finished a round."""
+    played = [row for row in rows if row.rounds]
+    found: dict[str, list[Habit]] = {row.bot: [] for row in played}
+    for name, (meaning, times) in _HABITS.items() if played else ():
+        rates = {row.bot: 100 * times(row) / row.rounds for row in played}
+        field, most = 100 * sum(map(times, played)) / sum(row.rounds for row in played), max(rates.values())
+        for bot, rate in rates.items():
+            found[bot].append(Habit(name, meaning, rate, field, most))
+    return found

@@ -1,0 +1,85 @@
+"""Replacing the site's folder in one step, and only if this program made it."""
+
+import ctypes
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from arena.errors import HostError, UsageError
+
+MANIFEST = ".arena-site"
+
+_AT_FDCWD, _RENAME_EXCHANGE = -100, 2
+
+
+@contextmanager
+def replacing(site: Path) -> Iterator[Path]:
+    """An empty folder to fill. It takes the place of `site` if the block ends well; otherwise nothing changes.
+
+    Files that someone else has put in the site, such as CNAME or .git, are kept.
+    """
+    target = Path(os.path.realpath(site))
+    try:
+        _made_here(target)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".arena-draft-", dir=target.parent) as scratch:
+            draft = Path(scratch, "site")
+            draft.mkdir()
+            yield draft
+            made = sorted(path.relative_to(draft).as_posix() for path in draft.rglob("*"))
+            (draft / MANIFEST).write_text("\n".join([MANIFEST, *made, ""]))
+            if target.exists():
+                _keep_the_rest(target, draft, Path(), _made_here(target))
+                shutil.copymode(target, draft)
+                _swap(draft, target)
+            else:
+                draft.rename(target)
+    except OSError as error:
+        raise HostError(
+            f"Cannot replace {site}: {error.strerror or error}. The site is built beside that folder and then moved, "
+            "so choose a --site inside a folder that you may write to, with room to spare."
+        ) from None
+
+
+def _made_here(site: Path) -> set[str]:
+    """What the last publishing wrote. Raises UsageError if the folder is someone else's."""
+    if (site / MANIFEST).is_file():
+        return set((site / MANIFEST).read_text(errors="replace").splitlines())
+    if site.exists() and (not site.is_dir() or any(site.iterdir())):
+        raise UsageError(
+            f"{site} was not made by `arena publish`, so it has been left alone. "
+            "Choose a new or empty folder with --site."
+        )
+    return set()
+
+
+def _keep_the_rest(site: Path, draft: Path, within: Path, made: set[str]) -> None:
+    for old in (site / within).iterdir():
+        name, is_folder = within / old.name, old.is_dir() and not old.is_symlink()
+        if name.as_posix() in made:
+            if is_folder:
+                _keep_the_rest(site, draft, name, made)
+        elif (draft / name).exists():
+            raise UsageError(f"{old} was not made by `arena publish`, which now needs that name. Move it.")
+        elif is_folder:
+            shutil.copytree(old, draft / name, symlinks=True)
+        else:
+            (draft / within).mkdir(parents=True, exist_ok=True)
+            shutil.copy2(old, draft / name, follow_symlinks=False)
+
+
+def _swap(draft: Path, site: Path) -> None:
+    """Linux can exchange two folders at once. Elsewhere the site is missing between two renames."""
+    exchange = getattr(ctypes.CDLL(None), "renameat2", None)
+    if exchange and exchange(_AT_FDCWD, bytes(draft), _AT_FDCWD, bytes(site), _RENAME_EXCHANGE) == 0:
+        return
+    aside = draft.with_name("old")
+    try:
+        site.rename(aside)
+        draft.rename(site)
+    finally:
+        if not site.exists():
+            aside.rename(site)

@@ -1,0 +1,110 @@
+"""Choosing the games that are worth watching."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.model.match import game_id
+from arena.model.record import Figures
+from arena.reports.listing import find_game
+from arena.reports.standings import Standings
+from arena.store import Store
+from arena.store.games import StoredGame, Summary
+
+MOST_DECISIONS = 20_000  # a longer game would make a page of many megabytes
+
+Array = NDArray[Any]
+
+
+class Pick(NamedTuple):
+    """A game, and why it was chosen: for the whole tournament if `featured`, or else for one of its bots."""
+
+    game: StoredGame
+    why: str
+    featured: bool
+
+
+def choose_games(store: Store, standings: Standings, most: int) -> list[Pick]:
+    """Up to `most` games: the tournament's highlights, then one for every bot, then more for each from the top."""
+    if not (most and standings.games):
+        return []
+    chosen = islice(_Catalogue(store, standings).candidates(), most)
+    return [Pick(find_game(store, game), why, featured) for game, why, featured in chosen]
+
+
+class _Catalogue:
+    """A few numbers for each game. Bots go by their place in the standings, and seats in order of finish."""
+
+    def __init__(self, store: Store, standings: Standings) -> None:
+        self._rows, self._schedule = standings.rows, standings.tournament.schedule
+        place = {row.bot: number for number, row in enumerate(self._rows)}
+        self._tables = np.array([[place[name] for name in slot.table] for slot in self._schedule], np.int32)
+        parts = map(self._columns, store.games.summaries(standings.tournament))
+        columns = map(np.concatenate, zip(*parts, strict=True))
+        self._ids, self._finish, self._margin, self._clashes, self._length, self._forfeits = columns
+        self._unused = self._length <= MOST_DECISIONS
+
+    def candidates(self) -> Iterator[tuple[str, str, bool]]:
+        """Ids, best first, each with the reason and whether it is featured."""
+        mu, winner = np.array([row.mu for row in self._rows]), self._finish[:, 0]
+        upset = mu[self._finish[:, 1:]].max(axis=1) - mu[winner]
+        clean, close = ~self._forfeits.any(axis=1), -self._margin
+        places = self._finish.sum(axis=1)
+        for why, among, merit in (
+            ("Top of the table", clean & (places == places.min()), close),
+            ("Biggest upset", clean & (upset > 0), upset),
+            ("Closest finish", clean, close),
+            ("Most challenges and catches", clean & (self._clashes > 0), self._clashes),
+            ("Widest win", clean, self._margin),
+            ("Longest game", clean, self._length),
+        ):
+            yield from ((game, why, True) for game in self._best(among, merit))
+
+        bots = range(len(self._rows))
+        for bot in bots:
+            seated = self._seated(bot)
+            if not (seated & ~self._unused & (self._length <= MOST_DECISIONS)).any():
+                yield from ((game, "A close game", False) for game in self._best(seated, close - 1e9 * ~clean))
+        for bot in bots:
+            forfeited = self._seated(bot, self._forfeits)
+            yield from ((game, "A forfeit", False) for game in self._best(forfeited, self._length))
+        for bot in bots:
+            won = clean & (winner == bot)
+            yield from ((game, "The winner's best result", False) for game in self._best(won, upset))
+        for why, among, merit in (
+            ("Challenges and catches", clean & (self._clashes > 0), self._clashes),
+            ("A close game", clean, close),
+            ("A wide win", clean, self._margin),
+        ):
+            for bot in bots:
+                yield from ((game, why, False) for game in self._best(among & self._seated(bot), merit))
+        while rest := self._best(self._unused, close - 1e9 * ~clean):
+            yield rest[0], "Another game", False
+
+    def _best(self, among: Array, merit: Array) -> list[str]:
+        """The best game not yet taken, if there is one."""
+        games = np.flatnonzero(among & self._unused)
+        if not len(games):
+            return []
+        best = games[merit[games].argmax()]
+        self._unused[best] = False
+        position, number = self._ids[best].tolist()
+        return [game_id(self._schedule[position].match_id, number)]
+
+    def _seated(self, bot: int, seats: Array | bool = True) -> Array:
+        return np.asarray(((self._finish == bot) & seats).any(axis=1))
+
+    def _columns(self, summaries: list[Summary]) -> tuple[Array, ...]:
+        ids = np.array([(summary.position, summary.number) for summary in summaries], np.int32)
+        seating = np.frombuffer(b"".join(summary.seating for summary in summaries), np.uint8).reshape(len(ids), -1)
+        packed = np.frombuffer(b"".join(summary.figures for summary in summaries), "<u4").reshape(*seating.shape, -1)
+        figures = dict(zip(Figures._fields, np.moveaxis(packed.astype(np.int64), 2, 0), strict=True))
+        order = figures["rank"].argsort(axis=1)
+        finish = np.take_along_axis(self._tables[ids[:, 0]], np.take_along_axis(seating, order, axis=1), axis=1)
+        scores = np.take_along_axis(figures["score"], order, axis=1)
+        clashes = (figures["challenges"] + figures["catches"]).sum(axis=1)
+        length, forfeits = figures["decisions"].sum(axis=1), np.take_along_axis(figures["forfeited"] > 0, order, axis=1)
+        return ids, finish, scores[:, 0] - scores[:, 1], clashes, length, forfeits

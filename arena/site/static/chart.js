@@ -1,0 +1,61 @@
+// The score after each round, a line for each seat. The rounds still to come are faint.
+
+const PLOT = { width: 300, height: 170, left: 36, right: 252, top: 10, bottom: 148 };
+
+function svgNode(tag, attributes, ...children) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children);
+  return node;
+}
+
+class ScoreChart {
+  // `history` holds the scores before the first round and after each one.
+  constructor(history, goal, goToRound) {
+    const rounds = Math.max(history.length - 1, 1);
+    const highest = Math.max(goal ?? 1, ...history.at(-1));
+    this.history = history;
+    this.x = (round) => PLOT.left + ((PLOT.right - PLOT.left) * round) / rounds;
+    this.y = (score) => PLOT.bottom - ((PLOT.bottom - PLOT.top) * score) / highest;
+    this.past = svgNode("g", {});
+
+    const chart = byId("chart");
+    chart.setAttribute("viewBox", `0 0 ${PLOT.width} ${PLOT.height}`);
+    for (const score of new Set([0, Math.round((goal ?? highest) / 2), goal ?? highest])) {
+      const y = this.y(score);
+      chart.append(svgNode("path", { class: score === goal ? "grid goal" : "grid", d: `M${PLOT.left} ${y}H${PLOT.right}` }));
+      chart.append(svgNode("text", { x: PLOT.left - 5, y: y + 3, "text-anchor": "end" }, score));
+    }
+    for (let round = rounds; round > 0; round -= Math.ceil(rounds / 6)) {
+      chart.append(svgNode("text", { x: this.x(round), y: PLOT.height - 4, "text-anchor": "middle" }, round));
+    }
+    chart.append(svgNode("text", { x: 0, y: PLOT.height - 4 }, "Round"));
+    chart.append(svgNode("g", { class: "future" }, ...this.lines(history)), this.past);
+    chart.addEventListener("click", ({ offsetX }) => {
+      const x = (offsetX * PLOT.width) / chart.clientWidth;
+      goToRound(Math.ceil(((x - PLOT.left) / (PLOT.right - PLOT.left)) * rounds));
+    });
+  }
+
+  lines(history) {
+    return history[0].map((_, seat) => {
+      const points = history.map((scores, round) => `${this.x(round)},${this.y(scores[seat])}`).join(" ");
+      return svgNode("polyline", { class: `seat${seat}`, points });
+    });
+  }
+
+  show(finished) {
+    if (finished === this.finished) return;
+    this.finished = finished;
+    const placed = [];
+    const tokens = this.history[finished].map((score, seat) => {
+      // A token moves right until it covers no other.
+      const spot = { x: this.x(finished), y: this.y(score) };
+      while (placed.some(({ x, y }) => Math.hypot(x - spot.x, y - spot.y) < 12)) spot.x += 2;
+      placed.push(spot);
+      const place = { class: `token seat${seat}`, transform: `translate(${spot.x} ${spot.y})` };
+      return svgNode("g", place, svgNode("circle", { r: 6.5 }), svgNode("text", { y: 3.3 }, seat));
+    });
+    this.past.replaceChildren(...this.lines(this.history.slice(0, finished + 1)), ...tokens);
+  }
+}
