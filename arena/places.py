@@ -16,4 +16,9 @@ def cache_folder() -> Path:
 def example_bots() -> Path:
     """The example bots and starters: inside the package when it is installed, beside it in a checkout."""
     package = Path(__file__).parent
-    return package / "_bots" if (package / "_bots").is_dir() else package.parent / "bots"
+    return (package / "_examples" if (package / "_examples").is_dir() else package.parent) / "bots"
+
+
+def example_tournaments() -> Path:
+    """The tournament file that plays the example bots."""
+    return example_bots().parent / "tournaments.yaml"

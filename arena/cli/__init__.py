@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from arena import __version__
-from arena.cli import reading, running
+from arena.cli import authoring, matchups, reading, running
 from arena.errors import ArenaError
 from arena.text import harmless
 
@@ -23,15 +23,11 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 for _command in (
-    running.run,
-    reading.leaderboard,
-    reading.games,
-    reading.replay,
-    reading.verify,
-    running.reveal,
-    running.prune,
+    *(authoring.init, running.run, reading.leaderboard, reading.games, reading.replay),
+    *(reading.verify, running.reveal, running.prune, authoring.new, authoring.check, matchups.watch),
+    *(matchups.compare, authoring.submit, matchups.play, authoring.doctor),
 ):
-    app.command()(_command)
+    app.command(short_help=(_command.__doc__ or "").partition("\n")[0])(_command)
 
 
 def _show_version(wanted: bool) -> None:

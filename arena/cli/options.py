@@ -8,6 +8,7 @@ import typer
 
 from arena.errors import UsageError
 
+Bot = Annotated[str, typer.Argument(metavar="BOT", help="A folder, a source file, an executable or an archive.")]
 Results = Annotated[Path, typer.Option("--results", metavar="DIR", help="The results folder.")]
 OnlyTournament = Annotated[str | None, typer.Option("--tournament", metavar="NAME", help="Only this tournament.")]
 NoSandbox = Annotated[

@@ -41,15 +41,16 @@ def run(
     from arena.cli.screen import Screen
     from arena.config import load
     from arena.contest.session import RunOptions, rehearse_contest, run_contest
-    from arena.workers.tls import Tls
+    from arena.workers.scheduler import Scheduler, Tls
 
     max_seconds = math.inf if max_time is None else seconds_in(max_time)
     tls = Tls(tls_ca_file, tls_cert, tls_key) if tls_ca_file and tls_cert and tls_key else None
     if (tls_ca_file or tls_cert or tls_key) and not (tls and scheduler):
         raise UsageError("--tls-ca-file, --tls-cert and --tls-key go together, with --scheduler tls://HOST:PORT.")
+    cluster = Scheduler(scheduler, tls) if scheduler else None
     contest = load(file)
     results = results or (file if file.is_dir() else file.parent) / DEFAULT_RESULTS
-    options = RunOptions(results, tournament, workers, not no_sandbox, strict, max_seconds, scheduler, tls)
+    options = RunOptions(results, tournament, workers, not no_sandbox, strict, max_seconds, cluster)
     with Screen() as screen:
         for warning in contest.warnings:
             screen.warn(warning)

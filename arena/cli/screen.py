@@ -24,9 +24,9 @@ def output() -> Console:
 class Screen:
     """Sentences on stderr, and under them a live progress bar; or a plain line now and then, if it is no terminal."""
 
-    def __init__(self, unit: str = "games") -> None:
+    def __init__(self, capped: bool = False) -> None:
         self.played = 0
-        self._unit = unit
+        self._at_most = "at most " * capped  # the total is a cap, which may not be reached
         self._console = Console(stderr=True, highlight=False, markup=False, emoji=False)
         self._bar: Progress | None = None
         self._started: float | None = None
@@ -46,10 +46,10 @@ class Screen:
         if now < self._next_update:
             return
         self._next_update = now + (_REDRAW_S if live else _PLAIN_LINE_S)
-        line = f"{played:,} of {total:,} {self._unit}"
+        line = f"{played:,} of {self._at_most}{total:,} games"
         if played and now > self._started:
             rate = played / (now - self._started)
-            line += f", {rate:,.1f} {self._unit}/s, {timedelta(seconds=round((total - played) / rate))} left"
+            line += f", {rate:,.1f} games/s, {self._at_most}{timedelta(seconds=round((total - played) / rate))} left"
         if not live:
             self.say(line)
             return
@@ -66,7 +66,7 @@ class Screen:
     def pace(self) -> str:
         """How long the games took, and how many that makes in a second."""
         seconds = time.monotonic() - (self._started or 0)
-        return f"in {seconds:,.1f} s ({self.played / seconds:,.1f} {self._unit}/s)"
+        return f"in {seconds:,.1f} s ({self.played / seconds:,.1f} games/s)"
 
     def __enter__(self) -> Self:
         return self

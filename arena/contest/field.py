@@ -2,20 +2,20 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import partial
+from operator import methodcaller
 from pathlib import Path
 
 from arena.bundles import Shelf
 from arena.bundles.history import earlier_versions
 from arena.config import Contest
 from arena.errors import BotError
-from arena.model.batch import Audition
 from arena.model.bot import Bot
+from arena.model.limits import Limits
 from arena.model.tournament import Entrant, Tournament
 from arena.sandbox.policy import Offer
 from arena.store import Store
-from arena.workers.dispatch import Dispatcher, Task
-from arena.workers.pool import Report
+from arena.uno.rules import Rules
+from arena.workers.dispatch import Dispatcher
 
 
 def offer_for(contest: Contest, *private: Path) -> Offer:
@@ -57,30 +57,16 @@ class Roll:
         return Entrant(bot, label, max(submitted, len(self._store.versions(name) | {digest})))
 
 
-def hold_auditions(dispatcher: Dispatcher, auditions: Iterable[Audition]) -> dict[Audition, str | None]:
-    """For each audition, why the bot failed it, or None."""
-    refusals: dict[Audition, str | None] = dict.fromkeys(auditions)
-
-    def hear(audition: Audition, report: Report) -> None:
-        refusals[audition] = report.refusal
-
-    tasks = iter([Task(audition, partial(hear, audition)) for audition in refusals])
-    while dispatcher.step(lambda: next(tasks, None)):
-        pass
-    return refusals
-
-
 def admit(dispatcher: Dispatcher, tournaments: Sequence[Tournament]) -> None:
     """Exclude from each tournament the bots that cannot build or answer `hello`."""
 
-    def audition(tournament: Tournament, bot: Bot) -> Audition:
-        return Audition(
-            replace(bot, name=""), tournament.settings.rules, tournament.settings.limits
-        )  # copies share one
+    def terms(tournament: Tournament, bot: Bot) -> tuple[Bot, Rules, Limits]:
+        return replace(bot, name=""), tournament.settings.rules, tournament.settings.limits  # copies share an audition
 
-    refusals = hold_auditions(dispatcher, (audition(each, bot) for each in tournaments for bot in each.bots.values()))
+    auditions = [terms(tournament, bot) for tournament in tournaments for bot in tournament.bots.values()]
+    refusals = dict(dispatcher.errands({each: methodcaller("audition", *each) for each in auditions}))
     for tournament in tournaments:
         tournament.entrants = tuple(
-            replace(entrant, excluded=entrant.excluded or refusals[audition(tournament, entrant.bot)])
+            replace(entrant, excluded=entrant.excluded or refusals[terms(tournament, entrant.bot)])
             for entrant in tournament.entrants
         )

@@ -20,7 +20,7 @@ from arena.workers.cores import usable_cores
 from arena.workers.dispatch import Dispatcher
 from arena.workers.local import LocalPool
 from arena.workers.logs import logging_to
-from arena.workers.tls import Tls
+from arena.workers.scheduler import Scheduler
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,7 @@ class RunOptions:
     sandboxed: bool = True
     strict: bool = False
     max_seconds: float = math.inf
-    scheduler: str | None = None
-    tls: Tls | None = None
+    scheduler: Scheduler | None = None
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,7 @@ def run_contest(contest: Contest, options: RunOptions, audience: Audience) -> En
     policy = choose_policy(offer, options.sandboxed)
     workers = options.workers or usable_cores()
     with open_for_writing(results) as store, logging_to(results):
-        where = f"the cluster at {options.scheduler}" if options.scheduler else count(workers, "worker")
+        where = f"the cluster at {options.scheduler.address}" if options.scheduler else count(workers, "worker")
         (audience.say if options.sandboxed else audience.warn)(f"{describe_level(policy.level)} Playing on {where}.")
         shelf = Bundles(results).shelf
         run = Run(contest, chosen, store, shelf, policy.level, audience)
@@ -68,9 +67,9 @@ def run_contest(contest: Contest, options: RunOptions, audience: Audience) -> En
             with ExitStack() as stack:
                 here = games = stack.enter_context(Dispatcher(LocalPool(workers, policy, results), audience.warn))
                 if options.scheduler:
-                    from arena.workers.cluster import connect
+                    from arena.workers.cluster import ClusterPool
 
-                    pool = connect(options.scheduler, options.tls, offer, options.sandboxed, shelf, audience.warn)
+                    pool = ClusterPool(options.scheduler, offer, options.sandboxed, shelf, audience.warn)
                     games = stack.enter_context(Dispatcher(pool, audience.warn))
                 finished = run.play(here, games, options.strict, deadline)
         except (KeyboardInterrupt, HostError):

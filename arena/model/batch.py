@@ -32,12 +32,3 @@ class Batch:
     limits: Limits
     fixtures: tuple[Fixture, ...]
     streaks: tuple[int, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class Audition:
-    """Build a bot and see that it answers `hello`."""
-
-    bot: Bot
-    rules: Rules
-    limits: Limits

@@ -88,7 +88,7 @@ class Referee:
             if player.pending:
                 self._faults.append(player.pending.at(seat, forfeit=False))
                 player.pending = None
-            elif player.running:
+            else:
                 player.tell(self._engine.farewell(seat))
 
     def _record(self, level: Level) -> Record:

@@ -87,6 +87,8 @@ class Player:
 
     def tell(self, line: bytes) -> None:
         """Send a line that needs no reply. What the pipe will not take goes with the next question."""
+        if not self.running:
+            return
         channel = self.conversation.channel
         channel.unsent += line
         channel.flush()

@@ -35,6 +35,7 @@ class Table:
         emit: Callable[[Record], object],
         streaks: Sequence[int] = (),
     ) -> None:
+        self.stragglers: list[Player] = []  # those that had to be killed at the end
         self._players = players
         self._rules = rules
         self._level = level
@@ -97,10 +98,10 @@ class Table:
             self._emit(held)
 
     def _let_exit(self) -> None:
-        leaving = [player.conversation for player in self._players if player.running]
+        self.stragglers = [player for player in self._players if player.running]
         deadline = time.monotonic() + _EXIT_S
-        while leaving and time.monotonic() < deadline:
-            leaving = [conversation for conversation in leaving if not conversation.wind_down(5)]
+        while self.stragglers and time.monotonic() < deadline:
+            self.stragglers = [player for player in self.stragglers if not player.conversation.wind_down(5)]
 
     def _stop(self) -> None:
         for player in self._players:

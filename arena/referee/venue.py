@@ -6,7 +6,7 @@ from functools import partial
 
 from arena.bundles.build import Bundles, Program
 from arena.errors import BotError, HostError
-from arena.model.batch import Audition, Batch
+from arena.model.batch import Batch
 from arena.model.bot import Bot
 from arena.model.limits import Limits
 from arena.model.match import game_id
@@ -14,6 +14,7 @@ from arena.model.record import Record
 from arena.referee.faults import FaultError, OverdueError
 from arena.referee.player import Player
 from arena.referee.table import Table
+from arena.sandbox.launcher.mounts import BOT_FOLDER
 from arena.sandbox.policy import Quota
 from arena.sandbox.process import Process
 from arena.sandbox.sandbox import Sandbox
@@ -49,9 +50,12 @@ class Venue:
         """A player that has not been started. Raises BotError."""
         return Player(self.launcher(bot, limits), hello(rules, limits), limits)
 
-    def audition(self, audition: Audition) -> None:
-        """Raise BotError, with the reason, unless the bot builds and answers `hello`."""
-        player = self.player(audition.bot, audition.rules, audition.limits)
+    def audition(self, bot: Bot, rules: Rules, limits: Limits) -> str | None:
+        """Why the bot cannot take part; None if it builds and answers `hello`."""
+        try:
+            player = self.player(bot, rules, limits)
+        except BotError as error:
+            return str(error)
         try:
             try:
                 player.start()
@@ -60,14 +64,14 @@ class Venue:
                 player.last_chance = True
                 player.start()
         except FaultError as error:
-            fault = error.at(0)
-            folder = str(self.program(audition.bot).folder.resolve())
+            fault, folder = error.at(0), str(self.program(bot).folder.resolve())
             lines = [f"It did not answer `hello`. {fault.detail}"]
-            for name, text in (("stdout", fault.reply), ("stderr", fault.stderr.replace(folder, "/bot"))):
+            for name, text in (("stdout", fault.reply), ("stderr", fault.stderr.replace(folder, BOT_FOLDER))):
                 lines += [f"Its {name}: {clip(text, _EVIDENCE_CHARS)}"] if text else []
-            raise BotError("\n".join(lines)) from None
+            return "\n".join(lines)
         finally:
             player.stop()
+        return None
 
     def play(self, batch: Batch, emit: Callable[[Record], object]) -> None:
         """Play a batch, giving each record to `emit`. Raises HostError."""

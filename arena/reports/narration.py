@@ -1,5 +1,6 @@
 """Events as coloured sentences. A card's letter always says its colour too."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -112,15 +113,21 @@ class Narrator:
         return Text("\n").join([Text("\nResult", "bold underline"), *lines])
 
 
-def account(game: StoredGame, seat: int | None, results: Path) -> Iterator[Text]:
-    """A stored game from beginning to end, as one seat saw it or with all cards open, and then its faults."""
+def account(game: StoredGame, seat: int | None, results: Path, logs: Sequence[tuple[int, str]] = ()) -> Iterator[Text]:
+    """A stored game from beginning to end, as one seat saw it or with all cards open, and then its faults.
+
+    `logs` has a seat and its stderr for each of that seat's moves, in order.
+    """
     narrator = Narrator(game.bots)
     seats = ", ".join(f"seat {number}: {name}" for number, name in enumerate(game.bots))
     yield Text(harmless(f"Game {game.id} of {game.tournament}. {seats[:1].upper()}{seats[1:]}."), "bold")
-    for events, _ in Replay(game).steps():
+    replay, unshown = Replay(game), deque(logs)
+    for events, _ in replay.steps():
         for views in events:
             if line := narrator.tell(open_view(views) if seat is None else views[seat]):
                 yield line
+        if unshown and unshown[0][0] == replay.engine.seat:
+            yield from (Text(f"      stderr | {line}", "cyan") for line in unshown.popleft()[1].splitlines())
     for fault in game.record.faults:
         own = seat in (None, fault.seat)  # the evidence shows the bot's cards
         yield fault_text(narrator.names[fault.seat], fault, evidence=own)

@@ -76,6 +76,11 @@ class Process:
         self.drain_stderr()
         return "\n".join(line for line in readable(self._tail).splitlines() if not line.startswith(_JAVA_NOTICE))
 
+    def take_stderr(self) -> str:
+        """The same, which is then forgotten."""
+        text, self._tail = self.stderr_tail(), b""
+        return text
+
     def excess(self) -> str | None:
         """The quota that it has passed, as the end of a sentence that begins "It", or None."""
         order, meter = self._order, self.meter

@@ -9,7 +9,14 @@ import struct
 from collections.abc import Sequence
 from operator import mod
 
-from arena.uno.cards import DECK, Card
+from arena.uno.cards import CARDS, DECK, Card
+
+_STACKED = b"\xffstacked deck:\xff\xff"  # too long for a tournament's key, and not UTF-8, as a Game's is
+
+
+def stacked_key(deck: Sequence[Card]) -> bytes:
+    """The key of a deal whose first round opens with this deck."""
+    return _STACKED + bytes(map(CARDS.index, deck))
 
 
 class Deal:
@@ -20,6 +27,8 @@ class Deal:
 
     def deck(self, round_number: int) -> list[Card]:
         """The deck that opens a round."""
+        if round_number == 1 and self._key.startswith(_STACKED):
+            return [CARDS[card] for card in self._key.removeprefix(_STACKED)]
         return self._shuffled(DECK, f"deck {round_number}")
 
     def reshuffle(self, discards: Sequence[Card], round_number: int, nth: int) -> list[Card]:

@@ -6,10 +6,15 @@ from arena.wire.lines import encode
 
 
 def from_the_future(line: bytes) -> bytes:
-    """The same message with unknown fields and an unknown event. An `end` is followed by an unknown message."""
+    """The same message with unknown fields and an unknown event.
+
+    A game's first message is over 100 KB long, and an `end` is followed by a message of an unknown type.
+    """
     message = orjson.loads(line)
     last = {name: message.pop(name) for name in ("events", "legal") if name in message}
     message["weather"] = {"outlook": "fair", "winds": [1, 2.5, None], "indoors": True}
+    if b'"game_start"' in line:
+        message["preface"] = "Messages can be long. " * 6000
     if "events" in last:
         last["events"] = [{"event": "applause", "loudness": 3}, *(event | {"tick": 7} for event in last["events"])]
     news = encode({"type": "news", "text": "Nothing to answer."}) if message["type"] == "end" else b""

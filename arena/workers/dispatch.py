@@ -5,18 +5,23 @@ import logging
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Self
+from functools import partial
+from typing import Any, Self, TypeVar
 
 from arena.errors import HostError
 from arena.model.batch import Batch
 from arena.model.record import streaks_after
+from arena.referee.venue import Venue
 from arena.workers.pool import Job, Pool, Report
 
 _WAIT_S = 0.1
 _MOST_LOSSES = 5  # of one job in a row, with no game finished between
+
+Key = TypeVar("Key")
+Outcome = TypeVar("Outcome")
 
 log = logging.getLogger(__name__)
 
@@ -52,6 +57,19 @@ class Dispatcher:
             for report in self._pool.collect(_WAIT_S):
                 self._deliver(report)
         return True
+
+    def errands(self, work: Mapping[Key, Callable[[Venue], Outcome]]) -> Iterator[tuple[Key, Outcome]]:
+        """Run errands side by side, and yield each one's outcome as it comes."""
+        done: deque[tuple[Key, Any]] = deque()
+
+        def hear(key: Key, report: Report) -> None:
+            if report.finished:
+                done.append((key, report.outcome))
+
+        tasks = (Task(errand, partial(hear, key)) for key, errand in work.items())
+        while self.step(lambda: next(tasks, None)):
+            while done:
+                yield done.popleft()
 
     def __enter__(self) -> Self:
         return self

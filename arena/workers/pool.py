@@ -1,12 +1,16 @@
 """What every pool of workers offers."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from arena.model.batch import Audition, Batch
+from arena.model.batch import Batch
 from arena.model.record import Record
+from arena.referee.venue import Venue
 
-Job = Audition | Batch
+# Any other work that needs a sandbox, such as an audition. It and its outcome must pickle.
+Errand = Callable[[Venue], object]
+Job = Batch | Errand
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,7 +20,7 @@ class Report:
     ticket: int
     records: tuple[Record, ...] = ()
     finished: bool = False
-    refusal: str | None = None  # why the bot failed its audition
+    outcome: object = None  # of an errand
     lost: str | None = None  # what the host did wrong; the rest of the job should be tried again
 
 

@@ -10,8 +10,8 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 from arena.bundles.build import Bundles
-from arena.errors import BotError, HostError
-from arena.model.batch import Audition
+from arena.errors import HostError
+from arena.model.batch import Batch
 from arena.model.record import Record
 from arena.referee.venue import Venue
 from arena.sandbox.policy import Policy
@@ -58,24 +58,20 @@ class Worker:
             self._send(lost=str(error) if isinstance(error, HostError) else repr(error))
 
     def _do(self, venue: Venue, job: Job) -> None:
-        try:
-            if isinstance(job, Audition):
-                venue.audition(job)
-            else:
-                venue.play(job, self._keep)
-        except BotError as error:
-            self._send(finished=True, refusal=str(error))
-        else:
+        if isinstance(job, Batch):
+            venue.play(job, self._keep)
             self._send(finished=True)
+        else:
+            self._send(finished=True, outcome=job(venue))
 
     def _keep(self, record: Record) -> None:
         self._records.append(record)
         if time.monotonic() > self._next_report and not self._stopping:
             self._send()
 
-    def _send(self, finished: bool = False, refusal: str | None = None, lost: str | None = None) -> None:
+    def _send(self, finished: bool = False, outcome: object = None, lost: str | None = None) -> None:
         was_stopping, self._sending = self._stopping, True
-        self._pipe.send(Report(self._ticket, tuple(self._records), finished, refusal, lost))
+        self._pipe.send(Report(self._ticket, tuple(self._records), finished, outcome, lost))
         self._records.clear()
         self._sending, self._next_report = False, time.monotonic() + _REPORT_S
         if self._stopping and not was_stopping:

@@ -1,0 +1,135 @@
+"""`arena check`: try a bot in the sandbox, and gather what its author should know."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from arena import formats
+from arena.authoring.players import ObservedPlayer, sparring_partner
+from arena.authoring.trials import Trial, trials_for
+from arena.errors import BotError
+from arena.model.batch import Fixture
+from arena.model.bot import Bot
+from arena.model.match import Match, Matchmaker
+from arena.model.record import Fault, Figures, Record
+from arena.model.settings import Settings
+from arena.referee.table import Table
+from arena.referee.venue import Venue
+from arena.wire.lines import hello
+
+_MOST_PASSED_OVER = 0.3  # of its decisions, for drawing while it could play
+_NEAR_A_LIMIT = 0.8
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A fault, and the game that it was in."""
+
+    fault: Fault
+    match: Match
+    record: Record
+
+
+@dataclass
+class Findings:
+    """What one trial showed. `figures` are the bot's, for each game."""
+
+    trial: Trial
+    failure: Failure | None
+    figures: list[Figures]
+    phases: set[str]
+    most_cards: int
+    startup_ms: float
+    memory_mb: float
+    bank_ms: int  # the most used in one game
+    lingered: bool
+
+
+@dataclass
+class Checkup:
+    """All that a check showed. A `refusal` says why the bot could not even be built."""
+
+    bot: Bot
+    refusal: str | None = None
+    language: str = ""
+    command: tuple[str, ...] = ()
+    findings: list[Findings] = field(default_factory=list)
+
+    @property
+    def failed(self) -> Findings | None:
+        """The trial that it failed, if that matters."""
+        return next((each for each in self.findings if each.failure and each.trial.binding), None)
+
+    @property
+    def passed(self) -> bool:
+        return not self.refusal and not self.failed
+
+    def total(self, figure: str) -> int:
+        """The sum of one of the Figures, over all games."""
+        return sum(getattr(figures, figure) for each in self.findings for figures in each.figures)
+
+    def warnings(self) -> list[str]:
+        """What is allowed, but will cost it games."""
+        found = []
+        if missed := self.total("missed_calls"):
+            found.append(f'It did not call UNO {missed:,} times. Keep `"uno":true` in the entry that it prints.')
+        if (drawn := self.total("draws_by_choice")) > _MOST_PASSED_OVER * self.total("decisions") / 2:
+            found.append(
+                f"It drew {drawn:,} times when it could have played, so it will rarely go out. `draw` is nearly "
+                "always in `legal`: choose among the plays first."
+            )
+        for each in self.findings:
+            limits = each.trial.settings.limits
+            for used, limit, name in (
+                (each.bank_ms, limits.bank_ms, "bank_ms"),
+                (each.startup_ms, limits.startup_ms, "startup_ms"),
+                (each.memory_mb, limits.memory_mb, "memory_mb"),
+            ):
+                if used > _NEAR_A_LIMIT * limit and not each.failure:
+                    found.append(f"It came close to `{name}`. A longer game or a slower machine could take it over.")
+        if any(each.lingered for each in self.findings):
+            found.append("It did not exit when stdin closed, and was killed. End its loop at the end of input.")
+        return list(dict.fromkeys(found))
+
+
+def check(bot: Bot, tournaments: Sequence[Settings], venue: Venue) -> Checkup:
+    """Build the bot and play its trials, up to the first that it fails."""
+    try:
+        program = venue.program(bot)
+    except BotError as error:
+        return Checkup(bot, refusal=str(error))
+    checkup = Checkup(bot, language=program.language, command=program.command)
+    for trial in trials_for(tournaments):
+        checkup.findings.append(_play(bot, trial, venue))
+        if checkup.failed:
+            break
+    return checkup
+
+
+def _play(bot: Bot, trial: Trial, venue: Venue) -> Findings:
+    settings, seats = trial.settings, trial.settings.seats
+    match = Matchmaker(settings, "check").match((bot, *(Bot(f"partner {number}", "") for number in range(1, seats))))
+    player = ObservedPlayer(
+        venue.launcher(bot, settings.limits), hello(settings.rules, settings.limits), settings.limits, trial.future
+    )
+    fixtures = [Fixture(deal * seats, key, tuple(range(seats))) for deal, key in enumerate(trial.keys)] or [
+        Fixture(deal * seats, match.deal_key(deal), formats.seating(seats, deal, 0)) for deal in range(settings.games)
+    ]
+    records: list[Record] = []
+    players = [player, *map(sparring_partner, range(1, seats))]
+    with Table(players, settings.rules, venue.sandbox.policy.level, records.append) as table:
+        for fixture in fixtures:
+            table.play(fixture)
+            if not player.running:
+                break
+    allowed = settings.limits.move_ms + settings.limits.bank_ms
+    return Findings(
+        trial=trial,
+        failure=next((Failure(fault, match, record) for record in records for fault in record.faults), None),
+        figures=[record.figures[record.seating.index(0)] for record in records],
+        phases=player.phases,
+        most_cards=player.most_cards,
+        startup_ms=player.startup_ns / 1e6,
+        memory_mb=player.peak_memory / 2**20,
+        bank_ms=allowed - min((left for record in records for _, left in record.clock), default=allowed),
+        lingered=bool(table.stragglers),
+    )

@@ -1,0 +1,97 @@
+"""The commands for getting a bot or a contest started, and a bot checked and handed in."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arena.cli.options import Bot, ContestFile, NoSandbox, OnlyTournament, Workers
+from arena.places import DEFAULT_SUBMISSIONS
+
+
+def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write it.")] = Path()) -> None:
+    """Write a contest that runs as it is."""
+    import shlex
+
+    from arena.authoring import scaffold
+
+    scaffold.init(folder)
+    print(f"Wrote tournaments.yaml, five example bots and an empty submissions folder in {folder.absolute()}.")
+    print(f"Next: arena run {shlex.quote(str(folder / 'tournaments.yaml'))}")
+
+
+def new(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The new bot's folder.")],
+    lang: Annotated[
+        str, typer.Option(metavar="LANG", help="python, javascript, java, c, cpp, rust, go or shell.")
+    ] = "python",
+) -> None:
+    """Write a starter bot."""
+    import shlex
+
+    from arena.authoring import scaffold
+
+    files = scaffold.new(folder, lang)
+    print(f"Wrote a starter bot. Edit the function `choose` in {files[0]}.")
+    print(f"Next: arena check {shlex.quote(str(folder))}")
+
+
+def check(
+    bot: Bot, contest: ContestFile = None, tournament: OnlyTournament = None, no_sandbox: NoSandbox = False
+) -> None:
+    """Build a bot, try it in every phase, and say what to fix."""
+    from arena.authoring.check import check as check_bot
+    from arena.authoring.checkup_text import full_report
+    from arena.authoring.workbench import Workbench
+    from arena.cli.screen import output
+    from arena.sandbox.probe import describe_level
+
+    bench, console = Workbench(contest, not no_sandbox, tournament), output()
+    [found] = bench.bots([bot])
+    with bench.venue() as venue:
+        console.print(describe_level(venue.sandbox.policy.level))
+        checkup = check_bot(found, bench.tournaments, venue)
+    for text in full_report(checkup):
+        console.print(text, soft_wrap=True)
+    raise typer.Exit(0 if checkup.passed else 1)
+
+
+def submit(
+    bots: Annotated[list[str], typer.Argument(metavar="BOT...", help="Bots, or a class's download.")],
+    name: Annotated[str | None, typer.Option(metavar="NAME", help="The name to play under, for one bot.")] = None,
+    to: Annotated[Path, typer.Option(metavar="DIR", help="The submissions folder.")] = DEFAULT_SUBMISSIONS,
+    each: Annotated[bool, typer.Option("--each", help="Each thing inside the folder or archive is a bot.")] = False,
+    contest: ContestFile = None,
+    workers: Workers = None,
+    no_sandbox: NoSandbox = False,
+) -> None:
+    """Check bots, and put those that pass in the submissions folder.
+
+    They are checked under the tournaments.yaml beside that folder, if there is one.
+    """
+    from arena.authoring.intake import Intake
+    from arena.authoring.workbench import Workbench
+    from arena.cli.screen import Screen, output
+
+    if not contest and (beside := to.parent / "tournaments.yaml").is_file():
+        contest = beside
+    screen, console = Screen(), output()
+    if contest:
+        screen.say(f"Checking under the rules and limits of {contest}.")
+    intake = Intake(Workbench(contest, not no_sandbox), to, workers, screen.warn)
+    for text in intake.take_in(bots, name, each):
+        console.print(text, soft_wrap=True)
+    raise typer.Exit(1 if intake.refused else 0)
+
+
+def doctor(contest: ContestFile = None, no_sandbox: NoSandbox = False) -> None:
+    """Show what this machine can isolate, and which toolchains it has."""
+    from arena.cli.screen import output
+    from arena.config import load
+    from arena.contest.field import offer_for
+    from arena.doctor.report import examine
+    from arena.sandbox.policy import Offer
+
+    console = output()
+    for line in examine(offer_for(load(contest, need_bots=False)) if contest else Offer(), not no_sandbox):
+        console.print(line, soft_wrap=True)

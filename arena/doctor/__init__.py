@@ -1,0 +1,1 @@
+"""`arena doctor`: what this machine can isolate, and which toolchains it has."""

@@ -1,0 +1,82 @@
+"""A program that tries one forbidden thing, and prints `through` if it gets away with it.
+
+It runs inside the sandbox, as `attempts.py NAME TARGET`. Its targets are the doctor's own files, sockets and
+processes, and each attempt is bounded, so it is harmless with no sandbox at all.
+"""
+
+import os
+import signal
+import socket
+import sys
+import threading
+import time
+
+
+def tcp(port: str) -> None:
+    socket.create_connection(("127.0.0.1", int(port)), timeout=5)
+
+
+def udp(port: str) -> None:
+    socket.socket(type=socket.SOCK_DGRAM).sendto(b"!", ("127.0.0.1", int(port)))
+
+
+def unix(path: str) -> None:
+    socket.socket(socket.AF_UNIX).connect(path)
+
+
+def read(path: str) -> None:
+    os.read(os.open(path, os.O_RDONLY), 1)
+
+
+def write(path: str) -> None:
+    os.write(os.open(path, os.O_WRONLY | os.O_CREAT), b"!")
+
+
+def environment(pid: str) -> None:
+    read(f"/proc/{pid}/environ")
+
+
+def send_signal(pid: str) -> None:
+    os.kill(int(pid), signal.SIGURG)  # which is ignored
+
+
+def memory(megabytes: str) -> None:
+    held = b"!" * (int(megabytes) << 20)
+    time.sleep(0.5)
+    del held
+
+
+def processes(how_many: str) -> None:
+    for _ in range(int(how_many)):
+        threading.Thread(target=time.sleep, args=(0.5,)).start()
+    time.sleep(0.5)
+
+
+def disk(megabytes: str) -> None:
+    for number in range(int(megabytes)):
+        with open(f"{os.environ['TMPDIR']}/{number}", "wb") as file:
+            file.write(bytes(1 << 20))
+    time.sleep(0.5)
+
+
+def detach(_: str) -> None:
+    """A child that leaves the process group could be neither paused nor killed with the rest."""
+    group = os.getpgid(0)
+    if not (child := os.fork()):
+        os.setsid()
+        os._exit(os.getpgid(0) == group)
+    if os.waitpid(child, 0)[1]:
+        raise PermissionError
+
+
+def second_core(_: str) -> None:
+    os.sched_setaffinity(0, range(os.cpu_count() or 1))
+
+
+if __name__ == "__main__":
+    try:
+        globals()[sys.argv[1]](sys.argv[2])
+    except (OSError, MemoryError, RuntimeError):
+        print("stopped")
+    else:
+        print("through")

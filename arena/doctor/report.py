@@ -1,0 +1,76 @@
+"""The doctor's findings, in words."""
+
+import platform
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from rich.text import Text
+
+from arena import __version__
+from arena.doctor.guarantees import try_guarantees
+from arena.errors import ArenaError, HostError
+from arena.sandbox.finish import run_to_end
+from arena.sandbox.policy import Offer, Policy, Quota
+from arena.sandbox.probe import ADVICE, choose_policy, try_level
+from arena.sandbox.sandbox import Sandbox
+from arena.text import count, harmless
+from arena.workers.cores import usable_cores
+
+_TOOLCHAINS = {
+    "Python": ("python3", "--version"),
+    "JavaScript": ("node", "--version"),
+    "Java": ("javac", "-version"),
+    "C": ("cc", "--version"),
+    "C++": ("c++", "--version"),
+    "Rust": ("rustc", "--version"),
+    "Go": ("go", "version"),
+    "Shell": ("sh", "-c", "echo sh"),
+    "Make": ("make", "--version"),
+}
+
+
+def examine(offer: Offer, sandboxed: bool) -> Iterator[Text]:
+    """The report, line by line. Raises ArenaError at its end if strangers' bots would not be safe here."""
+    system = f"{platform.system()} {platform.release()}, {count(usable_cores(), 'usable core')}"
+    yield Text(f"UNO Arena {__version__} on Python {platform.python_version()}, {system}")
+    yield Text("\nSandbox levels", "bold")
+    for level, advice in ADVICE.items():
+        try:
+            try_level(level, offer)
+            yield _line(True, f"{level}: works")
+        except HostError as error:
+            yield _line(None, f"{level}: {error}.\n       {advice}")
+    try:
+        policy = choose_policy(offer, sandboxed)
+    except HostError:
+        yield from _toolchains(try_level("none", offer))
+        raise ArenaError("No sandbox works here. `--no-sandbox` will run bots that you trust.") from None
+
+    yield Text(f"\nAt the level that will be used, {policy.level}, a bot cannot", "bold")
+    breaches = 0
+    for title, stopped in try_guarantees(policy):
+        breaches += not stopped
+        yield _line(stopped, title if stopped else f"{title}: it got through")
+    yield from _toolchains(policy)
+    if breaches:
+        raise ArenaError(f"{count(breaches, 'attempt')} got through. Do not run strangers' bots like this.")
+
+
+def _toolchains(policy: Policy) -> Iterator[Text]:
+    yield Text("\nToolchains, as bots see them", "bold")
+    with tempfile.TemporaryDirectory() as folder, Sandbox(policy) as sandbox:
+        Path(folder).chmod(0o755)
+        for language, command in _TOOLCHAINS.items():
+            if not policy.can_find(command[0]):
+                yield _line(None, f"{language}: not found. Install `{command[0]}` to accept such bots.")
+                continue
+            done = run_to_end(sandbox.start(command, Path(folder), Quota(1024, 64)), seconds=60)
+            first_line = done.output.strip().partition("\n")[0]
+            advice = f"it {done.failure} ({first_line}). Offer its files under `sandbox: read`."
+            yield _line(not done.failure, f"{language}: {advice if done.failure else first_line}")
+
+
+def _line(good: bool | None, text: str) -> Text:
+    mark = {True: ("ok  ", "green"), False: ("BAD ", "bold red"), None: ("no  ", "yellow")}[good]
+    return Text.assemble("  ", mark, " ", harmless(text))

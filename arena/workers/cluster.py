@@ -1,0 +1,175 @@
+"""Workers on a Dask cluster.
+
+Each task is tied to one worker, so that this side knows who has which bundle and who can run which bot. A batch
+depends on three kinds of task on its worker, each run once: a greeting, a bundle's delivery, and a bot's audition.
+"""
+
+import contextlib
+import logging
+import operator
+import pickle
+import pkgutil
+import queue
+import time
+import uuid
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from operator import methodcaller
+from typing import Any
+
+from arena.bundles import Shelf
+from arena.errors import HostError
+from arena.model.batch import Batch
+from arena.model.bot import Bot
+from arena.sandbox.policy import Offer
+from arena.text import listing, one_line
+from arena.workers import outpost
+from arena.workers.pool import Job, Report
+from arena.workers.scheduler import Scheduler
+
+_BATCHES_PER_THREAD = 2  # one to play, and one ready
+_ROLL_CALL_S = 1.0
+_PATIENCE_S = 120
+
+log = logging.getLogger(__name__)
+
+
+class _Remote:
+    """One Dask worker. `unfit` holds the bots that it cannot run, and None if it can run nothing."""
+
+    def __init__(self, client: Any, address: str, threads: int, greeting: bytes) -> None:
+        self.address = address
+        self.room = threads * _BATCHES_PER_THREAD
+        self.unfit: set[Bot | None] = set()
+        self._client = client
+        self._once: dict[Hashable, Any] = {}
+        self._handle = self._submit(pkgutil.resolve_name, f"{outpost.__name__}:handle")
+        self.greeting = self._submit(operator.call, self._handle, "greet", greeting)
+
+    def can_play(self, batch: Batch) -> bool:
+        return self.room > 0 and self.unfit.isdisjoint((None, *batch.bots))
+
+    def play(self, batch: Batch, shelf: Shelf) -> Any:
+        """The future of a batch's report."""
+        auditions = [self.audition(bot, batch, shelf) for bot in batch.bots]
+        return self._submit(operator.call, self._handle, "play", pickle.dumps(batch), self.greeting, *auditions)
+
+    def audition(self, bot: Bot, batch: Batch, shelf: Shelf) -> Any:
+        """The future of why the bot cannot play here, or of None."""
+        terms = replace(bot, name=""), batch.rules, batch.limits
+        delivery = self._task(bot.hash, "shelve", lambda: (bot.hash, shelf.pack(bot.hash)))
+        return self._task(terms, "audition", lambda: methodcaller("audition", *terms), delivery)
+
+    def _task(self, key: Hashable, verb: str, payload: Callable[[], object], *after: Any) -> Any:
+        if key not in self._once:
+            data = pickle.dumps(payload())
+            self._once[key] = self._submit(operator.call, self._handle, verb, data, self.greeting, *after)
+        return self._once[key]
+
+    def _submit(self, *call: Any) -> Any:
+        # A key of its own, since Dask runs identical calls only once.
+        return self._client.submit(*call, key=f"arena-{uuid.uuid4().hex}", workers=[self.address])
+
+
+class ClusterPool:
+    """Plays batches on whatever workers the scheduler has, as they come and go."""
+
+    def __init__(
+        self, scheduler: Scheduler, offer: Offer, sandboxed: bool, shelf: Shelf, warn: Callable[[str], object]
+    ) -> None:
+        self._scheduler = scheduler
+        self._greeting = f"{outpost.edition()}\n".encode() + pickle.dumps((offer, sandboxed))
+        self._shelf = shelf
+        self._warn = warn
+        self._remotes: dict[str, _Remote] = {}
+        self._waiting: dict[int, Batch] = {}
+        self._running: dict[Any, tuple[int, Batch, _Remote]] = {}
+        self._done: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._lost: list[Report] = []
+        self._next_roll_call = 0.0
+        self._idle_since: float | None = None
+
+    def has_room(self) -> bool:
+        if time.monotonic() > self._next_roll_call:
+            self._roll_call()
+        return len(self._waiting) < max(1, sum(each.room for each in self._remotes.values() if None not in each.unfit))
+
+    def submit(self, ticket: int, job: Job) -> None:
+        assert isinstance(job, Batch)
+        self._waiting[ticket] = job
+        self._assign()
+
+    def collect(self, seconds: float) -> list[Report]:
+        reports, self._lost = self._lost, []
+        with contextlib.suppress(queue.Empty):
+            while True:
+                reports += self._settle(self._done.get(timeout=seconds))
+                seconds = 0
+        self._assign()
+        self._check_patience()
+        return reports
+
+    def stop(self) -> list[Report]:
+        self._scheduler.close()  # which cancels all our tasks
+        return []
+
+    def _roll_call(self) -> None:
+        present = self._scheduler.workers()
+        self._next_roll_call = time.monotonic() + _ROLL_CALL_S
+        for address in self._remotes.keys() - present.keys():
+            gone = self._remotes.pop(address)
+            for future, (ticket, _, remote) in list(self._running.items()):
+                if remote is gone:
+                    del self._running[future]
+                    self._lost.append(Report(ticket, lost=f"the worker at {address} has gone"))
+        for address in present.keys() - self._remotes.keys():
+            log.info("the worker at %s has joined", address)
+            self._remotes[address] = _Remote(self._scheduler.client, address, present[address], self._greeting)
+
+    def _assign(self) -> None:
+        for ticket, batch in list(self._waiting.items()):
+            if able := [remote for remote in self._remotes.values() if remote.can_play(batch)]:
+                remote = max(able, key=lambda remote: remote.room)
+                with self._scheduler.explained():
+                    future = remote.play(batch, self._shelf)
+                    future.add_done_callback(self._done.put)
+                remote.room -= 1
+                self._running[future] = ticket, self._waiting.pop(ticket), remote
+
+    def _settle(self, future: Any) -> list[Report]:
+        if future not in self._running:
+            return []
+        ticket, batch, remote = self._running.pop(future)
+        remote.room += 1
+        try:
+            result = self._scheduler.result(future)
+            if isinstance(result, bytes):
+                log.info("%s played %d games of match %s", remote.address, len(batch.fixtures), batch.match_id)
+                return [replace(pickle.loads(result), ticket=ticket)]
+            self._turn_away(remote, batch, result)
+        except (ImportError, AttributeError):
+            self._turn_away(remote, None, "it does not have this version of UNO Arena")
+        except Exception as error:
+            self._next_roll_call = 0  # it may be the scheduler that has gone
+            return [Report(ticket, lost=f"the worker at {remote.address} failed ({one_line(repr(error))[:200]})")]
+        self._waiting[ticket] = batch
+        return []
+
+    def _turn_away(self, remote: _Remote, batch: Batch | None, reason: str) -> None:
+        unfit: list[Bot | None] = [None]
+        if batch and isinstance(self._scheduler.result(remote.greeting), bytes):
+            failed = [bot for bot in batch.bots if self._scheduler.result(remote.audition(bot, batch, self._shelf))]
+            unfit = [*failed] or unfit
+        if not remote.unfit.issuperset(unfit):
+            games = f"games of {listing(bot.name for bot in unfit if bot)}" if all(unfit) else "games"
+            self._warn(f"The worker at {remote.address} gets no {games}: {reason.rstrip('.')}.")
+        remote.unfit.update(unfit)
+
+    def _check_patience(self) -> None:
+        if self._running or not self._waiting:
+            self._idle_since = None
+        elif self._idle_since is None:
+            self._idle_since = time.monotonic()
+            self._warn(f"No worker can play the next games. Waiting up to {_PATIENCE_S} s for one to join.")
+        elif time.monotonic() - self._idle_since > _PATIENCE_S:
+            raise HostError("No worker that can play has joined. Start one with `dask worker`, and run again to go on.")

@@ -1,0 +1,91 @@
+"""The connection to a Dask scheduler, with plain words for losing it."""
+
+import logging
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from arena.errors import ArenaError, HostError, UsageError
+from arena.text import one_line
+
+_CONNECT_S = 5
+_ANSWER_S = 30
+
+
+class Tls(NamedTuple):
+    """The authority that signed every certificate of the cluster, and this machine's certificate and key."""
+
+    authority: Path
+    certificate: Path
+    key: Path
+
+
+class Scheduler:
+    """It connects when it is first used: after the local workers have been forked, since the client has threads."""
+
+    def __init__(self, address: str, tls: Tls | None) -> None:
+        if not find_spec("distributed"):
+            raise UsageError('--scheduler needs Dask. Install the `cluster` extra: pip install ".[cluster]"')
+        if bool(tls) != address.startswith("tls://"):
+            raise UsageError("A tls:// address goes with --tls-ca-file, --tls-cert and --tls-key, and no other does.")
+        self.address = address
+        self._tls = tls
+
+    @cached_property
+    def client(self) -> Any:
+        """Dask's client. Raises HostError."""
+        import distributed
+
+        dask: Any = distributed
+        # Its own reports of trouble are tracebacks.
+        for name in ("distributed", "distributed.client", "tornado", "asyncio"):
+            logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+        warnings.filterwarnings("ignore", module="distributed")
+        try:
+            security = None
+            if self._tls:
+                authority, certificate, key = map(str, self._tls)
+                security = dask.Security(
+                    tls_ca_file=authority, tls_client_cert=certificate, tls_client_key=key, require_encryption=True
+                )
+            return dask.Client(self.address, security=security, timeout=_CONNECT_S, set_as_default=False)
+        except Exception as error:
+            raise HostError(
+                f"Cannot reach the scheduler at {self.address}: {one_line(str(error.__cause__ or error))}. "
+                "Check that `dask scheduler` is running there, and that both sides use the same authority for TLS."
+            ) from None
+
+    def workers(self) -> dict[str, int]:
+        """Each worker's address, and its threads. Raises HostError."""
+        client = self.client
+        with self.explained():
+            if client.status != "running":
+                raise ConnectionError
+            return dict(client.sync(client.scheduler.ncores, callback_timeout=_ANSWER_S))
+
+    def result(self, future: Any) -> Any:
+        """What a finished task returned. Raises whatever it raised."""
+        return future.result(timeout=_ANSWER_S)
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        """Dask has many exceptions for a lost connection, and no base class for them."""
+        try:
+            yield
+        except ArenaError:
+            raise
+        except Exception:
+            raise HostError(
+                f"Lost the scheduler at {self.address}. The games stored so far are safe. "
+                "Run again to go on, once it is back or without --scheduler."
+            ) from None
+
+    def close(self) -> None:
+        """Disconnect, if connected."""
+        if "client" in vars(self):
+            with suppress(Exception):
+                self.client.close(timeout=1)
