@@ -7,7 +7,7 @@ from typing import NamedTuple
 from arena.reports.standings import HeadToHead, Row
 from arena.reports.wording import margin
 
-_TICKS = 5
+_TICKS = 8
 _SHADES = (0.02, 0.08, 0.16, 0.28)  # how far from an even share each darker shade begins
 
 _HABITS: dict[str, tuple[str, Callable[[Row], int]]] = {

@@ -63,6 +63,10 @@ def _prose(text: str) -> Markup:
     return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(harmless(text)))))
 
 
+def _brief(number: float) -> str:
+    return f"{round(number, 2):g}"
+
+
 def _shown(value: object) -> object:
     return harmless(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
@@ -78,7 +82,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.filters |= {"prose": _prose, "percent": wording.percent, "thousands": "{:,}".format}
+    environment.filters |= {"prose": _prose, "brief": _brief, "percent": wording.percent, "thousands": "{:,}".format}
     digests = {name: hashlib.sha256(text.encode()).digest() for name, text in assets().items()}
     environment.globals |= {
         "addresses": addresses,

@@ -21,7 +21,8 @@ from arena.store.games import StoredGame
 
 ALIAS_KEY = "aliases.key"
 
-_FOLDERS = re.compile(r"(?<![\w./])~?/(?:[^/`'\"\n]*[^/`'\"\s]/)+")
+_FOLDERS = re.compile(r"(?<![\w./])~?/(?:(?!\s)[^/`'\"\n]+(?<!\s)/)+")
+_SHORT_NAME = 3  # a name this short counts only as a whole word
 _EXCLUDED = "It could not be built or started. The organiser has the details."
 _FAULTS: dict[FaultKind, str] = {
     "timeout": "It did not reply in time.",
@@ -93,8 +94,11 @@ class Anonymity(Privacy):
             for words in (entrant.label, entrant.bot.name)
             if words.strip()
         }
-        longest_first = "|".join(map(re.escape, sorted(self._mentions, key=len, reverse=True))) or "(?!)"
-        self._mention = re.compile(rf"(?<![^\W_])(?:{longest_first})(?![^\W\d_])")
+        patterns = (
+            re.escape(words) if len(words) > _SHORT_NAME else rf"(?<![^\W_]){re.escape(words)}(?![^\W_])"
+            for words in sorted(self._mentions, key=len, reverse=True)
+        )
+        self._mention = re.compile("|".join(patterns) or "(?!)")
 
     def standings(self, standings: Standings) -> Standings:
         standings, alias = super().standings(standings), self.aliases

@@ -20,11 +20,10 @@ Array = NDArray[Any]
 
 
 class Pick(NamedTuple):
-    """A game, and why it was chosen: for the whole tournament if `featured`, or else for one of its bots."""
+    """A game, and why it was chosen."""
 
     game: StoredGame
     why: str
-    featured: bool
 
 
 def choose_games(store: Store, standings: Standings, most: int) -> list[Pick]:
@@ -32,7 +31,7 @@ def choose_games(store: Store, standings: Standings, most: int) -> list[Pick]:
     if not (most and standings.games):
         return []
     chosen = islice(_Catalogue(store, standings).candidates(), most)
-    return [Pick(find_game(store, game), why, featured) for game, why, featured in chosen]
+    return [Pick(find_game(store, game), why) for game, why in chosen]
 
 
 class _Catalogue:
@@ -47,8 +46,8 @@ class _Catalogue:
         self._ids, self._finish, self._margin, self._clashes, self._length, self._forfeits = columns
         self._unused = self._length <= MOST_DECISIONS
 
-    def candidates(self) -> Iterator[tuple[str, str, bool]]:
-        """Ids, best first, each with the reason and whether it is featured."""
+    def candidates(self) -> Iterator[tuple[str, str]]:
+        """Ids, best first, each with the reason."""
         mu, winner = np.array([row.mu for row in self._rows]), self._finish[:, 0]
         upset = mu[self._finish[:, 1:]].max(axis=1) - mu[winner]
         clean, close = ~self._forfeits.any(axis=1), -self._margin
@@ -61,30 +60,31 @@ class _Catalogue:
             ("Widest win", clean, self._margin),
             ("Longest game", clean, self._length),
         ):
-            yield from ((game, why, True) for game in self._best(among, merit))
+            if among.any():  # a game that has been taken leaves no second "closest" in its place
+                yield from self._best(why, among & (merit == merit[among].max()), merit)
 
         bots = range(len(self._rows))
         for bot in bots:
             seated = self._seated(bot)
             if not (seated & ~self._unused & (self._length <= MOST_DECISIONS)).any():
-                yield from ((game, "A close game", False) for game in self._best(seated, close - 1e9 * ~clean))
+                yield from self._best("Among the closest", seated & clean, close) or self._best(
+                    "A forfeit", seated, self._length
+                )
         for bot in bots:
-            forfeited = self._seated(bot, self._forfeits)
-            yield from ((game, "A forfeit", False) for game in self._best(forfeited, self._length))
+            yield from self._best("A forfeit", self._seated(bot, self._forfeits), self._length)
         for bot in bots:
-            won = clean & (winner == bot)
-            yield from ((game, "The winner's best result", False) for game in self._best(won, upset))
+            yield from self._best("One of the winner's best", clean & (winner == bot), upset)
         for why, among, merit in (
             ("Challenges and catches", clean & (self._clashes > 0), self._clashes),
-            ("A close game", clean, close),
-            ("A wide win", clean, self._margin),
+            ("Among the closest", clean, close),
+            ("Among the widest", clean, self._margin),
         ):
             for bot in bots:
-                yield from ((game, why, False) for game in self._best(among & self._seated(bot), merit))
-        while rest := self._best(self._unused, close - 1e9 * ~clean):
-            yield rest[0], "Another game", False
+                yield from self._best(why, among & self._seated(bot), merit)
+        while rest := self._best("Another game", self._unused, self._clashes):
+            yield from rest
 
-    def _best(self, among: Array, merit: Array) -> list[str]:
+    def _best(self, why: str, among: Array, merit: Array) -> list[tuple[str, str]]:
         """The best game not yet taken, if there is one."""
         games = np.flatnonzero(among & self._unused)
         if not len(games):
@@ -92,7 +92,7 @@ class _Catalogue:
         best = games[merit[games].argmax()]
         self._unused[best] = False
         position, number = self._ids[best].tolist()
-        return [game_id(self._schedule[position].match_id, number)]
+        return [(game_id(self._schedule[position].match_id, number), why)]
 
     def _seated(self, bot: int, seats: Array | bool = True) -> Array:
         return np.asarray(((self._finish == bot) & seats).any(axis=1))

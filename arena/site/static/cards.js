@@ -51,10 +51,10 @@ function cardArt(card) {
   }
   const [suit, face] = [card[0], card.slice(1)];
   const { fill, ink } = SUITS[suit];
-  if (suit === "W") return blank(fill) + faceMark(face || "W", 13, 14, face ? 20 : 16, ink) + allSuits(33, 55, 0.8);
-  const corner = faceMark(face, 12.5, 14, 20, ink) + suitShape(suit, 12, 32, 0.48, ink);
-  const centre = suitShape(suit, 33, suit === "R" ? 56 : 59, 2.05, "#fffdf7");
-  return blank(fill) + corner + centre + faceMark(face, 33, suit === "R" ? 63 : 59, 23, suit === "Y" ? ink : fill);
+  if (suit === "W") return blank(fill) + faceMark(face || "W", 14, 15, face ? 20 : 16, ink) + allSuits(30, 52, 0.8);
+  const corner = faceMark(face, 13, 15, 20, ink) + suitShape(suit, 12, 32, 0.48, ink);
+  const centre = suitShape(suit, 30, suit === "R" ? 58 : 60, 2, "#fffdf7");
+  return blank(fill) + corner + centre + faceMark(face, 30, suit === "R" ? 65 : 60, 22, suit === "Y" ? ink : fill);
 }
 
 // The markup comes from the tables above and the engine's names for cards, never from an entrant.

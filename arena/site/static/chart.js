@@ -1,6 +1,6 @@
 // The score after each round, a line for each seat. The rounds still to come are faint.
 
-const PLOT = { width: 300, height: 170, left: 36, right: 252, top: 10, bottom: 148 };
+const PLOT = { width: 300, height: 170, left: 40, right: 278, top: 10, bottom: 148 };
 
 function svgNode(tag, attributes, ...children) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -24,7 +24,7 @@ class ScoreChart {
     for (const score of new Set([0, Math.round((goal ?? highest) / 2), goal ?? highest])) {
       const y = this.y(score);
       chart.append(svgNode("path", { class: score === goal ? "grid goal" : "grid", d: `M${PLOT.left} ${y}H${PLOT.right}` }));
-      chart.append(svgNode("text", { x: PLOT.left - 5, y: y + 3, "text-anchor": "end" }, score));
+      chart.append(svgNode("text", { x: PLOT.left - 9, y: y + 3, "text-anchor": "end" }, score));
     }
     for (let round = rounds; round > 0; round -= Math.ceil(rounds / 6)) {
       chart.append(svgNode("text", { x: this.x(round), y: PLOT.height - 4, "text-anchor": "middle" }, round));
@@ -49,9 +49,9 @@ class ScoreChart {
     this.finished = finished;
     const placed = [];
     const tokens = this.history[finished].map((score, seat) => {
-      // A token moves right until it covers no other.
+      // A token moves towards the middle until it covers no other.
       const spot = { x: this.x(finished), y: this.y(score) };
-      while (placed.some(({ x, y }) => Math.hypot(x - spot.x, y - spot.y) < 12)) spot.x += 2;
+      while (placed.some(({ x, y }) => Math.hypot(x - spot.x, y - spot.y) < 12)) spot.x += finished * 2 < this.history.length ? 2 : -2;
       placed.push(spot);
       const place = { class: `token seat${seat}`, transform: `translate(${spot.x} ${spot.y})` };
       return svgNode("g", place, svgNode("circle", { r: 6.5 }), svgNode("text", { y: 3.3 }, seat));

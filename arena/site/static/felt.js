@@ -22,7 +22,8 @@ class Felt {
     const size = this.seats.length;
     const flank = Math.floor(size / 2) - 1;
     const sides = NARROW.matches ? [1, flank, 1 + (size % 2), flank] : [...WIDE_SIDES[size]].map(Number);
-    const order = this.seats.map((_, step) => this.seats[((viewer ?? 0) + step) % size]);
+    const first = (viewer ?? 0) + size - Math.floor((sides[0] - 1) / 2);
+    const order = this.seats.map((_, step) => this.seats[(first + step) % size]);
     ["bottom", "left", "top", "right"].forEach((side, at) => {
       byId("felt").querySelector(`.${side}`).replaceChildren(...order.splice(0, sides[at]));
     });

@@ -1,0 +1,117 @@
+"""Results made in this process, with no bots to start."""
+
+import hashlib
+import random
+from dataclasses import replace
+from functools import partial
+
+from orjson import loads
+
+from arena import formats, schedule
+from arena.model.bot import Bot
+from arena.model.match import Matchmaker
+from arena.model.record import Fault, Record
+from arena.model.settings import Settings
+from arena.model.tournament import Entrant, Tournament
+from arena.referee.game import figures_of
+from arena.site import Choices, publish
+from arena.store import open_for_reading, open_for_writing
+from arena.uno.deal import Deal
+from arena.uno.engine import Engine
+from arena.uno.moves import DRAW, FORFEIT, UNO, move_of
+from arena.uno.round import NOBODY
+
+SEED = "the secret seed"
+STDERR = "Traceback: private_function in /home/organiser/contest/bot.py"
+BUILD_FAILURE = "Its build, `/home/organiser/my envs/cc bartholomew.c`, failed.\nint private_function(void) {"
+LEAGUE = "../league <i>"
+HOSTILE = [
+    "</script><script>alert(1)</script>",
+    '"><img src=x onerror=alert(2)>',
+    "../../../escaped",
+    "=HYPERLINK(1)",
+    "wendeline",
+    "Wendeline",
+    "{{ 7 * 7 }} <!--",
+    "\u202egnirts\x1b[2J",
+    "名前",
+    "W" * 100,
+]
+
+
+def play(rules, key, seats, crashes=None, absent=()):
+    """A game of random moves, with bluffs, challenges and missed calls. `crashes` says after how many a seat fails."""
+    engine, rng = Engine(seats, rules, Deal(key), absent), random.Random(key)
+    decisions, faults = [0] * seats, [Fault(seat, "absent", "Not played.") for seat in absent]
+    while (seat := engine.seat) != NOBODY:
+        if decisions[seat] == (crashes or {}).get(seat):
+            faults.append(Fault(seat, "crash", "It exited from /home/organiser/contest/main.py.", "{}", "oops", STDERR))
+            engine.apply(FORFEIT)
+            continue
+        move = move_of(rng.choice([entry for entry in loads(engine.question(0))["legal"] if entry["action"] != "draw"]))
+        engine.apply(move & ~UNO if move < DRAW and rng.random() < 0.2 else move)
+        decisions[seat] += 1
+    figures = tuple(figures_of(engine, seat, made, made * 40_000, 900_000) for seat, made in enumerate(decisions))
+    seating, moves = tuple(range(seats)), bytes(engine.moves)
+    return Record(
+        0, key, seating, absent, moves, (), engine.rounds, engine.stalled_rounds, figures, tuple(faults), "full"
+    )
+
+
+def add_tournament(folder, name, bots, /, *, labels=None, excluded=None, crasher=None, most=None, stock=0, **settings):
+    """Store a tournament, or its first `most` matches. The bot named `crasher` forfeits the first game of each match.
+
+    With a `stock`, only that many games are played. They are stored again and again, with the bots seated so that
+    those early in the list tend to win.
+    """
+    settings = Settings(name=name, **{"bots": tuple(bots), "games": 4} | settings)
+    reasons = dict.fromkeys(bots) | (excluded or {})
+    entrants = tuple(
+        Entrant(Bot(bot, hashlib.sha256(bot.encode()).hexdigest()), (labels or {}).get(bot, bot), excluded=reasons[bot])
+        for bot in sorted(reasons)
+    )
+    tournament, rng = Tournament(settings, SEED, "full", entrants), random.Random(1)
+    played = [play(settings.rules, rng.randbytes(16), settings.seats) for _ in range(stock)]
+    weakness = {bot: place / len(bots) for place, bot in enumerate(bots)}
+
+    def game(slot, match, number):
+        deal, rotation = divmod(number, settings.seats)
+        seating = formats.seating(settings.seats, deal, rotation)
+        crashes = {seat: 5 for seat, bot in enumerate(seating) if slot.table[bot] == crasher and not number}
+        if crashes or not stock:
+            record = play(settings.rules, match.deal_key(deal), settings.seats, crashes)
+            return replace(record, number=number, seating=seating)
+        record = rng.choice(played)
+        finish = sorted(seating, key=lambda bot: rng.gauss(weakness[slot.table[bot]], 0.5))
+        seats = sorted(range(settings.seats), key=lambda seat: record.figures[seat].rank)
+        return replace(record, number=number, seating=tuple(bot for _, bot in sorted(zip(seats, finish, strict=True))))
+
+    with open_for_writing(folder) as store:
+        matchmaker, field, done = Matchmaker(settings, SEED), tournament.bots, 0
+        while True:
+            schedule.extend(tournament, partial(store.games.rank_sums, games=settings.games))
+            if not (slots := tournament.schedule[done:most]):
+                break
+            for slot in slots:
+                match = matchmaker.match(tuple(field[bot] for bot in slot.table), slot.meeting)
+                store.games.add(match.id, [game(slot, match, number) for number in range(settings.games)])
+            done += len(slots)
+        earlier = [each.name for each in store.tournaments()]
+        store.save(tournament, "tournaments.yaml")
+        store.arrange("tournaments.yaml", [*earlier, name])
+        store.commit()
+
+
+def published(results, site, games=3, **choices):
+    with open_for_reading(results) as store:
+        publish(store, site, Choices("A <contest>", games, **choices))
+    return site
+
+
+def files_in(site):
+    return {path.relative_to(site).as_posix(): path.read_text() for path in site.rglob("*") if path.is_file()}
+
+
+def stored_games(results, tournament):
+    with open_for_reading(results) as store:
+        return [game for _, game in store.games.scheduled(store.tournament(tournament))]
