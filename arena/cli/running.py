@@ -63,8 +63,8 @@ def run(
         except KeyboardInterrupt:
             screen.say(f"Interrupted. {_GO_ON}")
             raise
-    if screen.played:
-        screen.say(f"Played {count(screen.played, 'game')} {screen.pace()}.\n")
+    if ending.played:
+        screen.say(f"Played {count(ending.played, 'game')} {screen.pace(ending.played)}.\n")
     leaderboard(results, tournament, Form.TABLE)
     if not ending.finished:
         screen.say(f"Stopped after --max-time {max_time}. {_GO_ON}")

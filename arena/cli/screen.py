@@ -63,10 +63,10 @@ class Screen:
             self._bar.start()
         self._bar.update(self._bar.task_ids[0], description=line, completed=played, total=total, refresh=True)
 
-    def pace(self) -> str:
+    def pace(self, played: int) -> str:
         """How long the games took, and how many that makes in a second."""
         seconds = time.monotonic() - (self._started or 0)
-        return f"in {seconds:,.1f} s ({self.played / seconds:,.1f} games/s)"
+        return f"in {seconds:,.1f} s ({played / seconds:,.1f} games/s)"
 
     def __enter__(self) -> Self:
         return self

@@ -48,12 +48,18 @@ class Run:
 
     def __post_init__(self) -> None:
         self.unplayable: list[str] = []
+        self.closed: dict[str, bool] = {}  # with whether the file asks for nothing more of it
         self._roll = Roll(self.contest, self.shelf, self.store)
         self._campaigns: dict[str, Campaign] = {}
         self._seeds = {
             name: self.contest.seeds.get(name) or self.store.secret_seed(name) or secrets.token_hex(16)
             for name in (settings.name for settings in self.chosen)
         }
+
+    @property
+    def played(self) -> int:
+        """The games that this run has added."""
+        return sum(campaign.played for campaign in self._campaigns.values())
 
     def rehearse(self) -> None:
         """Say what would be played, starting no bot. One that is unchanged is taken to fare as it did before."""
@@ -66,11 +72,8 @@ class Run:
                     for entrant in tournament.entrants
                 )
                 self._plan(tournament)
-        for settings in self._waiting():
-            assert isinstance(settings.bots, Qualifiers)
-            self.audience.say(
-                f"{settings.name}: the top {settings.bots.top} of {settings.bots.source}, once that ends."
-            )
+        for name, field in self._waiting_for().items():
+            self.audience.say(f"{name}: the top {field.top} of {field.source}, once that is finished.")
 
     def play(self, auditions: Dispatcher, games: Dispatcher, strict: bool, deadline: float) -> bool:
         """Play to the end, or until the monotonic clock passes `deadline`. Says whether it reached the end."""
@@ -82,8 +85,6 @@ class Run:
                 _refuse_exclusions(stage)
             campaigns = [self._plan(tournament) for tournament in stage]
             for campaign in campaigns:
-                self._refuse_if_closed(campaign)
-            for campaign in campaigns:
                 campaign.save()
                 if campaign.missing:
                     self.audience.say(f"Seed hash of {campaign.tournament.name}: {seed_hash(campaign.tournament.seed)}")
@@ -92,15 +93,21 @@ class Run:
             self.store.commit()
             if not self._play_stage(games, campaigns, deadline):
                 return False
-        self.unplayable += [settings.name for settings in self._waiting()]
+        self.unplayable += self._waiting_for()
         return True
 
     def _stages(self) -> Iterator[list[Tournament]]:
         while stage := [found for settings in self._waiting() if (found := self._with_field(settings))]:
+            for closed in [tournament for tournament in stage if self.store.is_revealed(tournament.seed)]:
+                stage.remove(closed)
+                self._leave_closed(closed)
             yield stage
 
     def _waiting(self) -> list[Settings]:
-        return [settings for settings in self.chosen if settings.name not in self._campaigns]
+        return [each for each in self.chosen if each.name not in self._campaigns and each.name not in self.closed]
+
+    def _waiting_for(self) -> dict[str, Qualifiers]:
+        return {each.name: each.bots for each in self._waiting() if isinstance(each.bots, Qualifiers)}
 
     def _with_field(self, settings: Settings) -> Tournament | None:
         names = settings.bots if isinstance(settings.bots, tuple) else self._leaders(settings.bots)
@@ -127,7 +134,7 @@ class Run:
         """Whether this run has no more to add to a tournament's results."""
         if campaign := self._campaigns.get(name):
             return not campaign.missing and name not in self.unplayable
-        return all(settings.name != name for settings in self.chosen)
+        return name in self.closed or all(settings.name != name for settings in self.chosen)
 
     def _plan(self, tournament: Tournament) -> Campaign:
         campaign = self._campaigns[tournament.name] = Campaign(self.store, tournament, self.contest.file.name)
@@ -142,19 +149,23 @@ class Run:
             self.unplayable.append(tournament.name)
         return campaign
 
-    def _refuse_if_closed(self, campaign: Campaign) -> None:
-        if campaign.missing and self.store.is_revealed(campaign.tournament.seed):
-            raise ArenaError(
-                f"{campaign.tournament.name} is closed: its seed has been revealed, so a bot could know the cards. "
-                "Its results are unchanged. To play again, give it a new `name` or `seed`."
-            )
+    def _leave_closed(self, wanted: Tournament) -> None:
+        """Once its seed is public a bot could know the cards, so what is stored stays as it is."""
+        stored = self.store.tournament(wanted.name)
+        same = stored is not None and _terms(stored) == _terms(wanted) and self.store.is_complete(stored)
+        self.closed[wanted.name] = same
+        if same:
+            self.audience.say(f"{wanted.name} is closed, and there is nothing to play.")
+        else:
+            advice = "Its results stay as they are. To play it again, give it a new `name` or `seed`."
+            self.audience.warn(f"{wanted.name} is closed, since its seed has been revealed. {advice}")
 
     def _save_waiting(self) -> None:
         """A tournament whose source is still being played has no field, whatever it had before."""
         undecided = {name for name in self._campaigns if not self._is_decided(name)}
         for settings in self._waiting():
-            assert isinstance(settings.bots, Qualifiers)
-            if settings.bots.source in undecided:
+            field, closed = settings.bots, self.store.is_revealed(self._seeds[settings.name])
+            if isinstance(field, Qualifiers) and field.source in undecided and not closed:
                 undecided.add(settings.name)
                 self.store.save(self._without_field(settings), self.contest.file.name)
 
@@ -170,13 +181,16 @@ class Run:
             if (now := time.monotonic()) > next_commit:
                 self.store.commit()
                 next_commit = now + _COMMIT_S
-            played = sum(campaign.played for campaign in self._campaigns.values())
             missing = sum(campaign.missing for campaign in campaigns)
-            self.audience.progress(played, played + missing)
+            self.audience.progress(self.played, self.played + missing)
             if now > deadline and missing:
                 return False
         self.store.commit()
         return True
+
+
+def _terms(tournament: Tournament) -> object:
+    return tournament.seed, tournament.settings, [entrant.bot for entrant in tournament.entrants]
 
 
 def _refuse_exclusions(stage: Sequence[Tournament]) -> None:

@@ -11,7 +11,7 @@ from arena.bundles.build import Bundles
 from arena.config import Contest
 from arena.contest.field import offer_for
 from arena.contest.run import Audience, Run
-from arena.errors import HostError, UsageError
+from arena.errors import ArenaError, HostError, UsageError
 from arena.model.settings import Settings
 from arena.sandbox.probe import choose_policy, describe_level
 from arena.store import open_for_reading, open_for_writing
@@ -41,6 +41,7 @@ class Ending:
     """How a run ended. `unplayable` names the tournaments that had too few working bots."""
 
     finished: bool
+    played: int
     unplayable: list[str]
 
 
@@ -76,7 +77,9 @@ def run_contest(contest: Contest, options: RunOptions, audience: Audience) -> En
             store.commit()
             raise
         store.commit()
-    return Ending(finished, run.unplayable)
+    if len(run.closed) == len(chosen) and not all(run.closed.values()):
+        raise ArenaError("Nothing was played: a tournament whose seed is public takes no more games.")
+    return Ending(finished, run.played, run.unplayable)
 
 
 def _chosen(contest: Contest, only: str | None) -> list[Settings]:

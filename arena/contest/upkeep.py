@@ -7,7 +7,7 @@ from arena.bundles.build import Bundles
 from arena.errors import ArenaError
 from arena.model.tournament import Tournament
 from arena.sandbox.launcher.folders import remove
-from arena.store import Store, open_for_reading, open_for_writing
+from arena.store import open_for_reading, open_for_writing
 
 
 class Pruned(NamedTuple):
@@ -24,7 +24,7 @@ def reveal(results: Path, only: str | None, force: bool) -> list[Tournament]:
         seeds = {tournament.seed for tournament in chosen}
         closed = {each.name: each for each in (*chosen, *store.tournaments()) if each.seed in seeds}.values()
         for tournament in closed:
-            if not force and not store.is_revealed(tournament.seed) and not _is_complete(store, tournament):
+            if not force and not store.is_revealed(tournament.seed) and not store.is_complete(tournament):
                 shared = "" if tournament in chosen else " has the same seed, and"
                 raise ArenaError(
                     f"{tournament.name}{shared} is unfinished. Revealing the seed would close it for good. "
@@ -50,8 +50,3 @@ def prune(results: Path, only: str | None, dry_run: bool) -> Pruned:
             if folder.name.partition("-")[0] not in wanted:
                 remove(str(folder.absolute()))
         return pruned
-
-
-def _is_complete(store: Store, tournament: Tournament) -> bool:
-    stored = sum(store.games.count(slot.match_id, tournament.settings.games) for slot in tournament.schedule)
-    return stored == tournament.planned_games > 0

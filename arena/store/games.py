@@ -121,7 +121,7 @@ class Games:
             with rows.decoding(f"match {match_id}"):
                 names, hashes = zip(*(orjson.loads(table)[bot] for bot in record.seating), strict=True)
                 settings = Rules.model_validate_json(rules), Limits.model_validate_json(limits)
-            found.append(StoredGame(tournament, match_id, names, hashes, *settings, record))
+            found.append(StoredGame(str(tournament), match_id, names, hashes, *settings, record))
         return found
 
     def checked(self, match_id: str, below: int) -> Iterator[tuple[int, Record | None, bool]]:

@@ -9,12 +9,12 @@ from typing import Any
 
 import orjson
 
-from arena.model.bot import Bot
+from arena.model.level import LEVELS
 from arena.model.record import Fault, Figures, Record
-from arena.model.tournament import Entrant
 
 GAME_COLUMNS = "match, number, key, seating, rounds, stalled_rounds, level, figures, absent, faults, clock, moves"
 
+_GAME_TYPES = (int, int, bytes, bytes, int, int, str, bytes, bytes, (str, type(None)), bytes, bytes)
 _FIGURES = struct.Struct(f"<{len(Figures._fields)}I")
 _LARGEST = 2**32 - 1
 
@@ -28,7 +28,7 @@ def decoding(what: str) -> Iterator[None]:
     """Turn any failure to make sense of stored values into DamagedRowError."""
     try:
         yield
-    except (ValueError, TypeError, LookupError, struct.error, zlib.error) as error:
+    except (ValueError, TypeError, LookupError, AttributeError, struct.error, zlib.error) as error:
         raise DamagedRowError(f"{what} cannot be read ({type(error).__name__})") from None
 
 
@@ -75,12 +75,14 @@ def record_of(row: Sequence[Any]) -> Record:
     """The reverse of `game_row`. Raises DamagedRowError."""
     match, number, key, seating, rounds, stalled_rounds, level, figures, absent, faults, clock, moves = row
     with decoding(f"game {match_id(match)}-{number}"):
+        if not all(map(isinstance, row, _GAME_TYPES)) or level not in LEVELS or number < 0:
+            raise TypeError
         record = Record(
             number=number,
-            key=_blob(key),
-            seating=tuple(_blob(seating)),
-            absent=tuple(_blob(absent)),
-            moves=_blob(moves),
+            key=key,
+            seating=tuple(seating),
+            absent=tuple(absent),
+            moves=moves,
             clock=tuple((at, left) for at, left in orjson.loads(zlib.decompress(clock))) if clock else (),
             rounds=rounds,
             stalled_rounds=stalled_rounds,
@@ -93,18 +95,3 @@ def record_of(row: Sequence[Any]) -> Record:
         if sorted(record.seating) != list(seats) or not named.issubset(seats):
             raise ValueError
         return record
-
-
-def entrants_of(text: str) -> tuple[Entrant, ...]:
-    """The reverse of `to_json` for a field."""
-    entrants = []
-    for entrant in orjson.loads(text):
-        bot = {name: tuple(value) if isinstance(value, list) else value for name, value in entrant["bot"].items()}
-        entrants.append(Entrant(**entrant | {"bot": Bot(**bot)}))  # type: ignore[arg-type]
-    return tuple(entrants)
-
-
-def _blob(value: object) -> bytes:
-    if not isinstance(value, bytes):
-        raise TypeError
-    return value

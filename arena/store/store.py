@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import orjson
+from pydantic import TypeAdapter
 
 from arena.errors import UsageError
-from arena.model.settings import Settings
-from arena.model.tournament import Slot, Tournament
+from arena.model.tournament import Tournament
 from arena.store import rows
 from arena.store.games import Games
 from arena.text import suggestion
 
+_TOURNAMENT = TypeAdapter(Tournament)
 _NAMED = "(?1 IS NULL OR {} = ?1)"
 _SUPERSEDED = f"""FROM games WHERE match IN (SELECT id FROM matches WHERE {_NAMED.format("tournament")})
     AND rowid NOT IN (
@@ -46,26 +47,26 @@ class Store:
 
     def tournament(self, name: str) -> Tournament | None:
         """The tournament with this name, if one is stored."""
-        query = "SELECT settings, seed, level, entrants, byes, planned_matches FROM tournaments WHERE name = ?"
-        if not (row := self._sql.execute(query, (name,)).fetchone()):
+        columns = "settings", "seed", "level", "entrants", "byes", "planned_matches"
+        if not (
+            row := self._sql.execute(f"SELECT {', '.join(columns)} FROM tournaments WHERE name = ?", (name,)).fetchone()
+        ):
             return None
-        settings, seed, level, entrants, byes, planned_matches = row
+        stored = dict(zip(columns, row, strict=True))
         query = """SELECT match, bots, meeting, swiss_round FROM schedule LEFT JOIN matches ON id = match
             WHERE schedule.tournament = ? ORDER BY position"""
         with rows.decoding(f"the tournament {name}"):
             schedule = [
-                Slot(rows.match_id(match), tuple(bot for bot, _ in orjson.loads(bots)), meeting, swiss_round)
+                (rows.match_id(match), [bot for bot, _ in orjson.loads(bots)], meeting, swiss_round)
                 for match, bots, meeting, swiss_round in self._sql.execute(query, (name,))
             ]
-            return Tournament(
-                Settings.model_validate_json(settings),
-                seed,
-                level,
-                rows.entrants_of(entrants),
-                schedule,
-                [tuple(names) for names in orjson.loads(byes)],
-                planned_matches,
-            )
+            decoded = {part: orjson.loads(stored[part]) for part in ("settings", "entrants", "byes")}
+            return _TOURNAMENT.validate_python(stored | decoded | {"schedule": schedule})
+
+    def is_complete(self, tournament: Tournament) -> bool:
+        """Whether all its games are stored."""
+        stored = sum(self.games.count(slot.match_id, tournament.settings.games) for slot in tournament.schedule)
+        return stored == tournament.planned_games > 0
 
     def save(self, tournament: Tournament, file: str, known_slots: int = 0) -> None:
         """Make this the tournament that counts. Its first `known_slots` matches are saved already. No game is lost."""

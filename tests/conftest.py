@@ -1,0 +1,29 @@
+import os
+
+import pytest
+
+from tests.harness import Folder
+
+# Each test starts the command many times, and would otherwise compile it anew each time.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+for variable in ("ARENA_SANDBOX", "FORCE_COLOR", "NO_COLOR"):
+    os.environ.pop(variable, None)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return Folder(tmp_path)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs every toolchain, so there a skip means that something is broken."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"A test may not skip in CI: {report.longrepr[-1]}"
+    return report

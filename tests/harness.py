@@ -1,0 +1,115 @@
+"""Running the real command in a folder, as a user does."""
+
+import contextlib
+import functools
+import json
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from arena.errors import HostError
+from arena.sandbox.policy import Offer
+from arena.sandbox.probe import try_level
+
+ROOT = Path(__file__).parents[1]
+ARENA = (sys.executable, "-m", "arena")
+SEED = "a seed that is long enough not to be guessed"
+
+
+def actor(role="first", *arguments):
+    """An entry under `bots` for one of the roles in tests/bots/actor."""
+    return {"path": str(ROOT / "tests/bots/actor"), "run": ["python3", "-S", "actor.py", role, *map(str, arguments)]}
+
+
+def dice(*names):
+    """Bots that each play at random, in their own way."""
+    return {name: actor("dice", name) for name in names}
+
+
+def example(name):
+    return str(ROOT / "bots" / name)
+
+
+def need(*programs):
+    for program in programs:
+        if not shutil.which(program):
+            pytest.skip(f"{program} is not installed")
+
+
+@functools.cache
+def policy(level):
+    try:
+        return try_level(level, Offer())
+    except HostError as error:
+        pytest.skip(f"the {level} level does not work here: {error}")
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.01)
+    return result
+
+
+class Folder:
+    def __init__(self, path, command=ARENA):
+        self.path = Path(path)
+        self.command = command
+        self.env = {}
+
+    def __truediv__(self, name):
+        return self.path / name
+
+    def write(self, name, text):
+        (self / name).parent.mkdir(parents=True, exist_ok=True)
+        (self / name).write_text(text)
+        return self / name
+
+    def contest(self, bots, *tournaments, **top):
+        """Write tournaments.yaml. Unless a tournament says otherwise, it is a quick round robin named `cup`."""
+        defaults = {"name": "cup", "format": "round-robin", "games": 4, "seed": SEED, "rules": {"rounds": 1}}
+        filled = [{k: v for k, v in (defaults | each).items() if v is not None} for each in tournaments or [{}]]
+        self.write("tournaments.yaml", json.dumps({"bots": bots, "tournaments": filled, **top}))
+        return self
+
+    def start(self, *arguments, **options):
+        streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        command = [*self.command, *map(str, arguments)]
+        return subprocess.Popen(command, cwd=self.path, env=os.environ | self.env, text=True, **streams | options)
+
+    def arena(self, *arguments, status=0, typed=""):
+        process = self.start(*arguments, stdin=subprocess.PIPE)
+        try:
+            stdout, stderr = process.communicate(typed)
+        finally:
+            process.kill()
+        assert "Traceback (most recent call last):\n  File" not in stderr.replace("stderr: Traceback", ""), stderr
+        assert process.returncode == status, stdout + stderr
+        return subprocess.CompletedProcess(arguments, status, stdout, stderr)
+
+    def run(self, *arguments, status=0):
+        return self.arena("run", "tournaments.yaml", *arguments, status=status)
+
+    def games(self, *arguments):
+        return [json.loads(line) for line in self.arena("games", *arguments).stdout.splitlines()]
+
+    def leaderboards(self, *arguments):
+        return json.loads(self.arena("leaderboard", "--format", "json", *arguments).stdout)["tournaments"]
+
+    def sql(self, statement, *values):
+        with contextlib.closing(sqlite3.connect(self / "results/arena.db")) as connection, connection:
+            return connection.execute(statement, values).fetchall()
+
+    def stored(self):
+        """How many games are stored, superseded ones too. It is quick enough to poll."""
+        try:
+            return self.sql("SELECT count(*) FROM games")[0][0] if (self / "results/arena.db").exists() else 0
+        except sqlite3.OperationalError:
+            return 0

@@ -1,0 +1,141 @@
+import json
+import tracemalloc
+
+import pytest
+
+from arena.model.limits import Limits
+from arena.uno import Rules
+from tests.harness import actor
+from tests.processes import adopting_orphans
+
+TIGHT = {"move_ms": 100, "bank_ms": 0}
+
+
+def kinds(records):
+    return [[(fault.kind, fault.forfeit) for fault in record.faults] for record in records]
+
+
+@pytest.mark.parametrize(
+    ("role", "limits", "kind", "advice"),
+    [
+        (["unflushed"], TIGHT, "timeout", "Flush stdout"),
+        (["no_newline"], TIGHT, "timeout", "End each reply with a newline"),
+        (["sleepy", 5000], TIGHT, "timeout", "do not sleep"),
+        (["busy", 5000], TIGHT, "timeout", "still computing"),
+        (["never_reads"], TIGHT, "timeout", "stopped reading"),
+        (["chatty"], {}, "malformed", "debug text to stderr"),
+        (["twice"], {}, "malformed", "nobody asked for"),
+        (["flood", 100], {}, "malformed", "over 64 KiB"),
+        (["longest", 65537], {}, "malformed", "over 64 KiB"),
+        (["nested"], {}, "malformed", "not JSON"),
+        (["say", r'{"action":"\xff"}'], {}, "malformed", "not UTF-8"),
+        (["say", "{'action': 'draw'}"], {}, "malformed", "double quotes"),
+        (["say", '["draw"]'], {}, "malformed", "not an object"),
+        (["say", "{}"], {}, "illegal", "no `action`"),
+        (["say", '{"action":"catch"}'], {}, "illegal", "had to be `play` or `draw`"),
+        (["say", '{"action":"play","card":"R77"}'], {}, "illegal", "R77 cannot be played"),
+        (["say", '{"action":"play","card":[{}],"color":{}}'], {}, "illegal", "cannot be played"),
+        (["say", '{"action":["draw"]}'], {}, "illegal", "had to be"),
+        (["exits_at_once"], {}, "crash", "exited with status 0"),
+        (["crash_at", 2], {}, "crash", "exited with status 1"),
+        (["segfault"], {}, "crash", "SIGSEGV"),
+        (["closes_stdout"], {}, "crash", "closed its stdout"),
+        (["glutton", 100], {"memory_mb": 64}, "resources", "64 MB of memory"),
+        (["glutton", 300], {"memory_mb": 32, "processes": 2}, "resources", "ran out of memory"),
+    ],
+    ids=str,
+)
+def test_a_fault_is_named_and_the_others_play_on(arena, role, limits, kind, advice):
+    [record] = arena.play(actor(*role), actor(), actor(), rules={"rounds": 2}, **limits)
+    [fault] = record.faults
+    assert (record.seating[fault.seat], fault.kind, fault.forfeit) == (0, kind, True)
+    assert advice in fault.detail
+    assert record.figures[fault.seat].rank == 3
+    assert record.rounds == 2
+
+
+@pytest.mark.parametrize(
+    "role", [["loud"], ["windows"], ["in_pieces"], ["longest", 65536], ["slow_start", 3], ["quiet"]], ids=str
+)
+def test_this_is_no_fault(arena, role):
+    records = arena.play(actor(*role), actor(), games=2)
+    assert kinds(records) == [[], []]
+    assert all(figures.decisions for record in records for figures in record.figures)
+
+
+def test_a_message_larger_than_the_pipe_reaches_a_paused_bot(arena):
+    bot, limits = arena.bot(actor()), Limits(**TIGHT)
+    player = arena.venue.player(bot, Rules(), limits)
+    player.start()
+    try:
+        player.pause()
+        player.tell(json.dumps({"type": "end", "events": [{"event": "x" * 200_000}]}).encode() + b"\n")
+        turn = {"type": "turn", "events": [{"event": "x" * 200_000}], "legal": [{"action": "draw"}]}
+        assert player.conversation.process.paused
+        assert player.ask(json.dumps(turn).encode() + b"\n") == 128
+    finally:
+        player.stop()
+
+
+def test_a_fault_keeps_the_request_the_reply_and_stderr(arena):
+    [illegal] = arena.play(actor("say", '{"action":"dance"}'), actor())[0].faults
+    assert (json.loads(illegal.request)["type"], illegal.reply) == ("turn", '{"action":"dance"}')
+    [crash] = arena.play(actor("crash_at", 1), actor())[0].faults
+    assert crash.stderr.endswith("RuntimeError: the bug")
+
+
+def test_terminal_escapes_are_spelled_out(arena):
+    [fault] = arena.play(actor("vandal"), actor())[0].faults
+    assert fault.stderr == r"\x1b[2J\x1b]0;owned\x07\xff[bold red]\u202egone"
+
+
+def test_the_referee_holds_little_of_a_flood(arena):
+    arena.play(actor(), actor())
+    tracemalloc.start()
+    try:
+        arena.play(actor("flood", 100), actor("loud"))
+        assert tracemalloc.get_traced_memory()[1] < 2**21
+    finally:
+        tracemalloc.stop()
+
+
+def test_three_faults_in_a_row_forfeit_the_rest_unplayed(arena):
+    records = arena.play(actor("crash_at", 1), actor(), games=5)
+    assert kinds(records) == [[("crash", True)]] * 3 + [[("absent", True)]] * 2
+    assert (records[-1].rounds, records[-1].moves) == (0, b"")
+
+
+def test_a_fresh_process_follows_a_fault_and_a_good_game_ends_the_streak(arena):
+    records = arena.play(actor("crash_in_game", 2), actor(), games=8)
+    assert kinds(records) == [[], [("crash", True)]] * 4
+
+
+def test_bots_that_cannot_start_share_the_last_rank(arena):
+    [record] = arena.play(actor("exits_at_once"), actor("exits_at_once"), actor(), actor())
+    assert [record.figures[seat].rank for seat in record.absent] == [3, 3]
+
+
+@pytest.mark.parametrize(("role", "kind"), [("boasts_at_end", "malformed"), ("dies_at_end", "crash")])
+def test_a_fault_after_the_last_question_is_reported_and_the_result_stands(arena, role, kind):
+    records, honest = arena.play(actor(role), actor(), games=5), arena.play(actor(), actor(), games=5)
+    assert kinds(records) == [[(kind, False)]] * 4 + [[]]
+    assert [record.moves for record in records] == [record.moves for record in honest]
+    assert all(record.seating[record.faults[0].seat] == 0 for record in records[:4])
+
+
+def test_a_bot_has_a_moment_to_exit_after_its_last_end(open_arena, tmp_path):
+    open_arena.play(actor("signs_off", tmp_path / "note"), actor())
+    assert (tmp_path / "note").read_text() == "end"
+
+
+@pytest.mark.parametrize("role", ["lingers", "leaves_child"])
+def test_nothing_is_left_after_a_batch(arena, role):
+    with adopting_orphans() as started:
+        assert kinds(arena.play(actor(role), actor())) == [[]]
+        assert not any(role in command for command in started().values())
+
+
+def test_a_detached_child_is_left_where_there_is_no_sandbox(open_arena):
+    with adopting_orphans() as started:
+        open_arena.play(actor("leaves_child"), actor())
+        assert any("leaves_child" in command for command in started().values())

@@ -1,0 +1,62 @@
+import csv
+import io
+
+import pytest
+
+from tests.harness import Folder, actor
+
+HOSTILE = ["=1+1", "a;@SUM(1)", "[red]x[/]", "<b>|*é*|</b>"]
+
+
+@pytest.fixture(scope="module")
+def contest(tmp_path_factory):
+    folder = Folder(tmp_path_factory.mktemp("contest"))
+    bots = dict(zip(HOSTILE, (actor("quiet"), actor("dice", 1), actor("vandal"), actor("dice", 2)), strict=True))
+    folder.contest(bots, {"format": "swiss", "swiss_rounds": 3, "games": 6}).run()
+    return folder
+
+
+def test_the_figures_agree_with_the_games(contest):
+    games, [board] = contest.games(), contest.leaderboards()
+    for row in board["standings"]:
+        own = [(game, game["bots"].index(row["bot"])) for game in games if row["bot"] in game["bots"]]
+        finished = [(game, seat) for game, seat in own if all(fault["seat"] != seat for fault in game["faults"])]
+        assert (row["games"], row["forfeits"]) == (len(own), len(own) - len(finished))
+        assert row["wins"] == sum(game["ranks"][seat] == 1 for game, seat in finished)
+        assert row["win_interval"][0] <= row["win_rate"] <= row["win_interval"][1]
+        assert sum(met["wins"] for met in row["head_to_head"]) == row["wins"]
+        assert row["rounds"] == sum(game["rounds"] for game, _ in finished)
+        if finished:
+            score = sum(game["scores"][seat] for game, seat in finished)
+            assert row["points_per_round"] == pytest.approx(score / row["rounds"], abs=1e-5)
+            assert 0 < row["mean_ms"] <= row["worst_ms"]
+    assert {row["bot"] for row in board["standings"] if row["missed_calls"]} == {"=1+1"}
+
+
+def test_csv_has_no_formulas(contest):
+    rows = list(csv.DictReader(io.StringIO(contest.arena("leaderboard", "--format", "csv").stdout)))
+    assert {row["bot"] for row in rows} == {"'=1+1", "a;'@SUM(1)", *HOSTILE[2:]}
+    assert not any(cell.startswith(tuple("=+-@")) for row in rows for cell in row.values())
+    assert all(row["buchholz"] and row["win_rate_low"] and row["head_to_head"] for row in rows)
+
+
+def test_names_stay_text_in_markdown_and_the_terminal(contest):
+    markdown = contest.arena("leaderboard", "--format", "markdown", "--details").stdout
+    assert r"| \<b\>\|\*é\*\|\</b\> |" in markdown and "<b>" not in markdown and "### Head to head" in markdown
+    table = contest.arena("leaderboard", "--details").stdout
+    assert all(name in table for name in HOSTILE) and "Sonneborn-Berger" in table and "Missed UNO" in table
+    game = contest.games("--faults")[0]
+    account = contest.arena("replay", game["id"]).stdout
+    assert r"\x1b[2J" in account and "\x1b" not in account
+
+
+def test_an_ascii_terminal_is_no_trouble(contest, monkeypatch):
+    monkeypatch.setattr(contest, "env", {"PYTHONIOENCODING": "ascii"})
+    assert "Win rate" in contest.arena("leaderboard").stdout
+
+
+def test_a_closed_pipe_is_no_trouble(contest):
+    listing = contest.start("games")
+    listing.stdout.close()
+    assert listing.stderr.read() == ""
+    listing.wait()
