@@ -16,7 +16,7 @@ def frames_of(game: StoredGame) -> Iterator[Frame]:
 
     `secret` has what only the event's `seat` saw. `table` has what changed among `top`, `color`, `direction`, `pile`,
     `round`, `scores`, `forfeited` and `hands`, which has the cards of each seat whose hand changed. Where an event
-    shows hands, `exposed` lists whose.
+    shows hands, `shown` has them in the same form.
     """
     replay, table = Replay(game), _Table()
     bluffs = 0
@@ -38,8 +38,12 @@ def _parts(views: Views) -> tuple[Frame, Event]:
     shared = {name: value for name, value in public.items() if name not in ("hand", "hands")}
     secret = {name: value for name, value in fullest.items() if name not in public}
     if "hands" in public:
-        shared["exposed"] = list(range(len(views)))
-    return shared, {"exposed": [public["against"]]} if "hand" in secret else secret
+        shared["shown"] = {seat: _written(hand) for seat, hand in enumerate(public["hands"])}
+    return shared, {"shown": {public["against"]: _written(secret["hand"])}} if "hand" in secret else secret
+
+
+def _written(hand: list[Card]) -> str:
+    return " ".join(sorted(hand, key=CARDS.index))
 
 
 class _Table:
@@ -78,7 +82,7 @@ class _Table:
         return {}
 
     def _held(self, *seats: int) -> dict[str, Any]:
-        return {"hands": {seat: " ".join(sorted(self._hands[seat], key=CARDS.index)) for seat in seats}}
+        return {"hands": {seat: _written(self._hands[seat]) for seat in seats}}
 
     def _topped(self, card: Card, color: str) -> dict[str, Any]:
         if card[1:] != REVERSE:

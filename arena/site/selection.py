@@ -51,7 +51,7 @@ class _Catalogue:
         mu, winner = np.array([row.mu for row in self._rows]), self._finish[:, 0]
         upset = mu[self._finish[:, 1:]].max(axis=1) - mu[winner]
         clean, close = ~self._forfeits.any(axis=1), -self._margin
-        places = self._finish.sum(axis=1)
+        places = self._finish[:, :2].sum(axis=1)
         for why, among, merit in (
             ("Top of the table", clean & (places == places.min()), close),
             ("Biggest upset", clean & (upset > 0), upset),

@@ -149,6 +149,13 @@ def test_a_link_points_at_a_move_and_a_seat_sees_only_its_own_cards(page, watch)
     page.reload()
     expect(page.locator("#caption")).to_contain_text("bluffs with Wild Draw Four")
 
+    at, challenge = next((at, frame) for at, frame in enumerate(frames) if frame["event"] == "challenge")
+    accused = challenge["against"]
+    for viewer, face_down in ((challenge["seat"], False), (3 - challenge["seat"] - accused, True)):
+        page.evaluate(f"location.hash = 'move={at}&seat={viewer}'")
+        expect(page.locator("#view")).to_have_value(str(viewer))
+        assert (cards_of(page, accused)[0] == "back") == face_down
+
     page.evaluate("location.hash = 'move=1e9x&seat=__proto__'")
     expect(page.locator("#scrub")).to_have_value("1")
 

@@ -49,5 +49,6 @@ def test_what_one_seat_saw_is_apart_from_what_all_saw():
     assert not {"cards", "hand", "hands", "bluff", "seed"} & {field for frame in frames for field in frame}
     assert all(len(frame["secret"]["cards"]) == frame["count"] for frame in frames if frame["event"] == "draw")
     challenge = next(frame for frame in frames if frame["event"] == "challenge")
-    assert challenge["secret"] == {"exposed": [challenge["against"]]}
+    assert "shown" not in challenge
+    assert list(challenge["secret"]["shown"]) == [challenge["against"]]
     assert "seed" not in json.dumps(frames)

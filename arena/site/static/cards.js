@@ -53,8 +53,9 @@ function cardArt(card) {
   const { fill, ink } = SUITS[suit];
   if (suit === "W") return blank(fill) + faceMark(face || "W", 14, 15, face ? 20 : 16, ink) + allSuits(30, 52, 0.8);
   const corner = faceMark(face, 13, 15, 20, ink) + suitShape(suit, 12, 32, 0.48, ink);
-  const centre = suitShape(suit, 30, suit === "R" ? 58 : 60, 2, "#fffdf7");
-  return blank(fill) + corner + centre + faceMark(face, 30, suit === "R" ? 65 : 60, 22, suit === "Y" ? ink : fill);
+  const [y, size] = suit === "R" ? [67, 19] : [60, 22]; // a triangle has its room lower down
+  const centre = suitShape(suit, 30, 60, 2, "#fffdf7") + faceMark(face, 30, y, size, suit === "Y" ? ink : fill);
+  return blank(fill) + corner + centre;
 }
 
 // The markup comes from the tables above and the engine's names for cards, never from an entrant.

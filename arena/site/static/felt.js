@@ -5,6 +5,7 @@ const WIDE_SIDES = { 2: "1010", 3: "1020", 4: "1111", 5: "1121", 6: "2121", 7: "
 const NARROW = matchMedia("(max-width: 720px)");
 
 const byId = (id) => document.getElementById(id);
+const cardsIn = (hand) => (hand ? hand.split(" ") : []);
 
 class Felt {
   constructor(names) {
@@ -31,9 +32,9 @@ class Felt {
 
   show(seen, table, viewer) {
     this.seats.forEach((node, seat) => {
-      const cards = table.hands[seat] ? table.hands[seat].split(" ") : [];
-      const open = viewer === null || viewer === seat || seen.exposed?.includes(seat);
-      const faces = cards.map((card) => (open ? card : BACK));
+      const cards = cardsIn(table.hands[seat]);
+      const visible = viewer === null || viewer === seat ? cards : cardsIn(seen.shown?.[seat]);
+      const faces = cards.map((_, at) => visible[at] ?? BACK);
       if (node.faces !== faces.join()) node.hand.replaceChildren(...faces.map(drawCard));
       node.faces = faces.join();
       node.hand.style.setProperty("--cards", cards.length);
