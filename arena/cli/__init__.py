@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from arena import __version__
-from arena.cli import authoring, matchups, reading, running
+from arena.cli import authoring, matchups, publishing, reading, running
 from arena.errors import ArenaError
 from arena.text import harmless
 
@@ -23,7 +23,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 for _command in (
-    *(authoring.init, running.run, reading.leaderboard, reading.games, reading.replay),
+    *(authoring.init, running.run, reading.leaderboard, reading.games, publishing.publish, reading.replay),
     *(reading.verify, running.reveal, running.prune, authoring.new, authoring.check, matchups.watch),
     *(matchups.compare, authoring.submit, matchups.play, authoring.doctor),
 ):
@@ -49,9 +49,8 @@ def main() -> None:
     """Run a command, and turn what goes wrong into a message and an exit status."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    os.environ.setdefault(
-        "OPENBLAS_NUM_THREADS", "1"
-    )  # its threads cost more than they save, and do not survive a fork
+    # Its threads cost more than they save, and do not survive a fork.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="backslashreplace")
@@ -61,10 +60,8 @@ def main() -> None:
         print(f"Error: {harmless(str(error))}", file=sys.stderr)
         sys.exit(error.exit_status)
     except OSError as error:
-        print(
-            harmless(f"Error: {error.strerror or error}" + f": {error.filename}" * bool(error.filename)),
-            file=sys.stderr,
-        )
+        where = f": {error.filename}" if error.filename else ""
+        print(harmless(f"Error: {error.strerror or error}{where}"), file=sys.stderr)
         sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)

@@ -2,6 +2,7 @@
 
 import sys
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -82,6 +83,9 @@ def replay(
     unknown: Annotated[
         bool, typer.Option("--unknown", help="With --wire, add the unknown fields and events of `arena check`.")
     ] = False,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write it as one web page, to watch in a browser.")
+    ] = None,
 ) -> None:
     """Show one game, move by move."""
     from arena.authoring.keepsakes import folder_with
@@ -94,6 +98,10 @@ def replay(
 
     if (wire and seat is None) or (unknown and not wire):
         raise UsageError("--wire needs --seat N, the seat whose messages you want, and --unknown needs --wire.")
+    if html and seat is not None:
+        raise UsageError(
+            "--html takes no --seat or --wire: choose the view on the page."
+        )
     with open_for_reading(folder_with(game) or results) as store:
         stored = find_game(store, game)
         if tournament and store.tournaments(tournament)[0].name != stored.tournament:
@@ -104,6 +112,14 @@ def replay(
             lines = wire_lines(stored, seat)
             sys.stdout.buffer.writelines(map(from_the_future, lines) if unknown else lines)
             sys.stdout.flush()
+            return
+        if html:
+            from arena.site import replay_page
+
+            current = store.tournament(stored.tournament)
+            labels = {entrant.bot.name: entrant.label for entrant in current.entrants} if current else {}
+            html.write_text(replay_page(stored, labels), encoding="utf-8")
+            print(harmless(f"Wrote {html}"), file=sys.stderr)
             return
         console = output()
         for line in narration.account(stored, seat, results):

@@ -1,4 +1,4 @@
-"""Leaderboards and games as JSON, CSV and Markdown. The names of fields and columns are part of the public interface."""
+"""Leaderboards as JSON, CSV and Markdown. The names of fields and columns are part of the public interface."""
 
 import csv
 import io

@@ -14,7 +14,7 @@ from arena.model.record import Fault, Figures, Record
 
 GAME_COLUMNS = "match, number, key, seating, rounds, stalled_rounds, level, figures, absent, faults, clock, moves"
 
-_GAME_TYPES = (int, int, bytes, bytes, int, int, str, bytes, bytes, (str, type(None)), bytes, bytes)
+_GAME_TYPES: tuple[Any, ...] = (int, int, bytes, bytes, int, int, str, bytes, bytes, str | None, bytes, bytes)
 _FIGURES = struct.Struct(f"<{len(Figures._fields)}I")
 _LARGEST = 2**32 - 1
 
