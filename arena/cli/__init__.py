@@ -1,5 +1,6 @@
 """The `arena` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import gc
 import os
 import signal
 import sys
@@ -13,6 +14,7 @@ from arena.errors import ArenaError
 from arena.text import harmless
 
 _INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at the default of 700, importing spends a tenth of its time collecting
 
 app = typer.Typer(
     help="Tournaments between UNO bots. Start a contest with `arena init`, or a bot with `arena new`.",
@@ -47,6 +49,7 @@ def _options(
 
 def main() -> None:
     """Run a command, and turn what goes wrong into a message and an exit status."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Its threads cost more than they save, and do not survive a fork.
@@ -65,3 +68,5 @@ def main() -> None:
         sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
+    finally:
+        gc.freeze()  # or the exit would collect it all once more

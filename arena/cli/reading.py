@@ -99,9 +99,7 @@ def replay(
     if (wire and seat is None) or (unknown and not wire):
         raise UsageError("--wire needs --seat N, the seat whose messages you want, and --unknown needs --wire.")
     if html and seat is not None:
-        raise UsageError(
-            "--html takes no --seat or --wire: choose the view on the page."
-        )
+        raise UsageError("--html takes no --seat or --wire: choose the view on the page.")
     with open_for_reading(folder_with(game) or results) as store:
         stored = find_game(store, game)
         if tournament and store.tournaments(tournament)[0].name != stored.tournament:

@@ -1,5 +1,6 @@
 """One bot at a table: its process, its bank of time, and its replies."""
 
+import io
 import os
 import select
 from collections.abc import Callable
@@ -37,7 +38,8 @@ class Player:
         process = self._launch()
         self.conversation = talk = Conversation(process)
         self.running = True
-        self._stdin, self._stdout, self._poll = process.stdin, process.stdout, talk.channel.poller.poll
+        self._stdin, self._poll = process.stdin, talk.channel.poller.poll
+        self._read = io.FileIO(process.stdout, closefd=False).read  # None when there is nothing, where os.read raises
         self._answered = [(process.stdout, select.POLLIN)]
         talk.channel.unsent = self._hello
         watch = Stopwatch(process.meter, self._limits.startup_ms * MS)
@@ -67,8 +69,9 @@ class Player:
             sent = os.write(self._stdin, request)
         except OSError:
             sent = 0
-        if sent == len(request) and self._poll(1) == self._answered:
-            self._last_reply = reply = os.read(self._stdout, 256)
+        # The write usually hands the core to the bot, so a quick one has answered already and needs no poll.
+        if sent == len(request) and (reply := self._read(256) or (self._poll(1) == self._answered and self._read(256))):
+            self._last_reply = reply
             took = monotonic_ns() - start
             move = KNOWN_REPLIES.get(reply)
             if move is not None and took < QUICK_NS:

@@ -1,0 +1,35 @@
+"""Real games between copies of one bot: how often luck is taken for skill. `python -m benchmarks.equal_bots`"""
+
+import json
+import subprocess
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from arena.rating.model import Z95
+from benchmarks.runs import ARENA, BOTS, copies, timed_run, write_contest
+
+TOURNAMENTS, COPIES, COMPARISONS = 25, 8, 100
+
+
+def output(*arguments):
+    return json.loads(subprocess.run([*ARENA, *map(str, arguments)], capture_output=True, check=True).stdout)
+
+
+def main():
+    with tempfile.TemporaryDirectory() as home:
+        for seats, games in (2, 60), (4, 24):
+            held = []
+            for number in range(TOURNAMENTS):
+                terms = {"seats": seats, "games": games, "rules": {"rounds": 1}, "seed": None}
+                timed_run(folder := write_contest(Path(home, f"{seats} {number}"), copies("dice", COPIES), **terms))
+                [board] = output("leaderboard", "--format", "json", "--results", folder / "results")["tournaments"]
+                held += [abs(row["mu"] - 25) <= Z95 * row["sigma"] for row in board["standings"]]
+            print(f"{seats} seats: {sum(held)} of {len(held)} intervals hold the true rating, 25", flush=True)
+    arguments = "compare", BOTS / "dice", BOTS / "dice", "--rounds", 1, "--edge", 0.05, "--json"
+    verdicts = Counter(output(*arguments)["verdict"] for _ in range(COMPARISONS))
+    print(f"{COMPARISONS} comparisons of the bot with itself, alpha 5%: {dict(verdicts)}")
+
+
+if __name__ == "__main__":
+    main()
