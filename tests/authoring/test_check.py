@@ -1,0 +1,60 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from arena.authoring.check import check
+from arena.authoring.checkup_text import full_report
+from arena.model.bot import Bot
+from arena.model.limits import Limits
+from arena.model.settings import Settings
+from arena.uno import Rules
+from tests.harness import ROOT, actor
+
+SHORT = Settings(name="cup", rules=Rules(rounds=2, max_turns=200))
+
+
+def checked(venue, entry, *tournaments):
+    bot = Bot("mine", venue.bundles.shelf.add(Path(entry["path"])), tuple(entry["run"]))
+    checkup = check(bot, tournaments or [SHORT], venue)
+    return checkup, "\n".join(text.plain for text in full_report(checkup))
+
+
+@pytest.mark.parametrize("seats", [2, 4, 10])
+def test_a_bot_meets_every_phase_and_a_huge_hand(venue, seats):
+    checkup, report = checked(venue, actor(), SHORT.model_copy(update={"seats": seats}))
+    assert checkup.passed and checkup.warnings() == []
+    assert "in the phases catch, color, drawn, penalty and play" in report
+    assert {each.trial.settings.seats for each in checkup.findings} == {2, 4, 10}
+    assert max(each.most_cards for each in checkup.findings) > (50 if seats < 10 else 25)
+    assert "of 10,000 allowed" in report and "MB, of 512" in report
+
+
+@pytest.mark.parametrize(("role", "warning"), [("quiet", "did not call UNO"), ("hoarder", "when it could have played")])
+def test_a_bad_habit_is_a_warning(venue, role, warning):
+    checkup, report = checked(venue, actor(role))
+    assert checkup.passed and len(checkup.warnings()) == 1 and warning in report
+
+
+def test_the_contests_limits_apply(venue):
+    strict = SHORT.model_copy(update={"limits": Limits(move_ms=5, bank_ms=20)})
+    checkup, report = checked(venue, actor("sleepy", 15), strict)
+    assert not checkup.passed and "mine: timeout" in report
+
+
+def test_a_table_that_the_contest_does_not_have_only_warns(venue):
+    checkup, report = checked(venue, actor("two_seats_only"))
+    assert checkup.passed and "failed a table of 4 (this contest has no such table)" in report
+    assert not checked(venue, actor("two_seats_only"), SHORT, SHORT.model_copy(update={"seats": 3}))[0].passed
+
+
+def test_a_failure_shows_the_evidence_and_a_command_that_repeats_it(folder):
+    folder.contest({"mine": actor("gullible")})
+    report = folder.arena("check", "mine", "--contest", "tournaments.yaml", status=1).stdout
+    for expected in ("FAILED unknown fields and events", 'Request: {"type":"turn"', "KeyError: 'applause'"):
+        assert expected in report
+    [command] = [line for line in report.splitlines() if "arena replay" in line]
+    sent = folder.arena(*command.partition("|")[0].split()[1:]).stdout
+    bot = [sys.executable, ROOT / "tests/bots/actor/actor.py", "gullible"]
+    assert "KeyError: 'applause'" in subprocess.run(bot, input=sent, capture_output=True, text=True).stderr

@@ -1,0 +1,34 @@
+"""Running the commands of a page under docs/, as its reader would."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+from tests.harness import ROOT
+
+
+def follow(page, folder, programs=None, **swaps):
+    """Run the page's `sh` blocks in one shell; a `yaml` block becomes tournaments.yaml. Returns all that was printed.
+
+    `programs` is the folder that has `arena`. Each of the `swaps` replaces some text, to make the games shorter.
+    """
+    script = ""
+    for kind, text in re.findall(r"^```(sh|yaml)\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.M | re.S):
+        script += text if kind == "sh" else f"cat > tournaments.yaml <<'END'\n{text}END\n"
+    for old, new in swaps.items():
+        assert old in script
+        script = script.replace(old, new)
+    Path(folder).mkdir(exist_ok=True)
+    path = os.pathsep.join(map(str, filter(None, [programs, os.environ["PATH"]])))
+    done = subprocess.run(
+        ["bash", "-eu", "-c", script],
+        cwd=folder,
+        env=os.environ | {"PATH": path},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    assert done.returncode == 0, done.stdout
+    return done.stdout

@@ -1,0 +1,66 @@
+"""Hosts that this one is not, played by taking things away from it."""
+
+import sys
+
+import pytest
+
+from tests.harness import Folder, actor, dice
+
+LIKE_MACOS = """
+import builtins, os, runpy, sys, time
+for name in ("sched_getaffinity", "sched_setaffinity", "pidfd_open", "memfd_create", "pipe2", "O_PATH"):
+    delattr(os, name)
+def without_proc(real):
+    def call(path=".", *rest, **options):
+        if str(path).startswith(("/proc", "/sys")):
+            raise FileNotFoundError(path)
+        return real(path, *rest, **options)
+    return call
+def no_clock(_):
+    raise OSError
+os.open, os.listdir, builtins.open = map(without_proc, (os.open, os.listdir, open))
+time.clock_gettime_ns = no_clock
+sys.modules["pyseccomp"] = None
+import sysconfig; sysconfig.get_config_vars()
+sys.platform = "darwin"
+from arena.sandbox import sandbox
+sandbox._BOOT = "import sys, ctypes; sys.platform = 'darwin'; ctypes.PyDLL = lambda *_, **__: None; " + sandbox._BOOT
+runpy.run_module("arena", run_name="__main__")
+"""
+# The real kernel, made to refuse some calls to this process and all below it.
+REFUSING = """
+import errno, os, sys, pyseccomp
+rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+for call in sys.argv[1].split():
+    rules.add_rule(pyseccomp.ERRNO(errno.EPERM), call)
+rules.load()
+os.execv(sys.executable, [sys.executable, "-m", "arena", *sys.argv[2:]])
+"""
+
+
+def test_with_no_linux_calls_only_no_sandbox_works(tmp_path):
+    folder = Folder(tmp_path, (sys.executable, "-c", LIKE_MACOS))
+    bots = dice("a") | {"sleepy": actor("sleepy", 500), "busy": actor("busy", 500)}
+    folder.contest(bots, {"games": 2, "limits": {"bank_ms": 100}})
+    assert "this is darwin, not Linux" in folder.run(status=1).stderr
+    assert "Bots can do anything" in folder.run("--no-sandbox").stderr
+    [board] = folder.leaderboards()
+    faults = {row["bot"]: [fault["kind"] for fault in row["faults"]] for row in board["standings"]}
+    assert board["sandbox"] == "none" and faults["sleepy"] == faults["busy"] == ["timeout"]
+
+
+@pytest.mark.parametrize("call", ["unshare", "mount_setattr", "clone3"])
+def test_a_host_that_refuses_any_step_of_full_gets_confined(tmp_path, call):
+    script = REFUSING.replace("EPERM", "ENOSYS") if call == "clone3" else REFUSING  # or no thread could start
+    folder = Folder(tmp_path, (sys.executable, "-c", script, call)).contest(dice("a", "b"))
+    done = folder.run()
+    assert "Sandbox: confined (`arena doctor`" in done.stderr and "Sandbox: confined." in done.stdout
+
+
+def test_with_neither_level_it_stops_and_says_what_to_do(tmp_path):
+    folder = Folder(tmp_path, (sys.executable, "-c", REFUSING, "unshare landlock_create_ruleset"))
+    error = folder.contest(dice("a", "b")).run(status=1).stderr
+    for expected in ("cannot be sandboxed", "unshare: Operation not permitted", "Landlock switched on", "--no-sandbox"):
+        assert expected in error
+    assert not (folder / "results").exists()
+    assert "user namespaces" in folder.arena("doctor", status=1).stdout

@@ -1,0 +1,74 @@
+"""The package as users get it, in a clean environment outside the checkout. The wheel's user follows both guides."""
+
+import csv
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.guides import follow
+from tests.harness import ROOT, Folder, need
+
+
+def run(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def install(requirement, folder):
+    run(sys.executable, "-m", "venv", "--without-pip", folder)
+    run(sys.executable, "-m", "pip", "--python", folder / "bin/python", "install", "--no-compile", requirement)
+    return folder / "bin"
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    copy = tmp_path_factory.mktemp("source")
+    for name in ("arena", "bots"):
+        shutil.copytree(ROOT / name, copy / name)
+    for name in ("pyproject.toml", "README.md", "tournaments.yaml", ".gitignore"):
+        shutil.copy(ROOT / name, copy)
+    return copy
+
+
+@pytest.fixture(scope="module")
+def from_wheel(source, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", folder, source)
+    [wheel] = folder.glob("*.whl")
+    return install(wheel, folder / "env")
+
+
+def test_the_guide_for_authors(from_wheel, tmp_path):
+    swaps = {"mybot mybot-old\narena compare mybot random": "mybot mybot-old --rounds 1\narena compare mybot random"}
+    printed = follow("writing-a-bot.md", tmp_path, from_wheel, **swaps, **{"random\n": "random --max-games 4\n"})
+    for expected in ("mybot passed.", "stderr | started", "No difference: mybot and mybot-old", "owl: accepted"):
+        assert expected in printed
+    assert (tmp_path / "submissions/owl/bot.py").read_text() == (tmp_path / "mybot/bot.py").read_text()
+
+
+def test_the_guide_for_organisers(from_wheel, tmp_path):
+    swaps = {"target: 500": "rounds: 1", "games: 100": "games: 2", "games: 400": "games: 4"}
+    printed = follow("running-a-contest.md", tmp_path, from_wheel, **swaps)
+    for expected in ("2 of 2 bots passed", "because late joined", "final: 4 games, their deals", "final is closed"):
+        assert expected in printed
+    with open(tmp_path / "contest/grades.csv") as grades:
+        graded = {line["bot"] for line in csv.DictReader(grades)}
+    assert graded == {"random", "greedy", "tactician", "owl", "fox", "late"}
+    assert "Spring contest" in (tmp_path / "contest/site/index.html").read_text()
+    assert "owl" in (tmp_path / "contest/game.html").read_text()
+
+
+def test_from_a_git_url(source, tmp_path):
+    need("git")
+    who = "-c", "user.name=Organiser", "-c", "user.email=organiser@example.org", "-c", "commit.gpgsign=false"
+    for command in (["init"], ["add", "-A"], [*who, "commit", "-m", "All"]):
+        run("git", *command, cwd=source)
+    folder = Folder(tmp_path, [install(f"git+{source.as_uri()}", tmp_path / "env") / "arena"])
+    for command in ("init", "new mine", "check mine", "submit mine", "run tournaments.yaml --max-time 1s"):
+        folder.arena(*command.split())
+    boards = folder.leaderboards()
+    assert [len(board["standings"]) for board in boards] == [6, 6, 6]
+    assert sum(board["games"] for board in boards) > 0 and not any(board["excluded"] for board in boards)
+    assert "Install the `cluster` extra" in folder.run("--scheduler", "tcp://127.0.0.1:1", status=2).stderr

@@ -1,0 +1,100 @@
+"""A real scheduler and real workers, on loopback."""
+
+import os
+import shutil
+import signal
+
+import pytest
+
+from tests.dask_cluster import Cluster
+from tests.guides import follow
+from tests.harness import ROOT, Folder, actor, dice, need, wait_until
+from tests.processes import adopting_orphans, descendants
+
+SWISS = {"name": "open", "format": "swiss", "swiss_rounds": 2, "games": 4}
+
+
+def flags(authority, node):
+    return ["--tls-ca-file", authority / "ca.pem", "--tls-cert", node / "node.pem", "--tls-key", node / "node.key"]
+
+
+def certificates(folder):
+    need("openssl")
+    follow("cluster.md", folder)
+    return folder
+
+
+def bots_of(worker):
+    return [pid for pid, command in descendants(worker.pid).items() if "actor.py" in command]
+
+
+@pytest.fixture(scope="module")
+def contest(tmp_path_factory):
+    """A contest, and the games of a local run of it."""
+    folder = Folder(tmp_path_factory.mktemp("local"))
+    folder.contest(dice("a", "b") | {"c": actor("crash_on_seed", 20)}, {"games": 240}, SWISS).run()
+    games = folder.games()
+    assert any(game["faults"] for game in games)
+    return (folder / "tournaments.yaml").read_text(), games
+
+
+@pytest.mark.parametrize("tls", [False, True], ids=["tcp", "tls"])
+def test_a_worker_is_killed_and_the_games_are_those_of_a_local_run(folder, contest, tls):
+    folder.write("tournaments.yaml", contest[0])
+    ours = certificates(folder / "ours") if tls else None
+    secure = flags(ours, ours) if ours else []
+    with adopting_orphans() as started, Cluster(folder / "cluster", secure) as cluster:
+        victim, _ = cluster.add_workers({}, {})
+        run = folder.start("run", "--scheduler", cluster.address, *secure)
+        wait_until(folder.stored)
+        doomed = wait_until(lambda: bots_of(victim) and set(descendants(victim.pid)))
+        victim.kill()
+        wait_until(lambda: doomed.isdisjoint(started()), seconds=2)
+        stderr = run.communicate()[1]
+        assert run.returncode == 0 and "will be done again" in stderr and "Traceback" not in stderr, stderr
+        if tls:
+            stranger = flags(ours, certificates(folder / "theirs"))
+            error = folder.run("--scheduler", cluster.address, "--results", "other", *stranger, status=1).stderr
+            assert "Cannot reach the scheduler" in error
+    assert folder.games() == contest[1] and folder.stored() == len(contest[1])
+
+
+def test_unfit_workers_are_reported_and_a_lost_scheduler_costs_nothing(folder, contest):
+    other = shutil.copytree(ROOT / "arena", folder / "other/arena")
+    (other / "__init__.py").write_text('__version__ = "0.0.1"\n')
+    folder.write("tournaments.yaml", contest[0])
+    with Cluster(folder / "cluster") as cluster:
+        cluster.add_workers({"PYTHONPATH": str(other.parent)}, {"ARENA_SANDBOX": "neither"})
+        run = folder.start("run", "--scheduler", cluster.address)
+        told = ""
+        while "No worker can play" not in told:
+            line = run.stderr.readline()
+            assert line, told
+            told += line
+        assert "gets no games: it has UNO Arena 0.0.1" in told and "gets no games: ARENA_SANDBOX" in told
+        [late] = cluster.add_workers({})
+        wait_until(folder.stored)
+        cluster.scheduler.kill()
+        error = run.communicate()[1]
+        assert run.returncode == 1 and "Lost the scheduler" in error and "Traceback" not in error, error
+        wait_until(lambda: not bots_of(late))
+    assert "Reusing" in folder.run().stderr and folder.games() == contest[1]
+
+
+def test_a_worker_without_a_toolchain_plays_the_other_bots_and_ctrl_c_ends_its_games(folder):
+    """Only a machine with this `node` on its PATH can run the third bot."""
+    folder.write("toolchain/node", '#!/bin/sh\nexec python3 -S "$@"\n').chmod(0o755)
+    with_it = {"PATH": f"{folder / 'toolchain'}:{os.environ['PATH']}"}
+    exotic = actor() | {"run": [str(folder / "toolchain/node"), "actor.py", "first"]}
+    folder.contest(dice("a", "b") | {"exotic": exotic}, {"games": 100}).env = with_it
+    with Cluster(folder / "cluster") as cluster:
+        workers = cluster.add_workers({}, with_it)
+        assert "gets no games of exotic" in folder.run("--scheduler", cluster.address).stderr
+        assert [game["faults"] for game in folder.games()] == [[]] * 300
+
+        folder.contest({"a": actor("sleepy", 5), "b": actor()}, {"games": 1000, "rules": {"target": 500}})
+        run = folder.start("run", "--scheduler", cluster.address)
+        wait_until(lambda: all(map(bots_of, workers)))
+        run.send_signal(signal.SIGINT)
+        assert "Run the same command again" in run.communicate()[1] and run.returncode == 130
+        wait_until(lambda: not any(map(bots_of, workers)), seconds=10)

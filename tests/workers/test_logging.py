@@ -1,0 +1,31 @@
+import logging
+import os
+import signal
+import threading
+from functools import partial
+
+from arena.sandbox.policy import Offer, make_policy
+from arena.workers.dispatch import Dispatcher
+from arena.workers.local import LocalPool
+
+
+def die_while_logging(mark, _venue):
+    """Each record is larger than a pipe, so the kill nearly always cuts one short. The second try survives."""
+    log = logging.getLogger("arena.test")
+    if mark.exists():
+        log.info("survived %s", mark.name)
+        return mark.name
+    mark.touch()
+    threading.Timer(0.02, os.kill, [os.getpid(), signal.SIGKILL]).start()
+    for _ in range(20):
+        log.info("x" * 200_000)
+    return signal.pause()
+
+
+def test_a_worker_killed_while_it_logs_is_replaced(tmp_path):
+    warnings, names = [], [f"errand {number}" for number in range(6)]
+    with Dispatcher(LocalPool(2, make_policy("none", Offer()), tmp_path), warnings.append) as dispatcher:
+        outcomes = dict(dispatcher.errands({name: partial(die_while_logging, tmp_path / name) for name in names}))
+    assert outcomes == {name: name for name in names}
+    assert len(warnings) == 6 and all("killed by SIGKILL" in warning for warning in warnings)
+    assert (tmp_path / "arena.log").read_text().count("survived") == 6
