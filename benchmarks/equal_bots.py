@@ -6,14 +6,30 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from arena.authoring.workbench import Workbench
+from arena.contest.compare import Comparison
+from arena.model.settings import Settings
 from arena.rating.model import Z95
+from arena.uno import Rules
 from benchmarks.runs import ARENA, BOTS, copies, timed_run, write_contest
 
-TOURNAMENTS, COPIES, COMPARISONS = 25, 8, 100
+TOURNAMENTS, COPIES, COMPARISONS = 25, 8, 500
 
 
 def output(*arguments):
     return json.loads(subprocess.run([*ARENA, *map(str, arguments)], capture_output=True, check=True).stdout)
+
+
+def verdicts():
+    """As `arena compare --edge 0.05 --rounds 1` gives them, but on one pool of workers."""
+    bench = Workbench(None, sandboxed=True)
+    new, old = bench.bots([str(BOTS / "dice")] * 2)
+    settings = Settings(name="compare", games=20_000, rules=Rules(rounds=1))
+    with bench.dispatcher(None, print) as dispatcher:
+        for number in range(COMPARISONS):
+            comparison = Comparison(new, old, (), settings, f"seed {number}", edge=0.05, alpha=0.05)
+            comparison.play(dispatcher, lambda *_: None)
+            yield comparison.verdict
 
 
 def main():
@@ -26,9 +42,7 @@ def main():
                 [board] = output("leaderboard", "--format", "json", "--results", folder / "results")["tournaments"]
                 held += [abs(row["mu"] - 25) <= Z95 * row["sigma"] for row in board["standings"]]
             print(f"{seats} seats: {sum(held)} of {len(held)} intervals hold the true rating, 25", flush=True)
-    arguments = "compare", BOTS / "dice", BOTS / "dice", "--rounds", 1, "--edge", 0.05, "--json"
-    verdicts = Counter(output(*arguments)["verdict"] for _ in range(COMPARISONS))
-    print(f"{COMPARISONS} comparisons of the bot with itself, alpha 5%: {dict(verdicts)}")
+    print(f"{COMPARISONS} comparisons of the bot with itself, alpha 5%: {dict(Counter(verdicts()))}")
 
 
 if __name__ == "__main__":

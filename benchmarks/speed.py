@@ -11,6 +11,8 @@ from benchmarks import parts
 from benchmarks.runs import CORES, copies, timed_run, write_contest
 from tests.dask_cluster import Cluster
 
+TURNS = 3
+
 
 def alone(function, *arguments):
     """The parts pin this process, and the runs must not inherit that."""
@@ -20,36 +22,49 @@ def alone(function, *arguments):
         os.sched_setaffinity(0, CORES)
 
 
+def spread(values, digits=2):
+    return f"{statistics.median(values):.{digits}f} ({min(values):.{digits}f} to {max(values):.{digits}f})"
+
+
 def one_core(home, games):
     """The floor drifts on a shared machine, so each run is set against the floor just before and after it."""
-    runs, before = {}, alone(parts.floor, home)
-    for language, seats, share in (("c", 2, 1), ("c", 4, 0.4), ("python", 2, 0.4), ("python", 4, 0.2)):
-        folder = home / f"{language} {seats}"
-        write_contest(folder, copies(language, seats), seats=seats, games=round(games * share))
-        runs[language, seats] = run = timed_run(folder, cores=1)
-        after = alone(parts.floor, home)
-        floor, before = statistics.fmean([before, after]) * 1e6, after
-        print(
-            f"{language} bots, {seats} seats, {run.games:,} games: {run.microseconds:.1f} µs a decision, "
-            f"{run.microseconds / floor:.2f} times the floor of {floor:.2f}; {run.games / run.seconds:.0f} games/s"
-        )
-    return runs["c", 2]
+    before = alone(parts.floor, home)
+    for language, seats, share, turns in (
+        ("c", 2, 1, TURNS),
+        ("c", 4, 0.4, 1),
+        ("python", 2, 0.4, 1),
+        ("python", 4, 0.2, 1),
+    ):
+        for turn in range(turns):
+            folder = home / f"{language} {seats} {turn}"
+            write_contest(folder, copies(language, seats), seats=seats, games=round(games * share))
+            run = timed_run(folder, cores=1)
+            after = alone(parts.floor, home)
+            floor, before = statistics.fmean([before, after]) * 1e6, after
+            print(
+                f"{language} bots, {seats} seats, {run.games:,} games: {run.microseconds:.1f} µs a decision, "
+                f"{run.microseconds / floor:.2f} times the floor of {floor:.2f}; {run.games / run.seconds:.0f} games/s"
+            )
 
 
-def two_cores(home, one):
-    local = timed_run(write_contest(home / "local", copies("c", 2), games=one.games), cores=2)
-    print(f"two workers: {local.games / local.seconds:.0f} games/s, {one.seconds / local.seconds:.2f} times one")
+def two_cores(home, games):
+    """One worker, two workers and Dask take turns, so that drift falls on all three alike."""
     os.sched_setaffinity(0, CORES[:2])
-    with Cluster(home / "cluster") as cluster:
-        cluster.add_workers({}, {})
-        folder = write_contest(home / "dask", copies("c", 2), games=one.games)
-        dask = timed_run(folder, "--scheduler", cluster.address, cores=2)
-    extra = dask.seconds / local.seconds - 1
-    print(f"Dask on the same two cores: {dask.games / dask.seconds:.0f} games/s, {extra:+.0%} in time")
+    gains, extras = [], []
+    for turn in range(TURNS):
+        one, two, dask = (write_contest(home / f"{name} {turn}", copies("c", 2), games=games) for name in "12d")
+        alone_s, local_s = timed_run(one, cores=1).seconds, timed_run(two, cores=2).seconds
+        with Cluster(home / f"cluster {turn}") as cluster:
+            cluster.add_workers({}, {})
+            dask_s = timed_run(dask, "--scheduler", cluster.address, cores=2).seconds
+        gains.append(alone_s / local_s)
+        extras.append(100 * (dask_s / local_s - 1))
+    print(f"two workers: {spread(gains)} times one")
+    print(f"Dask on the same two cores: {spread(extras, 0)} per cent more time")
 
 
 def each_part(home):
-    rounds = [(parts.engine(), parts.engine(messages=True), parts.rlcard_game()) for _ in range(3)]
+    rounds = [(parts.engine(), parts.engine(messages=True), parts.rlcard_game()) for _ in range(7)]
     engine, with_messages, rlcard = (min(seconds) * 1e6 for seconds in zip(*rounds, strict=True))
     print(f"the engine alone: {engine:.2f} µs a decision, and {with_messages:.2f} with its messages")
     print(f"RLCard's game: {rlcard:.2f} µs a step, {rlcard / engine:.1f} times the engine alone")
@@ -65,9 +80,9 @@ def main():
     print(f"Python {platform.python_version()}, {platform.machine()}, {len(CORES)} cores")
     with tempfile.TemporaryDirectory() as folder:
         each_part(Path(folder))
-        one = one_core(Path(folder), games)
+        one_core(Path(folder), games)
         if len(CORES) > 1:
-            two_cores(Path(folder), one)
+            two_cores(Path(folder), games)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from arena import formats
 from arena.authoring.players import ObservedPlayer, sparring_partner
 from arena.authoring.trials import Trial, trials_for
+from arena.bundles.languages import Recipe
 from arena.errors import BotError
 from arena.model.batch import Fixture
 from arena.model.bot import Bot
@@ -50,8 +51,7 @@ class Checkup:
 
     bot: Bot
     refusal: str | None = None
-    language: str = ""
-    command: tuple[str, ...] = ()
+    recipe: Recipe | None = None
     findings: list[Findings] = field(default_factory=list)
 
     @property
@@ -97,7 +97,7 @@ def check(bot: Bot, tournaments: Sequence[Settings], venue: Venue) -> Checkup:
         program = venue.program(bot)
     except BotError as error:
         return Checkup(bot, refusal=str(error))
-    checkup = Checkup(bot, language=program.language, command=program.command)
+    checkup = Checkup(bot, recipe=program.recipe)
     for trial in trials_for(tournaments):
         checkup.findings.append(_play(bot, trial, venue))
         if checkup.failed:

@@ -15,8 +15,8 @@ from arena.text import count, harmless, listing
 def full_report(checkup: Checkup) -> Iterator[Text]:
     """Each trial, the figures against the limits, the warnings, and any failure with its evidence."""
     name = harmless(checkup.bot.name)
-    if checkup.command:
-        yield Text(harmless(f"{name}: {checkup.language}, run as `{shlex.join(checkup.command)}`"), "bold")
+    if recipe := checkup.recipe:
+        yield Text(harmless(f"{name}: {recipe.language}, run as `{shlex.join(recipe.run)}`"), "bold")
     for findings in checkup.findings:
         binding = findings.trial.binding
         mark = ("ok    ", "green") if not findings.failure else ("FAILED", "red") if binding else ("failed", "yellow")
@@ -36,11 +36,12 @@ def failures(checkup: Checkup) -> Iterator[Text]:
     if checkup.refusal:
         yield Text.assemble((f"\n{name} cannot play. ", "bold red"), harmless(checkup.refusal))
     findings = checkup.failed or next((each for each in checkup.findings if each.failure), None)
-    if findings and (failure := findings.failure):
+    if findings and (failure := findings.failure) and (recipe := checkup.recipe):
         yield fault_text(name, failure.fault)
         command = replay_command(keep(failure.match, findings.trial.settings, failure.record), failure.fault.seat)
         command += " --unknown" * findings.trial.future
-        yield Text(harmless(f"  To see it again, in the bot's folder:\n    {command} | {shlex.join(checkup.command)}"))
+        steps = [*map(shlex.join, recipe.build), f"{command} | {shlex.join(recipe.run)}"]
+        yield Text(harmless("\n    ".join(["  To see it again, in the bot's folder:", *steps])))
 
 
 def headline(checkup: Checkup) -> str:

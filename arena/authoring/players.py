@@ -23,14 +23,13 @@ class ObservedPlayer(Player):
         self._dressed = from_the_future if future else bytes
         super().__init__(launch, self._dressed(hello), limits)
         self.phases: set[str] = set()
-        self.most_cards = self.longest_message = self.peak_memory = 0
+        self.most_cards = self.peak_memory = 0
         self.logs: list[str] | None = None
 
     def ask(self, request: bytes) -> Move:
         message, request = orjson.loads(request), self._dressed(request)
         self.phases.add(message["phase"])
         self.most_cards = max(self.most_cards, len(message["hand"]))
-        self.longest_message = max(self.longest_message, len(request))
         move = super().ask(request)
         if self.running:
             self.peak_memory = max(self.peak_memory, self.conversation.process.peak_memory)

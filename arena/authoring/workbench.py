@@ -34,12 +34,9 @@ class Workbench:
         self.folder = cache_folder()
         self.folder.mkdir(parents=True, exist_ok=True)
         self.bundles = Bundles(self.folder)
-        self.tournaments = list(self.contest.tournaments if self.contest else ())
-        if only is not None:
-            if not (chosen := [each for each in self.tournaments if each.name == only]):
-                advice = suggestion(only, [each.name for each in self.tournaments]) or "Pass --contest FILE too."
-                raise UsageError(f"There is no tournament named '{only}'. {advice}")
-            self.tournaments = chosen
+        if only is not None and not self.contest:
+            raise UsageError("--tournament names a tournament in a tournament file. Pass --contest FILE too.")
+        self.tournaments = self.contest.chosen(only) if self.contest else []
         self._sandboxed = sandboxed
         self._private = [self.folder]
 

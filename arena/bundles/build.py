@@ -9,6 +9,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from arena.bundles.languages import Recipe
 from arena.bundles.recipes import recipe
 from arena.bundles.shelf import Shelf
 from arena.errors import BotError, HostError
@@ -31,8 +32,7 @@ class Program:
     """A bot that is ready to start."""
 
     folder: Path
-    command: Command
-    language: str
+    recipe: Recipe
 
 
 class Bundles:
@@ -54,7 +54,7 @@ class Bundles:
                 raise BotError(f"It needs `{command[0]}`, which is not installed on this machine.{here}")
         sandboxed = sandbox.policy.level != "none"
         if sandboxed and not steps.build:
-            return Program(source, steps.run, steps.language)
+            return Program(source, steps)
         # A bot with no sandbox could write to its snapshot, so it gets a copy even if there is nothing to build.
         how = repr((steps.build, sandboxed, platform.platform())).encode()
         built = self.builds / f"{bot.hash}-{hashlib.sha256(how).hexdigest()[:12]}"
@@ -63,7 +63,7 @@ class Bundles:
                 self._build(source, built, steps.build, sandbox)
             except OSError as error:
                 raise HostError(f"Cannot build in {self.builds}: {error.strerror}. Check the disk's space.") from None
-        return Program(built, steps.run, steps.language)
+        return Program(built, steps)
 
     def _build(self, source: Path, built: Path, commands: tuple[Command, ...], sandbox: Sandbox) -> None:
         self.builds.mkdir(exist_ok=True)

@@ -51,11 +51,10 @@ def run(
     contest = load(file)
     results = results or (file if file.is_dir() else file.parent) / DEFAULT_RESULTS
     options = RunOptions(results, tournament, workers, not no_sandbox, strict, max_seconds, cluster)
-    with Screen() as screen:
+    with Screen(says_data=dry_run) as screen:
         for warning in contest.warnings:
             screen.warn(warning)
         if dry_run:
-            screen.say = lambda sentence: print(harmless(sentence))  # type: ignore[method-assign]
             rehearse_contest(contest, options, screen)
             return
         try:

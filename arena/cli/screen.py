@@ -24,16 +24,17 @@ def output() -> Console:
 class Screen:
     """Sentences on stderr, and under them a live progress bar; or a plain line now and then, if it is no terminal."""
 
-    def __init__(self, capped: bool = False) -> None:
+    def __init__(self, capped: bool = False, says_data: bool = False) -> None:
         self.played = 0
         self._at_most = "at most " * capped  # the total is a cap, which may not be reached
         self._console = Console(stderr=True, highlight=False, markup=False, emoji=False)
+        self._voice = output() if says_data else self._console
         self._bar: Progress | None = None
         self._started: float | None = None
         self._next_update = 0.0
 
     def say(self, sentence: str) -> None:
-        self._console.print(Text(harmless(sentence)), soft_wrap=True)
+        self._voice.print(Text(harmless(sentence)), soft_wrap=True)
 
     def warn(self, sentence: str) -> None:
         self._console.print(Text.assemble(("Warning: ", "bold yellow"), harmless(sentence)), soft_wrap=True)

@@ -32,6 +32,14 @@ class Contest:
     seeds: dict[str, str] = field(repr=False)  # by tournament, where one was typed
     warnings: tuple[str, ...]
 
+    def chosen(self, only: str | None) -> list[Settings]:
+        """The tournament that `--tournament` names, or all of them."""
+        chosen = [settings for settings in self.tournaments if only in (None, settings.name)]
+        if only is not None and not chosen:
+            names = [settings.name for settings in self.tournaments]
+            raise UsageError(f"{self.file.name} has no tournament named '{only}'. {suggestion(only, names)}")
+        return chosen
+
 
 def load(path: Path, need_bots: bool = True) -> Contest:
     """Read a tournament file, or a folder's tournaments.yaml. Raises one UsageError that lists every mistake.

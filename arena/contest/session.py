@@ -11,11 +11,10 @@ from arena.bundles.build import Bundles
 from arena.config import Contest
 from arena.contest.field import offer_for
 from arena.contest.run import Audience, Run
-from arena.errors import ArenaError, HostError, UsageError
-from arena.model.settings import Settings
+from arena.errors import ArenaError, HostError
 from arena.sandbox.probe import choose_policy, describe_level
 from arena.store import open_for_reading, open_for_writing
-from arena.text import count, suggestion
+from arena.text import count
 from arena.workers.cores import usable_cores
 from arena.workers.dispatch import Dispatcher
 from arena.workers.local import LocalPool
@@ -47,14 +46,14 @@ class Ending:
 
 def rehearse_contest(contest: Contest, options: RunOptions, audience: Audience) -> None:
     """Say what a run would play. Nothing is started, and nothing is written to the results."""
-    chosen = _chosen(contest, options.only)
+    chosen = contest.chosen(options.only)
     with open_for_reading(options.results, missing_ok=True) as store, tempfile.TemporaryDirectory() as scratch:
         Run(contest, chosen, store, Bundles(Path(scratch)).shelf, "none", audience).rehearse()
 
 
 def run_contest(contest: Contest, options: RunOptions, audience: Audience) -> Ending:
     """Play what is missing. However it ends, the games that were finished are kept."""
-    chosen, results = _chosen(contest, options.only), options.results.absolute()
+    chosen, results = contest.chosen(options.only), options.results.absolute()
     deadline = time.monotonic() + options.max_seconds
     offer = offer_for(contest, results)
     policy = choose_policy(offer, options.sandboxed)
@@ -80,11 +79,3 @@ def run_contest(contest: Contest, options: RunOptions, audience: Audience) -> En
     if len(run.closed) == len(chosen) and not all(run.closed.values()):
         raise ArenaError("Nothing was played: a tournament whose seed is public takes no more games.")
     return Ending(finished, run.played, run.unplayable)
-
-
-def _chosen(contest: Contest, only: str | None) -> list[Settings]:
-    chosen = [settings for settings in contest.tournaments if only in (None, settings.name)]
-    if only is not None and not chosen:
-        names = [settings.name for settings in contest.tournaments]
-        raise UsageError(f"{contest.file.name} has no tournament named '{only}'. {suggestion(only, names)}")
-    return chosen

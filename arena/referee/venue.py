@@ -44,7 +44,9 @@ class Venue:
     def launcher(self, bot: Bot, limits: Limits) -> Callable[[], Process]:
         """What a Player calls for a fresh process. Raises BotError."""
         program = self.program(bot)
-        return partial(self.sandbox.start, program.command, program.folder, Quota(limits.memory_mb, limits.processes))
+        return partial(
+            self.sandbox.start, program.recipe.run, program.folder, Quota(limits.memory_mb, limits.processes)
+        )
 
     def player(self, bot: Bot, rules: Rules, limits: Limits) -> Player:
         """A player that has not been started. Raises BotError."""

@@ -32,6 +32,21 @@ class FaultTotal:
     count: int = 0
 
 
+def tables_of(tournament: Tournament, names: list[str]) -> NDArray[Any]:
+    """The bots of each match in the schedule, each as its place in `names`."""
+    place = {name: number for number, name in enumerate(names)}
+    return np.array([[place[name] for name in slot.table] for slot in tournament.schedule], np.int16)
+
+
+def unpacked(summaries: list[Summary], tables: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """For each game and seat: the bot, as `tables` has it, and its Figures."""
+    positions, _, _, seatings, _, _, packed, _ = zip(*summaries, strict=True)
+    shape = len(summaries), tables.shape[1]
+    seating = np.frombuffer(b"".join(seatings), np.uint8).reshape(shape)
+    seated = np.take_along_axis(tables[list(positions)], seating.astype(np.intp), axis=1)
+    return seated, np.frombuffer(b"".join(packed), "<u4").reshape(*shape, len(Figures._fields)).astype(np.int64)
+
+
 class Totals:
     """Arrays go by a bot's place in `names`. A bot in two seats of a game has played two games.
 
@@ -52,11 +67,10 @@ class Totals:
         self._levels: Counter[Level] = Counter()
         self._tournament = tournament
 
-        index = {name: number for number, name in enumerate(self.names)}
         by_seat = np.empty((0, seats), np.int8)
         parts: list[tuple[NDArray[Any], ...]] = [(by_seat, by_seat, np.empty(0, np.int64), by_seat.astype(bool))]
         with decoding(f"the games of {tournament.name}"):
-            self._tables = np.array([[index[name] for name in slot.table] for slot in tournament.schedule], np.int16)
+            self._tables = tables_of(tournament, self.names)
             parts += map(self._add, store.games.summaries(tournament))
             self.level: Level = max(self._levels or [tournament.level], key=LEVELS.index)
         seated, ranks, deals, self.won = map(np.concatenate, zip(*parts, strict=True))
@@ -68,11 +82,8 @@ class Totals:
 
     def _add(self, summaries: list[Summary]) -> tuple[NDArray[Any], ...]:
         """Count some games. Returns who sat where, their ranks, the deals, and who won."""
-        positions, _, keys, seatings, rounds, levels, packed, _ = zip(*summaries, strict=True)
-        shape = len(summaries), self._tournament.settings.seats
-        seating = np.frombuffer(b"".join(seatings), np.uint8).reshape(shape)
-        seated = np.take_along_axis(self._tables[list(positions)], seating.astype(np.intp), axis=1)
-        figures = np.frombuffer(b"".join(packed), "<u4").reshape(*shape, len(Figures._fields)).astype(np.int64)
+        _, _, keys, _, rounds, levels, _, _ = zip(*summaries, strict=True)
+        seated, figures = unpacked(summaries, self._tables)
         ranks, finished = figures[..., _RANK], figures[..., _FORFEITED] == 0
         self._levels.update(levels)
         np.add.at(self.games, seated, 1)
@@ -80,7 +91,7 @@ class Totals:
         np.add.at(self.rounds, seated, np.array(rounds)[:, None] * finished)
         np.add.at(self._sums, seated[finished], figures[finished])
         np.maximum.at(self._worst, seated, figures[..., _WORST])
-        for first, second in permutations(range(shape[1]), 2):
+        for first, second in permutations(range(seated.shape[1]), 2):
             pairs = seated[:, first], seated[:, second]
             np.add.at(self.met, pairs, 1)
             np.add.at(self.ahead, pairs, (ranks[:, first] < ranks[:, second]).astype(np.int64))

@@ -66,11 +66,9 @@ class Privacy:
         return replace(game, record=replace(game.record, faults=tuple(faults)))
 
     def _entrant(self, entrant: Entrant) -> Entrant:
-        return (
-            replace(entrant, excluded=headline(entrant.excluded))
-            if entrant.excluded and not self._show_stderr
-            else entrant
-        )
+        if self._show_stderr or not entrant.excluded:
+            return entrant
+        return replace(entrant, excluded=headline(entrant.excluded))
 
     def _total(self, total: FaultTotal) -> FaultTotal:
         faults = find_game(self._store, total.game).record.faults
@@ -135,13 +133,11 @@ class Anonymity(Privacy):
 
     def _tournament(self, tournament: Tournament) -> Tournament:
         settings, field = tournament.settings, tournament.settings.bots
-        renamed = {
-            "name": self._title(settings.name),
-            "against": self._all(settings.against),
-            "bots": self._all(field)
-            if isinstance(field, tuple)
-            else field.model_copy(update={"source": self._title(field.source)}),
-        }
+        if isinstance(field, tuple):
+            field = self._all(field)
+        else:
+            field = field.model_copy(update={"source": self._title(field.source)})
+        renamed = {"name": self._title(settings.name), "against": self._all(settings.against), "bots": field}
         entrants = tuple(sorted(tournament.entrants, key=lambda entrant: entrant.label))
         return replace(
             tournament, settings=settings.model_copy(update=renamed), entrants=entrants, schedule=[], byes=[]

@@ -11,6 +11,7 @@ from arena.model.match import game_id
 from arena.model.record import Figures
 from arena.reports.listing import find_game
 from arena.reports.standings import Standings
+from arena.reports.totals import tables_of, unpacked
 from arena.store import Store
 from arena.store.games import StoredGame, Summary
 
@@ -39,8 +40,7 @@ class _Catalogue:
 
     def __init__(self, store: Store, standings: Standings) -> None:
         self._rows, self._schedule = standings.rows, standings.tournament.schedule
-        place = {row.bot: number for number, row in enumerate(self._rows)}
-        self._tables = np.array([[place[name] for name in slot.table] for slot in self._schedule], np.int32)
+        self._tables = tables_of(standings.tournament, [row.bot for row in self._rows])
         parts = map(self._columns, store.games.summaries(standings.tournament))
         columns = map(np.concatenate, zip(*parts, strict=True))
         self._ids, self._finish, self._margin, self._clashes, self._length, self._forfeits = columns
@@ -99,11 +99,10 @@ class _Catalogue:
 
     def _columns(self, summaries: list[Summary]) -> tuple[Array, ...]:
         ids = np.array([(summary.position, summary.number) for summary in summaries], np.int32)
-        seating = np.frombuffer(b"".join(summary.seating for summary in summaries), np.uint8).reshape(len(ids), -1)
-        packed = np.frombuffer(b"".join(summary.figures for summary in summaries), "<u4").reshape(*seating.shape, -1)
-        figures = dict(zip(Figures._fields, np.moveaxis(packed.astype(np.int64), 2, 0), strict=True))
+        seated, by_seat = unpacked(summaries, self._tables)
+        figures = dict(zip(Figures._fields, np.moveaxis(by_seat, 2, 0), strict=True))
         order = figures["rank"].argsort(axis=1)
-        finish = np.take_along_axis(self._tables[ids[:, 0]], np.take_along_axis(seating, order, axis=1), axis=1)
+        finish = np.take_along_axis(seated, order, axis=1)
         scores = np.take_along_axis(figures["score"], order, axis=1)
         clashes = (figures["challenges"] + figures["catches"]).sum(axis=1)
         length, forfeits = figures["decisions"].sum(axis=1), np.take_along_axis(figures["forfeited"] > 0, order, axis=1)

@@ -1,3 +1,4 @@
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +11,7 @@ from arena.model.bot import Bot
 from arena.model.limits import Limits
 from arena.model.settings import Settings
 from arena.uno import Rules
-from tests.harness import ROOT, actor
+from tests.harness import ARENA, ROOT, actor, need
 
 SHORT = Settings(name="cup", rules=Rules(rounds=2, max_turns=200))
 
@@ -58,3 +59,17 @@ def test_a_failure_shows_the_evidence_and_a_command_that_repeats_it(folder):
     sent = folder.arena(*command.partition("|")[0].split()[1:]).stdout
     bot = [sys.executable, ROOT / "tests/bots/actor/actor.py", "gullible"]
     assert "KeyError: 'applause'" in subprocess.run(bot, input=sent, capture_output=True, text=True).stderr
+
+
+def test_the_commands_that_repeat_a_compiled_bots_failure_build_it_first(folder):
+    need("cc")
+    folder.arena("new", "mine", "--lang", "c")
+    source = (folder / "mine/bot.c").read_text()
+    folder.write("mine/bot.c", source.replace("return best;", "exit(7);"))
+    report = folder.arena("check", "mine", status=1).stdout
+    script = (
+        report.partition("in the bot's folder:")[2]
+        .partition("\n\n")[0]
+        .replace("arena replay", f"{shlex.join(ARENA)} replay")
+    )
+    assert subprocess.run(["sh", "-c", script], cwd=folder / "mine").returncode == 7

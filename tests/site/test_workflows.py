@@ -1,17 +1,12 @@
 import os
 import shutil
 import subprocess
-from pathlib import Path
 
-import pytest
 from ruamel.yaml import YAML
 
-WORKFLOWS = Path(__file__).parents[2] / "docs/workflows"
+from tests.harness import ROOT, need
 
-
-def need(program):
-    if not shutil.which(program):
-        pytest.skip(f"{program} is not on PATH")
+WORKFLOWS = ROOT / "docs/workflows"
 
 
 def run_step(workflow, name, folder, **variables):
