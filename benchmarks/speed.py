@@ -12,6 +12,7 @@ from benchmarks.runs import CORES, copies, timed_run, write_contest
 from tests.dask_cluster import Cluster
 
 TURNS = 3
+UNPROFILED = {"DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False", "DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL": "500ms"}
 
 
 def alone(function, *arguments):
@@ -50,6 +51,7 @@ def one_core(home, games):
 def two_cores(home, games):
     """One worker, two workers and Dask take turns, so that drift falls on all three alike."""
     os.sched_setaffinity(0, CORES[:2])
+    os.environ.update(UNPROFILED)  # as docs/cluster.md advises
     gains, extras = [], []
     for turn in range(TURNS):
         one, two, dask = (write_contest(home / f"{name} {turn}", copies("c", 2), games=games) for name in "12d")
