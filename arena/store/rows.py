@@ -17,6 +17,7 @@ GAME_COLUMNS = "match, number, key, seating, rounds, stalled_rounds, level, figu
 _GAME_TYPES: tuple[Any, ...] = (int, int, bytes, bytes, int, int, str, bytes, bytes, str | None, bytes, bytes)
 _FIGURES = struct.Struct(f"<{len(Figures._fields)}I")
 _LARGEST = 2**32 - 1
+_CLOCK_BYTES_PER_MOVE = 32
 
 
 class DamagedRowError(Exception):
@@ -71,6 +72,12 @@ def checksum(row: Sequence[Any]) -> bytes:
     return hashlib.blake2b(b"".join(b"%d:%b" % (len(part), part) for part in parts), digest_size=8).digest()
 
 
+def _clock_of(packed: bytes, moves: int) -> tuple[tuple[int, int], ...]:
+    """Results may come from a stranger, so no more is inflated than the moves could need."""
+    text = zlib.decompressobj().decompress(packed, _CLOCK_BYTES_PER_MOVE * (moves + 1)) if packed else b"[]"
+    return tuple((at, left) for at, left in orjson.loads(text))
+
+
 def record_of(row: Sequence[Any]) -> Record:
     """The reverse of `game_row`. Raises DamagedRowError."""
     match, number, key, seating, rounds, stalled_rounds, level, figures, absent, faults, clock, moves = row
@@ -83,7 +90,7 @@ def record_of(row: Sequence[Any]) -> Record:
             seating=tuple(seating),
             absent=tuple(absent),
             moves=moves,
-            clock=tuple((at, left) for at, left in orjson.loads(zlib.decompress(clock))) if clock else (),
+            clock=_clock_of(clock, len(moves)),
             rounds=rounds,
             stalled_rounds=stalled_rounds,
             figures=tuple(map(Figures._make, _FIGURES.iter_unpack(figures))),

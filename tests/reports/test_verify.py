@@ -40,6 +40,7 @@ def forge(stored, change):
         (lambda game: replace(game, key=bytes(16)), "its deal does not come from the seed"),
         (lambda game: replace(game, moves=game.moves[:-1]), "its moves stop before the end of the game"),
         (lambda game: replace(game, moves=b"\xf0" + game.moves), "move 1 is not legal"),
+        (lambda game: replace(game, clock=((0, 0),) * 1_000_000), "it cannot be read"),
     ],
 )
 def test_a_forged_game_is_named(stored, change, finding):
