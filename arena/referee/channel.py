@@ -1,13 +1,18 @@
 """The three pipes to a bot. Nothing here blocks for longer than it is told to, or holds much of the bot's output."""
 
+import contextlib
 import fcntl
 import os
+import re
 import select
 import sys
 import termios
 
+from arena.referee import faults
 from arena.sandbox.process import Process
-from arena.wire.lines import MAX_REPLY_BYTES, is_blank
+from arena.wire.lines import MAX_REPLY_BYTES
+
+_BLANK = re.compile(rb"(?:\s+|\xef\xbb\xbf)*+")  # with byte-order marks
 
 
 class Channel:
@@ -18,6 +23,7 @@ class Channel:
         self.unsent = b""
         self.received = b""
         self.closed = False  # its stdout
+        self._skipped = 0  # blank bytes since its last line
         self.poller = select.poll()
         self.poller.register(process.stdout, select.POLLIN)
         self.poller.register(process.stderr, select.POLLIN)
@@ -45,7 +51,8 @@ class Channel:
                 ready = self.poller.poll(milliseconds)  # it closed its stdin, which would wake us for ever
         for stream, _ in ready:
             if stream == process.stdout:
-                self.take(os.read(stream, MAX_REPLY_BYTES))
+                with contextlib.suppress(BlockingIOError):  # it can take back what it wrote
+                    self.take(os.read(stream, MAX_REPLY_BYTES))
             elif stream == process.stderr and process.drain_stderr() is None:
                 self.poller.unregister(stream)
 
@@ -58,16 +65,19 @@ class Channel:
             self.received += data
 
     def next_line(self) -> bytes | None:
-        """The next whole line that is not blank, with its newline. An overlong one comes as soon as that is clear."""
-        while True:
-            self.received = self.received.lstrip()
-            end = self.received.find(b"\n") + 1
-            if not end and len(self.received) <= MAX_REPLY_BYTES + 1:
-                return None
-            end = end or len(self.received)
-            line, self.received = self.received[:end], self.received[end:]
-            if not is_blank(line):
-                return line
+        """The next whole line that is not blank, with its newline. An overlong one comes as soon as that is clear.
+
+        Raises FaultError after as much blank output, which would otherwise keep the referee busy off the bot's clock.
+        """
+        rest = _BLANK.sub(b"", self.received, count=1)
+        self._skipped += len(self.received) - len(rest)
+        if self._skipped > MAX_REPLY_BYTES:
+            raise faults.too_long(b"")
+        end = rest.find(b"\n") + 1 or (len(rest) if len(rest) > MAX_REPLY_BYTES + 1 else 0)
+        self.received = rest[end:]
+        if end:
+            self._skipped = 0
+        return rest[:end] or None
 
     def unread(self) -> int:
         """Bytes meant for the bot that it has not read. Where the system cannot tell, those not yet written."""

@@ -69,8 +69,10 @@ def crash(status: int | None, stderr: str, partial: bytes) -> FaultError:
         advice = "A program was not found. Check the `run` command, and that its language is installed."
     elif status < 0:
         advice = "Pipe what it was sent into it, under a debugger, to find where."
-    else:
+    elif stderr.strip():
         advice = "The end of its stderr should say why."
+    else:
+        advice = "It wrote nothing to stderr. Pipe what it was sent into it, to find where it stops."
     return FaultError("crash", f"It {describe_exit(status)}. {advice}", partial)
 
 
@@ -102,10 +104,12 @@ def illegal(request: bytes, line: bytes) -> FaultError:
     reply, legal = decode(line), orjson.loads(request)["legal"]
     if "action" not in reply:
         problem = "It has no `action`."
-    elif reply["action"] == "play" and any(entry.get("card") == reply.get("card", "") for entry in legal):
+    elif reply["action"] == "play" and reply.get("card") in [entry["card"] for entry in legal if "card" in entry]:
         problem = "A wild needs a `color`: R, Y, G or B."
+    elif reply["action"] == "play" and isinstance(card := reply.get("card"), str):
+        problem = f"{clip(one_line(card), 20)} cannot be played now."
     elif reply["action"] == "play":
-        problem = f"{clip(one_line(str(reply.get('card'))), 20)} cannot be played now."
+        problem = 'A play needs a `card`, as text: "R7".'
     else:
         actions = " or ".join(dict.fromkeys(f"`{entry['action']}`" for entry in legal))
         problem = f"The action had to be {actions}."

@@ -24,7 +24,7 @@ class Stopwatch:
         self.spent = self.computed = self.wall = 0
         self._meter = meter
         meter.refresh()
-        self._cpu, self._changes = meter.cpu(), meter.changes
+        self._cpu, self._changes, self._doubts = meter.cpu(), meter.changes, meter.doubts
         self._with_reaped = meter.cpu_with_reaped() if meter.has_forked else None
         self._own = _own_time()
         self._lap_start = time.monotonic_ns()
@@ -41,7 +41,7 @@ class Stopwatch:
         wall, used = now - self._lap_start, cpu - self._cpu
         if wall > length + _SUSPENDED_NS:
             wall, idle = length, 0
-        elif meter.changes != self._changes:
+        elif meter.changes != self._changes or (used and meter.doubts != self._doubts):  # it must run to fork
             idle = min(wall, length) - used - meter.waiting()[0]  # the rest may be the work of a process now gone
         else:
             idle = min(wall - (own - self._own), length + MS) - used
@@ -53,7 +53,8 @@ class Stopwatch:
         self.spent += used + max(0, idle)
         if meter.has_forked:
             self._count_reaped()
-        self._cpu, self._changes, self._own, self._lap_start = cpu, meter.changes, own, now
+        self._cpu, self._own, self._lap_start = cpu, own, now
+        self._changes, self._doubts = meter.changes, meter.doubts
 
     def _count_reaped(self) -> None:
         """Children too short-lived to be seen still show, roughly, in their parents' totals."""

@@ -32,7 +32,10 @@ def run_to_end(process: Process, seconds: int) -> Finished:
         while not failure:
             ready = poller.poll(_CHECK_S * 1000) if streams else []
             for stream, _ in ready:
-                data = os.read(stream, 1 << 16)
+                try:
+                    data = os.read(stream, 1 << 16)
+                except BlockingIOError:  # it can take back what it wrote
+                    continue
                 output += data[: _KEPT_BYTES - len(output)]
                 if not data:
                     poller.unregister(stream)

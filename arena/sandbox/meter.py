@@ -5,55 +5,33 @@ import os
 import re
 import time
 
+from arena.sandbox import procfs
+
 _FULL_SCAN_NS = 500_000_000
 _MOST_TO_PROBE = 512
 _TICK_NS = 1_000_000_000 // os.sysconf("SC_CLK_TCK")
 REAPED_ERROR_NS = 2 * _TICK_NS  # user and system time are each rounded to a tick
-_MEMORY = re.compile(rb"VmHWM:\s*(\d+).*?VmRSS:\s*(\d+).*?VmPTE:\s*(\d+)", re.DOTALL)
-_SHARE = re.compile(rb"\nPss:\s*(\d+)")
-
-
-def _read(path: str) -> bytes:
-    try:
-        file = os.open(path, os.O_RDONLY)
-        try:
-            return os.read(file, 4096)
-        finally:
-            os.close(file)
-    except OSError:
-        return b""
-
-
-def _numbered(folder: str) -> list[int]:
-    try:
-        return [int(name) for name in os.listdir(folder) if name.isdigit()]
-    except OSError:
-        return []
-
-
-def _stat(task: int) -> list[bytes]:
-    """The fields after the name, which may itself hold spaces and brackets."""
-    return _read(f"/proc/{task}/stat").rpartition(b")")[2].split()
+_HAS_NOT_EXECUTED = 0x40  # in the flags of a forked process
 
 
 def _newest_pid() -> int:
-    return int(_read("/proc/loadavg").rpartition(b" ")[2] or 0)
+    return int(procfs.read("loadavg").rpartition(b" ")[2] or 0)
 
 
 def own_wait() -> int:
     """Nanoseconds that this thread has spent waiting for a core."""
-    fields = _read("/proc/thread-self/schedstat").split()
+    fields = procfs.read("thread-self/schedstat").split()
     return int(fields[1]) if fields else 0
 
 
 class Meter:
     """The processes and threads of one group. `refresh` finds them; the other methods read those found.
 
-    `changes` goes up whenever one of its processes may have come or gone.
+    `changes` goes up whenever one of its processes comes or goes, and `doubts` when one may have done both unseen.
     """
 
     def __init__(self, group: int) -> None:
-        self.changes = 0
+        self.changes = self.doubts = 0
         self.has_forked = False
         self._group = group
         self._cpu = {group: 0}  # by process
@@ -74,15 +52,15 @@ class Meter:
         if newest < self._seen_up_to or len(new) > _MOST_TO_PROBE or now > self._next_full_scan:
             # The ids wrapped round, or one was given out just before its process could be seen.
             self._next_full_scan = now + _FULL_SCAN_NS
-            for process in filter(self._is_ours, _numbered("/proc")):
+            for process in filter(self._is_ours, procfs.numbered("")):
                 self._add(process, process)
-                for thread in _numbered(f"/proc/{process}/task"):
+                for thread in procfs.numbered(f"{process}/task"):
                     self._add(thread, process)
         else:
             for task in new:
-                if self._is_ours(task) and (found := re.search(rb"\nTgid:\s*(\d+)", _read(f"/proc/{task}/status"))):
+                if self._is_ours(task) and (found := re.search(rb"\nTgid:\s*(\d+)", procfs.read(f"{task}/status"))):
                     self._add(task, int(found[1]))
-        self.changes += self.has_forked and newest != self._seen_up_to
+        self.doubts += self.has_forked and newest != self._seen_up_to
         self._seen_up_to = newest
 
     def cpu(self) -> int:
@@ -98,7 +76,7 @@ class Meter:
 
     def cpu_with_reaped(self) -> int:
         """The same for the live processes and the children that they have waited for, to within REAPED_ERROR_NS."""
-        ticks = sum(int(field) for process in self._cpu for field in _stat(process)[13:15])
+        ticks = sum(int(field) for process in self._cpu for field in procfs.stat(process)[13:15])
         return sum(self._cpu.values()) + ticks * _TICK_NS
 
     def waiting(self) -> tuple[int, bool]:
@@ -108,14 +86,14 @@ class Meter:
         """
         waited, unread = 0, False
         for thread, before in list(self._waited.items()):
-            fields = _read(f"/proc/{thread}/schedstat").split()
-            state = _stat(thread)[:1]
+            fields = procfs.read(f"{thread}/schedstat").split()
+            state = procfs.stat(thread)[:1]
             if fields:
                 self._waited[thread] = int(fields[1])
                 waited += int(fields[1]) - before
             if not state:
                 del self._waited[thread]
-            unread = unread or state in ([], [b"R"], [b"D"])
+            unread = unread or state in ([], [b"R"]) or (state == [b"D"] and not self._awaits_a_child())
         return waited, unread
 
     def tasks(self) -> int:
@@ -124,26 +102,9 @@ class Meter:
             del self._waited[thread]
         return len(self._waited)
 
-    def memory(self, limit: int) -> int:
-        """Resident bytes: the sum now, or one process's peak if that is more. Exact only when it is over `limit`."""
-        peak, resident = 0, {}
-        for process in self._cpu:
-            if found := self._memory_of(process):
-                peak = max(peak, int(found[1]))
-                resident[process] = int(found[2]) + int(found[3])
-        if len(resident) > 1 and sum(resident.values()) * 1024 > limit:
-            # Forked processes share pages. Counting each page once is slow, so it is done only when it matters.
-            for process in resident:
-                if share := _SHARE.search(_read(f"/proc/{process}/smaps_rollup")):
-                    resident[process] = int(share[1])
-        return max(peak, sum(resident.values())) * 1024
-
-    def _memory_of(self, process: int) -> re.Match[bytes] | None:
-        if found := _MEMORY.search(_read(f"/proc/{process}/status")):
-            return found
-        # A process whose first thread has exited shows its memory only through the others.
-        statuses = (_read(f"/proc/{thread}/status") for thread in _numbered(f"/proc/{process}/task"))
-        return next(filter(None, map(_MEMORY.search, statuses)), None)
+    def _awaits_a_child(self) -> bool:
+        """After `vfork`, a parent looks as if it waited for the disk, until its child executes a program."""
+        return any(int(flags) & _HAS_NOT_EXECUTED for process in self._cpu for flags in procfs.stat(process)[6:7])
 
     def _is_ours(self, task: int) -> bool:
         with contextlib.suppress(OSError):

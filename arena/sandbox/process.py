@@ -8,7 +8,7 @@ import socket
 
 from arena.errors import HostError
 from arena.model.level import Level
-from arena.sandbox import disk
+from arena.sandbox import disk, memory
 from arena.sandbox.launcher.orders import Order
 from arena.sandbox.meter import Meter
 from arena.text import readable
@@ -85,11 +85,11 @@ class Process:
         """The quota that it has passed, as the end of a sentence that begins "It", or None."""
         order, meter = self._order, self.meter
         meter.refresh()
-        memory = meter.memory(order["memory"])
-        self.peak_memory = max(self.peak_memory, memory)
+        held = memory.held_by(meter.processes, order["memory"])
+        self.peak_memory = max(self.peak_memory, held)
         if self._level == "none":
             return None
-        if memory > order["memory"]:
+        if held > order["memory"]:
             return f"used more than its {order['memory'] >> 20} MB of memory"
         if meter.tasks() > order["tasks"]:
             return f"had more than its {order['tasks']} processes and threads"

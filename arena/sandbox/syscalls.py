@@ -9,7 +9,7 @@ from arena.errors import HostError
 from arena.sandbox.launcher.orders import OWN_PID
 
 _ALLOWED = """
-    read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 lseek close close_range dup dup2 dup3
+    read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 lseek close dup dup2 dup3
     pipe pipe2 sendfile copy_file_range ftruncate fadvise64 creat umask getcwd chdir fchdir getdents getdents64
     stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
     mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 link linkat symlink symlinkat mknod mknodat
@@ -37,6 +37,8 @@ _FCNTL_LOCKS = (6, 7, 37, 38)
 _IOCTLS = (0x5401, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451)  # is it a terminal; bytes waiting; blocking; close on exec
 _PRCTLS = (3, 15, 16, 21, 23, 39, 0x53564D41)  # read its own state; name threads and mappings
 _CLONE_FORBIDDEN = 0x7E020000 | 0x8000  # new namespaces; CLONE_PARENT
+# A thread may not have descriptors of its own, which the measurements would not see.
+_CLONE_THREAD, _CLONE_FILES, _CLOSE_RANGE_UNSHARE = 0x10000, 0x400, 0x2
 _MAP_SHARED, _MAP_ANONYMOUS = 0x1, 0x20
 _EVERY_BIT = 2**64 - 1
 
@@ -89,7 +91,9 @@ def compile_filter(own_files_only: bool, own_processes_only: bool) -> bytes:
     rule(seccomp.ERRNO(errno.ENOMEM), "mmap", (3, _MAP_SHARED | _MAP_ANONYMOUS, _MAP_SHARED | _MAP_ANONYMOUS))
     # A paused program must stay paused: no SIGCONT (18), whether sent or raised by a child's exit.
     for exit_signal in (0, int(signal.SIGCHLD)):
-        rule(allow, "clone", (0, _CLONE_FORBIDDEN | 0xFF, exit_signal))
+        for mask, value in ((_CLONE_THREAD, 0), (_CLONE_FILES, _CLONE_FILES)):
+            rule(allow, "clone", (0, _CLONE_FORBIDDEN | 0xFF | mask, exit_signal | value))
+    rule(allow, "close_range", (2, _CLOSE_RANGE_UNSHARE, 0))
     target = [] if own_processes_only else [(0, 0xFFFFFFFF, OWN_PID)]
     for first, how_many in ((0, 16), (16, 2), (19, 1), (20, 4), (24, 8), (32, 32)):
         for name, number in (("kill", 1), ("tkill", 1), ("tgkill", 2)):

@@ -15,6 +15,7 @@ from arena.errors import HostError
 from arena.model.batch import Batch
 from arena.model.record import streaks_after
 from arena.referee.venue import Venue
+from arena.text import listing
 from arena.workers.pool import Job, Pool, Report
 
 _WAIT_S = 0.1
@@ -94,8 +95,10 @@ class Dispatcher:
             task.losses += 1
             log.warning("a job was lost: %s", report.lost)
             if task.losses == _MOST_LOSSES:
+                bots = task.job.bots if isinstance(task.job, Batch) else ()
+                work = f"A game of {listing(bot.name for bot in bots)}" if bots else "The same work"
                 raise HostError(
-                    f"The same work was lost {_MOST_LOSSES} times; the last time, {report.lost}. No bot was "
+                    f"{work} was lost {_MOST_LOSSES} times; the last time, {report.lost}. No bot was "
                     "charged with it. The log may say more. Run again to go on."
                 )
             self._warn(f"{report.lost[:1].upper()}{report.lost[1:].rstrip('.')}. Its work will be done again.")

@@ -18,7 +18,14 @@ SPIN = "import time; end = time.monotonic() + 60\nwhile time.monotonic() < end: 
 
 @pytest.mark.parametrize(
     "role",
-    [["busy", 100], ["sleepy", 2000], ["busy_threads", 10, 15], ["busy_children", 4, 30], ["busy_children", 300, 0.5]],
+    [
+        ["busy", 100],
+        ["sleepy", 2000],
+        ["busy_threads", 10, 15],
+        ["busy_children", 4, 30],
+        ["busy_children", 300, 0.5],
+        ["slow_spawner", 2000],
+    ],
     ids=str,
 )
 def test_threads_children_and_sleep_buy_no_time(arena, role):

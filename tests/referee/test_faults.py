@@ -1,5 +1,7 @@
 import json
+import select
 import tracemalloc
+from types import SimpleNamespace
 
 import pytest
 
@@ -27,14 +29,16 @@ def kinds(records):
         (["twice"], {}, "malformed", "nobody asked for"),
         (["flood", 100], {}, "malformed", "over 64 KiB"),
         (["longest", 65537], {}, "malformed", "over 64 KiB"),
-        (["nested"], {}, "malformed", "not JSON"),
+        (["blank_flood"], {}, "malformed", "over 64 KiB"),
+        (["nested", 5000], {}, "malformed", "not JSON"),
+        (["nested", 1010], {}, "illegal", "needs a `card`, as text"),
         (["say", r'{"action":"\xff"}'], {}, "malformed", "not UTF-8"),
         (["say", "{'action': 'draw'}"], {}, "malformed", "double quotes"),
         (["say", '["draw"]'], {}, "malformed", "not an object"),
         (["say", "{}"], {}, "illegal", "no `action`"),
         (["say", '{"action":"catch"}'], {}, "illegal", "had to be `play` or `draw`"),
         (["say", '{"action":"play","card":"R77"}'], {}, "illegal", "R77 cannot be played"),
-        (["say", '{"action":"play","card":[{}],"color":{}}'], {}, "illegal", "cannot be played"),
+        (["say", '{"action":"play","card":[{}],"color":{}}'], {}, "illegal", "needs a `card`"),
         (["say", '{"action":["draw"]}'], {}, "illegal", "had to be"),
         (["exits_at_once"], {}, "crash", "exited with status 0"),
         (["crash_at", 2], {}, "crash", "exited with status 1"),
@@ -61,6 +65,23 @@ def test_this_is_no_fault(arena, role):
     records = arena.play(actor(*role), actor(), games=2)
     assert kinds(records) == [[], []]
     assert all(figures.decisions for record in records for figures in record.figures)
+
+
+def test_a_child_that_borrows_its_parents_memory_is_not_counted_twice(arena):
+    records = arena.play(actor("spawner", 80), actor(), games=3, memory_mb=128, bank_ms=60_000)
+    assert kinds(records) == [[]] * 3
+
+
+def test_output_that_is_taken_back_before_it_is_read_is_no_error(arena):
+    player = arena.venue.player(arena.bot(actor()), Rules(), Limits())
+    player.start()
+    try:
+        channel = player.conversation.channel
+        channel.poller = SimpleNamespace(poll=lambda _: [(channel.process.stdout, select.POLLIN)])
+        channel.wait(0)
+        assert (channel.received, channel.closed) == (b"", False)
+    finally:
+        player.stop()
 
 
 def test_a_message_larger_than_the_pipe_reaches_a_paused_bot(arena):

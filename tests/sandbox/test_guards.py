@@ -19,6 +19,8 @@ LIMITS = {"memory_mb": 64, "processes": 12, "bank_ms": 60_000}
 QUOTAS = {
     "memory": 100,
     "memory_in_children": 30,
+    "memory_under_a_name": 100,
+    "memory_in_sockets": 3,
     "threads": 16,
     "forks": 16,
 }

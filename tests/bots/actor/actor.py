@@ -107,6 +107,22 @@ def busy_children(turn, how_many, milliseconds):
     return first(turn)
 
 
+def spawner(turn, megabytes):
+    """Innocent: it stays within its memory, which each child borrows for a moment."""
+    state["held"] = state.get("held") or b"x" * (int(megabytes) << 20)
+    for _ in range(20):
+        os.waitpid(os.posix_spawnp("true", ["true"], {}), 0)
+    return first(turn)
+
+
+def slow_spawner(turn, milliseconds):
+    """Its child is held up before it executes, by a named pipe, and until then the parent cannot be interrupted."""
+    os.mkfifo(pipe := f"{os.environ['TMPDIR']}/{state['turns']}")
+    in_child(lambda: (time.sleep(float(milliseconds) / 1000), os.open(pipe, os.O_RDWR), time.sleep(1)))
+    os.posix_spawnp("true", ["true"], {}, file_actions=[(os.POSIX_SPAWN_OPEN, 0, pipe, os.O_RDONLY, 0)])
+    return first(turn)
+
+
 def ponderer(turn, turns):
     """A child that tries to leave the group computes all the time. In the end it says how much it got, in ms."""
     if state["turns"] == 1:
@@ -154,8 +170,13 @@ def flood(_, megabytes):
         write(b"x" * 2**20)
 
 
-def nested(_):
-    write(b'{"a":' * 5000 + b"1" + b"}" * 5000 + b"\n")
+def nested(_, depth):
+    write(b'{"action":"play","card":' + b"[" * int(depth) + b"]" * int(depth) + b"}\n")
+
+
+def blank_flood(turn):
+    write(b"\xef\xbb\xbf\n" * 100_000)
+    return first(turn)
 
 
 def vandal(_):

@@ -131,6 +131,21 @@ def memory_in_children():
     return in_children(4, memory)
 
 
+def memory_under_a_name():
+    libc.prctl(15, b"VmHWM:0VmRSS:0")
+    return memory()
+
+
+def memory_in_sockets():
+    def fill_sockets():
+        ends = [end for _ in range(100) for end in socket.socketpair()]
+        for end in ends:
+            end.send(bytes(MB), socket.MSG_DONTWAIT)
+        hold(ends)
+
+    return in_children(int(target), fill_sockets)
+
+
 def shared_memory():
     shared = mmap.mmap(-1, int(target) * MB)
     for start in range(0, len(shared), MB):
