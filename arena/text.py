@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Iterable
 
+_SHORT_WORD = 2
 # Control characters, overrides of the writing direction, and the surrogates of undecodable file names.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -47,7 +48,10 @@ def listing(items: Iterable[str], last: str = "and", most: int = 8) -> str:
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """A sentence offering the nearest choice, or else all of them."""
     by_folded = {choice.casefold(): choice for choice in choices}
-    nearest = difflib.get_close_matches(word.casefold()[:100], by_folded, n=1)
+    typed = word.casefold()[:100]
+    nearest = difflib.get_close_matches(typed, by_folded, n=1) or [
+        choice for choice in by_folded if len(typed) > _SHORT_WORD and choice.startswith(typed)
+    ]
     if nearest:
         return f"Did you mean '{by_folded[nearest[0]]}'?"
     return f"Choose from {listing(by_folded.values(), 'or', most=12)}." if by_folded else ""

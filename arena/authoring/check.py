@@ -23,11 +23,12 @@ _NEAR_A_LIMIT = 0.8
 
 @dataclass(frozen=True)
 class Failure:
-    """A fault, and the game that it was in."""
+    """A fault, and the game that it was in. The same process had played `earlier_games`."""
 
     fault: Fault
     match: Match
     record: Record
+    earlier_games: int
 
 
 @dataclass
@@ -121,10 +122,11 @@ def _play(bot: Bot, trial: Trial, venue: Venue) -> Findings:
             table.play(fixture)
             if not player.running:
                 break
+    failures = (Failure(fault, match, game, place) for place, game in enumerate(records) for fault in game.faults)
     allowed = settings.limits.move_ms + settings.limits.bank_ms
     return Findings(
         trial=trial,
-        failure=next((Failure(fault, match, record) for record in records for fault in record.faults), None),
+        failure=next(failures, None),
         figures=[record.figures[record.seating.index(0)] for record in records],
         phases=player.phases,
         most_cards=player.most_cards,

@@ -42,6 +42,13 @@ def failures(checkup: Checkup) -> Iterator[Text]:
         command += " --unknown" * findings.trial.future
         steps = [*map(shlex.join, recipe.build), f"{command} | {shlex.join(recipe.run)}"]
         yield Text(harmless("\n    ".join(["  To see it again, in the bot's folder:", *steps])))
+        if failure.fault.kind in ("timeout", "resources"):
+            yield Text("  A pipe has no limits, and its end flushes every buffer: test the fix with `arena check`.")
+        elif failure.earlier_games:
+            yield Text(
+                f"  That is one game, and this process had played {failure.earlier_games} before it. If it passes, "
+                "look for state that is not reset at `game_start`."
+            )
 
 
 def headline(checkup: Checkup) -> str:

@@ -46,16 +46,18 @@ class Human:
         self._console.print(self._table(message, choices))
         while True:
             words = self._ask("Your move: ")
-            if entry := _meant([word for word in words if word != "uno"][:1], choices):
-                break
-            self._console.print(Text(f"That is not one of the choices. {HELP}", "yellow"))
-        if entry["action"] == "play" and "color" in entry:
-            later = [word for word in words if word != "uno"][1:]
-            while not (color := _color(later)):
-                later = self._ask("Which colour (r, y, g or b)? ")
-                words += later
-            entry = entry | {"color": color}
-        return entry | {"uno": "uno" in words}
+            entry = _meant([word for word in words if word != "uno"][:1], choices)
+            if entry and entry["action"] == "play" and "color" in entry:
+                later = [word for word in words if word != "uno"][1:]
+                if not _color(later):
+                    later = self._ask("Which colour (r, y, g or b, or nothing to go back)? ")
+                    words += later
+                entry = entry | {"color": color} if (color := _color(later)) else None
+            if entry:
+                return entry | {"uno": "uno" in words}
+            self._console.print(
+                Text(HELP if words[:1] == ["help"] else f"That is not one of the choices. {HELP}", "yellow")
+            )
 
     def _ask(self, prompt: str) -> list[str]:
         try:

@@ -1,47 +1,22 @@
-"""`arena submit`: finding the bots in what was handed in, and filing those that pass."""
+"""`arena submit`: filing a bot that has passed, and keeping what it replaces."""
 
 import os
 import shutil
 import tempfile
-from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
 from arena.bundles import Shelf, name_of, submissions_in
-from arena.bundles.archives import list_archive
-from arena.bundles.contents import contents
-from arena.bundles.folders import list_path
 from arena.bundles.history import HISTORY, earlier_versions
-from arena.bundles.names import is_archive, is_litter, is_paperwork
-from arena.errors import BotError, UsageError
-from arena.model.bot import Bot, Submission
+from arena.bundles.names import is_litter
+from arena.errors import BotError
+from arena.model.bot import Bot
 from arena.workers.dispatch import uninterrupted
 
 _LONGEST_FILE_NAME = 255
 
 Filing = Literal["accepted", "replaced", "unchanged"]
-
-
-def bots_in(path: Path, each: bool, scratch: Path, warn: Callable[[str], object]) -> list[Submission] | None:
-    """The bots in a class's download, a folder or an archive; None if the path is one bot.
-
-    Without `each`, it counts as a class only if it holds several things, each an archive or a folder with one.
-    """
-    folder = path
-    if not path.is_dir():
-        try:
-            folder = _unpacked(path, Path(tempfile.mkdtemp(dir=scratch)))
-        except BotError as error:
-            if each:
-                raise UsageError(f"{path} cannot be opened as a class's download. {error}") from None
-            return None
-    found = submissions_in(folder, warn if each else lambda _: None)
-    while folder != path and len(found) == 1 and (only := next(iter(found.values()))).is_dir():
-        found = submissions_in(only)  # the archive's wrapping folder
-    if each or (len(found) > 1 and all(map(_is_handed_in, found.values()))):
-        return [Submission(name, member) for name, member in found.items()]
-    return None
 
 
 def check_name(name: str) -> None:
@@ -71,19 +46,6 @@ def file_bot(bot: Bot, shelf: Shelf, submissions: Path) -> Filing:
     finally:
         shutil.rmtree(draft, ignore_errors=True)
     return "replaced" if old else "accepted"
-
-
-def _unpacked(archive: Path, folder: Path) -> Path:
-    [data] = contents(list_path(archive, ())).values()
-    for name, member in contents(list_archive(data)).items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(member)
-    return folder
-
-
-def _is_handed_in(path: Path) -> bool:
-    names = [name for name in os.listdir(path) if not is_paperwork(name)] if path.is_dir() else [path.name]
-    return bool(names) and all(map(is_archive, names))
 
 
 def _hash_of(path: Path, shelf: Shelf) -> str | None:

@@ -9,9 +9,11 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from arena.bundles.entries import shown
 from arena.bundles.languages import Recipe
 from arena.bundles.recipes import recipe
 from arena.bundles.shelf import Shelf
+from arena.bundles.sources import sources_in
 from arena.errors import BotError, HostError
 from arena.model.bot import Bot, Command
 from arena.sandbox.disk import holds_too_much
@@ -52,6 +54,8 @@ class Bundles:
             if "/" not in command[0] and not sandbox.policy.can_find(command[0]):
                 here = f" To run its own file, write ./{command[0]}." if (source / command[0]).exists() else ""
                 raise BotError(f"It needs `{command[0]}`, which is not installed on this machine.{here}")
+        if not steps.build and (script := sources_in(source).get(steps.run[-1])) and script.kind and not script.head:
+            raise BotError(f"{shown(script.path.parts)} is empty. Save the bot's code in it, and hand it in again.")
         sandboxed = sandbox.policy.level != "none"
         if sandboxed and not steps.build:
             return Program(source, steps)

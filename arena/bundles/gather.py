@@ -9,7 +9,7 @@ from arena.bundles.archives import list_archive, looks_packed
 from arena.bundles.contents import contents
 from arena.bundles.entries import Files, shown
 from arena.bundles.folders import list_path
-from arena.bundles.names import is_archive, is_paperwork, is_prose
+from arena.bundles.names import as_meant, is_archive, is_paperwork, is_prose
 from arena.errors import BotError
 from arena.text import listing
 
@@ -32,6 +32,8 @@ def gather(path: Path, skip: Collection[Path] = ()) -> Files:
         files = _unwrapped(contents(list_archive(files[archive])))
     if not files:
         raise BotError("It holds no files. Hand in the bot's source code.")
+    if len(files) == 1:
+        files = {as_meant(name): data for name, data in files.items()}
     return {name: _mended(name, data) for name, data in files.items()}
 
 

@@ -1,5 +1,6 @@
 """How a program in each language is built and started, given the file that it starts from."""
 
+import codecs
 import re
 import sys
 import tomllib
@@ -25,8 +26,6 @@ class Recipe:
     language: str
     build: tuple[Command, ...]
     run: Command
-    author: str | None = None
-    description: str | None = None
 
 
 def starting_from(entry: Source, sources: Sources) -> Recipe:
@@ -151,5 +150,14 @@ def _java(entry: Source, sources: Sources) -> Recipe:
         steps.append(("mv", entry.word, proper))
         files[0] = proper
     class_path = _class_path(sources)
-    steps.append(("javac", "-encoding", "UTF-8", "-cp", class_path, "-d", ".", *files))
+    encoding = "UTF-8" if all(_is_utf8(source) for source in (entry, *others)) else "Cp1252"  # as Windows saves it
+    steps.append(("javac", "-encoding", encoding, "-cp", class_path, "-d", ".", *files))
     return Recipe("java", tuple(steps), ("java", "-cp", class_path, f"{package[1]}.{name}" if package else name))
+
+
+def _is_utf8(source: Source) -> bool:
+    try:
+        codecs.utf_8_decode(source.text.encode("latin-1"))  # which forgives a character that is cut short at the end
+    except UnicodeDecodeError:
+        return False
+    return True

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Container
 from pathlib import Path
 
-from arena.text import clip, one_line
+from arena.text import clip, listing, one_line
 
 MAX_NAME = 100
 
@@ -24,6 +24,9 @@ _PROSE = re.compile(
 )
 _RECORDS = re.compile(r".*\.(txt|csv|tsv|xlsx?|json|xml|log|png|jpe?g)", re.IGNORECASE)
 _ARCHIVE = re.compile(r".*\.(zip|tar|tgz|tbz2?|txz|tar\.\w+|rar|7z)", re.IGNORECASE | re.DOTALL)
+_SAVED_AS_TEXT = re.compile(r"(.+\.(py|js|java|c|cpp|rs|go|sh))\.txt", re.IGNORECASE)  # as Notepad does, unasked
+_DOCUMENT = re.compile(r"(?!readme|licen[cs]e|.*receipt).*\.(pdf|docx?|odt|rtf)", re.IGNORECASE)
+_COURSE_MARK = re.compile(r"(?<=.)_\d+_assignsubmission_file_?$")  # Moodle's
 _EXTENSION = re.compile(r"(?<!^)\.(tar\.\w+|7z|[a-z][\w+]{0,5})$", re.IGNORECASE)
 
 
@@ -44,7 +47,17 @@ def is_prose(name: str) -> bool:
 
 def is_paperwork(name: str) -> bool:
     """Whether a file cannot be a bot by itself: prose, or what a course site adds to a download."""
-    return is_prose(name) or bool(_RECORDS.fullmatch(name))
+    return is_prose(name) or bool(_RECORDS.fullmatch(as_meant(name)))
+
+
+def as_meant(name: str) -> str:
+    """A source file's name, without the `.txt` that an editor added."""
+    return found[1] if (found := _SAVED_AS_TEXT.fullmatch(name)) else name
+
+
+def student_in(name: str) -> str | None:
+    """The student's own name, if a course site named a folder after them."""
+    return name[: found.start()] if (found := _COURSE_MARK.search(name)) else None
 
 
 def is_archive(name: str) -> bool:
@@ -69,23 +82,28 @@ def on_disk(name: str) -> str:
 def name_of(path: Path) -> str:
     """The name of the bot at a path: a folder's name, or a file's less its extension. Always fit to print."""
     path = Path(os.path.abspath(path))
-    return _printable(path.name if os.path.isdir(path) else _EXTENSION.sub("", path.name))
+    return _printable(path.name if os.path.isdir(path) else _EXTENSION.sub("", as_meant(path.name)))
 
 
 def submissions_in(folder: Path, warn: Callable[[str], object] = lambda _: None) -> dict[str, Path]:
     """The bots in a folder by name, without hidden files, litter and paperwork. Raises OSError.
 
     Things that would share a name keep their extensions, or get a number. A link that leads out of the folder is left
-    out, since it may be a stranger's. `warn` is told of both.
+    out, since it may be a stranger's. `warn` is told of both, and of documents, which may have been meant as bots.
     """
-    paths = []
+    paths, documents = [], []
     for path in sorted(folder.iterdir()):
         if path.name.startswith(".") or is_litter(path.name) or (is_paperwork(path.name) and not os.path.isdir(path)):
+            documents += (
+                [f"'{_printable(path.name)}'"] if _DOCUMENT.fullmatch(path.name) and not is_litter(path.name) else []
+            )
             continue
         if os.path.islink(path) and folder.resolve() not in Path(os.path.realpath(path)).parents:
             warn(f"'{_printable(path.name)}' is left out: it is a link that leads out of the folder. Copy it in.")
         else:
             paths.append(path)
+    if documents:
+        warn(f"ignored, since a document is not a bot: {listing(documents, most=50)}.")
     names = {path: name_of(path) for path in paths}
     uses = Counter(name.casefold() for name in names.values())
     taken = {name for name, number in uses.items() if number == 1}

@@ -39,19 +39,20 @@ def recipe(folder: Path, run: Command | None = None, build: Command | None = Non
     sources = sources_in(folder)
     said = _read_bot_file(sources)
     run, build = run or command(said.run), build or command(said.build)
-    if run:
-        found = _as_told(folder, sources, run, built=bool(build))
-        found = replace(found, build=(_tidied(build),) if build else found.build)
-    elif build:
-        found = _built_by(build, sources)
-    else:
-        found = _worked_out(sources)
+    if not run:
+        return _built_by(build, sources) if build else _worked_out(sources)
+    found = _as_told(folder, sources, run, built=bool(build))
+    return replace(found, build=(_tidied(build),) if build else found.build)
+
+
+def credits_of(folder: Path) -> tuple[str, str]:
+    """The author and the description in a snapshot's bot.yaml, each on one line, or empty."""
+    try:
+        said = _read_bot_file(sources_in(folder))
+    except BotError:
+        return "", ""
     author = said.author if isinstance(said.author, str) else ", ".join(said.author)
-    return replace(
-        found,
-        author=clip(one_line(author), MAX_AUTHOR) or None,
-        description=clip(one_line(said.description), MAX_DESCRIPTION) or None,
-    )
+    return clip(one_line(author), MAX_AUTHOR), clip(one_line(said.description), MAX_DESCRIPTION)
 
 
 def _read_bot_file(sources: Sources) -> _BotFile:

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from arena.bundles.entries import shown
+from arena.bundles.names import as_meant, is_paperwork
 from arena.bundles.native import built_for, runs_here
 from arena.errors import BotError, HostError
 from arena.text import listing
@@ -130,10 +131,7 @@ def entry_point(sources: dict[str, Source]) -> Source:
     found = [source for source in sources.values() if source.starts]
     if not found:
         seen = f" among {listing((shown((name,)) for name in sources), most=5)}" if sources else ""
-        raise BotError(
-            f"Found no script, executable or main function{seen}. "
-            "Add a file named bot.yaml with the command that starts the bot, such as 'run: python3 main.py'."
-        )
+        raise BotError(f"Found no script, executable or main function{seen}. {_what_to_hand_in(sources)}")
 
     def prefer(wanted: Callable[[Source], object]) -> None:
         if len(found) > 1:
@@ -158,6 +156,16 @@ def entry_point(sources: dict[str, Source]) -> Source:
             "and any command that compiles it after 'build: '."
         )
     return found[0]
+
+
+def _what_to_hand_in(sources: dict[str, Source]) -> str:
+    if any(name.endswith(".ipynb") for name in sources):
+        return "A notebook cannot play: export it as a .py file."
+    if misnamed := [name for name in sources if as_meant(name) != name]:
+        return f"Take the '.txt' off the name of {shown((misnamed[0],))}."
+    if sources and all(is_paperwork(source.path.name) for source in sources.values()):
+        return "This looks like the wrong file. Hand in the bot's source code."
+    return "Add a file named bot.yaml with the command that starts the bot, such as 'run: python3 main.py'."
 
 
 def _uses(source: Source) -> set[str]:

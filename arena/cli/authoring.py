@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from arena.cli.options import Bot, ContestFile, NoSandbox, OnlyTournament, Workers
+from arena.errors import UsageError
 from arena.places import DEFAULT_SUBMISSIONS
 
 
@@ -57,10 +58,14 @@ def check(
 
 
 def submit(
-    bots: Annotated[list[str], typer.Argument(metavar="BOT...", help="Bots, or a class's download.")],
+    bots: Annotated[list[str], typer.Argument(metavar="BOT", help="Bots, or a class's download.")],
     name: Annotated[str | None, typer.Option(metavar="NAME", help="The name to play under, for one bot.")] = None,
     to: Annotated[Path, typer.Option(metavar="DIR", help="The submissions folder.")] = DEFAULT_SUBMISSIONS,
     each: Annotated[bool, typer.Option("--each", help="Each thing inside the folder or archive is a bot.")] = False,
+    report: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", dir_okay=False, help="Write each bot's verdict and its evidence as CSV."),
+    ] = None,
     contest: ContestFile = None,
     workers: Workers = None,
     no_sandbox: NoSandbox = False,
@@ -73,14 +78,22 @@ def submit(
     from arena.authoring.workbench import Workbench
     from arena.cli.screen import Screen, output
 
+    if to.exists() and not to.is_dir():
+        raise UsageError(f"--to names the submissions folder, and {to} is a file.")
     if not contest and (beside := to.parent / "tournaments.yaml").is_file():
         contest = beside
     screen, console = Screen(), output()
     if contest:
         screen.say(f"Checking under the rules and limits of {contest}.")
+    else:
+        screen.say(
+            f"There is no tournaments.yaml beside {to}, so the default rules apply. Nothing leaves this machine."
+        )
     intake = Intake(Workbench(contest, not no_sandbox), to, workers, screen.warn)
     for text in intake.take_in(bots, name, each):
         console.print(text, soft_wrap=True)
+    if report:
+        report.write_text(intake.report(), encoding="utf-8")
     raise typer.Exit(1 if intake.refused else 0)
 
 

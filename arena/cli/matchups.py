@@ -19,14 +19,14 @@ Target = Annotated[int | None, typer.Option(min=1, max=100_000, metavar="POINTS"
 Rounds = Annotated[int | None, typer.Option(min=1, max=10_000, metavar="N", help="Play this many rounds instead.")]
 Opponents = Annotated[
     list[str] | None,
-    typer.Argument(metavar="[OPPONENT]...", help="Paths, or names of example bots.  [default: greedy]"),
+    typer.Argument(metavar="OPPONENT", help="Paths, or names of example bots.  [default: greedy]"),
 ]
 
 
 def compare(
     new: Annotated[str, typer.Argument(metavar="NEW", help="A path, or the name of an example bot.")],
     old: Annotated[str, typer.Argument(metavar="OLD", help="The bot to compare it with.")],
-    more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
+    more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="BOT")] = None,
     against: Annotated[
         list[str] | None, typer.Option(metavar="BOT...", help="Both play these bots, on the same deals.")
     ] = None,

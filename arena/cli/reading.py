@@ -58,6 +58,7 @@ def games(
     faults: Annotated[
         bool, typer.Option("--faults", help="Only games with a fault, with the request, the reply and stderr.")
     ] = False,
+    lost: Annotated[bool, typer.Option("--lost", help="Only the games that --bot did not win.")] = False,
 ) -> None:
     """Print one JSON line for each game, in schedule order."""
     import json
@@ -65,9 +66,17 @@ def games(
     from arena.reports.listing import list_games
     from arena.store import open_for_reading
 
+    if lost and bot is None:
+        raise UsageError("--lost needs --bot NAME.")
     with open_for_reading(results) as store:
-        for line in list_games(store, store.tournaments(tournament), bot, faults):
-            print(json.dumps(line, separators=(",", ":")))
+        tournaments = store.tournaments(tournament)
+        for each in tournaments:
+            for entrant in each.entrants:
+                if entrant.bot.name == bot and entrant.excluded:
+                    print(harmless(f"{bot} is excluded from {each.name}. {entrant.excluded}"), file=sys.stderr)
+        for line in list_games(store, tournaments, bot, faults):
+            if not lost or (bot, 1) not in zip(line["bots"], line["ranks"], strict=True):
+                print(json.dumps(line, separators=(",", ":")))
 
 
 def replay(
@@ -142,6 +151,11 @@ def verify(results: Results = DEFAULT_RESULTS, tournament: OnlyTournament = None
                 found += 1
             if found == found_before:
                 checked = count(screen.played - games_before, "game")
-                print(harmless(f"{each.name}: {checked}, their deals, the schedule and the ratings all check out."))
+                verdict = f"{checked}, their deals, the schedule and the ratings all check out."
+                print(harmless(f"{each.name}: {verdict if screen.played > games_before else 'no game was played.'}"))
+        if superseded := store.superseded_games(tournament):
+            print(f"Not checked: {count(superseded, 'stored game')} that no longer count.")
     if found:
         raise ArenaError(f"Found {count(found, 'problem')}. Games that are only missing can be played by `arena run`.")
+    if not screen.played:
+        raise ArenaError(f"No game counts in {results}, so nothing was checked. Is it a whole copy of the results?")

@@ -2,12 +2,13 @@
 
 import os
 import shutil
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from arena.bundles.commands import command
-from arena.bundles.names import name_of, submissions_in, unused
+from arena.bundles.names import name_of, student_in, submissions_in, unused
 from arena.config.paths import absolute, locate, missing
 from arena.config.schema import MAX_BOTS, BotSection, ListedBot, TournamentFile
 from arena.config.tournaments import settings_of
@@ -66,18 +67,28 @@ def load(path: Path, need_bots: bool = True) -> Contest:
     if complete and (strays := [name for name in typed.names if name not in bots]):
         message = f"there is no bot named {listing(map(quoted, strays), 'or')}. {suggestion(strays[0], bots)}"
         document.warn(("names",), message)
+    labels = _labels(document, typed.names, list(bots))
     document.finish()
     return Contest(
         file=file,
         bots=bots,
         submissions=submissions,
-        labels={name: label for name, label in typed.names.items() if name in bots},
+        labels=labels,
         python=python,
         read=tuple(filter(None, read)),
         tournaments=tournaments,
         seeds={tournament.name: tournament.seed for tournament in typed.tournaments if tournament.seed},
         warnings=tuple(document.warnings),
     )
+
+
+def _labels(document: Document, typed: dict[str, str], bots: list[str]) -> dict[str, str]:
+    """Those under `names`. A course site's folder is labelled with its student, unless two have the same name."""
+    labels = {name: typed.get(name) or student_in(name) or name for name in bots}
+    uses = Counter(labels.values())
+    if shared := sorted({label for name, label in labels.items() if uses[label] > 1 and name in typed}):
+        document.warn(("names",), f"several bots are shown as {listing(map(quoted, shared))}. Give each its own label.")
+    return {name: label for name, label in labels.items() if name in typed or (label != name and uses[label] == 1)}
 
 
 @dataclass(slots=True)

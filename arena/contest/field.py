@@ -1,12 +1,13 @@
 """Admitting bots: a snapshot of each, then an audition under the tournament's rules and limits."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from operator import methodcaller
 from pathlib import Path
 
 from arena.bundles import Shelf
 from arena.bundles.history import earlier_versions
+from arena.bundles.recipes import credits_of
 from arena.config import Contest
 from arena.errors import BotError
 from arena.model.bot import Bot
@@ -54,7 +55,8 @@ class Roll:
             return Entrant(Bot(name, ""), label, excluded=str(error))
         bot = Bot(name, digest, submission.run, submission.build)
         submitted = 1 + len(earlier_versions(submission.path.parent, name))
-        return Entrant(bot, label, max(submitted, len(self._store.versions(name) | {digest})))
+        versions = max(submitted, len(self._store.versions(name) | {digest}))
+        return Entrant(bot, label, versions, None, *credits_of(self._shelf.folder(digest)))
 
 
 def admit(dispatcher: Dispatcher, tournaments: Sequence[Tournament]) -> None:
@@ -70,3 +72,24 @@ def admit(dispatcher: Dispatcher, tournaments: Sequence[Tournament]) -> None:
             replace(entrant, excluded=entrant.excluded or refusals[terms(tournament, entrant.bot)])
             for entrant in tournament.entrants
         )
+
+
+def readmit(tournament: Tournament, store: Store, warn: Callable[[str], object]) -> None:
+    """Keep in the field a bot that has games in it. By failing to start once, it could otherwise withdraw them."""
+    before = store.tournament(tournament.name)
+    if not before or _conditions(before) != _conditions(tournament):
+        return
+    entrants = list(tournament.entrants)
+    for place, entrant in enumerate(entrants):
+        name = entrant.bot.name
+        if entrant.excluded and before.bots.get(name) == entrant.bot:
+            matches = (slot.match_id for slot in before.schedule if name in slot.table)
+            if any(store.games.count(match, before.settings.games) for match in matches):
+                reason = entrant.excluded.partition("\n")[0]
+                warn(f"{name} has played in {tournament.name}, so it stays in, although it fails now. {reason}")
+                entrants[place] = replace(entrant, excluded=None)
+    tournament.entrants = tuple(entrants)
+
+
+def _conditions(tournament: Tournament) -> object:
+    return tournament.seed, tournament.level, tournament.settings.rules, tournament.settings.limits

@@ -17,8 +17,8 @@ def describe(campaign: Campaign, before: Tournament | None) -> str:
     if not before or not before.schedule:
         return plan
     reasons = listing(_changes(before, tournament)) or "the last run did not finish"
-    at_most = "up to " if len(tournament.schedule) < tournament.planned_matches else ""
-    return f"{plan} Reusing {campaign.reused:,} and playing {at_most}{campaign.missing:,}, because {reasons}."
+    at_least, at_most = ("at least ", "up to ") if len(tournament.schedule) < tournament.planned_matches else ("", "")
+    return f"{plan} Reusing {at_least}{campaign.reused:,} and playing {at_most}{campaign.missing:,}, because {reasons}."
 
 
 def _shape(tournament: Tournament) -> str:
@@ -35,7 +35,7 @@ def _shape(tournament: Tournament) -> str:
 
 
 def _changes(before: Tournament, now: Tournament) -> list[str]:
-    old, new = before.bots, now.bots
+    old, new, entered = before.bots, now.bots, {entrant.bot.name for entrant in now.entrants}
     changes = ["the seed changed"] if before.seed != now.seed else []
     for name in ("format", "against", "seats", "games", "swiss_rounds", "rules", "limits"):
         was, value = getattr(before.settings, name), getattr(now.settings, name)
@@ -45,7 +45,8 @@ def _changes(before: Tournament, now: Tournament) -> list[str]:
     for names, what in (
         ([name for name in new if name not in old], "joined"),
         ([name for name in new if old.get(name, new[name]) != new[name]], "changed"),
-        ([name for name in old if name not in new], "left"),
+        ([name for name in old if name not in entered], "left"),
+        ([name for name in old if name in entered and name not in new], "stopped working"),
     ):
         changes += [f"{listing(names, most=5)} {what}"] if names else []
     return changes

@@ -10,8 +10,9 @@ from typing import Protocol
 from arena import schedule
 from arena.bundles import Shelf
 from arena.config import Contest
+from arena.contest import closed
 from arena.contest.campaign import Campaign
-from arena.contest.field import Roll, admit
+from arena.contest.field import Roll, admit, readmit
 from arena.contest.plan import describe
 from arena.errors import ArenaError
 from arena.model.level import Level
@@ -83,13 +84,18 @@ class Run:
             admit(auditions, stage)
             if strict:
                 _refuse_exclusions(stage)
+            for tournament in stage:
+                readmit(tournament, self.store, self.audience.warn)
             campaigns = [self._plan(tournament) for tournament in stage]
             for campaign in campaigns:
                 campaign.save()
                 if campaign.missing:
                     self.audience.say(f"Seed hash of {campaign.tournament.name}: {seed_hash(campaign.tournament.seed)}")
-            self._save_waiting()
-            self.store.arrange(self.contest.file.name, [settings.name for settings in self.contest.tournaments])
+            self._clear_stale_fields()
+            if stage or all(self.closed.values()):  # a run that is refused sets nothing aside
+                self.store.arrange(self.contest.file.name, [settings.name for settings in self.contest.tournaments])
+            for name in self.closed:
+                closed.relabel(self.store, name, self.contest.labels, self.contest.file.name)
             self.store.commit()
             if not self._play_stage(games, campaigns, deadline):
                 return False
@@ -98,9 +104,9 @@ class Run:
 
     def _stages(self) -> Iterator[list[Tournament]]:
         while stage := [found for settings in self._waiting() if (found := self._with_field(settings))]:
-            for closed in [tournament for tournament in stage if self.store.is_revealed(tournament.seed)]:
-                stage.remove(closed)
-                self._leave_closed(closed)
+            for wanted in [tournament for tournament in stage if closed.is_closed(self.store, tournament)]:
+                stage.remove(wanted)
+                self._leave_closed(wanted)
             yield stage
 
     def _waiting(self) -> list[Settings]:
@@ -128,7 +134,14 @@ class Run:
         standings = standings_of(self.store, source) if source else None
         if not standings or not standings.complete:
             raise ArenaError(f"{qualifiers.source} must be finished first. Run it, or leave out --tournament.")
-        return [row.bot for row in standings.rows[: qualifiers.top]]
+        rows, top = standings.rows, qualifiers.top
+        if len(rows) > top and rows[top - 1].rank == rows[top].rank:
+            level = listing(row.bot for row in rows if row.rank == rows[top].rank)
+            self.audience.warn(
+                f"{level} are level for the last place in the top {top} of {qualifiers.source}, so the cut "
+                "between them is arbitrary. To settle it by play, raise its `games`; or raise `top`."
+            )
+        return [row.bot for row in rows[:top]]
 
     def _is_decided(self, name: str) -> bool:
         """Whether this run has no more to add to a tournament's results."""
@@ -150,24 +163,34 @@ class Run:
         return campaign
 
     def _leave_closed(self, wanted: Tournament) -> None:
-        """Once its seed is public a bot could know the cards, so what is stored stays as it is."""
-        stored = self.store.tournament(wanted.name)
-        same = stored is not None and _terms(stored) == _terms(wanted) and self.store.is_complete(stored)
-        self.closed[wanted.name] = same
-        if same:
-            self.audience.say(f"{wanted.name} is closed, and there is nothing to play.")
+        objection = closed.objection(self.store, wanted)
+        self.closed[wanted.name] = not objection
+        if objection:
+            self.audience.warn(objection)
         else:
-            advice = "Its results stay as they are. To play it again, give it a new `name` or `seed`."
-            self.audience.warn(f"{wanted.name} is closed, since its seed has been revealed. {advice}")
+            self.audience.say(f"{wanted.name} is closed, and there is nothing to play.")
 
-    def _save_waiting(self) -> None:
+    def _clear_stale_fields(self) -> None:
         """A tournament whose source is still being played has no field, whatever it had before."""
         undecided = {name for name in self._campaigns if not self._is_decided(name)}
-        for settings in self._waiting():
-            field, closed = settings.bots, self.store.is_revealed(self._seeds[settings.name])
-            if isinstance(field, Qualifiers) and field.source in undecided and not closed:
+        for settings in self.contest.tournaments:
+            field, stored = settings.bots, self.store.tournament(settings.name)
+            if not isinstance(field, Qualifiers) or settings.name in self._campaigns:
+                continue
+            if settings in self.chosen:
+                waiting, stale = self._without_field(settings), field.source in undecided
+            elif stored and stored.entrants:  # left out by --tournament
+                waiting = Tournament(stored.settings, stored.seed, stored.level)
+                stale = field.source in undecided or (
+                    field.source in self._campaigns
+                    and {*(self._leaders(field) or ()), *settings.against}
+                    != {each.bot.name for each in stored.entrants}
+                )
+            else:
+                continue
+            if stale and not closed.is_closed(self.store, waiting):
                 undecided.add(settings.name)
-                self.store.save(self._without_field(settings), self.contest.file.name)
+                self.store.save(waiting, self.contest.file.name)
 
     def _play_stage(self, dispatcher: Dispatcher, campaigns: list[Campaign], deadline: float) -> bool:
         # A Swiss goes first: it waits at the end of each Swiss round, and the others can fill that time.
@@ -187,10 +210,6 @@ class Run:
                 return False
         self.store.commit()
         return True
-
-
-def _terms(tournament: Tournament) -> object:
-    return tournament.seed, tournament.settings, [entrant.bot for entrant in tournament.entrants]
 
 
 def _refuse_exclusions(stage: Sequence[Tournament]) -> None:

@@ -20,7 +20,8 @@ class Pruned(NamedTuple):
 def reveal(results: Path, only: str | None, force: bool) -> list[Tournament]:
     """Make seeds public. Returns every tournament that is closed by it, since one seed may serve several."""
     with open_for_writing(results, create=False) as store:
-        chosen = store.tournaments(only)
+        if not (chosen := store.tournaments(only)):
+            raise ArenaError(f"No tournament has begun in {results}, so there is no seed to reveal.")
         seeds = {tournament.seed for tournament in chosen}
         closed = {each.name: each for each in (*chosen, *store.tournaments()) if each.seed in seeds}.values()
         for tournament in closed:
@@ -40,7 +41,7 @@ def prune(results: Path, only: str | None, dry_run: bool) -> Pruned:
     """Delete the games that no longer count, and the snapshots and builds of bots that are in no field."""
     with open_for_reading(results) if dry_run else open_for_writing(results, create=False) as store:
         store.tournaments(only)  # refuses a name that is not there
-        wanted = {entrant.bot.hash for tournament in store.tournaments() for entrant in tournament.entrants}
+        wanted = {entrant.bot.hash for tournament in store.kept() for entrant in tournament.entrants}
         bundles = Bundles(results)
         pruned = Pruned(store.superseded_games(only), 0 if only else len(set(bundles.shelf.hashes()) - wanted))
         if dry_run:

@@ -16,6 +16,8 @@ class Entrant:
     label: str
     submissions: int = 1  # how many versions of it have been seen
     excluded: str | None = None
+    author: str = ""
+    description: str = ""
 
 
 class Slot(NamedTuple):

@@ -15,6 +15,8 @@ _TO_STDERR = "Print only replies on stdout, and send debug text to stderr."
 _OUT_OF_MEMORY = re.compile(r"MemoryError|bad_alloc|out of memory|Cannot allocate memory|memory allocation of", re.I)
 _OUT_OF_TASKS = re.compile(r"can't start new thread|unable to create native thread|Cannot fork|fork: retry", re.I)
 _OUT_OF_DISK = re.compile(r"No space left on device|File too large")
+_CANNOT_WRITE = re.compile(r"Read-only file system|Permission denied", re.I)
+_LONG_REQUEST = 16 * 1024
 
 
 class FaultError(Exception):
@@ -33,7 +35,10 @@ class FaultError(Exception):
         """The fault as it is stored."""
         request = clip(self.request.decode().strip(), _REQUEST_CHARS)
         reply = clip(readable(self.reply).strip(), _REPLY_CHARS)
-        return Fault(seat, self.kind, self.detail, request, reply, self.stderr[-_STDERR_CHARS:], forfeit)
+        detail = self.detail
+        if len(self.request) > _LONG_REQUEST:
+            detail += f" The request was a line of {len(self.request) // 1024} KiB: is its buffer large enough?"
+        return Fault(seat, self.kind, detail, request, reply, self.stderr[-_STDERR_CHARS:], forfeit)
 
 
 class OverdueError(Exception):
@@ -51,9 +56,18 @@ def timeout(limit: str, partial: bytes, unread: bool, computing: bool) -> FaultE
     else:
         advice = (
             "It was idle, so the reply may be stuck in a buffer. Flush stdout after each reply "
-            "(in Python, `print(..., flush=True)`), answer every line that has `legal`, and do not sleep."
+            "(Python: `flush=True`; C: `fflush`; others: the writer's `flush`), "
+            "answer every line that has `legal`, and do not sleep."
         )
     return FaultError("timeout", f"No reply within {limit}. {advice}", partial)
+
+
+def bank_spent() -> FaultError:
+    """A timeout that earlier moves led to."""
+    detail = (
+        "Its slow moves used up `bank_ms`. Take less time over each, and do not sleep: `time_ms` says what is left."
+    )
+    return FaultError("timeout", detail)
 
 
 def crash(status: int | None, stderr: str, partial: bytes) -> FaultError:
@@ -69,6 +83,8 @@ def crash(status: int | None, stderr: str, partial: bytes) -> FaultError:
         advice = "A program was not found. Check the `run` command, and that its language is installed."
     elif status < 0:
         advice = "Pipe what it was sent into it, under a debugger, to find where."
+    elif _CANNOT_WRITE.search(stderr[-_STDERR_CHARS:]):
+        advice = "In a contest it can read only its own files, and write only under $TMPDIR. Send a log to stderr."
     elif stderr.strip():
         advice = "The end of its stderr should say why."
     else:

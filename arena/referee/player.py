@@ -162,7 +162,12 @@ class Player:
         if not trust.watched_for:
             # Nobody was watching, and the host may have been the slow one: only its processor time is certain.
             watch.spent = watch.computed = min(monotonic_ns() - start, trust.unexplained(meter.cpu(), self.total_ns))
-        reply = self._timed_reply(watch, "`move_ms` and what was left of `bank_ms`")
+        try:
+            reply = self._timed_reply(watch, "`move_ms` and what was left of `bank_ms`")
+        except FaultError as fault:
+            if fault.kind == "timeout" and 2 * self._bank < self._limits.bank_ms * MS:
+                raise faults.bank_spent() from None
+            raise
         trust.timed(watch.spent, meter.cpu(), self.total_ns + watch.spent, self.replies + 1)
         return reply, watch.spent
 

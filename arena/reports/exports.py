@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, fields
 from typing import Any
 
@@ -18,6 +18,7 @@ _DIGITS = 6
 _NESTED = ("tiebreak", "faults", "head_to_head")
 _PLAIN_FIELDS = [field.name for field in fields(Row) if field.name not in _NESTED]
 _RANGES = {"rank_range": ("rank_best", "rank_worst"), "win_interval": ("win_rate_low", "win_rate_high")}
+_NEED_GAMES = ("rank", "mu", "sigma", *_RANGES["rank_range"], *_RANGES["win_interval"])
 _CSV_COLUMNS = [
     "tournament",
     *(column for name in _PLAIN_FIELDS for column in _RANGES.get(name, (name,))),
@@ -32,13 +33,15 @@ def as_json(leaderboards: Sequence[Standings]) -> str:
 
 def as_csv(leaderboards: Sequence[Standings]) -> str:
     """A line for each bot in each tournament, excluded bots too."""
+    return csv_text(_CSV_COLUMNS, (line for standings in leaderboards for line in _csv_lines(standings)))
+
+
+def csv_text(columns: Sequence[str], lines: Iterable[dict[str, Any]]) -> str:
+    """CSV in which no cell is a formula."""
     text = io.StringIO()
-    writer = csv.DictWriter(text, _CSV_COLUMNS, lineterminator="\n")
+    writer = csv.DictWriter(text, columns, lineterminator="\n")
     writer.writeheader()
-    for standings in leaderboards:
-        shared = {"tournament": standings.tournament.name, "complete": str(standings.complete).lower()}
-        for line in _csv_lines(standings):
-            writer.writerow({name: _inert(value) for name, value in (shared | line).items()})
+    writer.writerows({name: _inert(value) for name, value in line.items()} for line in lines)
     return text.getvalue()
 
 
@@ -100,15 +103,16 @@ def _rounded(value: object) -> object:
 
 
 def _csv_lines(standings: Standings) -> Iterator[dict[str, Any]]:
+    shared = {"tournament": standings.tournament.name, "complete": str(standings.complete).lower()}
     for row in standings.rows:
-        line = _plain(row)
+        line = shared | _plain(row)
         for name, columns in _RANGES.items():
             line |= zip(columns, line.pop(name), strict=True)
         records = (f"{name}: {met.wins}-{met.ties}-{met.losses}" for name, met in row.head_to_head.items())
-        yield line | {"head_to_head": "; ".join(records)}
+        yield line | {"head_to_head": "; ".join(records)} | dict.fromkeys(() if row.games else _NEED_GAMES)
     for entrant in standings.excluded:
         known = {"bot": entrant.bot.name, "label": entrant.label, "hash": entrant.bot.hash}
-        yield known | {"games": 0, "wins": 0, "submissions": entrant.submissions, "excluded": entrant.excluded}
+        yield shared | known | {"games": 0, "wins": 0, "submissions": entrant.submissions, "excluded": entrant.excluded}
 
 
 def _inert(value: object) -> object:

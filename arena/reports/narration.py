@@ -131,7 +131,7 @@ def account(game: StoredGame, seat: int | None, results: Path, logs: Sequence[tu
     for fault in game.record.faults:
         own = seat in (None, fault.seat)  # the evidence shows the bot's cards
         yield fault_text(narrator.names[fault.seat], fault, evidence=own)
-        yield Text(f"  To see all that it was sent: {replay_command(game.id, fault.seat, results)}", "dim")
+        yield Text(f"  To see what it was sent in this game: {replay_command(game.id, fault.seat, results)}", "dim")
 
 
 def fault_text(name: str, fault: Fault, evidence: bool = True) -> Text:

@@ -14,7 +14,10 @@ from arena.rating import Ratings, rate, share_interval
 from arena.reports.totals import FaultTotal, Totals
 from arena.store import Store
 
-_LEVEL_DIGITS = 6  # ratings that agree this far share a rank
+_DIGITS = 6  # beyond these a rating is rounding error, which must not decide the order
+_LEVEL = (
+    0.001  # neighbours this close share a rank: with many ties, the fit tells even copies of a bot apart by so much
+)
 
 
 class HeadToHead(NamedTuple):
@@ -105,15 +108,15 @@ def standings_of(store: Store, tournament: Tournament) -> Standings:
 
     def merit(bot: int) -> tuple[float, ...]:
         by_points = tiebreaks[names[bot]][:3] if tiebreaks and tournament.settings.rank_by == "points" else ()
-        return *by_points, bool(totals.games[bot]), round(float(ratings.mu[bot]), _LEVEL_DIGITS)
+        return *by_points, bool(totals.games[bot]), round(float(ratings.mu[bot]), _DIGITS)
 
     order = sorted(range(len(names)), key=merit, reverse=True)
-    ranks: dict[tuple[float, ...], int] = {}
+    ranks = dict.fromkeys(order[:1], 1)
+    for place, (above, below) in enumerate(pairwise(order), start=2):
+        level = merit(above)[:-1] == merit(below)[:-1] and merit(above)[-1] - merit(below)[-1] < _LEVEL
+        ranks[below] = ranks[above] if level else place
     entrants = {entrant.bot.name: entrant for entrant in tournament.entrants}
-    rows = [
-        _row(ranks.setdefault(merit(bot), place), bot, entrants[names[bot]], totals, ratings, tiebreaks.get(names[bot]))
-        for place, bot in enumerate(order, start=1)
-    ]
+    rows = [_row(ranks[bot], bot, entrants[names[bot]], totals, ratings, tiebreaks.get(names[bot])) for bot in order]
     group_of = {bot: group for group in ratings.groups for bot in group}
     close_calls = [
         CloseCall(names[above], names[below], ratings.more_games(above, below))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console, RenderableType
 from rich.padding import Padding
 from rich.table import Table
@@ -15,26 +16,28 @@ from arena.reports.tables import BOT_COLUMN, Cells, detail_tables, main_table
 from arena.text import harmless
 
 _MOST_FAULTS = 12
+_NAME_WIDTH = 14  # a name is folded no narrower
+_GAP = 2
 
 
 def print_leaderboards(console: Console, leaderboards: Sequence[Standings], results: Path, details: bool) -> None:
     """Print each tournament's standings, then how to read them. `results` is where they are stored."""
     for standings in leaderboards:
-        for part in _parts(standings, results, details):
-            console.print(part, soft_wrap=isinstance(part, Text))  # so that a command can be copied whole
+        for part in _parts(standings, results, details, console.width):
+            console.print(part, crop=False, soft_wrap=isinstance(part, Text))  # so that a command can be copied whole
         console.print()
     if any(standings.games for standings in leaderboards):
         console.print(Text(wording.HOW_TO_READ, "dim"))
 
 
-def _parts(standings: Standings, results: Path, details: bool) -> Iterator[RenderableType]:
+def _parts(standings: Standings, results: Path, details: bool, width: int) -> Iterator[RenderableType]:
     yield Text(harmless(standings.tournament.name), "bold underline")
     yield Text(wording.summary(standings))
     if status := wording.status(standings):
         yield Text(harmless(status), "yellow")
     if standings.games:
         for cells in (main_table(standings), *(detail_tables(standings) if details else ())):
-            yield _table(cells)
+            yield _table(cells, width)
     for sentence in wording.cautions(standings):
         yield Text(harmless(sentence))
     faults = [(row, fault) for row in standings.rows for fault in row.faults]
@@ -52,13 +55,17 @@ def _parts(standings: Standings, results: Path, details: bool) -> Iterator[Rende
     yield Text(harmless(wording.seed_line(standings)), "dim")
 
 
-def _table(cells: Cells) -> Table:
+def _table(cells: Cells, width: int) -> Table:
+    """If the terminal is too narrow, names are folded; and then lines run over, so that no figure is cut."""
     title = Text(cells.title, "bold") if cells.title else None
     table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    table.min_width = len(cells.title)
-    for name in cells.header:
-        is_text = name in (BOT_COLUMN, "Opponent")
+    table.min_width, least = len(cells.title), 0
+    rows = [list(map(harmless, row)) for row in cells.rows]
+    for name, *column in zip(cells.header, *rows, strict=True):
+        is_text, widest = name in (BOT_COLUMN, "Opponent"), max(map(cell_len, (name, *column)))
+        least += _GAP + (min(widest, _NAME_WIDTH) if is_text else widest)
         table.add_column(name, justify="left" if is_text else "right", overflow="fold", no_wrap=not is_text)
-    for row in cells.rows:
-        table.add_row(*(Text(harmless(cell)) for cell in row))
+    for row in rows:
+        table.add_row(*map(Text, row))
+    table.width = least if least > width else None
     return table

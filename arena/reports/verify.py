@@ -34,6 +34,8 @@ def problems_in(store: Store, tournament: Tournament, checked: Callable[[], obje
         if match.id != slot.match_id:
             yield f"match {slot.match_id} does not come from this seed, these settings and these bots"
             continue
+        if not store.holds_terms(match, settings):
+            yield f"match {match.id} was altered: its replays would show other bots, rules or limits"
         expected = 0
         for number, record, intact in store.games.checked(match.id, settings.games):
             yield from _missing(match.id, range(expected, number))

@@ -62,6 +62,9 @@ def open_for_writing(folder: Path, create: bool = True) -> Iterator[Store]:
 
 def _existing(folder: Path) -> Path:
     if not exists(folder):
+        for near in (folder, Path(FILE_NAME)):
+            if near.name == FILE_NAME and near.is_file():
+                raise ArenaError(f"There are no results in {folder}. To use {near}, pass --results {near.parent}")
         raise ArenaError(
             f"There are no results in {folder}. Play some with `arena run tournaments.yaml`, or pass --results DIR."
         )
@@ -91,7 +94,7 @@ def _locked(folder: Path) -> Iterator[None]:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # the seed is in it
         lock = os.open(folder / "lock", os.O_RDWR | os.O_CREAT, 0o644)
     except OSError as error:
-        raise HostError(f"Cannot write to {folder}: {error.strerror}. Choose another folder with --results.") from None
+        raise HostError(f"Cannot write to {folder}: {error.strerror}. Check its permissions and --results.") from None
     try:
         # Unlike flock, this kind of lock is not inherited by the workers, so it ends with this process.
         try:

@@ -126,7 +126,9 @@ class Games:
 
     def checked(self, match_id: str, below: int) -> Iterator[tuple[int, Record | None, bool]]:
         """Each stored game's number, its record (None if unreadable), and whether it matches its checksum."""
-        query = f"SELECT {GAME_COLUMNS}, checksum FROM games WHERE match = ? AND number < ? ORDER BY number"
+        query = f"""SELECT {GAME_COLUMNS}, checksum FROM games
+            WHERE match = ? AND number < ? AND typeof(number) = 'integer'
+            ORDER BY number"""
         for *row, checksum in self._sql.execute(query, (rows.match_number(match_id), below)):
             try:
                 yield row[1], rows.record_of(row), rows.checksum(row) == checksum

@@ -8,17 +8,22 @@ import orjson
 from pydantic import TypeAdapter
 
 from arena.errors import UsageError
+from arena.model.limits import Limits
+from arena.model.match import Match
+from arena.model.settings import Settings
 from arena.model.tournament import Tournament
 from arena.store import rows
 from arena.store.games import Games
 from arena.text import suggestion
+from arena.uno.rules import Rules
 
 _TOURNAMENT = TypeAdapter(Tournament)
 _NAMED = "(?1 IS NULL OR {} = ?1)"
+_KEPT = "(tournaments.position IS NOT NULL OR seed IN (SELECT seed FROM revealed))"
 _SUPERSEDED = f"""FROM games WHERE match IN (SELECT id FROM matches WHERE {_NAMED.format("tournament")})
     AND rowid NOT IN (
         SELECT games.rowid FROM tournaments JOIN schedule ON tournament = name JOIN games USING (match)
-        WHERE tournaments.position IS NOT NULL AND number < json_extract(settings, '$.games'))"""
+        WHERE {_KEPT} AND number < json_extract(settings, '$.games'))"""
 
 
 class Store:
@@ -48,9 +53,8 @@ class Store:
     def tournament(self, name: str) -> Tournament | None:
         """The tournament with this name, if one is stored."""
         columns = "settings", "seed", "level", "entrants", "byes", "planned_matches"
-        if not (
-            row := self._sql.execute(f"SELECT {', '.join(columns)} FROM tournaments WHERE name = ?", (name,)).fetchone()
-        ):
+        row = self._sql.execute(f"SELECT {', '.join(columns)} FROM tournaments WHERE name = ?", (name,)).fetchone()
+        if not row:
             return None
         stored = dict(zip(columns, row, strict=True))
         query = """SELECT match, bots, meeting, swiss_round FROM schedule LEFT JOIN matches ON id = match
@@ -61,12 +65,25 @@ class Store:
                 for match, bots, meeting, swiss_round in self._sql.execute(query, (name,))
             ]
             decoded = {part: orjson.loads(stored[part]) for part in ("settings", "entrants", "byes")}
-            return _TOURNAMENT.validate_python(stored | decoded | {"schedule": schedule})
+            found = _TOURNAMENT.validate_python(stored | decoded | {"schedule": schedule})
+            if any(len(slot.table) != found.settings.seats for slot in found.schedule):
+                raise ValueError
+            return found
 
     def is_complete(self, tournament: Tournament) -> bool:
         """Whether all its games are stored."""
         stored = sum(self.games.count(slot.match_id, tournament.settings.games) for slot in tournament.schedule)
         return stored == tournament.planned_games > 0
+
+    def holds_terms(self, match: Match, settings: Settings) -> bool:
+        """Whether a match is stored with these bots, rules and limits, which is where a replay reads them."""
+        query = "SELECT tournament, bots, rules, limits FROM matches WHERE id = ?"
+        name, bots, rules, limits = self._sql.execute(query, (rows.match_number(match.id),)).fetchone()
+        try:
+            stored = name, orjson.loads(bots), Rules.model_validate_json(rules), Limits.model_validate_json(limits)
+        except ValueError:
+            return False
+        return stored == (settings.name, [[bot.name, bot.hash] for bot in match.bots], settings.rules, settings.limits)
 
     def save(self, tournament: Tournament, file: str, known_slots: int = 0) -> None:
         """Make this the tournament that counts. Its first `known_slots` matches are saved already. No game is lost."""
@@ -146,6 +163,11 @@ class Store:
 
     # Upkeep
 
+    def kept(self) -> list[Tournament]:
+        """The tournaments that pruning leaves: those in a tournament file, and those that are closed."""
+        names = self._sql.execute(f"SELECT name FROM tournaments WHERE {_KEPT}").fetchall()
+        return [found for (name,) in names if (found := self.tournament(name))]
+
     def superseded_games(self, only: str | None) -> int:
         """How many games no longer count, in one tournament or in all."""
         return int(self._sql.execute(f"SELECT count(*) {_SUPERSEDED}", (only,)).fetchone()[0])
@@ -153,7 +175,7 @@ class Store:
     def prune(self, only: str | None) -> None:
         """Delete the games, matches and tournaments that no longer count, and give the space back."""
         self._sql.execute(f"DELETE {_SUPERSEDED}", (only,))
-        self._sql.execute(f"DELETE FROM tournaments WHERE position IS NULL AND {_NAMED.format('name')}", (only,))
+        self._sql.execute(f"DELETE FROM tournaments WHERE NOT {_KEPT} AND {_NAMED.format('name')}", (only,))
         self._sql.execute("DELETE FROM schedule WHERE tournament NOT IN (SELECT name FROM tournaments)")
         unused = "id NOT IN (SELECT match FROM schedule) AND id NOT IN (SELECT match FROM games)"
         self._sql.execute(f"DELETE FROM matches WHERE {unused}")

@@ -28,6 +28,7 @@ from arena.workers.pool import Job, Report
 from arena.workers.scheduler import Scheduler
 
 _BATCHES_PER_THREAD = 2  # one to play, and one ready
+_MOST_WAITING = 1000
 _ROLL_CALL_S = 1.0
 _PATIENCE_S = 120
 
@@ -92,7 +93,11 @@ class ClusterPool:
     def has_room(self) -> bool:
         if time.monotonic() > self._next_roll_call:
             self._roll_call()
-        return len(self._waiting) < max(1, sum(each.room for each in self._remotes.values() if None not in each.unfit))
+        # Batches that no worker can play wait aside, so that they hold up no others.
+        working = [remote for remote in self._remotes.values() if None not in remote.unfit]
+        if any(remote.room for remote in working):
+            return len(self._waiting) < _MOST_WAITING
+        return not self._waiting
 
     def submit(self, ticket: int, job: Job) -> None:
         assert isinstance(job, Batch)

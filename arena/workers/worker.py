@@ -52,7 +52,8 @@ class Worker:
         except (EOFError, BrokenPipeError, ConnectionResetError):
             return
         except SystemExit:
-            self._send()
+            if self._records:  # between two jobs there is none to report on
+                self._send()
         except Exception as error:
             log.exception("the worker failed")
             self._send(lost=str(error) if isinstance(error, HostError) else repr(error))

@@ -188,7 +188,8 @@ class Document:
         if ":" in key or "=" in key:
             return "Write 'key: value', with a space after the colon."
         if homes := self._homes.get(folded(key)):
-            return f"It belongs {listing(homes, 'or')}. {nearest}"
+            alike = "".join(f" Or did you mean '{name}'?" for name in known if folded(key) in folded(name))
+            return f"It belongs {listing(homes, 'or')}.{alike}"
         if value.anchored:
             return f"{nearest} A top-level key that only holds an anchor must start with 'x-'."
         return nearest

@@ -1,4 +1,5 @@
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -73,3 +74,25 @@ def test_the_commands_that_repeat_a_compiled_bots_failure_build_it_first(folder)
         .replace("arena replay", f"{shlex.join(ARENA)} replay")
     )
     assert subprocess.run(["sh", "-c", script], cwd=folder / "mine").returncode == 7
+
+
+@pytest.mark.parametrize(
+    ("role", "limits", "advice"),
+    [
+        (["crash_in_game", 2], {}, "had played 1 before it"),
+        (["unflushed"], {"bank_ms": 100}, "test the fix with `arena check`"),
+        (["sleepy", 40], {"bank_ms": 200}, "Its slow moves used up `bank_ms`"),
+        (["keeps_a_log"], {}, "write only under $TMPDIR"),
+        (["short_buffer"], {}, "KiB: is its buffer large enough?"),
+    ],
+    ids=str,
+)
+def test_the_advice_fits_the_cause(venue, role, limits, advice):
+    assert advice in checked(venue, actor(*role), SHORT.model_copy(update={"limits": Limits(**limits)}))[1]
+
+
+def test_java_saved_on_windows_builds(venue, tmp_path):
+    need("javac")
+    folder = shutil.copytree(ROOT / "bots/starters/java", tmp_path / "bot")
+    (folder / "Bot.java").write_bytes("// Zoé\n".encode("cp1252") + (folder / "Bot.java").read_bytes())
+    assert venue.audition(Bot("mine", venue.bundles.shelf.add(folder)), Rules(), Limits()) is None

@@ -44,7 +44,7 @@ PLAYS = [{"action": "play", "card": "R7"}, *({"action": "play", "card": "W", "co
         (["r7"], {"action": "play", "card": "R7", "uno": False}),
         (["UNO! 1"], {"action": "play", "card": "R7", "uno": True}),
         (["w green uno"], {"action": "play", "card": "W", "color": "G", "uno": True}),
-        (["", "2", "purple", "b"], {"action": "play", "card": "W", "color": "B", "uno": False}),
+        (["", "help", "2", "back", "2", "b"], {"action": "play", "card": "W", "color": "B", "uno": False}),
         (["d"], {"action": "draw", "uno": False}),
     ],
 )

@@ -1,10 +1,12 @@
+import csv
 import os
 import tarfile
 
 import pytest
 
-from arena.authoring.submit import bots_in, check_name
-from arena.errors import BotError
+from arena.authoring.downloads import bots_in
+from arena.authoring.submit import check_name
+from arena.errors import BotError, UsageError
 from tests.bundles.packing import tarred, write, zipped
 from tests.harness import ROOT
 
@@ -48,9 +50,13 @@ def test_a_class_download_is_taken_in_and_hostile_archives_leave_nothing(folder)
         "fox/fox.tar.gz": tarred({"bot.py": GOOD.replace("\n", "\r\n")}),
     }
     (folder / "class.zip").write_bytes(zipped({f"course/{name}": data for name, data in (hostile | honest).items()}))
-    report = folder.arena("submit", "class.zip", status=1).stdout
+    report = folder.arena("submit", "class.zip", "--report", "intake.csv", status=1).stdout
     assert "2 of 6 bots passed" in report and "crowd, device, escapes and link." in report
     assert sorted(os.listdir(folder / "submissions")) == ["Zoë Ann_1234", "fox"]
+
+    lines = csv.DictReader((folder / "intake.csv").read_text().splitlines())
+    refused = [line["bot"] for line in lines if line["verdict"] == "refused" and line["reason"] in report]
+    assert refused == ["crowd", "device", "escapes", "link"]
 
     write(folder / "submissions", hostile)  # the same, simply dropped in
     folder.run()
@@ -60,9 +66,52 @@ def test_a_class_download_is_taken_in_and_hostile_archives_leave_nothing(folder)
     assert board["games"] == 4 and not list(folder.path.parent.rglob("escaped.py"))
 
 
+ARCHIVE = zipped({"bot.py": GOOD})
+ZOE = "Zoë Ann_41_assignsubmission_file"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"ann/a.zip": ARCHIVE, "bob/a.zip": ARCHIVE, "cy/first.py": GOOD},
+        {"ann/bot.py": GOOD, "bob/Bot.java": "void main("},
+        {"ann.py": GOOD, "bob.zip": ARCHIVE, "cy/bot.py": GOOD},
+    ],
+)
+def test_a_mixed_class_is_not_taken_for_one_bot(tmp_path, files):
+    (tmp_path / "class.zip").write_bytes(zipped({f"course/{name}": data for name, data in files.items()}))
+    for path in (tmp_path / "class.zip", write(tmp_path / "class", files)):
+        with pytest.raises(UsageError, match="Pass --each"):
+            bots_in(path, False, tmp_path, print)
+        assert len(bots_in(path, True, tmp_path, print)) == len(files)
+
+
+def test_a_student_keeps_their_name(tmp_path):
+    (tmp_path / "one.zip").write_bytes(zipped({"course/Bob/a.zip": ARCHIVE, "course/Bob/receipt.txt": ""}))
+    assert [bot.name for bot in bots_in(tmp_path / "one.zip", True, tmp_path, print)] == ["Bob"]
+    assert bots_in(write(tmp_path / ZOE, {"bot.zip": ARCHIVE, "bot-v2.zip": ARCHIVE}), False, tmp_path, print) is None
+
+
+def test_nothing_that_was_handed_in_goes_unmentioned(folder):
+    twins = [f"Sam Lee_{number}_assignsubmission_file" for number in (1, 2)]
+    write(folder / "submissions", {f"{name}/bot.py": GOOD for name in (ZOE, *twins)})
+    write(folder / "submissions", {"owl.py.txt": GOOD, "essay.pdf": "", "README.pdf": ""})
+    assert "a document is not a bot: 'essay.pdf'." in folder.run().stderr
+    assert {row["label"] for row in folder.leaderboards()[0]["standings"]} == {"Zoë Ann", *twins, "owl"}
+    folder.contest({}, submissions="submissions", names={"owl": "Zoë Ann"})
+    assert "several bots are shown as 'Zoë Ann'" in folder.run("--dry-run").stderr
+
+
+def test_a_bot_is_not_filed_inside_itself_or_in_a_file(folder):
+    folder.write("bot.py", GOOD)
+    assert "would lie inside" in folder.arena("submit", ".", status=2).stderr
+    assert "is a file" in folder.arena("submit", "bot.py", "--to", "bot.py", status=2).stderr
+
+
 def test_one_bot_is_not_taken_for_a_class(tmp_path):
     write(tmp_path / "bot", {"bot.py": GOOD, "weights.zip": zipped({"w": ""}), "lib/helper.py": ""})
-    assert bots_in(tmp_path / "bot", False, tmp_path, print) is None
+    write(tmp_path / "package", {"owl/play.py": GOOD, "tests/test_owl.py": "", "data/w.bin": ""})
+    assert [bots_in(tmp_path / name, False, tmp_path, print) for name in ("bot", "package")] == [None, None]
 
 
 @pytest.mark.parametrize("name", ["../owl", "a/b", ".owl", "__MACOSX", "owl\n", "é" * 200, ""])

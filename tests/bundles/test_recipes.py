@@ -9,6 +9,7 @@ import pytest
 from arena.bundles import Shelf, recipe
 from arena.bundles.commands import command
 from arena.bundles.makefiles import product
+from arena.bundles.recipes import credits_of
 from arena.errors import BotError
 from tests.bundles.packing import write, zipped
 
@@ -106,8 +107,13 @@ def test_what_is_worked_out(shelved, files, language, commands):
 
 def test_the_organiser_outranks_the_author(shelved):
     said = 'run: python3 a.py\nbuild: make\nauthor: [Ada, Zoé]\ndescription: "Two\\nlines\\e"'
-    found = recipe(shelved({"a.py": "", "bot.yaml": said}), ("node", "b.js"), None)
-    assert (typed(found), found.author, found.description) == ("make && node b.js", "Ada, Zoé", "Two lines\\x1b")
+    folder = shelved({"a.py": "", "bot.yaml": said})
+    assert typed(recipe(folder, ("node", "b.js"), None)) == "make && node b.js"
+    assert credits_of(folder) == ("Ada, Zoé", "Two lines\\x1b")
+
+
+def test_a_lone_file_saved_as_text_plays(shelved):
+    assert typed(recipe(shelved({"owl.py.txt": "x"}))) == "python3 owl.py"
 
 
 def test_a_command_may_name_the_folder_that_was_unwrapped(shelved):
@@ -117,7 +123,10 @@ def test_a_command_may_name_the_folder_that_was_unwrapped(shelved):
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        ({"essay.pdf": ""}, "among 'essay.pdf'.*bot.yaml"),
+        ({"bot.hs": ""}, "among 'bot.hs'.*bot.yaml"),
+        ({"essay.pdf": ""}, "among 'essay.pdf'.*the wrong file"),
+        ({"bot.ipynb": "{}"}, "export it as a .py"),
+        ({"bot.py.txt": "", "data.bin": ""}, "Take the '.txt' off the name of 'bot.py.txt'"),
         ({"a.py": "", "b.py": ""}, "'a.py' or 'b.py'.*bot.yaml"),
         ({"bot.exe": WINDOWS}, "built for Windows"),
         ({"bot": MAC, "bot.yaml": "run: ./bot"}, "built for macOS on ARM64"),
@@ -174,7 +183,8 @@ def test_other_bad_commands(text, message):
 def test_a_starter_is_recognised_with_or_without_its_commented_lines(tmp_path, language):
     folder = shutil.copytree(STARTERS / language, tmp_path / "bot")
     bare = recipe(folder, None, None)
+    assert credits_of(folder) == ("", "")
     write(folder, {"bot.yaml": re.sub(r"(?m)^# (?=\w+:)", "", (folder / "bot.yaml").read_text())})
     told = recipe(folder, None, None)
-    assert (bare.language, bare.author) == (language, None)
-    assert (told.language, told.author, told.run) == (language, "Your name", bare.run)
+    assert (bare.language, told.language, told.run) == (language, language, bare.run)
+    assert credits_of(folder)[0] == "Your name"

@@ -80,16 +80,25 @@ def test_a_terminal_gets_a_live_bar(folder):
 
 def test_a_bot_that_cannot_start_is_excluded_and_the_rest_play(folder):
     folder.write("typo.py", "print('hello'")
+    folder.write("blank.py", "")
     folder.write("empty/notes.md", "Nothing yet.")
-    folder.contest({**dice("a", "b"), "typo": "typo.py", "empty": "empty", "odd": actor() | {"run": "nosuchtool x"}})
+    folder.contest(
+        {
+            **dice("a", "b"),
+            "typo": "typo.py",
+            "empty": "empty",
+            "blank": "blank.py",
+            "odd": actor() | {"run": "nosuchtool x"},
+        }
+    )
     assert "typo: It did not answer `hello`" in folder.run("--strict", status=1).stderr
     assert folder.stored() == 0
     assert "typo is excluded." in folder.run().stdout
     [board] = folder.leaderboards()
     reasons = {each["bot"]: each["reason"] for each in board["excluded"]}
     assert board["complete"] and [row["games"] for row in board["standings"]] == [4, 4]
-    assert "SyntaxError" in reasons["typo"] and "bot.yaml" in reasons["empty"] and "`nosuchtool`" in reasons["odd"]
-    assert str(folder.path) not in str(reasons)
+    assert "SyntaxError" in reasons["typo"] and "wrong file" in reasons["empty"] and "`nosuchtool`" in reasons["odd"]
+    assert "'blank.py' is empty" in reasons["blank"] and str(folder.path) not in str(reasons)
     rows = csv.DictReader(io.StringIO(folder.arena("leaderboard", "--format", "csv").stdout))
     assert {row["bot"] for row in rows if row["excluded"]} == reasons.keys()
 

@@ -1,9 +1,15 @@
 import csv
 import io
+import subprocess
 
 import pytest
+from rich.console import Console
 
-from tests.harness import Folder, actor
+from arena.reports.standings import standings_of
+from arena.reports.tables import main_table
+from arena.reports.terminal import print_leaderboards
+from arena.store import open_for_reading
+from tests.harness import ARENA, Folder, actor
 
 HOSTILE = ["=1+1", "a;@SUM(1)", "[red]x[/]", "<b>|*é*|</b>"]
 
@@ -60,3 +66,28 @@ def test_a_closed_pipe_is_no_trouble(contest):
     listing.stdout.close()
     assert listing.stderr.read() == ""
     listing.wait()
+
+
+@pytest.mark.parametrize("width", [30, 60, 66, 72, 80])
+def test_a_narrow_terminal_loses_no_name_and_no_figure(contest, width):
+    with open_for_reading(contest / "results") as store:
+        standings = standings_of(store, store.tournament("cup"))
+    screen = io.StringIO()
+    print_leaderboards(Console(file=screen, width=width), [standings], contest / "results", details=False)
+    lines = [" ".join(line.split()) for line in screen.getvalue().splitlines()]
+    assert all(" ".join(row) in lines for row in main_table(standings).rows)
+
+
+def test_the_games_that_a_bot_lost(contest):
+    own = contest.games("--bot", "=1+1")
+    lost = [game for game in own if game["ranks"][game["bots"].index("=1+1")] > 1]
+    assert 0 < len(lost) < len(own) and contest.games("--bot", "=1+1", "--lost") == lost
+
+
+def test_a_bot_with_no_games_has_no_grade_and_an_excluded_one_says_why(folder):
+    folder.contest({"alone in the field": actor(), "broken": actor("exits_at_once")}).run(status=1)
+    alone, _ = csv.DictReader(io.StringIO(folder.arena("leaderboard", "--format", "csv").stdout))
+    assert (alone["games"], alone["rank"], alone["mu"]) == ("0", "", "")
+    assert "broken is excluded from cup" in folder.arena("games", "--bot", "broken").stderr
+    assert "Did you mean 'alone in the field'" in folder.arena("games", "--bot", "alone", status=2).stderr
+    assert subprocess.run(["sh", "-c", '"$@" >&-', "-", *ARENA, "leaderboard"], cwd=folder.path).returncode == 0

@@ -67,6 +67,9 @@ def test_no_change_to_the_moves_gives_a_traceback_or_passes_unseen(stored):
         ("league", "UPDATE tournaments SET seed = 'another'", "does not come from this seed"),
         ("league", "DELETE FROM schedule WHERE position = 2", "is missing from its schedule"),
         ("league", "UPDATE tournaments SET settings = replace(settings, ',\"dead\"', '')", "field is not the one"),
+        ("league", "UPDATE matches SET rules = '{\"stacking\":true}'", "its replays would show other"),
+        ("league", "UPDATE matches SET limits = 7", "its replays would show other"),
+        ("league", "UPDATE games SET number = 0.5 WHERE number = 1", "-1 is missing"),
         ("open", "UPDATE schedule SET swiss_round = 2 WHERE position = 0", "is not the one that its format gives"),
         ("final", "UPDATE tournaments SET settings = replace(settings, '\"top\":4', '\"top\":5')", "top 5 of open"),
     ],
@@ -89,3 +92,28 @@ def test_a_missing_game_is_named_and_fails_the_command(stored):
     game = stored.games()[3]
     stored.sql("DELETE FROM games WHERE match = ? AND number = 3", rows.match_number(game["match"]))
     assert f"league: game {game['id']} is missing" in stored.arena("verify", status=1).stdout
+
+
+@pytest.mark.parametrize(
+    ("statement", "status", "said"),
+    [
+        ("DELETE FROM tournaments", 1, "nothing was checked"),
+        ("UPDATE tournaments SET settings = json_set(settings, '$.seats', 7)", 1, "It is damaged"),
+        (
+            "UPDATE tournaments SET settings = json_set(settings, '$.games', 2) WHERE name = 'league'",
+            0,
+            "that no longer count",
+        ),
+    ],
+)
+def test_games_cannot_be_hidden_from_the_check(stored, statement, status, said):
+    stored.sql(statement)
+    done = stored.arena("verify", status=status)
+    assert said in done.stdout + done.stderr
+
+
+def test_an_empty_or_a_misplaced_copy_is_pointed_out(folder):
+    folder.write("arena.db", "")
+    assert "pass --results ." in folder.arena("verify", status=1).stderr
+    assert "nothing was checked" in folder.arena("verify", "--results", ".", status=1).stderr
+    assert "no seed to reveal" in folder.arena("reveal", "--results", ".", status=1).stderr

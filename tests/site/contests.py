@@ -67,7 +67,14 @@ def add_tournament(folder, name, bots, /, *, labels=None, excluded=None, crasher
     settings = Settings(name=name, **{"bots": tuple(bots), "games": 4} | settings)
     reasons = dict.fromkeys(bots) | (excluded or {})
     entrants = tuple(
-        Entrant(Bot(bot, hashlib.sha256(bot.encode()).hexdigest()), (labels or {}).get(bot, bot), excluded=reasons[bot])
+        Entrant(
+            Bot(bot, hashlib.sha256(bot.encode()).hexdigest()),
+            (labels or {}).get(bot, bot),
+            1,
+            reasons[bot],
+            f"The parent of {bot}",
+            f"All about {bot}",
+        )
         for bot in sorted(reasons)
     )
     tournament, rng = Tournament(settings, SEED, "full", entrants), random.Random(1)

@@ -199,3 +199,8 @@ def test_every_bot_gets_a_game_and_the_reasons_are_true(tmp_path, monkeypatch):
     short = chosen(tmp_path, "league", 1000)
     assert 0 < len(short) < len(clean)
     assert all(sum(figures.decisions for figures in pick.game.record.figures) <= 150 for pick in short)
+
+
+def test_a_bots_page_credits_its_author(site):
+    page = (site / bot_address(LEAGUE, HOSTILE[0])).read_text()
+    assert f"The parent of {HOSTILE[0]}" in html.unescape(page) and HOSTILE[0] not in page

@@ -98,3 +98,17 @@ def test_a_worker_without_a_toolchain_plays_the_other_bots_and_ctrl_c_ends_its_g
         run.send_signal(signal.SIGINT)
         assert "Run the same command again" in run.communicate()[1] and run.returncode == 130
         wait_until(lambda: not any(map(bots_of, workers)), seconds=10)
+
+
+def test_a_bot_that_no_worker_can_run_holds_up_no_other_game(folder):
+    folder.write("toolchain/node", '#!/bin/sh\nexec python3 -S "$@"\n').chmod(0o755)
+    exotic = actor() | {"run": [str(folder / "toolchain/node"), "actor.py", "first"]}
+    folder.contest({"a": exotic} | dice(*"bcd")).env = {"PATH": f"{folder / 'toolchain'}:{os.environ['PATH']}"}
+    with Cluster(folder / "cluster") as cluster:
+        cluster.add_workers({})
+        run = folder.start("run", "--scheduler", cluster.address)
+        try:
+            wait_until(lambda: folder.stored() == 12)
+        finally:
+            run.terminate()
+        assert "gets no games of a" in run.communicate()[1]

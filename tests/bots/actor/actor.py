@@ -214,6 +214,15 @@ def diary(turn):
     return first(turn)
 
 
+def keeps_a_log(turn):
+    with open("debug.log", "w"):
+        return first(turn)
+
+
+def short_buffer(turn):
+    return first(turn) if len(json.dumps(turn)) < 2**16 else sys.exit()
+
+
 def gullible(turn):
     """Takes every event for one that it knows."""
     for event in turn["events"]:

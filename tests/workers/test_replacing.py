@@ -29,3 +29,15 @@ def test_a_worker_killed_while_it_logs_is_replaced(tmp_path):
     assert outcomes == {name: name for name in names}
     assert len(warnings) == 6 and all("killed by SIGKILL" in warning for warning in warnings)
     assert (tmp_path / "arena.log").read_text().count("survived") == 6
+
+
+def own_pid(_venue):
+    return os.getpid()
+
+
+def test_a_worker_that_is_ended_between_two_jobs_is_replaced(tmp_path):
+    with Dispatcher(LocalPool(1, make_policy("none", Offer()), tmp_path), print) as dispatcher:
+        [(_, first)] = dispatcher.errands({"first": own_pid})
+        os.kill(first, signal.SIGTERM)
+        [(_, second)] = dispatcher.errands({"second": own_pid})
+    assert second != first

@@ -1,0 +1,80 @@
+"""Telling a class's download from one bot, and finding the bots in it."""
+
+import os
+import re
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from arena.bundles import submissions_in
+from arena.bundles.archives import list_archive
+from arena.bundles.contents import contents
+from arena.bundles.folders import list_path
+from arena.bundles.names import is_archive, is_paperwork, student_in
+from arena.bundles.sources import sources_in
+from arena.errors import BotError, UsageError
+from arena.model.bot import Submission
+from arena.text import count, listing
+
+_SIGNS_OF_ONE_BOT = re.compile(r"(bot|main|run|index|__main__|cargo|go|package)\.(?!zip|tar|tgz)\w+|makefile|src", re.I)
+_PARTS_OF_ONE_BOT = re.compile(r"tests?|examples?|lib|bin|tools|scripts|build|node_modules|vendor", re.I)
+
+
+def bots_in(path: Path, each: bool, scratch: Path, warn: Callable[[str], object]) -> list[Submission] | None:
+    """The bots in a class's download, a folder or an archive; None if the path is one bot.
+
+    Without `each`, it counts as a class only if it holds several things, each an archive or a folder with one.
+    Raises UsageError if it could be either.
+    """
+    if student_in(path.name) and not each:
+        return None
+    folder = path
+    if not path.is_dir():
+        try:
+            folder = _unwrapped(_unpacked(path, Path(tempfile.mkdtemp(dir=scratch))))
+        except BotError as error:
+            if each:
+                raise UsageError(f"{path} cannot be opened as a class's download. {error}") from None
+            return None
+    found = submissions_in(folder)
+    if each or (len(found) > 1 and all(map(_is_handed_in, found.values()))):
+        if not each:
+            warn(f"{path.name} is taken as {count(len(found), 'bot')}. If it is one, pass --name NAME.")
+        return [Submission(name, member) for name, member in submissions_in(folder, warn).items()]
+    if not any(_SIGNS_OF_ONE_BOT.fullmatch(member.name) for member in found.values()):
+        several = [name for name, member in found.items() if _could_play(member)]
+        if len(several) > 1:
+            raise UsageError(
+                f"{path.name} seems to hold several bots: {listing(several, most=4)}. "
+                "Pass --each to take in each of them, or --name NAME if it is one bot."
+            )
+    return None
+
+
+def _unpacked(archive: Path, folder: Path) -> Path:
+    [data] = contents(list_path(archive, ())).values()
+    for name, member in contents(list_archive(data)).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(member)
+    return folder
+
+
+def _unwrapped(folder: Path) -> Path:
+    """Step into an archive's wrapping folders, but not into that of a class's only student."""
+    while len(found := list(submissions_in(folder).values())) == 1 and found[0].is_dir():
+        inside = list(submissions_in(found[0]).values())
+        if student_in(found[0].name) or (len(inside) == 1 and inside[0].is_file()):
+            break
+        folder = found[0]
+    return folder
+
+
+def _is_handed_in(path: Path) -> bool:
+    names = [name for name in os.listdir(path) if not is_paperwork(name)] if path.is_dir() else [path.name]
+    return bool(names) and all(map(is_archive, names))
+
+
+def _could_play(path: Path) -> bool:
+    if _is_handed_in(path):
+        return True
+    return not _PARTS_OF_ONE_BOT.fullmatch(path.name) and any(source.starts for source in sources_in(path).values())
