@@ -20,6 +20,12 @@ def folder(tmp_path):
     return Folder(tmp_path)
 
 
+def pytest_collection_modifyitems(items):
+    """The quick files go last, so that both cores stay busy to the end."""
+    quick = ("bundles", "config", "formats", "rating", "uno", "wire", "yamlfile")
+    items.sort(key=lambda item: item.path.parent.name in quick)
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     """CI installs every toolchain, so there a skip means that something is broken."""

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import io
 import json
 import os
 import shutil
@@ -13,6 +14,7 @@ from pathlib import Path
 
 import pytest
 
+from arena.cli import app
 from arena.errors import HostError
 from arena.sandbox.policy import Offer
 from arena.sandbox.probe import try_level
@@ -97,11 +99,17 @@ class Folder:
     def run(self, *arguments, status=0):
         return self.arena("run", "tournaments.yaml", *arguments, status=status)
 
+    def read(self, *arguments):
+        """What a command that only reads prints. It runs in this process, which saves half a second."""
+        with contextlib.chdir(self.path), contextlib.redirect_stdout(io.StringIO()) as printed:
+            assert not app(list(map(str, arguments)), standalone_mode=False)
+        return printed.getvalue()
+
     def games(self, *arguments):
-        return [json.loads(line) for line in self.arena("games", *arguments).stdout.splitlines()]
+        return [json.loads(line) for line in self.read("games", *arguments).splitlines()]
 
     def leaderboards(self, *arguments):
-        return json.loads(self.arena("leaderboard", "--format", "json", *arguments).stdout)["tournaments"]
+        return json.loads(self.read("leaderboard", "--format", "json", *arguments))["tournaments"]
 
     def sql(self, statement, *values):
         with contextlib.closing(sqlite3.connect(self / "results/arena.db")) as connection, connection:

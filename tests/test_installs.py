@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from tests.guides import follow
-from tests.harness import ROOT, Folder, need
+from tests.harness import ROOT, SEED, Folder, need
 
 
 def run(*command, **options):
@@ -49,7 +49,7 @@ def test_the_guide_for_authors(from_wheel, tmp_path):
 
 
 def test_the_guide_for_organisers(from_wheel, tmp_path):
-    swaps = {"target: 500": "rounds: 1", "games: 100": "games: 2", "games: 400": "games: 4"}
+    swaps = {"target: 500": "rounds: 1", "games: 100": f"games: 2\n    seed: {SEED}", "games: 400": "games: 4"}
     printed = follow("running-a-contest.md", tmp_path, from_wheel, **swaps)
     for expected in ("2 of 2 bots passed", "because late joined", "final: 4 games, their deals", "final is closed"):
         assert expected in printed

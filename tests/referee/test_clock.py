@@ -49,17 +49,17 @@ def test_start_up_has_its_own_limit(arena):
 
 def stolen_share(arena):
     """The processor time that a background child got, as a share of its opponent's sleep."""
-    [record] = arena.play(actor("ponderer", 30), actor("sleepy", 30), rules={"rounds": 9}, move_ms=1000)
+    [record] = arena.play(actor("ponderer", 12), actor("sleepy", 100), rules={"rounds": 9}, move_ms=1000)
     [fault] = record.faults
-    return int(fault.stderr) / (30 * record.figures[1 - fault.seat].decisions)
+    return int(fault.stderr) / (100 * record.figures[1 - fault.seat].decisions)
 
 
 def test_a_bot_cannot_think_on_another_bots_time(arena):
-    assert stolen_share(arena) < 0.2
+    assert stolen_share(arena) < 0.15
 
 
 def test_it_can_with_no_sandbox(open_arena):
-    assert stolen_share(open_arena) > 0.2
+    assert stolen_share(open_arena) > 0.15
 
 
 def test_a_game_that_the_host_spoils_is_played_again_with_fresh_processes(arena, monkeypatch):

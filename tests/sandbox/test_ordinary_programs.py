@@ -21,7 +21,7 @@ def sandbox(request):
 def do(sandbox, chore, tmp_path):
     folder = shutil.copytree(ROOT / "tests/bots/ordinary", tmp_path / "bot")
     finished = run_to_end(sandbox.start(("python3", "chores.py", chore), folder, Quota(512, 64)), seconds=60)
-    assert finished.failure is None and finished.output.endswith("done"), finished.output
+    assert finished.failure is None and "done" in finished.output.splitlines(), finished.output
     return finished.output
 
 

@@ -28,8 +28,10 @@ def test_a_full_disk_is_named_and_harms_nothing(folder):
     assert run.returncode == 1 and "disk may be full" in stderr and "Traceback" not in stderr
     kept = folder.games()
     assert 0 < len(kept) < 2000 and not any(game["faults"] for game in kept)
-    folder.run()
-    assert folder.stored() == 2000 and all(game in folder.games() for game in kept[:1])
+    games = (len(kept) // 100 + 3) * 100
+    folder.contest(dice("a", "b"), {"games": games}).run()
+    after = {game["id"]: game for game in folder.games()}
+    assert len(after) == games and all(after[game["id"]] == game for game in kept)
     folder.arena("verify")
 
 

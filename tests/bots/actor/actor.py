@@ -2,12 +2,10 @@
 
 import json
 import os
-import random
 import sys
 import time
 
 role, *arguments = sys.argv[1:]
-rng = random.Random()
 state = {"turns": 0, "games": 0}
 
 
@@ -48,6 +46,9 @@ def first(turn):
 
 
 def dice(turn, _salt):
+    import random
+
+    rng = state["rng"] = state["rng"] or random.Random(f"{state['seed']} {arguments}")
     return rng.choice([entry for entry in turn["legal"] if entry["action"] == "play"] or turn["legal"])
 
 
@@ -253,8 +254,7 @@ def main():
         message = json.loads(line)
         for event in message.get("events", []):
             if event["event"] == "game_start":
-                rng.seed(f"{event['seed']} {arguments}")
-                state.update(games=state["games"] + 1, seed=event["seed"])
+                state.update(games=state["games"] + 1, seed=event["seed"], rng=None)
         if message["type"] == "hello":
             reply(first(message))
         elif message["type"] == "turn":
