@@ -4,20 +4,26 @@ import os
 import re
 import tempfile
 from collections.abc import Callable
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from arena.bundles import submissions_in
 from arena.bundles.archives import list_archive
 from arena.bundles.contents import contents
 from arena.bundles.folders import list_path
 from arena.bundles.names import is_archive, is_paperwork, student_in
-from arena.bundles.sources import sources_in
+from arena.bundles.sources import Source, sources_in
 from arena.errors import BotError, UsageError
 from arena.model.bot import Submission
 from arena.text import count, listing
 
-_SIGNS_OF_ONE_BOT = re.compile(r"(bot|main|run|index|__main__|cargo|go|package)\.(?!zip|tar|tgz)\w+|makefile|src", re.I)
-_PARTS_OF_ONE_BOT = re.compile(r"tests?|examples?|lib|bin|tools|scripts|build|node_modules|vendor", re.I)
+_SIGNS_OF_ONE_BOT = re.compile(
+    r"(bot|main|run|index|__main__|cargo|go|package|pyproject|setup|pom)\.(?!zip|tar|tgz)\w+|makefile|src",
+    re.IGNORECASE,
+)
+_PARTS_OF_ONE_BOT = re.compile(
+    r"tests?|examples?|lib|bin|tools|scripts|build|node_modules|vendor|v?env|out|target|dist|docs", re.IGNORECASE
+)
+_READS_STDIN = re.compile(r"stdin|\binput\(|System\.in|\bcin\b|\bread -r", re.IGNORECASE)
 
 
 def bots_in(path: Path, each: bool, scratch: Path, warn: Callable[[str], object]) -> list[Submission] | None:
@@ -46,7 +52,7 @@ def bots_in(path: Path, each: bool, scratch: Path, warn: Callable[[str], object]
         if len(several) > 1:
             raise UsageError(
                 f"{path.name} seems to hold several bots: {listing(several, most=4)}. "
-                "Pass --each to take in each of them, or --name NAME if it is one bot."
+                "If it is one bot, pass --name NAME. If it is a class's, pass --each."
             )
     return None
 
@@ -75,6 +81,11 @@ def _is_handed_in(path: Path) -> bool:
 
 
 def _could_play(path: Path) -> bool:
+    """Whether it is an archive, or has a program that reads the protocol's `legal` from its input."""
     if _is_handed_in(path):
         return True
-    return not _PARTS_OF_ONE_BOT.fullmatch(path.name) and any(source.starts for source in sources_in(path).values())
+    if _PARTS_OF_ONE_BOT.fullmatch(path.name):
+        return False
+    sources = sources_in(path).values() if path.is_dir() else [Source(path.parent, PurePosixPath(path.name))]
+    programs = (source for source in sources if (source.folder / source.path).is_file() and source.starts)
+    return any("legal" in source.text and _READS_STDIN.search(source.text) for source in programs)

@@ -80,6 +80,8 @@ def submit(
 
     if to.exists() and not to.is_dir():
         raise UsageError(f"--to names the submissions folder, and {to} is a file.")
+    if report:
+        report.touch()  # so that a bad path costs no checks
     if not contest and (beside := to.parent / "tournaments.yaml").is_file():
         contest = beside
     screen, console = Screen(), output()

@@ -1,6 +1,6 @@
 """One tournament during a run: the games that it still lacks, and storing them as they come."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache, partial
 
 from arena import schedule
@@ -15,14 +15,19 @@ from arena.workers.pool import Report
 
 
 class Campaign:
-    """Draws up as much of the schedule as the stored results decide. It writes nothing until `save`."""
+    """Draws up as much of the schedule as the stored results decide. It writes nothing until `save`.
 
-    def __init__(self, store: Store, tournament: Tournament, file: str) -> None:
+    The games of the `held` bots are left unplayed.
+    """
+
+    def __init__(self, store: Store, tournament: Tournament, file: str, held: Collection[str] = ()) -> None:
         self.tournament = tournament
         self.reused = 0  # games found in the store
         self.played = 0
         self._store = store
         self._file = file
+        self._held = set(held)
+        self._is_stuck = False
         self._saved_slots = 0
         self._in_flight = 0
         self._finished_sums = cache(partial(store.games.rank_sums, games=tournament.settings.games))
@@ -42,10 +47,11 @@ class Campaign:
     def next_task(self) -> Task | None:
         """The next batch to play, or None if there is none until some have finished."""
         batch = next(self._batches, None)
-        if batch is None and self.missing and not self._in_flight:
+        if batch is None and self.missing and not self._in_flight and not self._is_stuck:
             self._extend()
             self.save()
             batch = next(self._batches, None)
+            self._is_stuck = batch is None
         if batch is None:
             return None
         self._in_flight += 1
@@ -62,7 +68,9 @@ class Campaign:
         schedule.extend(tournament, self._rank_sums)
         stored = {slot: self._store.games.count(slot.match_id, games) for slot in tournament.schedule[known:]}
         self.reused += sum(stored.values())
-        self._unfinished = {slot: number for slot, number in stored.items() if number < games}
+        self._unfinished = {
+            slot: number for slot, number in stored.items() if number < games and self._held.isdisjoint(slot.table)
+        }
         self._batches = self._missing_batches()
 
     def _rank_sums(self, slot: Slot) -> list[int] | None:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from arena.config import Contest
 from arena.model.tournament import Tournament
 from arena.store import Store
 
@@ -25,11 +26,12 @@ def objection(store: Store, wanted: Tournament) -> str | None:
     )
 
 
-def relabel(store: Store, name: str, labels: dict[str, str], file: str) -> None:
+def relabel(store: Store, name: str, contest: Contest) -> None:
     """Labels are no part of the results, so they can still be mended."""
     if stored := store.tournament(name):
+        labels = {bot: contest.labels.get(bot, bot) for bot in contest.bots}
         stored.entrants = tuple(replace(each, label=labels.get(each.bot.name, each.label)) for each in stored.entrants)
-        store.save(stored, file, known_slots=len(stored.schedule))
+        store.save(stored, contest.file.name, known_slots=len(stored.schedule))
 
 
 def _terms(tournament: Tournament) -> object:

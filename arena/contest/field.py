@@ -1,6 +1,6 @@
 """Admitting bots: a snapshot of each, then an audition under the tournament's rules and limits."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from operator import methodcaller
 from pathlib import Path
@@ -74,22 +74,17 @@ def admit(dispatcher: Dispatcher, tournaments: Sequence[Tournament]) -> None:
         )
 
 
-def readmit(tournament: Tournament, store: Store, warn: Callable[[str], object]) -> None:
-    """Keep in the field a bot that has games in it. By failing to start once, it could otherwise withdraw them."""
-    before = store.tournament(tournament.name)
-    if not before or _conditions(before) != _conditions(tournament):
-        return
-    entrants = list(tournament.entrants)
-    for place, entrant in enumerate(entrants):
-        name = entrant.bot.name
-        if entrant.excluded and before.bots.get(name) == entrant.bot:
-            matches = (slot.match_id for slot in before.schedule if name in slot.table)
-            if any(store.games.count(match, before.settings.games) for match in matches):
-                reason = entrant.excluded.partition("\n")[0]
-                warn(f"{name} has played in {tournament.name}, so it stays in, although it fails now. {reason}")
-                entrants[place] = replace(entrant, excluded=None)
-    tournament.entrants = tuple(entrants)
+def hold_over(tournament: Tournament, store: Store) -> dict[str, str]:
+    """Keep in the field the bots that fail now but have games in it. Returns why each fails.
 
-
-def _conditions(tournament: Tournament) -> object:
-    return tournament.seed, tournament.level, tournament.settings.rules, tournament.settings.limits
+    Excluding one would let it withdraw its losses. Forfeits would be for good, though the host may be to blame.
+    """
+    held = {
+        entrant.bot.name: entrant.excluded
+        for entrant in tournament.entrants
+        if entrant.excluded and store.has_played(entrant.bot, tournament.settings)
+    }
+    tournament.entrants = tuple(
+        replace(entrant, excluded=None) if entrant.bot.name in held else entrant for entrant in tournament.entrants
+    )
+    return held

@@ -12,7 +12,7 @@ from arena.bundles import Shelf
 from arena.config import Contest
 from arena.contest import closed
 from arena.contest.campaign import Campaign
-from arena.contest.field import Roll, admit, readmit
+from arena.contest.field import Roll, admit, hold_over
 from arena.contest.plan import describe
 from arena.errors import ArenaError
 from arena.model.level import Level
@@ -84,21 +84,22 @@ class Run:
             admit(auditions, stage)
             if strict:
                 _refuse_exclusions(stage)
-            for tournament in stage:
-                readmit(tournament, self.store, self.audience.warn)
             campaigns = [self._plan(tournament) for tournament in stage]
             for campaign in campaigns:
                 campaign.save()
                 if campaign.missing:
                     self.audience.say(f"Seed hash of {campaign.tournament.name}: {seed_hash(campaign.tournament.seed)}")
-            self._clear_stale_fields()
-            if stage or all(self.closed.values()):  # a run that is refused sets nothing aside
+            self._save_waiting()
+            # A tournament that is refused may be a closed one under a new name, which must not be set aside.
+            if all(self.store.tournament(name) for name in self.closed):
                 self.store.arrange(self.contest.file.name, [settings.name for settings in self.contest.tournaments])
             for name in self.closed:
-                closed.relabel(self.store, name, self.contest.labels, self.contest.file.name)
+                closed.relabel(self.store, name, self.contest)
             self.store.commit()
             if not self._play_stage(games, campaigns, deadline):
                 return False
+        self._clear_stale_fields()
+        self.unplayable += [name for name, campaign in self._campaigns.items() if campaign.missing]
         self.unplayable += self._waiting_for()
         return True
 
@@ -150,7 +151,13 @@ class Run:
         return name in self.closed or all(settings.name != name for settings in self.chosen)
 
     def _plan(self, tournament: Tournament) -> Campaign:
-        campaign = self._campaigns[tournament.name] = Campaign(self.store, tournament, self.contest.file.name)
+        held = hold_over(tournament, self.store)
+        campaign = self._campaigns[tournament.name] = Campaign(self.store, tournament, self.contest.file.name, held)
+        for name, reason in held.items():
+            self.audience.warn(
+                f"{name} has played in {tournament.name} but fails now, so any games that it lacks must wait. "
+                "Mend the cause, or take it out of the contest. " + reason.partition("\n")[0]
+            )
         plan = describe(campaign, self.store.tournament(tournament.name))
         log.info("%s", plan)
         for entrant in tournament.entrants:
@@ -170,27 +177,31 @@ class Run:
         else:
             self.audience.say(f"{wanted.name} is closed, and there is nothing to play.")
 
-    def _clear_stale_fields(self) -> None:
+    def _save_waiting(self) -> None:
         """A tournament whose source is still being played has no field, whatever it had before."""
         undecided = {name for name in self._campaigns if not self._is_decided(name)}
-        for settings in self.contest.tournaments:
-            field, stored = settings.bots, self.store.tournament(settings.name)
-            if not isinstance(field, Qualifiers) or settings.name in self._campaigns:
-                continue
-            if settings in self.chosen:
-                waiting, stale = self._without_field(settings), field.source in undecided
-            elif stored and stored.entrants:  # left out by --tournament
-                waiting = Tournament(stored.settings, stored.seed, stored.level)
-                stale = field.source in undecided or (
-                    field.source in self._campaigns
-                    and {*(self._leaders(field) or ()), *settings.against}
-                    != {each.bot.name for each in stored.entrants}
-                )
-            else:
-                continue
-            if stale and not closed.is_closed(self.store, waiting):
+        for settings in self._waiting():
+            field, waiting = settings.bots, self._without_field(settings)
+            if (
+                isinstance(field, Qualifiers)
+                and field.source in undecided
+                and not closed.is_closed(self.store, waiting)
+            ):
                 undecided.add(settings.name)
                 self.store.save(waiting, self.contest.file.name)
+
+    def _clear_stale_fields(self) -> None:
+        """Nor has one that --tournament left out, once its source has other leaders."""
+        for settings in self.contest.tournaments:
+            field, stored = settings.bots, self.store.tournament(settings.name)
+            if settings in self.chosen or not isinstance(field, Qualifiers) or field.source not in self._campaigns:
+                continue
+            if not stored or not stored.entrants or closed.is_closed(self.store, stored):
+                continue
+            leaders = self._leaders(field)
+            if leaders and {*leaders, *settings.against} != {entrant.bot.name for entrant in stored.entrants}:
+                self.audience.warn(f"{field.source} has new leaders, so {settings.name} waits to be played again.")
+                self.store.save(Tournament(stored.settings, stored.seed, stored.level), self.contest.file.name)
 
     def _play_stage(self, dispatcher: Dispatcher, campaigns: list[Campaign], deadline: float) -> bool:
         # A Swiss goes first: it waits at the end of each Swiss round, and the others can fill that time.

@@ -8,6 +8,7 @@ import orjson
 from pydantic import TypeAdapter
 
 from arena.errors import UsageError
+from arena.model.bot import Bot
 from arena.model.limits import Limits
 from arena.model.match import Match
 from arena.model.settings import Settings
@@ -20,10 +21,18 @@ from arena.uno.rules import Rules
 _TOURNAMENT = TypeAdapter(Tournament)
 _NAMED = "(?1 IS NULL OR {} = ?1)"
 _KEPT = "(tournaments.position IS NOT NULL OR seed IN (SELECT seed FROM revealed))"
-_SUPERSEDED = f"""FROM games WHERE match IN (SELECT id FROM matches WHERE {_NAMED.format("tournament")})
+_WAITING = (
+    "SELECT name FROM tournaments WHERE position IS NOT NULL AND entrants = '[]'"  # any of its games may yet count
+)
+_SUPERSEDED = f"""FROM games
+    WHERE match IN (SELECT id FROM matches WHERE {_NAMED.format("tournament")} AND tournament NOT IN ({_WAITING}))
     AND rowid NOT IN (
         SELECT games.rowid FROM tournaments JOIN schedule ON tournament = name JOIN games USING (match)
         WHERE {_KEPT} AND number < json_extract(settings, '$.games'))"""
+
+
+def _terms(settings: Settings) -> list[str]:
+    return [part.model_dump_json(exclude_defaults=True) for part in (settings.rules, settings.limits)]
 
 
 class Store:
@@ -85,6 +94,13 @@ class Store:
             return False
         return stored == (settings.name, [[bot.name, bot.hash] for bot in match.bots], settings.rules, settings.limits)
 
+    def has_played(self, bot: Bot, settings: Settings) -> bool:
+        """Whether this version of a bot has a stored game in a tournament, under these rules and limits."""
+        query = """SELECT 1 FROM matches WHERE tournament = ? AND instr(bots, ?) AND rules = ? AND limits = ?
+            AND EXISTS (SELECT 1 FROM games WHERE match = id)"""
+        values = settings.name, rows.to_json((bot.name, bot.hash)), *_terms(settings)
+        return bool(self._sql.execute(query, values).fetchone())
+
     def save(self, tournament: Tournament, file: str, known_slots: int = 0) -> None:
         """Make this the tournament that counts. Its first `known_slots` matches are saved already. No game is lost."""
         if not self._sql.in_transaction:
@@ -116,7 +132,7 @@ class Store:
         versions = [(entrant.bot.name, entrant.bot.hash) for entrant in tournament.entrants if entrant.bot.hash]
         self._sql.executemany("INSERT OR IGNORE INTO versions VALUES (?, ?)", versions)
         new = [(rows.match_number(slot.match_id), slot) for slot in tournament.schedule[known_slots:]]
-        changed = [part.model_dump_json(exclude_defaults=True) for part in (settings.rules, settings.limits)]
+        changed = _terms(settings)
         self._sql.executemany(
             "INSERT OR IGNORE INTO matches VALUES (?, ?, ?, ?, ?, ?)",
             (

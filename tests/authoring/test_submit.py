@@ -74,14 +74,15 @@ ZOE = "Zoë Ann_41_assignsubmission_file"
     "files",
     [
         {"ann/a.zip": ARCHIVE, "bob/a.zip": ARCHIVE, "cy/first.py": GOOD},
-        {"ann/bot.py": GOOD, "bob/Bot.java": "void main("},
+        {"ann/bot.py": GOOD, "bob/Bot.java": "void main(System.in, legal"},
+        {"ann/bot.py": GOOD, "bob.py": GOOD},
         {"ann.py": GOOD, "bob.zip": ARCHIVE, "cy/bot.py": GOOD},
     ],
 )
 def test_a_mixed_class_is_not_taken_for_one_bot(tmp_path, files):
     (tmp_path / "class.zip").write_bytes(zipped({f"course/{name}": data for name, data in files.items()}))
     for path in (tmp_path / "class.zip", write(tmp_path / "class", files)):
-        with pytest.raises(UsageError, match="Pass --each"):
+        with pytest.raises(UsageError, match="pass --each"):
             bots_in(path, False, tmp_path, print)
         assert len(bots_in(path, True, tmp_path, print)) == len(files)
 
@@ -105,13 +106,23 @@ def test_nothing_that_was_handed_in_goes_unmentioned(folder):
 def test_a_bot_is_not_filed_inside_itself_or_in_a_file(folder):
     folder.write("bot.py", GOOD)
     assert "would lie inside" in folder.arena("submit", ".", status=2).stderr
+    assert "nowhere/r.csv" in folder.arena("submit", "bot.py", "--report", "nowhere/r.csv", status=1).stderr
+    assert not os.listdir(folder / "submissions")
     assert "is a file" in folder.arena("submit", "bot.py", "--to", "bot.py", status=2).stderr
 
 
-def test_one_bot_is_not_taken_for_a_class(tmp_path):
-    write(tmp_path / "bot", {"bot.py": GOOD, "weights.zip": zipped({"w": ""}), "lib/helper.py": ""})
-    write(tmp_path / "package", {"owl/play.py": GOOD, "tests/test_owl.py": "", "data/w.bin": ""})
-    assert [bots_in(tmp_path / name, False, tmp_path, print) for name in ("bot", "package")] == [None, None]
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"bot.py": GOOD, "weights.zip": zipped({"w": ""}), "lib/helper.py": ""},
+        {"owl/play.py": GOOD, "tests/test_owl.py": GOOD, "data/w.bin": ""},
+        {"owl.py": GOOD, "cards/deck.py": "", "strategy/greedy.py": "def choose(legal): ..."},
+        {"owl.py": GOOD, "utils/a.py": "", "venv/lib/b.py": GOOD},
+        {"pyproject.toml": "", "owl/__main__.py": GOOD, "docs/conf.py": ""},
+    ],
+)
+def test_one_bot_is_not_taken_for_a_class(tmp_path, files):
+    assert bots_in(write(tmp_path / "owl", files), False, tmp_path, print) is None
 
 
 @pytest.mark.parametrize("name", ["../owl", "a/b", ".owl", "__MACOSX", "owl\n", "é" * 200, ""])

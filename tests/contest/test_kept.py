@@ -13,40 +13,48 @@ def test_a_closed_tournament_outlasts_a_new_seed_a_new_name_and_pruning(folder):
     games = folder.games()
 
     assert "cup is closed" in folder.contest(bots, {"seed": SEED + "!"}).run(status=1).stderr
-    assert "Change its `seed`" in folder.contest(bots, {"name": "again"}).run(status=1).stderr
-    assert folder.games() == games
+    assert "Change its `seed`" in folder.contest(bots, {"name": "again"}, {"name": "more", "seed": None}).run().stderr
+    assert [game for game in folder.games() if game["tournament"] == "cup"] == games
     assert "Team A" in folder.contest(bots, names={"a": "Team A"}).run().stdout
+    assert "Team A" not in folder.contest(bots).run().stdout
 
     folder.write("bot.py", STARTER)
     folder.contest(dict.fromkeys("ab", "bot.py"), {"name": "again", "seed": SEED + "!"}).run()
-    assert "0 superseded games and 0 superseded bots" in folder.arena("prune").stdout
+    assert "4 superseded games and 0 superseded bots" in folder.arena("prune").stdout  # those of `more`
     assert folder.games("--tournament", "cup") == games
 
 
-def test_a_bot_cannot_withdraw_its_games_by_failing_to_start(folder):
+def test_a_bot_that_has_played_and_then_fails_neither_withdraws_nor_forfeits(folder):
+    def run(games, status=0):
+        tournaments = {"format": "swiss", "games": games}, FINAL | {"bots": {"from": "cup", "top": 3}}
+        folder.contest(dice(*"ab") | {"flaky": "flaky.py"}, *tournaments, sandbox={"read": ["offered"]})
+        return folder.run(status=status).stderr
+
     switch = folder.write("offered/switch", "")
     folder.write("flaky.py", f"open({str(switch)!r})\n{STARTER}")
-    folder.contest(dice(*"abc") | {"flaky": "flaky.py"}, {"format": "swiss"}, sandbox={"read": ["offered"]}).run()
+    run(2)
     games = folder.games()
     switch.unlink()
-    told = folder.run().stderr
-    assert "flaky has played in cup, so it stays in" in told and "nothing to play" in told
-    assert folder.games() == games
+    assert "flaky has played in cup but fails now" in run(2) and folder.games() == games
 
-    folder.write("flaky.py", "# another version, which says nothing")
-    assert "flaky is excluded" in (told := folder.run().stderr) and "flaky left" not in told
+    assert "cup and final could not be played" in run(4, status=1)
+    assert "0 superseded games" in folder.arena("prune", "--tournament", "final").stdout
+    assert "flaky has played in final" in run(2) and folder.games() == games
+
+    switch.touch()
+    run(4)
+    assert all(board["complete"] for board in folder.leaderboards()) and not folder.games("--faults")
 
 
 def test_a_final_is_not_left_standing_when_its_source_alone_is_played_again(folder):
     folder.contest(dice(*"abc"), {}, FINAL).run()
     winner = folder.leaderboards()[0]["standings"][0]["bot"]
-    folder.run("--tournament", "cup")
+    folder.contest(dice(*"abc"), {}, FINAL, names={"a": "A"}).run("--tournament", "cup")
     assert [board["complete"] for board in folder.leaderboards()] == [True, True]
-    for field in ({*"abc"} - {winner}, "abcd"):
-        folder.contest(dice(*field), {}, FINAL).run("--tournament", "cup")
-        assert [board["games"] > 0 for board in folder.leaderboards()] == [True, False]
-        folder.arena("verify")
-        folder.run()
+    told = folder.contest(dice(*{*"abcd"} - {winner}), {}, FINAL).run("--tournament", "cup").stderr
+    assert "final waits to be played again" in told
+    assert [board["games"] > 0 for board in folder.leaderboards()] == [True, False]
+    folder.arena("verify")
 
 
 def test_a_tie_at_the_cut_is_pointed_out(folder):
