@@ -1,6 +1,6 @@
 """The fair clock on an overloaded host that is also suspended for a while: `python -m benchmarks.clock`.
 
-One bot computes for half of `move_ms` and the other sleeps for it. Neither has a bank.
+One bot, behind a shell, computes for half of `move_ms`, and the other sleeps for it. Neither has a bank.
 """
 
 import os
@@ -31,7 +31,8 @@ def suspend(processes, seconds):
 def main():
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        bots = {"busy": actor("busy", 5), "sleepy": actor("sleepy", 5)}
+        wrapped = actor() | {"run": ["sh", "-c", "python3 -S actor.py busy 5; exit"]}
+        bots = {"busy": wrapped, "sleepy": actor("sleepy", 5)}
         write_contest(folder, bots, games=GAMES, rules={"rounds": 1}, limits={"move_ms": 10, "bank_ms": 0})
         for _ in range(4 * len(CORES)):
             stack.callback(subprocess.Popen([sys.executable, "-c", SPIN]).kill)
