@@ -6,6 +6,7 @@ from tests.harness import Folder
 
 # Each test starts the command many times, and would otherwise compile it anew each time.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as the command sets it, before numpy is imported
 for variable in ("ARENA_SANDBOX", "FORCE_COLOR", "NO_COLOR"):
     os.environ.pop(variable, None)
 
@@ -13,6 +14,7 @@ for variable in ("ARENA_SANDBOX", "FORCE_COLOR", "NO_COLOR"):
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+    Folder(".").arena("--version")  # starts the fork server, before any test counts processes
 
 
 @pytest.fixture

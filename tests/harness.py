@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import io
 import json
 import os
 import shutil
@@ -14,10 +13,10 @@ from pathlib import Path
 
 import pytest
 
-from arena.cli import app
 from arena.errors import HostError
 from arena.sandbox.policy import Offer
 from arena.sandbox.probe import try_level
+from tests import warm
 
 ROOT = Path(__file__).parents[1]
 ARENA = (sys.executable, "-m", "arena")
@@ -87,29 +86,26 @@ class Folder:
         return subprocess.Popen(command, cwd=self.path, env=os.environ | self.env, text=True, **streams | options)
 
     def arena(self, *arguments, status=0, typed=""):
-        process = self.start(*arguments, stdin=subprocess.PIPE)
-        try:
-            stdout, stderr = process.communicate(typed)
-        finally:
-            process.kill()
-        assert "Traceback (most recent call last):\n  File" not in stderr.replace("stderr: Traceback", ""), stderr
-        assert process.returncode == status, stdout + stderr
-        return subprocess.CompletedProcess(arguments, status, stdout, stderr)
+        words, environment = list(map(str, arguments)), os.environ | self.env
+        if self.command == ARENA:
+            done = warm.run(words, self.path, environment, typed)
+        else:
+            options = {"cwd": self.path, "env": environment, "input": typed, "capture_output": True, "text": True}
+            done = subprocess.run([*self.command, *words], **options)
+        assert "Traceback (most recent call last):\n  File" not in done.stderr.replace("stderr: Traceback", ""), (
+            done.stderr
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        return done
 
     def run(self, *arguments, status=0):
         return self.arena("run", "tournaments.yaml", *arguments, status=status)
 
-    def read(self, *arguments):
-        """What a command that only reads prints. It runs in this process, which saves half a second."""
-        with contextlib.chdir(self.path), contextlib.redirect_stdout(io.StringIO()) as printed:
-            assert not app(list(map(str, arguments)), standalone_mode=False)
-        return printed.getvalue()
-
     def games(self, *arguments):
-        return [json.loads(line) for line in self.read("games", *arguments).splitlines()]
+        return [json.loads(line) for line in self.arena("games", *arguments).stdout.splitlines()]
 
     def leaderboards(self, *arguments):
-        return json.loads(self.read("leaderboard", "--format", "json", *arguments))["tournaments"]
+        return json.loads(self.arena("leaderboard", "--format", "json", *arguments).stdout)["tournaments"]
 
     def sql(self, statement, *values):
         with contextlib.closing(sqlite3.connect(self / "results/arena.db")) as connection, connection:
