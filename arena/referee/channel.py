@@ -12,7 +12,7 @@ from arena.referee import faults
 from arena.sandbox.process import Process
 from arena.wire.lines import MAX_REPLY_BYTES
 
-_BLANK = re.compile(rb"(?:\s+|\xef\xbb\xbf)*+")  # with byte-order marks
+_BLANK = re.compile(rb"(?:\s+|\xef\xbb\xbf)*")  # with byte-order marks
 
 
 class Channel:
