@@ -61,6 +61,11 @@ class Checkup:
         return next((each for each in self.findings if each.failure and each.trial.binding), None)
 
     @property
+    def fault(self) -> Fault | None:
+        """The fault by which it failed."""
+        return self.failed.failure.fault if self.failed and self.failed.failure else None
+
+    @property
     def passed(self) -> bool:
         return not self.refusal and not self.failed
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from arena.authoring.check import Checkup, Findings
+from arena.authoring.check import Checkup
 from arena.authoring.keepsakes import keep
 from arena.reports.narration import fault_text
 from arena.reports.wording import replay_command
@@ -53,9 +53,8 @@ def failures(checkup: Checkup) -> Iterator[Text]:
 
 def headline(checkup: Checkup) -> str:
     """One line on why a bot did not pass."""
-    failed: Findings | None = checkup.failed
-    if failed and failed.failure:
-        return f"{failed.failure.fault.kind}: {failed.failure.fault.detail}"
+    if fault := checkup.fault:
+        return f"{fault.kind}: {fault.detail}"
     return (checkup.refusal or "").partition("\n")[0]
 
 

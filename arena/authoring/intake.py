@@ -44,9 +44,7 @@ class Intake:
 
     def take_in(self, typed: Sequence[str], name: str | None, each: bool) -> Iterator[Text]:
         """A line for each bot as its check ends, then the evidence for each refusal, then a summary."""
-        total = 0
         for checkup in self._checkups(typed, name, each):
-            total += 1
             label = harmless(checkup.bot.name)
             if checkup.passed:
                 filing = file_bot(checkup.bot, self.bench.bundles.shelf, self.to)
@@ -61,6 +59,7 @@ class Intake:
         for checkup in self.refused:
             if checkup.failed or "\n" in (checkup.refusal or ""):
                 yield from failures(checkup)
+        total = len(self.verdicts)
         summary = f"\n{total - len(self.refused):,} of {count(total, 'bot')} passed, into {self.to}."
         if self.refused:
             names = listing((checkup.bot.name for checkup in self.refused), most=len(self.refused))
@@ -72,8 +71,7 @@ class Intake:
         return csv_text(["bot", "verdict", "reason", "evidence"], sorted(self.verdicts, key=itemgetter("bot")))
 
     def _note(self, checkup: Checkup, verdict: str, reason: str) -> None:
-        fault = checkup.failed.failure.fault if checkup.failed and checkup.failed.failure else None
-        evidence = fault_text(checkup.bot.name, fault).plain.strip() if fault else checkup.refusal
+        evidence = fault_text(checkup.bot.name, checkup.fault).plain.strip() if checkup.fault else checkup.refusal
         self.verdicts.append(
             {"bot": checkup.bot.name, "verdict": verdict, "reason": reason, "evidence": evidence or ""}
         )

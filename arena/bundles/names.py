@@ -94,9 +94,8 @@ def submissions_in(folder: Path, warn: Callable[[str], object] = lambda _: None)
     paths, documents = [], []
     for path in sorted(folder.iterdir()):
         if path.name.startswith(".") or is_litter(path.name) or (is_paperwork(path.name) and not os.path.isdir(path)):
-            documents += (
-                [f"'{_printable(path.name)}'"] if _DOCUMENT.fullmatch(path.name) and not is_litter(path.name) else []
-            )
+            if _DOCUMENT.fullmatch(path.name) and not is_litter(path.name):
+                documents.append(f"'{_printable(path.name)}'")
             continue
         if os.path.islink(path) and folder.resolve() not in Path(os.path.realpath(path)).parents:
             warn(f"'{_printable(path.name)}' is left out: it is a link that leads out of the folder. Copy it in.")

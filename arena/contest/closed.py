@@ -9,8 +9,7 @@ from arena.store import Store
 
 def is_closed(store: Store, wanted: Tournament) -> bool:
     """Whether its seed is public, or that of the results which it would replace."""
-    stored = store.tournament(wanted.name)
-    return store.is_revealed(wanted.seed) or (stored is not None and store.is_revealed(stored.seed))
+    return store.is_revealed(wanted.seed) or store.is_closed(wanted.name)
 
 
 def objection(store: Store, wanted: Tournament) -> str | None:

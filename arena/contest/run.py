@@ -191,12 +191,13 @@ class Run:
                 self.store.save(waiting, self.contest.file.name)
 
     def _clear_stale_fields(self) -> None:
-        """Nor has one that --tournament left out, once its source has other leaders."""
+        """A tournament that --tournament left out loses its field, once its source has other leaders."""
         for settings in self.contest.tournaments:
-            field, stored = settings.bots, self.store.tournament(settings.name)
+            field = settings.bots
             if settings in self.chosen or not isinstance(field, Qualifiers) or field.source not in self._campaigns:
                 continue
-            if not stored or not stored.entrants or closed.is_closed(self.store, stored):
+            stored = self.store.tournament(settings.name)
+            if not stored or not stored.entrants or self.store.is_closed(settings.name):
                 continue
             leaders = self._leaders(field)
             if leaders and {*leaders, *settings.against} != {entrant.bot.name for entrant in stored.entrants}:

@@ -171,6 +171,11 @@ class Store:
         """Whether a seed is public, so that no more games may be played with it."""
         return bool(self._sql.execute("SELECT 1 FROM revealed WHERE seed = ?", (seed,)).fetchone())
 
+    def is_closed(self, tournament: str) -> bool:
+        """Whether the seed of a stored tournament is public."""
+        query = "SELECT 1 FROM tournaments JOIN revealed USING (seed) WHERE name = ?"
+        return bool(self._sql.execute(query, (tournament,)).fetchone())
+
     # Versions of bots
 
     def versions(self, name: str) -> set[str]:
