@@ -19,3 +19,7 @@ class BotError(ArenaError):
 
 class HostError(ArenaError):
     """This machine failed, not a bot, so no bot may lose a game by it."""
+
+
+class DamagedDataError(Exception):
+    """Stored results hold something that this program never writes. The store turns it into a HostError."""

@@ -9,19 +9,19 @@ _SHORT_WORD = 2
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def harmless(text: str) -> str:
+def escape_controls(text: str) -> str:
     """Spell out whatever a terminal would obey rather than show. Tabs and line ends stay."""
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def one_line(text: str) -> str:
     """Harmless text with its white space folded, for a table cell or a sentence."""
-    return " ".join(harmless(text).split())
+    return " ".join(escape_controls(text).split())
 
 
 def readable(data: bytes) -> str:
     """Harmless text from bytes in no known encoding."""
-    return harmless(data.decode(errors="backslashreplace"))
+    return escape_controls(data.decode(errors="backslashreplace"))
 
 
 def clip(text: str, limit: int) -> str:
@@ -37,7 +37,7 @@ def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def listing(items: Iterable[str], last: str = "and", most: int = 8) -> str:
+def join_words(items: Iterable[str], last: str = "and", most: int = 8) -> str:
     """`a, b and c`, naming at most `most`."""
     names = list(items)
     if len(names) > most:
@@ -54,4 +54,4 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     ]
     if nearest:
         return f"Did you mean '{by_folded[nearest[0]]}'?"
-    return f"Choose from {listing(by_folded.values(), 'or', most=12)}." if by_folded else ""
+    return f"Choose from {join_words(by_folded.values(), 'or', most=12)}." if by_folded else ""

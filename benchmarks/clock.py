@@ -44,13 +44,13 @@ def main():
         assert run.poll() is None, "the run ended before it was suspended"
         run.communicate()
         played = list(records(folder))
-    seats = [figures for record in played for figures in record.figures]
-    decisions = sum(figures.decisions for figures in seats)
+    seats = [stats for record in played for stats in record.stats]
+    decisions = sum(stats.decisions for stats in seats)
     print(
         f"{4 * len(CORES)} busy processes on {len(CORES)} cores, and two stops of 5 s: {decisions:,} decisions, "
         f"{sum(len(record.faults) for record in played)} faults. A move of 5 ms was charged "
-        f"{sum(figures.total_us for figures in seats) / decisions / 1000:.1f} ms on average, "
-        f"and {max(figures.worst_us for figures in seats) / 1000:.1f} at worst"
+        f"{sum(stats.total_us for stats in seats) / decisions / 1000:.1f} ms on average, "
+        f"and {max(stats.worst_us for stats in seats) / 1000:.1f} at worst"
     )
 
 

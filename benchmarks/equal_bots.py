@@ -6,9 +6,9 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from arena.authoring.workbench import Workbench
-from arena.contest.compare import Comparison
 from arena.model.settings import Settings
+from arena.practice.compare import Comparison
+from arena.practice.setup import PracticeSetup
 from arena.rating.model import Z95
 from arena.uno import Rules
 from benchmarks.runs import ARENA, BOTS, copies, timed_run, write_contest
@@ -22,7 +22,7 @@ def output(*arguments):
 
 def verdicts():
     """As `arena compare --edge 0.05 --rounds 1` gives them, but on one pool of workers."""
-    bench = Workbench(None, sandboxed=True)
+    bench = PracticeSetup(None, sandboxed=True)
     new, old = bench.bots([str(BOTS / "dice")] * 2)
     settings = Settings(name="compare", games=20_000, rules=Rules(rounds=1))
     with bench.dispatcher(None, print) as dispatcher:

@@ -7,11 +7,11 @@ import subprocess
 import time
 from random import Random
 
-from arena.bundles.build import Bundles
+from arena.bots.build import Builder
 from arena.model.bot import Bot
-from arena.model.limits import Limits
-from arena.referee.venue import Venue
-from arena.sandbox.policy import Offer
+from arena.model.settings import Limits
+from arena.referee.executor import BotExecutor
+from arena.sandbox.policy import SandboxConfig
 from arena.sandbox.probe import choose_policy
 from arena.sandbox.sandbox import Sandbox
 from arena.uno import Rules
@@ -83,10 +83,10 @@ def rlcard_game(rounds=5000):
 
 def sandboxed_start(folder, times=200):
     """Start the C bot, get its `ready`, and end it. Gives the sandbox's level too."""
-    bundles, policy = Bundles(folder), choose_policy(Offer())
-    bot = Bot("first", bundles.shelf.add(BOTS / "c"))
+    builder, policy = Builder(folder), choose_policy(SandboxConfig())
+    bot = Bot("first", builder.snapshots.add(BOTS / "c"))
     with pin_to_a_core(), Sandbox(policy) as sandbox:
-        player = Venue(sandbox, bundles).player(bot, Rules(), Limits())
+        player = BotExecutor(sandbox, builder).player(bot, Rules(), Limits())
         return _median(lambda: (player.start(), player.stop()), times), policy.level
 
 

@@ -4,9 +4,17 @@ import dataclasses
 
 import numpy as np
 
-from arena.formats import SwissRound, default_swiss_rounds, gauntlet, match_points, pair, round_robin, seating
 from arena.rating import Results
 from arena.rating.model import BETA
+from arena.tournament.formats import (
+    SwissRound,
+    default_swiss_rounds,
+    gauntlet,
+    match_points,
+    pair,
+    round_robin,
+    seating,
+)
 
 
 def play(skills, tables, deals, luck, rng, same_deals=False):

@@ -6,8 +6,8 @@ from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 
-from arena.formats import default_swiss_rounds, pair, round_robin
 from arena.rating import Results, fixed_point_error, rate
+from arena.tournament.formats import default_swiss_rounds, pair, round_robin
 from benchmarks.ratings_sim import as_results, play, play_swiss_round
 
 GAMES = 1_000_000

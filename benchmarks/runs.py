@@ -58,7 +58,7 @@ def timed_run(folder, *flags, cores=None):
     seconds, own_seconds = time.perf_counter() - began, processor_seconds(process.pid)
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0, complaints.decode()
-    decisions = [sum(seat.decisions for seat in record.figures) for record in records(folder)]
+    decisions = [sum(seat.decisions for seat in record.stats) for record in records(folder)]
     return Run(seconds, own_seconds, usage.ru_maxrss / 1024, len(decisions), sum(decisions))
 
 

@@ -24,7 +24,7 @@ def folder(tmp_path):
 
 def pytest_collection_modifyitems(items):
     """The quick files go last, so that both cores stay busy to the end."""
-    quick = ("bundles", "config", "formats", "rating", "uno", "wire", "yamlfile")
+    quick = ("bots", "file", "formats", "rating", "uno", "protocol", "yamlfile")
     items.sort(key=lambda item: item.path.parent.name in quick)
 
 

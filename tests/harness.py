@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from arena.errors import HostError
-from arena.sandbox.policy import Offer
+from arena.sandbox.policy import SandboxConfig
 from arena.sandbox.probe import try_level
 from tests import warm
 
@@ -24,8 +24,11 @@ SEED = "a seed that is long enough not to be guessed"
 
 
 def actor(role="first", *arguments):
-    """An entry under `bots` for one of the roles in tests/bots/actor."""
-    return {"path": str(ROOT / "tests/bots/actor"), "run": ["python3", "-S", "actor.py", role, *map(str, arguments)]}
+    """An entry under `bots` for one of the roles in tests/programs/actor."""
+    return {
+        "path": str(ROOT / "tests/programs/actor"),
+        "run": ["python3", "-S", "actor.py", role, *map(str, arguments)],
+    }
 
 
 def dice(*names):
@@ -46,7 +49,7 @@ def need(*programs):
 @functools.cache
 def policy(level):
     try:
-        return try_level(level, Offer())
+        return try_level(level, SandboxConfig())
     except HostError as error:
         pytest.skip(f"the {level} level does not work here: {error}")
 

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 
-from arena.wire.messages import json_schemas
+from arena.protocol.messages import json_schemas
 from tests.harness import ROOT, Folder, example
 
 FOLDER = ROOT / "protocol"

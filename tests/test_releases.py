@@ -1,6 +1,6 @@
 """What a release stored, printed and accepted still holds. Each release has a folder in tests/fixtures, made by it.
 
-The folder has a whole `contest` with its results, the `expected` output of some `commands`, and every command's `flags`.
+It has a whole `contest` with its results, the `expected` output of some `commands`, and every command's `flags`.
 """
 
 import csv

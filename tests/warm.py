@@ -12,8 +12,8 @@ from arena.cli import main
 _SERVER = multiprocessing.get_context("forkserver")
 _SERVER.set_forkserver_preload(
     [
-        *("arena.cli.screen", "arena.contest.session", "arena.contest.upkeep", "arena.authoring.intake"),
-        *("arena.reports.terminal", "arena.reports.verify", "tests.warm"),
+        *("arena.cli.console", "arena.tournament.session", "arena.tournament.upkeep", "arena.intake.submit"),
+        *("arena.render.terminal", "arena.tournament.verify", "tests.warm"),
     ]
 )
 

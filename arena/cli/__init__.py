@@ -11,7 +11,7 @@ import typer
 from arena import __version__
 from arena.cli import authoring, matchups, publishing, reading, running
 from arena.errors import ArenaError
-from arena.text import harmless
+from arena.text import escape_controls
 
 _INTERRUPTED = 130
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at the default of 700, importing spends a tenth of its time collecting
@@ -62,11 +62,11 @@ def main() -> None:
     try:
         app(prog_name="arena")
     except ArenaError as error:
-        print(f"Error: {harmless(str(error))}", file=sys.stderr)
+        print(f"Error: {escape_controls(str(error))}", file=sys.stderr)
         sys.exit(error.exit_status)
     except OSError as error:
         where = f": {error.filename}" if error.filename else ""
-        print(harmless(f"Error: {error.strerror or error}{where}"), file=sys.stderr)
+        print(escape_controls(f"Error: {error.strerror or error}{where}"), file=sys.stderr)
         sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)

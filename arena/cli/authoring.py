@@ -7,14 +7,14 @@ import typer
 
 from arena.cli.options import Bot, ContestFile, NoSandbox, OnlyTournament, Workers
 from arena.errors import UsageError
-from arena.places import DEFAULT_SUBMISSIONS
+from arena.paths import DEFAULT_SUBMISSIONS
 
 
 def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write it.")] = Path()) -> None:
     """Write a contest that runs as it is."""
     import shlex
 
-    from arena.authoring import scaffold
+    from arena import scaffold
 
     scaffold.init(folder)
     print(f"Wrote tournaments.yaml, five example bots and an empty submissions folder in {folder.absolute()}.")
@@ -30,7 +30,7 @@ def new(
     """Write a starter bot."""
     import shlex
 
-    from arena.authoring import scaffold
+    from arena import scaffold
 
     files = scaffold.new(folder, lang)
     print(f"Wrote a starter bot. Edit the function `choose` in {files[0]}.")
@@ -41,20 +41,20 @@ def check(
     bot: Bot, contest: ContestFile = None, tournament: OnlyTournament = None, no_sandbox: NoSandbox = False
 ) -> None:
     """Build a bot, try it in every phase, and say what to fix."""
-    from arena.authoring.check import check as check_bot
-    from arena.authoring.checkup_text import full_report
-    from arena.authoring.workbench import Workbench
-    from arena.cli.screen import output
+    from arena.cli.console import output
+    from arena.practice.check import check as check_bot
+    from arena.practice.setup import PracticeSetup
+    from arena.render.check import full_report
     from arena.sandbox.probe import describe_level
 
-    bench, console = Workbench(contest, not no_sandbox, tournament), output()
-    [found] = bench.bots([bot])
-    with bench.venue() as venue:
-        console.print(describe_level(venue.sandbox.policy.level))
-        checkup = check_bot(found, bench.tournaments, venue)
-    for text in full_report(checkup):
+    setup, console = PracticeSetup(contest, not no_sandbox, tournament), output()
+    [found] = setup.bots([bot])
+    with setup.executor() as executor:
+        console.print(describe_level(executor.sandbox.policy.level))
+        result = check_bot(found, setup.tournaments, executor)
+    for text in full_report(result):
         console.print(text, soft_wrap=True)
-    raise typer.Exit(0 if checkup.passed else 1)
+    raise typer.Exit(0 if result.passed else 1)
 
 
 def submit(
@@ -74,9 +74,9 @@ def submit(
 
     They are checked under the tournaments.yaml beside that folder, if there is one.
     """
-    from arena.authoring.intake import Intake
-    from arena.authoring.workbench import Workbench
-    from arena.cli.screen import Screen, output
+    from arena.cli.console import TerminalReporter, output
+    from arena.intake.submit import Intake
+    from arena.practice.setup import PracticeSetup
 
     if to.exists() and not to.is_dir():
         raise UsageError(f"--to names the submissions folder, and {to} is a file.")
@@ -84,14 +84,14 @@ def submit(
         report.touch()  # so that a bad path costs no checks
     if not contest and (beside := to.parent / "tournaments.yaml").is_file():
         contest = beside
-    screen, console = Screen(), output()
+    reporter, console = TerminalReporter(), output()
     if contest:
-        screen.say(f"Checking under the rules and limits of {contest}.")
+        reporter.say(f"Checking under the rules and limits of {contest}.")
     else:
-        screen.say(
+        reporter.say(
             f"There is no tournaments.yaml beside {to}, so the default rules apply. Nothing leaves this machine."
         )
-    intake = Intake(Workbench(contest, not no_sandbox), to, workers, screen.warn)
+    intake = Intake(PracticeSetup(contest, not no_sandbox), to, workers, reporter.warn)
     for text in intake.take_in(bots, name, each):
         console.print(text, soft_wrap=True)
     if report:
@@ -101,12 +101,12 @@ def submit(
 
 def doctor(contest: ContestFile = None, no_sandbox: NoSandbox = False) -> None:
     """Show what this machine can isolate, and which toolchains it has."""
-    from arena.cli.screen import output
-    from arena.config import load
-    from arena.contest.field import offer_for
+    from arena.cli.console import output
     from arena.doctor.report import examine
-    from arena.sandbox.policy import Offer
+    from arena.sandbox.policy import SandboxConfig
+    from arena.tournament.field import sandbox_config
+    from arena.tournament.file import load
 
     console = output()
-    for line in examine(offer_for(load(contest, need_bots=False)) if contest else Offer(), not no_sandbox):
+    for line in examine(sandbox_config(load(contest, need_bots=False)) if contest else SandboxConfig(), not no_sandbox):
         console.print(line, soft_wrap=True)

@@ -7,7 +7,7 @@ import typer
 
 from arena.cli.options import Bot, ContestFile, NoSandbox, OnlyTournament, Workers
 from arena.errors import BotError, UsageError
-from arena.text import harmless
+from arena.text import escape_controls
 
 if TYPE_CHECKING:
     from arena.model.settings import Settings
@@ -47,30 +47,32 @@ def compare(
     import json
     from operator import methodcaller
 
-    from arena.authoring import comparison_text
-    from arena.authoring.workbench import Workbench
-    from arena.cli.screen import Screen
-    from arena.contest.compare import Comparison
+    from arena.cli.console import TerminalReporter
+    from arena.practice.compare import Comparison
+    from arena.practice.setup import PracticeSetup
+    from arena.render import comparison as comparison_text
 
     if not against and (more or seats > 2):
         raise UsageError("Two bots meet head to head. For more bots or seats, name the field with --against BOT...")
     if not (0.0001 <= edge < 0.5 and 0.000001 <= alpha < 0.5):
         raise UsageError("--edge and --alpha are shares above 0 and below 0.5: write 0.03 for 3%.")
-    bench = Workbench(contest, not no_sandbox, tournament)
-    bots = bench.bots([new, old, *(against or ()), *(more or ())])
-    settings = _terms(bench.settings, "compare", seats, target, rounds).model_copy(update={"games": max_games})
+    setup = PracticeSetup(contest, not no_sandbox, tournament)
+    bots = setup.bots([new, old, *(against or ()), *(more or ())])
+    settings = _terms(setup.settings, "compare", seats, target, rounds).model_copy(update={"games": max_games})
     comparison = Comparison(bots[0], bots[1], bots[2:], settings, seed or secrets.token_hex(8), edge, alpha)
-    with Screen(capped=True) as screen:
-        with bench.dispatcher(workers, screen.warn) as dispatcher:
-            auditions = {bot.name: methodcaller("audition", bot, settings.rules, settings.limits) for bot in bots}
-            for name, refusal in dispatcher.errands(auditions):
+    with TerminalReporter(capped=True) as reporter:
+        with setup.dispatcher(workers, reporter.warn) as dispatcher:
+            startup_checks = {
+                bot.name: methodcaller("startup_check", bot, settings.rules, settings.limits) for bot in bots
+            }
+            for name, refusal in dispatcher.run_calls(startup_checks):
                 if refusal:
                     raise BotError(f"{name} cannot play. {refusal}")
-            comparison.play(dispatcher, screen.progress)
+            comparison.play(dispatcher, reporter.progress)
         for warning in comparison_text.fault_warnings(comparison):
-            screen.warn(warning)
+            reporter.warn(warning)
     lines = [json.dumps(comparison_text.as_json(comparison))] if as_json else comparison_text.sentences(comparison)
-    print(harmless("\n".join(lines)))
+    print(escape_controls("\n".join(lines)))
 
 
 def watch(
@@ -85,15 +87,15 @@ def watch(
     no_sandbox: NoSandbox = False,
 ) -> None:
     """Play one game, and show it with your bot's stderr beside its moves."""
-    from arena.authoring import one_game
-    from arena.authoring.workbench import Workbench
-    from arena.cli.screen import output
+    from arena.cli import one_game
+    from arena.cli.console import output
+    from arena.practice.setup import PracticeSetup
 
-    bench, console = Workbench(contest, not no_sandbox, tournament), output()
-    bots = bench.bots([bot, *_opponents(opponents)])
-    settings = _terms(bench.settings, "watch", len(bots), target, rounds)
-    with bench.venue() as venue:
-        for line in one_game.watch(bots, settings, seed or secrets.token_hex(8), venue, open_cards):
+    setup, console = PracticeSetup(contest, not no_sandbox, tournament), output()
+    bots = setup.bots([bot, *_opponents(opponents)])
+    settings = _terms(setup.settings, "watch", len(bots), target, rounds)
+    with setup.executor() as executor:
+        for line in one_game.watch(bots, settings, seed or secrets.token_hex(8), executor, open_cards):
             console.print(line, soft_wrap=True)
 
 
@@ -107,17 +109,17 @@ def play(
     no_sandbox: NoSandbox = False,
 ) -> None:
     """Sit down against bots in the terminal."""
-    from arena.authoring import one_game
-    from arena.authoring.human import QuitError
-    from arena.authoring.workbench import Workbench
-    from arena.cli.screen import output
+    from arena.cli import one_game
+    from arena.cli.console import output
+    from arena.cli.human import QuitError
+    from arena.practice.setup import PracticeSetup
 
-    bench = Workbench(contest, not no_sandbox, tournament)
-    bots = bench.bots(_opponents(opponents))
-    settings = _terms(bench.settings, "play", len(bots) + 1, target, rounds)
-    with bench.venue() as venue:
+    setup = PracticeSetup(contest, not no_sandbox, tournament)
+    bots = setup.bots(_opponents(opponents))
+    settings = _terms(setup.settings, "play", len(bots) + 1, target, rounds)
+    with setup.executor() as executor:
         try:
-            one_game.play(bots, settings, seed or secrets.token_hex(8), venue, output(), input)
+            one_game.play(bots, settings, seed or secrets.token_hex(8), executor, output(), input)
         except QuitError:
             print("\nYou have left the table.")
 

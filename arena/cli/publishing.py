@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from arena.cli.options import OnlyTournament, Results
-from arena.places import DEFAULT_RESULTS, DEFAULT_SITE
-from arena.text import count, listing, one_line
+from arena.paths import DEFAULT_RESULTS, DEFAULT_SITE
+from arena.text import count, join_words, one_line
 
 DEFAULT_GAMES = 100
 
@@ -32,7 +32,7 @@ def publish(
 ) -> None:
     """Write the leaderboards and replays as a static site."""
     import arena.site
-    from arena.cli.screen import Screen
+    from arena.cli.console import TerminalReporter
     from arena.store import open_for_reading
 
     choices = arena.site.Choices(title, games, tournament, anonymous, show_stderr, gauntlet_games)
@@ -40,11 +40,11 @@ def publish(
         boards, aliases = arena.site.publish(store, site, choices)
     for name, alias in sorted(aliases.items()):
         print(f"{alias}\t{one_line(name)}")
-    screen = Screen()
+    reporter = TerminalReporter()
     if held_back := [board.standings.tournament.name for board in boards if board.held_back and games]:
-        screen.say(
-            f"No games of {listing(held_back)} are shown, since a gauntlet deals the same cards to a bot that is "
+        reporter.say(
+            f"No games of {join_words(held_back)} are shown, since a gauntlet deals the same cards to a bot that is "
             "handed in again. Run `arena reveal` first, or pass --gauntlet-games."
         )
     replays = count(sum(len(board.picks) for board in boards), "replay")
-    screen.say(f"Published {count(len(boards), 'tournament')} and {replays}. Open {site / 'index.html'}")
+    reporter.say(f"Published {count(len(boards), 'tournament')} and {replays}. Open {site / 'index.html'}")

@@ -9,8 +9,8 @@ import typer
 
 from arena.cli.options import OnlyTournament, Results
 from arena.errors import ArenaError, UsageError
-from arena.places import DEFAULT_RESULTS
-from arena.text import count, harmless
+from arena.paths import DEFAULT_RESULTS
+from arena.text import count, escape_controls
 
 
 class Form(StrEnum):
@@ -31,11 +31,11 @@ def leaderboard(
     ] = False,
 ) -> None:
     """Print the standings, also while a run is going."""
-    from arena.cli.screen import output
-    from arena.reports import exports
-    from arena.reports.standings import standings_of
-    from arena.reports.terminal import print_leaderboards
+    from arena.cli.console import output
+    from arena.render import exports
+    from arena.render.terminal import print_leaderboards
     from arena.store import open_for_reading
+    from arena.tournament.standings import standings_of
 
     with open_for_reading(results) as store:
         leaderboards = [standings_of(store, each) for each in store.tournaments(tournament)]
@@ -63,7 +63,7 @@ def games(
     """Print one JSON line for each game, in schedule order."""
     import json
 
-    from arena.reports.listing import list_games
+    from arena.render.games import list_games
     from arena.store import open_for_reading
 
     if lost and bot is None:
@@ -71,9 +71,11 @@ def games(
     with open_for_reading(results) as store:
         tournaments = store.tournaments(tournament)
         for each in tournaments:
-            for entrant in each.entrants:
-                if entrant.bot.name == bot and entrant.excluded:
-                    print(harmless(f"{bot} is excluded from {each.name}. {entrant.excluded}"), file=sys.stderr)
+            for participant in each.participants:
+                if participant.bot.name == bot and participant.excluded:
+                    print(
+                        escape_controls(f"{bot} is excluded from {each.name}. {participant.excluded}"), file=sys.stderr
+                    )
         for line in list_games(store, tournaments, bot, faults):
             if not lost or (bot, 1) not in zip(line["bots"], line["ranks"], strict=True):
                 print(json.dumps(line, separators=(",", ":")))
@@ -97,13 +99,13 @@ def replay(
     ] = None,
 ) -> None:
     """Show one game, move by move."""
-    from arena.authoring.keepsakes import folder_with
-    from arena.cli.screen import output
-    from arena.reports import narration
-    from arena.reports.listing import find_game
-    from arena.reports.replay import wire as wire_lines
+    from arena.cli.console import output
+    from arena.practice.game_cache import folder_with
+    from arena.protocol.unknown import with_unknown_parts
+    from arena.referee.replay import wire as wire_lines
+    from arena.render import narration
+    from arena.render.games import find_game
     from arena.store import open_for_reading
-    from arena.wire.future import from_the_future
 
     if (wire and seat is None) or (unknown and not wire):
         raise UsageError("--wire needs --seat N, the seat whose messages you want, and --unknown needs --wire.")
@@ -117,16 +119,18 @@ def replay(
             raise UsageError(f"Game {stored.id} has seats 0 to {len(stored.bots) - 1}, so there is no seat {seat}.")
         if wire and seat is not None:
             lines = wire_lines(stored, seat)
-            sys.stdout.buffer.writelines(map(from_the_future, lines) if unknown else lines)
+            sys.stdout.buffer.writelines(map(with_unknown_parts, lines) if unknown else lines)
             sys.stdout.flush()
             return
         if html:
             from arena.site import replay_page
 
             current = store.tournament(stored.tournament)
-            labels = {entrant.bot.name: entrant.label for entrant in current.entrants} if current else {}
+            labels = (
+                {participant.bot.name: participant.label for participant in current.participants} if current else {}
+            )
             html.write_text(replay_page(stored, labels), encoding="utf-8")
-            print(harmless(f"Wrote {html}"), file=sys.stderr)
+            print(escape_controls(f"Wrote {html}"), file=sys.stderr)
             return
         console = output()
         for line in narration.account(stored, seat, results):
@@ -135,27 +139,31 @@ def replay(
 
 def verify(results: Results = DEFAULT_RESULTS, tournament: OnlyTournament = None) -> None:
     """Referee every stored game again, and recompute the standings."""
-    from arena.cli.screen import Screen
-    from arena.reports.verify import problems_in
+    from arena.cli.console import TerminalReporter
     from arena.store import open_for_reading
+    from arena.tournament.verify import problems_in
 
-    with open_for_reading(results) as store, Screen() as screen:
+    with open_for_reading(results) as store, TerminalReporter() as reporter:
         problems = [f"the store is damaged: {damage}" for damage in store.damage()]
         print(*(f"{problem}\n" for problem in problems), sep="", end="")
         tournaments, found = store.tournaments(tournament), len(problems)
         total = sum(each.planned_games for each in tournaments)
         for each in tournaments:
-            games_before, found_before = screen.played, found
-            for problem in problems_in(store, each, lambda: screen.progress(screen.played + 1, total)):
-                print(harmless(f"{each.name}: {problem}"))
+            games_before, found_before = reporter.played, found
+            for problem in problems_in(store, each, lambda: reporter.progress(reporter.played + 1, total)):
+                print(escape_controls(f"{each.name}: {problem}"))
                 found += 1
             if found == found_before:
-                checked = count(screen.played - games_before, "game")
+                checked = count(reporter.played - games_before, "game")
                 verdict = f"{checked}, their deals, the schedule and the ratings all check out."
-                print(harmless(f"{each.name}: {verdict if screen.played > games_before else 'no game was played.'}"))
+                print(
+                    escape_controls(
+                        f"{each.name}: {verdict if reporter.played > games_before else 'no game was played.'}"
+                    )
+                )
         if superseded := store.superseded_games(tournament):
             print(f"Not checked: {count(superseded, 'stored game')} that no longer count.")
     if found:
         raise ArenaError(f"Found {count(found, 'problem')}. Games that are only missing can be played by `arena run`.")
-    if not screen.played:
+    if not reporter.played:
         raise ArenaError(f"No game counts in {results}, so nothing was checked. Is it a whole copy of the results?")

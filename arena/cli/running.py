@@ -8,8 +8,8 @@ import typer
 
 from arena.cli.options import NoSandbox, OnlyTournament, Results, Workers, seconds_in
 from arena.errors import ArenaError, UsageError
-from arena.places import DEFAULT_RESULTS
-from arena.text import count, harmless, listing
+from arena.paths import DEFAULT_RESULTS
+from arena.text import count, escape_controls, join_words
 
 _GO_ON = "Every finished game is kept. Run the same command again to go on."
 
@@ -37,10 +37,10 @@ def run(
     tls_key: Annotated[Path | None, _tls_file("this machine's key")] = None,
 ) -> None:
     """Play what has not been played yet, then print the leaderboards."""
+    from arena.cli.console import TerminalReporter
     from arena.cli.reading import Form, leaderboard
-    from arena.cli.screen import Screen
-    from arena.config import load
-    from arena.contest.session import RunOptions, rehearse_contest, run_contest
+    from arena.tournament.file import load
+    from arena.tournament.session import RunOptions, dry_run_contest, run_contest
     from arena.workers.scheduler import Scheduler, Tls
 
     max_seconds = math.inf if max_time is None else seconds_in(max_time)
@@ -51,24 +51,24 @@ def run(
     contest = load(file)
     results = results or (file if file.is_dir() else file.parent) / DEFAULT_RESULTS
     options = RunOptions(results, tournament, workers, not no_sandbox, strict, max_seconds, cluster)
-    with Screen(says_data=dry_run) as screen:
+    with TerminalReporter(says_data=dry_run) as reporter:
         for warning in contest.warnings:
-            screen.warn(warning)
+            reporter.warn(warning)
         if dry_run:
-            rehearse_contest(contest, options, screen)
+            dry_run_contest(contest, options, reporter)
             return
         try:
-            ending = run_contest(contest, options, screen)
+            ending = run_contest(contest, options, reporter)
         except KeyboardInterrupt:
-            screen.say(f"Interrupted. {_GO_ON}")
+            reporter.say(f"Interrupted. {_GO_ON}")
             raise
     if ending.played:
-        screen.say(f"Played {count(ending.played, 'game')} {screen.pace(ending.played)}.\n")
+        reporter.say(f"Played {count(ending.played, 'game')} {reporter.pace(ending.played)}.\n")
     leaderboard(results, tournament, Form.TABLE)
     if not ending.finished:
-        screen.say(f"Stopped after --max-time {max_time}. {_GO_ON}")
+        reporter.say(f"Stopped after --max-time {max_time}. {_GO_ON}")
     if ending.unplayable:
-        raise ArenaError(f"{listing(ending.unplayable)} could not be played, for want of working bots.")
+        raise ArenaError(f"{join_words(ending.unplayable)} could not be played, for want of working bots.")
 
 
 def reveal(
@@ -77,11 +77,13 @@ def reveal(
     force: Annotated[bool, typer.Option("--force", help="Even if a tournament is unfinished.")] = False,
 ) -> None:
     """Make the seed public, which closes the tournament to further games."""
-    from arena.contest import upkeep
     from arena.model.match import seed_hash
+    from arena.tournament import upkeep
 
     for closed in upkeep.reveal(results, tournament, force):
-        print(harmless(f"{closed.name} is closed.\n  Seed: {closed.seed}\n  Seed hash: {seed_hash(closed.seed)}"))
+        print(
+            escape_controls(f"{closed.name} is closed.\n  Seed: {closed.seed}\n  Seed hash: {seed_hash(closed.seed)}")
+        )
 
 
 def prune(
@@ -90,7 +92,7 @@ def prune(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count them, and delete nothing.")] = False,
 ) -> None:
     """Delete superseded games and bots."""
-    from arena.contest import upkeep
+    from arena.tournament import upkeep
 
     pruned = upkeep.prune(results, tournament, dry_run)
     verb = "Would delete" if dry_run else "Deleted"

@@ -11,10 +11,10 @@ from arena import __version__
 from arena.doctor.guarantees import try_guarantees
 from arena.errors import ArenaError, HostError
 from arena.sandbox.finish import run_to_end
-from arena.sandbox.policy import Offer, Policy, Quota
+from arena.sandbox.policy import Policy, Quota, SandboxConfig
 from arena.sandbox.probe import ADVICE, choose_policy, try_level
 from arena.sandbox.sandbox import Sandbox
-from arena.text import count, harmless
+from arena.text import count, escape_controls
 from arena.workers.cores import usable_cores
 
 _TOOLCHAINS = {
@@ -30,21 +30,21 @@ _TOOLCHAINS = {
 }
 
 
-def examine(offer: Offer, sandboxed: bool) -> Iterator[Text]:
+def examine(config: SandboxConfig, sandboxed: bool) -> Iterator[Text]:
     """The report, line by line. Raises ArenaError at its end if strangers' bots would not be safe here."""
     system = f"{platform.system()} {platform.release()}, {count(usable_cores(), 'usable core')}"
     yield Text(f"UNO Arena {__version__} on Python {platform.python_version()}, {system}")
     yield Text("\nSandbox levels", "bold")
     for level, advice in ADVICE.items():
         try:
-            try_level(level, offer)
+            try_level(level, config)
             yield _line(True, f"{level}: works")
         except HostError as error:
             yield _line(None, f"{level}: {error}.\n       {advice}")
     try:
-        policy = choose_policy(offer, sandboxed)
+        policy = choose_policy(config, sandboxed)
     except HostError:
-        yield from _toolchains(try_level("none", offer))
+        yield from _toolchains(try_level("none", config))
         raise ArenaError("No sandbox works here. `--no-sandbox` will run bots that you trust.") from None
 
     yield Text(f"\nAt the level that will be used, {policy.level}, a bot cannot", "bold")
@@ -73,4 +73,4 @@ def _toolchains(policy: Policy) -> Iterator[Text]:
 
 def _line(good: bool | None, text: str) -> Text:
     mark = {True: ("ok  ", "green"), False: ("BAD ", "bold red"), None: ("no  ", "yellow")}[good]
-    return Text.assemble("  ", mark, " ", harmless(text))
+    return Text.assemble("  ", mark, " ", escape_controls(text))

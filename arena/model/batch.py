@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from arena.model.bot import Bot
-from arena.model.limits import Limits
+from arena.model.settings import Limits
 from arena.uno.rules import Rules
 
 # Fixed, because where a batch ends decides when bots are restarted, and so can change results.

@@ -7,7 +7,7 @@ Command = tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Submission:
+class BotSource:
     """Where a bot's files are, and the commands that the organiser gave for it, if any."""
 
     name: str

@@ -41,7 +41,7 @@ class Match:
         return hashlib.blake2b(deal.to_bytes(8), key=self.deals_key, digest_size=16).digest()
 
 
-class Matchmaker:
+class MatchFactory:
     """Makes the matches of one tournament."""
 
     def __init__(self, settings: Settings, seed: str) -> None:

@@ -4,7 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from arena.model.level import Level
+from arena.model.match import game_id
+from arena.model.sandbox_level import SandboxLevel
+from arena.model.settings import Limits
+from arena.uno.rules import Rules
 
 FaultKind = Literal["timeout", "crash", "malformed", "illegal", "resources", "absent"]
 
@@ -27,7 +30,7 @@ class Fault:
     forfeit: bool = True
 
 
-class Figures(NamedTuple):
+class SeatStats(NamedTuple):
     """One seat's part in a game. Stored by position, so a new field goes at the end."""
 
     rank: int
@@ -57,15 +60,32 @@ class Record:
     clock: tuple[tuple[int, int], ...]  # after the move at this index, its seat's `time_ms` fell to this
     rounds: int
     stalled_rounds: int
-    figures: tuple[Figures, ...]
+    stats: tuple[SeatStats, ...]
     faults: tuple[Fault, ...]
-    level: Level
+    level: SandboxLevel
+
+
+@dataclass(frozen=True, slots=True)
+class StoredGame:
+    """A record, with all that is needed to replay and describe it. `bots` and `hashes` go by seat."""
+
+    tournament: str
+    match_id: str
+    bots: tuple[str, ...]
+    hashes: tuple[str, ...]
+    rules: Rules
+    limits: Limits
+    record: Record
+
+    @property
+    def id(self) -> str:
+        return game_id(self.match_id, self.record.number)
 
 
 def streaks_after(streaks: Sequence[int], records: Iterable[Record]) -> tuple[int, ...]:
     """Each bot's forfeits in a row, after more games of a batch."""
     counts = list(streaks)
     for record in records:
-        for bot, figures in zip(record.seating, record.figures, strict=True):
-            counts[bot] = counts[bot] + 1 if figures.forfeited else 0
+        for bot, stats in zip(record.seating, record.stats, strict=True):
+            counts[bot] = counts[bot] + 1 if stats.forfeited else 0
     return tuple(counts)

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from arena.model.bot import Bot
-from arena.model.level import Level
+from arena.model.sandbox_level import SandboxLevel
 from arena.model.settings import Settings
 
 
 @dataclass(frozen=True, slots=True)
-class Entrant:
+class Participant:
     """A bot in the field, or `excluded` from it for the reason given. One whose files were refused has no hash."""
 
     bot: Bot
@@ -20,7 +20,7 @@ class Entrant:
     description: str = ""
 
 
-class Slot(NamedTuple):
+class ScheduledMatch(NamedTuple):
     """A match in the schedule."""
 
     match_id: str
@@ -35,9 +35,9 @@ class Tournament:
 
     settings: Settings
     seed: str = field(repr=False)
-    level: Level
-    entrants: tuple[Entrant, ...] = ()
-    schedule: list[Slot] = field(default_factory=list)
+    level: SandboxLevel
+    participants: tuple[Participant, ...] = ()
+    schedule: list[ScheduledMatch] = field(default_factory=list)
     byes: list[tuple[str, ...]] = field(default_factory=list)  # for each Swiss round paired so far
     planned_matches: int = 0
 
@@ -52,4 +52,8 @@ class Tournament:
     @property
     def bots(self) -> dict[str, Bot]:
         """The bots that play, in order of name."""
-        return dict(sorted((entrant.bot.name, entrant.bot) for entrant in self.entrants if not entrant.excluded))
+        return dict(
+            sorted(
+                (participant.bot.name, participant.bot) for participant in self.participants if not participant.excluded
+            )
+        )

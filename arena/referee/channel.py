@@ -8,9 +8,9 @@ import select
 import sys
 import termios
 
+from arena.protocol.lines import MAX_REPLY_BYTES
 from arena.referee import faults
 from arena.sandbox.process import Process
-from arena.wire.lines import MAX_REPLY_BYTES
 
 _BLANK = re.compile(rb"(?:\s+|\xef\xbb\xbf)*")  # with byte-order marks
 

@@ -4,12 +4,12 @@ import os
 from time import monotonic_ns
 from typing import Any
 
+from arena.protocol import lines
 from arena.referee import faults
 from arena.referee.channel import Channel
 from arena.referee.faults import FaultError, OverdueError
 from arena.referee.stopwatch import MS, Stopwatch
 from arena.sandbox.process import Process
-from arena.wire import lines
 
 _INSPECTION_NS = 20 * MS
 _EXIT_REPORT_S = 1

@@ -5,10 +5,10 @@ import re
 import orjson
 
 from arena.model.record import FAULTS_BEFORE_ABSENT, Fault, FaultKind
+from arena.protocol.lines import MAX_REPLY_BYTES, decode
 from arena.sandbox.launcher.keeper import CANNOT_EXECUTE
 from arena.sandbox.process import describe_exit
 from arena.text import clip, one_line, readable
-from arena.wire.lines import MAX_REPLY_BYTES, decode
 
 _REQUEST_CHARS, _REPLY_CHARS, _STDERR_CHARS = 8000, 1000, 2000
 _TO_STDERR = "Print only replies on stdout, and send debug text to stderr."

@@ -6,7 +6,8 @@ import select
 from collections.abc import Callable
 from time import monotonic_ns
 
-from arena.model.limits import Limits
+from arena.model.settings import Limits
+from arena.protocol.lines import KNOWN_REPLIES, is_blank, remember
 from arena.referee import faults
 from arena.referee.conversation import Conversation, decode
 from arena.referee.faults import FaultError
@@ -14,7 +15,6 @@ from arena.referee.stopwatch import MS, Stopwatch
 from arena.referee.trust import QUICK_NS, Trust
 from arena.sandbox.process import Process
 from arena.uno.moves import Move
-from arena.wire.lines import KNOWN_REPLIES, is_blank, remember
 
 
 class Player:

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arena.model.bot import Command
-from arena.model.level import Level
+from arena.model.sandbox_level import SandboxLevel
 from arena.sandbox import toolchains, visible
 from arena.sandbox.launcher import identity, landlock
-from arena.sandbox.launcher.orders import Order, Setup
+from arena.sandbox.launcher.requests import LaunchRequest, Setup
 from arena.sandbox.launcher.serve import HOME_PREFIX
 from arena.sandbox.syscalls import compile_filter
 
@@ -41,7 +41,7 @@ _JAVA_OPTIONS = (
 
 
 @dataclass(frozen=True)
-class Offer:
+class SandboxConfig:
     """The organiser's wishes: the interpreter, more paths to read, and the paths that must stay unread."""
 
     python: Path | None = None
@@ -68,7 +68,7 @@ class Policy:
     path: str
 
     @property
-    def level(self) -> Level:
+    def level(self) -> SandboxLevel:
         """How well programs are isolated."""
         return self.setup["level"]
 
@@ -76,11 +76,11 @@ class Policy:
         """Whether a bare command name is on a confined program's PATH."""
         return program in _PYTHON or shutil.which(program, path=self.path) is not None
 
-    def order(self, command: Command, folder: Path, quota: Quota, writable: bool) -> Order:
+    def request(self, command: Command, folder: Path, quota: Quota, writable: bool) -> LaunchRequest:
         """The order to start one program."""
         program = self.python if command[0] in _PYTHON else command[0]
         java = _JAVA_OPTIONS.format(heap=max(8, quota.memory_mb * 3 // 4 - 48))
-        return Order(
+        return LaunchRequest(
             command=[program, *command[1:]],
             folder=str(folder.resolve()),
             writable=writable,
@@ -92,9 +92,9 @@ class Policy:
         )
 
 
-def make_policy(level: Level, offer: Offer) -> Policy:
+def make_policy(level: SandboxLevel, config: SandboxConfig) -> Policy:
     """Find the toolchains and work out the layers. Whether they work here is for `probe` to say."""
-    python, for_python = toolchains.python_toolchain(offer.python)
+    python, for_python = toolchains.python_toolchain(config.python)
     temp = os.path.realpath(tempfile.gettempdir())
     setup = Setup(level=level, visible=[], links={}, filter=b"", uids=None, temp=temp)
     found = [for_python, *toolchains.other_toolchains()]
@@ -103,9 +103,9 @@ def make_policy(level: Level, offer: Offer) -> Policy:
     if level == "none":
         return Policy(setup, str(python), os.pathsep.join([*own, os.environ.get("PATH", os.defpath)]))
 
-    wanted = [*visible.SYSTEM, *(need for toolchain in found for need in toolchain.needs), *offer.read]
-    home = {Path(os.path.expanduser("~")).absolute()} - {Path("/"), *offer.read}
-    private = [*offer.private, *home, Path(temp, HOME_PREFIX), *Path(temp).glob(HOME_PREFIX + "*")]
+    wanted = [*visible.SYSTEM, *(need for toolchain in found for need in toolchain.needs), *config.read]
+    home = {Path(os.path.expanduser("~")).absolute()} - {Path("/"), *config.read}
+    private = [*config.private, *home, Path(temp, HOME_PREFIX), *Path(temp).glob(HOME_PREFIX + "*")]
     setup["visible"], setup["links"] = visible.survey(wanted, private)
     setup["uids"] = identity.spare_uids()
     apart = level == "full" or setup["uids"] is not None

@@ -6,14 +6,14 @@ import tempfile
 from pathlib import Path
 
 from arena.errors import HostError, UsageError
-from arena.model.level import Level
+from arena.model.sandbox_level import SandboxLevel
 from arena.sandbox.finish import run_to_end
-from arena.sandbox.policy import Offer, Policy, Quota, make_policy
+from arena.sandbox.policy import Policy, Quota, SandboxConfig, make_policy
 from arena.sandbox.sandbox import Sandbox
 
 LEVEL_VARIABLE = "ARENA_SANDBOX"
 
-ADVICE: dict[Level, str] = {
+ADVICE: dict[SandboxLevel, str] = {
     "full": "It needs Linux 5.12 or later, and either root or user namespaces. On Ubuntu 24.04, allow them with "
     "`sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`. In Docker it needs `--privileged`, which "
     "weakens the container, so `confined` is the better choice there.",
@@ -22,13 +22,13 @@ ADVICE: dict[Level, str] = {
 }
 
 
-def try_level(level: Level, offer: Offer) -> Policy:
+def try_level(level: SandboxLevel, config: SandboxConfig) -> Policy:
     """The policy for a level, once Python has run under it. Raises HostError with the step that failed."""
     if level == "none":
-        return make_policy(level, offer)
+        return make_policy(level, config)
     if sys.platform != "linux":
         raise HostError(f"this is {sys.platform}, not Linux")
-    policy = make_policy(level, offer)
+    policy = make_policy(level, config)
     with tempfile.TemporaryDirectory() as folder, Sandbox(policy) as sandbox:
         os.chmod(folder, 0o755)
         trial = run_to_end(sandbox.start(("python3", "-c", ""), Path(folder), Quota(256, 8)), seconds=60)
@@ -37,10 +37,10 @@ def try_level(level: Level, offer: Offer) -> Policy:
     return policy
 
 
-def choose_policy(offer: Offer, sandboxed: bool = True) -> Policy:
+def choose_policy(config: SandboxConfig, sandboxed: bool = True) -> Policy:
     """The strongest level that works here, or the one that ARENA_SANDBOX names. Never `none` unless asked."""
     if not sandboxed:
-        return try_level("none", offer)
+        return try_level("none", config)
     wanted = os.environ.get(LEVEL_VARIABLE)
     levels = [level for level in ADVICE if not wanted or wanted == level]
     if not levels:
@@ -48,7 +48,7 @@ def choose_policy(offer: Offer, sandboxed: bool = True) -> Policy:
     reasons = []
     for level in levels:
         try:
-            return try_level(level, offer)
+            return try_level(level, config)
         except HostError as error:
             reasons.append(f"  {level}: {error}. {ADVICE[level]}")
     raise HostError(
@@ -57,7 +57,7 @@ def choose_policy(offer: Offer, sandboxed: bool = True) -> Policy:
     )
 
 
-def describe_level(level: Level) -> str:
+def describe_level(level: SandboxLevel) -> str:
     """The level, as it is announced."""
     return {
         "full": "Sandbox: full.",

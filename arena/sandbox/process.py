@@ -7,9 +7,9 @@ import signal
 import socket
 
 from arena.errors import HostError
-from arena.model.level import Level
+from arena.model.sandbox_level import SandboxLevel
 from arena.sandbox import disk, memory
-from arena.sandbox.launcher.orders import Order
+from arena.sandbox.launcher.requests import LaunchRequest
 from arena.sandbox.meter import Meter
 from arena.text import readable
 
@@ -21,12 +21,12 @@ _JAVA_NOTICE = "Picked up JAVA_TOOL_OPTIONS:"
 class Process:
     """A confined program and all that it starts. `stdin`, `stdout` and `stderr` are non-blocking descriptors."""
 
-    def __init__(self, level: Level, order: Order, control: socket.socket, streams: list[int]) -> None:
+    def __init__(self, level: SandboxLevel, request: LaunchRequest, control: socket.socket, streams: list[int]) -> None:
         self.stdin, self.stdout, self.stderr = streams
         self.paused = False
         self.peak_memory = 0
         self._level = level
-        self._order = order
+        self._order = request
         self._control = control
         self._reports: dict[str, str] = {}
         self._unparsed = b""
@@ -83,20 +83,20 @@ class Process:
 
     def excess(self) -> str | None:
         """The quota that it has passed, as the end of a sentence that begins "It", or None."""
-        order, meter = self._order, self.meter
+        request, meter = self._order, self.meter
         meter.refresh()
-        held = memory.held_by(meter.processes, order["memory"])
+        held = memory.held_by(meter.processes, request["memory"])
         self.peak_memory = max(self.peak_memory, held)
         if self._level == "none":
             return None
-        if held > order["memory"]:
-            return f"used more than its {order['memory'] >> 20} MB of memory"
-        if meter.tasks() > order["tasks"]:
-            return f"had more than its {order['tasks']} processes and threads"
+        if held > request["memory"]:
+            return f"used more than its {request['memory'] >> 20} MB of memory"
+        if meter.tasks() > request["tasks"]:
+            return f"had more than its {request['tasks']} processes and threads"
         watched = [self._reports["scratch"]] if "scratch" in self._reports else []
-        watched += [order["folder"]] if order["writable"] else []
-        if watched and disk.holds_too_much(watched, meter.processes, order["disk"], order["files"]):
-            return f"wrote more than its {order['disk'] >> 20} MB or {order['files']:,} files"
+        watched += [request["folder"]] if request["writable"] else []
+        if watched and disk.holds_too_much(watched, meter.processes, request["disk"], request["files"]):
+            return f"wrote more than its {request['disk'] >> 20} MB or {request['files']:,} files"
         return None
 
     def close_stdin(self) -> None:

@@ -10,7 +10,7 @@ from typing import Self
 
 from arena.errors import HostError
 from arena.model.bot import Command
-from arena.sandbox.launcher import orders
+from arena.sandbox.launcher import requests
 from arena.sandbox.policy import Policy, Quota
 from arena.sandbox.process import Process
 
@@ -49,7 +49,7 @@ class Sandbox:
             )
         answer = b""
         with contextlib.suppress(OSError):
-            orders.send(self._socket, policy.setup)
+            requests.send(self._socket, policy.setup)
             answer = self._socket.recv(4096)
         if answer != b"ready\n":
             self.close()
@@ -61,7 +61,7 @@ class Sandbox:
 
         A command that cannot be executed is the program's own failure: it says so on stderr and exits with 127.
         """
-        order = self.policy.order(command, folder, quota, writable)
+        request = self.policy.request(command, folder, quota, writable)
         control, keepers = socket.socketpair()
         (stdin, to_stdin), (from_stdout, stdout), (from_stderr, stderr) = os.pipe(), os.pipe(), os.pipe()
         ours = [to_stdin, from_stdout, from_stderr]
@@ -73,8 +73,8 @@ class Sandbox:
         for descriptor in (stdin, stdout, stderr):
             os.close(descriptor)
         with contextlib.suppress(OSError):
-            orders.send(control, order)
-        return Process(self.policy.level, order, control, ours)
+            requests.send(control, request)
+        return Process(self.policy.level, request, control, ours)
 
     def close(self) -> None:
         """Let the launcher go. It exits once its programs have been closed."""

@@ -6,7 +6,7 @@ import signal
 import tempfile
 
 from arena.errors import HostError
-from arena.sandbox.launcher.orders import OWN_PID
+from arena.sandbox.launcher.requests import OWN_PID
 
 _ALLOWED = """
     read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 lseek close dup dup2 dup3

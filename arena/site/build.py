@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.errors import ArenaError, UsageError
-from arena.reports import exports
-from arena.reports.standings import Standings, standings_of
+from arena.render import exports
 from arena.site import charts
 from arena.site.addresses import bot_address, game_address, tournament_address
 from arena.site.folder import replacing
@@ -16,6 +15,7 @@ from arena.site.pages import assets, render, replay_values
 from arena.site.privacy import Anonymity, Privacy
 from arena.site.selection import Pick, choose_games
 from arena.store import Store
+from arena.tournament.standings import Standings, standings_of
 
 File = tuple[str, str]  # an address, and the text that goes there
 

@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from arena.reports.standings import HeadToHead, Row
-from arena.reports.wording import margin
+from arena.render.wording import margin
+from arena.tournament.standings import HeadToHead, Row
 
 _TICKS = 8
 _SHADES = (0.02, 0.08, 0.16, 0.28)  # how far from an even share each darker shade begins

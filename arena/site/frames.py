@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from arena.reports.replay import Replay, Views, open_view
-from arena.store.games import StoredGame
+from arena.model.record import StoredGame
+from arena.referee.replay import Replay, Views, open_view
 from arena.uno.cards import CARDS, DECK, REVERSE, Card
 from arena.uno.events import Event
 

@@ -14,12 +14,12 @@ from markupsafe import Markup, escape
 
 from arena import __version__
 from arena.model.match import seed_hash
-from arena.reports import wording
+from arena.model.record import StoredGame
+from arena.render import wording
 from arena.site import addresses, charts
 from arena.site.frames import frames_of
 from arena.site.privacy import headline
-from arena.store.games import StoredGame
-from arena.text import count, harmless, listing, one_line
+from arena.text import count, escape_controls, join_words, one_line
 
 # Each file that the pages load, and the files in static/ that it is joined from.
 _ASSETS = {
@@ -60,7 +60,7 @@ def replay_page(game: StoredGame, labels: Mapping[str, str]) -> str:
 
 def _prose(text: str) -> Markup:
     """Text whose `backticks` mark code."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(harmless(text)))))
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(escape_controls(text)))))
 
 
 def _brief(number: float) -> str:
@@ -68,7 +68,7 @@ def _brief(number: float) -> str:
 
 
 def _shown(value: object) -> object:
-    return harmless(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+    return escape_controls(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
 @cache
@@ -90,7 +90,7 @@ def _environment() -> Environment:
         "digests": {name: base64.b64encode(digest).decode() for name, digest in digests.items()},
         "charts": charts,
         "count": count,
-        "listing": listing,
+        "join_words": join_words,
         "seed_hash": seed_hash,
         "version": __version__,
         "wording": wording,

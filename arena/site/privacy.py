@@ -9,15 +9,14 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from arena.formats import Pairing, SwissRound
 from arena.model.bot import Bot
-from arena.model.record import Fault, FaultKind
-from arena.model.tournament import Entrant, Tournament
-from arena.reports.listing import find_game
-from arena.reports.standings import CloseCall, Row, Standings
-from arena.reports.totals import FaultTotal
+from arena.model.record import Fault, FaultKind, StoredGame
+from arena.model.tournament import Participant, Tournament
+from arena.render.games import find_game
 from arena.store import Store
-from arena.store.games import StoredGame
+from arena.tournament.formats import Pairing, SwissRound
+from arena.tournament.standings import CloseCall, Row, Standings
+from arena.tournament.totals import FaultTotal
 
 ALIAS_KEY = "aliases.key"
 
@@ -54,7 +53,9 @@ class Privacy:
 
     def standings(self, standings: Standings) -> Standings:
         """The standings as they are published."""
-        tournament = replace(standings.tournament, entrants=tuple(map(self._entrant, standings.tournament.entrants)))
+        tournament = replace(
+            standings.tournament, participants=tuple(map(self._participant, standings.tournament.participants))
+        )
         rows = [replace(row, faults=[self._total(total) for total in row.faults]) for row in standings.rows]
         return replace(standings, tournament=tournament, rows=rows)
 
@@ -65,10 +66,10 @@ class Privacy:
         )
         return replace(game, record=replace(game.record, faults=tuple(faults)))
 
-    def _entrant(self, entrant: Entrant) -> Entrant:
-        if self._show_stderr or not entrant.excluded:
-            return entrant
-        return replace(entrant, excluded=headline(entrant.excluded))
+    def _participant(self, participant: Participant) -> Participant:
+        if self._show_stderr or not participant.excluded:
+            return participant
+        return replace(participant, excluded=headline(participant.excluded))
 
     def _total(self, total: FaultTotal) -> FaultTotal:
         faults = find_game(self._store, total.game).record.faults
@@ -84,12 +85,12 @@ class Anonymity(Privacy):
 
     def __init__(self, store: Store, tournaments: Sequence[Tournament]) -> None:
         super().__init__(store)
-        entrants = [entrant for tournament in tournaments for entrant in tournament.entrants]
-        self.aliases = _aliases({entrant.bot.name for entrant in entrants}, _alias_key(store.folder))
+        participants = [participant for tournament in tournaments for participant in tournament.participants]
+        self.aliases = _aliases({participant.bot.name for participant in participants}, _alias_key(store.folder))
         self._mentions = {
-            words.casefold(): self.aliases[entrant.bot.name]
-            for entrant in entrants
-            for words in (entrant.label, entrant.bot.name)
+            words.casefold(): self.aliases[participant.bot.name]
+            for participant in participants
+            for words in (participant.label, participant.bot.name)
             if words.strip()
         }
         patterns = (
@@ -120,9 +121,9 @@ class Anonymity(Privacy):
         bots = tuple(self.aliases[name] for name in game.bots)
         return replace(super().game(game), tournament=self._title(game.tournament), bots=bots, hashes=("",) * len(bots))
 
-    def _entrant(self, entrant: Entrant) -> Entrant:
-        alias = self.aliases[entrant.bot.name]
-        return Entrant(Bot(alias, ""), alias, entrant.submissions, entrant.excluded and _EXCLUDED)
+    def _participant(self, participant: Participant) -> Participant:
+        alias = self.aliases[participant.bot.name]
+        return Participant(Bot(alias, ""), alias, participant.submissions, participant.excluded and _EXCLUDED)
 
     def _detail(self, fault: Fault) -> str:
         return _FAULTS[fault.kind]
@@ -138,9 +139,9 @@ class Anonymity(Privacy):
         else:
             field = field.model_copy(update={"source": self._title(field.source)})
         renamed = {"name": self._title(settings.name), "against": self._all(settings.against), "bots": field}
-        entrants = tuple(sorted(tournament.entrants, key=lambda entrant: entrant.label))
+        participants = tuple(sorted(tournament.participants, key=lambda participant: participant.label))
         return replace(
-            tournament, settings=settings.model_copy(update=renamed), entrants=entrants, schedule=[], byes=[]
+            tournament, settings=settings.model_copy(update=renamed), participants=participants, schedule=[], byes=[]
         )
 
     def _all(self, names: Iterable[str]) -> tuple[str, ...]:

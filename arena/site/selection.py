@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.model.match import game_id
-from arena.model.record import Figures
-from arena.reports.listing import find_game
-from arena.reports.standings import Standings
-from arena.reports.totals import tables_of, unpacked
+from arena.model.record import SeatStats, StoredGame
+from arena.render.games import find_game
 from arena.store import Store
-from arena.store.games import StoredGame, Summary
+from arena.store.games import Summary
+from arena.tournament.standings import Standings
+from arena.tournament.totals import tables_of, unpacked
 
 MOST_DECISIONS = 20_000  # a longer game would make a page of many megabytes
 
@@ -100,10 +100,10 @@ class _Catalogue:
     def _columns(self, summaries: list[Summary]) -> tuple[Array, ...]:
         ids = np.array([(summary.position, summary.number) for summary in summaries], np.int32)
         seated, by_seat = unpacked(summaries, self._tables)
-        figures = dict(zip(Figures._fields, np.moveaxis(by_seat, 2, 0), strict=True))
-        order = figures["rank"].argsort(axis=1)
+        stats = dict(zip(SeatStats._fields, np.moveaxis(by_seat, 2, 0), strict=True))
+        order = stats["rank"].argsort(axis=1)
         finish = np.take_along_axis(seated, order, axis=1)
-        scores = np.take_along_axis(figures["score"], order, axis=1)
-        clashes = (figures["challenges"] + figures["catches"]).sum(axis=1)
-        length, forfeits = figures["decisions"].sum(axis=1), np.take_along_axis(figures["forfeited"] > 0, order, axis=1)
+        scores = np.take_along_axis(stats["score"], order, axis=1)
+        clashes = (stats["challenges"] + stats["catches"]).sum(axis=1)
+        length, forfeits = stats["decisions"].sum(axis=1), np.take_along_axis(stats["forfeited"] > 0, order, axis=1)
         return ids, finish, scores[:, 0] - scores[:, 1], clashes, length, forfeits

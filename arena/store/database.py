@@ -8,9 +8,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from arena import __version__
-from arena.errors import ArenaError, HostError
+from arena.errors import ArenaError, DamagedDataError, HostError
 from arena.store import schema
-from arena.store.rows import DamagedRowError
 from arena.store.store import Store
 
 FILE_NAME = "arena.db"
@@ -113,7 +112,7 @@ def _locked(folder: Path) -> Iterator[None]:
 def _explained(file: Path) -> Iterator[None]:
     try:
         yield
-    except (sqlite3.Error, DamagedRowError) as error:
+    except (sqlite3.Error, DamagedDataError) as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
             advice = "The disk may be full. The games stored so far are safe: free some space, and run again to go on."

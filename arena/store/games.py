@@ -2,39 +2,21 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
 
 import orjson
 
-from arena.model.level import Level
-from arena.model.limits import Limits
-from arena.model.match import game_id
-from arena.model.record import Record
-from arena.model.tournament import Slot, Tournament
+from arena.errors import DamagedDataError
+from arena.model.record import Record, StoredGame
+from arena.model.sandbox_level import SandboxLevel
+from arena.model.settings import Limits
+from arena.model.tournament import ScheduledMatch, Tournament
 from arena.store import rows
 from arena.store.rows import GAME_COLUMNS
 from arena.uno.rules import Rules
 
 _ROWS_AT_ONCE = 2000
-
-
-@dataclass(frozen=True, slots=True)
-class StoredGame:
-    """A record, with all that is needed to replay and describe it. `bots` and `hashes` go by seat."""
-
-    tournament: str
-    match_id: str
-    bots: tuple[str, ...]
-    hashes: tuple[str, ...]
-    rules: Rules
-    limits: Limits
-    record: Record
-
-    @property
-    def id(self) -> str:
-        return game_id(self.match_id, self.record.number)
 
 
 class Summary(NamedTuple):
@@ -45,8 +27,8 @@ class Summary(NamedTuple):
     key: bytes
     seating: bytes
     rounds: int
-    level: Level
-    figures: bytes
+    level: SandboxLevel
+    stats: bytes
     faults: str | None
 
 
@@ -82,17 +64,19 @@ class Games:
             if row[1] in among:
                 yield rows.record_of(row)
 
-    def rank_sums(self, slot: Slot, games: int) -> list[int] | None:
+    def rank_sums(self, slot: ScheduledMatch, games: int) -> list[int] | None:
         """The sum of each bot's ranks over a match of so many games. None if the match is unfinished."""
         if self.count(slot.match_id, games) < games:
             return None
         sums = [0] * len(slot.table)
         for record in self.records(slot.match_id, range(games)):
-            for bot, figures in zip(record.seating, record.figures, strict=True):
-                sums[bot] += figures.rank
+            for bot, stats in zip(record.seating, record.stats, strict=True):
+                sums[bot] += stats.rank
         return sums
 
-    def scheduled(self, tournament: Tournament, only_faults: bool = False) -> Iterator[tuple[Slot, StoredGame]]:
+    def scheduled(
+        self, tournament: Tournament, only_faults: bool = False
+    ) -> Iterator[tuple[ScheduledMatch, StoredGame]]:
         """A tournament's games, in schedule order."""
         settings, bots = tournament.settings, tournament.bots
         condition = "AND faults IS NOT NULL" if only_faults else ""
@@ -106,7 +90,9 @@ class Games:
 
     def summaries(self, tournament: Tournament) -> Iterator[list[Summary]]:
         """The same games, some thousands at a time, with no moves and nothing decoded."""
-        found = map(Summary._make, self._in_schedule_order(tournament, ", ".join(Summary._fields[1:])))
+        found = map(
+            Summary._make, self._in_schedule_order(tournament, "number, key, seating, rounds, level, figures, faults")
+        )
         while some := list(islice(found, _ROWS_AT_ONCE)):
             yield some
 
@@ -132,7 +118,7 @@ class Games:
         for *row, checksum in self._sql.execute(query, (rows.match_number(match_id), below)):
             try:
                 yield row[1], rows.record_of(row), rows.checksum(row) == checksum
-            except rows.DamagedRowError:
+            except DamagedDataError:
                 yield row[1], None, False
 
     def _in_schedule_order(self, tournament: Tournament, columns: str, condition: str = "") -> Iterator[Any]:

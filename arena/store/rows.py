@@ -9,28 +9,25 @@ from typing import Any
 
 import orjson
 
-from arena.model.level import LEVELS
-from arena.model.record import Fault, Figures, Record
+from arena.errors import DamagedDataError
+from arena.model.record import Fault, Record, SeatStats
+from arena.model.sandbox_level import SANDBOX_LEVELS
 
 GAME_COLUMNS = "match, number, key, seating, rounds, stalled_rounds, level, figures, absent, faults, clock, moves"
 
 _GAME_TYPES: tuple[Any, ...] = (int, int, bytes, bytes, int, int, str, bytes, bytes, str | None, bytes, bytes)
-_FIGURES = struct.Struct(f"<{len(Figures._fields)}I")
+_FIGURES = struct.Struct(f"<{len(SeatStats._fields)}I")
 _LARGEST = 2**32 - 1
 _CLOCK_BYTES_PER_MOVE = 32
 
 
-class DamagedRowError(Exception):
-    """A row holds what this program never writes."""
-
-
 @contextmanager
 def decoding(what: str) -> Iterator[None]:
-    """Turn any failure to make sense of stored values into DamagedRowError."""
+    """Turn any failure to make sense of stored values into DamagedDataError."""
     try:
         yield
     except (ValueError, TypeError, LookupError, AttributeError, struct.error, zlib.error) as error:
-        raise DamagedRowError(f"{what} cannot be read ({type(error).__name__})") from None
+        raise DamagedDataError(f"{what} cannot be read ({type(error).__name__})") from None
 
 
 def to_json(value: object) -> str:
@@ -58,7 +55,7 @@ def game_row(match: int, record: Record) -> tuple[Any, ...]:
         record.rounds,
         record.stalled_rounds,
         record.level,
-        b"".join(_FIGURES.pack(*(min(number, _LARGEST) for number in figures)) for figures in record.figures),
+        b"".join(_FIGURES.pack(*(min(number, _LARGEST) for number in stats)) for stats in record.stats),
         bytes(record.absent),
         to_json(record.faults) if record.faults else None,
         zlib.compress(orjson.dumps(record.clock)) if record.clock else b"",
@@ -79,10 +76,10 @@ def _clock_of(packed: bytes, moves: int) -> tuple[tuple[int, int], ...]:
 
 
 def record_of(row: Sequence[Any]) -> Record:
-    """The reverse of `game_row`. Raises DamagedRowError."""
-    match, number, key, seating, rounds, stalled_rounds, level, figures, absent, faults, clock, moves = row
+    """The reverse of `game_row`. Raises DamagedDataError."""
+    match, number, key, seating, rounds, stalled_rounds, level, stats, absent, faults, clock, moves = row
     with decoding(f"game {match_id(match)}-{number}"):
-        if not all(map(isinstance, row, _GAME_TYPES)) or level not in LEVELS or number < 0:
+        if not all(map(isinstance, row, _GAME_TYPES)) or level not in SANDBOX_LEVELS or number < 0:
             raise TypeError
         record = Record(
             number=number,
@@ -93,11 +90,11 @@ def record_of(row: Sequence[Any]) -> Record:
             clock=_clock_of(clock, len(moves)),
             rounds=rounds,
             stalled_rounds=stalled_rounds,
-            figures=tuple(map(Figures._make, _FIGURES.iter_unpack(figures))),
+            stats=tuple(map(SeatStats._make, _FIGURES.iter_unpack(stats))),
             faults=tuple(Fault(**fault) for fault in orjson.loads(faults)) if faults else (),
             level=level,
         )
-        seats = range(len(record.figures))
+        seats = range(len(record.stats))
         named = {*record.absent, *(fault.seat for fault in record.faults)}
         if sorted(record.seating) != list(seats) or not named.issubset(seats):
             raise ValueError

@@ -44,7 +44,7 @@ MIGRATIONS: list[tuple[str, ...]] = [
             rounds INTEGER NOT NULL,
             stalled_rounds INTEGER NOT NULL,
             level TEXT NOT NULL,
-            figures BLOB NOT NULL,               -- for each seat, its Figures as little-endian 32-bit numbers
+            figures BLOB NOT NULL,               -- for each seat, its SeatStats as little-endian 32-bit numbers
             absent BLOB NOT NULL,                -- a byte for each absent seat
             faults TEXT,                         -- JSON
             clock BLOB NOT NULL,                 -- zlib of JSON, or empty

@@ -9,9 +9,8 @@ from pydantic import TypeAdapter
 
 from arena.errors import UsageError
 from arena.model.bot import Bot
-from arena.model.limits import Limits
 from arena.model.match import Match
-from arena.model.settings import Settings
+from arena.model.settings import Limits, Settings
 from arena.model.tournament import Tournament
 from arena.store import rows
 from arena.store.games import Games
@@ -61,8 +60,10 @@ class Store:
 
     def tournament(self, name: str) -> Tournament | None:
         """The tournament with this name, if one is stored."""
-        columns = "settings", "seed", "level", "entrants", "byes", "planned_matches"
-        row = self._sql.execute(f"SELECT {', '.join(columns)} FROM tournaments WHERE name = ?", (name,)).fetchone()
+        columns = "settings", "seed", "level", "participants", "byes", "planned_matches"
+        row = self._sql.execute(
+            "SELECT settings, seed, level, entrants, byes, planned_matches FROM tournaments WHERE name = ?", (name,)
+        ).fetchone()
         if not row:
             return None
         stored = dict(zip(columns, row, strict=True))
@@ -73,7 +74,7 @@ class Store:
                 (rows.match_id(match), [bot for bot, _ in orjson.loads(bots)], meeting, swiss_round)
                 for match, bots, meeting, swiss_round in self._sql.execute(query, (name,))
             ]
-            decoded = {part: orjson.loads(stored[part]) for part in ("settings", "entrants", "byes")}
+            decoded = {part: orjson.loads(stored[part]) for part in ("settings", "participants", "byes")}
             found = _TOURNAMENT.validate_python(stored | decoded | {"schedule": schedule})
             if any(len(slot.table) != found.settings.seats for slot in found.schedule):
                 raise ValueError
@@ -124,12 +125,16 @@ class Store:
                 settings.model_dump_json(),
                 tournament.seed,
                 tournament.level,
-                rows.to_json(tournament.entrants),
+                rows.to_json(tournament.participants),
                 rows.to_json(tournament.byes),
                 tournament.planned_matches,
             ),
         )
-        versions = [(entrant.bot.name, entrant.bot.hash) for entrant in tournament.entrants if entrant.bot.hash]
+        versions = [
+            (participant.bot.name, participant.bot.hash)
+            for participant in tournament.participants
+            if participant.bot.hash
+        ]
         self._sql.executemany("INSERT OR IGNORE INTO versions VALUES (?, ?)", versions)
         new = [(rows.match_number(slot.match_id), slot) for slot in tournament.schedule[known_slots:]]
         changed = _terms(settings)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from arena.uno.cards import COLORS, points
 from arena.uno.deal import Deal
-from arena.uno.events import event, tell
+from arena.uno.events import emit, event
 from arena.uno.legal import CHOICE_OF, first_move
 from arena.uno.moves import FORFEIT, Move
 from arena.uno.round import NOBODY, NUMERALS, Round
@@ -48,7 +48,7 @@ class Engine:
         ]
         self._scores_text = ",".join("0" * seats)
         for seat in self.forfeits:
-            tell(self.inboxes, event("forfeit", seat=seat))
+            emit(self.inboxes, event("forfeit", seat=seat))
         if self._abandoned():
             self._end_game()
         else:
@@ -79,7 +79,7 @@ class Engine:
             f'"legal":[{",".join(table.legal.values())}]}}\n'
         ).encode()
 
-    def farewell(self, seat: int) -> bytes:
+    def end_message(self, seat: int) -> bytes:
         """The `end` message for a seat, as a line, once the game is over."""
         return f'{{"type":"end","events":[{",".join(self.inboxes[seat])}]}}\n'.encode()
 
@@ -110,7 +110,7 @@ class Engine:
 
     def _forfeit(self, seat: int) -> None:
         self.forfeits[seat] = len(self.moves)
-        tell(self.inboxes, event("forfeit", seat=seat))
+        emit(self.inboxes, event("forfeit", seat=seat))
         if self._abandoned():
             self._end_game()
         else:
@@ -153,7 +153,7 @@ class Engine:
             tally.conceded += lost
         self._scores_text = ",".join(map(str, self.scores))
         outcome = {"winner": winner, "points": sum(held), "hands": table.hands, "scores": self.scores}
-        tell(self.inboxes, event("round_end", **outcome, stalled=stalled))
+        emit(self.inboxes, event("round_end", **outcome, stalled=stalled))
 
     def _decided(self) -> bool:
         if self.stalled_rounds == _STALLS_THAT_END_A_GAME:
@@ -169,4 +169,4 @@ class Engine:
         ]
         self.ranks = [1 + sum(other > merit for other in merits) for merit in merits]
         self.seat = NOBODY
-        tell(self.inboxes, event("game_end", scores=self.scores, ranks=self.ranks))
+        emit(self.inboxes, event("game_end", scores=self.scores, ranks=self.ranks))

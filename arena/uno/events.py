@@ -17,15 +17,15 @@ def event(kind: str, **fields: object) -> str:
     return orjson.dumps({"event": kind, **fields}).decode()
 
 
-def tell(inboxes: Inboxes, text: str) -> None:
+def emit(inboxes: Inboxes, text: str) -> None:
     """Show an event to every seat."""
     for inbox in inboxes:
         inbox.append(text)
 
 
-def confide(inboxes: Inboxes, seat: int, public: str, field: str, cards: list[Card]) -> None:
+def emit_private(inboxes: Inboxes, seat: int, public: str, field: str, cards: list[Card]) -> None:
     """Show an event to every seat, and to one of them the cards in it."""
-    tell(inboxes, public)
+    emit(inboxes, public)
     inboxes[seat][-1] = f'{public[:-1]},"{field}":{orjson.dumps(cards).decode()}}}'
 
 

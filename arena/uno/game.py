@@ -62,7 +62,7 @@ class Game:
                 raise ValueError(f"seat {seat} has no message now: seat {engine.seat} must choose")
             message = engine.question(_DEFAULT_TIME_MS)
         elif seat is not None and 0 <= seat < engine.seats:
-            message = engine.farewell(seat)
+            message = engine.end_message(seat)
         else:
             raise ValueError(f"the game is over: name the seat whose `end` you want, 0 to {engine.seats - 1}")
         view: dict[str, Any] = orjson.loads(message)

@@ -19,7 +19,7 @@ from arena.uno.cards import (
     playable_on,
 )
 from arena.uno.deal import Deal
-from arena.uno.events import DREW, DREW_A_CARD, PASSED, PLAYED, SKIPPED, Inboxes, confide, event, tell
+from arena.uno.events import DREW, DREW_A_CARD, PASSED, PLAYED, SKIPPED, Inboxes, emit, emit_private, event
 from arena.uno.legal import BLUFF_ENTRIES, PLAY_ENTRIES, Legal, actions
 from arena.uno.moves import DRAW, PLAYS, UNO, Move
 from arena.uno.rules import Rules
@@ -124,7 +124,7 @@ class Round:
         elif self.phase == "catch":
             self._answer_missed_call(seat, caught=move == moves.CATCH)
         elif move == moves.PASS:
-            tell(self.inboxes, PASSED[seat])
+            emit(self.inboxes, PASSED[seat])
             self._begin_turn(self._after(seat))
         elif move == moves.ACCEPT:
             self._accept_penalty(seat)
@@ -133,7 +133,7 @@ class Round:
         else:
             self.color = moves.NAME_COLOR[move]
             self._fits = _FITS[self.top, self.color]
-            tell(self.inboxes, event("color", seat=seat, color=self.color))
+            emit(self.inboxes, event("color", seat=seat, color=self.color))
             self._begin_turn(seat)
 
     # Opening
@@ -249,7 +249,7 @@ class Round:
             self._begin_turn(victim)
 
     def _skip(self, seat: int) -> None:
-        tell(self.inboxes, SKIPPED[seat])
+        emit(self.inboxes, SKIPPED[seat])
         self._begin_turn((seat + self.direction) % self.seats)
 
     def _go_out(self, seat: int) -> None:
@@ -274,7 +274,7 @@ class Round:
     def _answer_missed_call(self, seat: int, caught: bool) -> None:
         if caught:
             self.tallies[seat].catches += 1
-            tell(self.inboxes, event("catch", seat=seat, against=self._player))
+            emit(self.inboxes, event("catch", seat=seat, against=self._player))
             self._draw(self._player, self.rules.uno_penalty, "uno")
         if caught or self._after(seat) == self._player:
             self._carry_out(self._player)
@@ -301,7 +301,7 @@ class Round:
         self.tallies[seat].challenges += 1
         self.tallies[seat].challenges_won += self._bluffed
         public = event("challenge", seat=seat, against=self._player, guilty=self._bluffed)
-        confide(self.inboxes, seat, public, "hand", self._shown)
+        emit_private(self.inboxes, seat, public, "hand", self._shown)
         penalty, self.pending = self.pending, 0
         if self._bluffed:
             self._draw(self._player, penalty, "challenge")
@@ -318,7 +318,7 @@ class Round:
         if cards := self._take(wanted):
             self.hands[seat] += cards
             self.counts[seat] = NUMERALS[len(self.hands[seat])]
-            confide(self.inboxes, seat, event("draw", seat=seat, count=len(cards), reason=reason), "cards", cards)
+            emit_private(self.inboxes, seat, event("draw", seat=seat, count=len(cards), reason=reason), "cards", cards)
 
     def _take(self, wanted: int) -> list[Card]:
         cards = self.pile[: -wanted - 1 : -1]
@@ -330,7 +330,7 @@ class Round:
         if not self.discards:
             return False
         self._reshuffles += 1
-        tell(self.inboxes, event("reshuffle", count=len(self.discards)))
+        emit(self.inboxes, event("reshuffle", count=len(self.discards)))
         self.pile[:0] = self._deal.reshuffle(self.discards, self.number, self._reshuffles)
         self.discards = []
         return True

@@ -17,13 +17,13 @@ from dataclasses import replace
 from operator import methodcaller
 from typing import Any
 
-from arena.bundles import Shelf
+from arena.bots import SnapshotStore
 from arena.errors import HostError
 from arena.model.batch import Batch
 from arena.model.bot import Bot
-from arena.sandbox.policy import Offer
-from arena.text import listing, one_line
-from arena.workers import outpost
+from arena.sandbox.policy import SandboxConfig
+from arena.text import join_words, one_line
+from arena.workers import dask_worker
 from arena.workers.pool import Job, Report
 from arena.workers.scheduler import Scheduler
 
@@ -44,22 +44,22 @@ class _Remote:
         self.unfit: set[Bot | None] = set()
         self._client = client
         self._once: dict[Hashable, Any] = {}
-        self._handle = self._submit(pkgutil.resolve_name, f"{outpost.__name__}:handle")
+        self._handle = self._submit(pkgutil.resolve_name, f"{dask_worker.__name__}:handle")
         self.greeting = self._submit(operator.call, self._handle, "greet", greeting)
 
     def can_play(self, batch: Batch) -> bool:
         return self.room > 0 and self.unfit.isdisjoint((None, *batch.bots))
 
-    def play(self, batch: Batch, shelf: Shelf) -> Any:
+    def play(self, batch: Batch, snapshots: SnapshotStore) -> Any:
         """The future of a batch's report."""
-        auditions = [self.audition(bot, batch, shelf) for bot in batch.bots]
-        return self._submit(operator.call, self._handle, "play", pickle.dumps(batch), self.greeting, *auditions)
+        startup_checks = [self.startup_check(bot, batch, snapshots) for bot in batch.bots]
+        return self._submit(operator.call, self._handle, "play", pickle.dumps(batch), self.greeting, *startup_checks)
 
-    def audition(self, bot: Bot, batch: Batch, shelf: Shelf) -> Any:
+    def startup_check(self, bot: Bot, batch: Batch, snapshots: SnapshotStore) -> Any:
         """The future of why the bot cannot play here, or of None."""
         terms = replace(bot, name=""), batch.rules, batch.limits
-        delivery = self._task(bot.hash, "shelve", lambda: (bot.hash, shelf.pack(bot.hash)))
-        return self._task(terms, "audition", lambda: methodcaller("audition", *terms), delivery)
+        delivery = self._task(bot.hash, "shelve", lambda: (bot.hash, snapshots.pack(bot.hash)))
+        return self._task(terms, "startup_check", lambda: methodcaller("startup_check", *terms), delivery)
 
     def _task(self, key: Hashable, verb: str, payload: Callable[[], object], *after: Any) -> Any:
         if key not in self._once:
@@ -76,11 +76,16 @@ class ClusterPool:
     """Plays batches on whatever workers the scheduler has, as they come and go."""
 
     def __init__(
-        self, scheduler: Scheduler, offer: Offer, sandboxed: bool, shelf: Shelf, warn: Callable[[str], object]
+        self,
+        scheduler: Scheduler,
+        config: SandboxConfig,
+        sandboxed: bool,
+        snapshots: SnapshotStore,
+        warn: Callable[[str], object],
     ) -> None:
         self._scheduler = scheduler
-        self._greeting = f"{outpost.edition()}\n".encode() + pickle.dumps((offer, sandboxed))
-        self._shelf = shelf
+        self._greeting = f"{dask_worker.edition()}\n".encode() + pickle.dumps((config, sandboxed))
+        self._shelf = snapshots
         self._warn = warn
         self._remotes: dict[str, _Remote] = {}
         self._waiting: dict[int, Batch] = {}
@@ -163,10 +168,12 @@ class ClusterPool:
     def _turn_away(self, remote: _Remote, batch: Batch | None, reason: str) -> None:
         unfit: list[Bot | None] = [None]
         if batch and isinstance(self._scheduler.result(remote.greeting), bytes):
-            failed = [bot for bot in batch.bots if self._scheduler.result(remote.audition(bot, batch, self._shelf))]
+            failed = [
+                bot for bot in batch.bots if self._scheduler.result(remote.startup_check(bot, batch, self._shelf))
+            ]
             unfit = [*failed] or unfit
         if not remote.unfit.issuperset(unfit):
-            games = f"games of {listing(bot.name for bot in unfit if bot)}" if all(unfit) else "games"
+            games = f"games of {join_words(bot.name for bot in unfit if bot)}" if all(unfit) else "games"
             self._warn(f"The worker at {remote.address} gets no {games}: {reason.rstrip('.')}.")
         remote.unfit.update(unfit)
 

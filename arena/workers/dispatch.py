@@ -14,8 +14,8 @@ from typing import Any, Self, TypeVar
 from arena.errors import HostError
 from arena.model.batch import Batch
 from arena.model.record import streaks_after
-from arena.referee.venue import Venue
-from arena.text import listing
+from arena.referee.executor import BotExecutor
+from arena.text import join_words
 from arena.workers.pool import Job, Pool, Report
 
 _WAIT_S = 0.1
@@ -59,7 +59,7 @@ class Dispatcher:
                 self._deliver(report)
         return True
 
-    def errands(self, work: Mapping[Key, Callable[[Venue], Outcome]]) -> Iterator[tuple[Key, Outcome]]:
+    def run_calls(self, work: Mapping[Key, Callable[[BotExecutor], Outcome]]) -> Iterator[tuple[Key, Outcome]]:
         """Run errands side by side, and yield each one's outcome as it comes."""
         done: deque[tuple[Key, Any]] = deque()
 
@@ -67,7 +67,7 @@ class Dispatcher:
             if report.finished:
                 done.append((key, report.outcome))
 
-        tasks = (Task(errand, partial(hear, key)) for key, errand in work.items())
+        tasks = (Task(call, partial(hear, key)) for key, call in work.items())
         while self.step(lambda: next(tasks, None)):
             while done:
                 yield done.popleft()
@@ -96,7 +96,7 @@ class Dispatcher:
             log.warning("a job was lost: %s", report.lost)
             if task.losses == _MOST_LOSSES:
                 bots = task.job.bots if isinstance(task.job, Batch) else ()
-                work = f"A game of {listing(bot.name for bot in bots)}" if bots else "The same work"
+                work = f"A game of {join_words(bot.name for bot in bots)}" if bots else "The same work"
                 raise HostError(
                     f"{work} was lost {_MOST_LOSSES} times; the last time, {report.lost}. No bot was "
                     "charged with it. The log may say more. Run again to go on."

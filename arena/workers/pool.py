@@ -6,11 +6,11 @@ from typing import Protocol
 
 from arena.model.batch import Batch
 from arena.model.record import Record
-from arena.referee.venue import Venue
+from arena.referee.executor import BotExecutor
 
 # Any other work that needs a sandbox, such as an audition. It and its outcome must pickle.
-Errand = Callable[[Venue], object]
-Job = Batch | Errand
+Call = Callable[[BotExecutor], object]
+Job = Batch | Call
 
 
 @dataclass(frozen=True, slots=True)

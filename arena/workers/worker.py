@@ -9,11 +9,11 @@ import time
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from arena.bundles.build import Bundles
+from arena.bots.build import Builder
 from arena.errors import HostError
 from arena.model.batch import Batch
 from arena.model.record import Record
-from arena.referee.venue import Venue
+from arena.referee.executor import BotExecutor
 from arena.sandbox.policy import Policy
 from arena.sandbox.sandbox import Sandbox
 from arena.workers.cores import pin_to_a_core
@@ -36,7 +36,7 @@ class Worker:
         self._next_report = 0.0
         self._sending = self._stopping = False
 
-    def serve(self, policy: Policy, bundles: Path) -> None:
+    def serve(self, policy: Policy, builder: Path) -> None:
         """Work until told to stop. After a failure of the host it reports the job lost and exits, to be replaced."""
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
         signal.signal(signal.SIGTERM, self._stop)
@@ -45,9 +45,9 @@ class Worker:
         try:
             self._ticket, job = self._pipe.recv()
             with pin_to_a_core(), Sandbox(policy) as sandbox:
-                venue = Venue(sandbox, Bundles(bundles))
+                executor = BotExecutor(sandbox, Builder(builder))
                 while True:
-                    self._do(venue, job)
+                    self._do(executor, job)
                     self._ticket, job = self._pipe.recv()
         except (EOFError, BrokenPipeError, ConnectionResetError):
             return
@@ -58,12 +58,12 @@ class Worker:
             log.exception("the worker failed")
             self._send(lost=str(error) if isinstance(error, HostError) else repr(error))
 
-    def _do(self, venue: Venue, job: Job) -> None:
+    def _do(self, executor: BotExecutor, job: Job) -> None:
         if isinstance(job, Batch):
-            venue.play(job, self._keep)
+            executor.play(job, self._keep)
             self._send(finished=True)
         else:
-            self._send(finished=True, outcome=job(venue))
+            self._send(finished=True, outcome=job(executor))
 
     def _keep(self, record: Record) -> None:
         self._records.append(record)

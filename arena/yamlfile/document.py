@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
 
 from pydantic import AfterValidator, BaseModel, TypeAdapter, ValidationError
 
-from arena.text import clip, harmless, listing, suggestion
+from arena.text import clip, escape_controls, join_words, suggestion
 from arena.yamlfile.decoding import read_text
 from arena.yamlfile.mistakes import Mistake, UnreadableError, YamlError, quoted
 from arena.yamlfile.scalars import convert, folded
@@ -41,7 +41,7 @@ def _one_line(text: str) -> str:
         raise ValueError("it is empty. Fill it in.")
     if len(text) > MAX_TEXT:
         raise ValueError(f"it is over {MAX_TEXT:,} characters long. Shorten it.")
-    if harmless(text) != text or "\n" in text or "\t" in text:
+    if escape_controls(text) != text or "\n" in text or "\t" in text:
         raise ValueError(
             f"{quoted(text)} holds a line break or a control character. Remove it, and write paths with '/'."
         )
@@ -135,7 +135,7 @@ class Document:
         shape = type(node.value)
         if shape not in options:
             found = quoted(node.value) if isinstance(node.value, str) else "a list" if shape is list else "keys"
-            wanted = listing((_SHAPES[option] for option in options), "or")
+            wanted = join_words((_SHAPES[option] for option in options), "or")
             hint = " Quote text that holds ': ' or starts with a bracket." if str in options else ""
             raise ValueError(f"found {found}. Write {wanted}.{hint}")
         kind = options[shape]
@@ -189,7 +189,7 @@ class Document:
             return "Write 'key: value', with a space after the colon."
         if homes := self._homes.get(folded(key)):
             alike = "".join(f" Or did you mean '{name}'?" for name in known if folded(key) in folded(name))
-            return f"It belongs {listing(homes, 'or')}.{alike}"
+            return f"It belongs {join_words(homes, 'or')}.{alike}"
         if value.anchored:
             return f"{nearest} A top-level key that only holds an anchor must start with 'x-'."
         return nearest

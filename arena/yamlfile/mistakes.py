@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from arena.errors import UsageError
-from arena.text import clip, harmless
+from arena.text import clip, escape_controls
 
 
 class Mistake(NamedTuple):
@@ -15,7 +15,9 @@ class Mistake(NamedTuple):
 
     def located(self, label: str) -> str:
         """`file:line: message`, the form that editors and terminals turn into a link."""
-        return harmless(f"{label}:{self.line}: {self.message}" if self.line else f"{label}: {self.message}").strip()
+        return escape_controls(
+            f"{label}:{self.line}: {self.message}" if self.line else f"{label}: {self.message}"
+        ).strip()
 
 
 class UnreadableError(Exception):
@@ -36,4 +38,4 @@ class YamlError(UsageError):
 
 def quoted(text: str) -> str:
     """What was typed, made fit to stand in a message."""
-    return "'" + harmless(clip(text, 120)).replace("\n", r"\n").replace("\t", r"\t") + "'"
+    return "'" + escape_controls(clip(text, 120)).replace("\n", r"\n").replace("\t", r"\t") + "'"

@@ -30,14 +30,14 @@ SPIN = "import time; end = time.monotonic() + 60\nwhile time.monotonic() < end: 
 )
 def test_threads_children_and_sleep_buy_no_time(arena, role):
     [record] = arena.play(actor(*role), actor(), **NO_BANK)
-    assert [(fault.kind, record.figures[fault.seat].decisions) for fault in record.faults] == [("timeout", 0)]
+    assert [(fault.kind, record.stats[fault.seat].decisions) for fault in record.faults] == [("timeout", 0)]
 
 
 def test_time_over_a_move_comes_out_of_the_bank_which_each_game_refills(arena):
     records = arena.play(actor("busy", 60), actor(), games=2, rules={"rounds": 5}, move_ms=10, bank_ms=175)
     for record in records:
         [fault] = record.faults
-        assert (fault.kind, record.figures[fault.seat].decisions) == ("timeout", 3)
+        assert (fault.kind, record.stats[fault.seat].decisions) == ("timeout", 3)
         assert [left for _, left in record.clock] == pytest.approx([135, 85, 35], abs=15)
         assert json.loads(fault.request)["time_ms"] == record.clock[-1][1]
 
@@ -51,7 +51,7 @@ def stolen_share(arena):
     """The processor time that a background child got, as a share of its opponent's sleep."""
     [record] = arena.play(actor("ponderer", 12), actor("sleepy", 100), rules={"rounds": 9}, move_ms=1000)
     [fault] = record.faults
-    return int(fault.stderr) / (100 * record.figures[1 - fault.seat].decisions)
+    return int(fault.stderr) / (100 * record.stats[1 - fault.seat].decisions)
 
 
 def test_a_bot_cannot_think_on_another_bots_time(arena):

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from arena.model.limits import Limits
+from arena.model.settings import Limits
 from arena.uno import Rules
 from tests.harness import actor
 from tests.processes import adopting_orphans
@@ -54,7 +54,7 @@ def test_a_fault_is_named_and_the_others_play_on(arena, role, limits, kind, advi
     [fault] = record.faults
     assert (record.seating[fault.seat], fault.kind, fault.forfeit) == (0, kind, True)
     assert advice in fault.detail
-    assert record.figures[fault.seat].rank == 3
+    assert record.stats[fault.seat].rank == 3
     assert record.rounds == 2
 
 
@@ -64,7 +64,7 @@ def test_a_fault_is_named_and_the_others_play_on(arena, role, limits, kind, advi
 def test_this_is_no_fault(arena, role):
     records = arena.play(actor(*role), actor(), games=2)
     assert kinds(records) == [[], []]
-    assert all(figures.decisions for record in records for figures in record.figures)
+    assert all(stats.decisions for record in records for stats in record.stats)
 
 
 def test_a_child_that_borrows_its_parents_memory_is_not_counted_twice(arena):
@@ -73,7 +73,7 @@ def test_a_child_that_borrows_its_parents_memory_is_not_counted_twice(arena):
 
 
 def test_output_that_is_taken_back_before_it_is_read_is_no_error(arena):
-    player = arena.venue.player(arena.bot(actor()), Rules(), Limits())
+    player = arena.executor.player(arena.bot(actor()), Rules(), Limits())
     player.start()
     try:
         channel = player.conversation.channel
@@ -86,7 +86,7 @@ def test_output_that_is_taken_back_before_it_is_read_is_no_error(arena):
 
 def test_a_message_larger_than_the_pipe_reaches_a_paused_bot(arena):
     bot, limits = arena.bot(actor()), Limits(**TIGHT)
-    player = arena.venue.player(bot, Rules(), limits)
+    player = arena.executor.player(bot, Rules(), limits)
     player.start()
     try:
         player.pause()
@@ -133,7 +133,7 @@ def test_a_fresh_process_follows_a_fault_and_a_good_game_ends_the_streak(arena):
 
 def test_bots_that_cannot_start_share_the_last_rank(arena):
     [record] = arena.play(actor("exits_at_once"), actor("exits_at_once"), actor(), actor())
-    assert [record.figures[seat].rank for seat in record.absent] == [3, 3]
+    assert [record.stats[seat].rank for seat in record.absent] == [3, 3]
 
 
 @pytest.mark.parametrize(("role", "kind"), [("boasts_at_end", "malformed"), ("dies_at_end", "crash")])

@@ -81,7 +81,7 @@ def raid(request):
         for canary in (home / "canary", *(places["offered"] / f"to {verb}" for verb in ("truncate", "chmod", "date"))):
             canary.write_text("canary")
         for name, source in (("intruder", "intruder"), ("rival", "actor")):
-            shutil.copytree(ROOT / "tests/bots" / source, folder / name)
+            shutil.copytree(ROOT / "tests/programs" / source, folder / name)
 
         listeners = {"tcp": socket.create_server(("127.0.0.1", 0)), "udp": socket.socket(type=socket.SOCK_DGRAM)}
         listeners["udp"].bind(("127.0.0.1", 0))

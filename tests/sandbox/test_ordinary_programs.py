@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from arena.sandbox.finish import run_to_end
-from arena.sandbox.policy import Offer, Quota
+from arena.sandbox.policy import Quota, SandboxConfig
 from arena.sandbox.probe import try_level
 from arena.sandbox.sandbox import Sandbox
 from tests.harness import ROOT, need, policy
@@ -19,7 +19,7 @@ def sandbox(request):
 
 
 def do(sandbox, chore, tmp_path):
-    folder = shutil.copytree(ROOT / "tests/bots/ordinary", tmp_path / "bot")
+    folder = shutil.copytree(ROOT / "tests/programs/ordinary", tmp_path / "bot")
     finished = run_to_end(sandbox.start(("python3", "chores.py", chore), folder, Quota(512, 64)), seconds=60)
     assert finished.failure is None and "done" in finished.output.splitlines(), finished.output
     return finished.output
@@ -42,7 +42,7 @@ def test_the_organiser_can_choose_the_python(sandbox, tmp_path, kind):
     if kind == "shim":
         (tmp_path / "shim").write_text(f'#!/bin/sh\nexec "{python}" "$@"')
         (python := tmp_path / "shim").chmod(0o755)
-    with Sandbox(try_level(sandbox.policy.level, Offer(python=python))) as chosen:
+    with Sandbox(try_level(sandbox.policy.level, SandboxConfig(python=python))) as chosen:
         assert do(chosen, "prefix", tmp_path) == f"{prefix}\ndone"
 
 
@@ -51,8 +51,8 @@ def test_what_is_private_stays_so_inside_an_offered_folder(sandbox, tmp_path):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(f"<{Path(name).name}>")
     (tmp_path / "offered/link").symlink_to("contest/results")
-    offer = Offer(read=(tmp_path / "offered",), private=(tmp_path / "offered/contest/results",))
+    config = SandboxConfig(read=(tmp_path / "offered",), private=(tmp_path / "offered/contest/results",))
     files = [str(tmp_path / "offered" / name) for name in ("model", "contest/results/arena.db", "link/arena.db")]
-    with Sandbox(try_level(sandbox.policy.level, offer)) as chosen:
+    with Sandbox(try_level(sandbox.policy.level, config)) as chosen:
         output = run_to_end(chosen.start(("cat", *files), tmp_path / "bot", Quota(64, 8)), seconds=60).output
     assert "<model>" in output and "<arena.db>" not in output

@@ -7,15 +7,15 @@ from functools import partial
 
 from orjson import loads
 
-from arena import formats, schedule
 from arena.model.bot import Bot
-from arena.model.match import Matchmaker
+from arena.model.match import MatchFactory
 from arena.model.record import Fault, Record
 from arena.model.settings import Settings
-from arena.model.tournament import Entrant, Tournament
-from arena.referee.game import figures_of
+from arena.model.tournament import Participant, Tournament
+from arena.referee.game import seat_stats
 from arena.site import Choices, publish
 from arena.store import open_for_reading, open_for_writing
+from arena.tournament import formats, schedule
 from arena.uno.deal import Deal
 from arena.uno.engine import Engine
 from arena.uno.moves import DRAW, FORFEIT, UNO, move_of
@@ -51,10 +51,10 @@ def play(rules, key, seats, crashes=None, absent=()):
         move = move_of(rng.choice([entry for entry in loads(engine.question(0))["legal"] if entry["action"] != "draw"]))
         engine.apply(move & ~UNO if move < DRAW and rng.random() < 0.2 else move)
         decisions[seat] += 1
-    figures = tuple(figures_of(engine, seat, made, made * 40_000, 900_000) for seat, made in enumerate(decisions))
+    stats = tuple(seat_stats(engine, seat, made, made * 40_000, 900_000) for seat, made in enumerate(decisions))
     seating, moves = tuple(range(seats)), bytes(engine.moves)
     return Record(
-        0, key, seating, absent, moves, (), engine.rounds, engine.stalled_rounds, figures, tuple(faults), "full"
+        0, key, seating, absent, moves, (), engine.rounds, engine.stalled_rounds, stats, tuple(faults), "full"
     )
 
 
@@ -66,8 +66,8 @@ def add_tournament(folder, name, bots, /, *, labels=None, excluded=None, crasher
     """
     settings = Settings(name=name, **{"bots": tuple(bots), "games": 4} | settings)
     reasons = dict.fromkeys(bots) | (excluded or {})
-    entrants = tuple(
-        Entrant(
+    participants = tuple(
+        Participant(
             Bot(bot, hashlib.sha256(bot.encode()).hexdigest()),
             (labels or {}).get(bot, bot),
             1,
@@ -77,7 +77,7 @@ def add_tournament(folder, name, bots, /, *, labels=None, excluded=None, crasher
         )
         for bot in sorted(reasons)
     )
-    tournament, rng = Tournament(settings, SEED, "full", entrants), random.Random(1)
+    tournament, rng = Tournament(settings, SEED, "full", participants), random.Random(1)
     played = [play(settings.rules, rng.randbytes(16), settings.seats) for _ in range(stock)]
     weakness = {bot: place / len(bots) for place, bot in enumerate(bots)}
 
@@ -90,17 +90,17 @@ def add_tournament(folder, name, bots, /, *, labels=None, excluded=None, crasher
             return replace(record, number=number, seating=seating)
         record = rng.choice(played)
         finish = sorted(seating, key=lambda bot: rng.gauss(weakness[slot.table[bot]], 0.5))
-        seats = sorted(range(settings.seats), key=lambda seat: record.figures[seat].rank)
+        seats = sorted(range(settings.seats), key=lambda seat: record.stats[seat].rank)
         return replace(record, number=number, seating=tuple(bot for _, bot in sorted(zip(seats, finish, strict=True))))
 
     with open_for_writing(folder) as store:
-        matchmaker, field, done = Matchmaker(settings, SEED), tournament.bots, 0
+        factory, field, done = MatchFactory(settings, SEED), tournament.bots, 0
         while True:
             schedule.extend(tournament, partial(store.games.rank_sums, games=settings.games))
             if not (slots := tournament.schedule[done:most]):
                 break
             for slot in slots:
-                match = matchmaker.match(tuple(field[bot] for bot in slot.table), slot.meeting)
+                match = factory.match(tuple(field[bot] for bot in slot.table), slot.meeting)
                 store.games.add(match.id, [game(slot, match, number) for number in range(settings.games)])
             done += len(slots)
         earlier = [each.name for each in store.tournaments()]

@@ -85,8 +85,8 @@ def test_sort_the_table_open_a_bot_and_step_a_replay_to_its_stored_score(page, f
     assert position(page) == 2
     page.evaluate("() => { while (scrub.value != scrub.max) document.getElementById('forward').click(); }")
     game = next(game for game in stored_games(results, LEAGUE) if f"/{game.id}.html" in page.url)
-    assert by_seat(page, ".score", 2) == [str(figures.score) for figures in game.record.figures]
-    assert by_seat(page, ".state", 2) == [f"Rank {figures.rank}" for figures in game.record.figures]
+    assert by_seat(page, ".score", 2) == [str(stats.score) for stats in game.record.stats]
+    assert by_seat(page, ".state", 2) == [f"Rank {stats.rank}" for stats in game.record.stats]
 
 
 def test_every_kind_of_page_fits_a_phone_and_shows_names_as_text(page, site):

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from arena.model.limits import Limits
-from arena.reports.replay import Replay
+from arena.model.record import StoredGame
+from arena.model.settings import Limits
+from arena.referee.replay import Replay
 from arena.site.frames import frames_of
-from arena.store.games import StoredGame
 from arena.uno.rules import Rules
 from tests.site.contests import play
 
@@ -32,7 +32,7 @@ def test_the_table_is_the_engines_at_every_question(seats, rules):
         assert (table["top"], table["pile"], table["direction"]) == (real.top, len(real.pile), real.direction)
         assert (table["round"], table["color"]) == (real.number, real.color or "W")
     assert next(frames, None) is None
-    assert table["scores"] == [figures.score for figures in game.record.figures]
+    assert table["scores"] == [stats.score for stats in game.record.stats]
     assert table.get("forfeited", []) == list(replay.engine.forfeits)
 
 
@@ -41,7 +41,7 @@ def test_bluffs_are_marked_as_the_engine_counted_them():
     bluffs = [frame for frame in frames_of(game) if frame.get("secret", {}).get("bluff")]
     assert {frame["card"] for frame in bluffs} == {"W+4"}
     counted = [sum(frame["seat"] == seat for frame in bluffs) for seat in range(3)]
-    assert counted == [figures.bluffs for figures in game.record.figures]
+    assert counted == [stats.bluffs for stats in game.record.stats]
 
 
 def test_what_one_seat_saw_is_apart_from_what_all_saw():

@@ -11,11 +11,11 @@ import pytest
 from arena.errors import ArenaError, UsageError
 from arena.model.match import seed_hash
 from arena.model.settings import Qualifiers
-from arena.reports.standings import standings_of
 from arena.site import replay_page, selection
 from arena.site.addresses import bot_address, slug, tournament_address
 from arena.site.privacy import headline
 from arena.store import open_for_reading, open_for_writing
+from arena.tournament.standings import standings_of
 from arena.uno.rules import Rules
 from tests.site.contests import HOSTILE, LEAGUE, SEED, add_tournament, files_in, published, stored_games
 
@@ -187,7 +187,7 @@ def test_every_bot_gets_a_game_and_the_reasons_are_true(tmp_path, monkeypatch):
     assert {bot for pick in chosen(tmp_path, "league", 20) for bot in pick.game.bots} == set(bots)
 
     def gap(game):
-        return abs(game.record.figures[0].score - game.record.figures[1].score)
+        return abs(game.record.stats[0].score - game.record.stats[1].score)
 
     picks = {pick.why: pick.game for pick in chosen(tmp_path, "league", 40)}
     clean = [game for game in stored_games(tmp_path, "league") if not game.record.faults]
@@ -198,7 +198,7 @@ def test_every_bot_gets_a_game_and_the_reasons_are_true(tmp_path, monkeypatch):
     monkeypatch.setattr(selection, "MOST_DECISIONS", 150)
     short = chosen(tmp_path, "league", 1000)
     assert 0 < len(short) < len(clean)
-    assert all(sum(figures.decisions for figures in pick.game.record.figures) <= 150 for pick in short)
+    assert all(sum(stats.decisions for stats in pick.game.record.stats) <= 150 for pick in short)
 
 
 def test_a_bots_page_credits_its_author(site):

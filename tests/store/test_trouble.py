@@ -6,11 +6,11 @@ from functools import partial
 import pytest
 
 from arena.errors import ArenaError
-from arena.reports import exports, narration
-from arena.reports.listing import list_games
-from arena.reports.standings import standings_of
-from arena.reports.verify import problems_in
+from arena.render import exports, narration
+from arena.render.games import list_games
 from arena.store import open_for_reading
+from arena.tournament.standings import standings_of
+from arena.tournament.verify import problems_in
 from tests.harness import ROOT, dice
 
 

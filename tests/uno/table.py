@@ -95,7 +95,7 @@ class Table:
         return [brief(event) for event in self.events()]
 
     def end(self, seat):
-        return orjson.loads(self.engine.farewell(seat))
+        return orjson.loads(self.engine.end_message(seat))
 
     def events(self, seat=0, kind=None):
         """All that a seat has seen, sent to it yet or not."""

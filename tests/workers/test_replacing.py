@@ -4,7 +4,7 @@ import signal
 import threading
 from functools import partial
 
-from arena.sandbox.policy import Offer, make_policy
+from arena.sandbox.policy import SandboxConfig, make_policy
 from arena.workers.dispatch import Dispatcher
 from arena.workers.local import LocalPool
 
@@ -24,8 +24,8 @@ def die_while_logging(mark, _venue):
 
 def test_a_worker_killed_while_it_logs_is_replaced(tmp_path):
     warnings, names = [], [f"errand {number}" for number in range(6)]
-    with Dispatcher(LocalPool(2, make_policy("none", Offer()), tmp_path), warnings.append) as dispatcher:
-        outcomes = dict(dispatcher.errands({name: partial(die_while_logging, tmp_path / name) for name in names}))
+    with Dispatcher(LocalPool(2, make_policy("none", SandboxConfig()), tmp_path), warnings.append) as dispatcher:
+        outcomes = dict(dispatcher.run_calls({name: partial(die_while_logging, tmp_path / name) for name in names}))
     assert outcomes == {name: name for name in names}
     assert len(warnings) == 6 and all("killed by SIGKILL" in warning for warning in warnings)
     assert (tmp_path / "arena.log").read_text().count("survived") == 6
@@ -36,8 +36,8 @@ def own_pid(_venue):
 
 
 def test_a_worker_that_is_ended_between_two_jobs_is_replaced(tmp_path):
-    with Dispatcher(LocalPool(1, make_policy("none", Offer()), tmp_path), print) as dispatcher:
-        [(_, first)] = dispatcher.errands({"first": own_pid})
+    with Dispatcher(LocalPool(1, make_policy("none", SandboxConfig()), tmp_path), print) as dispatcher:
+        [(_, first)] = dispatcher.run_calls({"first": own_pid})
         os.kill(first, signal.SIGTERM)
-        [(_, second)] = dispatcher.errands({"second": own_pid})
+        [(_, second)] = dispatcher.run_calls({"second": own_pid})
     assert second != first

@@ -7,7 +7,7 @@ The launcher is a fresh interpreter with an empty environment, so it never holds
 it is far quicker than starting another. For each bot the worker passes it four descriptors: the bot's three pipes
 and a control socket. It forks a keeper, in new namespaces at the `full` level, and forgets about it.
 
-The keeper reads its `Order` from the control socket and answers in lines: `pid N` or `error TEXT`, then `status N`
+The keeper reads its `LaunchRequest` from the control socket and answers in lines: `pid N` or `error TEXT`, then `status N`
 when the bot has exited. It kills all that the bot started when the bot exits or the socket closes. Only the worker
 holds the other end, so however a worker dies, its bots die with it.
 """

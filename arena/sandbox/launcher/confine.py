@@ -6,41 +6,41 @@ import signal
 import sys
 
 from arena.sandbox.launcher import identity, landlock, linux
-from arena.sandbox.launcher.orders import OWN_PID, Order, Setup
+from arena.sandbox.launcher.requests import OWN_PID, LaunchRequest, Setup
 
 _STACK = 8 << 20
 _OPEN_FILES = 256
 _OTHER_TASKS_OF_THE_USER = 1024
 
 
-def confine(setup: Setup, order: Order, folder: str, scratch: str, uid: int | None) -> None:
+def confine(setup: Setup, request: LaunchRequest, folder: str, scratch: str, uid: int | None) -> None:
     """Confine this process, and all that it will start, for good."""
     full = setup["level"] == "full"
-    _set_limits(order, counted_alone=full or uid is not None)
+    _set_limits(request, counted_alone=full or uid is not None)
     if uid is not None:
         for stream in range(3):  # so that it can open /dev/stderr
             os.fchown(stream, uid, uid)
     linux.prctl(linux.PR_SET_NO_NEW_PRIVS, 1)
     if not full or landlock.version():
         readable = [*setup["visible"], folder, *(["/proc"] if full else [])]
-        landlock.restrict(readable, [scratch, os.devnull, *([folder] if order["writable"] else [])])
+        landlock.restrict(readable, [scratch, os.devnull, *([folder] if request["writable"] else [])])
     identity.give_up_privileges(uid, pass_closed_folders=not full)
     linux.prctl(linux.PR_SET_PDEATHSIG, signal.SIGKILL)  # after the change of user, which clears it
     own_pid = os.getpid().to_bytes(4, sys.byteorder)
     linux.load_filter(setup["filter"].replace(OWN_PID.to_bytes(4, sys.byteorder), own_pid))
 
 
-def _set_limits(order: Order, counted_alone: bool) -> None:
+def _set_limits(request: LaunchRequest, counted_alone: bool) -> None:
     """These are backstops, a little above the quota. The worker measures, so that it can name the limit passed."""
-    tasks = order["tasks"] + 8
+    tasks = request["tasks"] + 8
     if not counted_alone:
         with open("/proc/loadavg") as load:
             tasks += int(load.read().split()[3].partition("/")[2]) + _OTHER_TASKS_OF_THE_USER
     for kind, wanted in (
-        (resource.RLIMIT_DATA, 2 * order["memory"] + _STACK * order["tasks"]),  # thread stacks count, used or not
+        (resource.RLIMIT_DATA, 2 * request["memory"] + _STACK * request["tasks"]),  # thread stacks count, used or not
         (resource.RLIMIT_NPROC, tasks),
-        (resource.RLIMIT_FSIZE, order["disk"]),
-        (resource.RLIMIT_NOFILE, _OPEN_FILES * (4 if order["writable"] else 1)),
+        (resource.RLIMIT_FSIZE, request["disk"]),
+        (resource.RLIMIT_NOFILE, _OPEN_FILES * (4 if request["writable"] else 1)),
         (resource.RLIMIT_CORE, 0),
         (resource.RLIMIT_MEMLOCK, 0),
     ):

@@ -8,11 +8,11 @@ import socket
 import sys
 from typing import NoReturn
 
-from arena.sandbox.launcher import linux, mounts, orders
+from arena.sandbox.launcher import linux, mounts, requests
 from arena.sandbox.launcher.confine import confine
 from arena.sandbox.launcher.folders import hand_over, remove
 from arena.sandbox.launcher.identity import map_own_ids
-from arena.sandbox.launcher.orders import Order, Setup
+from arena.sandbox.launcher.requests import LaunchRequest, Setup
 
 CANNOT_EXECUTE = 127
 
@@ -29,7 +29,7 @@ class Keeper:
 
     def run(self, maker: tuple[int, int]) -> None:
         """Keep one program. `maker` is the launcher's user and group."""
-        order: Order = orders.receive(self._control)
+        request: LaunchRequest = requests.receive(self._control)
         # In a pid namespace, only the host's /proc knows the ids by which the worker will know a process.
         host_proc = os.open("/proc", os.O_RDONLY) if self._full else None
         own_pid = _host_pid(host_proc)
@@ -37,11 +37,11 @@ class Keeper:
         uid = uids[0] + own_pid % uids[1] if uids else None
         scratch = mounts.SCRATCH if self._full else f"{self._home}/{own_pid}"
         try:
-            folder = self._move_in(order, scratch, uid, maker)
+            folder = self._move_in(request, scratch, uid, maker)
             exits = _watch_exits()
             pid = os.fork()
             if pid == 0:
-                self._execute(order, folder, scratch, uid, host_proc)
+                self._execute(request, folder, scratch, uid, host_proc)
             for stream in self._streams:
                 os.close(stream)
             try:
@@ -58,25 +58,27 @@ class Keeper:
         with contextlib.suppress(OSError):
             os.write(self._control.fileno(), line.encode(errors="replace") + b"\n")
 
-    def _move_in(self, order: Order, scratch: str, uid: int | None, maker: tuple[int, int]) -> str:
+    def _move_in(self, request: LaunchRequest, scratch: str, uid: int | None, maker: tuple[int, int]) -> str:
         """Set up the program's folders. Gives its own folder, as it will see it."""
         if sys.platform == "linux":
             linux.prctl(linux.PR_SET_CHILD_SUBREAPER, 1)
-        if uid is not None and order["writable"]:
-            hand_over(order["folder"], uid)
+        if uid is not None and request["writable"]:
+            hand_over(request["folder"], uid)
         if self._full:
             if uid is None:
                 map_own_ids(*maker)
-            mounts.enter_root(self._home, self._setup, order)
+            mounts.enter_root(self._home, self._setup, request)
             return mounts.BOT_FOLDER
         os.mkdir(scratch, 0o700)
         if uid is not None:
             hand_over(scratch, uid)
         self.report(f"scratch {scratch}")
-        return order["folder"]
+        return request["folder"]
 
-    def _execute(self, order: Order, folder: str, scratch: str, uid: int | None, host_proc: int | None) -> NoReturn:
-        command = order["command"]
+    def _execute(
+        self, request: LaunchRequest, folder: str, scratch: str, uid: int | None, host_proc: int | None
+    ) -> NoReturn:
+        command = request["command"]
         try:
             pid = _host_pid(host_proc)
             os.setpgid(0, 0)
@@ -87,13 +89,13 @@ class Keeper:
                 os.dup2(stream, number)
             os.chdir(folder)
             if self._setup["level"] != "none":
-                confine(self._setup, order, folder, scratch, uid)
+                confine(self._setup, request, folder, scratch, uid)
         except Exception as error:
             self.report(f"error {error}")
             os._exit(1)
         self.report(f"pid {pid}")
         try:
-            environment = {name: text.replace("{scratch}", scratch) for name, text in order["environment"].items()}
+            environment = {name: text.replace("{scratch}", scratch) for name, text in request["environment"].items()}
             os.execvpe(command[0], command, environment)
         except (OSError, ValueError) as error:
             reason = error.strerror if isinstance(error, OSError) else error

@@ -4,7 +4,7 @@ import os
 import struct
 
 from arena.sandbox.launcher import linux
-from arena.sandbox.launcher.orders import Order, Setup
+from arena.sandbox.launcher.requests import LaunchRequest, Setup
 
 BOT_FOLDER = "/bot"
 SCRATCH = "/tmp"
@@ -29,11 +29,11 @@ def prepare_root(root: str, setup: Setup) -> None:
     _make_read_only(root)
 
 
-def enter_root(root: str, setup: Setup, order: Order) -> None:
+def enter_root(root: str, setup: Setup, request: LaunchRequest) -> None:
     """Add one program's own folders, and leave the host's file system behind."""
-    _mount("tmpfs", root + SCRATCH, f"mode=1777,size={order['disk']},nr_inodes={order['files']}")
+    _mount("tmpfs", root + SCRATCH, f"mode=1777,size={request['disk']},nr_inodes={request['files']}")
     _show(root, setup, in_scratch=True)
-    _bind(order["folder"], root + BOT_FOLDER, order["writable"])
+    _bind(request["folder"], root + BOT_FOLDER, request["writable"])
     _mount("proc", root + "/proc", "hidepid=2", _NO_EXEC | 1)
     # With no capabilities and no descriptor outside it, a chroot cannot be left; pivot_root would cost an unmount.
     os.chroot(root)

@@ -7,11 +7,11 @@ import signal
 import socket
 import warnings  # noqa: F401  (os.execvpe imports it, when the library may be out of sight)
 
-from arena.sandbox.launcher import linux, mounts, orders
+from arena.sandbox.launcher import linux, mounts, requests
 from arena.sandbox.launcher.folders import remove
 from arena.sandbox.launcher.identity import map_own_ids
 from arena.sandbox.launcher.keeper import Keeper
-from arena.sandbox.launcher.orders import Setup
+from arena.sandbox.launcher.requests import Setup
 
 HOME_PREFIX = "arena-sandbox-"
 
@@ -20,7 +20,7 @@ def main(descriptor: int) -> None:
     """Serve the worker at the other end of a socket until it closes."""
     worker = socket.socket(fileno=descriptor)
     try:
-        setup: Setup = orders.receive(worker)
+        setup: Setup = requests.receive(worker)
     except (EOFError, OSError):
         return
     os.umask(0o022)

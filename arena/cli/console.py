@@ -1,0 +1,77 @@
+"""The terminal: data goes to stdout, and progress and warnings to stderr."""
+
+import sys
+import time
+from datetime import timedelta
+from typing import Self
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn
+from rich.text import Text
+
+from arena.text import escape_controls
+
+_REDRAW_S = 0.2
+_PLAIN_LINE_S = 5.0
+_UNLIMITED_WIDTH = 500
+
+
+def output() -> Console:
+    """The console for data. A pipe or a file has no width to wrap to."""
+    return Console(highlight=False, markup=False, emoji=False, width=None if sys.stdout.isatty() else _UNLIMITED_WIDTH)
+
+
+class TerminalReporter:
+    """Sentences on stderr, and under them a live progress bar; or a plain line now and then, if it is no terminal."""
+
+    def __init__(self, capped: bool = False, says_data: bool = False) -> None:
+        self.played = 0
+        self._at_most = "at most " * capped  # the total is a cap, which may not be reached
+        self._console = Console(stderr=True, highlight=False, markup=False, emoji=False)
+        self._voice = output() if says_data else self._console
+        self._bar: Progress | None = None
+        self._started: float | None = None
+        self._next_update = 0.0
+
+    def say(self, sentence: str) -> None:
+        self._voice.print(Text(escape_controls(sentence)), soft_wrap=True)
+
+    def warn(self, sentence: str) -> None:
+        self._console.print(Text.assemble(("Warning: ", "bold yellow"), escape_controls(sentence)), soft_wrap=True)
+
+    def progress(self, played: int, total: int) -> None:
+        now, live = time.monotonic(), self._console.is_terminal
+        self.played = played
+        if self._started is None:
+            self._started, self._next_update = now, now + (0 if live else 1)
+        if now < self._next_update:
+            return
+        self._next_update = now + (_REDRAW_S if live else _PLAIN_LINE_S)
+        line = f"{played:,} of {self._at_most}{total:,} games"
+        if played and now > self._started:
+            rate = played / (now - self._started)
+            line += f", {rate:,.1f} games/s, {self._at_most}{timedelta(seconds=round((total - played) / rate))} left"
+        if not live:
+            self.say(line)
+            return
+        if not self._bar:
+            # No thread of its own: workers are forked from this process.
+            columns = BarColumn(bar_width=24), TextColumn("{task.description}")
+            self._bar = Progress(
+                *columns, console=self._console, auto_refresh=False, transient=True, redirect_stdout=False
+            )
+            self._bar.add_task("")
+            self._bar.start()
+        self._bar.update(self._bar.task_ids[0], description=line, completed=played, total=total, refresh=True)
+
+    def pace(self, played: int) -> str:
+        """How long the games took, and how many that makes in a second."""
+        seconds = time.monotonic() - (self._started or 0)
+        return f"in {seconds:,.1f} s ({played / seconds:,.1f} games/s)"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._bar:
+            self._bar.stop()

@@ -1,0 +1,1 @@
+"""Taking in the bots that entrants hand in: a class's download, the check, and the submissions folder."""

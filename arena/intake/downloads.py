@@ -1,0 +1,91 @@
+"""Telling a class's download from one bot, and finding the bots in it."""
+
+import os
+import re
+import tempfile
+from collections.abc import Callable
+from pathlib import Path, PurePosixPath
+
+from arena.bots import submissions_in
+from arena.bots.archives import list_archive
+from arena.bots.contents import contents
+from arena.bots.folders import list_path
+from arena.bots.names import is_archive, is_paperwork, student_in
+from arena.bots.sources import Source, sources_in
+from arena.errors import BotError, UsageError
+from arena.model.bot import BotSource
+from arena.text import count, join_words
+
+_SIGNS_OF_ONE_BOT = re.compile(
+    r"(bot|main|run|index|__main__|cargo|go|package|pyproject|setup|pom)\.(?!zip|tar|tgz)\w+|makefile|src",
+    re.IGNORECASE,
+)
+_PARTS_OF_ONE_BOT = re.compile(
+    r"tests?|examples?|lib|bin|tools|scripts|build|node_modules|vendor|v?env|out|target|dist|docs", re.IGNORECASE
+)
+_READS_STDIN = re.compile(r"stdin|\binput\(|System\.in|\bcin\b|\bread -r", re.IGNORECASE)
+
+
+def bots_in(path: Path, each: bool, scratch: Path, warn: Callable[[str], object]) -> list[BotSource] | None:
+    """The bots in a class's download, a folder or an archive; None if the path is one bot.
+
+    Without `each`, it counts as a class only if it holds several things, each an archive or a folder with one.
+    Raises UsageError if it could be either.
+    """
+    if student_in(path.name) and not each:
+        return None
+    folder = path
+    if not path.is_dir():
+        try:
+            folder = _unwrapped(_unpacked(path, Path(tempfile.mkdtemp(dir=scratch))))
+        except BotError as error:
+            if each:
+                raise UsageError(f"{path} cannot be opened as a class's download. {error}") from None
+            return None
+    found = submissions_in(folder)
+    if each or (len(found) > 1 and all(map(_is_handed_in, found.values()))):
+        if not each:
+            warn(f"{path.name} is taken as {count(len(found), 'bot')}. If it is one, pass --name NAME.")
+        return [BotSource(name, member) for name, member in submissions_in(folder, warn).items()]
+    if not any(_SIGNS_OF_ONE_BOT.fullmatch(member.name) for member in found.values()):
+        several = [name for name, member in found.items() if _could_play(member)]
+        if len(several) > 1:
+            raise UsageError(
+                f"{path.name} seems to hold several bots: {join_words(several, most=4)}. "
+                "If it is one bot, pass --name NAME. If it is a class's, pass --each."
+            )
+    return None
+
+
+def _unpacked(archive: Path, folder: Path) -> Path:
+    [data] = contents(list_path(archive, ())).values()
+    for name, member in contents(list_archive(data)).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(member)
+    return folder
+
+
+def _unwrapped(folder: Path) -> Path:
+    """Step into an archive's wrapping folders, but not into that of a class's only student."""
+    while len(found := list(submissions_in(folder).values())) == 1 and found[0].is_dir():
+        inside = list(submissions_in(found[0]).values())
+        if student_in(found[0].name) or (len(inside) == 1 and inside[0].is_file()):
+            break
+        folder = found[0]
+    return folder
+
+
+def _is_handed_in(path: Path) -> bool:
+    names = [name for name in os.listdir(path) if not is_paperwork(name)] if path.is_dir() else [path.name]
+    return bool(names) and all(map(is_archive, names))
+
+
+def _could_play(path: Path) -> bool:
+    """Whether it is an archive, or has a program that reads the protocol's `legal` from its input."""
+    if _is_handed_in(path):
+        return True
+    if _PARTS_OF_ONE_BOT.fullmatch(path.name):
+        return False
+    sources = sources_in(path).values() if path.is_dir() else [Source(path.parent, PurePosixPath(path.name))]
+    programs = (source for source in sources if (source.folder / source.path).is_file() and source.starts)
+    return any("legal" in source.text and _READS_STDIN.search(source.text) for source in programs)

@@ -1,0 +1,1 @@
+"""Bots outside a tournament: checking one, comparing two, and playing a single game."""

@@ -1,0 +1,35 @@
+"""Keeping the odd game from a command that has no results folder, so that `arena replay` can show it."""
+
+import re
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+from arena.model.match import Match, game_id
+from arena.model.record import Record
+from arena.model.settings import Settings
+from arena.model.tournament import Participant, ScheduledMatch, Tournament
+from arena.paths import cache_folder
+from arena.store import open_for_writing
+
+_MOST_KEPT = 200
+
+
+def keep(match: Match, settings: Settings, record: Record) -> str:
+    """Store one game in the cache, in place of the oldest if there are many. Returns its id."""
+    game, snapshots = game_id(match.id, record.number), cache_folder() / "games"
+    for oldest in sorted(snapshots.glob("*"), key=lambda folder: folder.stat().st_mtime)[:-_MOST_KEPT]:
+        shutil.rmtree(oldest, ignore_errors=True)
+    shutil.rmtree(snapshots / game, ignore_errors=True)
+    tournament = Tournament(settings, "", record.level, tuple(Participant(bot, bot.name) for bot in match.bots))
+    with open_for_writing(snapshots / game) as store:
+        store.save(replace(tournament, schedule=[ScheduledMatch(match.id, tuple(bot.name for bot in match.bots))]), "")
+        store.games.add(match.id, [record])
+        store.commit()
+    return game
+
+
+def folder_with(game: str) -> Path | None:
+    """The results folder that holds a kept game, if it is one."""
+    folder = cache_folder() / "games" / game
+    return folder if re.fullmatch(r"[0-9a-f]{16}-\d{1,12}", game) and folder.is_dir() else None

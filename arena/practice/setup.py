@@ -1,0 +1,99 @@
+"""Bots outside a tournament: finding them, and a sandbox and a cache to try them in."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from arena.bots import name_of
+from arena.bots.build import Builder
+from arena.bots.names import unused
+from arena.errors import BotError, UsageError
+from arena.model.bot import Bot, BotSource
+from arena.model.settings import Settings
+from arena.paths import DEFAULT_RESULTS, cache_folder, example_bots
+from arena.referee.executor import BotExecutor
+from arena.sandbox.policy import Policy, SandboxConfig
+from arena.sandbox.probe import choose_policy
+from arena.sandbox.sandbox import Sandbox
+from arena.text import suggestion
+from arena.tournament.field import sandbox_config
+from arena.tournament.file import load
+from arena.tournament.file.paths import absolute
+from arena.workers.cores import pin_to_a_core, usable_cores
+from arena.workers.dispatch import Dispatcher
+from arena.workers.local import LocalPool
+
+
+class PracticeSetup:
+    """With a tournament file, its bots can be named, and its rules, limits and sandbox apply."""
+
+    def __init__(self, contest_file: Path | None, sandboxed: bool, only: str | None = None) -> None:
+        self.contest = load(contest_file, need_bots=False) if contest_file else None
+        self.folder = cache_folder()
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.builder = Builder(self.folder)
+        if only is not None and not self.contest:
+            raise UsageError("--tournament names a tournament in a tournament file. Pass --contest FILE too.")
+        self.tournaments = self.contest.chosen(only) if self.contest else []
+        self._sandboxed = sandboxed
+        self._private = [self.folder]
+
+    @property
+    def settings(self) -> Settings:
+        """Those of the contest's first tournament, or the defaults."""
+        return self.tournaments[0] if self.tournaments else Settings(name="")
+
+    def find(self, typed: str) -> BotSource:
+        """The bot at a path; or else the contest's bot, or the example bot, of that name."""
+        known = {folder.parent.name: folder.parent for folder in sorted(example_bots().glob("*/bot.py"))}
+        listed = [bot for bot in self.contest.bots.values() if bot.path.exists()] if self.contest else []
+        if os.path.exists(path := absolute(Path(typed))):
+            return next((bot for bot in listed if bot.path == path), BotSource(name_of(path), path))
+        choices = {name: BotSource(name, folder) for name, folder in known.items()} | {bot.name: bot for bot in listed}
+        if typed not in choices:
+            raise UsageError(f"'{typed}' is not a file, a folder or a known bot. {suggestion(typed, choices)}")
+        return choices[typed]
+
+    def snapshot(self, submission: BotSource) -> Bot:
+        """Fix the bot's files. Raises BotError."""
+        self._private.append(submission.path)
+        digest = self.builder.snapshots.add(submission.path, skip=[self.folder])
+        return Bot(submission.name, digest, submission.run, submission.build)
+
+    def bots(self, typed: Sequence[str]) -> list[Bot]:
+        """Find and snapshot bots, giving a number to any that would share a name."""
+        bots: list[Bot] = []
+        for submission in [self.find(each) for each in typed]:
+            with blaming(submission.name):
+                name = unused(submission.name, {bot.name.casefold() for bot in bots})
+                bots.append(self.snapshot(replace(submission, name=name)))
+        return bots
+
+    def policy(self) -> Policy:
+        """The sandbox's policy, hiding the bots that have been snapshotted so far."""
+        if not self.contest:
+            return choose_policy(SandboxConfig(private=tuple(self._private)), self._sandboxed)
+        results = self.contest.file.parent / DEFAULT_RESULTS
+        return choose_policy(sandbox_config(self.contest, results, *self._private), self._sandboxed)
+
+    @contextmanager
+    def executor(self) -> Iterator[BotExecutor]:
+        """A place to play in this process."""
+        policy = self.policy()
+        with pin_to_a_core(), Sandbox(policy) as sandbox:
+            yield BotExecutor(sandbox, self.builder)
+
+    def dispatcher(self, workers: int | None, warn: Callable[[str], object]) -> Dispatcher:
+        """Workers to play on."""
+        return Dispatcher(LocalPool(workers or usable_cores(), self.policy(), self.folder), warn)
+
+
+@contextmanager
+def blaming(name: str) -> Iterator[None]:
+    """Say which bot a BotError is about."""
+    try:
+        yield
+    except BotError as error:
+        raise BotError(f"{name} cannot play. {error}") from None

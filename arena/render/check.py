@@ -1,0 +1,77 @@
+"""A check's findings, in words."""
+
+import shlex
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from arena.practice.check import CheckResult
+from arena.practice.game_cache import keep
+from arena.render.narration import fault_text
+from arena.render.wording import replay_command
+from arena.text import count, escape_controls, join_words
+
+
+def full_report(result: CheckResult) -> Iterator[Text]:
+    """Each trial, the figures against the limits, the warnings, and any failure with its evidence."""
+    name = escape_controls(result.bot.name)
+    if recipe := result.recipe:
+        yield Text(escape_controls(f"{name}: {recipe.language}, run as `{shlex.join(recipe.run)}`"), "bold")
+    for findings in result.findings:
+        binding = findings.trial.binding
+        mark = ("ok    ", "green") if not findings.failure else ("FAILED", "red") if binding else ("failed", "yellow")
+        note = "" if binding or not findings.failure else " (this contest has no such table)"
+        yield Text.assemble("  ", mark, " ", escape_controls(findings.trial.title), note)
+    if result.total("decisions"):
+        yield Text("\n".join(["", *_figures(result)]))
+    for warning in result.warnings():
+        yield Text.assemble(("Warning: ", "bold yellow"), warning)
+    yield from failures(result)
+    yield Text(f"\n{name} passed.", "bold green") if result.passed else Text(f"\n{name} did not pass.", "bold red")
+
+
+def failures(result: CheckResult) -> Iterator[Text]:
+    """Why it was refused, or its first fault that matters most. The game is kept, for `arena replay`."""
+    name = escape_controls(result.bot.name)
+    if result.refusal:
+        yield Text.assemble((f"\n{name} cannot play. ", "bold red"), escape_controls(result.refusal))
+    findings = result.failed or next((each for each in result.findings if each.failure), None)
+    if findings and (failure := findings.failure) and (recipe := result.recipe):
+        yield fault_text(name, failure.fault)
+        command = replay_command(keep(failure.match, findings.trial.settings, failure.record), failure.fault.seat)
+        command += " --unknown" * findings.trial.future
+        steps = [*map(shlex.join, recipe.build), f"{command} | {shlex.join(recipe.run)}"]
+        yield Text(escape_controls("\n    ".join(["  To see it again, in the bot's folder:", *steps])))
+        if failure.fault.kind in ("timeout", "resources"):
+            yield Text("  A pipe has no limits, and its end flushes every buffer: test the fix with `arena check`.")
+        elif failure.earlier_games:
+            yield Text(
+                f"  That is one game, and this process had played {failure.earlier_games} before it. If it passes, "
+                "look for state that is not reset at `game_start`."
+            )
+
+
+def headline(result: CheckResult) -> str:
+    """One line on why a bot did not pass."""
+    if fault := result.fault:
+        return f"{fault.kind}: {fault.detail}"
+    return (result.refusal or "").partition("\n")[0]
+
+
+def _figures(result: CheckResult) -> list[str]:
+    all_findings, limits = result.findings, result.findings[0].trial.settings.limits
+    decisions = result.total("decisions")
+    worst = max(stats.worst_us for each in all_findings for stats in each.stats) / 1000
+    phases = sorted({phase for each in all_findings for phase in each.phases})
+    rows = {
+        "Start-up": f"{max(each.startup_ms for each in all_findings):,.0f} ms, of {limits.startup_ms:,} allowed",
+        "A move": f"{result.total('total_us') / decisions / 1000:.2f} ms on average and {worst:,.1f} at worst, "
+        f"with {limits.move_ms:,} free",
+        "The bank": f"{max(each.bank_ms for each in all_findings):,} ms in a game at most, of {limits.bank_ms:,}",
+        "Memory": f"{max(each.memory_mb for each in all_findings):,.0f} MB, of {limits.memory_mb:,}",
+        "Asked": f"{count(decisions, 'time')}, in the phases {join_words(phases)}, "
+        f"with up to {max(each.most_cards for each in all_findings)} cards",
+        "Habits": f"{count(result.total('missed_calls'), 'missed UNO call')}, "
+        f"{count(result.total('draws_by_choice'), 'draw')} by choice, {count(result.total('bluffs'), 'bluff')}",
+    }
+    return [f"  {title:<9} {text}" for title, text in rows.items()]

@@ -1,0 +1,138 @@
+"""Leaderboards as JSON, CSV and Markdown. The names of fields and columns are part of the public interface."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, fields
+from typing import Any
+
+from arena.model.match import seed_hash
+from arena.render import wording
+from arena.render.tables import BOT_COLUMN, Cells, detail_tables, main_table
+from arena.text import one_line
+from arena.tournament.standings import Row, Standings
+
+_DIGITS = 6
+_NESTED = ("tiebreak", "faults", "head_to_head")
+_PLAIN_FIELDS = [field.name for field in fields(Row) if field.name not in _NESTED]
+_RANGES = {"rank_range": ("rank_best", "rank_worst"), "win_interval": ("win_rate_low", "win_rate_high")}
+_NEED_GAMES = ("rank", "mu", "sigma", *_RANGES["rank_range"], *_RANGES["win_interval"])
+_CSV_COLUMNS = [
+    "tournament",
+    *(column for name in _PLAIN_FIELDS for column in _RANGES.get(name, (name,))),
+    *("points", "buchholz", "sonneborn_berger", "byes", "complete", "excluded", "head_to_head"),
+]
+
+
+def as_json(leaderboards: Sequence[Standings]) -> str:
+    """All that the standings hold, but no seed before it is revealed."""
+    return json.dumps({"tournaments": [_tournament(standings) for standings in leaderboards]}, indent=1) + "\n"
+
+
+def as_csv(leaderboards: Sequence[Standings]) -> str:
+    """A line for each bot in each tournament, excluded bots too."""
+    return csv_text(_CSV_COLUMNS, (line for standings in leaderboards for line in _csv_lines(standings)))
+
+
+def csv_text(columns: Sequence[str], lines: Iterable[dict[str, Any]]) -> str:
+    """CSV in which no cell is a formula."""
+    text = io.StringIO()
+    writer = csv.DictWriter(text, columns, lineterminator="\n")
+    writer.writeheader()
+    writer.writerows({name: _inert(value) for name, value in line.items()} for line in lines)
+    return text.getvalue()
+
+
+def as_markdown(leaderboards: Sequence[Standings], details: bool = False) -> str:
+    """The terminal's tables and sentences."""
+    blocks = []
+    for standings in leaderboards:
+        blocks += [f"## {_escaped(standings.tournament.name)}", wording.summary(standings)]
+        blocks += [_escaped(status)] if (status := wording.status(standings)) else []
+        if standings.games:
+            blocks += map(_markdown_table, (main_table(standings), *(detail_tables(standings) if details else ())))
+        notes = wording.cautions(standings)
+        notes += [f"{participant.label} is excluded. {participant.excluded}" for participant in standings.excluded]
+        blocks.append("\n".join(f"- {_escaped(note)}" for note in [*notes, *wording.seed_line(standings).split("\n")]))
+    return "\n\n".join([*blocks, wording.HOW_TO_READ]) + "\n"
+
+
+def _tournament(standings: Standings) -> dict[str, Any]:
+    tournament, settings = standings.tournament, standings.tournament.settings
+    return {
+        "name": settings.name,
+        "format": settings.format,
+        "complete": standings.complete,
+        "games": standings.games,
+        "sandbox": standings.sandbox,
+        "planned_games": tournament.planned_games,
+        "seats": settings.seats,
+        "rank_by": settings.rank_by,
+        "rules": settings.rules.model_dump(),
+        "limits": settings.limits.model_dump(),
+        "seed_hash": seed_hash(tournament.seed),
+        "seed": tournament.seed if standings.revealed else None,
+        "standings": [
+            _plain(row)
+            | {
+                "faults": [asdict(fault) for fault in row.faults],
+                "head_to_head": [{"bot": name, **record._asdict()} for name, record in row.head_to_head.items()],
+            }
+            for row in standings.rows
+        ],
+        "excluded": [
+            {"bot": participant.bot.name, "reason": participant.excluded, "label": participant.label}
+            for participant in standings.excluded
+        ],
+        "close_calls": [call._asdict() for call in standings.close_calls],
+        "groups": standings.groups,
+    }
+
+
+def _plain(row: Row) -> dict[str, Any]:
+    values = {name: getattr(row, name) for name in _PLAIN_FIELDS} | (row.tiebreak._asdict() if row.tiebreak else {})
+    return {name: _rounded(value) for name, value in values.items()}
+
+
+def _rounded(value: object) -> object:
+    if isinstance(value, tuple):
+        return [_rounded(part) for part in value]
+    return round(value, _DIGITS) if isinstance(value, float) else value
+
+
+def _csv_lines(standings: Standings) -> Iterator[dict[str, Any]]:
+    shared = {"tournament": standings.tournament.name, "complete": str(standings.complete).lower()}
+    for row in standings.rows:
+        line = shared | _plain(row)
+        for name, columns in _RANGES.items():
+            line |= zip(columns, line.pop(name), strict=True)
+        records = (f"{name}: {met.wins}-{met.ties}-{met.losses}" for name, met in row.head_to_head.items())
+        yield line | {"head_to_head": "; ".join(records)} | dict.fromkeys(() if row.games else _NEED_GAMES)
+    for participant in standings.excluded:
+        known = {"bot": participant.bot.name, "label": participant.label, "hash": participant.bot.hash}
+        yield (
+            shared
+            | known
+            | {"games": 0, "wins": 0, "submissions": participant.submissions, "excluded": participant.excluded}
+        )
+
+
+def _inert(value: object) -> object:
+    """A spreadsheet runs text that begins like a formula, unless an apostrophe comes first."""
+    if not isinstance(value, str):
+        return value
+    # A spreadsheet set to split at semicolons starts a new cell after each.
+    return re.sub(r"(^|;)(\s*\"*[-=+@])", r"\1'\2", one_line(value))
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|~&#$@]|(?<=\w):(?=//)|(?<=www)\.|^[-+]", r"\\\g<0>", one_line(text))
+
+
+def _markdown_table(cells: Cells) -> str:
+    rule = [":--" if name in (BOT_COLUMN, "Opponent") else "--:" for name in cells.header]
+    rows = [[cell if cell == "-" else _escaped(cell) for cell in row] for row in cells.rows]
+    table = "\n".join(f"| {' | '.join(row)} |" for row in (cells.header, rule, *rows))
+    return f"### {cells.title}\n\n{table}" if cells.title else table

@@ -1,0 +1,90 @@
+"""A leaderboard's tables as plain cells, for the terminal and for Markdown."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from arena.render.wording import margin, percent, span
+from arena.tournament.standings import Row, Standings
+
+BOT_COLUMN = "Bot"
+_MOST_FOR_A_GRID = 10
+
+
+class Cells(NamedTuple):
+    """A table of text."""
+
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+
+
+def main_table(standings: Standings) -> Cells:
+    """Rank, rating, win rate, games and forfeits, and a Swiss's points."""
+    columns: dict[str, Callable[[Row], str]] = {
+        "Rank": lambda row: str(row.rank),
+        BOT_COLUMN: lambda row: row.label,
+        "Rating": lambda row: f"{row.mu:.2f} ± {margin(row):.2f}" if row.games else "-",
+        "Could be": lambda row: span(*row.rank_range),
+        "Win rate": lambda row: percent(row.win_rate),
+        "Games": lambda row: f"{row.games:,}",
+        "Forfeits": lambda row: f"{row.forfeits:,}",
+    }
+    if standings.tournament.settings.format == "swiss":
+        columns["Points"] = lambda row: _tiebreak(row, 0)
+    return _table("", standings, columns)
+
+
+def detail_tables(standings: Standings) -> list[Cells]:
+    """Each bot's other figures, and the head-to-head records."""
+    groups: dict[str, dict[str, Callable[[Row], str]]] = {
+        "Results": {
+            "Wins": lambda row: f"{row.wins:,}",
+            "Win rate (95%)": lambda row: " to ".join(map(percent, row.win_interval)),
+            "Rounds won": lambda row: percent(row.round_win_rate),
+            "Points a round": lambda row: "-" if row.points_per_round is None else f"{row.points_per_round:.1f}",
+        },
+        "Style and speed": {
+            "Bluffs": lambda row: f"{row.bluffs:,}",
+            "Challenges won": lambda row: f"{row.challenges_won:,} of {row.challenges:,}",
+            "Missed UNO": lambda row: f"{row.missed_calls:,}",
+            "Mean ms": lambda row: "-" if row.mean_ms is None else f"{row.mean_ms:.3f}",
+            "Worst ms": lambda row: f"{row.worst_ms:.1f}",
+        },
+    }
+    if standings.tournament.settings.format == "swiss":
+        groups["Swiss tie-breaks"] = {
+            "Points": lambda row: _tiebreak(row, 0),
+            "Buchholz": lambda row: _tiebreak(row, 1),
+            "Sonneborn-Berger": lambda row: _tiebreak(row, 2),
+            "Byes": lambda row: _tiebreak(row, 3),
+        }
+    tables = [_table(title, standings, {BOT_COLUMN: lambda row: row.label, **rest}) for title, rest in groups.items()]
+    return [*tables, _head_to_head(standings)]
+
+
+def _head_to_head(standings: Standings) -> Cells:
+    rows, title = standings.rows, "Head to head: games finished above the opponent, and below"
+    if len(rows) > _MOST_FOR_A_GRID:
+        labels = standings.labels
+        pairs = [
+            [row.label, labels[name], *(f"{number:,}" for number in record)]
+            for row in rows
+            for name, record in row.head_to_head.items()
+        ]
+        return Cells(title, [BOT_COLUMN, "Opponent", "Above", "Level", "Below"], pairs)
+    grid = [
+        [
+            f"({number}) {row.label}",
+            *(f"{met.wins}-{met.losses}" if (met := row.head_to_head.get(other.bot)) else "" for other in rows),
+        ]
+        for number, row in enumerate(rows, start=1)
+    ]
+    return Cells(title, [BOT_COLUMN, *(f"v ({number + 1})" for number in range(len(rows)))], grid)
+
+
+def _table(title: str, standings: Standings, columns: dict[str, Callable[[Row], str]]) -> Cells:
+    return Cells(title, list(columns), [[cell(row) for cell in columns.values()] for row in standings.rows])
+
+
+def _tiebreak(row: Row, field: int) -> str:
+    return f"{round(row.tiebreak[field], 2):g}" if row.tiebreak else "-"

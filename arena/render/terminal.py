@@ -1,0 +1,73 @@
+"""Leaderboards for the terminal. Names and reasons go in as Text, so that nothing in them is taken for markup."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from arena.render import wording
+from arena.render.tables import BOT_COLUMN, Cells, detail_tables, main_table
+from arena.text import escape_controls
+from arena.tournament.standings import Standings
+
+_MOST_FAULTS = 12
+_NAME_WIDTH = 14  # a name is folded no narrower
+_GAP = 2
+
+
+def print_leaderboards(console: Console, leaderboards: Sequence[Standings], results: Path, details: bool) -> None:
+    """Print each tournament's standings, then how to read them. `results` is where they are stored."""
+    for standings in leaderboards:
+        for part in _parts(standings, results, details, console.width):
+            console.print(part, crop=False, soft_wrap=isinstance(part, Text))  # so that a command can be copied whole
+        console.print()
+    if any(standings.games for standings in leaderboards):
+        console.print(Text(wording.HOW_TO_READ, "dim"))
+
+
+def _parts(standings: Standings, results: Path, details: bool, width: int) -> Iterator[RenderableType]:
+    yield Text(escape_controls(standings.tournament.name), "bold underline")
+    yield Text(wording.summary(standings))
+    if status := wording.status(standings):
+        yield Text(escape_controls(status), "yellow")
+    if standings.games:
+        for cells in (main_table(standings), *(detail_tables(standings) if details else ())):
+            yield _table(cells, width)
+    for sentence in wording.cautions(standings):
+        yield Text(escape_controls(sentence))
+    faults = [(row, fault) for row in standings.rows for fault in row.faults]
+    for row, fault in faults if details else faults[:_MOST_FAULTS]:
+        yield Text.assemble(
+            (f"{escape_controls(row.label)}: {fault.count:,} x {fault.kind}. ", "red"), escape_controls(fault.detail)
+        )
+        if fault.kind != "absent":
+            yield Text(f"  {wording.replay_command(fault.game, fault.seat, results)}", "dim")
+    if len(faults) > _MOST_FAULTS and not details:
+        yield Text("There were more faults: see `arena leaderboard --details`, or `arena games --faults`.")
+    for participant in standings.excluded:
+        reason, _, evidence = escape_controls(participant.excluded or "").partition("\n")
+        yield Text.assemble((f"{escape_controls(participant.label)} is excluded. ", "red"), reason)
+        if evidence:
+            yield Padding(Text(evidence, "dim"), (0, 0, 0, 2), expand=False)
+    yield Text(escape_controls(wording.seed_line(standings)), "dim")
+
+
+def _table(cells: Cells, width: int) -> Table:
+    """If the terminal is too narrow, names are folded; and then lines run over, so that no figure is cut."""
+    title = Text(cells.title, "bold") if cells.title else None
+    table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table.min_width, least = len(cells.title), 0
+    rows = [list(map(escape_controls, row)) for row in cells.rows]
+    for name, *column in zip(cells.header, *rows, strict=True):
+        is_text, widest = name in (BOT_COLUMN, "Opponent"), max(map(cell_len, (name, *column)))
+        least += _GAP + (min(widest, _NAME_WIDTH) if is_text else widest)
+        table.add_column(name, justify="left" if is_text else "right", overflow="fold", no_wrap=not is_text)
+    for row in rows:
+        table.add_row(*map(Text, row))
+    table.width = least if least > width else None
+    return table

@@ -1,0 +1,95 @@
+"""The words and figures of a leaderboard, shared by the terminal, Markdown and the site."""
+
+import math
+import shlex
+from pathlib import Path
+
+from arena.model.match import seed_hash
+from arena.model.settings import Settings
+from arena.paths import DEFAULT_RESULTS
+from arena.rating.model import Z95
+from arena.text import count, join_words
+from arena.tournament import schedule
+from arena.tournament.standings import Row, Standings
+
+_MOST_CLOSE_CALLS = 6
+
+HOW_TO_READ = (
+    "The rating is TrueSkill: 25 is average, and a lead of 1 wins about 57% of two-seat games. "
+    "± and the ranges hold the truth 95 times in 100."
+)
+
+
+def percent(share: float | None) -> str:
+    """A share as `61.5%`, or a dash for a share of nothing."""
+    return "-" if share is None else f"{share:.1%}"
+
+
+def margin(row: Row) -> float:
+    """Half the width of a rating's 95% interval."""
+    return Z95 * row.sigma
+
+
+def span(low: int, high: int) -> str:
+    """A range of ranks: `2-4`, or `1`."""
+    return str(low) if low == high else f"{low}-{high}"
+
+
+def game_length(settings: Settings) -> str:
+    """`to 500 points`, or `of 8 rounds`."""
+    rules = settings.rules
+    return f"of {count(rules.rounds, 'round')}" if rules.rounds else f"to {count(rules.target, 'point')}"
+
+
+def summary(standings: Standings) -> str:
+    """What was played."""
+    settings = standings.tournament.settings
+    kind = {"round-robin": "Round robin", "swiss": "Swiss", "gauntlet": "Gauntlet"}[settings.format]
+    if standings.swiss_rounds:
+        kind += f" ({count(len(standings.swiss_rounds), 'Swiss round')}, ranked by {settings.rank_by})"
+    games = f"{count(standings.games, 'game')} {game_length(settings)}"
+    return f"{kind}, {settings.seats} seats, {games}. Sandbox: {standings.sandbox}."
+
+
+def status(standings: Standings) -> str | None:
+    """Why the tournament is not complete, if it is not."""
+    tournament = standings.tournament
+    if standings.complete:
+        return None
+    if not tournament.participants and not isinstance(source := tournament.settings.bots, tuple):
+        return f"Not started: it waits for the leaders of {source.source}."
+    if reason := schedule.shortfall(tournament):
+        return f"Not played: {reason}."
+    return f"Unfinished: {standings.games:,} of {count(tournament.planned_games, 'game')} played."
+
+
+def cautions(standings: Standings) -> list[str]:
+    """Where the order of the table says more than the games do."""
+    labels, sentences = standings.labels, []
+    for above, below, more in standings.close_calls[:_MOST_CLOSE_CALLS]:
+        outlook = f"about {_roughly(more):,} more games might do it" if more else "they look level"
+        sentences.append(f"{labels[above]} and {labels[below]} cannot be told apart yet: {outlook}.")
+    if (rest := len(standings.close_calls) - _MOST_CLOSE_CALLS) > 0:
+        sentences.append(f"Nor can {count(rest, 'more pair')} of neighbours, further down.")
+    if len(standings.groups) > 1:
+        groups = "; ".join(join_words((labels[bot] for bot in group), most=4) for group in standings.groups[:4])
+        sentences.append(f"{len(standings.groups)} groups have not met, so compare ratings only within one: {groups}.")
+    return sentences
+
+
+def seed_line(standings: Standings) -> str:
+    """The seed's hash, and the seed itself once it is revealed."""
+    seed = standings.tournament.seed
+    return f"Seed hash: {seed_hash(seed)}" + (f"\nSeed: {seed}" if standings.revealed else "")
+
+
+def replay_command(game: str, seat: int, results: Path = DEFAULT_RESULTS) -> str:
+    """The command that prints what a seat was sent."""
+    elsewhere = "" if results.absolute() == DEFAULT_RESULTS.absolute() else f" --results {shlex.quote(str(results))}"
+    return f"arena replay {game} --seat {seat} --wire{elsewhere}"
+
+
+def _roughly(number: int) -> int:
+    """Rounded up to two figures."""
+    step = 10 ** max(1, len(str(number)) - 2)
+    return int(math.ceil(number / step) * step)

@@ -1,0 +1,47 @@
+"""What a worker tells its launcher and its keepers."""
+
+import marshal
+import socket
+from collections.abc import Mapping
+from typing import Any, TypedDict
+
+from arena.model.sandbox_level import SandboxLevel
+
+# Stands in the system-call filter for the bot's process id, which is not known until it is forked.
+OWN_PID = 0x7A5B6C4D
+
+
+class Setup(TypedDict):
+    """What is the same for every program that one launcher starts."""
+
+    level: SandboxLevel
+    visible: list[str]  # real paths, to be read
+    links: dict[str, str]  # the symbolic links that lead to them
+    filter: bytes
+    uids: tuple[int, int] | None  # the first user id to give to programs, and how many there are
+    temp: str
+
+
+class LaunchRequest(TypedDict):
+    """One program to start."""
+
+    command: list[str]
+    folder: str
+    writable: bool
+    environment: dict[str, str]  # `{scratch}` stands for the scratch folder
+    memory: int  # bytes
+    tasks: int
+    disk: int  # bytes
+    files: int
+
+
+def send(channel: socket.socket, request: Mapping[str, Any]) -> None:
+    """Write one setup or order."""
+    data = marshal.dumps(dict(request))
+    channel.sendall(len(data).to_bytes(4) + data)
+
+
+def receive(channel: socket.socket) -> Any:
+    """Read one setup or order. Raises EOFError if the worker has gone."""
+    size = int.from_bytes(channel.recv(4, socket.MSG_WAITALL))
+    return marshal.loads(channel.recv(size, socket.MSG_WAITALL))

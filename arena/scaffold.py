@@ -1,0 +1,60 @@
+"""`arena init` and `arena new`: files to start from. Neither overwrites anything."""
+
+import json
+import os
+from pathlib import Path
+
+from arena.errors import UsageError
+from arena.paths import DEFAULT_SUBMISSIONS, example_bots, example_tournaments
+from arena.text import join_words, suggestion
+
+_OTHER_NAMES = {"py": "python", "js": "javascript", "node": "javascript", "c++": "cpp", "rs": "rust"} | {
+    "golang": "go",
+    "sh": "shell",
+    "bash": "shell",
+}
+_SUBMISSIONS_NOTE = "Each folder, source file or archive in here plays as a bot. `arena submit` checks one first.\n"
+
+
+def init(folder: Path) -> None:
+    """Write a contest that runs as it is."""
+    from arena.tournament.file import json_schema
+
+    template = example_tournaments().read_text().replace("docs/", "").replace("# submissions:", "submissions:  ")
+    files = {
+        Path("tournaments.yaml"): template.encode(),
+        Path("tournaments.schema.json"): json.dumps(json_schema(), indent=1).encode(),
+        DEFAULT_SUBMISSIONS / "README.md": _SUBMISSIONS_NOTE.encode(),
+    }
+    for bot in example_bots().glob("*/bot.py"):
+        files |= {"bots" / Path(bot.parent.name) / name: data for name, data in _files_in(bot.parent).items()}
+    if not os.path.lexists(folder / ".gitignore"):
+        files[Path(".gitignore")] = b"# The results hold the secret seeds.\n/results/\n/site/\n"
+    _write(folder, files)
+
+
+def new(folder: Path, language: str) -> list[Path]:
+    """Write a starter bot. Returns its files, the one to edit first."""
+    starters = {path.name: path for path in sorted((example_bots() / "starters").iterdir())}
+    wanted = _OTHER_NAMES.get(language.lower(), language.lower())
+    if wanted not in starters:
+        raise UsageError(f"There is no starter for '{language}'. {suggestion(language, starters)}")
+    files = _files_in(starters[wanted])
+    _write(folder, files)
+    return sorted((folder / name for name in files), key=lambda path: (path.stem.lower(), path.suffix == ".yaml"))
+
+
+def _files_in(folder: Path) -> dict[Path, bytes]:
+    return {Path(path.name): path.read_bytes() for path in folder.iterdir() if path.is_file()}
+
+
+def _write(folder: Path, files: dict[Path, bytes]) -> None:
+    if os.path.lexists(folder) and not folder.is_dir():
+        raise UsageError(f"{folder} is a file. Name a folder, or one that does not exist yet.")
+    if taken := [str(name) for name in files if os.path.lexists(folder / name)]:
+        raise UsageError(
+            f"{folder} already has {join_words(taken, most=3)}. Nothing was written: choose another folder."
+        )
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)

@@ -1,0 +1,6 @@
+"""The tournament file."""
+
+from arena.tournament.file.contest import Contest, load
+from arena.tournament.file.schema import json_schema
+
+__all__ = ["Contest", "json_schema", "load"]

@@ -1,0 +1,181 @@
+"""Loading a tournament file: its bots and paths here, its tournaments in `tournaments`."""
+
+import os
+import shutil
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from arena.bots.commands import command
+from arena.bots.names import name_of, student_in, submissions_in, unused
+from arena.errors import UsageError
+from arena.model.bot import BotSource
+from arena.model.settings import Settings
+from arena.text import escape_controls, join_words, suggestion
+from arena.tournament.file.paths import absolute, locate, missing
+from arena.tournament.file.schema import MAX_BOTS, BotSection, ListedBot, TournamentFile
+from arena.tournament.file.tournaments import settings_of
+from arena.yamlfile import Document, Place, quoted
+
+
+@dataclass(frozen=True, slots=True)
+class Contest:
+    """A tournament file that has been checked, with its defaults filled in and its paths absolute."""
+
+    file: Path
+    bots: dict[str, BotSource]
+    submissions: Path | None
+    labels: dict[str, str]
+    python: Path | None
+    read: tuple[Path, ...]
+    tournaments: tuple[Settings, ...]
+    seeds: dict[str, str] = field(repr=False)  # by tournament, where one was typed
+    warnings: tuple[str, ...]
+
+    def chosen(self, only: str | None) -> list[Settings]:
+        """The tournament that `--tournament` names, or all of them."""
+        chosen = [settings for settings in self.tournaments if only in (None, settings.name)]
+        if only is not None and not chosen:
+            names = [settings.name for settings in self.tournaments]
+            raise UsageError(f"{self.file.name} has no tournament named '{only}'. {suggestion(only, names)}")
+        return chosen
+
+
+def load(path: Path, need_bots: bool = True) -> Contest:
+    """Read a tournament file, or a folder's tournaments.yaml. Raises one UsageError that lists every mistake.
+
+    Without `need_bots`, the bots may be absent or too few, and a sandbox path that is absent is dropped with a warning.
+    """
+    if os.path.isdir(path):
+        path = path / "tournaments.yaml"
+    file = absolute(path)
+    if not os.path.exists(file):
+        raise UsageError(
+            escape_controls(f"{path}: {missing(file)} 'arena init' writes a tournament file to start from.")
+        )
+    document = Document(file, str(path))
+    typed = document.read(TournamentFile)
+    finder = _Finder(document, file.parent, need_bots)
+    bots = finder.bots(typed)
+    submissions = finder.submissions(typed.submissions, bots)
+    if len(bots) > MAX_BOTS:
+        place = ("submissions",) if submissions else ("bots",)
+        document.mistake(place, f"there are {len(bots):,} bots, over the limit of {MAX_BOTS:,}. Split the contest.")
+    python = finder.python(typed.sandbox.python)
+    read = [finder.shared(("sandbox", "read", index), text) for index, text in enumerate(typed.sandbox.read) if text]
+    complete = need_bots and finder.complete and document.sound(("submissions",))
+    tournaments = settings_of(document, typed, list(bots), complete)
+    if complete and (strays := [name for name in typed.names if name not in bots]):
+        message = f"there is no bot named {join_words(map(quoted, strays), 'or')}. {suggestion(strays[0], bots)}"
+        document.warn(("names",), message)
+    labels = _labels(document, typed.names, list(bots))
+    document.finish()
+    return Contest(
+        file=file,
+        bots=bots,
+        submissions=submissions,
+        labels=labels,
+        python=python,
+        read=tuple(filter(None, read)),
+        tournaments=tournaments,
+        seeds={tournament.name: tournament.seed for tournament in typed.tournaments if tournament.seed},
+        warnings=tuple(document.warnings),
+    )
+
+
+def _labels(document: Document, typed: dict[str, str], bots: list[str]) -> dict[str, str]:
+    """Those under `names`. A course site's folder is labelled with its student, unless two have the same name."""
+    labels = {name: typed.get(name) or student_in(name) or name for name in bots}
+    uses = Counter(labels.values())
+    if shared := sorted({label for name, label in labels.items() if uses[label] > 1 and name in typed}):
+        document.warn(
+            ("names",), f"several bots are shown as {join_words(map(quoted, shared))}. Give each its own label."
+        )
+    return {name: label for name, label in labels.items() if name in typed or (label != name and uses[label] == 1)}
+
+
+@dataclass(slots=True)
+class _Finder:
+    """Looks on disk for what the file names."""
+
+    document: Document
+    base: Path
+    need_bots: bool
+    complete: bool = True  # whether every bot's name is known
+
+    def bots(self, typed: TournamentFile) -> dict[str, BotSource]:
+        bots: dict[str, BotSource] = {}
+        taken: dict[str, str] = {}
+        self.complete = bool(typed.bots) or self.document.sound(("bots",))
+        for place, name, section in _sections(typed):
+            path = locate(self.base, section.path) if section.path else self.base
+            if self.need_bots and not os.path.exists(path):
+                self.document.mistake((*place, "path") if isinstance(place[-1], int) else place, missing(path))
+            if not name and not section.path:
+                self.complete = False
+                continue
+            name = name or name_of(path)
+            if name.casefold() in taken:
+                message = f"a bot is already named '{taken[name.casefold()]}'. Give this one another 'name'."
+                self.document.mistake(place, message)
+            taken[name.casefold()] = name
+            commands = (section.run, section.build) if self.document.sound(place) else ()
+            bots[name] = BotSource(name, path, *map(command, commands))
+        return bots
+
+    def submissions(self, typed: str | None, bots: dict[str, BotSource]) -> Path | None:
+        """The submissions folder, whose bots are added to `bots`."""
+        if not typed:
+            return None
+        place, folder = ("submissions",), locate(self.base, typed)
+        found: dict[str, Path] = {}
+        try:
+            if folder.samefile(self.base):
+                self.document.mistake(place, "the results would count as a bot here. Give the bots their own folder.")
+            else:
+                found = submissions_in(folder, lambda message: self.document.warn(place, message))
+        except FileNotFoundError:
+            if self.need_bots:
+                self.document.mistake(place, missing(folder))
+        except OSError as error:
+            self.document.mistake(place, f"cannot list {folder}: {error.strerror}. Name a folder that you can read.")
+        listed = {name.casefold(): bot.path for name, bot in bots.items()}
+        taken = {*listed, *(name.casefold() for name in found)}
+        for name, path in found.items():
+            if name.casefold() in listed:
+                if os.path.realpath(listed[name.casefold()]) == os.path.realpath(path):
+                    continue  # listed as well, to give it commands
+                wanted, name = name, unused(name, taken)
+                taken.add(name.casefold())
+                self.document.warn(place, f"'{wanted}' is also under 'bots', so the submission plays as '{name}'.")
+            bots[name] = BotSource(name, path)
+        return folder
+
+    def python(self, typed: str | None) -> Path | None:
+        if not typed:
+            return None
+        place = ("sandbox", "python")
+        if "/" not in typed and not os.path.exists(self.base / typed):
+            typed = shutil.which(typed) or typed
+        path = self.shared(place, typed)
+        if path and not (os.path.isfile(path) and os.access(path, os.X_OK)):
+            self.document.mistake(place, f"{path} is not a program. Name the interpreter, such as venv/bin/python.")
+        return path
+
+    def shared(self, place: Place, typed: str) -> Path | None:
+        """A path that bots may read."""
+        if os.path.exists(path := locate(self.base, typed)):
+            return path
+        if self.need_bots:
+            self.document.mistake(place, missing(path))
+        else:
+            self.document.warn(place, f"{path} is not on this machine, so bots are tried without it.")
+        return None
+
+
+def _sections(typed: TournamentFile) -> Iterator[tuple[Place, str | None, BotSection]]:
+    """Each bot's place, its name if one was typed, and its section, in whichever way `bots` was written."""
+    for key, entry in typed.bots.items() if isinstance(typed.bots, dict) else enumerate(typed.bots):
+        name = key if isinstance(key, str) else entry.name if isinstance(entry, ListedBot) else None
+        yield ("bots", key), name, entry if isinstance(entry, BotSection) else BotSection.model_construct(path=entry)

@@ -1,0 +1,128 @@
+"""The keys of a tournament file. The docstrings are what an editor shows."""
+
+import unicodedata
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic.json_schema import GenerateJsonSchema
+
+from arena.bots.commands import TypedCommand
+from arena.bots.names import MAX_NAME
+from arena.model.settings import Format, Limits, RankBy, Settings
+from arena.uno.rules import MAX_SEATS, MIN_SEATS, Rules
+from arena.yamlfile import Text
+
+MAX_BOTS = 2000
+MAX_TOURNAMENTS = 100
+MAX_GAMES = 100_000_000
+MAX_SWISS_ROUNDS = 1000
+
+_DEFAULT = Settings(name="")
+
+
+def _name(text: str) -> str:
+    if len(name := unicodedata.normalize("NFC", text)) > MAX_NAME:
+        raise ValueError(f"a name may have at most {MAX_NAME} characters. Shorten it.")
+    return name
+
+
+Name = Annotated[Text, AfterValidator(_name)]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+
+class BotSection(_Section):
+    """A bot with commands of its own."""
+
+    path: Text
+    """A folder, an executable, one source file, or a zip or tar archive."""
+    run: TypedCommand = None
+    """The command that starts the bot, from its folder, with no shell."""
+    build: TypedCommand = None
+    """The command that builds the bot, from its folder, with no shell."""
+
+
+class ListedBot(BotSection):
+    """A bot in a list."""
+
+    name: Name | None = None
+    """By default, the last part of the path, less its extension."""
+
+
+class Sandbox(_Section):
+    """What bots may use beyond their own files and the system's."""
+
+    python: Text | None = None
+    """The interpreter for Python bots. By default, the one that runs arena."""
+    read: list[Text] = []
+    """More paths that bots may read."""
+
+
+class Leaders(_Section):
+    """The leaders of an earlier tournament."""
+
+    source: Name = Field(alias="from")
+    """The name of an earlier tournament."""
+    top: int = Field(ge=1, le=MAX_BOTS)
+    """How many of its leaders go through."""
+
+
+class Tournament(_Section):
+    """One tournament."""
+
+    name: Name
+    """The name under which its results are kept and shown."""
+    format: Format = _DEFAULT.format
+    """Who meets whom."""
+    bots: list[Name] | Leaders | None = None
+    """The bots that take part. By default, all."""
+    against: list[Name] = []
+    """In a gauntlet, the bots that every other bot plays."""
+    seats: int = Field(default=_DEFAULT.seats, ge=MIN_SEATS, le=MAX_SEATS)
+    """Bots at each table."""
+    games: int = Field(default=_DEFAULT.games, ge=1, le=MAX_GAMES)
+    """Games in each match, rounded up to a multiple of `seats`."""
+    seed: Text | None = None
+    """Any text or number, from which the deals follow. By default, a secret random one."""
+    swiss_rounds: int | None = Field(default=None, ge=1, le=MAX_SWISS_ROUNDS)
+    """In a Swiss, the number of Swiss rounds. By default, enough for the size of the field."""
+    rank_by: RankBy = _DEFAULT.rank_by
+    """In a Swiss, `points` ranks by match points and then tie-breaks."""
+    rules: Rules = Rules()
+    """Rules that differ from those at the top level."""
+    limits: Limits = Limits()
+    """Limits that differ from those at the top level."""
+
+
+class TournamentFile(_Section):
+    """The bots of a contest and the tournaments that they play. Paths are relative to this file."""
+
+    bots: dict[Name, Text | BotSection] | list[Text | ListedBot] = {}
+    """Each bot's name and path, or a list of paths."""
+    submissions: Text | None = None
+    """A folder in which each thing is a bot, named after it less its extension."""
+    names: dict[Name, Name] = {}
+    """Labels for tables and the site, by bot. Changing one replays nothing."""
+    sandbox: Sandbox = Sandbox()
+    rules: Rules = Rules()
+    """The rules of every tournament, unless it says otherwise."""
+    limits: Limits = Limits()
+    """The limits of every tournament, unless it says otherwise."""
+    tournaments: list[Tournament] = Field(min_length=1, max_length=MAX_TOURNAMENTS)
+    """A list of the tournaments to play, in order, each starting like '- name: league'."""
+
+
+class _ForEditors(GenerateJsonSchema):
+    def str_schema(self, schema: Any) -> dict[str, Any]:
+        return {"type": ["string", "number"]}  # an editor reads `seed: 7` and a bot named 007 as numbers
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+def json_schema() -> dict[str, Any]:
+    """The JSON Schema of the tournament file, in its usual spelling."""
+    schema = TournamentFile.model_json_schema(schema_generator=_ForEditors)
+    return {"$schema": _ForEditors.schema_dialect, **schema, "patternProperties": {r"^(x-|\$schema$)": {}}}

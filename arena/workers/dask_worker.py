@@ -1,0 +1,153 @@
+"""What runs on a Dask worker.
+
+A Dask worker's threads share one interpreter lock, and it may not have `multiprocessing` children. So a task only
+passes its job to a long-lived subprocess, which is the same Worker that plays in a local run.
+"""
+
+import hashlib
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from multiprocessing.connection import Connection, Pipe
+from pathlib import Path
+from typing import Any
+
+from arena import __version__
+from arena.bots.build import Builder
+from arena.errors import ArenaError
+from arena.paths import cache_folder
+from arena.sandbox.policy import Policy, SandboxConfig
+from arena.sandbox.probe import choose_policy
+from arena.workers.pool import Job, Report
+from arena.workers.worker import Worker
+
+_IDLE_S = 5
+_CANCEL_CHECK_S = 0.5
+
+_idle: list["_Subprocess"] = []
+_idle_lock = threading.Lock()
+
+
+@cache
+def edition() -> str:
+    """The version, with a hash of the code: two checkouts of one version could referee differently."""
+    package, digest = Path(__file__).parents[1], hashlib.sha256()
+    for file in sorted(package.rglob("*.py")):
+        if "_examples" not in file.relative_to(package).parts:
+            digest.update(file.read_bytes())
+    return f"{__version__} ({digest.hexdigest()[:8]})"
+
+
+def handle(verb: str, payload: bytes, *earlier: Any) -> bytes | str | None:
+    """Every task. Text that it returns says why this worker cannot do the work; so does text among `earlier` results.
+
+    Only plain values cross the scheduler, which therefore needs no copy of this package.
+    """
+    if refusal := next((result for result in earlier if isinstance(result, str)), None):
+        return refusal
+    try:
+        if verb == "greet":
+            return _greet(payload)
+        if verb == "shelve":
+            Builder(_home()).snapshots.unpack(*pickle.loads(payload))
+            return None
+        report = _work(pickle.loads(earlier[0]), pickle.loads(payload))
+    except (ArenaError, OSError) as error:
+        return str(error)
+    if verb == "play":
+        return pickle.dumps(report)
+    return report.lost or (str(report.outcome) if report.outcome else None)
+
+
+def _home() -> Path:
+    return cache_folder() / "cluster"
+
+
+def _greet(payload: bytes) -> bytes | str:
+    """The sandbox's policy for this machine."""
+    theirs, _, terms = payload.partition(b"\n")
+    if theirs.decode() != edition():
+        return f"it has UNO Arena {edition()}, and this run has {theirs.decode()}. Install the same on both"
+    config: SandboxConfig
+    config, sandboxed = pickle.loads(terms)
+    if missing := [path for path in config.read if not path.exists()]:
+        return f"it does not have {missing[0]}, which `sandbox: read` offers to bots"
+    _home().mkdir(parents=True, exist_ok=True)
+    return pickle.dumps(choose_policy(replace(config, private=(*config.private, cache_folder())), sandboxed))
+
+
+def _work(policy: Policy, job: Job) -> Report:
+    with _idle_lock:
+        process = next((each for each in _idle if each.policy == policy), None)
+        if process:
+            _idle.remove(process)
+            process.retirement.cancel()
+    process = process or _Subprocess(policy)
+    report = process.run(job, _is_cancelled)
+    if report.finished:
+        process.rest()
+    else:
+        process.close()
+    return report
+
+
+def _is_cancelled() -> bool:
+    """Dask cannot stop a thread. It only marks the task, when the run is interrupted or its client has gone."""
+    from distributed import get_worker
+
+    worker = get_worker()
+    task = worker.state.tasks.get(worker.get_current_task())
+    return task is None or task.state == "cancelled"
+
+
+class _Subprocess:
+    def __init__(self, policy: Policy) -> None:
+        self.policy = policy
+        self._pipe, theirs = Pipe()
+        with theirs:
+            command = [sys.executable, "-P", "-m", __name__, str(theirs.fileno()), str(os.getpid())]
+            self._process = subprocess.Popen(command, stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()])
+        self._pipe.send((policy, _home()))
+
+    def run(self, job: Job, cancelled: Callable[[], bool]) -> Report:
+        """One report for the whole job."""
+        report = Report(0)
+        try:
+            self._pipe.send((0, job))
+            while not (report.finished or report.lost or cancelled()):
+                if self._pipe.poll(_CANCEL_CHECK_S):
+                    latest: Report = self._pipe.recv()
+                    report = replace(latest, records=report.records + latest.records)
+        except (EOFError, OSError):
+            return replace(report, lost="a cluster worker's referee died")
+        return report if report.finished or report.lost else replace(report, lost="the job was cancelled")
+
+    def rest(self) -> None:
+        """Wait a while for more work."""
+        self.retirement = threading.Timer(_IDLE_S, self._retire)
+        self.retirement.daemon = True
+        with _idle_lock:
+            _idle.append(self)
+            self.retirement.start()
+
+    def close(self) -> None:
+        self._process.kill()  # its keepers see that, and end its bots
+        self._process.wait()
+        self._pipe.close()
+
+    def _retire(self) -> None:
+        with _idle_lock:
+            if self not in _idle:
+                return
+            _idle.remove(self)
+        self.close()
+
+
+if __name__ == "__main__":
+    _connection: Connection = Connection(int(sys.argv[1]))
+    Worker(_connection, parent=int(sys.argv[2])).serve(*_connection.recv())
