@@ -3,13 +3,17 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint bench protocol
+.PHONY: run test test-quick lint bench protocol
 
 run: $(VENV)/installed
 	@$(BIN)/arena run tournaments.yaml $(ARGS)
 
 test: $(VENV)/installed-dev
 	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
+
+# Every test that is not marked slow. tests/conftest.py says which are.
+test-quick: $(VENV)/installed-dev
+	$(BIN)/pytest -n 2 -m "not slow" $(ARGS)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

@@ -10,6 +10,11 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as the command sets it, before numpy
 for variable in ("ARENA_SANDBOX", "FORCE_COLOR", "NO_COLOR"):
     os.environ.pop(variable, None)
 
+# A test is slow if it starts the command, a sandbox, a browser or a cluster: if it uses one of these fixtures, even
+# through another, or if its file imports one of these names. Mark any other slow test with `pytest.mark.slow`.
+SLOW_FIXTURES = {"folder", "sandbox", "arena", "open_arena", "executor", "results", "site", "browser"}
+SLOW_IMPORTS = {"Folder", "Sandbox", "LocalPool", "Cluster"}
+
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
@@ -22,10 +27,14 @@ def folder(tmp_path):
     return Folder(tmp_path)
 
 
+@pytest.hookimpl(tryfirst=True)  # before `-m` selects by the marks
 def pytest_collection_modifyitems(items):
-    """The quick files go last, so that both cores stay busy to the end."""
-    quick = ("bots", "file", "formats", "rating", "uno", "protocol", "yamlfile")
-    items.sort(key=lambda item: item.path.parent.name in quick)
+    """Mark the slow tests, and put their files first, so that both cores stay busy to the end."""
+    for item in items:
+        if SLOW_FIXTURES.intersection(item.fixturenames) or SLOW_IMPORTS.intersection(vars(item.module)):
+            item.add_marker(pytest.mark.slow)
+    slow_files = {item.path for item in items if item.get_closest_marker("slow")}
+    items.sort(key=lambda item: item.path not in slow_files)
 
 
 @pytest.hookimpl(wrapper=True)

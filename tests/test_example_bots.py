@@ -139,6 +139,7 @@ def test_tactician_finds_the_chain_that_goes_out():
     assert table.last("round_end")["winner"] == 0
 
 
+@pytest.mark.slow
 def test_tactician_wins_most_rounds_against_random():
     # benchmarks/strength.py measures this closely; 1,000 rounds have a standard error of 0.014.
     won = shares(load("tactician").choose, [load("random").choose], 1000, Rules(rounds=1))

@@ -38,6 +38,7 @@ def chances(up, down, edge, alpha):
 
 
 @pytest.mark.parametrize("decisive", [0.05, 0.5, 1])
+@pytest.mark.slow
 def test_equal_bots_are_called_different_no_more_often_than_stated(decisive):
     assert chances(decisive / 2, decisive / 2, 0.2, 0.1)["no-difference"] >= 0.9
 
