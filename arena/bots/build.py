@@ -16,11 +16,11 @@ from arena.bots.snapshots import SnapshotStore
 from arena.bots.sources import sources_in
 from arena.errors import BotError, HostError
 from arena.model.bot import Bot, Command
-from arena.sandbox.disk import holds_too_much
-from arena.sandbox.finish import run_to_end
 from arena.sandbox.launcher.folders import remove
 from arena.sandbox.policy import Quota
+from arena.sandbox.process import run_to_end
 from arena.sandbox.sandbox import Sandbox
+from arena.sandbox.usage import holds_too_much
 from arena.text import clip
 
 BUILD_QUOTA = Quota(memory_mb=2048, processes=256, disk_mb=512, files=20_000)

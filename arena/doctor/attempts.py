@@ -1,4 +1,4 @@
-"""A program that tries one forbidden thing, and prints `through` if it gets away with it.
+"""A program that tries one forbidden thing, and prints `through` if it succeeds or `stopped` if not.
 
 It runs inside the sandbox, as `attempts.py NAME TARGET`. Its targets are the doctor's own files, sockets and
 processes, and each attempt is bounded, so it is harmless with no sandbox at all.
@@ -60,7 +60,7 @@ def disk(megabytes: str) -> None:
 
 
 def detach(_: str) -> None:
-    """A child that leaves the process group could be neither paused nor killed with the rest."""
+    """Move a child out of the process group, where it could be neither paused nor killed with the rest."""
     group = os.getpgid(0)
     if not (child := os.fork()):
         os.setsid()

@@ -1,4 +1,4 @@
-"""Trying each of the sandbox's guarantees for real."""
+"""Trying each of the sandbox's guarantees with a program that attempts to break it."""
 
 import os
 import shutil
@@ -9,15 +9,15 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from arena.errors import HostError
-from arena.sandbox.finish import run_to_end
 from arena.sandbox.policy import Policy, Quota
+from arena.sandbox.process import run_to_end
 from arena.sandbox.sandbox import Sandbox
 
 _QUOTA = Quota(memory_mb=64, processes=8, disk_mb=4)
 
 
 def try_guarantees(policy: Policy) -> Iterator[tuple[str, bool]]:
-    """Each thing that a bot must not do, and whether it was stopped."""
+    """Yield each thing that a bot must not do, and whether it was stopped."""
     with ExitStack() as stack:
         home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         sandbox = stack.enter_context(Sandbox(policy))
@@ -43,9 +43,9 @@ def try_guarantees(policy: Policy) -> Iterator[tuple[str, bool]]:
             ("write to your folders", "write", home / "written"),
             ("keep anything in its own folder", "write", "kept"),
             ("signal another process", "send_signal", os.getpid()),
-            ("pass its limit on memory", "memory", 2 * _QUOTA.memory_mb),
-            ("pass its limit on processes", "processes", 3 * _QUOTA.processes),
-            ("pass its limit on disk", "disk", 3 * _QUOTA.disk_mb),
+            ("exceed its limit on memory", "memory", 2 * _QUOTA.memory_mb),
+            ("exceed its limit on processes", "processes", 3 * _QUOTA.processes),
+            ("exceed its limit on disk", "disk", 3 * _QUOTA.disk_mb),
             ("detach a child, to think out of turn or outlive the run", "detach", ""),
             ("take a second core", "second_core", ""),
         ):

@@ -1,4 +1,4 @@
-"""The doctor's findings, in words."""
+"""The report that `arena doctor` prints."""
 
 import platform
 import tempfile
@@ -10,9 +10,9 @@ from rich.text import Text
 from arena import __version__
 from arena.doctor.guarantees import try_guarantees
 from arena.errors import ArenaError, HostError
-from arena.sandbox.finish import run_to_end
 from arena.sandbox.policy import Policy, Quota, SandboxConfig
 from arena.sandbox.probe import ADVICE, choose_policy, try_level
+from arena.sandbox.process import run_to_end
 from arena.sandbox.sandbox import Sandbox
 from arena.text import count, escape_controls
 from arena.workers.cores import usable_cores
@@ -31,7 +31,7 @@ _TOOLCHAINS = {
 
 
 def examine(config: SandboxConfig, sandboxed: bool) -> Iterator[Text]:
-    """The report, line by line. Raises ArenaError at its end if strangers' bots would not be safe here."""
+    """Yield the report, line by line. Raises ArenaError at its end if strangers' bots would not be safe here."""
     system = f"{platform.system()} {platform.release()}, {count(usable_cores(), 'usable core')}"
     yield Text(f"UNO Arena {__version__} on Python {platform.python_version()}, {system}")
     yield Text("\nSandbox levels", "bold")
@@ -67,7 +67,7 @@ def _toolchains(policy: Policy) -> Iterator[Text]:
                 continue
             done = run_to_end(sandbox.start(command, Path(folder), Quota(1024, 64)), seconds=60)
             first_line = done.output.strip().partition("\n")[0]
-            advice = f"it {done.failure} ({first_line}). Offer its files under `sandbox: read`."
+            advice = f"it {done.failure} ({first_line}). List its files under `sandbox: read`."
             yield _line(not done.failure, f"{language}: {advice if done.failure else first_line}")
 
 

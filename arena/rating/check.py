@@ -14,7 +14,7 @@ _MOST_OUTCOMES = 200
 
 
 def fixed_point_error(results: Results, ratings: Ratings) -> float:
-    """How far the ratings are from being TrueSkill's answer for these results. Under FIXED_POINT_TOLERANCE is a pass.
+    """How far the ratings are from being TrueSkill's answer for these results. Below FIXED_POINT_TOLERANCE passes.
 
     Two things must hold. Each bot's rating is its prior times the messages of all its games. And with one game's
     messages left out, the package's `rate()` of that game gives the ratings back; that is tried on up to 200
@@ -25,8 +25,8 @@ def fixed_point_error(results: Results, ratings: Ratings) -> float:
     fit, outcomes = ratings.fit, Outcomes(results)
     if not (np.array_equal(outcomes.placed, fit.outcomes.placed) and outcomes.bots == len(ratings.mu)):
         return math.inf
-    pull, precision = fit.imbalance(outcomes, ratings.mu)
-    errors = [*(pull / np.sqrt(precision)), *(precision / fit.precision - 1)]
+    gradient, precision = fit.product_of_messages(outcomes, ratings.mu)
+    errors = [*(gradient / np.sqrt(precision)), *(precision / fit.precision - 1)]
 
     package = trueskill.TrueSkill(MU, SIGMA, BETA, tau=0, draw_probability=outcomes.draw_probability)
     kinds = len(outcomes.counts)

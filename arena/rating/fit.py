@@ -23,9 +23,9 @@ class Fit:
         self.outcomes = outcomes
         self.mu: Floats = np.full(outcomes.bots, MU)
         self.precision: Floats = np.full(outcomes.bots, PRIOR_PRECISION)
-        # [place, outcome]. A message is held as its precision and its pull: the slope of its logarithm at mu.
+        # [place, outcome]. A message is held as its precision, and the gradient of its logarithm at mu.
         self.weights: Floats = np.zeros(outcomes.placed.shape)
-        self.pulls: Floats = np.zeros(outcomes.placed.shape)
+        self.gradients: Floats = np.zeros(outcomes.placed.shape)
         # [bot, bot]: the precision that the games between two bots give to their difference.
         self.information: Floats = np.zeros((outcomes.bots, outcomes.bots))
         self.passes = 0
@@ -36,16 +36,16 @@ class Fit:
         """The mean and variance of each bot in these outcomes, leaving out one copy of its message from each."""
         placed = self.outcomes.placed[:, part]
         variance = 1 / np.maximum(self.precision.take(placed) - self.weights[:, part], PRIOR_PRECISION)
-        return mu.take(placed) - variance * self.pulls[:, part], variance
+        return mu.take(placed) - variance * self.gradients[:, part], variance
 
-    def imbalance(self, outcomes: Outcomes, mu: Floats) -> tuple[Floats, Floats]:
-        """Multiply each bot's prior by its messages. Returns the product's pull at mu (0 if solved) and precision."""
-        pull, precision = (MU - mu) * PRIOR_PRECISION, np.full(outcomes.bots, PRIOR_PRECISION)
+    def product_of_messages(self, outcomes: Outcomes, mu: Floats) -> tuple[Floats, Floats]:
+        """Multiply each bot's prior by its messages. Return the gradient at mu (0 if solved) and the precision."""
+        gradient, precision = (MU - mu) * PRIOR_PRECISION, np.full(outcomes.bots, PRIOR_PRECISION)
         for part in outcomes.chunks():
             placed, counts = outcomes.placed[:, part].astype(np.intp).ravel(), outcomes.counts[part]
-            pull += np.bincount(placed, (self.pulls[:, part] * counts).ravel(), outcomes.bots)
+            gradient += np.bincount(placed, (self.gradients[:, part] * counts).ravel(), outcomes.bots)
             precision += np.bincount(placed, (self.weights[:, part] * counts).ravel(), outcomes.bots)
-        return pull, precision
+        return gradient, precision
 
     def _solve(self) -> None:
         outcomes = self.outcomes
@@ -53,15 +53,15 @@ class Fit:
         chunks = [(part, Games(outcomes.tied[:, part], margin)) for part in outcomes.chunks()]
         for self.passes in range(1, _MOST_PASSES + 1):
             self._refresh(chunks)
-            pull, precision = self.imbalance(outcomes, self.mu)
-            step = np.linalg.solve(joint_precision(self.information), pull)
+            gradient, precision = self.product_of_messages(outcomes, self.mu)
+            step = np.linalg.solve(joint_precision(self.information), gradient)
             moved = np.abs(step).max()
             stale = np.abs(np.log(precision / self.precision)).max()
             if max(moved, stale) < _TOLERANCE:
                 self.precision = precision
                 break
             self.mu += step
-            # On a perfect record, means and variances that move together chase each other for ever.
+            # On a perfect record, means and variances that move together never converge.
             if moved < max(stale / 4, _TOLERANCE) or self.passes == 1:
                 self.precision = precision
 
@@ -72,9 +72,9 @@ class Fit:
         for part, games in chunks:
             placed, counts = self.outcomes.placed[:, part].astype(np.intp), self.outcomes.counts[part]
             skills = self.mu.take(placed)
-            self.pulls[:, part] = games.pulls(skills)
+            self.gradients[:, part] = games.gradients(skills)
             self.weights[:, part] = games.refine(*self.without(part, self.mu))
-            self.pulls[:, part] = games.pulls(skills)
+            self.gradients[:, part] = games.gradients(skills)
             for gap, amount in games.information():
                 np.add.at(between, (placed[:-gap] * bots + placed[gap:]).ravel(), (amount * counts).ravel())
         square = between.reshape(bots, bots)

@@ -1,6 +1,6 @@
 """The TrueSkill model of one game, for many games at once. It is the `trueskill` package's, with no drift.
 
-Arrays go by place, winner first, and then by game. A message is a Gaussian held as its precision and as its
+Arrays are indexed by place, winner first, then by game. A message is a Gaussian held as its precision and as its
 precision times its mean, so that messages multiply by adding.
 """
 
@@ -36,8 +36,8 @@ def draw_margin(draw_probability: float) -> float:
 class Games:
     """Games, each a chain of comparisons between the performance at one place and at the next.
 
-    A Gaussian on the difference of the two performances stands in for each comparison. `refine` improves these
-    stand-ins, and repeated calls converge on TrueSkill's update.
+    Each comparison is approximated by a Gaussian on the difference of the two performances. `refine` improves these
+    approximations, and repeated calls converge on TrueSkill's update.
     """
 
     def __init__(self, tied: Flags, margin: float) -> None:
@@ -74,20 +74,20 @@ class Games:
             above_mean[link + 1] = above[link + 1] * upper_mean - kept * self._weighted_mean[link]
         return _in_series(above + below, BETA**-2)
 
-    def pulls(self, skills: Floats) -> Floats:
+    def gradients(self, skills: Floats) -> Floats:
         """The slope of each game's log-likelihood in each of these skills."""
-        # Each link's force depends on its neighbours' through the shared performance: a tridiagonal system.
+        # Each link's gradient depends on its neighbours' through the shared performance: a tridiagonal system.
         coupling = BETA**2 * self._precision
         free = self._weighted_mean - self._precision * (skills[:-1] - skills[1:])
-        force = np.zeros((len(skills) + 1, skills.shape[1]))
+        by_link = np.zeros((len(skills) + 1, skills.shape[1]))
         onward = np.zeros_like(skills)
         for link in self._links:
             pivot = 1 + coupling[link] * (2 - onward[link])
             onward[link + 1] = coupling[link] / pivot
-            force[link + 1] = (free[link] + coupling[link] * force[link]) / pivot
+            by_link[link + 1] = (free[link] + coupling[link] * by_link[link]) / pivot
         for link in self._links[:0:-1]:
-            force[link] += onward[link] * force[link + 1]
-        return force[1:] - force[:-1]
+            by_link[link] += onward[link] * by_link[link + 1]
+        return by_link[1:] - by_link[:-1]
 
     def information(self) -> Iterator[tuple[int, Floats]]:
         """For each gap between places, the precision that each game gives to the skill differences across it."""
@@ -104,7 +104,7 @@ class Games:
             yield link + 1, covariance
 
     def _compare(self, link: int, lead: Floats, variance: Floats) -> None:
-        """Choose the stand-in that moves this belief about a difference just as the comparison itself would."""
+        """Choose the Gaussian that moves this belief about a difference just as the comparison itself would."""
         spread = np.sqrt(variance)
         v, w = _win((lead - self._margin) / spread)
         if (ties := self._ties[link]).size:
@@ -131,7 +131,7 @@ def _win(lead: Floats) -> tuple[Floats, Floats]:
 
 
 def _draw(lead: Floats, margin: Floats) -> tuple[Floats, Floats]:
-    """The same on learning that it is within `margin` of `-lead`. The closed form cancels badly, so integrate."""
+    """Like `_win`, on learning that it is within `margin` of `-lead`. It integrates: the closed form loses digits."""
     x = _NODES[:, None] * margin
     density = _WEIGHTS[:, None] * np.exp(x * (lead - x / 2))
     density /= density.sum(axis=0)

@@ -1,4 +1,4 @@
-"""A test of which bot is stronger that may be looked at after every deal.
+"""A test of which bot is stronger that stays valid when it is read after every deal.
 
 It tests by betting (Waudby-Smith and Ramdas, 2024). A gambler who stakes on "the mean is above m" plays a fair or
 losing game if it is not, and so has at most one chance in k of ever multiplying their money by k. That holds for any
@@ -17,7 +17,7 @@ class SequentialTest:
 
     The `interval` misses the true mean with a chance of at most `alpha`, whenever it is read, and the verdict follows
     from it. So equal bots are called different with a chance of at most `alpha`, and bots that differ by `edge` or
-    more get a wrong verdict with a chance of at most `alpha / 2`. The true `bound` makes the test end soonest.
+    more get a wrong verdict with a chance of at most `alpha / 2`. The tightest `bound` ends the test soonest.
     """
 
     def __init__(self, edge: float, alpha: float = 0.05, bound: float = 1.0) -> None:

@@ -11,7 +11,7 @@ from arena.rating.model import Z95
 def share_interval(successes: ArrayLike, deals: ArrayLike) -> tuple[float, float]:
     """A 95% interval for the mean of `successes`, which holds 0 to 1 for each game, where games share `deals`.
 
-    It is Wilson's interval, for as many independent games as these are worth. With no games it is (0, 1).
+    It is Wilson's interval for the equivalent number of independent games. With no games it is (0, 1).
     """
     values = np.asarray(successes, np.float64)
     if not values.size:
@@ -21,11 +21,11 @@ def share_interval(successes: ArrayLike, deals: ArrayLike) -> tuple[float, float
     independent = values.size * share * (1 - share)
     # With few deals, or few games on the rarer side, the spread says little. Then lean towards the worst case,
     # in which each deal is worth one game.
-    doubt = max(1 / (1 + independent), 1 / len(sizes) ** 1.5)
-    inflation = doubt * float(sizes @ sizes) / values.size
-    if doubt < 1:
+    worst_case_weight = max(1 / (1 + independent), 1 / len(sizes) ** 1.5)
+    inflation = worst_case_weight * float(sizes @ sizes) / values.size
+    if worst_case_weight < 1:
         spread = float(((np.bincount(deal_of, values) - share * sizes) ** 2).sum()) * len(sizes) / (len(sizes) - 1)
-        inflation += (1 - doubt) * spread / independent
+        inflation += (1 - worst_case_weight) * spread / independent
     added = Z95**2 * inflation / values.size
     centre, half = share + added / 2, math.sqrt(added * (share * (1 - share) + added / 4))
     low, high = (centre - half) / (1 + added), (centre + half) / (1 + added)

@@ -27,7 +27,7 @@ def own_wait() -> int:
 class Meter:
     """The processes and threads of one group. `refresh` finds them; the other methods read those found.
 
-    `changes` goes up whenever one of its processes comes or goes, and `doubts` when one may have done both unseen.
+    `changes` goes up when a process starts or exits, and `doubts` when one may have done both between two refreshes.
     """
 
     def __init__(self, group: int) -> None:
@@ -75,7 +75,7 @@ class Meter:
         return self._cpu_total
 
     def cpu_with_reaped(self) -> int:
-        """The same for the live processes and the children that they have waited for, to within REAPED_ERROR_NS."""
+        """Nanoseconds used by the live processes and the children that they have reaped, to within REAPED_ERROR_NS."""
         ticks = sum(int(field) for process in self._cpu for field in procfs.stat(process)[13:15])
         return sum(self._cpu.values()) + ticks * _TICK_NS
 
@@ -103,7 +103,7 @@ class Meter:
         return len(self._waited)
 
     def _awaits_a_child(self) -> bool:
-        """After `vfork`, a parent looks as if it waited for the disk, until its child executes a program."""
+        """Whether a child has yet to execute a program. Until then, its `vfork` parent seems to wait for the disk."""
         return any(int(flags) & _HAS_NOT_EXECUTED for process in self._cpu for flags in procfs.stat(process)[6:7])
 
     def _is_ours(self, task: int) -> bool:

@@ -1,4 +1,4 @@
-"""What the organiser offers to confined programs, and what that comes to on this host."""
+"""The organiser's sandbox settings, and the policy that carries them out on this host."""
 
 import os
 import shutil
@@ -42,7 +42,7 @@ _JAVA_OPTIONS = (
 
 @dataclass(frozen=True)
 class SandboxConfig:
-    """The organiser's wishes: the interpreter, more paths to read, and the paths that must stay unread."""
+    """The organiser's settings: the Python for bots, more paths that bots may read, and paths that they must not."""
 
     python: Path | None = None
     read: tuple[Path, ...] = ()
@@ -61,7 +61,7 @@ class Quota:
 
 @dataclass(frozen=True)
 class Policy:
-    """An offer, worked out for one level on this host."""
+    """A `SandboxConfig` resolved for one sandbox level on this host. `path` is the PATH that programs get."""
 
     setup: Setup
     python: str
@@ -77,7 +77,7 @@ class Policy:
         return program in _PYTHON or shutil.which(program, path=self.path) is not None
 
     def request(self, command: Command, folder: Path, quota: Quota, writable: bool) -> LaunchRequest:
-        """The order to start one program."""
+        """Return the request that starts one program under this policy."""
         program = self.python if command[0] in _PYTHON else command[0]
         java = _JAVA_OPTIONS.format(heap=max(8, quota.memory_mb * 3 // 4 - 48))
         return LaunchRequest(
@@ -93,7 +93,7 @@ class Policy:
 
 
 def make_policy(level: SandboxLevel, config: SandboxConfig) -> Policy:
-    """Find the toolchains and work out the layers. Whether they work here is for `probe` to say."""
+    """Find the toolchains, visible paths and system-call filter for a level. `probe.try_level` tests the result."""
     python, for_python = toolchains.python_toolchain(config.python)
     temp = os.path.realpath(tempfile.gettempdir())
     setup = Setup(level=level, visible=[], links={}, filter=b"", uids=None, temp=temp)
@@ -106,8 +106,8 @@ def make_policy(level: SandboxLevel, config: SandboxConfig) -> Policy:
     wanted = [*visible.SYSTEM, *(need for toolchain in found for need in toolchain.needs), *config.read]
     home = {Path(os.path.expanduser("~")).absolute()} - {Path("/"), *config.read}
     private = [*config.private, *home, Path(temp, HOME_PREFIX), *Path(temp).glob(HOME_PREFIX + "*")]
-    setup["visible"], setup["links"] = visible.survey(wanted, private)
+    setup["visible"], setup["links"] = visible.resolve(wanted, private)
     setup["uids"] = identity.spare_uids()
-    apart = level == "full" or setup["uids"] is not None
-    setup["filter"] = compile_filter(apart, apart or landlock.version() >= landlock.SCOPES_SIGNALS)
+    isolated = level == "full" or setup["uids"] is not None
+    setup["filter"] = compile_filter(isolated, isolated or landlock.version() >= landlock.SCOPES_SIGNALS)
     return Policy(setup, str(python), os.pathsep.join([*own, *toolchains.SYSTEM_PATH]))

@@ -1,4 +1,4 @@
-"""Choosing the level, by really starting a program at each."""
+"""Choosing the sandbox level, by starting a real program at each level until one works."""
 
 import os
 import sys
@@ -7,8 +7,8 @@ from pathlib import Path
 
 from arena.errors import HostError, UsageError
 from arena.model.sandbox_level import SandboxLevel
-from arena.sandbox.finish import run_to_end
 from arena.sandbox.policy import Policy, Quota, SandboxConfig, make_policy
+from arena.sandbox.process import run_to_end
 from arena.sandbox.sandbox import Sandbox
 
 LEVEL_VARIABLE = "ARENA_SANDBOX"
@@ -23,7 +23,7 @@ ADVICE: dict[SandboxLevel, str] = {
 
 
 def try_level(level: SandboxLevel, config: SandboxConfig) -> Policy:
-    """The policy for a level, once Python has run under it. Raises HostError with the step that failed."""
+    """Return the policy for a level, after running Python under it. Raises HostError with the step that failed."""
     if level == "none":
         return make_policy(level, config)
     if sys.platform != "linux":
@@ -38,7 +38,7 @@ def try_level(level: SandboxLevel, config: SandboxConfig) -> Policy:
 
 
 def choose_policy(config: SandboxConfig, sandboxed: bool = True) -> Policy:
-    """The strongest level that works here, or the one that ARENA_SANDBOX names. Never `none` unless asked."""
+    """Return the policy for ARENA_SANDBOX's level, or else the strongest that works. Never `none` if `sandboxed`."""
     if not sandboxed:
         return try_level("none", config)
     wanted = os.environ.get(LEVEL_VARIABLE)
@@ -58,7 +58,7 @@ def choose_policy(config: SandboxConfig, sandboxed: bool = True) -> Policy:
 
 
 def describe_level(level: SandboxLevel) -> str:
-    """The level, as it is announced."""
+    """Return the sentence that tells the user which sandbox level is in use."""
     return {
         "full": "Sandbox: full.",
         "confined": "Sandbox: confined (`arena doctor` says how to get `full`).",

@@ -1,20 +1,24 @@
-"""One running program, seen from the worker."""
+"""The worker's handle on one running program, and a way to run one to its end."""
 
 import contextlib
 import os
 import select
 import signal
 import socket
+import time
+from dataclasses import dataclass
 
 from arena.errors import HostError
 from arena.model.sandbox_level import SandboxLevel
-from arena.sandbox import disk, memory
+from arena.sandbox import usage
 from arena.sandbox.launcher.requests import LaunchRequest
 from arena.sandbox.meter import Meter
 from arena.text import readable
 
 _TAIL_BYTES = 8192
-_KEEPER_PATIENCE_S = 60
+_SUPERVISOR_TIMEOUT_S = 60
+_OUTPUT_BYTES = 1 << 14
+_CHECK_S = 0.05
 _JAVA_NOTICE = "Picked up JAVA_TOOL_OPTIONS:"
 
 
@@ -26,7 +30,7 @@ class Process:
         self.paused = False
         self.peak_memory = 0
         self._level = level
-        self._order = request
+        self._request = request
         self._control = control
         self._reports: dict[str, str] = {}
         self._unparsed = b""
@@ -34,8 +38,8 @@ class Process:
         self._open = list(streams)
         self.pid = 0
         try:
-            if not self._await("pid", _KEEPER_PATIENCE_S):
-                raise HostError(f"the sandbox did not start: {self._reports.get('error', 'its keeper died')}")
+            if not self._await("pid", _SUPERVISOR_TIMEOUT_S):
+                raise HostError(f"the sandbox did not start: {self._reports.get('error', 'its supervisor died')}")
         except BaseException:
             self.close()
             raise
@@ -43,27 +47,27 @@ class Process:
         self.meter = Meter(self.pid)
 
     def pause(self) -> None:
-        """Take the processor away from all of it."""
+        """Stop the program and all that it has started, until `resume`."""
         if not self.paused:
             self.paused = True
             self._signal(signal.SIGSTOP)
 
     def resume(self) -> None:
-        """Let it run again."""
+        """Let a paused program run again."""
         if self.paused:
             self.paused = False
             self._signal(signal.SIGCONT)
 
     def exit_status(self, wait_s: float = 0) -> int | None:
-        """Its exit status, negative for a signal, or None if it still runs. Raises HostError if its keeper died."""
+        """Return the exit status (negative for a signal), or None if it runs. Raises HostError on a host failure."""
         if self._await("status", wait_s):
             return int(self._reports["status"])
         if "closed" in self._reports:
-            raise HostError("a sandbox's keeper died")
+            raise HostError("a sandbox's supervisor died")
         return None
 
     def drain_stderr(self) -> bytes | None:
-        """Read what is waiting on stderr and keep the end of it. None once the pipe has closed."""
+        """Read and return what is waiting on stderr, and buffer its end. Return None once the pipe has closed."""
         try:
             data = os.read(self.stderr, 1 << 16)
         except BlockingIOError:
@@ -72,20 +76,20 @@ class Process:
         return data or None
 
     def stderr_tail(self) -> str:
-        """The end of its stderr, safe to show."""
+        """Return the buffered end of stderr, with control characters escaped."""
         self.drain_stderr()
         return "\n".join(line for line in readable(self._tail).splitlines() if not line.startswith(_JAVA_NOTICE))
 
     def take_stderr(self) -> str:
-        """The same, which is then forgotten."""
+        """Return the buffered stderr and clear it."""
         text, self._tail = self.stderr_tail(), b""
         return text
 
     def excess(self) -> str | None:
-        """The quota that it has passed, as the end of a sentence that begins "It", or None."""
-        request, meter = self._order, self.meter
+        """Return the limit that the program has exceeded, worded to follow "It", or None."""
+        request, meter = self._request, self.meter
         meter.refresh()
-        held = memory.held_by(meter.processes, request["memory"])
+        held = usage.memory_used(meter.processes, request["memory"])
         self.peak_memory = max(self.peak_memory, held)
         if self._level == "none":
             return None
@@ -95,23 +99,23 @@ class Process:
             return f"had more than its {request['tasks']} processes and threads"
         watched = [self._reports["scratch"]] if "scratch" in self._reports else []
         watched += [request["folder"]] if request["writable"] else []
-        if watched and disk.holds_too_much(watched, meter.processes, request["disk"], request["files"]):
+        if watched and usage.holds_too_much(watched, meter.processes, request["disk"], request["files"]):
             return f"wrote more than its {request['disk'] >> 20} MB or {request['files']:,} files"
         return None
 
     def close_stdin(self) -> None:
-        """Signal the end of input."""
+        """Close the program's stdin, so that it reads the end of its input."""
         if self.stdin in self._open:
             self._open.remove(self.stdin)
             os.close(self.stdin)
 
     def close(self) -> None:
-        """Kill whatever is left of it, and wait until that is gone."""
+        """Kill the program and all that it has started, and wait until they are gone."""
         if self._control.fileno() < 0:
             return
         with contextlib.suppress(OSError):
             self._control.shutdown(socket.SHUT_WR)
-        if not self._await("gone", _KEEPER_PATIENCE_S):
+        if not self._await("gone", _SUPERVISOR_TIMEOUT_S):
             self._signal(signal.SIGKILL)
         self._control.close()
         while self._open:
@@ -123,7 +127,7 @@ class Process:
                 os.killpg(self.pid, number)
 
     def _await(self, report: str, seconds: float) -> bool:
-        """Read the keeper's reports until this one is among them, or no more come in time."""
+        """Read the supervisor's reports until this one is among them, or no more come in time."""
         poller = select.poll()
         poller.register(self._control, select.POLLIN)
         while report not in self._reports and "closed" not in self._reports and poller.poll(seconds * 1000):
@@ -139,9 +143,47 @@ class Process:
 
 
 def describe_exit(status: int) -> str:
-    """How a program ended, as the end of a sentence that begins "It"."""
+    """Describe an exit status, worded to follow "It": for example, `exited with status 1`."""
     if status >= 0:
         return f"exited with status {status}"
     with contextlib.suppress(ValueError):
         return f"was killed by {signal.Signals(-status).name} ({signal.strsignal(-status)})"
     return f"was killed by signal {-status}"
+
+
+@dataclass(frozen=True)
+class Finished:
+    """How a program that was run to its end turned out."""
+
+    failure: str | None  # worded to follow "It"; None if all went well
+    output: str  # the start of stdout and stderr together, safe to show
+
+
+def run_to_end(process: Process, seconds: int) -> Finished:
+    """Wait for a program to exit, exceed its quota or run for about `seconds`, and then close it."""
+    with contextlib.closing(process):
+        process.close_stdin()
+        poller, streams, output = select.poll(), {process.stdout, process.stderr}, b""
+        for stream in streams:
+            poller.register(stream, select.POLLIN)
+        failure, checks, next_check = None, 0, time.monotonic() + _CHECK_S
+        while not failure:
+            ready = poller.poll(_CHECK_S * 1000) if streams else []
+            for stream, _ in ready:
+                try:
+                    data = os.read(stream, 1 << 16)
+                except BlockingIOError:  # the program can empty its own pipe after the poll
+                    continue
+                output += data[: _OUTPUT_BYTES - len(output)]
+                if not data:
+                    poller.unregister(stream)
+                    streams.remove(stream)
+            if not ready and (status := process.exit_status(0 if streams else _CHECK_S)) is not None:
+                failure = describe_exit(status) if status else None
+                break
+            if time.monotonic() >= next_check:
+                # Counting checks, not reading the clock, keeps a suspended host from using up the time.
+                checks, next_check = checks + 1, time.monotonic() + _CHECK_S
+                failure = f"took more than {seconds} s" if checks * _CHECK_S > seconds else process.excess()
+        lines = readable(output).splitlines()
+        return Finished(failure, "\n".join(line for line in lines if "JAVA_TOOL_OPTIONS" not in line))

@@ -24,5 +24,5 @@ def numbered(folder: str) -> list[int]:
 
 
 def stat(task: int) -> list[bytes]:
-    """The fields after the name, which may itself hold spaces and brackets."""
+    """The fields of /proc/TASK/stat that follow the name. The name may itself hold spaces and brackets."""
     return read(f"{task}/stat").rpartition(b")")[2].split()

@@ -1,4 +1,4 @@
-"""A worker's handle on its launcher."""
+"""A worker's handle on its launcher, the process that starts its confined programs."""
 
 import contextlib
 import os
@@ -27,18 +27,9 @@ class Sandbox:
         self.policy = policy
         self._socket, theirs = socket.socketpair()
         with theirs:
+            package_parent = Path(__file__).parents[2]
             self._launcher = subprocess.Popen(
-                [
-                    sys.executable,
-                    "-I",
-                    "-S",
-                    "-X",
-                    "utf8",
-                    "-c",
-                    _BOOT,
-                    Path(__file__).parents[2],
-                    str(theirs.fileno()),
-                ],
+                [sys.executable, "-I", "-S", "-X", "utf8", "-c", _BOOT, package_parent, str(theirs.fileno())],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
@@ -62,14 +53,14 @@ class Sandbox:
         A command that cannot be executed is the program's own failure: it says so on stderr and exits with 127.
         """
         request = self.policy.request(command, folder, quota, writable)
-        control, keepers = socket.socketpair()
+        control, theirs = socket.socketpair()
         (stdin, to_stdin), (from_stdout, stdout), (from_stderr, stderr) = os.pipe(), os.pipe(), os.pipe()
         ours = [to_stdin, from_stdout, from_stderr]
         for descriptor in ours:
             os.set_blocking(descriptor, False)
         # If the launcher has died, the control socket closes and Process says so.
-        with keepers, contextlib.suppress(OSError):
-            socket.send_fds(self._socket, [b"!"], [keepers.fileno(), stdin, stdout, stderr])
+        with theirs, contextlib.suppress(OSError):
+            socket.send_fds(self._socket, [b"!"], [theirs.fileno(), stdin, stdout, stderr])
         for descriptor in (stdin, stdout, stderr):
             os.close(descriptor)
         with contextlib.suppress(OSError):
@@ -77,7 +68,7 @@ class Sandbox:
         return Process(self.policy.level, request, control, ours)
 
     def close(self) -> None:
-        """Let the launcher go. It exits once its programs have been closed."""
+        """Disconnect from the launcher, which exits once its programs have been closed."""
         self._socket.close()
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._launcher.wait(1)

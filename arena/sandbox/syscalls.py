@@ -44,7 +44,7 @@ _EVERY_BIT = 2**64 - 1
 
 
 def compile_filter(own_files_only: bool, own_processes_only: bool) -> bytes:
-    """The filter as BPF code.
+    """Return the seccomp filter as BPF code.
 
     `own_files_only`: other layers keep the program from changing the organiser's files, so it may use chmod.
     `own_processes_only`: other layers keep its signals inside, so it may send them to its children too.

@@ -22,10 +22,12 @@ class Toolchain:
 
 
 def python_toolchain(chosen: Path | None) -> tuple[Path, Toolchain]:
-    """The interpreter for Python bots, past any shim, and its toolchain. The default is the one running now."""
+    """Return the real interpreter for Python bots, not a shim, and its toolchain. The default is the running one."""
     executable, prefixes = sys.executable, [sys.prefix, sys.base_prefix]
     if chosen:
-        answer = _ask(chosen, "-I", "-c", "import sys; print(sys.executable, sys.prefix, sys.base_prefix, sep='\\n')")
+        answer = _output_of(
+            chosen, "-I", "-c", "import sys; print(sys.executable, sys.prefix, sys.base_prefix, sep='\\n')"
+        )
         if len(answer) != 3:
             raise UsageError(f"sandbox.python: {chosen} does not run as Python 3. Name the interpreter itself.")
         executable, *prefixes = answer
@@ -35,16 +37,16 @@ def python_toolchain(chosen: Path | None) -> tuple[Path, Toolchain]:
 
 
 def other_toolchains() -> list[Toolchain]:
-    """Node, Java, Go and Rust, where they are on the organiser's PATH."""
+    """Return the toolchains of Node, Java, Go and Rust that are on the organiser's PATH."""
     found = []
     if node := _program("node", "-p", "process.execPath"):
         found.append(Toolchain(node.parent, (node,)))
-    for name, marker, question in (
+    for name, marker, arguments in (
         ("java", "release", ()),
         ("go", "pkg/tool", ("env", "GOROOT")),
         ("rustc", "lib/rustlib", ("--print", "sysroot")),
     ):
-        program = _program(name, *question)
+        program = _program(name, *arguments)
         if program and (program.parent.parent / marker).exists():
             prefix = program.parent.parent
             # Distributions link parts of these to /etc or /usr/share.
@@ -53,20 +55,20 @@ def other_toolchains() -> list[Toolchain]:
     return found
 
 
-def _program(name: str, *question: str) -> Path | None:
-    """The real file behind a command. A version manager's shim is asked where it leads."""
+def _program(name: str, *arguments: str) -> Path | None:
+    """Return the real file behind a command. A version manager's shim is run with `arguments` to learn it."""
     command = shutil.which(name)
     if not command:
         return None
     real = Path(command).resolve()
     is_shim = real.name != name or "shims" in real.parts or (real.parent / "rustup").exists()
-    if is_shim and question and (answer := _ask(Path(command), *question)):
+    if is_shim and arguments and (answer := _output_of(Path(command), *arguments)):
         place = Path(answer[0])
         return (place / "bin" / name if place.is_dir() else place).resolve()
     return real
 
 
-def _ask(program: Path, *arguments: str) -> list[str]:
+def _output_of(program: Path, *arguments: str) -> list[str]:
     try:
         done = subprocess.run([program, *arguments], capture_output=True, timeout=30, stdin=subprocess.DEVNULL, cwd="/")
     except (OSError, subprocess.TimeoutExpired):

@@ -4,19 +4,13 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-SYSTEM = tuple(
-    map(
-        Path,
-        """
-        /usr /bin /lib /lib32 /lib64 /libx32 /etc/ld.so.cache /etc/alternatives
-        /dev/null /dev/zero /dev/random /dev/urandom
-        """.split(),  # noqa: SIM905
-    )
-)
+_LIBRARIES = ("/lib", "/lib32", "/lib64", "/libx32", "/etc/ld.so.cache")
+_DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
+SYSTEM = tuple(map(Path, ("/usr", "/bin", *_LIBRARIES, "/etc/alternatives", *_DEVICES)))
 
 
-def survey(wanted: Iterable[Path], private: Iterable[Path]) -> tuple[list[str], dict[str, str]]:
-    """The real paths to show, and the symbolic links needed to reach them by their usual names.
+def resolve(wanted: Iterable[Path], private: Iterable[Path]) -> tuple[list[str], dict[str, str]]:
+    """Return the real paths to show, and the symbolic links needed to reach them by their usual names.
 
     A wanted folder that holds something private is shown entry by entry, without it. A wanted path inside a private
     folder stays visible: a virtual environment in the organiser's home, say.
@@ -25,16 +19,16 @@ def survey(wanted: Iterable[Path], private: Iterable[Path]) -> tuple[list[str], 
     above_hidden = {parent for path in hidden for parent in path.parents}
     links: dict[str, str] = {}
 
-    def carve(path: Path) -> Iterator[Path]:
+    def without_private(path: Path) -> Iterator[Path]:
         if path.is_symlink():
             links[str(path)] = os.readlink(path)
         elif path in above_hidden:
             for entry in sorted(path.iterdir()):
-                yield from carve(entry)
+                yield from without_private(entry)
         elif path not in hidden:
             yield path
 
-    shown = {part for path in wanted if path.exists() for part in carve(_follow(path, links))}
+    shown = {part for path in wanted if path.exists() for part in without_private(_follow(path, links))}
     return sorted(str(path) for path in shown if shown.isdisjoint(path.parents)), links
 
 

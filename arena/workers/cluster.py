@@ -1,7 +1,7 @@
 """Workers on a Dask cluster.
 
-Each task is tied to one worker, so that this side knows who has which bundle and who can run which bot. A batch
-depends on three kinds of task on its worker, each run once: a greeting, a bundle's delivery, and a bot's audition.
+Each task is tied to one worker, so that this side knows which snapshots a worker has and which bots it can run. A
+batch depends on three kinds of task, each run once on its worker: setup, a snapshot's upload, and a startup check.
 """
 
 import contextlib
@@ -29,43 +29,44 @@ from arena.workers.scheduler import Scheduler
 
 _BATCHES_PER_THREAD = 2  # one to play, and one ready
 _MOST_WAITING = 1000
-_ROLL_CALL_S = 1.0
-_PATIENCE_S = 120
+_REFRESH_S = 1.0
+_IDLE_TIMEOUT_S = 120
 
 log = logging.getLogger(__name__)
 
 
 class _Remote:
-    """One Dask worker. `unfit` holds the bots that it cannot run, and None if it can run nothing."""
+    """One Dask worker. `room` is how many more batches it may be sent."""
 
-    def __init__(self, client: Any, address: str, threads: int, greeting: bytes) -> None:
+    def __init__(self, client: Any, address: str, threads: int, settings: bytes) -> None:
         self.address = address
         self.room = threads * _BATCHES_PER_THREAD
-        self.unfit: set[Bot | None] = set()
+        self.usable = True  # until it turns out that it can run no bot at all
+        self.unusable_bots: set[Bot] = set()
         self._client = client
-        self._once: dict[Hashable, Any] = {}
+        self._tasks: dict[Hashable, Any] = {}
         self._handle = self._submit(pkgutil.resolve_name, f"{dask_worker.__name__}:handle")
-        self.greeting = self._submit(operator.call, self._handle, "greet", greeting)
+        self.setup = self._submit(operator.call, self._handle, "setup", settings)
 
     def can_play(self, batch: Batch) -> bool:
-        return self.room > 0 and self.unfit.isdisjoint((None, *batch.bots))
+        return self.usable and self.room > 0 and self.unusable_bots.isdisjoint(batch.bots)
 
     def play(self, batch: Batch, snapshots: SnapshotStore) -> Any:
-        """The future of a batch's report."""
+        """Submit a batch, after the tasks that it depends on. Return the future of its report."""
         startup_checks = [self.startup_check(bot, batch, snapshots) for bot in batch.bots]
-        return self._submit(operator.call, self._handle, "play", pickle.dumps(batch), self.greeting, *startup_checks)
+        return self._submit(operator.call, self._handle, "play", pickle.dumps(batch), self.setup, *startup_checks)
 
     def startup_check(self, bot: Bot, batch: Batch, snapshots: SnapshotStore) -> Any:
-        """The future of why the bot cannot play here, or of None."""
-        terms = replace(bot, name=""), batch.rules, batch.limits
-        delivery = self._task(bot.hash, "shelve", lambda: (bot.hash, snapshots.pack(bot.hash)))
-        return self._task(terms, "startup_check", lambda: methodcaller("startup_check", *terms), delivery)
+        """Return a future whose result is the reason why the bot cannot play on this worker, or None if it can."""
+        arguments = replace(bot, name=""), batch.rules, batch.limits
+        upload = self._submit_once(bot.hash, "upload", lambda: (bot.hash, snapshots.pack(bot.hash)))
+        return self._submit_once(arguments, "startup_check", lambda: methodcaller("startup_check", *arguments), upload)
 
-    def _task(self, key: Hashable, verb: str, payload: Callable[[], object], *after: Any) -> Any:
-        if key not in self._once:
+    def _submit_once(self, key: Hashable, action: str, payload: Callable[[], object], *after: Any) -> Any:
+        if key not in self._tasks:
             data = pickle.dumps(payload())
-            self._once[key] = self._submit(operator.call, self._handle, verb, data, self.greeting, *after)
-        return self._once[key]
+            self._tasks[key] = self._submit(operator.call, self._handle, action, data, self.setup, *after)
+        return self._tasks[key]
 
     def _submit(self, *call: Any) -> Any:
         # A key of its own, since Dask runs identical calls only once.
@@ -84,23 +85,22 @@ class ClusterPool:
         warn: Callable[[str], object],
     ) -> None:
         self._scheduler = scheduler
-        self._greeting = f"{dask_worker.edition()}\n".encode() + pickle.dumps((config, sandboxed))
-        self._shelf = snapshots
+        self._settings = f"{dask_worker.code_version()}\n".encode() + pickle.dumps((config, sandboxed))
+        self._snapshots = snapshots
         self._warn = warn
         self._remotes: dict[str, _Remote] = {}
         self._waiting: dict[int, Batch] = {}
         self._running: dict[Any, tuple[int, Batch, _Remote]] = {}
         self._done: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._lost: list[Report] = []
-        self._next_roll_call = 0.0
+        self._next_refresh = 0.0
         self._idle_since: float | None = None
 
     def has_room(self) -> bool:
-        if time.monotonic() > self._next_roll_call:
-            self._roll_call()
+        if time.monotonic() > self._next_refresh:
+            self._refresh_workers()
         # Batches that no worker can play wait aside, so that they hold up no others.
-        working = [remote for remote in self._remotes.values() if None not in remote.unfit]
-        if any(remote.room for remote in working):
+        if any(remote.usable and remote.room for remote in self._remotes.values()):
             return len(self._waiting) < _MOST_WAITING
         return not self._waiting
 
@@ -113,19 +113,19 @@ class ClusterPool:
         reports, self._lost = self._lost, []
         with contextlib.suppress(queue.Empty):
             while True:
-                reports += self._settle(self._done.get(timeout=seconds))
+                reports += self._reports_from(self._done.get(timeout=seconds))
                 seconds = 0
         self._assign()
-        self._check_patience()
+        self._check_idle_timeout()
         return reports
 
     def stop(self) -> list[Report]:
         self._scheduler.close()  # which cancels all our tasks
         return []
 
-    def _roll_call(self) -> None:
+    def _refresh_workers(self) -> None:
         present = self._scheduler.workers()
-        self._next_roll_call = time.monotonic() + _ROLL_CALL_S
+        self._next_refresh = time.monotonic() + _REFRESH_S
         for address in self._remotes.keys() - present.keys():
             gone = self._remotes.pop(address)
             for future, (ticket, _, remote) in list(self._running.items()):
@@ -134,19 +134,19 @@ class ClusterPool:
                     self._lost.append(Report(ticket, lost=f"the worker at {address} has gone"))
         for address in present.keys() - self._remotes.keys():
             log.info("the worker at %s has joined", address)
-            self._remotes[address] = _Remote(self._scheduler.client, address, present[address], self._greeting)
+            self._remotes[address] = _Remote(self._scheduler.client, address, present[address], self._settings)
 
     def _assign(self) -> None:
         for ticket, batch in list(self._waiting.items()):
             if able := [remote for remote in self._remotes.values() if remote.can_play(batch)]:
                 remote = max(able, key=lambda remote: remote.room)
-                with self._scheduler.explained():
-                    future = remote.play(batch, self._shelf)
+                with self._scheduler.translating_errors():
+                    future = remote.play(batch, self._snapshots)
                     future.add_done_callback(self._done.put)
                 remote.room -= 1
                 self._running[future] = ticket, self._waiting.pop(ticket), remote
 
-    def _settle(self, future: Any) -> list[Report]:
+    def _reports_from(self, future: Any) -> list[Report]:
         if future not in self._running:
             return []
         ticket, batch, remote = self._running.pop(future)
@@ -156,32 +156,32 @@ class ClusterPool:
             if isinstance(result, bytes):
                 log.info("%s played %d games of match %s", remote.address, len(batch.fixtures), batch.match_id)
                 return [replace(pickle.loads(result), ticket=ticket)]
-            self._turn_away(remote, batch, result)
+            self._exclude(remote, batch, result)
         except (ImportError, AttributeError):
-            self._turn_away(remote, None, "it does not have this version of UNO Arena")
+            self._exclude(remote, None, "it does not have this version of UNO Arena")
         except Exception as error:
-            self._next_roll_call = 0  # it may be the scheduler that has gone
+            self._next_refresh = 0  # it may be the scheduler that has gone
             return [Report(ticket, lost=f"the worker at {remote.address} failed ({one_line(repr(error))[:200]})")]
         self._waiting[ticket] = batch
         return []
 
-    def _turn_away(self, remote: _Remote, batch: Batch | None, reason: str) -> None:
-        unfit: list[Bot | None] = [None]
-        if batch and isinstance(self._scheduler.result(remote.greeting), bytes):
-            failed = [
-                bot for bot in batch.bots if self._scheduler.result(remote.startup_check(bot, batch, self._shelf))
-            ]
-            unfit = [*failed] or unfit
-        if not remote.unfit.issuperset(unfit):
-            games = f"games of {join_words(bot.name for bot in unfit if bot)}" if all(unfit) else "games"
+    def _exclude(self, remote: _Remote, batch: Batch | None, reason: str) -> None:
+        """Stop sending a worker the bots of this batch that it cannot start, or anything if no bot is the cause."""
+        result, failed = self._scheduler.result, []
+        if batch and isinstance(result(remote.setup), bytes):
+            failed = [bot for bot in batch.bots if result(remote.startup_check(bot, batch, self._snapshots))]
+        is_news = not remote.unusable_bots.issuperset(failed) if failed else remote.usable
+        if is_news:
+            games = f"games of {join_words(bot.name for bot in failed)}" if failed else "games"
             self._warn(f"The worker at {remote.address} gets no {games}: {reason.rstrip('.')}.")
-        remote.unfit.update(unfit)
+        remote.unusable_bots.update(failed)
+        remote.usable = remote.usable and bool(failed)
 
-    def _check_patience(self) -> None:
+    def _check_idle_timeout(self) -> None:
         if self._running or not self._waiting:
             self._idle_since = None
         elif self._idle_since is None:
             self._idle_since = time.monotonic()
-            self._warn(f"No worker can play the next games. Waiting up to {_PATIENCE_S} s for one to join.")
-        elif time.monotonic() - self._idle_since > _PATIENCE_S:
+            self._warn(f"No worker can play the next games. Waiting up to {_IDLE_TIMEOUT_S} s for one to join.")
+        elif time.monotonic() - self._idle_since > _IDLE_TIMEOUT_S:
             raise HostError("No worker that can play has joined. Start one with `dask worker`, and run again to go on.")

@@ -18,7 +18,7 @@ def usable_cores() -> int:
 
 
 def cpu_quotas(root: Path = _CGROUPS, membership: Path = Path("/proc/self/cgroup")) -> list[float]:
-    """The limits, in cores, that a container or a service manager has set."""
+    """Return the CPU limits, in cores, that a container or a service manager has set."""
     folders = [root, root / "cpu"]
     with contextlib.suppress(OSError):
         for line in membership.read_text().splitlines():
@@ -41,9 +41,9 @@ def pin_to_a_core() -> contextlib.AbstractContextManager[object]:
     # A name in the abstract namespace is a lock that needs no file and ends with its process. Nothing listens on it.
     claim = socket.socket(socket.AF_UNIX)
     cores = sorted(os.sched_getaffinity(0), reverse=True)  # core 0 usually has more interrupts to serve
-    for sharer, core in itertools.product(range(64), cores):
+    for slot, core in itertools.product(range(64), cores):
         with contextlib.suppress(OSError):
-            claim.bind(f"\0uno-arena/core {core}/{sharer}")
+            claim.bind(f"\0uno-arena/core {core}/{slot}")
             break
     os.sched_setaffinity(0, {core})
     return claim

@@ -1,4 +1,4 @@
-"""What runs on a Dask worker.
+"""The code that runs on a Dask worker.
 
 A Dask worker's threads share one interpreter lock, and it may not have `multiprocessing` children. So a task only
 passes its job to a long-lived subprocess, which is the same Worker that plays in a local run.
@@ -34,8 +34,8 @@ _idle_lock = threading.Lock()
 
 
 @cache
-def edition() -> str:
-    """The version, with a hash of the code: two checkouts of one version could referee differently."""
+def code_version() -> str:
+    """Return Arena's version with a hash of the code: two checkouts of one version could referee differently."""
     package, digest = Path(__file__).parents[1], hashlib.sha256()
     for file in sorted(package.rglob("*.py")):
         if "_examples" not in file.relative_to(package).parts:
@@ -43,23 +43,24 @@ def edition() -> str:
     return f"{__version__} ({digest.hexdigest()[:8]})"
 
 
-def handle(verb: str, payload: bytes, *earlier: Any) -> bytes | str | None:
-    """Every task. Text that it returns says why this worker cannot do the work; so does text among `earlier` results.
+def handle(action: str, payload: bytes, *earlier: Any) -> bytes | str | None:
+    """Run one task: `setup`, `upload`, `startup_check` or `play`. `earlier` are the results that it depends on.
 
+    A string, as its result or among `earlier`, is the reason why this worker cannot do the work.
     Only plain values cross the scheduler, which therefore needs no copy of this package.
     """
     if refusal := next((result for result in earlier if isinstance(result, str)), None):
         return refusal
     try:
-        if verb == "greet":
-            return _greet(payload)
-        if verb == "shelve":
+        if action == "setup":
+            return _set_up(payload)
+        if action == "upload":
             Builder(_home()).snapshots.unpack(*pickle.loads(payload))
             return None
-        report = _work(pickle.loads(earlier[0]), pickle.loads(payload))
+        report = _run_job(pickle.loads(earlier[0]), pickle.loads(payload))
     except (ArenaError, OSError) as error:
         return str(error)
-    if verb == "play":
+    if action == "play":
         return pickle.dumps(report)
     return report.lost or (str(report.outcome) if report.outcome else None)
 
@@ -68,36 +69,36 @@ def _home() -> Path:
     return cache_folder() / "cluster"
 
 
-def _greet(payload: bytes) -> bytes | str:
-    """The sandbox's policy for this machine."""
-    theirs, _, terms = payload.partition(b"\n")
-    if theirs.decode() != edition():
-        return f"it has UNO Arena {edition()}, and this run has {theirs.decode()}. Install the same on both"
+def _set_up(payload: bytes) -> bytes | str:
+    """Return this machine's sandbox policy, pickled, or the reason why it cannot take part."""
+    theirs, _, settings = payload.partition(b"\n")
+    if theirs.decode() != code_version():
+        return f"it has UNO Arena {code_version()}, and this run has {theirs.decode()}. Install the same on both"
     config: SandboxConfig
-    config, sandboxed = pickle.loads(terms)
+    config, sandboxed = pickle.loads(settings)
     if missing := [path for path in config.read if not path.exists()]:
-        return f"it does not have {missing[0]}, which `sandbox: read` offers to bots"
+        return f"it does not have {missing[0]}, which is listed under `sandbox: read`"
     _home().mkdir(parents=True, exist_ok=True)
     return pickle.dumps(choose_policy(replace(config, private=(*config.private, cache_folder())), sandboxed))
 
 
-def _work(policy: Policy, job: Job) -> Report:
+def _run_job(policy: Policy, job: Job) -> Report:
     with _idle_lock:
         process = next((each for each in _idle if each.policy == policy), None)
         if process:
             _idle.remove(process)
-            process.retirement.cancel()
+            process.idle_timer.cancel()
     process = process or _Subprocess(policy)
     report = process.run(job, _is_cancelled)
     if report.finished:
-        process.rest()
+        process.keep_for_reuse()
     else:
         process.close()
     return report
 
 
 def _is_cancelled() -> bool:
-    """Dask cannot stop a thread. It only marks the task, when the run is interrupted or its client has gone."""
+    """Whether the run was interrupted or its client has gone. Dask cannot stop a thread, and only marks its task."""
     from distributed import get_worker
 
     worker = get_worker()
@@ -115,7 +116,7 @@ class _Subprocess:
         self._pipe.send((policy, _home()))
 
     def run(self, job: Job, cancelled: Callable[[], bool]) -> Report:
-        """One report for the whole job."""
+        """Run a job, and merge its reports into one."""
         report = Report(0)
         try:
             self._pipe.send((0, job))
@@ -127,20 +128,20 @@ class _Subprocess:
             return replace(report, lost="a cluster worker's referee died")
         return report if report.finished or report.lost else replace(report, lost="the job was cancelled")
 
-    def rest(self) -> None:
-        """Wait a while for more work."""
-        self.retirement = threading.Timer(_IDLE_S, self._retire)
-        self.retirement.daemon = True
+    def keep_for_reuse(self) -> None:
+        """Keep this subprocess for the next job, and close it if none comes within _IDLE_S."""
+        self.idle_timer = threading.Timer(_IDLE_S, self._close_if_idle)
+        self.idle_timer.daemon = True
         with _idle_lock:
             _idle.append(self)
-            self.retirement.start()
+            self.idle_timer.start()
 
     def close(self) -> None:
-        self._process.kill()  # its keepers see that, and end its bots
+        self._process.kill()  # its supervisors see that, and end its bots
         self._process.wait()
         self._pipe.close()
 
-    def _retire(self) -> None:
+    def _close_if_idle(self) -> None:
         with _idle_lock:
             if self not in _idle:
                 return

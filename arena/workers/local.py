@@ -1,6 +1,6 @@
 """Workers on this machine.
 
-They are plain processes with a pipe each: when one worker of a standard pool is killed, the pool fails or hangs.
+They are plain processes with a pipe each, because a standard pool fails or hangs when one of its workers is killed.
 """
 
 import contextlib
@@ -41,9 +41,9 @@ class _Handle:
         self._log.in_worker()
         Worker(pipe, parent).serve(policy, folder)
 
-    def close(self, patience_s: float) -> str:
-        """End the worker. Says how it ended."""
-        self.process.join(patience_s)
+    def close(self, timeout_s: float) -> str:
+        """Kill the worker unless it exits within the timeout. Return a description of how it ended."""
+        self.process.join(timeout_s)
         self.process.kill()
         self.process.join()
         self.pipe.close()
@@ -52,7 +52,7 @@ class _Handle:
 
 
 class LocalPool:
-    """Up to `size` workers, started as they are needed and replaced when they die. `folder` has the bundles."""
+    """Up to `size` workers, started as they are needed and replaced when they die. `folder` has the snapshots."""
 
     def __init__(self, size: int, policy: Policy, folder: Path) -> None:
         self._size = size

@@ -14,7 +14,7 @@ _LOGGER.addHandler(logging.NullHandler())
 
 
 class _LogFile(logging.FileHandler):
-    """A log that cannot be written, on a full disk say, must not stop the games or fill the screen."""
+    """A log file that ignores write errors, so that a full disk neither stops the games nor fills the screen."""
 
     def __init__(self, folder: Path) -> None:
         super().__init__(folder / LOG_NAME, encoding="utf-8", errors="backslashreplace", delay=True)
@@ -55,15 +55,15 @@ class WorkerLog:
         self._handler = MultiProcessingHandler("worker-log", _LogFile(folder))
 
     def in_worker(self) -> None:
-        """After the fork, in the worker."""
+        """Call in the worker after the fork, to send its log to the parent."""
         _LOGGER.setLevel(logging.INFO)
         _LOGGER.handlers = [self._handler]
 
     def in_parent(self) -> None:
-        """After the fork, in the parent. The queue then ends with the worker, even in the middle of a record."""
+        """Call in the parent after the fork, so that the queue ends when the worker does, even within a record."""
         self._handler.queue._writer.close()
 
     def close(self) -> None:
-        """Once the worker has gone."""
+        """Write the last records and close the log. Call once the worker has exited."""
         self._handler._receive_thread.join(1)  # first, since close() would have it call qsize(), which macOS lacks
         self._handler.close()

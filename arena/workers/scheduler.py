@@ -1,4 +1,4 @@
-"""The connection to a Dask scheduler, with plain words for losing it."""
+"""The connection to a Dask scheduler, with clear errors when it fails."""
 
 import logging
 import warnings
@@ -25,13 +25,13 @@ class Tls(NamedTuple):
 
 
 class Scheduler:
-    """It connects when it is first used: after the local workers have been forked, since the client has threads."""
+    """A Dask scheduler. It connects on first use, so that local workers are forked before the client has threads."""
 
     def __init__(self, address: str, tls: Tls | None) -> None:
         if not find_spec("distributed"):
             raise UsageError('--scheduler needs Dask. Install the `cluster` extra: pip install ".[cluster]"')
         if bool(tls) != address.startswith("tls://"):
-            raise UsageError("A tls:// address goes with --tls-ca-file, --tls-cert and --tls-key, and no other does.")
+            raise UsageError("Give --tls-ca-file, --tls-cert and --tls-key with a tls:// address, and only with one.")
         self.address = address
         self._tls = tls
 
@@ -41,7 +41,7 @@ class Scheduler:
         import distributed
 
         dask: Any = distributed
-        # Its own reports of trouble are tracebacks.
+        # Dask logs its failures as tracebacks, which the errors below replace.
         for name in ("distributed", "distributed.client", "tornado", "asyncio"):
             logging.getLogger(name).setLevel(logging.CRITICAL + 1)
         warnings.filterwarnings("ignore", module="distributed")
@@ -60,9 +60,9 @@ class Scheduler:
             ) from None
 
     def workers(self) -> dict[str, int]:
-        """Each worker's address, and its threads. Raises HostError."""
+        """Return the number of threads of each worker, by address. Raises HostError."""
         client = self.client
-        with self.explained():
+        with self.translating_errors():
             if client.status != "running":
                 raise ConnectionError
             return dict(client.sync(client.scheduler.ncores, callback_timeout=_ANSWER_S))
@@ -72,8 +72,8 @@ class Scheduler:
         return future.result(timeout=_ANSWER_S)
 
     @contextmanager
-    def explained(self) -> Iterator[None]:
-        """Dask has many exceptions for a lost connection, and no base class for them."""
+    def translating_errors(self) -> Iterator[None]:
+        """Turn any error from Dask into a HostError. It has many for a lost connection, with no common base class."""
         try:
             yield
         except ArenaError:

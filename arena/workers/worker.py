@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 
 class Worker:
-    """SIGTERM makes it send the games that it has finished, and exit. It also exits if its parent dies."""
+    """Runs jobs. On SIGTERM it sends the games that it has finished, and exits. It also exits if its parent dies."""
 
     def __init__(self, pipe: Connection, parent: int) -> None:
         self._pipe = pipe
@@ -36,7 +36,7 @@ class Worker:
         self._next_report = 0.0
         self._sending = self._stopping = False
 
-    def serve(self, policy: Policy, builder: Path) -> None:
+    def serve(self, policy: Policy, folder: Path) -> None:
         """Work until told to stop. After a failure of the host it reports the job lost and exits, to be replaced."""
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
         signal.signal(signal.SIGTERM, self._stop)
@@ -45,7 +45,7 @@ class Worker:
         try:
             self._ticket, job = self._pipe.recv()
             with pin_to_a_core(), Sandbox(policy) as sandbox:
-                executor = BotExecutor(sandbox, Builder(builder))
+                executor = BotExecutor(sandbox, Builder(folder))
                 while True:
                     self._do(executor, job)
                     self._ticket, job = self._pipe.recv()

@@ -36,9 +36,9 @@ def refined(mean, variance, ranks, draw_probability):
 
 
 def slopes(games, seats):
-    """The information matrix, by differencing the pulls, which are linear."""
-    at_zero = games.pulls(np.zeros((seats, 1)))
-    return np.hstack([at_zero - games.pulls(unit[:, None]) for unit in np.eye(seats)])
+    """The information matrix, by differencing the gradients, which are linear."""
+    at_zero = games.gradients(np.zeros((seats, 1)))
+    return np.hstack([at_zero - games.gradients(unit[:, None]) for unit in np.eye(seats)])
 
 
 def update(priors, ranks, draw_probability):
@@ -46,7 +46,7 @@ def update(priors, ranks, draw_probability):
     mean, sigma = np.array(priors, float).T
     variance = sigma**2 + TAU**2
     games, precision = refined(mean, variance, ranks, draw_probability)
-    step = np.linalg.solve(np.diag(1 / variance) + slopes(games, len(mean)), games.pulls(mean[:, None])[:, 0])
+    step = np.linalg.solve(np.diag(1 / variance) + slopes(games, len(mean)), games.gradients(mean[:, None])[:, 0])
     return np.column_stack([mean + step, (1 / variance + precision) ** -0.5])
 
 
@@ -68,7 +68,7 @@ def test_one_game_equals_the_package_from_any_priors(seats, draw_probability):
         assert update(priors, ranks, draw_probability) == pytest.approx(expected, abs=1e-4)
 
 
-def test_the_information_is_the_slope_of_the_pulls():
+def test_the_information_is_the_slope_of_the_gradients():
     games, _ = refined(np.array([20.0, 30, 25, 27, 10]), np.full(5, 2.0), [1, 2, 2, 4, 5], 0.1)
     matrix = slopes(games, 5)
     for gap, amount in games.information():

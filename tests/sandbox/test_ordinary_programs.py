@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from arena.sandbox.finish import run_to_end
 from arena.sandbox.policy import Quota, SandboxConfig
 from arena.sandbox.probe import try_level
+from arena.sandbox.process import run_to_end
 from arena.sandbox.sandbox import Sandbox
 from tests.harness import ROOT, need, policy
 

@@ -63,7 +63,7 @@ def test_a_dead_worker_is_replaced_and_its_games_are_played_again(folder, number
         for ready in (lambda: bots_of(run), folder.stored):  # in the auditions, and in the games
             wait_until(ready)
             worker = wait_until(lambda: [pid for pid in workers_of(run) if descendants(pid)])[0]
-            # Keepers are forked from the launcher, so they have its command line and die with it here.
+            # Supervisors are forked from the launcher, so they have its command line and die with it here.
             theirs = [pid for pid, command in descendants(worker).items() if "launcher" in command]
             for pid in [worker] if victim == "worker" else theirs:
                 with contextlib.suppress(ProcessLookupError):

@@ -1,13 +1,13 @@
 """The code that runs between a worker and a bot. It may use only the standard library.
 
-    worker ──socket──> launcher ──fork──> keeper ──fork, confine, exec──> bot
-       └───────────── control socket ───────┘
+    worker ──socket──> launcher ──fork──> supervisor ──fork, confine, exec──> bot
+       └───────────── control socket ─────────┘
 
 The launcher is a fresh interpreter with an empty environment, so it never holds a seed or a card, and forking from
 it is far quicker than starting another. For each bot the worker passes it four descriptors: the bot's three pipes
-and a control socket. It forks a keeper, in new namespaces at the `full` level, and forgets about it.
+and a control socket. It forks a supervisor, in new namespaces at the `full` level, and forgets about it.
 
-The keeper reads its `LaunchRequest` from the control socket and answers in lines: `pid N` or `error TEXT`, then `status N`
-when the bot has exited. It kills all that the bot started when the bot exits or the socket closes. Only the worker
-holds the other end, so however a worker dies, its bots die with it.
+The supervisor reads a `LaunchRequest` from the control socket and answers in lines: `pid N` or `error TEXT`, then
+`status N` when the bot has exited. It kills all that the bot started when the bot exits or the socket closes. Only
+the worker holds the other end, so however a worker dies, its bots die with it.
 """

@@ -14,9 +14,9 @@ _OTHER_TASKS_OF_THE_USER = 1024
 
 
 def confine(setup: Setup, request: LaunchRequest, folder: str, scratch: str, uid: int | None) -> None:
-    """Confine this process, and all that it will start, for good."""
+    """Confine this process, and all that it will start. It cannot be undone."""
     full = setup["level"] == "full"
-    _set_limits(request, counted_alone=full or uid is not None)
+    _set_limits(request, has_own_user=full or uid is not None)
     if uid is not None:
         for stream in range(3):  # so that it can open /dev/stderr
             os.fchown(stream, uid, uid)
@@ -24,16 +24,16 @@ def confine(setup: Setup, request: LaunchRequest, folder: str, scratch: str, uid
     if not full or landlock.version():
         readable = [*setup["visible"], folder, *(["/proc"] if full else [])]
         landlock.restrict(readable, [scratch, os.devnull, *([folder] if request["writable"] else [])])
-    identity.give_up_privileges(uid, pass_closed_folders=not full)
+    identity.give_up_privileges(uid, bypass_folder_modes=not full)
     linux.prctl(linux.PR_SET_PDEATHSIG, signal.SIGKILL)  # after the change of user, which clears it
     own_pid = os.getpid().to_bytes(4, sys.byteorder)
     linux.load_filter(setup["filter"].replace(OWN_PID.to_bytes(4, sys.byteorder), own_pid))
 
 
-def _set_limits(request: LaunchRequest, counted_alone: bool) -> None:
-    """These are backstops, a little above the quota. The worker measures, so that it can name the limit passed."""
+def _set_limits(request: LaunchRequest, has_own_user: bool) -> None:
+    """Set hard limits a little above the quota. The worker measures the quota itself, to name the one exceeded."""
     tasks = request["tasks"] + 8
-    if not counted_alone:
+    if not has_own_user:  # the kernel then counts all the tasks of the user against the limit
         with open("/proc/loadavg") as load:
             tasks += int(load.read().split()[3].partition("/")[2]) + _OTHER_TASKS_OF_THE_USER
     for kind, wanted in (

@@ -1,11 +1,11 @@
-"""Folders that a confined program has written to."""
+"""Changing the owner of, and removing, folders that a confined program writes to."""
 
 import contextlib
 import os
 
 
-def hand_over(folder: str, uid: int) -> None:
-    """Give a folder and all in it to a user."""
+def chown_tree(folder: str, uid: int) -> None:
+    """Make a user the owner of a folder and everything in it."""
     os.lchown(folder, uid, uid)
     for parent, folders, files in os.walk(folder):
         for name in folders + files:
@@ -17,6 +17,6 @@ def remove(folder: str) -> None:
     with contextlib.suppress(OSError):
         os.rmdir(folder)
     if os.path.lexists(folder):
-        # shutil.rmtree gives up on closed folders, and runs out of stack on deep ones.
+        # shutil.rmtree gives up on unreadable folders, and runs out of stack on deep ones.
         script = 'chmod -R u+rwx "$1" 2>/dev/null; rm -rf "$1"'
         os.waitpid(os.posix_spawn("/bin/sh", ["sh", "-c", script, "sh", folder], {"PATH": os.defpath}), 0)

@@ -1,4 +1,4 @@
-"""Who a confined program runs as."""
+"""The user id and the capabilities that a confined program runs with."""
 
 import os
 
@@ -11,7 +11,7 @@ _NO_SETUID_FIXUP, _AMBIENT_RAISE = 4, 2
 
 
 def spare_uids() -> tuple[int, int] | None:
-    """The first of a range of user ids that nobody has, and their number. None unless this process can become them."""
+    """Return a range of unused user ids as (first, count), or None if this process cannot switch to them."""
     if os.geteuid() != 0 or linux.capabilities() & _NEEDED_TO_SWITCH != _NEEDED_TO_SWITCH:
         return None
     with open("/proc/self/uid_map") as lines:
@@ -24,7 +24,7 @@ def spare_uids() -> tuple[int, int] | None:
 
 
 def map_own_ids(uid: int, gid: int) -> None:
-    """In a new user namespace, go on being the user that made it."""
+    """In a new user namespace, map the user and group that created it, so that files keep their owner."""
     for name, text in (
         ("setgroups", "deny"),
         ("uid_map", f"{_UID_INSIDE} {uid} 1"),
@@ -35,11 +35,11 @@ def map_own_ids(uid: int, gid: int) -> None:
         os.close(file)
 
 
-def give_up_privileges(uid: int | None, pass_closed_folders: bool) -> None:
+def give_up_privileges(uid: int | None, bypass_folder_modes: bool) -> None:
     """Become `uid`, if there is one, and drop every capability.
 
-    With no mount namespace, an interpreter in root's home lies behind a closed folder. `pass_closed_folders` keeps
-    the one capability that gets past it; Landlock still decides what can be opened.
+    With no mount namespace, an interpreter in root's home is in a folder that `uid` may not enter.
+    `bypass_folder_modes` keeps the one capability that allows it; Landlock still decides what can be opened.
     """
     if uid is None:
         linux.keep_capabilities(0)
@@ -50,6 +50,6 @@ def give_up_privileges(uid: int | None, pass_closed_folders: bool) -> None:
     os.setgroups([])
     os.setresgid(uid, uid, uid)
     os.setresuid(uid, uid, uid)
-    linux.keep_capabilities(1 << kept if pass_closed_folders else 0)
-    if pass_closed_folders:
+    linux.keep_capabilities(1 << kept if bypass_folder_modes else 0)
+    if bypass_folder_modes:
         linux.prctl(linux.PR_CAP_AMBIENT, _AMBIENT_RAISE, kept)

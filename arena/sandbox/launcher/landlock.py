@@ -1,4 +1,4 @@
-"""Landlock: the list of files that a process may open, which needs no privileges."""
+"""Landlock, with which an unprivileged process limits the files that it can open."""
 
 import os
 import stat
@@ -25,7 +25,7 @@ def version() -> int:
 
 
 def restrict(readable: Iterable[str], writable: Iterable[str]) -> None:
-    """From now on, open only what lies under these paths. Raises OSError if the kernel cannot."""
+    """Limit this process to the files under these paths. Raises OSError if the kernel cannot."""
     abi = linux.call("landlock_create_ruleset", None, 0, 1)
     handled = (1 << _RIGHTS_BY_VERSION.get(abi, 16)) - 1
     attributes = struct.pack("3Q", handled, 0, 3 if abi >= SCOPES_SIGNALS else 0)

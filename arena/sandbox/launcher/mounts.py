@@ -18,21 +18,21 @@ _STREAMS = {"/dev/fd": "/proc/self/fd"} | {
 
 
 def prepare_root(root: str, setup: Setup) -> None:
-    """Mount what all programs share, in the launcher's own mount namespace. Each keeper gets a copy."""
+    """Mount what all programs share, in the launcher's own mount namespace. Each supervisor gets a copy."""
     linux.call("mount", None, b"/", None, _RECURSIVE | _PRIVATE, None)
     _mount("tmpfs", root, "mode=755")
     for folder in (BOT_FOLDER, SCRATCH, "/proc"):
         os.mkdir(root + folder)
-    _show(root, setup, in_scratch=False)
+    _mount_visible(root, setup, in_scratch=False)
     for link, target in _STREAMS.items():
         os.symlink(target, root + link)
     _make_read_only(root)
 
 
 def enter_root(root: str, setup: Setup, request: LaunchRequest) -> None:
-    """Add one program's own folders, and leave the host's file system behind."""
+    """Mount one program's own folders, and make the new root this process's root."""
     _mount("tmpfs", root + SCRATCH, f"mode=1777,size={request['disk']},nr_inodes={request['files']}")
-    _show(root, setup, in_scratch=True)
+    _mount_visible(root, setup, in_scratch=True)
     _bind(request["folder"], root + BOT_FOLDER, request["writable"])
     _mount("proc", root + "/proc", "hidepid=2", _NO_EXEC | 1)
     # With no capabilities and no descriptor outside it, a chroot cannot be left; pivot_root would cost an unmount.
@@ -40,8 +40,8 @@ def enter_root(root: str, setup: Setup, request: LaunchRequest) -> None:
     os.chdir("/")
 
 
-def _show(root: str, setup: Setup, in_scratch: bool) -> None:
-    """The scratch folder covers the host's /tmp, so what is visible there is mounted later than the rest."""
+def _mount_visible(root: str, setup: Setup, in_scratch: bool) -> None:
+    """Mount the visible paths either inside or outside /tmp. Those inside go on top of the scratch folder."""
     for path in setup["visible"]:
         if path.startswith(SCRATCH + "/") == in_scratch:
             os.makedirs(root + (path if os.path.isdir(path) else os.path.dirname(path)), exist_ok=True)

@@ -1,4 +1,4 @@
-"""What a worker tells its launcher and its keepers."""
+"""The messages that a worker sends to its launcher and its supervisors."""
 
 import marshal
 import socket
@@ -12,12 +12,12 @@ OWN_PID = 0x7A5B6C4D
 
 
 class Setup(TypedDict):
-    """What is the same for every program that one launcher starts."""
+    """The settings shared by every program that one launcher starts."""
 
     level: SandboxLevel
-    visible: list[str]  # real paths, to be read
+    visible: list[str]  # the real paths that programs may read
     links: dict[str, str]  # the symbolic links that lead to them
-    filter: bytes
+    filter: bytes  # the seccomp filter, as BPF code
     uids: tuple[int, int] | None  # the first user id to give to programs, and how many there are
     temp: str
 
@@ -36,12 +36,12 @@ class LaunchRequest(TypedDict):
 
 
 def send(channel: socket.socket, request: Mapping[str, Any]) -> None:
-    """Write one setup or order."""
+    """Write one `Setup` or `LaunchRequest`."""
     data = marshal.dumps(dict(request))
     channel.sendall(len(data).to_bytes(4) + data)
 
 
 def receive(channel: socket.socket) -> Any:
-    """Read one setup or order. Raises EOFError if the worker has gone."""
+    """Read one `Setup` or `LaunchRequest`. Raises EOFError if the worker has gone."""
     size = int.from_bytes(channel.recv(4, socket.MSG_WAITALL))
     return marshal.loads(channel.recv(size, socket.MSG_WAITALL))

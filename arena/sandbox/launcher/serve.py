@@ -1,17 +1,17 @@
-"""The launcher's main loop: fork a keeper for each set of descriptors that arrives."""
+"""The launcher's main loop: fork a supervisor for each set of descriptors that arrives."""
 
 import contextlib
 import gc
 import os
 import signal
 import socket
-import warnings  # noqa: F401  (os.execvpe imports it, when the library may be out of sight)
+import warnings  # noqa: F401  (os.execvpe imports it, after the standard library may have become unreadable)
 
 from arena.sandbox.launcher import linux, mounts, requests
 from arena.sandbox.launcher.folders import remove
 from arena.sandbox.launcher.identity import map_own_ids
-from arena.sandbox.launcher.keeper import Keeper
 from arena.sandbox.launcher.requests import Setup
+from arena.sandbox.launcher.supervisor import Supervisor
 
 HOME_PREFIX = "arena-sandbox-"
 
@@ -25,7 +25,7 @@ def main(descriptor: int) -> None:
         return
     os.umask(0o022)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # the first process of a namespace gets only signals that it handles
-    gc.disable()  # a collection would copy every page that a keeper shares with this process
+    gc.disable()  # a collection would copy every page that a supervisor shares with this process
     home = f"{setup['temp']}/{HOME_PREFIX}{os.urandom(6).hex()}"
     try:
         os.mkdir(home, 0o700)
@@ -45,30 +45,30 @@ def main(descriptor: int) -> None:
 
 
 def _isolate(setup: Setup, home: str) -> int:
-    """Enter the namespaces that all programs can share. Gives those that each needs for itself."""
+    """Enter the namespaces that all programs can share. Return the flags of those that each needs for itself."""
     users = 0 if setup["uids"] else linux.NEW_USERS
-    maker = os.geteuid(), os.getegid()
+    launcher_ids = os.geteuid(), os.getegid()
     # A network namespace is slow to make, and in this one no program can open a socket to meet another.
     linux.call("unshare", users | linux.NEW_MOUNTS | linux.NEW_NETWORK | linux.NEW_HOSTNAME)
     if users:
-        map_own_ids(*maker)
+        map_own_ids(*launcher_ids)
     socket.sethostname("arena")
     mounts.prepare_root(home, setup)
     return users | linux.NEW_MOUNTS | linux.NEW_PIDS | linux.NEW_IPC
 
 
 def _serve(worker: socket.socket, setup: Setup, home: str, namespaces: int) -> None:
-    maker = os.geteuid(), os.getegid()
+    launcher_ids = os.geteuid(), os.getegid()
     while descriptors := socket.recv_fds(worker, 1, 4)[1]:
         for descriptor in descriptors:
             os.set_inheritable(descriptor, False)
         if (linux.clone(namespaces) if namespaces else os.fork()) == 0:
             worker.close()
-            keeper = Keeper(setup, home, socket.socket(fileno=descriptors[0]), descriptors[1:])
+            supervisor = Supervisor(setup, home, socket.socket(fileno=descriptors[0]), descriptors[1:])
             try:
-                keeper.run(maker)
+                supervisor.run(launcher_ids)
             except Exception as error:
-                keeper.report(f"error {error}")
+                supervisor.report(f"error {error}")
             finally:
                 os._exit(0)
         for descriptor in descriptors:

@@ -1,4 +1,4 @@
-"""The parent of one program: it starts it, reports its exit, and leaves nothing of it behind."""
+"""The parent process of one program: it starts the program, reports its exit, and cleans up after it."""
 
 import contextlib
 import os
@@ -10,15 +10,15 @@ from typing import NoReturn
 
 from arena.sandbox.launcher import linux, mounts, requests
 from arena.sandbox.launcher.confine import confine
-from arena.sandbox.launcher.folders import hand_over, remove
+from arena.sandbox.launcher.folders import chown_tree, remove
 from arena.sandbox.launcher.identity import map_own_ids
 from arena.sandbox.launcher.requests import LaunchRequest, Setup
 
 CANNOT_EXECUTE = 127
 
 
-class Keeper:
-    """`home` is the launcher's temporary folder: the new root at the `full` level, else the home of scratch folders."""
+class Supervisor:
+    """Supervises one program. `home` holds the new root at the `full` level, and scratch folders at the others."""
 
     def __init__(self, setup: Setup, home: str, control: socket.socket, streams: list[int]) -> None:
         self._setup = setup
@@ -27,8 +27,8 @@ class Keeper:
         self._streams = streams
         self._full = setup["level"] == "full"
 
-    def run(self, maker: tuple[int, int]) -> None:
-        """Keep one program. `maker` is the launcher's user and group."""
+    def run(self, launcher_ids: tuple[int, int]) -> None:
+        """Run the requested program to its end. `launcher_ids` are the launcher's user and group."""
         request: LaunchRequest = requests.receive(self._control)
         # In a pid namespace, only the host's /proc knows the ids by which the worker will know a process.
         host_proc = os.open("/proc", os.O_RDONLY) if self._full else None
@@ -37,7 +37,7 @@ class Keeper:
         uid = uids[0] + own_pid % uids[1] if uids else None
         scratch = mounts.SCRATCH if self._full else f"{self._home}/{own_pid}"
         try:
-            folder = self._move_in(request, scratch, uid, maker)
+            folder = self._set_up_folders(request, scratch, uid, launcher_ids)
             exits = _watch_exits()
             pid = os.fork()
             if pid == 0:
@@ -54,24 +54,26 @@ class Keeper:
         self.report("gone")
 
     def report(self, line: str) -> None:
-        """Tell the worker, if it is still there."""
+        """Send the worker one line, unless it has gone."""
         with contextlib.suppress(OSError):
             os.write(self._control.fileno(), line.encode(errors="replace") + b"\n")
 
-    def _move_in(self, request: LaunchRequest, scratch: str, uid: int | None, maker: tuple[int, int]) -> str:
-        """Set up the program's folders. Gives its own folder, as it will see it."""
+    def _set_up_folders(
+        self, request: LaunchRequest, scratch: str, uid: int | None, launcher_ids: tuple[int, int]
+    ) -> str:
+        """Set up the program's folders. Return the path at which the program will see its own files."""
         if sys.platform == "linux":
             linux.prctl(linux.PR_SET_CHILD_SUBREAPER, 1)
         if uid is not None and request["writable"]:
-            hand_over(request["folder"], uid)
+            chown_tree(request["folder"], uid)
         if self._full:
             if uid is None:
-                map_own_ids(*maker)
+                map_own_ids(*launcher_ids)
             mounts.enter_root(self._home, self._setup, request)
             return mounts.BOT_FOLDER
         os.mkdir(scratch, 0o700)
         if uid is not None:
-            hand_over(scratch, uid)
+            chown_tree(scratch, uid)
         self.report(f"scratch {scratch}")
         return request["folder"]
 
@@ -104,7 +106,7 @@ class Keeper:
             os._exit(CANNOT_EXECUTE)
 
     def _wait(self, pid: int, exits: int) -> None:
-        """Reap orphans until the program exits or the worker lets go."""
+        """Reap orphans until the program exits or the worker closes the control socket."""
         while exits in select.select([exits, self._control.fileno()], [], [])[0]:
             os.read(exits, 4096)
             while (reaped := os.waitpid(-1, os.WNOHANG))[0]:
@@ -114,7 +116,7 @@ class Keeper:
 
     def _kill(self, pid: int) -> None:
         with contextlib.suppress(ChildProcessError):
-            if os.waitpid(pid, os.WNOHANG)[0] == 0:  # it may be too young to lead its group yet
+            if os.waitpid(pid, os.WNOHANG)[0] == 0:  # it may not have made its process group yet
                 os.kill(pid, signal.SIGKILL)
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(pid, signal.SIGKILL)
@@ -128,7 +130,7 @@ def _host_pid(host_proc: int | None) -> int:
 
 
 def _watch_exits() -> int:
-    """A descriptor that becomes readable when a child exits."""
+    """Return a descriptor that becomes readable when a child exits."""
     exits, wakeup = os.pipe()
     os.set_blocking(wakeup, False)
     signal.set_wakeup_fd(wakeup, warn_on_full_buffer=False)
