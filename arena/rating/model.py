@@ -21,10 +21,8 @@ SIGMA = MU / 3
 BETA = SIGMA / 2
 Z95 = NormalDist().inv_cdf(0.975)
 
-# numpy has no normal distribution function, so pdf(x) / cdf(x) comes from a table, as wide as floats allow.
-_EDGE, _STEPS = 36, 128
-_GRID = np.arange(-_EDGE * _STEPS, _EDGE * _STEPS + 1) / _STEPS
-_RATIO = np.exp(-(_GRID**2) / 2) * math.sqrt(2 / math.pi) / [math.erfc(-x / math.sqrt(2)) for x in _GRID.tolist()]
+_EDGE = 36  # in standard deviations: a little beyond this, the normal density underflows
+_erfc = np.vectorize(math.erfc, otypes=[np.float64])  # scipy's is quicker, but slow to import, and over 100 MB
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(12)
 
 
@@ -121,13 +119,8 @@ def _in_series(first: Floats, second: Floats | float) -> Floats:
 def _win(lead: Floats) -> tuple[Floats, Floats]:
     """How a standard normal's mean rises, and its variance falls, on learning that it is above `-lead`."""
     x = lead.clip(-_EDGE, _EDGE)
-    nearest = (x * _STEPS + (_EDGE * _STEPS + 0.5)).astype(np.intp)
-    at, v = _GRID.take(nearest), _RATIO.take(nearest)
-    step, excess = x - at, v + at
-    w = v * excess
-    v -= step * (w + step / 2 * (v - w * (excess + v)))  # Taylor's series, from v' = -w
-    w = v * (v + x)
-    return v + np.maximum(x - lead, 0), w
+    v = math.sqrt(2 / math.pi) * np.exp(-(x**2) / 2) / _erfc(-x / math.sqrt(2))  # pdf(x) / cdf(x)
+    return v + np.maximum(x - lead, 0), v * (v + x)
 
 
 def _draw(lead: Floats, margin: Floats) -> tuple[Floats, Floats]:
