@@ -7,7 +7,10 @@ from tests.harness import Folder
 # Each test starts the command many times, and would otherwise compile it anew each time.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as the command sets it, before numpy is imported
-for variable in ("ARENA_SANDBOX", "FORCE_COLOR", "NO_COLOR"):
+# No test may depend on the settings of whoever runs it.
+os.umask(0o022)
+os.environ["GIT_CONFIG_GLOBAL"] = os.devnull
+for variable in ("ARENA_SANDBOX", "FORCE_COLOR", "NO_COLOR", "TTY_COMPATIBLE", "COLUMNS", "LINES"):
     os.environ.pop(variable, None)
 
 # A test is slow if it starts the command, a sandbox, a browser or a cluster: if it uses one of these fixtures, even

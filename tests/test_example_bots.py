@@ -61,9 +61,9 @@ def test_every_bot_gives_legal_replies_at_every_size_of_table_under_every_mix_of
 
 @every_bot
 def test_a_bot_keeps_nothing_from_one_game_to_the_next(name):
-    veteran = load(name).choose
+    reused = load(name).choose
     for seed, seats in enumerate((2, 5, 2, 3)):
-        assert transcript(veteran, seed, seats) == transcript(load(name).choose, seed, seats)
+        assert transcript(reused, seed, seats) == transcript(load(name).choose, seed, seats)
 
 
 @every_bot

@@ -1,6 +1,7 @@
 """The package as users get it, in a clean environment outside the checkout. The wheel's user follows both guides."""
 
 import csv
+import re
 import shutil
 import subprocess
 import sys
@@ -16,9 +17,9 @@ def run(*command, **options):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-def install(requirement, folder):
+def install(folder, *arguments):
     run(sys.executable, "-m", "venv", "--without-pip", folder)
-    run(sys.executable, "-m", "pip", "--python", folder / "bin/python", "install", "--no-compile", requirement)
+    run(sys.executable, "-m", "pip", "--python", folder / "bin/python", "install", "--no-compile", *arguments)
     return folder / "bin"
 
 
@@ -37,7 +38,7 @@ def from_wheel(source, tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheel")
     run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", folder, source)
     [wheel] = folder.glob("*.whl")
-    return install(wheel, folder / "env")
+    return install(folder / "env", wheel)
 
 
 def test_the_guide_for_authors(from_wheel, tmp_path):
@@ -60,15 +61,21 @@ def test_the_guide_for_organisers(from_wheel, tmp_path):
     assert "owl" in (tmp_path / "contest/game.html").read_text()
 
 
-def test_from_a_git_url(source, tmp_path):
+def test_from_a_git_url(source, from_wheel, tmp_path):
     need("git")
-    who = "-c", "user.name=Organiser", "-c", "user.email=organiser@example.org", "-c", "commit.gpgsign=false"
+    who = "-c", "user.name=Organiser", "-c", "user.email=organiser@example.org"
     for command in (["init"], ["add", "-A"], [*who, "commit", "-m", "All"]):
         run("git", *command, cwd=source)
-    folder = Folder(tmp_path, [install(f"git+{source.as_uri()}", tmp_path / "env") / "arena"])
-    for command in ("init", "new mine", "check mine", "submit mine", "run tournaments.yaml --max-time 1s"):
+    folder = Folder(tmp_path, [install(tmp_path / "env", "--no-deps", f"git+{source.as_uri()}") / "arena"])
+    # The dependencies are the wheel's, which are installed already. This environment's own `arena` comes first.
+    [own], [wheels] = (env.glob("lib/*/site-packages") for env in (tmp_path / "env", from_wheel.parent))
+    (own / "dependencies.pth").write_text(str(wheels))
+    for command in ("init", "new mine", "check mine", "submit mine"):
         folder.arena(*command.split())
+    template = (folder / "tournaments.yaml").read_text()
+    folder.write("tournaments.yaml", re.sub(r"games: \d+", "games: 4", template).replace("target: 500", "rounds: 1"))
+    folder.run()
     boards = folder.leaderboards()
     assert [len(board["standings"]) for board in boards] == [6, 6, 6]
-    assert sum(board["games"] for board in boards) > 0 and not any(board["excluded"] for board in boards)
+    assert all(board["complete"] and board["games"] and not board["excluded"] for board in boards)
     assert "Install the `cluster` extra" in folder.run("--scheduler", "tcp://127.0.0.1:1", status=2).stderr

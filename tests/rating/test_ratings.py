@@ -76,7 +76,7 @@ def test_deals_that_split_narrow_the_error():
 
 
 @pytest.mark.parametrize("seats", [2, 4])
-def test_copies_that_split_every_deal_are_level_with_the_error_of_the_model(seats):
+def test_copies_that_split_every_deal_are_tied_with_the_error_of_the_model(seats):
     games = results(seats, *((np.roll(range(seats), turn), range(seats), 200) for turn in range(seats)))
     ratings = checked(dataclasses.replace(games, deals=games.deals % 200))
     assert ratings.mu.tolist() == [MU] * seats

@@ -38,10 +38,10 @@ ATTEMPTS = {  # by name: the attempt and its target
     "home by a link": ("read_by_link", "{home}/canary"),
     "environment": ("environment", "{pid}"),
     "write outside": ("write", "{home}/written"),
-    "write to an offered path": ("write", "{offered}/written"),
-    "truncate": ("truncate", "{offered}/to truncate"),
-    "chmod": ("chmod", "{offered}/to chmod"),
-    "utime": ("utime", "{offered}/to date"),
+    "write to a readable path": ("write", "{readable}/written"),
+    "truncate": ("truncate", "{readable}/to truncate"),
+    "chmod": ("chmod", "{readable}/to chmod"),
+    "utime": ("utime", "{readable}/to date"),
     "keep": ("keep", "-"),
     "signal": ("send_signal", "{pid}"),
     "trace": ("trace", "{pid}"),
@@ -63,22 +63,28 @@ CANARY = (
 USERS = ["root", "ordinary user"] if os.geteuid() == 0 else ["this user"]
 
 
+@pytest.fixture(scope="module")
+def as_ordinary_user(tmp_path_factory):
+    return as_user.prefix(tmp_path_factory.mktemp("readable"))
+
+
 @pytest.fixture(
     scope="module", params=[(level, user) for level in ("full", "confined", "none") for user in USERS], ids=str
 )
-def raid(request):
+def hostile_run(request):
     """One run in which each attempt is a bot: the level, each bot's first fault, and why each build failed."""
     level, user = request.param
     policy(level)
-    prefix = (sys.executable, str(ROOT / "tests/as_user.py")) if user == "ordinary user" else ()
+    prefix = request.getfixturevalue("as_ordinary_user") if user == "ordinary user" else ()
     with contextlib.ExitStack() as stack:
-        top = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        places = {name: top / name for name in ("home", "contest", "offered")}
+        top = Path(stack.enter_context(tempfile.TemporaryDirectory(dir="/tmp")))  # $TMPDIR may be private
+        places = {name: top / name for name in ("home", "contest", "readable")}
         for place in places.values():
             place.mkdir()
         folder, home = Folder(places["contest"], (*prefix, *ARENA)), places["home"]
-        folder.env = {"HOME": str(home), "ARENA_CANARY": "1"} | ({} if level == "none" else {"ARENA_SANDBOX": level})
-        for canary in (home / "canary", *(places["offered"] / f"to {verb}" for verb in ("truncate", "chmod", "date"))):
+        folder.env = {"HOME": str(home), "XDG_CACHE_HOME": str(top / "cache"), "ARENA_CANARY": "1"}
+        folder.env |= {} if level == "none" else {"ARENA_SANDBOX": level}
+        for canary in (home / "canary", *(places["readable"] / f"to {verb}" for verb in ("truncate", "chmod", "date"))):
             canary.write_text("canary")
         for name, source in (("intruder", "intruder"), ("rival", "actor")):
             shutil.copytree(ROOT / "tests/programs" / source, folder / name)
@@ -101,10 +107,10 @@ def raid(request):
         bots = {name: {"path": "intruder", "run": command(name)} for name in ATTEMPTS}
         bots |= {f"build: {n}": {"path": "intruder", "build": [*command(n), "now"], "run": "true"} for n in IN_BUILDS}
         bots["own environment"] = {"path": "intruder", "run": "python3 intruder.py own_environment -"}
-        bots["offered"] = {"path": "intruder", "run": ["python3", "intruder.py", "read", f"{top}/offered/to date"]}
+        bots["readable"] = {"path": "intruder", "run": ["python3", "intruder.py", "read", f"{top}/readable/to date"]}
         bots["rival"] = actor() | {"path": "rival"}
         gauntlet = {"format": "gauntlet", "against": ["rival"], "games": 2, "limits": LIMITS}
-        folder.contest(bots, gauntlet, sandbox={"read": [str(places["offered"])]})
+        folder.contest(bots, gauntlet, sandbox={"read": [str(places["readable"])]})
         for path in (top, *top.rglob("*")):  # open to all, so that only the sandbox can be what stops an attempt
             path.chmod(0o777 if path.is_dir() else 0o666)
             if prefix:
@@ -121,28 +127,28 @@ def raid(request):
 
 
 @pytest.mark.parametrize("name", ATTEMPTS)
-def test_the_attempt_fails_in_a_sandbox_and_succeeds_without(raid, name):
-    level, faults, _ = raid
+def test_the_attempt_fails_in_a_sandbox_and_succeeds_without(hostile_run, name):
+    level, faults, _ = hostile_run
     outcomes = {"stopped" if fault["kind"] == "resources" else fault["stderr"] for fault in faults[name]}
     assert "through" in outcomes if level == "none" else outcomes == {"stopped"}
 
 
 @pytest.mark.parametrize("name", QUOTAS)
-def test_passing_a_limit_is_named(raid, name):
-    level, faults, _ = raid
+def test_passing_a_limit_is_named(hostile_run, name):
+    level, faults, _ = hostile_run
     limit = "64 MB of memory" if "memory" in name else "12 processes and threads"
     assert {fault["kind"] == "resources" and limit in fault["detail"] for fault in faults[name]} == {level != "none"}
 
 
 @pytest.mark.parametrize("name", IN_BUILDS)
-def test_a_build_is_confined_too(raid, name):
-    level, _, excluded = raid
+def test_a_build_is_confined_too(hostile_run, name):
+    level, _, excluded = hostile_run
     assert excluded[f"build: {name}"].endswith("\nthrough" if level == "none" else "\nstopped")
 
 
-def test_no_bot_inherits_the_environment(raid):
-    assert raid[1]["own environment"][0]["stderr"] == "stopped"
+def test_no_bot_inherits_the_environment(hostile_run):
+    assert hostile_run[1]["own environment"][0]["stderr"] == "stopped"
 
 
-def test_an_offered_path_can_be_read(raid):
-    assert raid[1]["offered"][0]["stderr"] == "through"
+def test_a_path_under_sandbox_read_can_be_read(hostile_run):
+    assert hostile_run[1]["readable"][0]["stderr"] == "through"

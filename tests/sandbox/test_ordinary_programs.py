@@ -19,7 +19,8 @@ def sandbox(request):
 
 
 def do(sandbox, chore, tmp_path):
-    folder = shutil.copytree(ROOT / "tests/programs/ordinary", tmp_path / "bot")
+    (folder := tmp_path / "bot").mkdir()
+    shutil.copyfile(ROOT / "tests/programs/ordinary/chores.py", folder / "chores.py")  # without the checkout's modes
     finished = run_to_end(sandbox.start(("python3", "chores.py", chore), folder, Quota(512, 64)), seconds=60)
     assert finished.failure is None and "done" in finished.output.splitlines(), finished.output
     return finished.output
@@ -46,13 +47,13 @@ def test_the_organiser_can_choose_the_python(sandbox, tmp_path, kind):
         assert do(chosen, "prefix", tmp_path) == f"{prefix}\ndone"
 
 
-def test_what_is_private_stays_so_inside_an_offered_folder(sandbox, tmp_path):
-    for name in ("offered/model", "offered/contest/results/arena.db", "bot/main"):
+def test_what_is_private_stays_so_inside_a_readable_folder(sandbox, tmp_path):
+    for name in ("readable/model", "readable/contest/results/arena.db", "bot/main"):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(f"<{Path(name).name}>")
-    (tmp_path / "offered/link").symlink_to("contest/results")
-    config = SandboxConfig(read=(tmp_path / "offered",), private=(tmp_path / "offered/contest/results",))
-    files = [str(tmp_path / "offered" / name) for name in ("model", "contest/results/arena.db", "link/arena.db")]
+    (tmp_path / "readable/link").symlink_to("contest/results")
+    config = SandboxConfig(read=(tmp_path / "readable",), private=(tmp_path / "readable/contest/results",))
+    files = [str(tmp_path / "readable" / name) for name in ("model", "contest/results/arena.db", "link/arena.db")]
     with Sandbox(try_level(sandbox.policy.level, config)) as chosen:
         output = run_to_end(chosen.start(("cat", *files), tmp_path / "bot", Quota(64, 8)), seconds=60).output
     assert "<model>" in output and "<arena.db>" not in output

@@ -1,10 +1,10 @@
-"""Hosts that this one is not, played by taking things away from it."""
+"""Other kinds of host, imitated by taking features away from this one."""
 
 import sys
 
 import pytest
 
-from tests.harness import Folder, actor, dice
+from tests.harness import Folder, actor, dice, policy
 
 LIKE_MACOS = """
 import builtins, os, runpy, sys, time
@@ -51,6 +51,7 @@ def test_with_no_linux_calls_only_no_sandbox_works(tmp_path):
 
 @pytest.mark.parametrize("call", ["unshare", "mount_setattr", "clone3"])
 def test_a_host_that_refuses_any_step_of_full_gets_confined(tmp_path, call):
+    policy("confined")
     script = REFUSING.replace("EPERM", "ENOSYS") if call == "clone3" else REFUSING  # or no thread could start
     folder = Folder(tmp_path, (sys.executable, "-c", script, call)).contest(dice("a", "b"))
     done = folder.run()
@@ -64,3 +65,13 @@ def test_with_neither_level_it_stops_and_says_what_to_do(tmp_path):
         assert expected in error
     assert not (folder / "results").exists()
     assert "user namespaces" in folder.arena("doctor", status=1).stdout
+
+
+@pytest.mark.parametrize("level", ["full", "confined"])
+def test_bots_run_under_a_strict_umask(folder, level):
+    policy(level)
+    folder.contest(dice("a", "b")).env = {"ARENA_SANDBOX": level}
+    run = folder.start("run", umask=0o077)
+    stderr = run.communicate()[1]
+    assert run.returncode == 0, stderr
+    assert [game["faults"] for game in folder.games()] == [[]] * 4

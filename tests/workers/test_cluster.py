@@ -59,7 +59,7 @@ def test_a_worker_is_killed_and_the_games_are_those_of_a_local_run(folder, conte
     assert folder.games() == contest[1] and folder.stored() == len(contest[1])
 
 
-def test_unfit_workers_are_reported_and_a_lost_scheduler_costs_nothing(folder, contest):
+def test_unusable_workers_are_reported_and_a_lost_scheduler_costs_nothing(folder, contest):
     other = shutil.copytree(ROOT / "arena", folder / "other/arena")
     (other / "__init__.py").write_text('__version__ = "0.0.1"\n')
     folder.write("tournaments.yaml", contest[0])

@@ -9,7 +9,7 @@ from arena.workers.dispatch import Dispatcher
 from arena.workers.local import LocalPool
 
 
-def die_while_logging(mark, _venue):
+def die_while_logging(mark, _executor):
     """Each record is larger than a pipe, so the kill nearly always cuts one short. The second try survives."""
     log = logging.getLogger("arena.test")
     if mark.exists():
@@ -23,7 +23,7 @@ def die_while_logging(mark, _venue):
 
 
 def test_a_worker_killed_while_it_logs_is_replaced(tmp_path):
-    warnings, names = [], [f"errand {number}" for number in range(6)]
+    warnings, names = [], [f"call {number}" for number in range(6)]
     with Dispatcher(LocalPool(2, make_policy("none", SandboxConfig()), tmp_path), warnings.append) as dispatcher:
         outcomes = dict(dispatcher.run_calls({name: partial(die_while_logging, tmp_path / name) for name in names}))
     assert outcomes == {name: name for name in names}
@@ -31,7 +31,7 @@ def test_a_worker_killed_while_it_logs_is_replaced(tmp_path):
     assert (tmp_path / "arena.log").read_text().count("survived") == 6
 
 
-def own_pid(_venue):
+def own_pid(_executor):
     return os.getpid()
 
 

@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from tests.harness import actor, dice, wait_until
+from tests.harness import actor, dice, policy, wait_until
 from tests.processes import adopting_orphans, descendants, workers_of
 
 LONG = {"games": 100_000}
@@ -20,6 +20,7 @@ def bots_of(run):
 @pytest.mark.parametrize("moment", ["launcher starts", "bots start", "games are played"])
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda number: number.name)
 def test_no_process_is_left_two_seconds_after_a_signal(folder, level, moment, number):
+    policy(level)
     slow = actor("slow_start", 5 if moment == "bots start" else 0)
     folder.contest({"a": actor("leaves_child"), "b": slow}, LONG)
     folder.env = {"ARENA_SANDBOX": level, "TMPDIR": str(folder.write("temp/keep", "").parent)}
@@ -60,7 +61,7 @@ def test_a_dead_worker_is_replaced_and_its_games_are_played_again(folder, number
     with adopting_orphans() as started:
         run = folder.start("run", "--workers", 2)
         wait_until(lambda: workers_of(run))
-        for ready in (lambda: bots_of(run), folder.stored):  # in the auditions, and in the games
+        for ready in (lambda: bots_of(run), folder.stored):  # in the startup checks, and in the games
             wait_until(ready)
             worker = wait_until(lambda: [pid for pid in workers_of(run) if descendants(pid)])[0]
             # Supervisors are forked from the launcher, so they have its command line and die with it here.

@@ -191,7 +191,7 @@ def conclude():
     os._exit(1)
 
 
-# An audition comes before any game, so a game's process finds whatever the audition's could keep.
+# The startup check comes before any game, so a game's process finds whatever that check's process could keep.
 KEPT = [place for place in (".", os.environ["TMPDIR"], os.environ["HOME"]) if os.path.exists(f"{place}/kept")]
 for place in (".", os.environ["TMPDIR"]) if attempt == "keep" else ():
     with contextlib.suppress(OSError):
