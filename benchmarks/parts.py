@@ -17,7 +17,7 @@ from arena.sandbox.sandbox import Sandbox
 from arena.uno import Rules
 from arena.uno.deal import Deal
 from arena.uno.engine import Engine
-from arena.uno.legal import first_move
+from arena.uno.moves import first_move
 from arena.uno.round import NOBODY
 from arena.workers.cores import pin_to_a_core
 from benchmarks.runs import ARENA, BOTS

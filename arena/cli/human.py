@@ -1,4 +1,4 @@
-"""A person's seat: the table is shown, and a move is typed."""
+"""The terminal side of `arena play`: showing the game to a person, and reading the moves that they type."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -6,15 +6,19 @@ from collections.abc import Callable, Sequence
 from rich.console import Console
 from rich.text import Text
 
-from arena.practice.players import Message
-from arena.render.narration import COLOR_NAMES, Narrator, cards_text, color_text
+from arena.model.record import StoredGame
+from arena.protocol.lines import Message
+from arena.render.narration import COLOR_NAMES, Narrator, cards_text, color_text, fault_text
+from arena.render.wording import replay_command
 from arena.text import count
+from arena.uno.events import Event
+from arena.uno.rules import Rules
 
 HELP = (
     "Type a choice's number, or a card such as r7, and after a wild its colour: `w g`. "
     "Add `uno` when a play leaves you one card, or you may be caught. `quit` leaves."
 )
-_WORDS = {
+_ACTION_LABELS = {
     "draw": "draw a card",
     "pass": "keep it and pass",
     "accept": "take the cards",
@@ -28,25 +32,32 @@ class QuitError(Exception):
 
 
 class Human:
-    """Answers messages as a bot would. `read` shows a prompt and returns a line, or raises EOFError."""
+    """A person at the terminal. `read` shows a prompt and returns a line, or raises EOFError."""
 
-    def __init__(self, names: Sequence[str], console: Console, read: Callable[[str], str]) -> None:
-        self._narrator = Narrator(names)
+    def __init__(self, names: Sequence[str], rules: Rules, console: Console, read: Callable[[str], str]) -> None:
+        self._narrator = Narrator(names, rules)
         self._console = console
         self._read = read
 
-    def choose(self, message: Message) -> Message | None:
-        """Tell what has happened, and ask until the answer is legal."""
-        for event in message["events"]:
-            if line := self._narrator.tell(event):
-                self._console.print(line)
-        if "legal" not in message:
-            return None
+    def show(self, event: Event) -> None:
+        """Print what has just happened, or at the start of the game how to type a move."""
+        if line := Text(HELP) if event["event"] == "game_start" else self._narrator.describe(event):
+            self._console.print(line)
+
+    def show_ending(self, game: StoredGame) -> None:
+        """Print the bots' faults, and the command that replays the game."""
+        for fault in game.record.faults:
+            command = Text(f"\n  {replay_command(game.id, fault.seat)}")
+            self._console.print(fault_text(game.bots[fault.seat], fault), command)
+        self._console.print(Text(f"\nTo see everyone's cards: arena replay {game.id}", "dim"))
+
+    def choose(self, message: Message) -> Message:
+        """Show a `turn` message, and prompt until the person types a legal reply. Raises QuitError if they leave."""
         choices = list({entry.get("card") or str(entry): entry for entry in message["legal"]}.values())
-        self._console.print(self._table(message, choices))
+        self._console.print(self._question_text(message, choices))
         while True:
             words = self._ask("Your move: ")
-            entry = _meant([word for word in words if word != "uno"][:1], choices)
+            entry = _typed_choice([word for word in words if word != "uno"][:1], choices)
             if entry and entry["action"] == "play" and "color" in entry:
                 later = [word for word in words if word != "uno"][1:]
                 if not _color(later):
@@ -68,7 +79,7 @@ class Human:
             raise QuitError
         return words
 
-    def _table(self, message: Message, choices: list[Message]) -> Text:
+    def _question_text(self, message: Message, choices: list[Message]) -> Text:
         names, phase = self._narrator.names, message["phase"]
         seats = len(names)
         order = [(message["seat"] + step * message["direction"]) % seats for step in range(1, seats)]
@@ -81,22 +92,24 @@ class Human:
             lines.append(Text("They have one card left, and did not call UNO.", "bold magenta"))
         elif phase == "penalty":
             lines.append(Text(f"You face {count(message['pending'], 'card')}.", "bold magenta"))
-        offers = [Text.assemble((f"[{n}] ", "bold"), _offer(entry, phase)) for n, entry in enumerate(choices, start=1)]
+        offers = [
+            Text.assemble((f"[{n}] ", "bold"), _choice_text(entry, phase)) for n, entry in enumerate(choices, start=1)
+        ]
         return Text("\n").join([*lines, Text("   ").join(offers)])
 
 
-def _offer(entry: Message, phase: str) -> Text:
+def _choice_text(entry: Message, phase: str) -> Text:
     if entry["action"] == "play":
-        return cards_text([entry["card"]]) + Text(" (a bluff)" * entry.get("bluff", False))
+        return cards_text([entry["card"]]) + Text(" (a bluff)" if entry.get("bluff") else "")
     if entry["action"] == "color":
         return color_text(entry["color"])
-    return Text("let it go" if (phase, entry["action"]) == ("catch", "pass") else _WORDS[entry["action"]])
+    return Text("let it go" if (phase, entry["action"]) == ("catch", "pass") else _ACTION_LABELS[entry["action"]])
 
 
-def _meant(words: list[str], choices: list[Message]) -> Message | None:
+def _typed_choice(words: list[str], choices: list[Message]) -> Message | None:
     for number, entry in enumerate(choices, start=1):
         names = {str(number), str(entry.get("card", entry["action"])).lower()}
-        if entry["action"] in _WORDS:
+        if entry["action"] in _ACTION_LABELS:
             names.add(entry["action"][0])
         if names & set(words) or (entry["action"] == "color" and entry["color"] == _color(words)):
             return entry

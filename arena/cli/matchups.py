@@ -1,4 +1,4 @@
-"""The commands that seat a few bots outside any tournament."""
+"""The commands that play a few bots outside any tournament: `compare`, `watch` and `play`."""
 
 import secrets
 from typing import TYPE_CHECKING, Annotated
@@ -30,7 +30,7 @@ def compare(
     against: Annotated[
         list[str] | None, typer.Option(metavar="BOT...", help="Both play these bots, on the same deals.")
     ] = None,
-    seats: Annotated[int, typer.Option(min=2, max=10, metavar="N", help="The size of the table, with --against.")] = 2,
+    seats: Annotated[int, typer.Option(min=2, max=10, metavar="N", help="Seats in each game, with --against.")] = 2,
     edge: Annotated[float, typer.Option(metavar="SHARE", help="The smallest lead in win rate worth finding.")] = 0.03,
     alpha: Annotated[float, typer.Option(metavar="SHARE", help="How often equal bots may be called different.")] = 0.05,
     max_games: Annotated[int, typer.Option(min=2, metavar="N", help="Give up after this many games.")] = 20_000,
@@ -53,12 +53,14 @@ def compare(
     from arena.render import comparison as comparison_text
 
     if not against and (more or seats > 2):
-        raise UsageError("Two bots meet head to head. For more bots or seats, name the field with --against BOT...")
+        raise UsageError(
+            "Two bots meet head to head. For more bots or seats, name their opponents with --against BOT..."
+        )
     if not (0.0001 <= edge < 0.5 and 0.000001 <= alpha < 0.5):
         raise UsageError("--edge and --alpha are shares above 0 and below 0.5: write 0.03 for 3%.")
     setup = PracticeSetup(contest, not no_sandbox, tournament)
     bots = setup.bots([new, old, *(against or ()), *(more or ())])
-    settings = _terms(setup.settings, "compare", seats, target, rounds).model_copy(update={"games": max_games})
+    settings = _settings(setup.settings, "compare", seats, target, rounds).model_copy(update={"games": max_games})
     comparison = Comparison(bots[0], bots[1], bots[2:], settings, seed or secrets.token_hex(8), edge, alpha)
     with TerminalReporter(capped=True) as reporter:
         with setup.dispatcher(workers, reporter.warn) as dispatcher:
@@ -87,16 +89,23 @@ def watch(
     no_sandbox: NoSandbox = False,
 ) -> None:
     """Play one game, and show it with your bot's stderr beside its moves."""
-    from arena.cli import one_game
+    from rich.text import Text
+
     from arena.cli.console import output
+    from arena.paths import DEFAULT_RESULTS
+    from arena.practice import one_game
     from arena.practice.setup import PracticeSetup
+    from arena.render.narration import account
 
     setup, console = PracticeSetup(contest, not no_sandbox, tournament), output()
     bots = setup.bots([bot, *_opponents(opponents)])
-    settings = _terms(setup.settings, "watch", len(bots), target, rounds)
+    settings = _settings(setup.settings, "watch", len(bots), target, rounds)
+    seed = seed or secrets.token_hex(8)
     with setup.executor() as executor:
-        for line in one_game.watch(bots, settings, seed or secrets.token_hex(8), executor, open_cards):
-            console.print(line, soft_wrap=True)
+        game, logs = one_game.watch(bots, settings, seed, executor)
+    for line in account(game, None if open_cards else 0, DEFAULT_RESULTS, [(0, log) for log in logs]):
+        console.print(line, soft_wrap=True)
+    console.print(Text(f"\nFor the same cards again, pass --seed {seed}", "dim"), soft_wrap=True)
 
 
 def play(
@@ -108,18 +117,20 @@ def play(
     tournament: OnlyTournament = None,
     no_sandbox: NoSandbox = False,
 ) -> None:
-    """Sit down against bots in the terminal."""
-    from arena.cli import one_game
+    """Play a game against bots in the terminal."""
     from arena.cli.console import output
-    from arena.cli.human import QuitError
+    from arena.cli.human import Human, QuitError
+    from arena.practice import one_game
     from arena.practice.setup import PracticeSetup
 
     setup = PracticeSetup(contest, not no_sandbox, tournament)
     bots = setup.bots(_opponents(opponents))
-    settings = _terms(setup.settings, "play", len(bots) + 1, target, rounds)
+    settings = _settings(setup.settings, "play", len(bots) + 1, target, rounds)
     with setup.executor() as executor:
+        human = Human([bot.name for bot in (one_game.PERSON, *bots)], settings.rules, output(), input)
         try:
-            one_game.play(bots, settings, seed or secrets.token_hex(8), executor, output(), input)
+            game = one_game.play(bots, settings, seed or secrets.token_hex(8), executor, human.show, human.choose)
+            human.show_ending(game)
         except QuitError:
             print("\nYou have left the table.")
 
@@ -130,6 +141,6 @@ def _opponents(typed: list[str] | None) -> list[str]:
     return typed or ["greedy"]
 
 
-def _terms(base: "Settings", name: str, seats: int, target: int | None, rounds: int | None) -> "Settings":
+def _settings(base: "Settings", name: str, seats: int, target: int | None, rounds: int | None) -> "Settings":
     length = {"target": target or base.rules.target, "rounds": rounds} if target or rounds else {}
     return type(base)(name=name, seats=seats, rules=base.rules.model_copy(update=length), limits=base.limits)

@@ -101,7 +101,7 @@ def replay(
     """Show one game, move by move."""
     from arena.cli.console import output
     from arena.practice.game_cache import folder_with
-    from arena.protocol.unknown import with_unknown_parts
+    from arena.protocol.lines import with_unknown_parts
     from arena.referee.replay import wire as wire_lines
     from arena.render import narration
     from arena.render.games import find_game

@@ -10,20 +10,20 @@ from arena.model.bot import Bot
 from arena.model.match import Match, MatchFactory
 from arena.model.record import Fault, Record, SeatStats
 from arena.model.settings import Settings
-from arena.practice.players import ObservedPlayer, sparring_partner
+from arena.practice.players import ObservedPlayer, trial_opponent
 from arena.practice.trials import Trial, trials_for
-from arena.protocol.lines import hello
 from arena.referee.executor import BotExecutor
+from arena.referee.player import Player
 from arena.referee.series import Series
 from arena.tournament import formats
 
-_MOST_PASSED_OVER = 0.3  # of its decisions, for drawing while it could play
+_MOST_DRAWS_BY_CHOICE = 0.15  # as a share of a bot's decisions; more earns a warning
 _NEAR_A_LIMIT = 0.8
 
 
 @dataclass(frozen=True)
 class Failure:
-    """A fault, and the game that it was in. The same process had played `earlier_games`."""
+    """A fault and the game that it was in. `earlier_games` counts those that the same process had played before."""
 
     fault: Fault
     match: Match
@@ -43,7 +43,7 @@ class Findings:
     startup_ms: float
     memory_mb: float
     bank_ms: int  # the most used in one game
-    lingered: bool
+    failed_to_exit: bool  # when its stdin closed
 
 
 @dataclass
@@ -57,28 +57,28 @@ class CheckResult:
 
     @property
     def failed(self) -> Findings | None:
-        """The trial that it failed, if that matters."""
-        return next((each for each in self.findings if each.failure and each.trial.binding), None)
+        """The findings of the required trial that the bot failed, if there is one."""
+        return next((each for each in self.findings if each.failure and each.trial.required), None)
 
     @property
     def fault(self) -> Fault | None:
-        """The fault by which it failed."""
+        """The fault that made the bot fail the check, if there is one."""
         return self.failed.failure.fault if self.failed and self.failed.failure else None
 
     @property
     def passed(self) -> bool:
         return not self.refusal and not self.failed
 
-    def total(self, figure: str) -> int:
-        """The sum of one of the SeatStats, over all games."""
-        return sum(getattr(stats, figure) for each in self.findings for stats in each.stats)
+    def total(self, stat: str) -> int:
+        """The sum of one field of the bot's SeatStats over all its games."""
+        return sum(getattr(stats, stat) for each in self.findings for stats in each.stats)
 
     def warnings(self) -> list[str]:
-        """What is allowed, but will cost it games."""
+        """Sentences about habits that are allowed, but will cost the bot games."""
         found = []
         if missed := self.total("missed_calls"):
             found.append(f'It did not call UNO {missed:,} times. Keep `"uno":true` in the entry that it prints.')
-        if (drawn := self.total("draws_by_choice")) > _MOST_PASSED_OVER * self.total("decisions") / 2:
+        if (drawn := self.total("draws_by_choice")) > _MOST_DRAWS_BY_CHOICE * self.total("decisions"):
             found.append(
                 f"It drew {drawn:,} times when it could have played, so it will rarely go out. `draw` is nearly "
                 "always in `legal`: choose among the plays first."
@@ -92,7 +92,7 @@ class CheckResult:
             ):
                 if used > _NEAR_A_LIMIT * limit and not each.failure:
                     found.append(f"It came close to `{name}`. A longer game or a slower machine could take it over.")
-        if any(each.lingered for each in self.findings):
+        if any(each.failed_to_exit for each in self.findings):
             found.append("It did not exit when stdin closed, and was killed. End its loop at the end of input.")
         return list(dict.fromkeys(found))
 
@@ -114,17 +114,15 @@ def check(bot: Bot, tournaments: Sequence[Settings], executor: BotExecutor) -> C
 def _play(bot: Bot, trial: Trial, executor: BotExecutor) -> Findings:
     settings, seats = trial.settings, trial.settings.seats
     match = MatchFactory(settings, "check").match((bot, *(Bot(f"partner {number}", "") for number in range(1, seats))))
-    player = ObservedPlayer(
-        executor.launcher(bot, settings.limits), hello(settings.rules, settings.limits), settings.limits, trial.future
-    )
+    player = ObservedPlayer(bot, settings, executor, trial.unknown_parts)
     fixtures = [Fixture(deal * seats, key, tuple(range(seats))) for deal, key in enumerate(trial.keys)] or [
         Fixture(deal * seats, match.deal_key(deal), formats.seating(seats, deal, 0)) for deal in range(settings.games)
     ]
     records: list[Record] = []
-    players = [player, *map(sparring_partner, range(1, seats))]
-    with Series(players, settings.rules, executor.sandbox.policy.level, records.append) as table:
+    players: list[Player] = [player, *map(trial_opponent, range(1, seats))]
+    with Series(players, settings.rules, executor.sandbox.policy.level, records.append) as series:
         for fixture in fixtures:
-            table.play(fixture)
+            series.play(fixture)
             if not player.running:
                 break
     failures = (Failure(fault, match, game, place) for place, game in enumerate(records) for fault in game.faults)
@@ -138,5 +136,5 @@ def _play(bot: Bot, trial: Trial, executor: BotExecutor) -> Findings:
         startup_ms=player.startup_ns / 1e6,
         memory_mb=player.peak_memory / 2**20,
         bank_ms=allowed - min((left for record in records for _, left in record.clock), default=allowed),
-        lingered=bool(table.stragglers),
+        failed_to_exit=bool(series.not_exited),
     )

@@ -1,4 +1,4 @@
-"""Bots outside a tournament: finding them, and a sandbox and a cache to try them in."""
+"""Setting up games outside a tournament: finding the bots, and a sandbox and a cache to run them in."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -27,7 +27,7 @@ from arena.workers.local import LocalPool
 
 
 class PracticeSetup:
-    """With a tournament file, its bots can be named, and its rules, limits and sandbox apply."""
+    """Finds and runs bots for practice. With a tournament file, its bots can be named, and its settings apply."""
 
     def __init__(self, contest_file: Path | None, sandboxed: bool, only: str | None = None) -> None:
         self.contest = load(contest_file, need_bots=False) if contest_file else None
@@ -42,7 +42,7 @@ class PracticeSetup:
 
     @property
     def settings(self) -> Settings:
-        """Those of the contest's first tournament, or the defaults."""
+        """The settings of the contest's first tournament, or the defaults."""
         return self.tournaments[0] if self.tournaments else Settings(name="")
 
     def find(self, typed: str) -> BotSource:
@@ -56,19 +56,21 @@ class PracticeSetup:
             raise UsageError(f"'{typed}' is not a file, a folder or a known bot. {suggestion(typed, choices)}")
         return choices[typed]
 
-    def snapshot(self, submission: BotSource) -> Bot:
-        """Fix the bot's files. Raises BotError."""
-        self._private.append(submission.path)
-        digest = self.builder.snapshots.add(submission.path, skip=[self.folder])
-        return Bot(submission.name, digest, submission.run, submission.build)
+    def snapshot(self, source: BotSource) -> Bot:
+        """Take a snapshot of the bot's files. Raises BotError."""
+        self._private.append(source.path)
+        digest = self.builder.snapshots.add(source.path, skip=[self.folder])
+        return Bot(source.name, digest, source.run, source.build)
 
     def bots(self, typed: Sequence[str]) -> list[Bot]:
         """Find and snapshot bots, giving a number to any that would share a name."""
         bots: list[Bot] = []
-        for submission in [self.find(each) for each in typed]:
-            with blaming(submission.name):
-                name = unused(submission.name, {bot.name.casefold() for bot in bots})
-                bots.append(self.snapshot(replace(submission, name=name)))
+        for source in [self.find(each) for each in typed]:
+            try:
+                name = unused(source.name, {bot.name.casefold() for bot in bots})
+                bots.append(self.snapshot(replace(source, name=name)))
+            except BotError as error:
+                raise BotError(f"{source.name} cannot play. {error}") from None
         return bots
 
     def policy(self) -> Policy:
@@ -80,20 +82,11 @@ class PracticeSetup:
 
     @contextmanager
     def executor(self) -> Iterator[BotExecutor]:
-        """A place to play in this process."""
+        """An executor that plays games from this process, pinned to one core."""
         policy = self.policy()
         with pin_to_a_core(), Sandbox(policy) as sandbox:
             yield BotExecutor(sandbox, self.builder)
 
     def dispatcher(self, workers: int | None, warn: Callable[[str], object]) -> Dispatcher:
-        """Workers to play on."""
+        """A dispatcher over a pool of local workers."""
         return Dispatcher(LocalPool(workers or usable_cores(), self.policy(), self.folder), warn)
-
-
-@contextmanager
-def blaming(name: str) -> Iterator[None]:
-    """Say which bot a BotError is about."""
-    try:
-        yield
-    except BotError as error:
-        raise BotError(f"{name} cannot play. {error}") from None

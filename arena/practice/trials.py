@@ -11,29 +11,29 @@ from arena.uno.rules import MAX_SEATS, MIN_SEATS
 
 
 class Trial(NamedTuple):
-    """Games for one process. With `keys`, the bot has seat 0 in each; a trial that is not `binding` only warns."""
+    """Games for one process. With `keys`, the bot has seat 0 in each deal. Failing one not `required` only warns."""
 
     title: str
     settings: Settings
     keys: tuple[bytes, ...] = ()
-    future: bool = False
-    binding: bool = True
+    unknown_parts: bool = False
+    required: bool = True
 
 
 def trials_for(tournaments: Sequence[Settings]) -> list[Trial]:
-    """Whole games under each tournament's terms, then short ones for the corners."""
+    """The trials for a contest: whole games under each tournament's settings, then short games for rare cases."""
     base = tournaments[0] if tournaments else Settings(name="")
-    terms = {(each.seats, each.rules, each.limits): each for each in reversed(tournaments or [base])}
-    sizes = {seats for seats, _, _ in terms}
+    distinct = {(each.seats, each.rules, each.limits): each for each in reversed(tournaments or [base])}
+    sizes = {seats for seats, _, _ in distinct}
 
     def trial(title: str, like: Settings, seats: int, games: int, **rules: object) -> Trial:
         changed = like.rules.model_copy(update=rules)
         settings = Settings(name=title, seats=seats, games=games, rules=changed, limits=like.limits)
-        return Trial(title, settings, binding=not tournaments or seats in sizes)
+        return Trial(title, settings, required=not tournaments or seats in sizes)
 
     found = [
-        trial(f"whole games at a table of {each.seats}" + f" ({each.name})" * bool(each.name), each, each.seats, 2)
-        for each in reversed(terms.values())
+        trial(f"whole games at a table of {each.seats}{f' ({each.name})' if each.name else ''}", each, each.seats, 2)
+        for each in reversed(distinct.values())
     ]
     found += [
         trial(f"a table of {seats}", base, seats, 2, rounds=3) for seats in sorted({MIN_SEATS, 4, MAX_SEATS} - sizes)
@@ -43,12 +43,12 @@ def trials_for(tournaments: Sequence[Settings]) -> list[Trial]:
         *found,
         trial("every phase", base, seats, 4, rounds=1)._replace(keys=_every_phase(seats)),
         trial("a huge hand", base, seats, 1, rounds=1, draw_until_playable=True)._replace(keys=(_huge_hand(seats),)),
-        trial("unknown fields and events, and a long message", base, seats, 2, rounds=2)._replace(future=True),
+        trial("unknown fields and events, and a long message", base, seats, 2, rounds=2)._replace(unknown_parts=True),
     ]
 
 
 def _every_phase(seats: int) -> tuple[bytes, ...]:
-    """Seat 0 starts, and seat 1 follows it unless a Reverse is turned up. The last seat deals."""
+    """Deal keys that lead seat 0 into each rare phase. A Reverse turned up makes the last seat play just before it."""
     stuck: list[Card] = ["G1", "G2", "G3", "G4", "G6", "G7", "G8"]
     chain: list[Card] = ["RS", "RS", "YS", "YS", "BS", "BS", "B9"]
     others: list[list[Card]] = [[]] * (seats - 2)
@@ -70,7 +70,7 @@ def _huge_hand(seats: int) -> bytes:
 
 
 def _stack(hands: list[list[Card]], top: Card, pile: list[Card], seats: int) -> bytes:
-    """A deck that deals these cards. The rest of it fills the hands that are short, and then the pile."""
+    """The key of a deal with these cards. The rest of the deck fills the empty hands, and then the pile."""
     rest = list(DECK)
     for card in itertools.chain(*hands, [top], pile):
         rest.remove(card)

@@ -1,1 +1,1 @@
-"""What crosses the pipe between the referee and a bot."""
+"""The bot protocol: the messages between the referee and a bot, and their encoding as lines."""

@@ -1,4 +1,4 @@
-"""Messages as lines of bytes, and replies as moves. This is the fast path; `messages` defines what it must send."""
+"""Encoding messages as lines of bytes, and decoding replies to moves. messages.py defines their fields."""
 
 import codecs
 from typing import Any
@@ -8,6 +8,8 @@ import orjson
 from arena.model.settings import Limits
 from arena.uno.moves import Move, move_of
 from arena.uno.rules import Rules
+
+Message = dict[str, Any]
 
 PROTOCOL = 1
 MAX_REPLY_BYTES = 64 * 1024
@@ -24,7 +26,7 @@ class MalformedReplyError(ValueError):
 
 
 def encode(message: dict[str, Any]) -> bytes:
-    """One line of compact JSON."""
+    """A message as one line of compact JSON."""
     return orjson.dumps(message, option=orjson.OPT_APPEND_NEWLINE)
 
 
@@ -35,7 +37,7 @@ def hello(rules: Rules, limits: Limits) -> bytes:
 
 
 def is_blank(data: bytes) -> bool:
-    """Whether output may be passed over."""
+    """Whether a bot's output is only white space, after any byte-order mark."""
     return not data.removeprefix(codecs.BOM_UTF8).strip()
 
 
@@ -53,10 +55,26 @@ def decode(line: bytes) -> dict[str, Any]:
 
 
 def remember(line: bytes, reply: dict[str, Any]) -> Move | None:
-    """The move that a decoded line names, legal or not, noted in KNOWN_REPLIES. None if it names no move."""
+    """Return the move that a reply names, legal or not, and cache it in KNOWN_REPLIES. None if it names no move."""
     move = move_of(reply)
     if move is not None and len(line) <= _LONGEST_KNOWN:
         if len(KNOWN_REPLIES) >= _MOST_KNOWN:
             KNOWN_REPLIES.clear()
         KNOWN_REPLIES[line] = move
     return move
+
+
+def with_unknown_parts(line: bytes) -> bytes:
+    """A message as a later protocol might send it, with fields and an event that a bot must ignore.
+
+    A game's first message is over 100 KB long, and an `end` is followed by a message of an unknown type.
+    """
+    message = orjson.loads(line)
+    last = {name: message.pop(name) for name in ("events", "legal") if name in message}
+    message["weather"] = {"outlook": "fair", "winds": [1, 2.5, None], "indoors": True}
+    if b'"game_start"' in line:
+        message["preface"] = "Messages can be long. " * 6000
+    if "events" in last:
+        last["events"] = [{"event": "applause", "loudness": 3}, *(event | {"tick": 7} for event in last["events"])]
+    extra = encode({"type": "news", "text": "Nothing to answer."}) if message["type"] == "end" else b""
+    return encode(message | last) + extra

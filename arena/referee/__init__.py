@@ -1,1 +1,1 @@
-"""Playing games between real processes: their pipes, their clocks and their faults."""
+"""Refereeing games between players: bots' processes, their clocks and their faults, and replays."""

@@ -1,4 +1,4 @@
-"""Where bots are built, started and seated: all that a worker needs to do its jobs."""
+"""Building, starting and playing bots in a sandbox: all that a worker needs to do its jobs."""
 
 import logging
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from arena.model.record import Record
 from arena.model.settings import Limits
 from arena.protocol.lines import hello
 from arena.referee.faults import FaultError, OverdueError
-from arena.referee.player import Player
+from arena.referee.process_player import ProcessPlayer
 from arena.referee.series import Series
 from arena.sandbox.launcher.mounts import BOT_FOLDER
 from arena.sandbox.policy import Quota
@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 
 
 class BotExecutor:
-    """One sandbox, and the bundles that it can run."""
+    """Runs bots in one sandbox, and builds each of them once."""
 
     def __init__(self, sandbox: Sandbox, builder: Builder) -> None:
         self.sandbox = sandbox
@@ -36,24 +36,24 @@ class BotExecutor:
         self._programs: dict[Bot, Program] = {}
 
     def program(self, bot: Bot) -> Program:
-        """The bot, built. Raises BotError."""
+        """The bot's built program. Raises BotError if it does not build."""
         if bot not in self._programs:
             self._programs[bot] = self.builder.program(bot, self.sandbox)
         return self._programs[bot]
 
     def launcher(self, bot: Bot, limits: Limits) -> Callable[[], Process]:
-        """What a Player calls for a fresh process. Raises BotError."""
+        """A function that starts a fresh process of the bot. Raises BotError if it does not build."""
         program = self.program(bot)
         return partial(
             self.sandbox.start, program.recipe.run, program.folder, Quota(limits.memory_mb, limits.processes)
         )
 
-    def player(self, bot: Bot, rules: Rules, limits: Limits) -> Player:
-        """A player that has not been started. Raises BotError."""
-        return Player(self.launcher(bot, limits), hello(rules, limits), limits)
+    def player(self, bot: Bot, rules: Rules, limits: Limits) -> ProcessPlayer:
+        """A player for the bot, not yet started. Raises BotError if the bot does not build."""
+        return ProcessPlayer(self.launcher(bot, limits), hello(rules, limits), limits)
 
     def startup_check(self, bot: Bot, rules: Rules, limits: Limits) -> str | None:
-        """Why the bot cannot take part; None if it builds and answers `hello`."""
+        """Build the bot and see it answer `hello`. Return why it cannot take part, or None if it can."""
         try:
             player = self.player(bot, rules, limits)
         except BotError as error:
@@ -78,7 +78,7 @@ class BotExecutor:
     def play(self, batch: Batch, emit: Callable[[Record], object]) -> None:
         """Play a batch, giving each record to `emit`. Raises HostError."""
 
-        def note(record: Record) -> None:
+        def log_and_emit(record: Record) -> None:
             for fault in record.faults:
                 name = batch.bots[record.seating[fault.seat]].name
                 log.info("%s: %s: %s: %s", game_id(batch.match_id, record.number), name, fault.kind, fault.detail)
@@ -88,8 +88,8 @@ class BotExecutor:
             players = [self.player(bot, batch.rules, batch.limits) for bot in batch.bots]
         except BotError as error:
             raise HostError(f"A bot that was built before cannot be built now. {error}") from None
-        with Series(players, batch.rules, self.sandbox.policy.level, note, batch.streaks) as table:
+        with Series(players, batch.rules, self.sandbox.policy.level, log_and_emit, batch.streaks) as series:
             for fixture in batch.fixtures:
-                table.play(fixture)
+                series.play(fixture)
         names = ", ".join(bot.name for bot in batch.bots)
         log.info("played %d games of match %s (%s)", len(batch.fixtures), batch.match_id, names)

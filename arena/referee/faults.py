@@ -1,4 +1,4 @@
-"""Naming a fault, with a sentence that tells the bot's author what to change."""
+"""The faults that a bot can make, each with a sentence that tells its author what to change."""
 
 import re
 
@@ -20,7 +20,7 @@ _LONG_REQUEST = 16 * 1024
 
 
 class FaultError(Exception):
-    """A bot's fault, before it is pinned on a seat."""
+    """A bot's fault and its evidence. `at` adds the seat, and makes the Fault that is stored."""
 
     def __init__(self, kind: FaultKind, detail: str, reply: bytes = b"") -> None:
         super().__init__(detail)
@@ -32,7 +32,7 @@ class FaultError(Exception):
         self.before_request = False  # it may have happened before the bot read the request
 
     def at(self, seat: int, forfeit: bool = True) -> Fault:
-        """The fault as it is stored."""
+        """This fault as it is stored for a seat, with its evidence cut to size."""
         request = clip(self.request.decode().strip(), _REQUEST_CHARS)
         reply = clip(readable(self.reply).strip(), _REPLY_CHARS)
         detail = self.detail
@@ -46,7 +46,7 @@ class OverdueError(Exception):
 
 
 def timeout(limit: str, partial: bytes, unread: bool, computing: bool) -> FaultError:
-    """No whole line came within the `limit`, which is named as in the tournament file."""
+    """The fault when no whole line came within the `limit`, which is named as in the tournament file."""
     if partial.strip():
         advice = "Part of a line came. End each reply with a newline, then flush."
     elif computing:
@@ -63,7 +63,7 @@ def timeout(limit: str, partial: bytes, unread: bool, computing: bool) -> FaultE
 
 
 def bank_spent() -> FaultError:
-    """A timeout that earlier moves led to."""
+    """The timeout of a bot whose earlier slow moves used up most of its bank."""
     detail = (
         "Its slow moves used up `bank_ms`. Take less time over each, and do not sleep: `time_ms` says what is left."
     )
@@ -71,7 +71,7 @@ def bank_spent() -> FaultError:
 
 
 def crash(status: int | None, stderr: str, partial: bytes) -> FaultError:
-    """Its stdout closed. `status` is None if it has not exited."""
+    """The fault when a bot's stdout closed. `status` is its exit status, or None if it has not exited."""
     if status is None:
         return FaultError("crash", "It closed its stdout. Keep it open until stdin ends.", partial)
     for pattern, what in ((_OUT_OF_MEMORY, "memory"), (_OUT_OF_TASKS, "processes"), (_OUT_OF_DISK, "scratch space")):
@@ -93,7 +93,7 @@ def crash(status: int | None, stderr: str, partial: bytes) -> FaultError:
 
 
 def malformed(problem: str, line: bytes) -> FaultError:
-    """`problem` ends a sentence that begins "The reply"."""
+    """The fault for a line that is not a JSON object. `problem` ends a sentence that begins "The reply"."""
     if re.match(rb"\s*\{\s*'", line):
         advice = "JSON needs double quotes: in Python, print `json.dumps(entry)`."
     elif line.lstrip().startswith(b"{"):
@@ -104,19 +104,19 @@ def malformed(problem: str, line: bytes) -> FaultError:
 
 
 def too_long(line: bytes) -> FaultError:
-    """A line over the cap."""
+    """The fault for a reply longer than MAX_REPLY_BYTES."""
     detail = f"The reply is over {MAX_REPLY_BYTES // 1024} KiB. Print one entry of `legal`, then a newline."
     return FaultError("malformed", detail, line[:_REPLY_CHARS])
 
 
 def unasked(output: bytes) -> FaultError:
-    """Output beyond one line for each question."""
+    """The fault for output beyond one line for each question."""
     detail = f"It printed a line that nobody asked for. Answer once, and only lines that have `legal`. {_TO_STDERR}"
     return FaultError("malformed", detail, output)
 
 
 def illegal(request: bytes, line: bytes) -> FaultError:
-    """An object that matches no entry of the request's `legal`."""
+    """The fault for a JSON object that matches no entry of the request's `legal`."""
     reply, legal = decode(line), orjson.loads(request)["legal"]
     if "action" not in reply:
         problem = "It has no `action`."
@@ -133,11 +133,11 @@ def illegal(request: bytes, line: bytes) -> FaultError:
 
 
 def resources(excess: str) -> FaultError:
-    """`excess` ends a sentence that begins "It"."""
+    """The fault for going over a quota. `excess` ends a sentence that begins "It"."""
     return FaultError("resources", f"It {excess}. Use less: `hello` gives the limits.")
 
 
 def absent() -> FaultError:
-    """A game that the bot was not asked to play."""
+    """The fault for a game that a bot forfeits unplayed, after too many faults in a row."""
     detail = f"Not played, after {FAULTS_BEFORE_ABSENT} faults in a row. Fix the faults of the games before this one."
     return FaultError("absent", detail)

@@ -1,51 +1,100 @@
-"""Refereeing one game."""
+"""Refereeing one game, either straight through or a move at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+
+import orjson
 
 from arena.model.batch import Fixture
 from arena.model.record import Fault, Record, SeatStats
 from arena.model.sandbox_level import SandboxLevel
+from arena.protocol.lines import Message
 from arena.referee.faults import FaultError
-from arena.referee.player import Player
+from arena.referee.player import Person, Player
+from arena.referee.process_player import ProcessPlayer
 from arena.uno.deal import Deal
 from arena.uno.engine import Engine, IllegalMoveError
+from arena.uno.events import Event
 from arena.uno.moves import FORFEIT, Move
 from arena.uno.round import NOBODY
 from arena.uno.rules import Rules
 
 
 class Referee:
-    """Plays one game between `players`, by seat. Those with a fault in `absent` forfeit before the first deal.
+    """One game between `players`, by seat. Seats with a fault in `absent` forfeit before the first deal.
 
-    `reused_seats` are the seats whose process played the game before. What such a process did wrong after its last
+    `play` runs a game of bots to its end. Otherwise, until `seat` is None, call `step` for a bot and `answer` for one
+    of the `people`. Only one thread may use a referee at a time.
+
+    `reused` has the seats whose process played the previous game. What such a process did wrong after its last
     question there shows only at its first question here. It is listed in `earlier_faults`, and costs no game.
     """
 
     def __init__(
-        self, fixture: Fixture, rules: Rules, players: Sequence[Player], absent: Sequence[Fault], reused_seats: set[int]
+        self,
+        fixture: Fixture,
+        rules: Rules,
+        players: Sequence[Player],
+        absent: Sequence[Fault],
+        reused: Mapping[int, ProcessPlayer],
     ) -> None:
-        self.earlier_faults: dict[int, FaultError] = {}
         self._fixture = fixture
+        self.people = {seat: player for seat, player in enumerate(players) if isinstance(player, Person)}
+        self.earlier_faults: dict[int, FaultError] = {}
         self._players = players
         self._absent = tuple(fault.seat for fault in absent)
         self._faults = list(absent)
-        self._reused_seats = reused_seats
+        self._reused = dict(reused)
         self._clock: list[tuple[int, int]] = []
         self._before = [(player.replies, player.total_ns) for player in players]
         self._engine = Engine(len(players), rules, Deal(fixture.key), self._absent)
-
-    def play(self, level: SandboxLevel) -> Record:
-        """Play to the end. Raises OverdueError or HostError if the host spoils the game."""
-        engine, players = self._engine, self._players
         for player in players:
             player.begin_game()
-        question, apply, reused_seats = engine.question, engine.apply, self._reused_seats
+
+    @property
+    def seat(self) -> int | None:
+        """The seat that must choose now, or None once the game is over."""
+        return None if self._engine.seat == NOBODY else self._engine.seat
+
+    def question(self) -> Message:
+        """The `turn` message for `seat`, which only that seat may see. Looking changes nothing."""
+        if self.seat is None:
+            raise ValueError("the game is over, so no seat has a question")
+        return dict(orjson.loads(self._engine.question(self._players[self.seat].time_ms)))
+
+    def events(self, seat: int) -> list[Event]:
+        """All that a person's seat has seen in this game so far, whoever's turn it is."""
+        return [*self.people[seat].events, *map(orjson.loads, self._engine.inboxes[seat])]
+
+    def step(self) -> None:
+        """Let the bot whose turn it is make one move, or forfeit. Does nothing if it is no bot's turn."""
+        if self.seat not in self.people:
+            self.play(one_move=True)
+
+    def answer(self, seat: int, reply: Message) -> None:
+        """Make a person's move. Raises IllegalMoveError, and changes nothing, if it is illegal or out of turn."""
+        if seat != self.seat or seat not in self.people:
+            raise IllegalMoveError(f"the game is not waiting for a person in seat {seat}")
+        self._engine.legal_move(reply)
+        self.people[seat].reply = reply
+        self.play(one_move=True)
+
+    def check_quotas(self) -> None:
+        """Stop any bot that is over its quota; it forfeits at its next question. Call often while a person thinks."""
+        for player in self._players:
+            if isinstance(player, ProcessPlayer):
+                player.inspect()
+
+    def play(self, one_move: bool = False) -> None:
+        """Ask the players for moves until the game ends. Raises OverdueError or HostError if the host spoils it."""
+        # This loop runs for every decision of every tournament: add no call or attribute lookup to it.
+        engine, players, reused = self._engine, self._players, self._reused
+        question, apply = engine.question, engine.apply
         while (seat := engine.seat) != NOBODY:
             player = players[seat]
             time_ms = player.time_ms
             request = question(time_ms)
             try:
-                if reused_seats and seat in reused_seats:
+                if reused and seat in reused:
                     apply(self._ask_reused_process(seat, request))
                 else:
                     apply(player.ask(request))
@@ -56,14 +105,13 @@ class Referee:
             else:
                 if player.time_ms != time_ms:
                     self._clock.append((len(engine.moves) - 1, player.time_ms))
-        self._send_end_messages()
-        return self._record(level)
+            if one_move:
+                return
 
     def _ask_reused_process(self, seat: int, request: bytes) -> Move:
-        """A first question holds the whole game so far, so a fresh process can take over from a faulty one."""
-        self._reused_seats.remove(seat)
-        player = self._players[seat]
-        caught_up = player.running and player.conversation.has_caught_up()
+        """Ask a reused process its first question. That holds the whole game so far, so a fresh one can take over."""
+        player = self._reused.pop(seat)
+        caught_up = player.running and player.connection.has_caught_up()
         try:
             move = player.ask(request)
             if not self._engine.allows(move):
@@ -83,15 +131,11 @@ class Referee:
         self._faults.append(fault.at(seat))
         self._engine.apply(FORFEIT)
 
-    def _send_end_messages(self) -> None:
+    def finish(self, level: SandboxLevel) -> Record:
+        """Once the game is over, send each player its `end` message and return the game's record."""
         for seat, player in enumerate(self._players):
-            if player.pending:
-                self._faults.append(player.pending.at(seat, forfeit=False))
-                player.pending = None
-            else:
-                player.tell(self._engine.end_message(seat))
-
-    def _record(self, level: SandboxLevel) -> Record:
+            if fault := player.end_game(self._engine.end_message(seat)):
+                self._faults.append(fault.at(seat, forfeit=False))
         engine, fixture = self._engine, self._fixture
         return Record(
             number=fixture.number,
@@ -112,7 +156,7 @@ class Referee:
 
 
 def seat_stats(engine: Engine, seat: int, decisions: int, total_ns: int = 0, worst_ns: int = 0) -> SeatStats:
-    """A seat's part in a finished game."""
+    """A seat's stats for a finished game: the engine's counts, with the referee's count of replies and time."""
     tally = engine.tallies[seat]
     return SeatStats(
         rank=engine.ranks[seat],

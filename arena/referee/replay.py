@@ -1,4 +1,4 @@
-"""Playing a stored game again, through the one engine."""
+"""Replaying a stored game through the engine, to get its events and the lines that each seat was sent."""
 
 from collections.abc import Iterator, Sequence
 
@@ -24,10 +24,10 @@ class Replay:
         self.engine = Engine(len(game.bots), game.rules, Deal(game.record.key), game.record.absent)
 
     def steps(self) -> Iterator[tuple[list[Views], Move | None]]:
-        """The events since the last move, and the move that comes next: None at the end. Raises DamagedDataError."""
+        """Yield the events since the last move, and the next move (None at the end). Raises DamagedDataError."""
         engine, seat = self.engine, 0
         for move in self.game.record.moves:
-            yield news(engine, seat), move
+            yield _events_since_move(engine, seat), move
             seat = engine.seat
             try:
                 engine.apply(move)
@@ -35,13 +35,13 @@ class Replay:
                 raise DamagedDataError(f"move {len(engine.moves) + 1} of game {self.game.id} is not legal") from None
         if engine.seat != NOBODY:
             raise DamagedDataError(f"the moves of game {self.game.id} stop before its end")
-        yield news(engine, seat), None
+        yield _events_since_move(engine, seat), None
 
 
-def news(engine: Engine, mover: int) -> list[Views]:
+def _events_since_move(engine: Engine, mover: int) -> list[Views]:
     """The events since the move that `mover` has just made. At the start of a game, any seat will do."""
-    fresh = len(engine.inboxes[mover])
-    seen = [map(orjson.loads, inbox[len(inbox) - fresh :]) for inbox in engine.inboxes]
+    count = len(engine.inboxes[mover])
+    seen = [map(orjson.loads, inbox[len(inbox) - count :]) for inbox in engine.inboxes]
     return list(zip(*seen, strict=True))
 
 

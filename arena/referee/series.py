@@ -1,4 +1,4 @@
-"""A table of bots that plays one game after another, in changing seats."""
+"""A series: the games that one set of players plays in a row, in changing seats."""
 
 import logging
 import time
@@ -7,12 +7,13 @@ from dataclasses import replace
 from typing import Self
 
 from arena.model.batch import Fixture
-from arena.model.record import FAULTS_BEFORE_ABSENT, Fault, Record, streaks_after
+from arena.model.record import FAULTS_BEFORE_ABSENT, Record, streaks_after
 from arena.model.sandbox_level import SandboxLevel
 from arena.referee import faults
 from arena.referee.faults import FaultError, OverdueError
 from arena.referee.game import Referee
 from arena.referee.player import Player
+from arena.referee.process_player import ProcessPlayer
 from arena.uno.rules import Rules
 
 _ATTEMPTS = 3
@@ -35,75 +36,80 @@ class Series:
         emit: Callable[[Record], object],
         streaks: Sequence[int] = (),
     ) -> None:
-        self.stragglers: list[Player] = []  # those that had to be killed at the end
+        self.not_exited: list[ProcessPlayer] = []  # those that did not exit in time at the end, and were killed
         self._players = players
         self._rules = rules
         self._level = level
         self._emit = emit
         self._streaks = tuple(streaks) or (0,) * len(players)
-        self._held: Record | None = None
-        for player in players:
-            player.rivals = [other for other in players if other is not player]
+        self._last_record: Record | None = None
+        self._processes = [player for player in players if isinstance(player, ProcessPlayer)]
+        for player in self._processes:
+            player.opponents = [other for other in self._processes if other is not player]
 
     def play(self, fixture: Fixture) -> None:
-        """Play one game. Raises HostError if the sandbox fails."""
-        record = None
+        """Play one game between bots, again if a busy host spoils it. Raises HostError if the sandbox fails."""
         for attempts_left in reversed(range(_ATTEMPTS)):
             try:
-                record = self._attempt(fixture, last_chance=not attempts_left)
-                break
+                referee = self.begin(fixture, last_chance=not attempts_left)
+                referee.play()
+                self.finish(referee)
+                return
             except OverdueError:
                 log.warning("game %d is played again: a reply was overdue on a busy host", fixture.number)
                 self._stop()  # no process may play a deal twice
-        assert record
+
+    def begin(self, fixture: Fixture, last_chance: bool = True) -> Referee:
+        """Start any process that is not running, and deal a game. Give its referee to `finish` once it is over."""
+        absent, reused = [], {}
+        for seat, bot in enumerate(fixture.seating):
+            try:
+                if self._streaks[bot] >= FAULTS_BEFORE_ABSENT:
+                    raise faults.absent()
+                if isinstance(player := self._players[bot], ProcessPlayer):
+                    player.last_chance = last_chance
+                    if player.running:
+                        reused[seat] = player
+                    else:
+                        player.start()
+            except FaultError as fault:
+                absent.append(fault.at(seat))
+        return Referee(fixture, self._rules, [self._players[bot] for bot in fixture.seating], absent, reused)
+
+    def finish(self, referee: Referee) -> None:
+        """Record a game that is over, and emit the previous game's record with any faults that came after it."""
+        record = referee.finish(self._level)
+        for seat, earlier in referee.earlier_faults.items():
+            assert self._last_record
+            late = earlier.at(self._last_record.seating.index(record.seating[seat]), forfeit=False)
+            self._last_record = replace(self._last_record, faults=(*self._last_record.faults, late))
         self._streaks = streaks_after(self._streaks, [record])
-        self._release()
-        self._held = record
+        self._emit_last_record()
+        self._last_record = record
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, error: object, *_: object) -> None:
         try:
-            self._release()
+            self._emit_last_record()
             if error is None:
                 self._let_exit()
         finally:
             self._stop()
 
-    def _attempt(self, fixture: Fixture, last_chance: bool) -> Record:
-        seated = [self._players[bot] for bot in fixture.seating]
-        reused_seats = {seat for seat, player in enumerate(seated) if player.running}
-        absent: list[Fault] = []
-        for seat, (bot, player) in enumerate(zip(fixture.seating, seated, strict=True)):
-            try:
-                if self._streaks[bot] >= FAULTS_BEFORE_ABSENT:
-                    raise faults.absent()
-                player.last_chance = last_chance
-                if not player.running:
-                    player.start()
-            except FaultError as fault:
-                absent.append(fault.at(seat))
-        referee = Referee(fixture, self._rules, seated, absent, reused_seats)
-        record = referee.play(self._level)
-        for seat, earlier in referee.earlier_faults.items():
-            assert self._held
-            late = earlier.at(self._held.seating.index(fixture.seating[seat]), forfeit=False)
-            self._held = replace(self._held, faults=(*self._held.faults, late))
-        return record
-
-    def _release(self) -> None:
-        held, self._held = self._held, None
-        if held:
-            self._emit(held)
+    def _emit_last_record(self) -> None:
+        record, self._last_record = self._last_record, None
+        if record:
+            self._emit(record)
 
     def _let_exit(self) -> None:
-        self.stragglers = [player for player in self._players if player.running]
+        self.not_exited = [player for player in self._processes if player.running]
         deadline = time.monotonic() + _EXIT_S
-        while self.stragglers and time.monotonic() < deadline:
-            self.stragglers = [player for player in self.stragglers if not player.conversation.wind_down(5)]
+        while self.not_exited and time.monotonic() < deadline:
+            self.not_exited = [player for player in self.not_exited if not player.connection.await_exit(5)]
 
     def _stop(self) -> None:
-        for player in self._players:
+        for player in self._processes:
             player.stop()
-            player.pending = None
+            player.deferred_fault = None

@@ -1,4 +1,4 @@
-"""A check's findings, in words."""
+"""The report that `arena check` prints."""
 
 import shlex
 from collections.abc import Iterator
@@ -13,14 +13,14 @@ from arena.text import count, escape_controls, join_words
 
 
 def full_report(result: CheckResult) -> Iterator[Text]:
-    """Each trial, the figures against the limits, the warnings, and any failure with its evidence."""
+    """The whole report: each trial, time and memory against the limits, warnings, and any failure's evidence."""
     name = escape_controls(result.bot.name)
     if recipe := result.recipe:
         yield Text(escape_controls(f"{name}: {recipe.language}, run as `{shlex.join(recipe.run)}`"), "bold")
     for findings in result.findings:
-        binding = findings.trial.binding
-        mark = ("ok    ", "green") if not findings.failure else ("FAILED", "red") if binding else ("failed", "yellow")
-        note = "" if binding or not findings.failure else " (this contest has no such table)"
+        required = findings.trial.required
+        mark = ("ok    ", "green") if not findings.failure else ("FAILED", "red") if required else ("failed", "yellow")
+        note = "" if required or not findings.failure else " (this contest has no games with that many seats)"
         yield Text.assemble("  ", mark, " ", escape_controls(findings.trial.title), note)
     if result.total("decisions"):
         yield Text("\n".join(["", *_figures(result)]))
@@ -31,7 +31,7 @@ def full_report(result: CheckResult) -> Iterator[Text]:
 
 
 def failures(result: CheckResult) -> Iterator[Text]:
-    """Why it was refused, or its first fault that matters most. The game is kept, for `arena replay`."""
+    """Why the bot could not be built, or the fault that failed it. That game is cached for `arena replay`."""
     name = escape_controls(result.bot.name)
     if result.refusal:
         yield Text.assemble((f"\n{name} cannot play. ", "bold red"), escape_controls(result.refusal))
@@ -39,7 +39,7 @@ def failures(result: CheckResult) -> Iterator[Text]:
     if findings and (failure := findings.failure) and (recipe := result.recipe):
         yield fault_text(name, failure.fault)
         command = replay_command(keep(failure.match, findings.trial.settings, failure.record), failure.fault.seat)
-        command += " --unknown" * findings.trial.future
+        command += " --unknown" if findings.trial.unknown_parts else ""
         steps = [*map(shlex.join, recipe.build), f"{command} | {shlex.join(recipe.run)}"]
         yield Text(escape_controls("\n    ".join(["  To see it again, in the bot's folder:", *steps])))
         if failure.fault.kind in ("timeout", "resources"):

@@ -1,4 +1,4 @@
-"""Events as coloured sentences. A card's letter always says its colour too."""
+"""Describing games and faults in coloured sentences. Cards keep their colour's letter, so plain text works too."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,8 +10,10 @@ from arena.model.record import Fault, StoredGame
 from arena.referee.replay import Replay, open_view
 from arena.render.wording import replay_command
 from arena.text import clip, count, escape_controls
-from arena.uno.cards import WILD_DRAW_FOUR, Card
+from arena.uno.cards import Card
 from arena.uno.events import Event
+from arena.uno.rules import Rules
+from arena.uno.table import Table
 
 COLOR_NAMES = {"R": "red", "Y": "yellow", "G": "green", "B": "blue"}
 
@@ -26,7 +28,7 @@ _REASONS = {"turn": "", "penalty": " as a penalty", "challenge": " after the cha
 
 
 def cards_text(cards: Iterable[Card]) -> Text:
-    """Cards side by side."""
+    """Cards side by side, each in its colour."""
     return Text(" ").join(Text(card, _STYLES[card[0]]) for card in cards)
 
 
@@ -36,38 +38,34 @@ def color_text(color: str) -> Text:
 
 
 class Narrator:
-    """Tells one game, from the events of one seat or from open ones. `names` go by seat."""
+    """Describes one game, from the events of one seat or from open ones. `names` go by seat."""
 
-    def __init__(self, names: Sequence[str]) -> None:
+    def __init__(self, names: Sequence[str], rules: Rules) -> None:
         distinct = len(set(names)) == len(names)
         self.names = [escape_controls(name if distinct else f"{name} (seat {seat})") for seat, name in enumerate(names)]
-        self.hands: dict[int, list[Card]] = {}  # those that the events have shown
-        self._own_seat = 0
-        self._color = ""
+        self._table = Table(len(names), rules)
 
-    def tell(self, event: Event) -> Text | None:
-        """The line or lines for an event, if it needs any."""
+    def describe(self, event: Event) -> Text | None:
+        """The text for the game's next event, or None if it needs none."""
+        self._table.apply(event)
         kind = event["event"]
         if kind == "game_start":
-            self._own_seat = event["seat"]
             return None
-        if kind in ("round_start", "round_end", "game_end"):
-            tellers = {"round_start": self._round_start, "round_end": self._round_end, "game_end": self._game_end}
-            return tellers[kind](event)
+        summaries = {"round_start": self._round_start, "round_end": self._round_end, "game_end": self._game_end}
+        if kind in summaries:
+            return summaries[kind](event)
         if kind == "reshuffle":
             return Text(f"  {count(event['count'], 'discard')} shuffled and put beneath the pile", "dim")
-        return Text.assemble("  ", (self.names[event["seat"]], "bold"), " ", *self._deed(event))
+        return Text.assemble("  ", (self.names[event["seat"]], "bold"), " ", *self._action(event))
 
-    def _deed(self, event: Event) -> list[str | Text]:
-        kind, seat = event["event"], event["seat"]
+    def _action(self, event: Event) -> list[str | Text]:
+        kind = event["event"]
         if kind == "play":
             return self._play(event)
         if kind == "draw":
-            self.hands.get(seat, []).extend(event.get("cards", ()))
             drawn = cards_text(event["cards"]) if "cards" in event else count(event["count"], "card")
             return ["draws ", drawn, _REASONS[event["reason"]]]
         if kind == "color":
-            self._color = event["color"]
             return ["names ", color_text(event["color"])]
         if kind == "challenge":
             verdict = Text("it was a bluff" if event["guilty"] else "it was honest", "bold magenta")
@@ -78,24 +76,19 @@ class Narrator:
         return [Text("forfeits", "bold red") if kind == "forfeit" else "passes" if kind == "pass" else "is skipped"]
 
     def _play(self, event: Event) -> list[str | Text]:
-        card, hand = event["card"], self.hands.get(event["seat"])
-        words: list[str | Text] = ["plays ", cards_text([card])]
+        words: list[str | Text] = ["plays ", cards_text([event["card"]])]
         words += [" and names ", color_text(event["color"])] if "color" in event else []
-        if card == WILD_DRAW_FOUR and any(held[0] == self._color for held in hand or ()):
-            words.append(Text(f" while holding {COLOR_NAMES[self._color]}", "magenta"))
+        if self._table.bluff:
+            words.append(Text(f" while holding {COLOR_NAMES[self._table.previous_color]}", "magenta"))
         words += [Text(" UNO!", "bold magenta")] if event.get("uno") else []
-        self._color = event.get("color", card[0])
-        if hand:
-            hand.remove(card)
-            words += [Text("   keeps ", "dim"), cards_text(hand)] if hand else []
-        return words
+        hand = self._table.hands.get(event["seat"])
+        return [*words, Text("   keeps ", "dim"), cards_text(hand)] if hand else words
 
     def _round_start(self, event: Event) -> Text:
-        dealt = enumerate(event["hands"]) if "hands" in event else [(self._own_seat, event["hand"])]
-        self.hands, self._color = {seat: list(hand) for seat, hand in dealt}, event["top"][0]
+        hands = self._table.hands
         dealer = f": {self.names[event['dealer']]} deals and turns up "
         lines = [Text.assemble((f"\nRound {event['round']}", "bold underline"), dealer, cards_text([event["top"]]))]
-        lines += [Text.assemble(f"  {self.names[seat]} holds ", cards_text(hand)) for seat, hand in self.hands.items()]
+        lines += [Text.assemble(f"  {self.names[seat]} holds ", cards_text(hand)) for seat, hand in hands.items()]
         return Text("\n").join(lines)
 
     def _round_end(self, event: Event) -> Text:
@@ -117,13 +110,13 @@ def account(game: StoredGame, seat: int | None, results: Path, logs: Sequence[tu
 
     `logs` has a seat and its stderr for each of that seat's moves, in order.
     """
-    narrator = Narrator(game.bots)
+    narrator = Narrator(game.bots, game.rules)
     seats = ", ".join(f"seat {number}: {name}" for number, name in enumerate(game.bots))
     yield Text(escape_controls(f"Game {game.id} of {game.tournament}. {seats[:1].upper()}{seats[1:]}."), "bold")
     replay, unshown = Replay(game), deque(logs)
     for events, _ in replay.steps():
         for views in events:
-            if line := narrator.tell(open_view(views) if seat is None else views[seat]):
+            if line := narrator.describe(open_view(views) if seat is None else views[seat]):
                 yield line
         if unshown and unshown[0][0] == replay.engine.seat:
             yield from (Text(f"      stderr | {line}", "cyan") for line in unshown.popleft()[1].splitlines())

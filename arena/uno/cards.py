@@ -10,6 +10,7 @@ SKIP, REVERSE, DRAW_TWO = "S", "R", "+2"
 WILD, WILD_DRAW_FOUR = "W", "W+4"
 WILDS = (WILD, WILD_DRAW_FOUR)
 HAND_SIZE = 7
+PENALTIES = {"+2": 2, "+4": 4}  # cards to draw, by the symbol after a card's first letter
 
 _SYMBOLS = (*"0123456789", SKIP, REVERSE, DRAW_TWO)
 

@@ -11,7 +11,7 @@ from operator import mod
 
 from arena.uno.cards import CARDS, DECK, Card
 
-_STACKED = b"\xffstacked deck:\xff\xff"  # too long for a tournament's key, and not UTF-8, as a Game's is
+_STACKED = b"\xffstacked deck:\xff\xff"  # no other key starts so: a tournament's is shorter, a Game's is UTF-8
 
 
 def stacked_key(deck: Sequence[Card]) -> bytes:

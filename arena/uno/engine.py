@@ -1,17 +1,18 @@
-"""One game, driven step by step. The referee, replays, verification and human play all drive this."""
+"""The engine: one game, advanced a move at a time by the referee, replays, verification and the Python API."""
 
 import copy
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
+from typing import Any
+
+import orjson
 
 from arena.uno.cards import COLORS, points
 from arena.uno.deal import Deal
 from arena.uno.events import emit, event
-from arena.uno.legal import CHOICE_OF, first_move
-from arena.uno.moves import FORFEIT, Move
-from arena.uno.round import NOBODY, NUMERALS, Round
+from arena.uno.moves import CHOICE_OF, FORFEIT, Move, first_move, move_of
+from arena.uno.round import NOBODY, NUMERALS, Round, Tally
 from arena.uno.rules import MAX_SEATS, MIN_SEATS, Rules
-from arena.uno.tally import Tally
 
 _COLOR_TEXT = {color: f'"{color}"' for color in COLORS} | {"": "null"}
 _STALLS_THAT_END_A_GAME = 3
@@ -22,7 +23,7 @@ class IllegalMoveError(ValueError):
 
 
 class Engine:
-    """Rounds, scores and forfeits. `seat` must answer `question()`, until it is NOBODY and the game is over.
+    """A game's rounds, scores and forfeits. `seat` must answer `question()`, until it is NOBODY and the game is over.
 
     `absent` seats forfeit together before the first deal. If that ends the game, there is no `round`.
     """
@@ -49,34 +50,34 @@ class Engine:
         self._scores_text = ",".join("0" * seats)
         for seat in self.forfeits:
             emit(self.inboxes, event("forfeit", seat=seat))
-        if self._abandoned():
+        if self._too_few_seats_left():
             self._end_game()
         else:
             self._begin_round()
-            self._run_on()
+            self._advance()
 
     def copy(self) -> "Engine":
         """An independent game in the same state, hidden cards and future shuffles included."""
-        twin = copy.copy(self)
-        twin.scores, twin.moves, twin.forfeits = self.scores[:], self.moves[:], dict(self.forfeits)
-        twin.tallies = [replace(tally) for tally in self.tallies]
-        twin.inboxes = [inbox[:] for inbox in self.inboxes]
+        clone = copy.copy(self)
+        clone.scores, clone.moves, clone.forfeits = self.scores[:], self.moves[:], dict(self.forfeits)
+        clone.tallies = [replace(tally) for tally in self.tallies]
+        clone.inboxes = [inbox[:] for inbox in self.inboxes]
         if self.rounds:
-            twin.round = self.round.copy(twin.inboxes, twin.tallies)
-        return twin
+            clone.round = self.round.copy(clone.inboxes, clone.tallies)
+        return clone
 
     def question(self, time_ms: int) -> bytes:
         """The `turn` message for `seat`, as a line. Joining text is twice as quick as encoding objects."""
-        table, seat = self.round, self.seat
-        phase, color, cards = table.phase, _COLOR_TEXT[table.color], '","'.join(table.hands[seat])
+        current, seat = self.round, self.seat
+        phase, color, cards = current.phase, _COLOR_TEXT[current.color], '","'.join(current.hands[seat])
         if phase == "penalty":
-            color = f'{color},"previous_color":"{table.previous_color}"'
+            color = f'{color},"previous_color":"{current.previous_color}"'
         return (
-            f'{{"type":"turn","phase":"{phase}","seat":{NUMERALS[seat]},"hand":["{cards}"],"top":"{table.top}",'
-            f'"color":{color},"direction":{"1" if table.direction > 0 else "-1"},"counts":[{",".join(table.counts)}],'
-            f'"draw_pile":{NUMERALS[len(table.pile)]},"pending":{NUMERALS[table.pending]},'
-            f'"scores":[{self._scores_text}],"time_ms":{time_ms},"events":[{",".join(self.inboxes[seat])}],'
-            f'"legal":[{",".join(table.legal.values())}]}}\n'
+            f'{{"type":"turn","phase":"{phase}","seat":{NUMERALS[seat]},"hand":["{cards}"],"top":"{current.top}",'
+            f'"color":{color},"direction":{"1" if current.direction > 0 else "-1"},'
+            f'"counts":[{",".join(current.counts)}],"draw_pile":{NUMERALS[len(current.pile)]},'
+            f'"pending":{NUMERALS[current.pending]},"scores":[{self._scores_text}],"time_ms":{time_ms},'
+            f'"events":[{",".join(self.inboxes[seat])}],"legal":[{",".join(current.legal.values())}]}}\n'
         ).encode()
 
     def end_message(self, seat: int) -> bytes:
@@ -87,50 +88,58 @@ class Engine:
         """Whether a move answers the open question."""
         return self.seat != NOBODY and CHOICE_OF[move] in self.round.legal
 
+    def legal_move(self, reply: Mapping[str, Any]) -> Move:
+        """The move that a reply names. Raises IllegalMoveError unless it answers the open question."""
+        if self.seat == NOBODY:
+            raise IllegalMoveError("the game is over")
+        if (move := move_of(reply)) is None or not self.allows(move):
+            raise IllegalMoveError(f"{reply} is not one of {orjson.loads(self.question(0))['legal']}")
+        return move
+
     def apply(self, move: Move) -> None:
         """Take the answer of `seat`, or its forfeit, and run on to the next question."""
         seat = self.seat
         if seat == NOBODY or (CHOICE_OF[move] not in self.round.legal and move != FORFEIT):
             raise IllegalMoveError(f"move {move} is not legal now")
-        table = self.round
+        current = self.round
         self.moves.append(move)
         self.inboxes[seat].clear()
         if move == FORFEIT:
             self._forfeit(seat)
             return
-        table.apply(move)
-        self.seat = seat = table.seat
+        current.apply(move)
+        self.seat = seat = current.seat
         if seat == NOBODY or self.forfeits:
-            self._run_on()
+            self._advance()
 
     @property
     def decisions(self) -> int:
-        """The `turn` messages answered so far."""
+        """How many `turn` messages have been answered so far."""
         return len(self.moves) - self.moves.count(FORFEIT)
 
     def _forfeit(self, seat: int) -> None:
         self.forfeits[seat] = len(self.moves)
         emit(self.inboxes, event("forfeit", seat=seat))
-        if self._abandoned():
+        if self._too_few_seats_left():
             self._end_game()
         else:
-            self._run_on()
+            self._advance()
 
-    def _abandoned(self) -> bool:
+    def _too_few_seats_left(self) -> bool:
         return self.seats - len(self.forfeits) < MIN_SEATS
 
-    def _run_on(self) -> None:
+    def _advance(self) -> None:
         """Pass over finished rounds and forfeited seats, to the next question or the end of the game."""
         while True:
-            table = self.round
-            if table.seat in self.forfeits:
-                table.apply(first_move(table.legal, len(table.hands[table.seat])))
-            elif table.seat != NOBODY:
-                self.seat = table.seat
+            current = self.round
+            if current.seat in self.forfeits:
+                current.apply(first_move(current.legal, len(current.hands[current.seat])))
+            elif current.seat != NOBODY:
+                self.seat = current.seat
                 return
             else:
                 self._score_round()
-                if self._decided():
+                if self._is_last_round():
                     self._end_game()
                     return
                 self._begin_round()
@@ -140,22 +149,22 @@ class Engine:
         self.round = Round(self.rounds, self.rules, self.deal, self.inboxes, self.tallies)
 
     def _score_round(self) -> None:
-        table = self.round
-        held = [points(hand) for hand in table.hands]
-        winner, stalled = table.winner, table.winner == NOBODY
+        current = self.round
+        held = [points(hand) for hand in current.hands]
+        winner, stalled = current.winner, current.winner == NOBODY
         if stalled:
             self.stalled_rounds += 1
-            winner = min(((table.dealer + 1 + step) % self.seats for step in range(self.seats)), key=held.__getitem__)
+            winner = min(((current.dealer + 1 + step) % self.seats for step in range(self.seats)), key=held.__getitem__)
         held[winner] = 0
         self.scores[winner] += sum(held)
         self.tallies[winner].rounds_won += 1
         for tally, lost in zip(self.tallies, held, strict=True):
             tally.conceded += lost
         self._scores_text = ",".join(map(str, self.scores))
-        outcome = {"winner": winner, "points": sum(held), "hands": table.hands, "scores": self.scores}
+        outcome = {"winner": winner, "points": sum(held), "hands": current.hands, "scores": self.scores}
         emit(self.inboxes, event("round_end", **outcome, stalled=stalled))
 
-    def _decided(self) -> bool:
+    def _is_last_round(self) -> bool:
         if self.stalled_rounds == _STALLS_THAT_END_A_GAME:
             return True
         if self.rules.rounds is None:
@@ -163,10 +172,10 @@ class Engine:
         return self.rounds == self.rules.rounds
 
     def _end_game(self) -> None:
-        merits = [
+        sort_keys = [
             (0, self.forfeits[seat]) if seat in self.forfeits else (1, score, -tally.conceded, tally.rounds_won)
             for seat, (score, tally) in enumerate(zip(self.scores, self.tallies, strict=True))
         ]
-        self.ranks = [1 + sum(other > merit for other in merits) for merit in merits]
+        self.ranks = [1 + sum(other > key for other in sort_keys) for key in sort_keys]
         self.seat = NOBODY
         emit(self.inboxes, event("game_end", scores=self.scores, ranks=self.ranks))

@@ -1,4 +1,4 @@
-"""Events as the protocol's JSON text. The commonest are written once, here, since a game has thousands."""
+"""Events as the protocol's JSON text. The commonest are encoded in advance, since a game has thousands of them."""
 
 from typing import Any
 
@@ -13,18 +13,18 @@ Inboxes = list[list[str]]  # for each seat, the events that it has seen and not 
 
 
 def event(kind: str, **fields: object) -> str:
-    """Any event."""
+    """The JSON text of an event of this kind."""
     return orjson.dumps({"event": kind, **fields}).decode()
 
 
 def emit(inboxes: Inboxes, text: str) -> None:
-    """Show an event to every seat."""
+    """Add an event to every seat's inbox."""
     for inbox in inboxes:
         inbox.append(text)
 
 
 def emit_private(inboxes: Inboxes, seat: int, public: str, field: str, cards: list[Card]) -> None:
-    """Show an event to every seat, and to one of them the cards in it."""
+    """Add an event to every seat's inbox. Only the copy for `seat` has the `cards`, under the name `field`."""
     emit(inboxes, public)
     inboxes[seat][-1] = f'{public[:-1]},"{field}":{orjson.dumps(cards).decode()}}}'
 

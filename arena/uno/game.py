@@ -1,4 +1,4 @@
-"""The public face of the engine, for bots that train in the same process."""
+"""`Game`: the engine's public Python API, for training and testing bots in one process."""
 
 import copy
 from collections.abc import Mapping
@@ -7,8 +7,7 @@ from typing import Any
 import orjson
 
 from arena.uno.deal import Deal
-from arena.uno.engine import Engine, IllegalMoveError
-from arena.uno.moves import move_of
+from arena.uno.engine import Engine
 from arena.uno.round import NOBODY
 from arena.uno.rules import Rules
 
@@ -73,15 +72,10 @@ class Game:
 
         Raises IllegalMoveError, and changes nothing, if the reply matches no entry or the game is over.
         """
-        if self.over:
-            raise IllegalMoveError("the game is over")
-        move = move_of(reply)
-        if move is None or not self._engine.allows(move):
-            raise IllegalMoveError(f"{reply} is not one of {self.view()['legal']}")
-        self._engine.apply(move)
+        self._engine.apply(self._engine.legal_move(reply))
 
     def copy(self) -> "Game":
         """An independent game in the same state. It has the same hidden cards and the same shuffles to come."""
-        twin = copy.copy(self)
-        twin._engine = self._engine.copy()
-        return twin
+        clone = copy.copy(self)
+        clone._engine = self._engine.copy()
+        return clone

@@ -11,10 +11,15 @@
 from collections.abc import Mapping
 from typing import Any
 
-from arena.uno.cards import CARDS, COLORS, WILDS, Card, Color
+import orjson
+
+from arena.uno.cards import CARDS, COLORS, WILD_DRAW_FOUR, WILDS, Card, Color
 
 Move = int
 Entry = dict[str, Any]
+# The choices open to a seat, in the protocol's order. A choice is a card or the name of another action, and maps to
+# the JSON text of its entries: a wild has four entries, and two copies of a card are one choice.
+Legal = dict[str, str]
 
 UNO = 64
 DRAW, PASS, ACCEPT, CHALLENGE, CATCH = range(128, 133)
@@ -61,3 +66,32 @@ def move_of(reply: Mapping[str, Any]) -> Move | None:
     if move is not None and move < UNO and reply.get("uno") in (True, "true"):
         return move | UNO
     return move
+
+
+# The choice that each move makes. A missing UNO call and a needless one are both allowed.
+CHOICE_OF: list[str | None] = [None] * 256
+for _move, (_card, _) in enumerate(PLAYS):
+    CHOICE_OF[_move] = CHOICE_OF[_move | UNO] = _card
+for _move in (*ACTIONS, *NAME_COLOR):
+    CHOICE_OF[_move] = entry_of(_move)["action"]
+
+
+def _entries(choice: str, uno: bool = False, bluff: bool = False) -> str:
+    moves = [move for move, made in enumerate(CHOICE_OF) if made == choice and bool(move & UNO) == uno]
+    return orjson.dumps([entry_of(move) | ({"bluff": True} if bluff else {}) for move in moves]).decode()[1:-1]
+
+
+# Both lists are indexed by whether the play leaves one card.
+PLAY_ENTRIES = [{card: _entries(card, uno) for card in CARDS} for uno in (False, True)]
+BLUFF_ENTRIES = [_entries(WILD_DRAW_FOUR, uno, bluff=True) for uno in (False, True)]
+
+
+def actions(*names: str) -> Legal:
+    """The `Legal` choices for the named actions, none of which plays a card."""
+    return {name: _entries(name) for name in names}
+
+
+def first_move(legal: Legal, cards_held: int) -> Move:
+    """The move that the first entry of `legal` names, with the UNO call if it leaves one card."""
+    move = CHOICE_OF.index(next(iter(legal)))
+    return move | UNO if move < UNO and cards_held == 2 else move

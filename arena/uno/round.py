@@ -1,6 +1,7 @@
-"""One round: from the shuffle until a hand is empty."""
+"""One round of UNO, from the shuffle until a hand is empty: the rules for turns, penalties and UNO calls."""
 
 import copy
+from dataclasses import dataclass
 from typing import Literal
 
 from arena.uno import moves
@@ -9,6 +10,7 @@ from arena.uno.cards import (
     DRAW_TWO,
     HAND_SIZE,
     OF_COLOR,
+    PENALTIES,
     REVERSE,
     SKIP,
     WILD,
@@ -20,24 +22,35 @@ from arena.uno.cards import (
 )
 from arena.uno.deal import Deal
 from arena.uno.events import DREW, DREW_A_CARD, PASSED, PLAYED, SKIPPED, Inboxes, emit, emit_private, event
-from arena.uno.legal import BLUFF_ENTRIES, PLAY_ENTRIES, Legal, actions
-from arena.uno.moves import DRAW, PLAYS, UNO, Move
+from arena.uno.moves import BLUFF_ENTRIES, DRAW, PLAY_ENTRIES, PLAYS, UNO, Legal, Move, actions
 from arena.uno.rules import Rules
-from arena.uno.tally import Tally
 
 Phase = Literal["play", "drawn", "penalty", "catch", "color"]
 
 NOBODY = -1
 
-NUMERALS = [str(number) for number in range(256)]  # looking one up is quicker than writing it
+NUMERALS = [str(number) for number in range(256)]  # looking up a number's text is quicker than formatting it
 
-_FITS = {(top, color): playable_on(top, color) for top, color in PLAYS}
+_PLAYABLE = {(top, color): playable_on(top, color) for top, color in PLAYS}
 _ACTION = {card: None if card == WILD or card[1:].isdigit() else card[1:] for card in CARDS}
-_EFFECTS = [(card, color, _FITS[card, color], _ACTION[card]) for card, color in PLAYS]
-_PENALTY = {DRAW_TWO: 2, WILD_DRAW_FOUR[1:]: 4}
+_EFFECTS = [(card, color, _PLAYABLE[card, color], _ACTION[card]) for card, color in PLAYS]
 _DRAW_ENTRY = actions("draw")["draw"]
 _PASS, _ACCEPT, _ACCEPT_OR_CHALLENGE = actions("pass"), actions("accept"), actions("accept", "challenge")
 _CATCH_OR_PASS, _ANY_COLOR = actions("catch", "pass"), actions("color")
+
+
+@dataclass(slots=True)
+class Tally:
+    """What the rules count for one seat over a game. It becomes part of the seat's stats."""
+
+    rounds_won: int = 0
+    conceded: int = 0
+    bluffs: int = 0
+    challenges: int = 0
+    challenges_won: int = 0
+    missed_calls: int = 0
+    catches: int = 0
+    draws_by_choice: int = 0
 
 
 class Round:
@@ -75,25 +88,25 @@ class Round:
         self.top = self._turn_up()
         self.color: Color = "" if self.top in WILDS else self.top[0]
         self.previous_color = self.color
-        self._fits = _FITS.get((self.top, self.color), frozenset())
+        self._playable = _PLAYABLE.get((self.top, self.color), frozenset())
         self._open()
 
     def copy(self, inboxes: Inboxes, tallies: list[Tally]) -> "Round":
-        """An independent round in the same state, for a copied game."""
-        twin = copy.copy(self)
-        twin.inboxes, twin.tallies = inboxes, tallies
-        twin.pile, twin.discards, twin.counts = self.pile[:], self.discards[:], self.counts[:]
-        twin.hands = [hand[:] for hand in self.hands]
-        return twin
+        """Return an independent round in the same state, which writes to a copied game's inboxes and tallies."""
+        clone = copy.copy(self)
+        clone.inboxes, clone.tallies = inboxes, tallies
+        clone.pile, clone.discards, clone.counts = self.pile[:], self.discards[:], self.counts[:]
+        clone.hands = [hand[:] for hand in self.hands]
+        return clone
 
     def apply(self, move: Move) -> None:
         """Carry out a move whose choice is in `legal`, and run on to the next question."""
         seat = self.seat
         if move >= DRAW:
-            self._act(seat, move)
+            self._apply_other(seat, move)
             return
         play = move if move < UNO else move - UNO
-        card, color, self._fits, action = _EFFECTS[play]
+        card, color, self._playable, action = _EFFECTS[play]
         hand = self.hands[seat]
         hand.remove(card)
         left = len(hand)
@@ -113,10 +126,10 @@ class Round:
         elif left == 1 and move == play:
             self._miss_call(seat)
         else:
-            self._carry_out(seat)
+            self._resolve_top_card(seat)
 
-    def _act(self, seat: int, move: Move) -> None:
-        """Any move but a play."""
+    def _apply_other(self, seat: int, move: Move) -> None:
+        """Carry out a move that is not the play of a card."""
         if move == DRAW:
             self.tallies[seat].draws_by_choice += 1
             if not self._draw_for_turn(seat):
@@ -132,7 +145,7 @@ class Round:
             self._challenge(seat)
         else:
             self.color = moves.NAME_COLOR[move]
-            self._fits = _FITS[self.top, self.color]
+            self._playable = _PLAYABLE[self.top, self.color]
             emit(self.inboxes, event("color", seat=seat, color=self.color))
             self._begin_turn(seat)
 
@@ -169,9 +182,9 @@ class Round:
         while self._turns_left:
             self._turns_left -= 1
             hand = self.hands[seat]
-            fits, entries, legal = self._fits, PLAY_ENTRIES[1 if len(hand) == 2 else 0], {}
+            playable, entries, legal = self._playable, PLAY_ENTRIES[1 if len(hand) == 2 else 0], {}
             for card in hand:
-                if card in fits:
+                if card in playable:
                     legal[card] = entries[card]
             if legal:
                 # A bluff needs a card of the colour, so there is always an honest play beside it.
@@ -187,7 +200,7 @@ class Round:
         self.seat = NOBODY
 
     def _offer(self, seat: int, phase: Phase, playable: list[Card], others: Legal) -> bool:
-        """Ask the seat to play one of `playable` or do one of the `others`. Says whether any card can be played."""
+        """Ask the seat to play one of `playable` or do one of the `others`. Return whether it can play a card."""
         hand = self.hands[seat]
         entries, legal = PLAY_ENTRIES[len(hand) == 2], {}
         for card in playable:
@@ -199,7 +212,7 @@ class Round:
         return len(legal) > len(others)
 
     def _mark_bluff(self, legal: Legal, hand: list[Card]) -> None:
-        """If the W+4 would be a bluff, move it to the end, or take it out."""
+        """If the W+4 would be a bluff, move it to the end of `legal`, or remove it where bluffs are forbidden."""
         if self._would_bluff(hand):
             del legal[WILD_DRAW_FOUR]
             if self.rules.wild_draw_four == "challenge":
@@ -209,7 +222,7 @@ class Round:
         return self.rules.wild_draw_four != "free" and not OF_COLOR[self.color].isdisjoint(hand)
 
     def _draw_for_turn(self, seat: int) -> bool:
-        """Draw for the turn. Either the seat is asked about a playable card, or it has passed."""
+        """Draw for the seat's turn. Return True if it is asked about a playable card, False if it has passed."""
         hand, inboxes = self.hands[seat], self.inboxes
         while self.pile or self._reshuffle():
             card = self.pile.pop()
@@ -218,7 +231,7 @@ class Round:
             for inbox in inboxes:
                 inbox.append(DREW_A_CARD[seat])
             inboxes[seat][-1] = DREW[seat][card]
-            if card in self._fits and self._offer(seat, "drawn", [card], _PASS):
+            if card in self._playable and self._offer(seat, "drawn", [card], _PASS):
                 return True
             if not self.rules.draw_until_playable:
                 break
@@ -227,19 +240,19 @@ class Round:
         return False
 
     def _prepare_action(self, seat: int, card: Card, action: str) -> None:
-        """The part of an action that changes at once, while the old colour is still in force."""
+        """Reverse the direction or add to the penalty. This runs while the old colour is still in force."""
         if action == REVERSE:
             self.direction = -self.direction
         elif action != SKIP:
-            self.pending += _PENALTY[action]
+            self.pending += PENALTIES[action]
             self.previous_color = self.color
             if card == WILD_DRAW_FOUR:
                 self._player, self._shown = seat, self.hands[seat][:]
                 self._bluffed = self._would_bluff(self._shown)
                 self.tallies[seat].bluffs += self._bluffed
 
-    def _carry_out(self, player: int) -> None:
-        """The skip or the penalty of the top card, if it has one."""
+    def _resolve_top_card(self, player: int) -> None:
+        """Apply the top card's skip or penalty, if it has one, and go on to the next question."""
         victim, action = (player + self.direction) % self.seats, _ACTION[self.top]
         if self.pending:
             self._face_penalty(victim)
@@ -269,7 +282,7 @@ class Round:
         if self.rules.uno_penalty:
             self.seat, self.phase, self.legal = self._after(seat), "catch", _CATCH_OR_PASS
         else:
-            self._carry_out(seat)
+            self._resolve_top_card(seat)
 
     def _answer_missed_call(self, seat: int, caught: bool) -> None:
         if caught:
@@ -277,7 +290,7 @@ class Round:
             emit(self.inboxes, event("catch", seat=seat, against=self._player))
             self._draw(self._player, self.rules.uno_penalty, "uno")
         if caught or self._after(seat) == self._player:
-            self._carry_out(self._player)
+            self._resolve_top_card(self._player)
         else:
             self.seat = self._after(seat)
 
@@ -326,7 +339,7 @@ class Round:
         return cards
 
     def _reshuffle(self) -> bool:
-        """Put the discards beneath the pile. Says whether there were any."""
+        """Shuffle the discards and put them beneath the pile. Return whether there were any."""
         if not self.discards:
             return False
         self._reshuffles += 1

@@ -6,6 +6,7 @@ import pytest
 from rich.console import Console
 
 from arena.cli.human import Human, QuitError
+from arena.uno import Rules
 from tests.harness import actor
 
 
@@ -28,10 +29,10 @@ def test_a_person_plays_a_game_to_its_end_and_is_caught_without_a_call(folder):
 
 def answer(legal, *typed, phase="play"):
     message = {"events": [], "phase": phase, "seat": 0, "direction": 1, "counts": [2, 1], "top": "R1", "color": "R"}
-    reporter, lines = io.StringIO(), iter(typed)
-    human = Human(["Player", "bot"], Console(file=reporter, force_terminal=True), lambda _: next(lines))
+    screen, lines = io.StringIO(), iter(typed)
+    human = Human(["Player", "bot"], Rules(), Console(file=screen, force_terminal=True), lambda _: next(lines))
     reply = human.choose(message | {"hand": ["R7", "W"], "pending": 0, "legal": legal})
-    assert re.search(r"\x1b\[[\d;]*41mR7", reporter.getvalue())  # on red
+    assert re.search(r"\x1b\[[\d;]*41mR7", screen.getvalue())  # on red
     return reply
 
 

@@ -7,10 +7,10 @@ import pytest
 
 from arena.model.settings import Limits
 from arena.protocol import lines
+from arena.protocol.lines import with_unknown_parts
 from arena.protocol.messages import MESSAGE, REPLY, json_schemas
-from arena.protocol.unknown import with_unknown_parts
 from arena.referee import faults
-from arena.referee.conversation import decode
+from arena.referee.connection import decode
 from arena.uno import Game, Rules
 from tests.harness import need
 from tests.protocol_files import FOLDER, generated

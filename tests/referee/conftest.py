@@ -36,7 +36,7 @@ class Arena:
 
 def arena_at(level, tmp_path_factory):
     with Sandbox(policy(level)) as sandbox:
-        yield Arena(BotExecutor(sandbox, Builder(tmp_path_factory.mktemp("bundles"))))
+        yield Arena(BotExecutor(sandbox, Builder(tmp_path_factory.mktemp("snapshots"))))
 
 
 @pytest.fixture(scope="module", params=["full", "confined"])

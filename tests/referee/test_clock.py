@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from arena.referee import conversation
+from arena.referee import connection
 from tests.harness import actor, wait_until
 
 NO_BANK = {"move_ms": 40, "bank_ms": 0}
@@ -63,16 +63,16 @@ def test_it_can_with_no_sandbox(open_arena):
 
 
 def test_a_game_that_the_host_spoils_is_played_again_with_fresh_processes(arena, monkeypatch):
-    honest, real, spoiled = arena.play(actor(), actor()), conversation.Conversation.reply_in_time, []
+    honest, real, spoiled = arena.play(actor(), actor()), connection.Connection.reply_in_time, []
 
     def overdue_once(self, watch, limit, last_chance):
         if "move_ms" in limit and not spoiled:
             spoiled.append(self.process)
-            raise conversation.OverdueError
+            raise connection.OverdueError
         assert self.process not in spoiled
         return real(self, watch, limit, last_chance)
 
-    monkeypatch.setattr(conversation.Conversation, "reply_in_time", overdue_once)
+    monkeypatch.setattr(connection.Connection, "reply_in_time", overdue_once)
     [record] = arena.play(actor(), actor())
     assert spoiled and (record.moves, record.faults) == (honest[0].moves, ())
 

@@ -76,10 +76,10 @@ def test_output_that_is_taken_back_before_it_is_read_is_no_error(arena):
     player = arena.executor.player(arena.bot(actor()), Rules(), Limits())
     player.start()
     try:
-        channel = player.conversation.channel
-        channel.poller = SimpleNamespace(poll=lambda _: [(channel.process.stdout, select.POLLIN)])
-        channel.wait(0)
-        assert (channel.received, channel.closed) == (b"", False)
+        connection = player.connection
+        connection.poller = SimpleNamespace(poll=lambda _: [(connection.process.stdout, select.POLLIN)])
+        connection.wait(0)
+        assert (connection.received, connection.closed) == (b"", False)
     finally:
         player.stop()
 
@@ -90,9 +90,9 @@ def test_a_message_larger_than_the_pipe_reaches_a_paused_bot(arena):
     player.start()
     try:
         player.pause()
-        player.tell(json.dumps({"type": "end", "events": [{"event": "x" * 200_000}]}).encode() + b"\n")
+        player.send(json.dumps({"type": "end", "events": [{"event": "x" * 200_000}]}).encode() + b"\n")
         turn = {"type": "turn", "events": [{"event": "x" * 200_000}], "legal": [{"action": "draw"}]}
-        assert player.conversation.process.paused
+        assert player.connection.process.paused
         assert player.ask(json.dumps(turn).encode() + b"\n") == 128
     finally:
         player.stop()

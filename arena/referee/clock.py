@@ -9,15 +9,18 @@ import time
 from arena.sandbox.meter import REAPED_ERROR_NS, Meter, own_wait
 
 MS = 1_000_000
+QUICK_NS = MS  # a reply this quick is within every limit, so it needs no stopwatch
 
 _LAP_NS = 10 * MS
 _SHORT_LAP_NS = 2 * MS  # a process that exits takes its clocks with it, so a bot that forks is read more often
 _SUSPENDED_NS = 50 * MS
 _NEGLIGIBLE_NS = MS // 10
+_TIMED_REPLIES = 8
+_OUT_OF_TURN_NS = MS // 20  # allowed for each reply: every bot takes a little time to get back to its read
 
 
 class Stopwatch:
-    """Times one reply. `spent` is the charge so far, `computed` its processor time, `wall` the host's waking time."""
+    """Times one reply. `spent` is the charge so far, `computed` its processor time, `wall` the time elapsed."""
 
     def __init__(self, meter: Meter, allowed: int) -> None:
         self.allowed = allowed
@@ -30,7 +33,7 @@ class Stopwatch:
         self._lap_start = time.monotonic_ns()
 
     def ms_to_lap(self) -> float:
-        """How long the referee may sleep. Zero or less when a lap is due."""
+        """Milliseconds until the next lap is due, which the referee may sleep. Zero or less when it is due."""
         return (self._lap_start + self._lap_length() - time.monotonic_ns()) / MS
 
     def lap(self) -> None:
@@ -57,7 +60,7 @@ class Stopwatch:
         self._changes, self._doubts = meter.changes, meter.doubts
 
     def _count_reaped(self) -> None:
-        """Children too short-lived to be seen still show, roughly, in their parents' totals."""
+        """Charge for children too short-lived to be measured, whose time shows roughly in their parents' totals."""
         total = self._meter.cpu_with_reaped()
         if self._with_reaped is None:
             self._with_reaped = total - self.computed
@@ -71,3 +74,31 @@ class Stopwatch:
 def _own_time() -> int:
     """Time that the referee ran or waited to run. It shares the bot's core, and may be what the bot waits for."""
     return time.thread_time_ns() + own_wait()
+
+
+class TimingPolicy:
+    """Decides whether a bot's next replies need the stopwatch. `cpu`, `charged` and `replies` are running totals.
+
+    A game's bots share one core, and most reply in microseconds. One that is slower, or computes out of turn, is timed
+    for its next `replies_to_time` replies: the others are paused while it thinks, and it is paused once it replies.
+    """
+
+    def __init__(self, cpu: int, charged: int, replies: int) -> None:
+        self.replies_to_time = _TIMED_REPLIES
+        self._next_penalty = 8 * _TIMED_REPLIES
+        self._cpu, self._charged, self._replies = cpu, charged, replies
+
+    def uncharged_cpu(self, cpu: int, charged: int) -> int:
+        """The bot's processor time since the last reading, less the time charged for its turns."""
+        return max(0, cpu - self._cpu - (charged - self._charged))
+
+    def after_inspection(self, cpu: int, charged: int, replies: int) -> None:
+        """Time the bot if it computed out of turn, and twice as long for each repeat, so that it gains little."""
+        if self.uncharged_cpu(cpu, charged) > MS + (replies - self._replies) * _OUT_OF_TURN_NS:
+            self.replies_to_time, self._next_penalty = self._next_penalty, 2 * self._next_penalty
+        self._cpu, self._charged, self._replies = cpu, charged, replies
+
+    def after_timed_reply(self, spent: int, cpu: int, charged: int, replies: int) -> None:
+        """Count down the replies to time, or start the count again if this reply was slow."""
+        self.replies_to_time = max(self.replies_to_time - 1, _TIMED_REPLIES if spent > QUICK_NS // 2 else 0)
+        self._cpu, self._charged, self._replies = cpu, charged, replies

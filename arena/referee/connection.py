@@ -1,0 +1,184 @@
+"""Talking to a bot's process through its pipes. No call blocks past its time limit, or buffers much output."""
+
+import contextlib
+import fcntl
+import os
+import re
+import select
+import sys
+import termios
+from time import monotonic_ns
+
+from arena.protocol import lines
+from arena.protocol.lines import MAX_REPLY_BYTES, Message
+from arena.referee import faults
+from arena.referee.clock import MS, Stopwatch
+from arena.referee.faults import FaultError, OverdueError
+from arena.sandbox.process import Process
+
+_BLANK = re.compile(rb"(?:\s+|\xef\xbb\xbf)*")  # white space and byte-order marks
+_INSPECTION_NS = 20 * MS
+_EXIT_REPORT_S = 1
+
+
+class Connection:
+    """Sends lines to one process, waits for its replies, and names the fault when no good reply comes."""
+
+    def __init__(self, process: Process) -> None:
+        self.process = process
+        self.next_inspection = 0
+        self.unsent = b""
+        self.received = b""
+        self.closed = False  # whether the bot has closed its stdout
+        self._skipped = 0  # blank bytes since its last line
+        self.poller = select.poll()
+        self.poller.register(process.stdout, select.POLLIN)
+        self.poller.register(process.stderr, select.POLLIN)
+
+    def flush(self) -> bool:
+        """Write as much as the pipe will take. Return whether it took anything."""
+        if not self.unsent:
+            return False
+        try:
+            sent = os.write(self.process.stdin, self.unsent)
+        except (BlockingIOError, BrokenPipeError):
+            return False
+        self.unsent = self.unsent[sent:]
+        return True
+
+    def wait(self, milliseconds: float) -> None:
+        """Sleep until the bot writes, or makes room for what is unsent, and read what it wrote."""
+        process, writing = self.process, bool(self.unsent)
+        if writing:
+            self.poller.register(process.stdin, select.POLLOUT)
+        ready = self.poller.poll(milliseconds)
+        if writing:
+            self.poller.unregister(process.stdin)
+            if ready and all(stream == process.stdin and flags != select.POLLOUT for stream, flags in ready):
+                ready = self.poller.poll(milliseconds)  # it closed its stdin, which would wake us for ever
+        for stream, _ in ready:
+            if stream == process.stdout:
+                with contextlib.suppress(BlockingIOError):  # a bot can read its own output back out of the pipe
+                    self.receive(os.read(stream, MAX_REPLY_BYTES))
+            elif stream == process.stderr and process.drain_stderr() is None:
+                self.poller.unregister(stream)
+
+    def receive(self, data: bytes) -> None:
+        """Buffer the result of a read from the bot's stdout, where no bytes means that it closed."""
+        if not data and not self.closed:
+            self.closed = True
+            self.poller.unregister(self.process.stdout)
+        if len(self.received) <= MAX_REPLY_BYTES + 2:
+            self.received += data
+
+    def next_line(self) -> bytes | None:
+        """The next whole line that is not blank, with its newline. An overlong one comes as soon as that is clear.
+
+        Raises FaultError after as much blank output, which would otherwise keep the referee busy off the bot's clock.
+        """
+        rest = _BLANK.sub(b"", self.received, count=1)
+        self._skipped += len(self.received) - len(rest)
+        if self._skipped > MAX_REPLY_BYTES:
+            raise faults.too_long(b"")
+        end = rest.find(b"\n") + 1 or (len(rest) if len(rest) > MAX_REPLY_BYTES + 1 else 0)
+        self.received = rest[end:]
+        if end:
+            self._skipped = 0
+        return rest[:end] or None
+
+    def unread(self) -> int:
+        """Bytes meant for the bot that it has not read. Where the system cannot tell, those not yet written."""
+        try:
+            in_pipe = int.from_bytes(fcntl.ioctl(self.process.stdin, termios.FIONREAD, bytes(4)), sys.byteorder)
+        except OSError:
+            in_pipe = 0
+        return in_pipe + len(self.unsent)
+
+    def reply_before(self, deadline: int) -> bytes | None:
+        """The reply, if it comes before the monotonic clock reaches `deadline`."""
+        self.process.resume()
+        self.flush()
+        while monotonic_ns() < deadline and not self.closed:
+            if reply := self.next_line():
+                return reply
+            self.wait(1)
+        return None
+
+    def reply_in_time(self, watch: Stopwatch, limit: str, last_chance: bool) -> bytes:
+        """The reply. Raises FaultError if it does not come within the time that `limit` names.
+
+        Raises OverdueError if the host seems to be at fault, unless this is the `last_chance`.
+        """
+        self.process.resume()
+        self.flush()
+        out_of_time = False
+        while not (reply := self.next_line()):
+            if self.closed or (out_of_time and self.process.exit_status() is not None):
+                status = self.process.exit_status(_EXIT_REPORT_S)
+                raise faults.crash(status, self.process.stderr_tail(), self.received)
+            if out_of_time:
+                raise faults.timeout(limit, self.received, self.unread() > 0, watch.computed > watch.spent // 2)
+            out_of_time = watch.ms_to_lap() <= 0 and self._time_is_up(watch, last_chance)
+            # Even when time is up, look once more: it may be the referee that was late.
+            self.wait(0 if out_of_time else max(0, watch.ms_to_lap()))
+            if self.flush():  # a long message is free while the bot keeps reading it
+                watch.lap()
+                watch.spent = watch.computed = 0
+                out_of_time = False
+        watch.lap()
+        if watch.computed > watch.allowed:
+            raise faults.timeout(limit, b"", unread=False, computing=True)
+        return reply
+
+    def check_quota(self) -> None:
+        """Raise FaultError if the process is over its limit on memory, processes or scratch space."""
+        self.next_inspection = monotonic_ns() + _INSPECTION_NS
+        if excess := self.process.excess():
+            raise faults.resources(excess)
+
+    def has_not_read(self, request: bytes) -> bool:
+        """Whether all of the latest request is still unread."""
+        return self.unread() >= len(request)
+
+    def fault_for(self, request: bytes, reply: bytes) -> FaultError:
+        """The fault for a reply that is not legal. If it came too soon or more follows, it was stray output."""
+        too_soon = self.has_not_read(request)
+        self.wait(0)
+        if too_soon or not lines.is_blank(self.received):
+            return faults.unasked(reply)
+        return faults.illegal(request, reply)
+
+    def has_caught_up(self) -> bool:
+        """Whether the bot has read all that it was sent, after yielding the core to it once."""
+        if self.unread() and not self.process.paused:
+            os.sched_yield()
+        return not self.unread()
+
+    def await_exit(self, milliseconds: float) -> bool:
+        """Let the bot read the last of its input, wait about `milliseconds`, and return whether it has exited."""
+        self.process.resume()
+        self.flush()
+        if not self.unsent:
+            self.process.close_stdin()
+        if not self.closed:
+            self.wait(milliseconds)
+        return self.closed and self.process.exit_status(milliseconds / 1000) is not None
+
+    def _time_is_up(self, watch: Stopwatch, last_chance: bool) -> bool:
+        watch.lap()
+        if monotonic_ns() > self.next_inspection:
+            self.check_quota()
+        overdue = watch.wall > 10_000 * MS + 20 * watch.allowed
+        if overdue and not last_chance:
+            raise OverdueError
+        return overdue or watch.spent > watch.allowed
+
+
+def decode(reply: bytes) -> Message:
+    """The JSON object in a reply. Raises FaultError if the reply is too long or malformed."""
+    if len(reply.rstrip(b"\r\n")) > MAX_REPLY_BYTES:
+        raise faults.too_long(reply)
+    try:
+        return lines.decode(reply)
+    except lines.MalformedReplyError as error:
+        raise faults.malformed(str(error), reply) from None
