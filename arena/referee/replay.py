@@ -27,7 +27,7 @@ class Replay:
         """Yield the events since the last move, and the next move (None at the end). Raises DamagedDataError."""
         engine, seat = self.engine, 0
         for move in self.game.record.moves:
-            yield _events_since_move(engine, seat), move
+            yield events_since_move(engine, seat), move
             seat = engine.seat
             try:
                 engine.apply(move)
@@ -35,10 +35,10 @@ class Replay:
                 raise DamagedDataError(f"move {len(engine.moves) + 1} of game {self.game.id} is not legal") from None
         if engine.seat != NOBODY:
             raise DamagedDataError(f"the moves of game {self.game.id} stop before its end")
-        yield _events_since_move(engine, seat), None
+        yield events_since_move(engine, seat), None
 
 
-def _events_since_move(engine: Engine, mover: int) -> list[Views]:
+def events_since_move(engine: Engine, mover: int) -> list[Views]:
     """The events since the move that `mover` has just made. At the start of a game, any seat will do."""
     count = len(engine.inboxes[mover])
     seen = [map(orjson.loads, inbox[len(inbox) - count :]) for inbox in engine.inboxes]

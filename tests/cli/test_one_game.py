@@ -10,6 +10,7 @@ from arena.uno import Rules
 from tests.harness import actor
 
 
+@pytest.mark.slow
 def test_watching_shows_stderr_before_the_move_that_it_led_to(folder):
     folder.contest({"mine": actor("diary")})
     lines = folder.arena("watch", "mine", "--contest", ".", "--seed", "fixed").stdout.splitlines()
@@ -19,6 +20,7 @@ def test_watching_shows_stderr_before_the_move_that_it_led_to(folder):
     assert not any("greedy holds" in line for line in lines)
 
 
+@pytest.mark.slow
 def test_a_person_plays_a_game_to_its_end_and_is_caught_without_a_call(folder):
     typed = "nonsense\n" + "1 r\n" * 500
     shown = folder.arena("play", "greedy", "--rounds", 4, "--seed", "fixed", typed=typed).stdout

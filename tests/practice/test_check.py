@@ -13,6 +13,8 @@ from arena.render.check import full_report
 from arena.uno import Rules
 from tests.harness import ARENA, ROOT, actor, need
 
+pytestmark = pytest.mark.slow
+
 SHORT = Settings(name="cup", rules=Rules(rounds=2, max_turns=200))
 
 

@@ -16,6 +16,7 @@ from tests.harness import need
 from tests.protocol_files import FOLDER, generated
 
 
+@pytest.mark.slow
 def test_the_generated_files_are_fresh():
     for name, text in generated().items():
         assert (FOLDER / name).read_text() == text, f"protocol/{name} is stale: run `make protocol`"
@@ -32,6 +33,7 @@ def test_the_transcript_and_the_examples_fit_the_schemas():
     assert not validators["<"].is_valid({"action": "play", "card": "R10"})
 
 
+@pytest.mark.slow
 def test_the_fast_path_sends_just_what_the_models_define():
     chance, events, phases = random.Random(1), set(), set()
     for seed in range(12):

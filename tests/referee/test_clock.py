@@ -12,6 +12,8 @@ import pytest
 from arena.referee import connection
 from tests.harness import actor, wait_until
 
+pytestmark = pytest.mark.slow
+
 NO_BANK = {"move_ms": 40, "bank_ms": 0}
 SPIN = "import time; end = time.monotonic() + 60\nwhile time.monotonic() < end: pass"
 

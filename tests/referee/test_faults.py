@@ -10,6 +10,8 @@ from arena.uno import Rules
 from tests.harness import actor
 from tests.processes import adopting_orphans
 
+pytestmark = pytest.mark.slow
+
 TIGHT = {"move_ms": 100, "bank_ms": 0}
 
 

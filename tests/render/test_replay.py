@@ -1,7 +1,11 @@
 import json
 import re
 
+import pytest
+
 from tests.harness import actor, dice
+
+pytestmark = pytest.mark.slow
 
 
 def test_wire_is_exactly_what_the_seat_was_sent(folder):

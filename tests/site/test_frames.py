@@ -31,6 +31,7 @@ def test_the_table_is_the_engines_at_every_question(seats, rules):
         assert [sorted(hands[seat].split()) for seat in range(seats)] == [sorted(hand) for hand in real.hands]
         assert (table["top"], table["pile"], table["direction"]) == (real.top, len(real.pile), real.direction)
         assert (table["round"], table["color"]) == (real.number, real.color or "W")
+        assert table["pending"] == real.pending
     assert next(frames, None) is None
     assert table["scores"] == [stats.score for stats in game.record.stats]
     assert table.get("forfeited", []) == list(replay.engine.forfeits)

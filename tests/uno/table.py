@@ -65,7 +65,7 @@ def reply_of(words):
     return reply
 
 
-class Table:
+class ScriptedGame:
     """An engine, seen through its messages."""
 
     def __init__(self, seats, deal, absent=(), **options):
@@ -123,7 +123,7 @@ class Table:
             self.answer(self.turn["legal"][0])
 
     def copy(self):
-        twin = object.__new__(Table)
+        twin = object.__new__(ScriptedGame)
         twin.engine, twin.seats, twin._sent = self.engine.copy(), self.seats, [sent[:] for sent in self._sent]
         return twin
 
@@ -149,7 +149,7 @@ class Table:
 def opening(*hands, top="R5", pile="", spare=40, absent=(), **options):
     """A one-round game, just dealt. See `deck`."""
     stacked = Stacked(deck(*hands, top=top, pile=pile, spare=spare))
-    return Table(len(hands), stacked, absent, **{"rounds": 1} | options)
+    return ScriptedGame(len(hands), stacked, absent, **{"rounds": 1} | options)
 
 
 def ending(*hands, pile="", **options):

@@ -7,7 +7,7 @@ import pytest
 
 from arena.uno.cards import DECK
 from arena.uno.deal import Deal
-from tests.uno.table import Table
+from tests.uno.table import ScriptedGame
 
 PINNED = Deal(b"pinned")
 
@@ -53,7 +53,7 @@ def test_a_bots_seed_is_below_2_to_the_31():
 
 
 def test_each_round_of_a_deal_opens_with_the_same_cards_however_it_is_played():
-    eager, reluctant = (Table(3, PINNED, rounds=3, max_turns=400) for _ in range(2))
+    eager, reluctant = (ScriptedGame(3, PINNED, rounds=3, max_turns=400) for _ in range(2))
     eager.play_out()
     while not reluctant.over:
         reluctant.answer(reluctant.turn["legal"][-1])
@@ -73,6 +73,6 @@ def test_shuffles_never_change():
 
 @pytest.mark.parametrize("scores", [[293, 509], [214, 62, 608, 372], [0, 0, 0, 0, 572, 0, 0, 360, 0, 0]], ids=len)
 def test_whole_games_never_change(scores):
-    table = Table(len(scores), PINNED)
+    table = ScriptedGame(len(scores), PINNED)
     table.play_out()
     assert table.last("game_end")["scores"] == scores

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.uno.table import Stacked, Table, deck, ending, opening
+from tests.uno.table import ScriptedGame, Stacked, deck, ending, opening
 
 RUN = "RS RS RS RS RS RS R1"  # at two seats, it goes out in one go
 
@@ -15,7 +15,7 @@ def worth(points):
 def stalls(*rounds, **options):
     """A game in which nobody can play or draw, so that each round stalls with hands of these worths."""
     decks = [deck(*map(worth, hands), top="R9", spare=0) for hands in rounds]
-    return Table(len(rounds[0]), Stacked(*decks), **{"rounds": len(rounds), "max_turns": 5} | options)
+    return ScriptedGame(len(rounds[0]), Stacked(*decks), **{"rounds": len(rounds), "max_turns": 5} | options)
 
 
 def test_the_seat_that_goes_out_scores_the_other_hands():
@@ -96,7 +96,7 @@ def test_the_lowest_hand_wins_a_stall_and_among_equals_the_first_after_the_deale
 
 
 def test_a_tied_stall_counts_upwards_whatever_the_direction():
-    table = Table(4, Stacked(deck(*map(worth, (9, 4, 4, 9)), top="RR", spare=0)), rounds=1, max_turns=3)
+    table = ScriptedGame(4, Stacked(deck(*map(worth, (9, 4, 4, 9)), top="RR", spare=0)), rounds=1, max_turns=3)
     assert table.last("round_end")["winner"] == 1
 
 
@@ -109,7 +109,7 @@ def test_the_third_stall_ends_the_game(options):
 
 def test_the_stalls_that_end_a_game_need_not_be_in_a_row():
     stuck, won = deck(worth(1), worth(2), top="R9", spare=0), deck(worth(2), RUN, top="R9")
-    table = Table(2, Stacked(stuck, won, stuck, won, stuck, won), max_turns=7)
+    table = ScriptedGame(2, Stacked(stuck, won, stuck, won, stuck, won), max_turns=7)
     table.play_out()
     assert [event["stalled"] for event in table.events(kind="round_end")] == [True, False, True, False, True]
 
@@ -119,7 +119,7 @@ def test_the_stalls_that_end_a_game_need_not_be_in_a_row():
     [({"target": 40}, 40), ({"target": 41}, 80), ({}, 520), ({"target": 1, "rounds": 3}, 120), ({"rounds": 14}, 560)],
 )
 def test_a_game_ends_at_the_target_or_after_its_rounds(options, score):
-    table = Table(2, Stacked(deck(RUN, worth(40), top="R9", pile="G0")), **options)
+    table = ScriptedGame(2, Stacked(deck(RUN, worth(40), top="R9", pile="G0")), **options)
     table.play_out()
     assert table.last("game_end") == {"event": "game_end", "scores": [score, 0], "ranks": [1, 2]}
 

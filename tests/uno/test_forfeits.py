@@ -3,7 +3,7 @@
 import pytest
 
 from arena.uno import IllegalMoveError
-from tests.uno.table import Stacked, Table, deck, ending, opening
+from tests.uno.table import ScriptedGame, Stacked, deck, ending, opening
 
 
 def result(table):
@@ -13,7 +13,7 @@ def result(table):
 
 
 def test_with_one_seat_left_the_game_ends_at_once_and_the_leader_who_forfeited_is_last():
-    table = Table(2, Stacked(deck("RS RS RS RS RS RS R1", ""), deck("R1", "R2")))
+    table = ScriptedGame(2, Stacked(deck("RS RS RS RS RS RS R1", ""), deck("R1", "R2")))
     table.do(*["0 RS uno"] * 6, "0 R1", "1 R2")
     assert table.do("0 forfeit") == ["forfeit 0", "game_end"]
     assert result(table) == ([63, 0], [2, 1])

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from arena.uno.cards import DECK, points
-from tests.uno.table import Stacked, Table, deck, opening
+from tests.uno.table import ScriptedGame, Stacked, deck, opening
 
 
 def test_the_deck_is_the_classic_108():
@@ -76,14 +76,14 @@ def test_each_wild_draw_four_turned_up_goes_to_a_place_of_its_own():
             return {1: 3, 2: 1}[nth]  # cards beneath it
 
     stacked = Scattering(deck("G1", "G2", top="W+4", pile="W+4 G3 B1 B2 B4 B5", spare=0))
-    table = Table(2, stacked, max_turns=6, rounds=1)
+    table = ScriptedGame(2, stacked, max_turns=6, rounds=1)
     while not table.over:
         table.answer(next(entry for entry in table.turn["legal"] if entry["action"] != "play"))
     assert [hand[7:] for hand in table.last("round_end")["hands"]] == [["B1", "B2", "W+4"], ["W+4", "B4", "B5"]]
 
 
 def test_the_deal_moves_up_and_every_round_starts_in_direction_1():
-    table = Table(3, Stacked(deck(*["RR " * 7] * 3)), rounds=5)
+    table = ScriptedGame(3, Stacked(deck(*["RR " * 7] * 3)), rounds=5)
     openings = []
     while not table.over:
         turn = table.turn

@@ -1,14 +1,19 @@
 """What holds in every game, under every mix of options, with seeded erratic players."""
 
+import re
 from random import Random
 
 import pytest
 
+from arena.referee.replay import events_since_move, open_view
 from arena.uno import Rules
 from arena.uno.cards import DECK
 from arena.uno.deal import Deal
-from tests.uno.table import MIXES, Stacked, Table
+from arena.uno.table import Table
+from tests.uno.table import MIXES, ScriptedGame, Stacked
 from tests.uno.witness import FIELDS, Witness
+
+pytestmark = pytest.mark.slow
 
 MOST_DECISIONS = 20_000  # far more than three stalled rounds take
 
@@ -30,7 +35,7 @@ def erratic(turn, rng, hoarding=0.1):
 def start(seats, mix, **options):
     rng = Random(f"{seats} {mix}")
     options = {"target": 150, "max_turns": 120} | mix | options
-    return Table(seats, Deal(rng.randbytes(8)), **options), Rules(**options), rng
+    return ScriptedGame(seats, Deal(rng.randbytes(8)), **options), Rules(**options), rng
 
 
 def witnessed(seats, mix, hoarding, **options):
@@ -70,13 +75,53 @@ def test_erratic_play_reaches_every_event_and_phase():
 
 
 @every(MIXES)
-def test_swapping_hidden_cards_changes_nothing_that_the_seat_is_sent(mix):
+def test_a_seat_is_sent_nothing_of_the_cards_hidden_from_it(mix):
     table, _, rng = start(3, mix, rounds=1, max_turns=60)
+    deck = table.engine.deal.deck(1)[::-1]
     while not table.over:
-        twin = table.copy()
-        twin.swap_hidden_cards(rng)
-        assert twin.turn == table.turn
+        clone = table.copy()
+        clone.swap_hidden_cards(rng)
+        assert clone.turn == table.turn
         table.answer(erratic(table.turn, rng))
+    # A swap cannot change the events that are already written, so every card that they name is accounted for.
+    for seat in range(3):
+        for event in table.events(seat):
+            named, kind = re.findall(r"'([RYGB][0-9SR]|[RYGB]\+2|W|W\+4)'", str(event)), event["event"]
+            if kind == "round_start":
+                assert named == [*deck[7 * seat : 7 * seat + 7], event["top"]]
+            elif kind == "play":
+                assert named == [event["card"]]
+            elif kind != "round_end":
+                assert bool(named) == (kind in ("draw", "challenge") and event["seat"] == seat), (seat, event)
+
+
+@every(MIXES)
+@pytest.mark.parametrize(("seats", "hoarding"), [(2, 0.05), (10, 0.8)])
+def test_the_table_rebuilt_from_open_events_or_one_seats_is_the_engines(mix, seats, hoarding):
+    game, rules, rng = start(seats, mix, rounds=2 if seats == 2 else 1)
+    engine, mover, bluffs = game.engine, 0, 0
+    views = {None: Table(seats, rules), 1: Table(seats, rules)}
+    while True:
+        before, bluffs = bluffs, sum(tally.bluffs for tally in engine.tallies)
+        for index, seen in enumerate(events_since_move(engine, mover)):
+            for viewer, table in views.items():
+                table.apply(event := open_view(seen) if viewer is None else seen[viewer])
+                if index == 0 and event["event"] == "play" and not engine.forfeits:
+                    hidden = viewer not in (None, mover) and event["card"] == "W+4"
+                    assert table.bluff is (None if hidden and rules.wild_draw_four == "challenge" else bluffs > before)
+                if event["event"] == "challenge":
+                    assert (table.bluff, table.pending) == (event["guilty"], 0)
+        real = engine.round
+        for viewer, table in views.items():
+            assert table.hands == {seat: hand for seat, hand in enumerate(real.hands) if viewer in (None, seat)}
+            assert (table.counts, table.pile) == ([len(hand) for hand in real.hands], len(real.pile))
+            assert (table.top, table.color, table.direction) == (real.top, real.color, real.direction)
+            assert (table.pending, table.round, table.scores) == (real.pending, real.number, engine.scores)
+            assert table.forfeited == list(engine.forfeits)
+        if game.over:
+            break
+        mover = engine.seat
+        game.answer(erratic(game.turn, rng, hoarding))
 
 
 @every([mix for mix in MIXES if not mix["must_play"] and mix["wild_draw_four"] != "honest"])
@@ -86,10 +131,10 @@ def test_a_seat_cannot_tell_what_rivals_hold_or_whether_they_were_asked(mix):
     swapped = [*cards[-21:-7], *cards[14:-21], *cards[:14], *cards[-7:]]  # the rivals' hands for the pile's bottom
     accounts = []
     for deck in (cards, swapped):
-        table, turns = Table(3, Stacked(deck), rounds=1, max_turns=12, **mix), []
+        table, turns = ScriptedGame(3, Stacked(deck), rounds=1, max_turns=12, **mix), []
         while not table.over:
             turn = table.turn
-            turns += [turn] * (turn["seat"] == 0)
+            turns += [turn] if turn["seat"] == 0 else []
             table.answer(next(entry for entry in turn["legal"] if turn["seat"] == 0 or entry["action"] != "play"))
         accounts.append((turns, table.events(0)[:-2], table.last("round_end")["hands"]))
     assert accounts[0][:2] == accounts[1][:2]
