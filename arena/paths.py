@@ -1,4 +1,4 @@
-"""Where things are kept when the user does not say."""
+"""Default folders, and where the example bots are."""
 
 import os
 from pathlib import Path
@@ -9,7 +9,7 @@ DEFAULT_SITE = Path("site")
 
 
 def cache_folder() -> Path:
-    """For the builds and games of commands that have no results folder. It can be deleted at any time."""
+    """Return the folder for builds and games made outside a results folder. It can be deleted at any time."""
     return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "uno-arena").absolute()
 
 

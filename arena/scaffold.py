@@ -1,4 +1,4 @@
-"""`arena init` and `arena new`: files to start from. Neither overwrites anything."""
+"""`arena init` and `arena new`: writing a starter contest or bot. Neither overwrites a file."""
 
 import json
 import os
@@ -8,7 +8,7 @@ from arena.errors import UsageError
 from arena.paths import DEFAULT_SUBMISSIONS, example_bots, example_tournaments
 from arena.text import join_words, suggestion
 
-_OTHER_NAMES = {"py": "python", "js": "javascript", "node": "javascript", "c++": "cpp", "rs": "rust"} | {
+_LANGUAGE_ALIASES = {"py": "python", "js": "javascript", "node": "javascript", "c++": "cpp", "rs": "rust"} | {
     "golang": "go",
     "sh": "shell",
     "bash": "shell",
@@ -17,7 +17,7 @@ _SUBMISSIONS_NOTE = "Each folder, source file or archive in here plays as a bot.
 
 
 def init(folder: Path) -> None:
-    """Write a contest that runs as it is."""
+    """Write an example contest that is ready to run."""
     from arena.tournament.file import json_schema
 
     template = example_tournaments().read_text().replace("docs/", "").replace("# submissions:", "submissions:  ")
@@ -36,7 +36,7 @@ def init(folder: Path) -> None:
 def new(folder: Path, language: str) -> list[Path]:
     """Write a starter bot. Returns its files, the one to edit first."""
     starters = {path.name: path for path in sorted((example_bots() / "starters").iterdir())}
-    wanted = _OTHER_NAMES.get(language.lower(), language.lower())
+    wanted = _LANGUAGE_ALIASES.get(language.lower(), language.lower())
     if wanted not in starters:
         raise UsageError(f"There is no starter for '{language}'. {suggestion(language, starters)}")
     files = _files_in(starters[wanted])

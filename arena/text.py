@@ -1,4 +1,4 @@
-"""Small helpers for text that people read, some of it written by strangers."""
+"""Small helpers for text that people read, some of it untrusted."""
 
 import difflib
 import re
@@ -10,17 +10,17 @@ _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud8
 
 
 def escape_controls(text: str) -> str:
-    """Spell out whatever a terminal would obey rather than show. Tabs and line ends stay."""
+    """Escape the characters that a terminal would obey rather than show. Tabs and line ends stay."""
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def one_line(text: str) -> str:
-    """Harmless text with its white space folded, for a table cell or a sentence."""
+    """Escape control characters and collapse white space, for a table cell or a sentence."""
     return " ".join(escape_controls(text).split())
 
 
 def readable(data: bytes) -> str:
-    """Harmless text from bytes in no known encoding."""
+    """Decode bytes as UTF-8 for display, escaping control characters and undecodable bytes."""
     return escape_controls(data.decode(errors="backslashreplace"))
 
 
@@ -33,12 +33,12 @@ def clip(text: str, limit: int) -> str:
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
-    """`1 game`, `1,200 games`."""
+    """Write a number with its noun: `1 game`, `1,200 games`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def join_words(items: Iterable[str], last: str = "and", most: int = 8) -> str:
-    """`a, b and c`, naming at most `most`."""
+    """Join items as in `a, b and c`. With more than `most` items, the list ends as in `and 5 more`."""
     names = list(items)
     if len(names) > most:
         names[most - 1 :] = [f"{len(names) - most + 1} more"]
@@ -46,7 +46,7 @@ def join_words(items: Iterable[str], last: str = "and", most: int = 8) -> str:
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
-    """A sentence offering the nearest choice, or else all of them."""
+    """Return a sentence that offers the choice nearest to a mistyped word, or else lists the choices."""
     by_folded = {choice.casefold(): choice for choice in choices}
     typed = word.casefold()[:100]
     nearest = difflib.get_close_matches(typed, by_folded, n=1) or [

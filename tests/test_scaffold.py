@@ -21,6 +21,7 @@ TOOLCHAINS = {
 
 
 @pytest.mark.parametrize("language", TOOLCHAINS)
+@pytest.mark.slow
 def test_each_starter_passes_its_check_with_no_warning(executor, tmp_path, language):
     need(TOOLCHAINS[language])
     to_edit = scaffold.new(tmp_path / "bot", language)[0]
@@ -31,6 +32,7 @@ def test_each_starter_passes_its_check_with_no_warning(executor, tmp_path, langu
     assert result.warnings() == []
 
 
+@pytest.mark.slow
 def test_all_eight_play_one_tournament_and_make_the_same_choices(folder):
     """The checks above build and run them at the best level, so this takes the other."""
     need(*TOOLCHAINS.values())

@@ -1,4 +1,4 @@
-"""Listing a stranger's zip or tar. Nothing is extracted to disk, so no name in it can reach a real path."""
+"""Listing an untrusted zip or tar. Nothing is extracted to disk, so no name in it can reach a real path."""
 
 import bz2
 import gzip
@@ -14,17 +14,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from arena.bots.listing import (
-    MAX_LISTED,
-    MAX_LISTED_BYTES,
-    Entry,
-    File,
-    Link,
-    Parts,
-    shown,
-    too_big,
-    too_many,
-)
+from arena.bots.listing import MAX_LISTED, MAX_LISTED_BYTES, Entry, File, Link, Parts, quoted_path, too_big, too_many
 from arena.bots.names import decoded
 from arena.errors import BotError
 
@@ -47,11 +37,11 @@ def looks_packed(data: bytes) -> bool:
 
 
 def list_archive(data: bytes) -> Iterator[tuple[Parts, Entry]]:
-    """Everything in an archive but its folders, whatever its extension claims. Raises BotError."""
+    """List everything in an archive but its folders. Its bytes decide its format. Raises BotError."""
     for magic, kind in _UNSUPPORTED.items():
         if data.startswith(magic):
             raise BotError(f"It is a {kind} archive, which cannot be opened here. {_REPACK}")
-    with _blaming_damage():
+    with _reporting_damage():
         if data.startswith(b"PK") and not _is_tar(data):
             yield from _list_zip(data)
         else:
@@ -64,7 +54,7 @@ def _is_tar(data: bytes) -> bool:
 
 
 @contextmanager
-def _blaming_damage() -> Iterator[None]:
+def _reporting_damage() -> Iterator[None]:
     # The archive is in memory, so even an OSError is about its bytes and not about this machine.
     try:
         yield
@@ -85,7 +75,9 @@ def _blaming_damage() -> Iterator[None]:
 def _parts(name: str) -> Parts:
     parts = tuple(part for part in name.replace("\\", "/").split("/") if part not in ("", "."))
     if ".." in parts or "\0" in name or (parts and re.match(r"[/\\]|[A-Za-z]:[/\\]", name)):
-        raise BotError(f"{shown(parts[-2:])} would be unpacked outside the bot's folder. Pack it from that folder.")
+        raise BotError(
+            f"{quoted_path(parts[-2:])} would be unpacked outside the bot's folder. Pack it from that folder."
+        )
     return parts
 
 
@@ -115,7 +107,7 @@ def _read_zip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     # zipfile puts no bound on what the other methods expand to.
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise BotError(f"The zip uses an unusual compression method. {_REPACK}")
-    with _blaming_damage(), archive.open(member) as file:
+    with _reporting_damage(), archive.open(member) as file:
         return file.read(member.file_size + 1)
 
 
@@ -128,7 +120,7 @@ def _list_tar(stream: Any) -> Iterator[tuple[Parts, Entry]]:
         if block == bytes(tarfile.BLOCKSIZE):
             stream.read(2**20)  # reaching the end makes the decompressor check its checksum
             return
-        member = tarfile.TarInfo.frombuf(block, "latin-1", "strict")
+        member = tarfile.TarInfo.frombuf(block, "latin-1", "strict")  # keeps the names' bytes, for `decoded`
         if member.isdir() or member.issym() or member.islnk():
             member.size = 0  # whatever the header says, no data follows
         start = stream.tell()
@@ -149,7 +141,7 @@ def _list_tar(stream: Any) -> Iterator[tuple[Parts, Entry]]:
 
 
 def _extended(kind: bytes, data: bytes) -> dict[bytes, bytes]:
-    """What a GNU or a pax header says about the next member."""
+    """Return the path, link target and sparse flag that a GNU or pax header gives the next member."""
     if kind in b"LK":
         return {b"path" if kind == b"L" else b"linkpath": data.rstrip(b"\0")}
     return dict(re.findall(rb"(?m)^\d+ (path|linkpath|GNU\.sparse)[.=](.*)$", data)) if kind != b"g" else {}
@@ -159,7 +151,7 @@ def _tar_entry(member: tarfile.TarInfo, extended: dict[bytes, bytes], file: File
     parts = _parts(decoded(extended.get(b"path", member.name.encode("latin-1"))))
     target = decoded(extended.get(b"linkpath", member.linkname.encode("latin-1")))
     if member.type == tarfile.GNUTYPE_SPARSE or b"GNU.sparse" in extended:
-        raise BotError(f"{shown(parts)} is stored as a sparse file. Pack the bot again as a .zip.")
+        raise BotError(f"{quoted_path(parts)} is stored as a sparse file. Pack the bot again as a .zip.")
     if member.isdir() or not parts:
         return
     if member.issym():
@@ -171,6 +163,6 @@ def _tar_entry(member: tarfile.TarInfo, extended: dict[bytes, bytes], file: File
 
 
 def _read_tar(stream: Any, start: int, member: tarfile.TarInfo) -> bytes:
-    with _blaming_damage():
+    with _reporting_damage():
         stream.seek(start)
         return bytes(stream.read(member.size))

@@ -1,4 +1,4 @@
-"""Building a bundle in the sandbox. What a build makes is kept, under a name that comes from all that went into it."""
+"""Building a snapshot in the sandbox. A build is cached under the hash of its files, commands and platform."""
 
 import hashlib
 import os
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arena.bots.languages import Recipe
-from arena.bots.listing import shown
+from arena.bots.listing import quoted_path
 from arena.bots.recipes import recipe
 from arena.bots.snapshots import SnapshotStore
 from arena.bots.sources import sources_in
@@ -31,25 +31,25 @@ _OUTPUT_CHARS = 3000
 
 @dataclass(frozen=True)
 class Program:
-    """A bot that is ready to start."""
+    """A built snapshot, ready to start."""
 
     folder: Path
     recipe: Recipe
 
 
 class Builder:
-    """The snapshots and the builds in one folder."""
+    """Builds bots, and keeps their snapshots and builds under one folder."""
 
     def __init__(self, root: Path) -> None:
         self.snapshots = SnapshotStore(root / "bots")
         self.builds = root / "builds"
 
     def program(self, bot: Bot, sandbox: Sandbox) -> Program:
-        """Build the bot, unless that has been done. Raises BotError with the compiler's words."""
+        """Build the bot, unless that has been done. Raises BotError with the compiler's output."""
         source = self.snapshots.folder(bot.hash)
         if not self.snapshots.has(bot.hash):
             raise HostError(
-                f"The snapshot of {bot.name} has gone from {self.snapshots.root}. Run again to make it anew."
+                f"The snapshot of {bot.name} has gone from {self.snapshots.root}. Run again to recreate it."
             )
         steps = recipe(source, bot.run, bot.build)
         for command in (*steps.build, steps.run):
@@ -57,7 +57,9 @@ class Builder:
                 here = f" To run its own file, write ./{command[0]}." if (source / command[0]).exists() else ""
                 raise BotError(f"It needs `{command[0]}`, which is not installed on this machine.{here}")
         if not steps.build and (script := sources_in(source).get(steps.run[-1])) and script.kind and not script.head:
-            raise BotError(f"{shown(script.path.parts)} is empty. Save the bot's code in it, and hand it in again.")
+            raise BotError(
+                f"{quoted_path(script.path.parts)} is empty. Save the bot's code in it, and hand it in again."
+            )
         sandboxed = sandbox.policy.level != "none"
         if sandboxed and not steps.build:
             return Program(source, steps)
@@ -86,7 +88,7 @@ class Builder:
                 raise BotError(f"Its build, `{clip(' '.join(command), 200)}`, {done.failure}.\n{output}".strip())
             if holds_too_much([str(draft)], [], BUILD_QUOTA.disk_mb << 20, BUILD_QUOTA.files):
                 raise BotError(f"Its build wrote more than {BUILD_QUOTA.disk_mb} MB or {BUILD_QUOTA.files:,} files.")
-            _take_back(draft)
+            _reset_owner_and_modes(draft)
             try:
                 draft.rename(built)
             except OSError:
@@ -96,8 +98,8 @@ class Builder:
             remove(str(draft))
 
 
-def _take_back(folder: Path) -> None:
-    """Make what a build wrote ours again: plain, and readable by whichever user the bot will run as."""
+def _reset_owner_and_modes(folder: Path) -> None:
+    """Make a build's output ours and readable by whichever user the bot will run as, and delete special files."""
     unseen = [folder]
     while unseen:
         path = unseen.pop()

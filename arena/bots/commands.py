@@ -8,6 +8,7 @@ from pydantic import AfterValidator
 
 from arena.model.bot import Command
 from arena.text import clip, escape_controls
+from arena.yamlfile import TextOrList
 
 MAX_COMMAND = 10_000
 
@@ -16,7 +17,7 @@ _NEEDS_SHELL = re.compile(r"&&|\|\||[|&;<>`\n]|\$[\w({]\w*|\*\.\w+|^cd(?= )|^\w+
 
 
 def command(typed: str | list[str] | None) -> Command | None:
-    """The words of a command, or None if it is empty. Raises ValueError for one that only a shell could run."""
+    """Split a command into words, or return None if it is empty. Raises ValueError if only a shell could run it."""
     if typed is None:
         return None
     if sum(map(len, typed)) > MAX_COMMAND:
@@ -46,9 +47,11 @@ def _split(text: str) -> list[str]:
 
 
 def _checked(typed: str | list[str] | None) -> str | list[str] | None:
+    if isinstance(typed, list) and None in typed:  # a word with a mistake, which has been reported
+        return None
     command(typed)
     return typed
 
 
-TypedCommand = Annotated[str | list[str] | None, AfterValidator(_checked)]
-"""A field that `command` accepts."""
+TypedCommand = Annotated[TextOrList | None, AfterValidator(_checked)]
+"""The type of a `run` or `build` key: a value that `command` accepts."""

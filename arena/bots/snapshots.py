@@ -1,5 +1,6 @@
-"""Snapshots of bots, each in a folder named by the hash of its content."""
+"""Snapshots: a bot's own files, the same however they were packed, in a folder named by their hash."""
 
+import codecs
 import hashlib
 import os
 import re
@@ -10,15 +11,20 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from arena.bots.contents import contents
-from arena.bots.folders import list_path
-from arena.bots.gather import gather
-from arena.bots.listing import MAX_BYTES, MAX_FILES, Files
-from arena.bots.names import on_disk
+from arena.bots.archives import list_archive, looks_packed
+from arena.bots.listing import MAX_BYTES, MAX_FILES, Files, list_path, quoted_path, read_files
+from arena.bots.names import is_archive, is_document, is_document_or_data, on_disk, without_txt
 from arena.errors import BotError, HostError
+from arena.text import join_words
 
+MAX_NESTING = 3
+
+_CODE_FOLDERS = {"src", "source", "bin", "lib", "cmd", "com", "org", "net", "edu"}
+_RUNNABLE_ARCHIVE = re.compile(r".*\.(jar|pyz)", re.IGNORECASE)
+# A shell, make and the kernel's `#!` all take a carriage return for part of a word, and javac rejects a BOM.
+_NEEDS_UNIX_TEXT = re.compile(r"(.*/)?([^/]*\.(sh|bash|mk|java)|(GNU)?makefile)", re.IGNORECASE)
 _HASH = re.compile(r"[0-9a-f]{64}")
-_HEAD = re.compile(rb"([^\0]+)\0(\d+)\0")
+_RECORD_HEADER = re.compile(rb"([^\0]+)\0(\d+)\0")
 _MAX_PACKED = MAX_BYTES + 1024 * MAX_FILES
 _MODE = 0o755  # modes are no part of the hash, so any file may turn out to be the program
 
@@ -30,17 +36,17 @@ class SnapshotStore:
         self.root = root
 
     def add(self, path: Path, skip: Collection[Path] = ()) -> str:
-        """Snapshot a folder, a file or an archive, less any of `skip` that lie in it, and return its hash.
+        """Snapshot a folder, a file or an archive, leaving out the paths in `skip`, and return its hash.
 
         Raises BotError for what is wrong with the bot, and HostError for what is wrong with this machine.
         """
-        files = gather(path, (*skip, self.root))
+        files = _bot_files(path, (*skip, self.root))
         digest = _hash(files)
         self._write(digest, files)
         return digest
 
     def folder(self, digest: str) -> Path:
-        """Where a snapshot lies. Nothing may write there."""
+        """Return a snapshot's folder. Nothing may write there."""
         if not _HASH.fullmatch(digest):
             raise ValueError(f"{digest!r} is not a bot's hash")
         return self.root / digest
@@ -54,15 +60,15 @@ class SnapshotStore:
         return sorted(path.name for path in self.root.glob("*") if _HASH.fullmatch(path.name))
 
     def pack(self, digest: str) -> bytes:
-        """A snapshot as bytes for another shelf to `unpack`. Raises HostError if it is missing or was altered."""
+        """Return a snapshot as bytes for another store to `unpack`. Raises HostError if it is missing or altered."""
         with suppress(BotError):
-            files = contents(list_path(self.folder(digest), ()))
+            files = read_files(list_path(self.folder(digest), ()))
             if _hash(files) == digest:
                 return zlib.compress(b"".join(_records(files)), level=1)
         raise HostError(f"The snapshot in {self.folder(digest)} is missing or was altered. Delete it and run again.")
 
     def unpack(self, digest: str, data: bytes) -> None:
-        """Shelve what `pack` made. Raises HostError, and writes nothing, unless it has that hash."""
+        """Store the bytes that `pack` made. Raises HostError, and writes nothing, unless their hash is `digest`."""
         with suppress(ValueError, zlib.error):
             files = _parse(zlib.decompressobj().decompress(data, _MAX_PACKED))
             if _hash(files) == digest:
@@ -95,7 +101,7 @@ class SnapshotStore:
 
 
 def _records(files: Files) -> Iterator[bytes]:
-    """The one form in which a bot is hashed and sent: each file's path, size and bytes, in order of path."""
+    """Yield the form in which a bot is hashed and sent: each file's path, size and bytes, in order of path."""
     for name in sorted(files):
         yield b"%b\0%d\0" % (name.encode(), len(files[name]))
         yield files[name]
@@ -111,9 +117,61 @@ def _hash(files: Files) -> str:
 def _parse(records: bytes) -> Files:
     files: Files = {}
     at = 0
-    while len(files) < MAX_FILES and (head := _HEAD.match(records, at)):
+    while len(files) < MAX_FILES and (head := _RECORD_HEADER.match(records, at)):
         name, at = head[1].decode(), head.end() + int(head[2])
         if {"", ".", ".."} & set(name.split("/")):
             raise ValueError(f"{name!r} leads out of the snapshot")
         files[name] = records[head.end() : at]
     return files
+
+
+def _bot_files(path: Path, skip: Collection[Path]) -> Files:
+    """Read the bot at a path, taking it out of its archives and wrapping folders. Raises BotError or HostError."""
+    files = _unwrapped(read_files(list_path(path, skip)))
+    opened = 0
+    while archive := _lone_archive(files):
+        opened += 1
+        if opened > MAX_NESTING:
+            raise BotError(f"It is packed in over {MAX_NESTING} archives, one inside the other. Pack it once.")
+        files = _unwrapped(read_files(list_archive(files[archive])))
+    if not files:
+        raise BotError("It holds no files. Hand in the bot's source code.")
+    if len(files) == 1:
+        files = {without_txt(name): data for name, data in files.items()}
+    return {name: _as_unix_text(name, data) for name, data in files.items()}
+
+
+def _unwrapped(files: Files) -> Files:
+    """Remove wrapping folders: those with only documents beside them, unless the code may need the folder's name."""
+    while True:
+        tops = {name.partition("/")[:2] for name in files if "/" in name or not is_document(name)}
+        tops = {(top, slash) for top, slash in tops if not top.startswith(".")} or tops
+        if len(tops) != 1:
+            return files
+        top, slash = tops.pop()
+        if not slash or (top in _CODE_FOLDERS and f"{top}/bot.yaml" not in files) or _is_package(top, files):
+            return files
+        files = {name.removeprefix(f"{top}/"): data for name, data in files.items() if name.startswith(f"{top}/")}
+
+
+def _is_package(folder: str, files: Files) -> bool:
+    return f"{folder}/__init__.py" in files and f"{folder}/__main__.py" in files and f"{folder}/bot.yaml" not in files
+
+
+def _lone_archive(files: Files) -> str | None:
+    """Return the name of an archive that has only documents and data beside it, if there is one."""
+    names = sorted(name for name in files if not is_document_or_data(name.rpartition("/")[2]))
+    if len(names) > 1 and all(map(is_archive, names)):
+        raise BotError(
+            f"It holds several archives: {join_words(quoted_path((name,)) for name in names)}. Keep only one."
+        )
+    if len(names) != 1 or _RUNNABLE_ARCHIVE.fullmatch(names[0]):
+        return None
+    return names[0] if is_archive(names[0]) or looks_packed(files[names[0]]) else None
+
+
+def _as_unix_text(name: str, data: bytes) -> bytes:
+    """Remove the BOM and carriage returns from a file that they would break. Other files stay as they are."""
+    if (data.startswith((b"#!", codecs.BOM_UTF8 + b"#!")) or _NEEDS_UNIX_TEXT.fullmatch(name)) and b"\0" not in data:
+        return data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+    return data

@@ -61,7 +61,7 @@ def submit(
     bots: Annotated[list[str], typer.Argument(metavar="BOT", help="Bots, or a class's download.")],
     name: Annotated[str | None, typer.Option(metavar="NAME", help="The name to play under, for one bot.")] = None,
     to: Annotated[Path, typer.Option(metavar="DIR", help="The submissions folder.")] = DEFAULT_SUBMISSIONS,
-    each: Annotated[bool, typer.Option("--each", help="Each thing inside the folder or archive is a bot.")] = False,
+    each: Annotated[bool, typer.Option("--each", help="Take each item in the folder or archive as a bot.")] = False,
     report: Annotated[
         Path | None,
         typer.Option(metavar="FILE", dir_okay=False, help="Write each bot's verdict and its evidence as CSV."),
@@ -74,14 +74,18 @@ def submit(
 
     They are checked under the tournaments.yaml beside that folder, if there is one.
     """
+    import tempfile
+
     from arena.cli.console import TerminalReporter, output
-    from arena.intake.submit import Intake
+    from arena.intake.downloads import bots_to_submit
+    from arena.intake.submit import take_in_all
     from arena.practice.setup import PracticeSetup
+    from arena.render.intake import summary_lines, verdict_lines, verdicts_csv
 
     if to.exists() and not to.is_dir():
         raise UsageError(f"--to names the submissions folder, and {to} is a file.")
     if report:
-        report.touch()  # so that a bad path costs no checks
+        report.touch()  # a bad path should fail before the checks, not after
     if not contest and (beside := to.parent / "tournaments.yaml").is_file():
         contest = beside
     reporter, console = TerminalReporter(), output()
@@ -91,12 +95,16 @@ def submit(
         reporter.say(
             f"There is no tournaments.yaml beside {to}, so the default rules apply. Nothing leaves this machine."
         )
-    intake = Intake(PracticeSetup(contest, not no_sandbox), to, workers, reporter.warn)
-    for text in intake.take_in(bots, name, each):
-        console.print(text, soft_wrap=True)
+    setup, verdicts = PracticeSetup(contest, not no_sandbox), []
+    with tempfile.TemporaryDirectory() as scratch:
+        sources = bots_to_submit([setup.find(bot) for bot in bots], name, each, to, Path(scratch), reporter.warn)
+        for verdict in take_in_all(sources, setup, to, workers, reporter.warn):
+            verdicts.append(verdict)
+            console.print(*verdict_lines(verdict), sep="\n", soft_wrap=True)
+    console.print(*summary_lines(verdicts, to), sep="\n", soft_wrap=True)
     if report:
-        report.write_text(intake.report(), encoding="utf-8")
-    raise typer.Exit(1 if intake.refused else 0)
+        report.write_text(verdicts_csv(verdicts), encoding="utf-8")
+    raise typer.Exit(1 if any(verdict.outcome == "refused" for verdict in verdicts) else 0)
 
 
 def doctor(contest: ContestFile = None, no_sandbox: NoSandbox = False) -> None:

@@ -22,13 +22,21 @@ ContestFile = Annotated[
     typer.Option("--contest", metavar="FILE", help="Use the rules, limits and sandbox of a tournament file."),
 ]
 
-_UNITS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+_NEXT_SMALLER = {"d": "h", "h": "m", "m": "s", "s": "s"}
 _PART = r"(\d+(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:rs?|ours?)?|d(?:ays?)?|$)\s*"
 
 
 def seconds_in(duration: str) -> float:
-    """`90`, `90s`, `45m`, `2h` or `1h30m`, in seconds."""
+    """Read a duration such as `90`, `90s`, `45m`, `2h` or `1h30m` as seconds.
+
+    A last number with no unit is in the next smaller unit, as people say it: `1h30` is 90 minutes.
+    """
     text = duration.strip().lower()
-    if not re.fullmatch(f"(?:{_PART})+", text[:100]):
+    if len(text) > 100 or not re.fullmatch(f"(?:{_PART})+", text):
         raise UsageError(f"--max-time: '{duration}' is not a length of time. Write it like 90s, 45m, 2h or 1h30m.")
-    return sum(float(number) * _UNITS[unit[:1]] for number, unit in re.findall(_PART, text))
+    seconds, unit = 0.0, "s"
+    for number, word in re.findall(_PART, text):
+        unit = word[:1] or _NEXT_SMALLER[unit]
+        seconds += float(number) * _SECONDS[unit]
+    return seconds

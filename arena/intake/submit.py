@@ -1,107 +1,99 @@
-"""`arena submit`: check each bot that was handed in, file it if it passes, and sum up."""
+"""Taking in bots: check each one, and put it in the submissions folder if it passes."""
 
+import os
+import shutil
 import tempfile
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import partial
-from operator import itemgetter
 from pathlib import Path
+from typing import Literal
 
-from rich.text import Text
-
-from arena.errors import BotError, UsageError
-from arena.intake.downloads import bots_in
-from arena.intake.filing import check_name, file_bot
+from arena.bots import SnapshotStore, name_of
+from arena.bots.names import is_junk
+from arena.bots.submissions import HISTORY, earlier_versions, submissions_in
+from arena.errors import BotError
 from arena.model.bot import Bot, BotSource
 from arena.practice.check import CheckResult, check
 from arena.practice.setup import PracticeSetup
-from arena.render.check import failures, headline
-from arena.render.exports import csv_text
-from arena.render.narration import fault_text
-from arena.text import count, escape_controls, join_words
-from arena.tournament.file.paths import absolute
+from arena.workers.dispatch import uninterrupted
 
-_MEANINGS = {
-    "accepted": "accepted",
-    "replaced": "accepted in place of its earlier version, which is kept in .history",
-    "unchanged": "passed, and is already there",
-}
+_LONGEST_FILE_NAME = 255
+
+Outcome = Literal["accepted", "replaced", "unchanged", "refused"]
 
 
-@dataclass
-class Intake:
-    """One call of `arena submit`. `refused` and `verdicts` fill up as `take_in` goes."""
+@dataclass(frozen=True)
+class Verdict:
+    """What became of one submitted bot, and the check that decided it."""
 
-    setup: PracticeSetup
-    to: Path
-    workers: int | None
-    warn: Callable[[str], object]
+    outcome: Outcome
+    check: CheckResult
 
-    def __post_init__(self) -> None:
-        self.refused: list[CheckResult] = []
-        self.verdicts: list[dict[str, str]] = []
 
-    def take_in(self, typed: Sequence[str], name: str | None, each: bool) -> Iterator[Text]:
-        """A line for each bot as its check ends, then the evidence for each refusal, then a summary."""
-        for result in self._results(typed, name, each):
-            label = escape_controls(result.bot.name)
-            if result.passed:
-                filing = file_bot(result.bot, self.setup.builder.snapshots, self.to)
-                self._note(result, filing, " ".join(result.warnings()))
-                yield Text.assemble(("ok      ", "green"), f"{label}: {_MEANINGS[filing]}")
-                yield from (Text(f"        {warning}", "yellow") for warning in result.warnings())
-            else:
-                self.refused.append(result)
-                self._note(result, "refused", headline(result))
-                yield Text.assemble(("REFUSED ", "red"), f"{label}: {escape_controls(headline(result))}")
-        self.refused.sort(key=lambda result: result.bot.name)
-        for result in self.refused:
-            if result.failed or "\n" in (result.refusal or ""):
-                yield from failures(result)
-        total = len(self.verdicts)
-        summary = f"\n{total - len(self.refused):,} of {count(total, 'bot')} passed, into {self.to}."
-        if self.refused:
-            names = join_words((result.bot.name for result in self.refused), most=len(self.refused))
-            summary += f" Refused, with any earlier version left as it was: {names}."
-        yield Text(escape_controls(summary), "bold")
+def take_in(name: str, path: Path, setup: PracticeSetup, submissions: Path, warn: Callable[[str], object]) -> Verdict:
+    """Check the folder, file or archive at `path`, and if it passes, put it in `submissions` under `name`.
 
-    def report(self) -> str:
-        """CSV: a line for each bot, with what to tell its author."""
-        return csv_text(["bot", "verdict", "reason", "evidence"], sorted(self.verdicts, key=itemgetter("bot")))
+    Whatever is wrong with the bot or its name gives a refusal, which changes nothing. A host failure raises.
+    """
+    [verdict] = take_in_all([BotSource(name, path)], setup, submissions, 1, warn)
+    return verdict
 
-    def _note(self, result: CheckResult, verdict: str, reason: str) -> None:
-        evidence = fault_text(result.bot.name, result.fault).plain.strip() if result.fault else result.refusal
-        self.verdicts.append({"bot": result.bot.name, "verdict": verdict, "reason": reason, "evidence": evidence or ""})
 
-    def _results(self, typed: Sequence[str], name: str | None, each: bool) -> Iterator[CheckResult]:
-        bots: list[Bot] = []
-        with tempfile.TemporaryDirectory() as scratch:
-            for submission in self._submissions(typed, name, each, Path(scratch)):
-                try:
-                    check_name(submission.name)
-                    bots.append(self.setup.snapshot(submission))
-                except BotError as error:
-                    yield CheckResult(Bot(submission.name, ""), refusal=str(error))
-        with self.setup.dispatcher(self.workers, self.warn) as dispatcher:
-            for _, result in dispatcher.run_calls({bot: partial(check, bot, self.setup.tournaments) for bot in bots}):
-                yield result
-
-    def _submissions(self, typed: Sequence[str], name: str | None, each: bool, scratch: Path) -> list[BotSource]:
-        found: list[BotSource] = []
-        for one in [self.setup.find(text) for text in typed]:
-            if one.path in absolute(self.to).parents:
-                raise UsageError(
-                    f"{self.to} would lie inside {one.path.name} itself. Run this from the contest's folder, "
-                    "or pass --to DIR. To try a bot without filing it, use `arena check`."
-                )
-            members = None if name else bots_in(one.path, each, scratch, self.warn)
+def take_in_all(
+    sources: Sequence[BotSource],
+    setup: PracticeSetup,
+    submissions: Path,
+    workers: int | None,
+    warn: Callable[[str], object],
+) -> Iterator[Verdict]:
+    """Do `take_in` for several bots in parallel, and yield each verdict as its check ends."""
+    checks = {}
+    for source in sources:
+        try:
+            check_name(source.name)
             # Only its files go into the submissions folder, so it must work without the organiser's commands.
-            found += [BotSource(one.name, one.path)] if members is None else members
-        if not found:
-            raise UsageError(f"There are no bots in {join_words(typed)}.")
-        if name and (each or len(found) > 1):
-            raise UsageError("--name is for one bot. Several are each named after their file or folder.")
-        if twice := [text for text, uses in Counter(one.name.casefold() for one in found).items() if uses > 1]:
-            raise UsageError(f"More than one bot is named {join_words(twice)}. Rename one, or submit it with --name.")
-        return [replace(one, name=name or one.name) for one in found]
+            bot = setup.snapshot(BotSource(source.name, source.path))
+            checks[bot] = partial(check, bot, setup.tournaments)
+        except BotError as error:
+            yield Verdict("refused", CheckResult(Bot(source.name, ""), refusal=str(error)))
+    with setup.dispatcher(workers, warn) as dispatcher:
+        for bot, result in dispatcher.run_calls(checks):
+            yield Verdict(_store(bot, setup.builder.snapshots, submissions) if result.passed else "refused", result)
+
+
+def check_name(name: str) -> None:
+    """Raise BotError unless a folder with this name would play under the same name."""
+    hidden = name.startswith(".") or is_junk(name)
+    if hidden or "/" in name or name != name_of(Path(name + ".zip")) or len(os.fsencode(name)) > _LONGEST_FILE_NAME:
+        raise BotError("Its name cannot be a folder's: it is hidden, too long or has odd characters. Pass --name NAME.")
+
+
+def _store(bot: Bot, snapshots: SnapshotStore, submissions: Path) -> Outcome:
+    """Put a snapshot in the submissions folder. What it replaces is moved to the history, never deleted."""
+    submissions.mkdir(parents=True, exist_ok=True)
+    name = bot.name.casefold()
+    old = [path for path in submissions_in(submissions).values() if name_of(path).casefold() == name]
+    if len(old) == 1 and name_of(old[0]) == bot.name and _hash_of(old[0], snapshots) == bot.hash:
+        return "unchanged"
+    draft = Path(tempfile.mkdtemp(prefix=".draft-", dir=submissions))
+    try:
+        shutil.copytree(snapshots.folder(bot.hash), draft, dirs_exist_ok=True)
+        with uninterrupted():
+            for path in old:
+                number = len(earlier_versions(submissions, bot.name)) + 1
+                kept = submissions / HISTORY / bot.name / f"{number} replaced {datetime.now(UTC):%Y-%m-%d %H.%M.%S}"
+                kept.mkdir(parents=True)
+                path.rename(kept / path.name)
+            draft.rename(submissions / bot.name)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    return "replaced" if old else "accepted"
+
+
+def _hash_of(path: Path, snapshots: SnapshotStore) -> str | None:
+    try:
+        return snapshots.add(path)
+    except BotError:
+        return None

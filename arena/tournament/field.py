@@ -6,8 +6,8 @@ from operator import methodcaller
 from pathlib import Path
 
 from arena.bots import SnapshotStore
-from arena.bots.history import earlier_versions
 from arena.bots.recipes import credits_of
+from arena.bots.submissions import earlier_versions
 from arena.errors import BotError
 from arena.model.bot import Bot
 from arena.model.settings import Limits

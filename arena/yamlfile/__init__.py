@@ -1,10 +1,11 @@
-"""YAML as people write it, read into pydantic models with every mistake tied to its line.
+"""Reading a hand-written YAML file into pydantic models, with the line of every mistake.
 
-Bytes become text (`decoding`), text a tree whose values are all still text (`tree`), and only the model says what is a
-number or a switch (`scalars`, `document`). So a bot named `007` or `no` keeps its name.
+`tree` parses the file and leaves every value as text, so a bot named `007` or `no` keeps its name. The validators in
+`fields` read that text as the models ask, and `document` collects the mistakes.
 """
 
-from arena.yamlfile.document import Document, Place, Text
-from arena.yamlfile.mistakes import YamlError, quoted
+from arena.yamlfile.document import Document, Place, YamlError
+from arena.yamlfile.fields import ByName, ListOf, Section, Text, TextOrList
+from arena.yamlfile.tree import quoted
 
-__all__ = ["Document", "Place", "Text", "YamlError", "quoted"]
+__all__ = ["ByName", "Document", "ListOf", "Place", "Section", "Text", "TextOrList", "YamlError", "quoted"]

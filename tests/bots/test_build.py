@@ -30,7 +30,7 @@ def built(sandbox, folder):
 def test_a_build_is_kept_until_its_files_or_its_command_change(built):
     script = "head -c 16 /dev/urandom > bot"
     first = (built({"source": "1"}, script) / "bot").read_bytes()
-    assert (built({"__pycache__/litter": ""}, script) / "bot").read_bytes() == first
+    assert (built({"__pycache__/junk": ""}, script) / "bot").read_bytes() == first
     assert (built({}, script + ";") / "bot").read_bytes() != first
     assert (built({"source": "2"}, script) / "bot").read_bytes() != first
 
@@ -56,6 +56,7 @@ def test_a_missing_toolchain_is_named(built):
         ("for n in $(seq 12); do sleep 0.5 & done; wait", "more than its 8 processes"),
     ],
 )
+@pytest.mark.slow
 def test_a_build_has_its_own_limits(built, monkeypatch, script, reason):
     monkeypatch.setattr(build, "BUILD_QUOTA", Quota(memory_mb=64, processes=8, disk_mb=2))
     monkeypatch.setattr(build, "BUILD_SECONDS", 1 if "took" in reason else 60)

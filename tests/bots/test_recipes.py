@@ -8,7 +8,7 @@ import pytest
 
 from arena.bots import SnapshotStore, recipe
 from arena.bots.commands import command
-from arena.bots.makefiles import product
+from arena.bots.languages import makefile_target
 from arena.bots.recipes import credits_of
 from arena.errors import BotError
 from tests.bots.packing import write, zipped
@@ -23,8 +23,8 @@ MAC = b"\xcf\xfa\xed\xfe\x0c\0\0\x01"
 
 
 @pytest.fixture
-def shelved(tmp_path):
-    snapshots = SnapshotStore(tmp_path / "shelf")
+def snapshot_of(tmp_path):
+    snapshots = SnapshotStore(tmp_path / "snapshots")
     return lambda files: snapshots.folder(snapshots.add(write(tmp_path / "bot", files)))
 
 
@@ -51,8 +51,9 @@ def typed(found):
     ],
     ids=lambda files: next(iter(files)),
 )
-def test_awkward_bots_really_run(shelved, files):
-    folder = shelved(files)
+@pytest.mark.slow
+def test_awkward_bots_really_run(snapshot_of, files):
+    folder = snapshot_of(files)
     found = recipe(folder, None, None)
     for step in (*found.build, found.run):
         if "/" not in step[0] and not shutil.which(step[0]):
@@ -79,6 +80,17 @@ def test_awkward_bots_really_run(shelved, files):
             "java",
             "javac -encoding UTF-8 -cp .:lib/g.jar -d . Bot.java && java -cp .:lib/g.jar Bot",
         ),
+        (
+            {"Zoé.java": JAVA.replace("Bot", "Zoé")},
+            "java",
+            "javac -encoding UTF-8 -cp . -d . 'Zoé.java' && java -cp . 'Zoé'",
+        ),
+        (
+            {"Bot.java": f"// Zoé\n{JAVA}".encode("cp1252")},
+            "java",
+            "javac -encoding Cp1252 -cp . -d . Bot.java && java -cp . Bot",
+        ),
+        ({"package.json": '\ufeff{"main": "é.js"}', "é.js": "", "a.js": ""}, "javascript", "node 'é.js'"),
         ({"a.go": GO, "b.go": "package main", "b_test.go": ""}, "go", "go build -o bot a.go b.go && ./bot"),
         ({"go.mod": "module x", "cmd/x/a.go": GO}, "go", "go build -o bot ./cmd/x && ./bot"),
         (
@@ -100,24 +112,24 @@ def test_awkward_bots_really_run(shelved, files):
         ({"bot.yaml": "run: jq -c '.legal[0] | .'"}, "other", "jq -c '.legal[0] | .'"),
     ],
 )
-def test_what_is_worked_out(shelved, files, language, commands):
-    found = recipe(shelved(files), None, None)
+def test_what_is_worked_out(snapshot_of, files, language, commands):
+    found = recipe(snapshot_of(files), None, None)
     assert (found.language, typed(found)) == (language, commands)
 
 
-def test_the_organiser_outranks_the_author(shelved):
+def test_the_organiser_outranks_the_author(snapshot_of):
     said = 'run: python3 a.py\nbuild: make\nauthor: [Ada, Zoé]\ndescription: "Two\\nlines\\e"'
-    folder = shelved({"a.py": "", "bot.yaml": said})
+    folder = snapshot_of({"a.py": "", "bot.yaml": said})
     assert typed(recipe(folder, ("node", "b.js"), None)) == "make && node b.js"
     assert credits_of(folder) == ("Ada, Zoé", "Two lines\\x1b")
 
 
-def test_a_lone_file_saved_as_text_plays(shelved):
-    assert typed(recipe(shelved({"owl.py.txt": "x"}))) == "python3 owl.py"
+def test_a_lone_file_saved_as_text_plays(snapshot_of):
+    assert typed(recipe(snapshot_of({"owl.py.txt": "x"}))) == "python3 owl.py"
 
 
-def test_a_command_may_name_the_folder_that_was_unwrapped(shelved):
-    assert typed(recipe(shelved({"engine/a.py": ""}), ("python3", "engine/a.py"), None)) == "python3 a.py"
+def test_a_command_may_name_the_folder_that_was_unwrapped(snapshot_of):
+    assert typed(recipe(snapshot_of({"engine/a.py": ""}), ("python3", "engine/a.py"), None)) == "python3 a.py"
 
 
 @pytest.mark.parametrize(
@@ -133,14 +145,15 @@ def test_a_command_may_name_the_folder_that_was_unwrapped(shelved):
         ({"bot": b"\x7fELF\x02\x01" + bytes(12) + b"\xf3\0"}, "built for Linux on RISC-V"),
         ({"a.c": C, "Makefile": "$(shell basename x): a.c\n\tcc -o $(shell pwd)/x a.c"}, "Cannot tell which program"),
         ({"Cargo.toml": '[package]\nname = "a"\n' + "a." * 500 + "a = 1"}, "does not name a package"),
+        ({"a.py": "", "bot.yaml": "#\nauthor: Zoé".encode("cp1252")}, "^bot.yaml:2: .*save it as UTF-8"),
         ({"Cargo.toml": "[workspace]"}, "does not name a package"),
         ({"a.py": "", "bot.yaml": "run: ./gone"}, "not among the bot's files"),
         ({"a.py": "", "bot.yaml": "\nauthr: Ada"}, "^bot.yaml:2: unknown key 'authr'. Did you mean 'author'"),
     ],
 )
-def test_what_cannot_be_worked_out(shelved, tmp_path, files, message):
+def test_what_cannot_be_worked_out(snapshot_of, tmp_path, files, message):
     with pytest.raises(BotError, match=message) as caught:
-        recipe(shelved(files), None, None)
+        recipe(snapshot_of(files), None, None)
     assert str(tmp_path) not in str(caught.value)
 
 
@@ -155,7 +168,7 @@ def test_what_cannot_be_worked_out(shelved, tmp_path, files, message):
     ],
 )
 def test_the_product_of_a_makefile(makefile, program):
-    assert product(makefile) == program
+    assert makefile_target(makefile) == program
 
 
 @pytest.mark.parametrize("text", ["a && b", "a|b", "a > log", "a; b", "cc *.c", "a $HOME", "X=1 a", "cd x", "a\nb"])

@@ -19,7 +19,7 @@ from tests.bots.packing import tarred, write, zipped
 
 BOT = {"main.py": "print(1)\n", "data/é.txt": "2"}
 HASH = "e155fbb6f5fb1653b281ee2b0fb9e0ca127bb659d1218442146df5b9f5759690"  # by sha256sum, of paths, sizes and bytes
-LITTER = dict.fromkeys(
+JUNK = dict.fromkeys(
     [
         ".git/HEAD",
         "__pycache__/a.pyc",
@@ -62,7 +62,7 @@ def snapshot(snapshots, digest):
 
 @pytest.fixture
 def snapshots(tmp_path):
-    return SnapshotStore(tmp_path / "shelf")
+    return SnapshotStore(tmp_path / "snapshots")
 
 
 @pytest.fixture
@@ -74,11 +74,11 @@ def add(snapshots, tmp_path):
     "files",
     [
         BOT,
-        BOT | LITTER,
+        BOT | JUNK,
         under("my bot/", BOT),
         {"main.py": BOT["main.py"], "data/e\u0301.txt": "2"},
         {"a.zip": zipped(BOT), "receipt.txt": "on time", "comments.html": ""},
-        {"a.zip": zipped(under("a/a/", BOT | LITTER) | {"__MACOSX/a/._main.py": "", "a/": "", "README.md": ""})},
+        {"a.zip": zipped(under("a/a/", BOT | JUNK) | {"__MACOSX/a/._main.py": "", "a/": "", "README.md": ""})},
         {"a.zip": zipped({name.replace("/", "\\"): text for name, text in under("a/", BOT).items()})},
         {"a.zip": zipped({"main.py": BOT["main.py"], "data/@.txt": "2"}).replace(b"@.txt", b"\x82.txt")},
         {"a.zip": zipped({"main.py": BOT["main.py"], "data/@@.txt": "2"}).replace(b"@@.txt", "é.txt".encode())},
@@ -117,9 +117,9 @@ def test_links_within_become_copies(snapshots, tmp_path, add):
     assert snapshot(snapshots, snapshots.add(folder)) == expected
 
 
-def test_skipped_paths_and_the_shelf_itself_are_left_out(tmp_path):
+def test_skipped_paths_and_the_store_itself_are_left_out(tmp_path):
     write(tmp_path, BOT | {"results/db": "x", "tournaments.yaml": "seed: 1"})
-    snapshots, skip = SnapshotStore(tmp_path / "shelf"), (tmp_path / "results", tmp_path / "tournaments.yaml")
+    snapshots, skip = SnapshotStore(tmp_path / "snapshots"), (tmp_path / "results", tmp_path / "tournaments.yaml")
     (tmp_path / "peek").symlink_to("results/db")
     assert [snapshots.add(tmp_path, skip=skip) for _ in range(2)] == [HASH, HASH]
 
@@ -159,7 +159,7 @@ REFUSED = {
     "cut zip": (lambda: zipped(BOT)[:-30], "damaged"),
     "cut tar": (lambda: tarred(BOT, "")[:1024], "damaged"),
     "not a tar": (lambda: gzip.compress(b"print(1)"), "not really an archive"),
-    "empty": (lambda: zipped(LITTER), "holds no files"),
+    "empty": (lambda: zipped(JUNK), "holds no files"),
 }
 
 

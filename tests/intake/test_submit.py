@@ -6,7 +6,8 @@ import pytest
 
 from arena.errors import BotError, UsageError
 from arena.intake.downloads import bots_in
-from arena.intake.filing import check_name
+from arena.intake.submit import check_name, take_in
+from arena.practice.setup import PracticeSetup
 from tests.bots.packing import tarred, write, zipped
 from tests.harness import ROOT
 
@@ -21,6 +22,7 @@ def folder(folder):
     return folder.contest({}, submissions="submissions")
 
 
+@pytest.mark.slow
 def test_a_resubmission_replaces_the_bot_only_if_it_passes_and_the_old_one_is_kept(folder):
     filed = folder / "submissions/owl/bot.py"
     folder.write("bot.py", GOOD)
@@ -37,6 +39,7 @@ def test_a_resubmission_replaces_the_bot_only_if_it_passes_and_the_old_one_is_ke
     assert [path.read_text() for path in (folder / "submissions/.history").rglob("bot.py")] == [GOOD]
 
 
+@pytest.mark.slow
 def test_a_class_download_is_taken_in_and_hostile_archives_leave_nothing(folder):
     hostile = {
         "escapes/bot.zip": zipped({"../../escaped.py": GOOD}),
@@ -66,6 +69,20 @@ def test_a_class_download_is_taken_in_and_hostile_archives_leave_nothing(folder)
     assert board["games"] == 4 and not list(folder.path.parent.rglob("escaped.py"))
 
 
+@pytest.mark.slow
+def test_one_bot_is_taken_in_under_a_name(folder):
+    setup, submissions = PracticeSetup(folder / "tournaments.yaml", sandboxed=True), folder / "submissions"
+    write(folder.path, {"good.zip": zipped({"bot.py": GOOD}), "cut.zip": b"PK\x03\x04", "submissions/OWL.py": "old"})
+    for name, upload, reason in [("owl", "cut.zip", "damaged"), ("../owl", "good.zip", "Its name")]:
+        verdict = take_in(name, folder / upload, setup, submissions, print)
+        assert verdict.outcome == "refused" and reason in verdict.check.refusal
+        assert os.listdir(submissions) == ["OWL.py"]
+    verdict = take_in("owl", folder / "good.zip", setup, submissions, print)
+    assert (verdict.outcome, verdict.check.bot.name) == ("replaced", "owl")
+    assert sorted(os.listdir(submissions)) == [".history", "owl"]
+    assert (submissions / "owl/bot.py").read_text() == GOOD
+
+
 ARCHIVE = zipped({"bot.py": GOOD})
 ZOE = "Zoë Ann_41_assignsubmission_file"
 
@@ -93,6 +110,7 @@ def test_a_student_keeps_their_name(tmp_path):
     assert bots_in(write(tmp_path / ZOE, {"bot.zip": ARCHIVE, "bot-v2.zip": ARCHIVE}), False, tmp_path, print) is None
 
 
+@pytest.mark.slow
 def test_nothing_that_was_handed_in_goes_unmentioned(folder):
     twins = [f"Sam Lee_{number}_assignsubmission_file" for number in (1, 2)]
     write(folder / "submissions", {f"{name}/bot.py": GOOD for name in (ZOE, *twins)})
@@ -103,6 +121,7 @@ def test_nothing_that_was_handed_in_goes_unmentioned(folder):
     assert "several bots are shown as 'Zoë Ann'" in folder.run("--dry-run").stderr
 
 
+@pytest.mark.slow
 def test_a_bot_is_not_filed_inside_itself_or_in_a_file(folder):
     folder.write("bot.py", GOOD)
     assert "would lie inside" in folder.arena("submit", ".", status=2).stderr

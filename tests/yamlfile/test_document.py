@@ -1,27 +1,29 @@
 import random
+from datetime import date
 from typing import Literal
 
 import pytest
-from pydantic import BaseModel, Field
+from pydantic import Field
 
-from arena.yamlfile import Document, YamlError
-from arena.yamlfile.decoding import MAX_BYTES
+from arena.yamlfile import ByName, Document, ListOf, Section, YamlError
+from arena.yamlfile.tree import MAX_BYTES
 
 
-class Item(BaseModel):
+class Item(Section):
     name: str
     move_ms: int = Field(default=1, ge=1, le=10**9)
     kind: Literal["round-robin", "swiss"] = "swiss"
     on: bool = False
 
 
-class File(BaseModel):
-    items: list[Item] = []
-    names: dict[str, str] = {}
+class File(Section):
+    items: ListOf[Item] = []
+    names: ByName[str, str] = {}
+    dates: ByName[str, date] = {}
 
 
 PLAIN = "items:\n  - name: Zoé\n    move_ms: 1000\n    kind: round-robin\n    on: true\nnames:\n  a: b\n"
-MEANT = File(items=[Item(name="Zoé", move_ms=1000, kind="round-robin", on=True)], names={"a": "b"})
+MEANT = {"items": [{"name": "Zoé", "move_ms": 1000, "kind": "round-robin", "on": True}], "names": {"a": "b"}}
 
 
 @pytest.fixture
@@ -32,15 +34,39 @@ def read(tmp_path):
         document = Document(path, "f.yaml")
         found = document.read(File)
         document.finish()
-        return found
+        return found.model_dump(exclude_unset=True)
 
     return read
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+@pytest.mark.parametrize("bom", ["", "\ufeff"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "\r\r\n", "\x85", "\u2028"])
+def test_encodings_and_line_ends(read, encoding, bom, line_end):
+    assert read((bom + PLAIN).replace("\n", line_end).encode(encoding)) == MEANT
+    with pytest.raises(YamlError, match=r"^f\.yaml:8: unknown key"):
+        read(f"{bom}{PLAIN}nope: 1".replace("\n", line_end).encode(encoding))
+
+
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
-def test_encodings_and_line_ends(read, encoding, line_end):
-    assert read(PLAIN.replace("\n", line_end).encode(encoding)) == MEANT
+@pytest.mark.parametrize(("name", "encoding"), [("Иван", "cp1251"), ("Zoé", "cp1252"), ("山田", "shift-jis")])
+def test_a_code_page_is_never_guessed(read, name, encoding, line_end):
+    with pytest.raises(YamlError, match=r"^f\.yaml:2: .*save it as UTF-8"):
+        read(PLAIN.replace("Zoé", name).replace("\n", line_end).encode(encoding))
+
+
+@pytest.mark.parametrize("text", ["a\xa0b", "\u3000山田\u3000", "a\tb", "a\u200bb", "\u201ca\u201d", "a\u202f b"])
+@pytest.mark.parametrize("quotes", ["''", '""', "\u201c\u201d"])
+@pytest.mark.parametrize("space", [" ", "\t", "\xa0"])
+def test_quoted_text_is_never_rewritten(read, text, quotes, space):
+    typed = f"# it's\r\nnames:\r\n{space}a:{space}&x{space}{quotes[0]}{text}{quotes[1]}{space}\r\n{space}b: *x"
+    assert read(typed) == {"names": {"a": text, "b": text}}
+
+
+def test_each_bad_value_of_a_mapping_has_its_own_line(read):
+    assert read("dates: {ann: 2027-01-31}") == {"dates": {"ann": date(2027, 1, 31)}}
+    with pytest.raises(YamlError, match=r"^f.yaml:2: ann: 'soon' is not valid.*\nf.yaml:4: cy: '2027-02-30' is not"):
+        read("dates:\n  ann: soon\n  bob: 2027-01-31\n  cy: 2027-02-30")
 
 
 @pytest.mark.parametrize(
@@ -54,7 +80,7 @@ def test_encodings_and_line_ends(read, encoding, line_end):
         PLAIN.replace("Zoé", "\u201cZoé\u201d"),
         f"```yaml\n{PLAIN}```\n",
         f"---\n{PLAIN}---\n",
-        PLAIN + "\x1a",
+        "\u200b" + PLAIN,
         *(PLAIN.replace("move_ms", key) for key in ["move-ms", "Move MS", "moveMs"]),
         *(PLAIN.replace("round-robin", kind) for kind in ["Round Robin", "round_robin", "ROUNDROBIN"]),
         *(PLAIN.replace("1000", number) for number in ['"1000"', "1,000", "1_000", "1 000", "1e3", "1000.0", "01000"]),
@@ -69,13 +95,13 @@ def test_other_spellings_mean_the_same(read, text):
 
 
 def test_text_stays_as_typed(read):
-    names = read('names: {007: 1.10, no: 0x10, null: "~", 1e3: "\\ud83e\\udd89"}').names
+    names = read('names: {007: 1.10, no: 0x10, null: "~", 1e3: "\\ud83e\\udd89"}')["names"]
     assert names == {"007": "1.10", "no": "0x10", "null": "~", "1e3": "\U0001f989"}
 
 
 @pytest.mark.parametrize("text", ["", "# nothing\n", "items:\nnames: ~\n", "items:\n  -\n"])
 def test_empty_sections_take_their_defaults(read, text):
-    assert read(text) == File()
+    assert read(text) in ({}, {"items": []})
 
 
 @pytest.mark.parametrize(
@@ -108,8 +134,7 @@ def test_empty_sections_take_their_defaults(read, text):
         ("names: {}\n---\nitems: []", "3: a second document"),
         ("items:\n\t- a:\n\t\tb: c", "2: .*width of a tab"),
         ("names:\n  a: \x1b[31m", "2: the control character U\\+001B"),
-        ("{\\rtf1 items}", "rich text"),
-        ("# é\n".encode() + b"names: {a: \xe9}", "2: the text is in an unknown encoding"),
+        ("# é\n".encode() + b"names: {a: \xe9}", "2: this line is not Unicode"),
         pytest.param(b"#" * (MAX_BYTES + 1), "over the limit of 1 MiB", id="size"),
         pytest.param("names: " + "[" * 5000, "nested over 20 levels", id="depth"),
     ],
@@ -135,6 +160,7 @@ def test_a_flood_of_mistakes_is_cut_short(read):
     assert str(caught.value).count("\n") == 100
 
 
+@pytest.mark.slow
 def test_damaged_files_are_read_or_refused(read):
     rng = random.Random(1)
     pieces = [*"\t\n\r\"'\\[]{}:,-?&*!|>%#@\0~ ", "<<: ", "&a ", "*a", "---\n", "%YAML 1.3\n", '"\\UFFFFFFFF"', "\xff"]

@@ -1,4 +1,4 @@
-"""The tournament file."""
+"""Reading and checking the tournament file."""
 
 from arena.tournament.file.contest import Contest, load
 from arena.tournament.file.schema import json_schema

@@ -1,4 +1,4 @@
-"""Loading a tournament file: its bots and paths here, its tournaments in `tournaments`."""
+"""Loading a tournament file, and finding the bots and paths that it names."""
 
 import os
 import shutil
@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from arena.bots.commands import command
-from arena.bots.names import name_of, student_in, submissions_in, unused
+from arena.bots.names import name_of, student_in, unused
+from arena.bots.submissions import submissions_in
 from arena.errors import UsageError
 from arena.model.bot import BotSource
 from arena.model.settings import Settings
@@ -34,7 +35,7 @@ class Contest:
     warnings: tuple[str, ...]
 
     def chosen(self, only: str | None) -> list[Settings]:
-        """The tournament that `--tournament` names, or all of them."""
+        """Return the tournament that `--tournament` names, or all of them."""
         chosen = [settings for settings in self.tournaments if only in (None, settings.name)]
         if only is not None and not chosen:
             names = [settings.name for settings in self.tournaments]
@@ -63,11 +64,13 @@ def load(path: Path, need_bots: bool = True) -> Contest:
         place = ("submissions",) if submissions else ("bots",)
         document.mistake(place, f"there are {len(bots):,} bots, over the limit of {MAX_BOTS:,}. Split the contest.")
     python = finder.python(typed.sandbox.python)
-    read = [finder.shared(("sandbox", "read", index), text) for index, text in enumerate(typed.sandbox.read) if text]
-    complete = need_bots and finder.complete and document.sound(("submissions",))
+    read = [
+        finder.readable_path(("sandbox", "read", index), text) for index, text in enumerate(typed.sandbox.read) if text
+    ]
+    complete = need_bots and finder.complete and document.is_valid(("submissions",))
     tournaments = settings_of(document, typed, list(bots), complete)
-    if complete and (strays := [name for name in typed.names if name not in bots]):
-        message = f"there is no bot named {join_words(map(quoted, strays), 'or')}. {suggestion(strays[0], bots)}"
+    if complete and (unknown := [name for name in typed.names if name not in bots]):
+        message = f"there is no bot named {join_words(map(quoted, unknown), 'or')}. {suggestion(unknown[0], bots)}"
         document.warn(("names",), message)
     labels = _labels(document, typed.names, list(bots))
     document.finish()
@@ -85,7 +88,7 @@ def load(path: Path, need_bots: bool = True) -> Contest:
 
 
 def _labels(document: Document, typed: dict[str, str], bots: list[str]) -> dict[str, str]:
-    """Those under `names`. A course site's folder is labelled with its student, unless two have the same name."""
+    """Return the labels by bot: those under `names`, or else a Moodle folder's student, if that name is unique."""
     labels = {name: typed.get(name) or student_in(name) or name for name in bots}
     uses = Counter(labels.values())
     if shared := sorted({label for name, label in labels.items() if uses[label] > 1 and name in typed}):
@@ -97,7 +100,7 @@ def _labels(document: Document, typed: dict[str, str], bots: list[str]) -> dict[
 
 @dataclass(slots=True)
 class _Finder:
-    """Looks on disk for what the file names."""
+    """Finds on disk the bots and paths that the file names, and reports those that are missing."""
 
     document: Document
     base: Path
@@ -107,7 +110,7 @@ class _Finder:
     def bots(self, typed: TournamentFile) -> dict[str, BotSource]:
         bots: dict[str, BotSource] = {}
         taken: dict[str, str] = {}
-        self.complete = bool(typed.bots) or self.document.sound(("bots",))
+        self.complete = bool(typed.bots) or self.document.is_valid(("bots",))
         for place, name, section in _sections(typed):
             path = locate(self.base, section.path) if section.path else self.base
             if self.need_bots and not os.path.exists(path):
@@ -120,12 +123,12 @@ class _Finder:
                 message = f"a bot is already named '{taken[name.casefold()]}'. Give this one another 'name'."
                 self.document.mistake(place, message)
             taken[name.casefold()] = name
-            commands = (section.run, section.build) if self.document.sound(place) else ()
+            commands = (section.run, section.build) if self.document.is_valid(place) else ()
             bots[name] = BotSource(name, path, *map(command, commands))
         return bots
 
     def submissions(self, typed: str | None, bots: dict[str, BotSource]) -> Path | None:
-        """The submissions folder, whose bots are added to `bots`."""
+        """Return the submissions folder, and add its bots to `bots`."""
         if not typed:
             return None
         place, folder = ("submissions",), locate(self.base, typed)
@@ -158,13 +161,13 @@ class _Finder:
         place = ("sandbox", "python")
         if "/" not in typed and not os.path.exists(self.base / typed):
             typed = shutil.which(typed) or typed
-        path = self.shared(place, typed)
+        path = self.readable_path(place, typed)
         if path and not (os.path.isfile(path) and os.access(path, os.X_OK)):
             self.document.mistake(place, f"{path} is not a program. Name the interpreter, such as venv/bin/python.")
         return path
 
-    def shared(self, place: Place, typed: str) -> Path | None:
-        """A path that bots may read."""
+    def readable_path(self, place: Place, typed: str) -> Path | None:
+        """Return a path that the sandbox will let bots read, or None if it does not exist."""
         if os.path.exists(path := locate(self.base, typed)):
             return path
         if self.need_bots:
@@ -175,7 +178,7 @@ class _Finder:
 
 
 def _sections(typed: TournamentFile) -> Iterator[tuple[Place, str | None, BotSection]]:
-    """Each bot's place, its name if one was typed, and its section, in whichever way `bots` was written."""
+    """Yield each bot's place, its name if it has one, and its section, whether `bots` is a mapping or a list."""
     for key, entry in typed.bots.items() if isinstance(typed.bots, dict) else enumerate(typed.bots):
         name = key if isinstance(key, str) else entry.name if isinstance(entry, ListedBot) else None
         yield ("bots", key), name, entry if isinstance(entry, BotSection) else BotSection.model_construct(path=entry)

@@ -1,4 +1,4 @@
-"""Finding what a typed path means."""
+"""Finding the files that the paths in a tournament file refer to."""
 
 import os
 import unicodedata
@@ -11,7 +11,7 @@ from arena.yamlfile import quoted
 
 
 def absolute(path: Path) -> Path:
-    """An absolute path with its links kept, since a virtual environment's interpreter is one."""
+    """Make a path absolute without resolving links, since a virtual environment's interpreter is a link."""
     if ".." not in path.parts:
         return path.absolute()
     split = len(path.parts) - path.parts[::-1].index("..")  # only the file system knows where `link/..` leads
@@ -19,7 +19,7 @@ def absolute(path: Path) -> Path:
 
 
 def locate(base: Path, typed: str) -> Path:
-    """The path meant, which may not exist. It may start with `~`, use backslashes, or compose accents either way."""
+    """Resolve a typed path, which may start with `~`, use backslashes, or compose accents either way, or not exist."""
     slashed = typed.replace("\\", "/")
     spellings = dict.fromkeys([typed, unicodedata.normalize("NFC", slashed), unicodedata.normalize("NFD", slashed)])
     paths = [absolute(base / os.path.expanduser(on_disk(spelling))) for spelling in [*spellings, slashed]]
@@ -31,6 +31,8 @@ def missing(path: Path) -> str:
     absent = path
     while not os.path.exists(absent.parent):
         absent = absent.parent
+    if "\t" in absent.name:
+        return f"there is no {quoted(absent.name)}: in double quotes, \\t is a tab. Write paths with '/'."
     advice = ""
     with suppress(OSError):
         advice = suggestion(absent.name, sorted(name for name in os.listdir(absent.parent) if name[0] != "."))

@@ -3,14 +3,14 @@
 import unicodedata
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, Field
 from pydantic.json_schema import GenerateJsonSchema
 
 from arena.bots.commands import TypedCommand
 from arena.bots.names import MAX_NAME
 from arena.model.settings import Format, Limits, RankBy, Settings
 from arena.uno.rules import MAX_SEATS, MIN_SEATS, Rules
-from arena.yamlfile import Text
+from arena.yamlfile import ByName, ListOf, Section, Text
 
 MAX_BOTS = 2000
 MAX_TOURNAMENTS = 100
@@ -29,11 +29,15 @@ def _name(text: str) -> str:
 Name = Annotated[Text, AfterValidator(_name)]
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+class RulesSection(Section, Rules):
+    """The options of a game. The defaults are classic UNO to 500 points."""
 
 
-class BotSection(_Section):
+class LimitsSection(Section, Limits):
+    """The time, memory and processes that each bot may use."""
+
+
+class BotSection(Section):
     """A bot with commands of its own."""
 
     path: Text
@@ -45,22 +49,22 @@ class BotSection(_Section):
 
 
 class ListedBot(BotSection):
-    """A bot in a list."""
+    """A bot in a list of bots."""
 
     name: Name | None = None
-    """By default, the last part of the path, less its extension."""
+    """By default, the last part of the path, without its extension."""
 
 
-class Sandbox(_Section):
+class Sandbox(Section):
     """What bots may use beyond their own files and the system's."""
 
     python: Text | None = None
     """The interpreter for Python bots. By default, the one that runs arena."""
-    read: list[Text] = []
+    read: ListOf[Text] = []
     """More paths that bots may read."""
 
 
-class Leaders(_Section):
+class Leaders(Section):
     """The leaders of an earlier tournament."""
 
     source: Name = Field(alias="from")
@@ -69,19 +73,19 @@ class Leaders(_Section):
     """How many of its leaders go through."""
 
 
-class Tournament(_Section):
+class Tournament(Section):
     """One tournament."""
 
     name: Name
     """The name under which its results are kept and shown."""
     format: Format = _DEFAULT.format
-    """Who meets whom."""
-    bots: list[Name] | Leaders | None = None
+    """How bots are grouped into matches."""
+    bots: ListOf[Name] | Leaders | None = None
     """The bots that take part. By default, all."""
-    against: list[Name] = []
+    against: ListOf[Name] = []
     """In a gauntlet, the bots that every other bot plays."""
     seats: int = Field(default=_DEFAULT.seats, ge=MIN_SEATS, le=MAX_SEATS)
-    """Bots at each table."""
+    """Bots in each game."""
     games: int = Field(default=_DEFAULT.games, ge=1, le=MAX_GAMES)
     """Games in each match, rounded up to a multiple of `seats`."""
     seed: Text | None = None
@@ -90,31 +94,31 @@ class Tournament(_Section):
     """In a Swiss, the number of Swiss rounds. By default, enough for the size of the field."""
     rank_by: RankBy = _DEFAULT.rank_by
     """In a Swiss, `points` ranks by match points and then tie-breaks."""
-    rules: Rules = Rules()
+    rules: RulesSection = RulesSection()
     """Rules that differ from those at the top level."""
-    limits: Limits = Limits()
+    limits: LimitsSection = LimitsSection()
     """Limits that differ from those at the top level."""
 
 
-class TournamentFile(_Section):
+class TournamentFile(Section):
     """The bots of a contest and the tournaments that they play. Paths are relative to this file."""
 
-    bots: dict[Name, Text | BotSection] | list[Text | ListedBot] = {}
+    bots: ByName[Name, Text | BotSection] | ListOf[Text | ListedBot] = {}
     """Each bot's name and path, or a list of paths."""
     submissions: Text | None = None
-    """A folder in which each thing is a bot, named after it less its extension."""
-    names: dict[Name, Name] = {}
+    """A folder in which each folder, source file or archive is a bot, named after it."""
+    names: ByName[Name, Name] = {}
     """Labels for tables and the site, by bot. Changing one replays nothing."""
     sandbox: Sandbox = Sandbox()
-    rules: Rules = Rules()
+    rules: RulesSection = RulesSection()
     """The rules of every tournament, unless it says otherwise."""
-    limits: Limits = Limits()
+    limits: LimitsSection = LimitsSection()
     """The limits of every tournament, unless it says otherwise."""
-    tournaments: list[Tournament] = Field(min_length=1, max_length=MAX_TOURNAMENTS)
+    tournaments: ListOf[Tournament] = Field(min_length=1, max_length=MAX_TOURNAMENTS)
     """A list of the tournaments to play, in order, each starting like '- name: league'."""
 
 
-class _ForEditors(GenerateJsonSchema):
+class _EditorSchema(GenerateJsonSchema):
     def str_schema(self, schema: Any) -> dict[str, Any]:
         return {"type": ["string", "number"]}  # an editor reads `seed: 7` and a bot named 007 as numbers
 
@@ -124,5 +128,5 @@ class _ForEditors(GenerateJsonSchema):
 
 def json_schema() -> dict[str, Any]:
     """The JSON Schema of the tournament file, in its usual spelling."""
-    schema = TournamentFile.model_json_schema(schema_generator=_ForEditors)
-    return {"$schema": _ForEditors.schema_dialect, **schema, "patternProperties": {r"^(x-|\$schema$)": {}}}
+    schema = TournamentFile.model_json_schema(schema_generator=_EditorSchema)
+    return {"$schema": _EditorSchema.schema_dialect, **schema, "patternProperties": {r"^(x-|\$schema$)": {}}}

@@ -1,13 +1,14 @@
-"""From the typed tournaments to their settings, with the checks that span several keys."""
+"""Turning the file's tournaments into `Settings`, with the checks that involve several keys."""
 
 from dataclasses import dataclass
 from typing import TypeVar
 
 from pydantic import BaseModel
 
-from arena.model.settings import Qualifiers, Settings
+from arena.model.settings import Limits, Qualifiers, Settings
 from arena.text import count, suggestion
 from arena.tournament.file.schema import Leaders, Tournament, TournamentFile
+from arena.uno.rules import Rules
 from arena.yamlfile import Document, Place
 
 MIN_SEED = 16  # characters
@@ -16,23 +17,23 @@ _Options = TypeVar("_Options", bound=BaseModel)
 
 
 def settings_of(document: Document, typed: TournamentFile, bots: list[str], complete: bool) -> tuple[Settings, ...]:
-    """The settings of each tournament. Unless the list of `bots` is `complete`, nothing is checked against it."""
-    earlier: dict[str, int | None] = {}
+    """Return each tournament's settings. Names are checked against `bots` only if that list is `complete`."""
+    earlier: dict[str, int | None] = {}  # each earlier tournament's number of bots, if known
     found = []
     for index, tournament in enumerate(typed.tournaments or []):
         if tournament is None:
             continue
         check = _Check(document, ("tournaments", index), tournament, dict.fromkeys(bots), complete)
         check.options()
-        against = check.named("against", tournament.against)
+        against = check.bot_names("against", tournament.against)
         field: tuple[str, ...] | Qualifiers
         if isinstance(tournament.bots, Leaders):
             field, size = check.leaders(tournament.bots, earlier)
         else:
             field = tuple(name for name in check.participants(tournament.bots) if name not in against)
-            size = len(field) if complete and check.sound("bots") else None
-        check.enough(size)
-        rules = _merged(typed.rules, tournament.rules)
+            size = len(field) if complete and check.is_valid("bots") else None
+        check.field_size(size)
+        rules = _merged(Rules, typed.rules, tournament.rules)
         if rules.rounds and "target" in tournament.rules.model_fields_set:
             check.warn("rules", "'target' has no effect while 'rounds' is set. Remove one, or write 'rounds: ~'.")
         if not tournament.name:
@@ -51,19 +52,20 @@ def settings_of(document: Document, typed: TournamentFile, bots: list[str], comp
                 swiss_rounds=tournament.swiss_rounds,
                 rank_by=tournament.rank_by,
                 rules=rules,
-                limits=_merged(typed.limits, tournament.limits),
+                limits=_merged(Limits, typed.limits, tournament.limits),
             )
         )
     return tuple(found)
 
 
-def _merged(shared: _Options, own: _Options) -> _Options:
-    return type(shared)(**shared.model_dump(exclude_unset=True) | own.model_dump(exclude_unset=True))
+def _merged(model: type[_Options], shared: BaseModel, own: BaseModel) -> _Options:
+    """Return the top-level rules or limits, overridden key by key with a tournament's own."""
+    return model(**shared.model_dump(exclude_unset=True) | own.model_dump(exclude_unset=True))
 
 
 @dataclass(frozen=True, slots=True)
 class _Check:
-    """The checks of one tournament. None is made of a key that already has a mistake."""
+    """The checks of one tournament. They skip any key that already has a mistake."""
 
     document: Document
     place: Place
@@ -71,8 +73,8 @@ class _Check:
     bots: dict[str, None]
     complete: bool
 
-    def sound(self, *keys: str) -> bool:
-        return all(self.document.sound((*self.place, key)) for key in keys)
+    def is_valid(self, *keys: str) -> bool:
+        return all(self.document.is_valid((*self.place, key)) for key in keys)
 
     def mistake(self, key: str, message: str) -> None:
         self.document.mistake((*self.place, key), message)
@@ -88,7 +90,7 @@ class _Check:
                 "a bot could guess a seed this short, and then knows every hand. "
                 f"In a real contest, leave it out or use {MIN_SEED} or more random characters.",
             )
-        if not self.sound("format"):
+        if not self.is_valid("format"):
             return
         for key, used, home in (
             ("swiss_rounds", typed.swiss_rounds, "swiss"),
@@ -97,7 +99,7 @@ class _Check:
         ):
             if used and typed.format != home:
                 self.mistake(key, f"this has no meaning in a {typed.format}. Remove it, or write 'format: {home}'.")
-        if typed.format == "gauntlet" and not typed.against and self.sound("against"):
+        if typed.format == "gauntlet" and not typed.against and self.is_valid("against"):
             self.mistake("against", "a gauntlet needs opponents. Name them, as in 'against: [random]'.")
 
     def participants(self, names: list[str] | None) -> tuple[str, ...]:
@@ -105,9 +107,9 @@ class _Check:
             self.mistake("bots", "the list is empty. Name some bots, or remove it to enter them all.")
         if names is None or (names in (["all"], ["All"], ["ALL"]) and names[0] not in self.bots):
             return tuple(self.bots)
-        return self.named("bots", names)
+        return self.bot_names("bots", names)
 
-    def named(self, key: str, names: list[str]) -> tuple[str, ...]:
+    def bot_names(self, key: str, names: list[str]) -> tuple[str, ...]:
         found: dict[str, None] = {}
         for index, name in enumerate(names):
             place = (*self.place, key, index)
@@ -121,7 +123,7 @@ class _Check:
         return tuple(found)
 
     def leaders(self, leaders: Leaders, earlier: dict[str, int | None]) -> tuple[Qualifiers, int | None]:
-        """The qualifiers, and how many there can be if that is known."""
+        """Return the qualifiers, and their number if it is known."""
         if leaders.source and leaders.source not in earlier:
             advice = suggestion(leaders.source, earlier) or "Move this tournament below that one."
             self.document.mistake(
@@ -133,9 +135,9 @@ class _Check:
         top = leaders.top or 0
         return Qualifiers(source=leaders.source or "", top=top), min(top, size or top) or None
 
-    def enough(self, size: int | None) -> None:
+    def field_size(self, size: int | None) -> None:
         typed = self.tournament
-        if size is None or not self.sound("format", "seats", "against"):
+        if size is None or not self.is_valid("format", "seats", "against"):
             return
         if typed.format == "gauntlet":
             if size == 0:

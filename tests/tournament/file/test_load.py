@@ -79,6 +79,19 @@ def test_names_that_look_like_other_things(contest):
     assert found.seeds == {"2026": "007"}
 
 
+def test_a_quoted_path_and_seed_keep_their_spaces(contest, tmp_path):
+    text = 'bots: {a: "山田\u3000太郎", b: bots/b}\ntournaments: [{name: x, seed: "\xa0a\tb\u3000"}]'
+    found = contest(text, "山田\u3000太郎/bot.py")
+    assert (found.bots["a"].path, found.seeds) == (tmp_path / "山田\u3000太郎", {"x": "\xa0a\tb\u3000"})
+
+
+def test_the_files_spellings_stay_out_of_the_public_models(contest):
+    (found,) = contest(BOTS + LEAGUE + "rules: {Stacking: on}\nlimits:\n  Move-MS: 1,000").tournaments
+    assert (found.rules, found.limits) == (Rules(stacking=True), Limits(move_ms=1000))
+    with pytest.raises(ValueError, match="move_ms"):
+        Limits(move_ms="1,000")
+
+
 def test_a_list_of_paths_from_another_folder(contest, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path / "bots"))
     listed = "bots:\n- bots\\a\\\n- ~/b\n- bots/Zoé 2.tar.gz\n- {path: bots/../bots/c, name: see, run: [./x, 1]}\n"
@@ -136,6 +149,7 @@ def test_all_mistakes_come_at_once_and_none_echoes(contest, tmp_path):
         (f"bots: {{a: bots/{'a' * 500}, b: bots/b}}\n" + LEAGUE, "there is no 'aaa"),
         (f"bots: {{a: {'a/' * 501}, b: bots/b}}\n" + LEAGUE, "over 1,000 characters"),
         ("bots: {a: {path: bots/a, run: [x, {y: z}]}, b: bots/b}\n" + LEAGUE, "run: found keys"),
+        ('bots: {a: "bots\\tom", b: bots/b}\n' + LEAGUE, "is a tab. Write paths with '/'"),
         ("submissions: gone\n" + LEAGUE, "there is no 'gone'"),
         ("submissions: .\n" + LEAGUE, "their own folder"),
         ("submissions: tournaments.yaml\n" + LEAGUE, "Not a directory"),

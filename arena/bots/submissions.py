@@ -1,0 +1,55 @@
+"""The submissions folder: the bots in it, and the earlier versions that are kept in its hidden history folder."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+from arena.bots.names import is_document_or_data, is_junk, name_of, printable, unused
+from arena.text import join_words
+
+HISTORY = ".history"
+
+_MISTAKEN_FOR_BOT = re.compile(r"(?!readme|licen[cs]e|.*receipt).*\.(pdf|docx?|odt|rtf)", re.IGNORECASE)
+
+
+def submissions_in(folder: Path, warn: Callable[[str], object] = lambda _: None) -> dict[str, Path]:
+    """Return the bots in a folder by name, leaving out hidden files, junk, documents and data. Raises OSError.
+
+    Bots that would share a name keep their extensions, or get a number. A link that leads out of the folder is left
+    out, since an entrant may have made it. `warn` is told of both, and of documents that may have been meant as bots.
+    """
+    paths, documents = [], []
+    for path in sorted(folder.iterdir()):
+        if (
+            path.name.startswith(".")
+            or is_junk(path.name)
+            or (is_document_or_data(path.name) and not os.path.isdir(path))
+        ):
+            if _MISTAKEN_FOR_BOT.fullmatch(path.name) and not is_junk(path.name):
+                documents.append(f"'{printable(path.name)}'")
+            continue
+        if os.path.islink(path) and folder.resolve() not in Path(os.path.realpath(path)).parents:
+            warn(f"'{printable(path.name)}' is left out: it is a link that leads out of the folder. Copy it in.")
+        else:
+            paths.append(path)
+    if documents:
+        warn(f"ignored, since a document is not a bot: {join_words(documents, most=50)}.")
+    names = {path: name_of(path) for path in paths}
+    uses = Counter(name.casefold() for name in names.values())
+    taken = {name for name, number in uses.items() if number == 1}
+    for path, name in names.items():
+        if uses[name.casefold()] > 1:
+            names[path] = unused(printable(path.name), taken)
+            taken.add(names[path].casefold())
+            warn(f"several submissions are named '{name}', so '{printable(path.name)}' plays as '{names[path]}'.")
+    return {name: path for path, name in names.items()}
+
+
+def earlier_versions(submissions: Path, name: str) -> list[str]:
+    """List the history folders of the versions that a bot's resubmissions have replaced."""
+    try:
+        return os.listdir(submissions / HISTORY / name)
+    except (OSError, ValueError):
+        return []

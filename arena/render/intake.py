@@ -1,0 +1,52 @@
+"""The verdicts of `arena submit`, for the terminal and as CSV."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rich.text import Text
+
+from arena.intake.submit import Verdict
+from arena.render.check import failures, headline
+from arena.render.exports import csv_text
+from arena.render.narration import fault_text
+from arena.text import count, escape_controls, join_words
+
+_PASSED = {
+    "accepted": "accepted",
+    "replaced": "accepted in place of its earlier version, which is kept in .history",
+    "unchanged": "passed, and is already there",
+}
+
+
+def verdict_lines(verdict: Verdict) -> Iterator[Text]:
+    """Yield a line with one bot's outcome, and one for each warning if it passed."""
+    name = escape_controls(verdict.check.bot.name)
+    if verdict.outcome == "refused":
+        yield Text.assemble(("REFUSED ", "red"), f"{name}: {escape_controls(headline(verdict.check))}")
+    else:
+        yield Text.assemble(("ok      ", "green"), f"{name}: {_PASSED[verdict.outcome]}")
+        yield from (Text(f"        {warning}", "yellow") for warning in verdict.check.warnings())
+
+
+def summary_lines(verdicts: Sequence[Verdict], submissions: Path) -> Iterator[Text]:
+    """Yield the evidence for each refusal, then how many bots passed."""
+    refused = sorted((each.check for each in verdicts if each.outcome == "refused"), key=lambda check: check.bot.name)
+    for check in refused:
+        if check.failed or "\n" in (check.refusal or ""):
+            yield from failures(check)
+    summary = f"\n{len(verdicts) - len(refused):,} of {count(len(verdicts), 'bot')} passed, into {submissions}."
+    if refused:
+        names = join_words((check.bot.name for check in refused), most=len(refused))
+        summary += f" Refused, with any earlier version left as it was: {names}."
+    yield Text(escape_controls(summary), "bold")
+
+
+def verdicts_csv(verdicts: Sequence[Verdict]) -> str:
+    """Return CSV with a row for each bot, holding what to tell its author."""
+    rows = []
+    for verdict in sorted(verdicts, key=lambda verdict: verdict.check.bot.name):
+        check, name = verdict.check, verdict.check.bot.name
+        reason = " ".join(check.warnings()) if check.passed else headline(check)
+        evidence = fault_text(name, check.fault).plain.strip() if check.fault else check.refusal
+        rows.append({"bot": name, "verdict": verdict.outcome, "reason": reason, "evidence": evidence or ""})
+    return csv_text(["bot", "verdict", "reason", "evidence"], rows)
