@@ -49,7 +49,7 @@ def test_the_edge_is_missed_no_more_often_than_stated(up, down):
 
 
 @pytest.mark.parametrize("bound", [0.5, 1])
-def test_a_bot_against_itself_ends_level(bound):
+def test_a_bot_against_itself_shows_no_difference(bound):
     test = run(itertools.repeat(0), bound=bound)
     assert (test.verdict, test.mean) == ("no-difference", 0)
     assert test.deals < 130 * bound

@@ -3,13 +3,18 @@
 import os
 import shutil
 import signal
+import sys
 
 import pytest
 
+from arena import __version__
+from arena.errors import UsageError
+from arena.workers.scheduler import Scheduler, Tls
 from tests.dask_cluster import Cluster
 from tests.guides import follow
 from tests.harness import ROOT, Folder, actor, dice, need, wait_until
 from tests.processes import adopting_orphans, descendants
+from tests.workers.waiting import promptly
 
 SWISS = {"name": "open", "format": "swiss", "swiss_rounds": 2, "games": 4}
 
@@ -49,7 +54,7 @@ def test_a_worker_is_killed_and_the_games_are_those_of_a_local_run(folder, conte
         wait_until(folder.stored)
         doomed = wait_until(lambda: bots_of(victim) and set(descendants(victim.pid)))
         victim.kill()
-        wait_until(lambda: doomed.isdisjoint(started()), seconds=2)
+        assert promptly(lambda: doomed.isdisjoint(started()))
         stderr = run.communicate()[1]
         assert run.returncode == 0 and "will be done again" in stderr and "Traceback" not in stderr, stderr
         if tls:
@@ -61,7 +66,8 @@ def test_a_worker_is_killed_and_the_games_are_those_of_a_local_run(folder, conte
 
 def test_unusable_workers_are_reported_and_a_lost_scheduler_costs_nothing(folder, contest):
     other = shutil.copytree(ROOT / "arena", folder / "other/arena")
-    (other / "__init__.py").write_text('__version__ = "0.0.1"\n')
+    with open(other / "uno/rules.py", "a") as rules:
+        rules.write("# The same version, with other code.\n")
     folder.write("tournaments.yaml", contest[0])
     with Cluster(folder / "cluster") as cluster:
         cluster.add_workers({"PYTHONPATH": str(other.parent)}, {"ARENA_SANDBOX": "neither"})
@@ -71,7 +77,8 @@ def test_unusable_workers_are_reported_and_a_lost_scheduler_costs_nothing(folder
             line = run.stderr.readline()
             assert line, told
             told += line
-        assert "gets no games: it has UNO Arena 0.0.1" in told and "gets no games: ARENA_SANDBOX" in told
+        assert f"gets no games: it has UNO Arena {__version__} (" in told
+        assert "gets no games: ARENA_SANDBOX" in told
         [late] = cluster.add_workers({})
         wait_until(folder.stored)
         cluster.scheduler.kill()
@@ -112,3 +119,18 @@ def test_a_bot_that_no_worker_can_run_holds_up_no_other_game(folder):
         finally:
             run.terminate()
         assert "gets no games of a" in run.communicate()[1]
+
+
+def test_a_run_stops_when_no_worker_joins(tmp_path):
+    script = "from arena.workers import cluster; cluster._IDLE_TIMEOUT_S = 0; from arena.cli import main; main()"
+    folder = Folder(tmp_path, (sys.executable, "-c", script)).contest(dice("a", "b"))
+    with Cluster(folder / "cluster") as cluster:
+        run = folder.start("run", "--scheduler", cluster.address)
+        cluster.callback(run.kill)
+        assert "No worker that can play has joined" in run.communicate(timeout=60)[1] and run.returncode == 1
+
+
+@pytest.mark.parametrize(("address", "tls"), [("tls://127.0.0.1:1", None), ("tcp://127.0.0.1:1", Tls("a", "b", "c"))])
+def test_certificates_and_a_tls_address_go_together(address, tls):
+    with pytest.raises(UsageError, match="--tls-ca-file"):
+        Scheduler(address, tls)

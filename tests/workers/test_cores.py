@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from arena.workers.cores import cpu_quotas
+from arena.workers.cores import cpu_quotas, usable_cores
 
 PIN = "from arena.workers.cores import *; claim = pin_to_a_core(); print(*os.sched_getaffinity(0), flush=True); input()"
 
@@ -18,10 +18,18 @@ PIN = "from arena.workers.cores import *; claim = pin_to_a_core(); print(*os.sch
         ("3:cpu:/", {"cpu/cpu.cfs_quota_us": "-1\n", "cpu/cpu.cfs_period_us": "100000\n"}, set()),
     ],
 )
-def test_a_containers_quota_is_found(folder, membership, files, quotas):
-    for name, text in files.items():
-        folder.write(name, text)
-    assert set(cpu_quotas(folder.path, folder.write("membership", membership))) == quotas
+def test_a_containers_quota_is_found(tmp_path, membership, files, quotas):
+    for name, text in (files | {"membership": membership}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert set(cpu_quotas(tmp_path, tmp_path / "membership")) == quotas
+
+
+@pytest.mark.parametrize(("quotas", "cores"), [([], 8), ([16], 8), ([4, 2.5], 3), ([0.1], 1)])
+def test_the_tightest_quota_limits_the_usable_cores(monkeypatch, quotas, cores):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(8)))
+    monkeypatch.setattr("arena.workers.cores.cpu_quotas", lambda: quotas)
+    assert usable_cores() == cores
 
 
 def test_workers_of_separate_runs_spread_over_the_cores():

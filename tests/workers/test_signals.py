@@ -8,6 +8,7 @@ import pytest
 
 from tests.harness import actor, dice, policy, wait_until
 from tests.processes import adopting_orphans, descendants, workers_of
+from tests.workers.waiting import promptly
 
 LONG = {"games": 100_000}
 
@@ -21,7 +22,7 @@ def bots_of(run):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda number: number.name)
 def test_no_process_is_left_two_seconds_after_a_signal(folder, level, moment, number):
     policy(level)
-    slow = actor("slow_start", 5 if moment == "bots start" else 0)
+    slow = actor("slow_start", 20 if moment == "bots start" else 0)
     folder.contest({"a": actor("leaves_child"), "b": slow}, LONG)
     folder.env = {"ARENA_SANDBOX": level, "TMPDIR": str(folder.write("temp/keep", "").parent)}
     with adopting_orphans() as started:
@@ -29,7 +30,7 @@ def test_no_process_is_left_two_seconds_after_a_signal(folder, level, moment, nu
         wait_until({"launcher starts": started_by(run), "bots start": lambda: bots_of(run)}.get(moment, folder.stored))
         # Ctrl-C goes to the whole group.
         (os.killpg if number == signal.SIGINT else os.kill)(run.pid, number)
-        wait_until(lambda: not started(), seconds=2)
+        assert promptly(lambda: not started())
         stderr = run.communicate()[1]
     assert "Traceback" not in stderr
     assert run.returncode == (-9 if number == signal.SIGKILL else 130)
@@ -70,7 +71,7 @@ def test_a_dead_worker_is_replaced_and_its_games_are_played_again(folder, number
                 with contextlib.suppress(ProcessLookupError):
                     os.kill(pid, number)
         stderr = run.communicate()[1]
-        wait_until(lambda: not started(), seconds=2)
+        assert promptly(lambda: not started())
     assert run.returncode == 0 and "will be done again" in stderr, stderr
     folder.run("--results", "unbroken")
     assert folder.games() == folder.games("--results", "unbroken")
