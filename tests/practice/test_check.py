@@ -32,6 +32,8 @@ def test_a_bot_meets_every_phase_and_a_huge_hand(executor, seats):
     assert {each.trial.settings.seats for each in result.findings} == {2, 4, 10}
     assert max(each.most_cards for each in result.findings) > (50 if seats < 10 else 25)
     assert "of 10,000 allowed" in report and "MB, of 512" in report
+    result.findings[0].memory_mb = 500
+    assert ["close to `memory_mb`" in warning for warning in result.warnings()] == [True]
 
 
 @pytest.mark.parametrize(("role", "warning"), [("quiet", "did not call UNO"), ("hoarder", "when it could have played")])
@@ -48,7 +50,7 @@ def test_the_contests_limits_apply(executor):
 
 def test_a_table_that_the_contest_does_not_have_only_warns(executor):
     result, report = checked(executor, actor("two_seats_only"))
-    assert result.passed and "failed a table of 4 (this contest has no such table)" in report
+    assert result.passed and "failed a table of 4 (this contest has no games with that many seats)" in report
     assert not checked(executor, actor("two_seats_only"), SHORT, SHORT.model_copy(update={"seats": 3}))[0].passed
 
 

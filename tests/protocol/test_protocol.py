@@ -89,3 +89,11 @@ def test_the_one_line_bot_of_the_protocol_works(folder, level):
     folder.write("bot.sh", command)
     folder.env["ARENA_SANDBOX"] = level
     assert "passed" in folder.arena("check", "bot.sh").stdout
+
+
+def test_the_cache_of_replies_stays_small_when_every_reply_differs():
+    for number in range(10_000):
+        lines.remember(b"%d\n" % number, {"action": "draw"})
+    held = len(lines.KNOWN_REPLIES)
+    lines.KNOWN_REPLIES.clear()
+    assert 0 < held <= 4096

@@ -10,6 +10,7 @@ import time
 import pytest
 
 from arena.referee import connection
+from arena.referee.clock import MS, TimingPolicy
 from tests.harness import actor, wait_until
 
 pytestmark = pytest.mark.slow
@@ -99,3 +100,11 @@ def test_a_busy_or_suspended_host_causes_no_timeout(folder, level):
             process.kill()
             process.wait()
     assert [game["faults"] for game in folder.games()] == [[]] * 6
+
+
+def test_computing_out_of_turn_brings_timing_for_twice_as_long_each_time():
+    timing, counts = TimingPolicy(0, 0, 0), []
+    for cpu_ms in (10, 30, 50):
+        timing.after_inspection(cpu_ms * MS, charged=10 * MS, replies=1)
+        counts.append(timing.replies_to_time)
+    assert counts == [8, 64, 128]

@@ -7,6 +7,7 @@ import pytest
 from arena.model.batch import Fixture
 from arena.model.settings import Limits, Settings
 from arena.practice import one_game
+from arena.referee import faults
 from arena.referee.game import Referee
 from arena.referee.player import InProcessPlayer, Person
 from arena.uno import IllegalMoveError, Rules
@@ -91,3 +92,18 @@ def test_a_bot_over_its_quota_while_a_person_thinks_is_stopped_then_and_forfeits
     record = one_game.play(bots, settings, "seed", arena.executor, lambda _: None, think).record
     assert [(fault.seat, fault.kind, fault.forfeit) for fault in record.faults] == [(1, "resources", True)]
     assert record.rounds == 2
+
+
+@pytest.mark.slow
+def test_a_fault_found_after_a_bots_last_question_is_recorded_and_costs_no_game(open_arena):
+    bot = open_arena.executor.player(open_arena.bot(actor()), Rules(), Limits())
+    bot.start()
+    try:
+        referee = referee_of(InProcessPlayer(first), bot)
+        referee.play()
+        bot.deferred_fault = faults.resources("used too much")
+        record = referee.finish("none")
+    finally:
+        bot.stop()
+    assert [(fault.seat, fault.kind, fault.forfeit) for fault in record.faults] == [(1, "resources", False)]
+    assert bot.deferred_fault is None

@@ -1,13 +1,18 @@
 import json
 import re
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
+from arena.errors import DamagedDataError
+from arena.render.narration import account
+from arena.uno import Rules
 from tests.harness import actor, dice
+from tests.site.test_frames import game_of
 
-pytestmark = pytest.mark.slow
 
-
+@pytest.mark.slow
 def test_wire_is_exactly_what_the_seat_was_sent(folder):
     tape = folder.write("tape/.keep", "").parent
     bots = {"taped": actor("recorder", tape, 3), "bad": actor("crash_at", 4), **dice("c")}
@@ -21,6 +26,7 @@ def test_wire_is_exactly_what_the_seat_was_sent(folder):
     assert len(set(re.findall(r'"time_ms":\d+', "".join(sent)))) > 3, "the bank should have been drawn on"
 
 
+@pytest.mark.slow
 def test_the_account_shows_all_cards_or_one_seats_view(folder):
     folder.contest({"ann": actor("quiet"), "bob": actor()}, {"rules": {"rounds": 6}}).run()
     game = folder.games()[0]
@@ -42,3 +48,22 @@ def test_the_account_shows_all_cards_or_one_seats_view(folder):
     assert (
         json.loads(folder.arena("replay", game["id"], "--seat", 0, "--wire").stdout.splitlines()[-1])["type"] == "end"
     )
+
+
+def account_text(game, seat):
+    return "\n".join(line.plain for line in account(game, seat, Path("results")))
+
+
+def test_a_bluff_and_a_faults_evidence_are_shown_only_to_those_who_may_see_the_hand():
+    game = game_of(3, Rules(rounds=20))
+    bluffs = [stats.bluffs for stats in game.record.stats]
+    assert all(bluffs)
+    assert [account_text(game, seat).count("while holding") for seat in (None, 0, 1, 2)] == [sum(bluffs), *bluffs]
+    crashed = game_of(3, Rules(rounds=1), crashes={1: 2})
+    assert ["Request: " in account_text(crashed, seat) for seat in (None, 0, 1)] == [True, False, True]
+
+
+def test_a_game_whose_moves_stop_early_is_damaged():
+    game = game_of(2, Rules(rounds=1))
+    with pytest.raises(DamagedDataError, match="stop before its end"):
+        account_text(replace(game, record=replace(game.record, moves=game.record.moves[:-1])), None)

@@ -2,7 +2,8 @@
 
 import pytest
 
-from arena.uno import IllegalMoveError
+from arena.uno import IllegalMoveError, Rules
+from arena.uno.table import Table
 from tests.uno.table import opening
 
 
@@ -37,7 +38,9 @@ def test_a_penalty_takes_what_exists_and_the_rest_is_forgiven(answer, reason):
 
 
 def test_a_penalty_with_nothing_to_take_makes_no_draw_event():
-    assert opening("", "R1", top="R+2", spare=0).story[2:] == ["skip 0"]
+    game, rebuilt = opening("", "R1", top="R+2", spare=0), Table(2, Rules())
+    assert game.story[2:] == ["skip 0"]
+    assert [rebuilt.apply(event) or rebuilt.pending for event in game.events()] == [0, 2, 0]
 
 
 @pytest.mark.parametrize(("wild", "then"), [("W", "1 draw"), ("W+4", "1 accept")])

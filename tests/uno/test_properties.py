@@ -109,6 +109,8 @@ def test_the_table_rebuilt_from_open_events_or_one_seats_is_the_engines(mix, sea
                 if index == 0 and event["event"] == "play" and not engine.forfeits:
                     hidden = viewer not in (None, mover) and event["card"] == "W+4"
                     assert table.bluff is (None if hidden and rules.wild_draw_four == "challenge" else bluffs > before)
+                if event.get("reason") == "penalty":
+                    assert table.pending == 0
                 if event["event"] == "challenge":
                     assert (table.bluff, table.pending) == (event["guilty"], 0)
         real = engine.round
