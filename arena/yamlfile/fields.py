@@ -41,7 +41,10 @@ def _validate_child(child: _Child, validator: _Validator, info: Any) -> Any:
 
 
 class Section(pydantic.BaseModel):
-    """A mapping with fixed keys. Every model in a file derives from it, and uses `ListOf` and `ByName` within."""
+    """A mapping with fixed keys. Every model in a file derives from it, and uses `ListOf` and `ByName` within.
+
+    Only `Document.read` can validate one. In code, make one with no arguments or with `model_construct`.
+    """
 
     model_config = pydantic.ConfigDict(extra="forbid", use_attribute_docstrings=True)
 

@@ -91,6 +91,7 @@ def test_awkward_bots_really_run(snapshot_of, files):
             "javac -encoding Cp1252 -cp . -d . Bot.java && java -cp . Bot",
         ),
         ({"package.json": '\ufeff{"main": "é.js"}', "é.js": "", "a.js": ""}, "javascript", "node 'é.js'"),
+        ({"owl.py": "", "old/main.py": ""}, "python", "python3 owl.py"),
         ({"a.go": GO, "b.go": "package main", "b_test.go": ""}, "go", "go build -o bot a.go b.go && ./bot"),
         ({"go.mod": "module x", "cmd/x/a.go": GO}, "go", "go build -o bot ./cmd/x && ./bot"),
         (
@@ -121,6 +122,7 @@ def test_the_organiser_outranks_the_author(snapshot_of):
     said = 'run: python3 a.py\nbuild: make\nauthor: [Ada, Zoé]\ndescription: "Two\\nlines\\e"'
     folder = snapshot_of({"a.py": "", "bot.yaml": said})
     assert typed(recipe(folder, ("node", "b.js"), None)) == "make && node b.js"
+    assert typed(recipe(folder, None, ("sh", "b.sh"))) == "sh b.sh && python3 a.py"
     assert credits_of(folder) == ("Ada, Zoé", "Two lines\\x1b")
 
 
@@ -185,6 +187,7 @@ def test_the_command_that_is_suggested_for_a_shell_is_accepted(text):
         ("python3 src\\a.py", "backslash"),
         (["python3 a.py"], "its own item"),
         ("a \0", "control"),
+        pytest.param("a" * 10_001, "over 10,000 characters", id="long"),
     ],
 )
 def test_other_bad_commands(text, message):

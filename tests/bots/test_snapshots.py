@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from arena.bots import SnapshotStore, name_of, submissions_in
-from arena.bots.listing import MAX_BYTES, MAX_FILES
+from arena.bots.listing import MAX_BYTES, MAX_FILES, list_path, read_files
 from arena.errors import BotError, HostError
 from tests.bots.packing import tarred, write, zipped
 
@@ -196,6 +196,19 @@ def test_a_full_disk_is_not_the_bots_fault(snapshots, tmp_path, monkeypatch):
     with pytest.raises(HostError, match="No space left"):
         snapshots.add(folder)
     assert os.listdir(snapshots.root) == []
+
+
+def test_only_scripts_lose_their_carriage_returns(snapshots, add):
+    files = {"run.sh": b"a\r\n", "packed.sh": b"#!/bin/sh\r\n\0\r\n", "bot.py": b"a\r\n"}
+    folder = snapshots.folder(add(zipped(files)))
+    assert {name: (folder / name).read_bytes() for name in files} == files | {"run.sh": b"a\n"}
+
+
+def test_a_file_that_changes_after_it_was_listed_is_refused(tmp_path):
+    listing = list(list_path(write(tmp_path, BOT), ()))
+    write(tmp_path, {"main.py": "longer than it was"})
+    with pytest.raises(BotError, match="changed while it was being read"):
+        read_files(listing)
 
 
 def test_callers_may_race(snapshots, tmp_path):

@@ -5,8 +5,9 @@ import tarfile
 import pytest
 
 from arena.errors import BotError, UsageError
-from arena.intake.downloads import bots_in
+from arena.intake.downloads import bots_in, bots_to_submit
 from arena.intake.submit import check_name, take_in
+from arena.model.bot import BotSource
 from arena.practice.setup import PracticeSetup
 from tests.bots.packing import tarred, write, zipped
 from tests.harness import ROOT
@@ -102,6 +103,14 @@ def test_a_mixed_class_is_not_taken_for_one_bot(tmp_path, files):
         with pytest.raises(UsageError, match="pass --each"):
             bots_in(path, False, tmp_path, print)
         assert len(bots_in(path, True, tmp_path, print)) == len(files)
+
+
+@pytest.mark.parametrize(("name", "message"), [(None, "More than one bot is named owl"), ("fox", "is for one bot")])
+def test_two_bots_are_never_submitted_under_one_name(tmp_path, name, message):
+    write(tmp_path, {"owl.py": GOOD, "OWL.js": ""})
+    given = [BotSource("owl", tmp_path / "owl.py"), BotSource("OWL", tmp_path / "OWL.js")]
+    with pytest.raises(UsageError, match=message):
+        bots_to_submit(given, name, False, tmp_path / "submissions", tmp_path, print)
 
 
 def test_a_student_keeps_their_name(tmp_path):

@@ -117,6 +117,18 @@ def test_a_tournament_can_undo_a_shared_rule(contest):
     assert [(each.rules.rounds, len(each.bots)) for each in found.tournaments] == [(3, 3), (None, 3)]
 
 
+def test_a_bot_may_be_named_all(contest):
+    text = (
+        "bots: {all: bots/a, b: bots/b, c: bots/c}\ntournaments: [{name: x, format: gauntlet, bots: all, against: b}]"
+    )
+    assert contest(text).tournaments[0].bots == ("all",)
+
+
+def test_a_gauntlets_opponents_can_qualify(contest):
+    text = "tournaments: [{name: x, format: gauntlet, against: a}, {name: y, bots: {from: x, top: 3}, seats: 3}]"
+    assert contest(BOTS + text).warnings == ()
+
+
 def test_all_mistakes_come_at_once_and_none_echoes(contest, tmp_path):
     with pytest.raises(UsageError) as caught:
         contest(
