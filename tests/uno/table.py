@@ -162,5 +162,5 @@ def ending(*hands, pile="", **options):
     dealt = ["R5 " * extra + hand for extra, hand in zip(extras, hands, strict=True)]
     table = opening(*dealt, pile="R5 " * sum(draws for _, draws in laps) + pile, **options)
     for seat, draws in laps:
-        table.do(*[f"{seat} draw"] * draws, f"{seat} R5 uno")
+        table.do(*([f"{seat} draw"] if draws else []), f"{seat} R5 uno")
     return table

@@ -68,7 +68,7 @@ class Witness:
         kind = event["event"]
         if kind == "play":
             called = event.get("uno") is True and self.counts[event["seat"]] == 2
-            return ["color"] * (event["card"][0] == "W") + ["uno"] * called
+            return (["color"] if event["card"][0] == "W" else []) + (["uno"] if called else [])
         private = {"draw": ["cards"], "challenge": ["hand"]}
         return private.get(kind, []) if event.get("seat") == self.seat else []
 
@@ -83,7 +83,7 @@ class Witness:
             four = self.top == "W+4"
             may_stack = rules.stacking_draw_four if four else rules.stacking
             cards = [card for card in self.hand if may_stack and card[1:] == self.top[1:]]
-            others = ["accept"] + ["challenge"] * (four and rules.wild_draw_four == "challenge")
+            others = ["accept", "challenge"] if four and rules.wild_draw_four == "challenge" else ["accept"]
         elif phase == "drawn":
             cards, others = list(filter(self.fits, self.drawn)), ["pass"]
         else:
@@ -95,7 +95,8 @@ class Witness:
                 bluff = card == "W+4" and has_color
                 entry = {"action": "play", "card": card, "color": color, "uno": len(self.hand) == 2, "bluff": bluff}
                 (bluffs if bluff else honest).append({key: value for key, value in entry.items() if value})
-        return honest + [{"action": action} for action in others] + bluffs * (rules.wild_draw_four == "challenge")
+        allowed_bluffs = bluffs if rules.wild_draw_four == "challenge" else []
+        return honest + [{"action": action} for action in others] + allowed_bluffs
 
     def fits(self, card):
         return card[0] in ("W", self.color) or card[1:] == self.top[1:]
