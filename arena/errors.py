@@ -18,7 +18,7 @@ class BotError(ArenaError):
 
 
 class HostError(ArenaError):
-    """This machine failed, not a bot, so no bot may lose a game by it."""
+    """This machine failed. No bot is to blame, so none may lose a game because of it."""
 
 
 class DamagedDataError(Exception):

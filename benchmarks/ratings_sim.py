@@ -4,17 +4,14 @@ import dataclasses
 
 import numpy as np
 
+from arena.model.seating import seating
 from arena.rating import Results
 from arena.rating.model import BETA
-from arena.tournament.formats import (
-    SwissRound,
-    default_swiss_rounds,
-    gauntlet,
-    match_points,
-    pair,
-    round_robin,
-    seating,
-)
+from arena.tournament.formats.gauntlet import gauntlet
+from arena.tournament.formats.round_robin import round_robin
+from arena.tournament.formats.swiss import default_swiss_rounds
+from arena.tournament.formats.swiss_pairing import pair
+from arena.tournament.formats.swiss_points import SwissRound, match_points
 
 
 def play(skills, tables, deals, luck, rng, same_deals=False):

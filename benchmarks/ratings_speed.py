@@ -7,7 +7,9 @@ from concurrent.futures import ProcessPoolExecutor
 import numpy as np
 
 from arena.rating import Results, fixed_point_error, rate
-from arena.tournament.formats import default_swiss_rounds, pair, round_robin
+from arena.tournament.formats.round_robin import round_robin
+from arena.tournament.formats.swiss import default_swiss_rounds
+from arena.tournament.formats.swiss_pairing import pair
 from benchmarks.ratings_sim import as_results, play, play_swiss_round
 
 GAMES = 1_000_000

@@ -112,8 +112,8 @@ def doctor(contest: ContestFile = None, no_sandbox: NoSandbox = False) -> None:
     from arena.cli.console import output
     from arena.doctor.report import examine
     from arena.sandbox.policy import SandboxConfig
-    from arena.tournament.field import sandbox_config
     from arena.tournament.file import load
+    from arena.tournament.participants import sandbox_config
 
     console = output()
     for line in examine(sandbox_config(load(contest, need_bots=False)) if contest else SandboxConfig(), not no_sandbox):

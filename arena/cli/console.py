@@ -22,19 +22,19 @@ def output() -> Console:
 
 
 class TerminalReporter:
-    """Sentences on stderr, and under them a live progress bar; or a plain line now and then, if it is no terminal."""
+    """Prints messages on stderr, above a live progress bar. Outside a terminal, progress is a line now and then."""
 
-    def __init__(self, capped: bool = False, says_data: bool = False) -> None:
+    def __init__(self, capped: bool = False, to_stdout: bool = False) -> None:
         self.played = 0
-        self._at_most = "at most " * capped  # the total is a cap, which may not be reached
+        self._at_most = "at most " if capped else ""  # the total is a cap, which may not be reached
         self._console = Console(stderr=True, highlight=False, markup=False, emoji=False)
-        self._voice = output() if says_data else self._console
+        self._messages = output() if to_stdout else self._console
         self._bar: Progress | None = None
         self._started: float | None = None
         self._next_update = 0.0
 
     def say(self, sentence: str) -> None:
-        self._voice.print(Text(escape_controls(sentence)), soft_wrap=True)
+        self._messages.print(Text(escape_controls(sentence)), soft_wrap=True)
 
     def warn(self, sentence: str) -> None:
         self._console.print(Text.assemble(("Warning: ", "bold yellow"), escape_controls(sentence)), soft_wrap=True)

@@ -76,9 +76,8 @@ def games(
                     print(
                         escape_controls(f"{bot} is excluded from {each.name}. {participant.excluded}"), file=sys.stderr
                     )
-        for line in list_games(store, tournaments, bot, faults):
-            if not lost or (bot, 1) not in zip(line["bots"], line["ranks"], strict=True):
-                print(json.dumps(line, separators=(",", ":")))
+        for line in list_games(store, tournaments, bot, faults, lost):
+            print(json.dumps(line, separators=(",", ":")))
 
 
 def replay(
@@ -104,7 +103,6 @@ def replay(
     from arena.protocol.lines import with_unknown_parts
     from arena.referee.replay import wire as wire_lines
     from arena.render import narration
-    from arena.render.games import find_game
     from arena.store import open_for_reading
 
     if (wire and seat is None) or (unknown and not wire):
@@ -112,7 +110,7 @@ def replay(
     if html and seat is not None:
         raise UsageError("--html takes no --seat or --wire: choose the view on the page.")
     with open_for_reading(folder_with(game) or results) as store:
-        stored = find_game(store, game)
+        stored = store.games.find(game)
         if tournament and store.tournaments(tournament)[0].name != stored.tournament:
             raise UsageError(f"Game {stored.id} is from {stored.tournament}, not {tournament}.")
         if seat is not None and seat >= len(stored.bots):

@@ -40,7 +40,7 @@ def run(
     from arena.cli.console import TerminalReporter
     from arena.cli.reading import Form, leaderboard
     from arena.tournament.file import load
-    from arena.tournament.session import RunOptions, dry_run_contest, run_contest
+    from arena.tournament.start import RunOptions, dry_run_contest, run_contest
     from arena.workers.scheduler import Scheduler, Tls
 
     max_seconds = math.inf if max_time is None else seconds_in(max_time)
@@ -51,7 +51,7 @@ def run(
     contest = load(file)
     results = results or (file if file.is_dir() else file.parent) / DEFAULT_RESULTS
     options = RunOptions(results, tournament, workers, not no_sandbox, strict, max_seconds, cluster)
-    with TerminalReporter(says_data=dry_run) as reporter:
+    with TerminalReporter(to_stdout=dry_run) as reporter:
         for warning in contest.warnings:
             reporter.warn(warning)
         if dry_run:
@@ -68,7 +68,7 @@ def run(
     if not ending.finished:
         reporter.say(f"Stopped after --max-time {max_time}. {_GO_ON}")
     if ending.unplayable:
-        raise ArenaError(f"{join_words(ending.unplayable)} could not be played, for want of working bots.")
+        raise ArenaError(f"{join_words(ending.unplayable)} could not be played: too few bots work.")
 
 
 def reveal(
@@ -78,9 +78,9 @@ def reveal(
 ) -> None:
     """Make the seed public, which closes the tournament to further games."""
     from arena.model.match import seed_hash
-    from arena.tournament import upkeep
+    from arena.tournament import maintenance
 
-    for closed in upkeep.reveal(results, tournament, force):
+    for closed in maintenance.reveal(results, tournament, force):
         print(
             escape_controls(f"{closed.name} is closed.\n  Seed: {closed.seed}\n  Seed hash: {seed_hash(closed.seed)}")
         )
@@ -92,8 +92,8 @@ def prune(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count them, and delete nothing.")] = False,
 ) -> None:
     """Delete superseded games and bots."""
-    from arena.tournament import upkeep
+    from arena.tournament import maintenance
 
-    pruned = upkeep.prune(results, tournament, dry_run)
+    pruned = maintenance.prune(results, tournament, dry_run)
     verb = "Would delete" if dry_run else "Deleted"
     print(f"{verb} {count(pruned.games, 'superseded game')} and {count(pruned.bots, 'superseded bot')}.")

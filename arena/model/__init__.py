@@ -1,1 +1,1 @@
-"""What the packages pass to each other."""
+"""The data that the packages pass to each other: bots, settings, matches, batches and the records of games."""

@@ -18,7 +18,7 @@ class BotSource:
 
 @dataclass(frozen=True, slots=True)
 class Bot:
-    """One version of a bot: its name, the hash of its bundle, and the organiser's commands as typed."""
+    """One version of a bot: its name, the hash of its snapshot, and the organiser's commands as typed."""
 
     name: str
     hash: str

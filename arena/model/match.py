@@ -5,7 +5,9 @@ import hmac
 import json
 from dataclasses import dataclass
 
+from arena.model.batch import Fixture
 from arena.model.bot import Bot
+from arena.model.seating import seating
 from arena.model.settings import Settings
 
 
@@ -30,11 +32,17 @@ def game_id(match_id: str, number: int) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    """All the games of one table of bots. Whatever would change those games changes the `id`."""
+    """All the games of one group of bots. Whatever would change those games changes the `id`."""
 
     id: str
     bots: tuple[Bot, ...]
     deals_key: bytes
+
+    def fixture(self, number: int) -> Fixture:
+        """The deal and the seating of one of the match's games."""
+        seats = len(self.bots)
+        deal, rotation = divmod(number, seats)
+        return Fixture(number, self.deal_key(deal), seating(seats, deal, rotation))
 
     def deal_key(self, deal: int) -> bytes:
         """The secret behind the shuffles of one deal."""
@@ -42,20 +50,20 @@ class Match:
 
 
 class MatchFactory:
-    """Makes the matches of one tournament."""
+    """Derives the id and the deals of each match from one tournament's seed and settings."""
 
     def __init__(self, settings: Settings, seed: str) -> None:
         # Only what differs from the defaults, so that a new option leaves old ids alone.
         changed = [part.model_dump(exclude_defaults=True) for part in (settings.rules, settings.limits)]
         self._secret = _digest(seed.encode(), settings.name, *changed)
-        self._gauntlet = settings.format == "gauntlet"
+        self._shares_deals = settings.shares_deals
         self.salt = _digest(self._secret, "salt").hex()  # for drawing lots
 
     def match(self, bots: tuple[Bot, ...], meeting: int = 0) -> Match:
-        """The match of a table that has met `meeting` times before. In a gauntlet the candidate comes first."""
+        """The match of bots that have met `meeting` times before. In a gauntlet the candidate comes first."""
         who = [(bot.name, bot.hash, bot.run, bot.build) for bot in bots]
-        identity = _digest(self._secret, "match", self._gauntlet, who, meeting)
+        identity = _digest(self._secret, "match", self._shares_deals, who, meeting)
         # The cards depend on the bots, so that published games teach a changed bot nothing. But every candidate
         # in a gauntlet gets the same ones.
-        deals_key = _digest(self._secret, "gauntlet", who[1:]) if self._gauntlet else identity[8:]
+        deals_key = _digest(self._secret, "gauntlet", who[1:]) if self._shares_deals else identity[8:]
         return Match(identity[:8].hex(), bots, deals_key)

@@ -1,4 +1,4 @@
-"""What is kept of a game."""
+"""The record of a game that was played."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ class Fault:
 
 
 class SeatStats(NamedTuple):
-    """One seat's part in a game. Stored by position, so a new field goes at the end."""
+    """What is counted for one seat in one game. Add a field at the end: older games then read it as 0."""
 
     rank: int
     score: int
@@ -46,6 +46,11 @@ class SeatStats(NamedTuple):
     draws_by_choice: int
     total_us: int
     worst_us: int
+
+    @property
+    def won(self) -> bool:
+        """Whether the seat won: a first place, shared or not, with no forfeit. It works on arrays of games too."""
+        return (self.rank == 1) & (self.forfeited == 0)
 
 
 @dataclass(frozen=True, slots=True)

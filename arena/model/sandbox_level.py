@@ -1,4 +1,4 @@
-"""How well bots are isolated."""
+"""The sandbox's levels, which say how well bots are isolated."""
 
 from typing import Literal
 

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from arena.uno.rules import Rules
 
-Format = Literal["round-robin", "swiss", "gauntlet"]
+FormatName = Literal["round-robin", "swiss", "gauntlet"]
 RankBy = Literal["rating", "points"]
 
 
@@ -45,7 +45,7 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     name: str
-    format: Format = "round-robin"
+    format: FormatName = "round-robin"
     bots: tuple[str, ...] | Qualifiers = ()  # in a gauntlet, the candidates
     against: tuple[str, ...] = ()
     seats: int = 2
@@ -54,3 +54,8 @@ class Settings(BaseModel):
     rank_by: RankBy = "rating"
     rules: Rules = Rules()
     limits: Limits = Limits()
+
+    @property
+    def shares_deals(self) -> bool:
+        """Whether every candidate gets the same cards, as it does when all play the same opponents."""
+        return bool(self.against)

@@ -10,28 +10,33 @@ from arena.model.settings import Settings
 
 @dataclass(frozen=True, slots=True)
 class Participant:
-    """A bot in the field, or `excluded` from it for the reason given. One whose files were refused has no hash."""
+    """A version of a bot that is entered in one tournament. If its files were refused, its hash is empty."""
 
     bot: Bot
     label: str
-    submissions: int = 1  # how many versions of it have been seen
-    excluded: str | None = None
+    submissions: int = 1  # how many versions of it have been handed in
+    excluded: str | None = None  # why it cannot play
     author: str = ""
     description: str = ""
 
 
 class ScheduledMatch(NamedTuple):
-    """A match in the schedule."""
+    """A match in a tournament's schedule."""
 
-    match_id: str
-    table: tuple[str, ...]
-    meeting: int = 0  # how often this table has met before
+    id: str
+    bots: tuple[Bot, ...]
+    games: int
+    meeting: int = 0  # how often these bots have met before
     swiss_round: int | None = None
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(bot.name for bot in self.bots)
 
 
 @dataclass(slots=True)
 class Tournament:
-    """One that waits for the leaders of another has no entrants yet."""
+    """A tournament's settings, seed, field and schedule. It has no participants while it waits for a qualifier."""
 
     settings: Settings
     seed: str = field(repr=False)
@@ -52,8 +57,4 @@ class Tournament:
     @property
     def bots(self) -> dict[str, Bot]:
         """The bots that play, in order of name."""
-        return dict(
-            sorted(
-                (participant.bot.name, participant.bot) for participant in self.participants if not participant.excluded
-            )
-        )
+        return dict(sorted((each.bot.name, each.bot) for each in self.participants if not each.excluded))

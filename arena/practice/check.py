@@ -9,13 +9,13 @@ from arena.model.batch import Fixture
 from arena.model.bot import Bot
 from arena.model.match import Match, MatchFactory
 from arena.model.record import Fault, Record, SeatStats
+from arena.model.seating import seating
 from arena.model.settings import Settings
 from arena.practice.players import ObservedPlayer, trial_opponent
 from arena.practice.trials import Trial, trials_for
 from arena.referee.executor import BotExecutor
 from arena.referee.player import Player
 from arena.referee.series import Series
-from arena.tournament import formats
 
 _MOST_DRAWS_BY_CHOICE = 0.15  # as a share of a bot's decisions; more earns a warning
 _NEAR_A_LIMIT = 0.8
@@ -116,7 +116,7 @@ def _play(bot: Bot, trial: Trial, executor: BotExecutor) -> Findings:
     match = MatchFactory(settings, "check").match((bot, *(Bot(f"partner {number}", "") for number in range(1, seats))))
     player = ObservedPlayer(bot, settings, executor, trial.unknown_parts)
     fixtures = [Fixture(deal * seats, key, tuple(range(seats))) for deal, key in enumerate(trial.keys)] or [
-        Fixture(deal * seats, match.deal_key(deal), formats.seating(seats, deal, 0)) for deal in range(settings.games)
+        Fixture(deal * seats, match.deal_key(deal), seating(seats, deal, 0)) for deal in range(settings.games)
     ]
     records: list[Record] = []
     players: list[Player] = [player, *map(trial_opponent, range(1, seats))]

@@ -12,8 +12,8 @@ from arena.model.match import Match, MatchFactory
 from arena.model.record import Record
 from arena.model.settings import Settings
 from arena.rating import SequentialTest, Verdict, share_interval
-from arena.tournament import formats
 from arena.tournament.batches import batch_of, blocks, rotations
+from arena.tournament.formats.gauntlet import gauntlet
 from arena.workers.dispatch import Dispatcher, Task
 from arena.workers.pool import Report
 
@@ -31,8 +31,9 @@ class Faulty:
 
 @dataclass
 class Comparison:
-    """Head to head, the `test` is of NEW's share of the games less a half. Against a field, of its lead over OLD.
+    """A sequential test between two bots, NEW and OLD.
 
+    Head to head, it tests NEW's share of the games less a half. Against other bots, it tests NEW's lead over OLD.
     Deals are counted in their own order, not as they finish, so the verdict does not depend on the workers.
     """
 
@@ -48,7 +49,7 @@ class Comparison:
 
     def __post_init__(self) -> None:
         self.test = SequentialTest(self.edge, self.alpha, bound=1.0 if self.against else 0.5)
-        self._matches = self._draw_up()
+        self._matches = self._make_matches()
         self._games_per_deal = len(self._matches) * self.settings.seats
         self._most_deals = max(1, self.settings.games // self._games_per_deal)
         self._waiting: defaultdict[int, list[tuple[Match, Record]]] = defaultdict(list)
@@ -59,7 +60,7 @@ class Comparison:
         return self.test.verdict or "inconclusive"
 
     def win_rate(self, bot: Bot) -> float:
-        """A first place counts 1, shared among those who tie for it."""
+        """A bot's share of the games. Tied winners split a game, and so do all seats if all forfeit."""
         return fmean(self._shares[bot.name])
 
     @property
@@ -77,21 +78,21 @@ class Comparison:
         while not self.test.verdict and dispatcher.step(lambda: next(tasks, None)):
             progress(self.games, self._most_deals * self._games_per_deal)
 
-    def _draw_up(self) -> list[Match]:
+    def _make_matches(self) -> list[Match]:
         bots = {bot.name: bot for bot in (self.new, self.old, *self.against)}
         pair = self.new.name, self.old.name
-        tables = formats.gauntlet(pair, bots.keys() - pair, self.settings.seats) if self.against else [pair]
-        settings = self.settings.model_copy(update={"format": "gauntlet" if self.against else "round-robin"})
-        return [MatchFactory(settings, self.seed).match(tuple(bots[name] for name in table)) for table in tables]
+        lineups = gauntlet(pair, bots.keys() - pair, self.settings.seats) if self.against else [pair]
+        settings = self.settings.model_copy(update={"against": tuple(bot.name for bot in self.against)})
+        return [MatchFactory(settings, self.seed).match(tuple(bots[name] for name in lineup)) for lineup in lineups]
 
     def _tasks(self) -> Iterator[Task]:
-        each_match = self.settings.model_copy(update={"games": self._most_deals * self.settings.seats})
-        for block in blocks(each_match, _DEALS_PER_BATCH):
+        seats = self.settings.seats
+        for block in blocks(self._most_deals * seats, seats, _DEALS_PER_BATCH):
             for match in self._matches:
-                for numbers in rotations(block, each_match.seats):
-                    yield Task(batch_of(match, each_match, numbers), partial(self._hear, match))
+                for numbers in rotations(block, seats):
+                    yield Task(batch_of(match, self.settings, numbers), partial(self._collect, match))
 
-    def _hear(self, match: Match, report: Report) -> None:
+    def _collect(self, match: Match, report: Report) -> None:
         for record in report.records:
             self._waiting[record.number // self.settings.seats].append((match, record))
         while not self.test.verdict and len(self._waiting[self.test.deals]) == self._games_per_deal:
@@ -101,9 +102,9 @@ class Comparison:
         shares: defaultdict[str, list[float]] = defaultdict(list)
         for match, record in deal:
             names = [match.bots[bot].name for bot in record.seating]
-            firsts = [stats.rank == 1 for stats in record.stats]
-            for name, first in zip(names, firsts, strict=True):
-                shares[name].append(first / sum(firsts))
+            winners = [stats.won for stats in record.stats]
+            for name, won in zip(names, winners, strict=True):
+                shares[name].append(won / sum(winners) if any(winners) else 1 / len(names))
             for name in {names[fault.seat] for fault in record.faults}:
                 self.faulty.setdefault(name, Faulty(match, record)).games += 1
         new, old = (fmean(shares[bot.name]) for bot in (self.new, self.old))

@@ -1,4 +1,4 @@
-"""Keeping the odd game from a command that has no results folder, so that `arena replay` can show it."""
+"""A cache of games from commands that have no results folder, so that `arena replay` can show them."""
 
 import re
 import shutil
@@ -17,13 +17,13 @@ _MOST_KEPT = 200
 
 def keep(match: Match, settings: Settings, record: Record) -> str:
     """Store one game in the cache, in place of the oldest if there are many. Returns its id."""
-    game, snapshots = game_id(match.id, record.number), cache_folder() / "games"
-    for oldest in sorted(snapshots.glob("*"), key=lambda folder: folder.stat().st_mtime)[:-_MOST_KEPT]:
+    game, cache = game_id(match.id, record.number), cache_folder() / "games"
+    for oldest in sorted(cache.glob("*"), key=lambda folder: folder.stat().st_mtime)[:-_MOST_KEPT]:
         shutil.rmtree(oldest, ignore_errors=True)
-    shutil.rmtree(snapshots / game, ignore_errors=True)
+    shutil.rmtree(cache / game, ignore_errors=True)
     tournament = Tournament(settings, "", record.level, tuple(Participant(bot, bot.name) for bot in match.bots))
-    with open_for_writing(snapshots / game) as store:
-        store.save(replace(tournament, schedule=[ScheduledMatch(match.id, tuple(bot.name for bot in match.bots))]), "")
+    with open_for_writing(cache / game) as store:
+        store.save(replace(tournament, schedule=[ScheduledMatch(match.id, match.bots, settings.games)]), "")
         store.games.add(match.id, [record])
         store.commit()
     return game

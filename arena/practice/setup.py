@@ -18,9 +18,9 @@ from arena.sandbox.policy import Policy, SandboxConfig
 from arena.sandbox.probe import choose_policy
 from arena.sandbox.sandbox import Sandbox
 from arena.text import suggestion
-from arena.tournament.field import sandbox_config
 from arena.tournament.file import load
 from arena.tournament.file.paths import absolute
+from arena.tournament.participants import sandbox_config
 from arena.workers.cores import pin_to_a_core, usable_cores
 from arena.workers.dispatch import Dispatcher
 from arena.workers.local import LocalPool

@@ -1,1 +1,1 @@
-"""Standings, replays and verification, read from the store."""
+"""Showing results: in the terminal, as CSV, JSON or Markdown, and as a game's narration. Nothing is decided here."""

@@ -41,7 +41,7 @@ def csv_text(columns: Sequence[str], lines: Iterable[dict[str, Any]]) -> str:
     text = io.StringIO()
     writer = csv.DictWriter(text, columns, lineterminator="\n")
     writer.writeheader()
-    writer.writerows({name: _inert(value) for name, value in line.items()} for line in lines)
+    writer.writerows({name: _not_a_formula(value) for name, value in line.items()} for line in lines)
     return text.getvalue()
 
 
@@ -119,7 +119,7 @@ def _csv_lines(standings: Standings) -> Iterator[dict[str, Any]]:
         )
 
 
-def _inert(value: object) -> object:
+def _not_a_formula(value: object) -> object:
     """A spreadsheet runs text that begins like a formula, unless an apostrophe comes first."""
     if not isinstance(value, str):
         return value

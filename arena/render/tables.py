@@ -29,7 +29,7 @@ def main_table(standings: Standings) -> Cells:
         "Games": lambda row: f"{row.games:,}",
         "Forfeits": lambda row: f"{row.forfeits:,}",
     }
-    if standings.tournament.settings.format == "swiss":
+    if standings.has_points:
         columns["Points"] = lambda row: _tiebreak(row, 0)
     return _table("", standings, columns)
 
@@ -51,7 +51,7 @@ def detail_tables(standings: Standings) -> list[Cells]:
             "Worst ms": lambda row: f"{row.worst_ms:.1f}",
         },
     }
-    if standings.tournament.settings.format == "swiss":
+    if standings.has_points:
         groups["Swiss tie-breaks"] = {
             "Points": lambda row: _tiebreak(row, 0),
             "Buchholz": lambda row: _tiebreak(row, 1),
@@ -71,7 +71,7 @@ def _head_to_head(standings: Standings) -> Cells:
             for row in rows
             for name, record in row.head_to_head.items()
         ]
-        return Cells(title, [BOT_COLUMN, "Opponent", "Above", "Level", "Below"], pairs)
+        return Cells(title, [BOT_COLUMN, "Opponent", "Above", "Tied", "Below"], pairs)
     grid = [
         [
             f"({number}) {row.label}",

@@ -9,7 +9,7 @@ from arena.model.settings import Settings
 from arena.paths import DEFAULT_RESULTS
 from arena.rating.model import Z95
 from arena.text import count, join_words
-from arena.tournament import schedule
+from arena.tournament.formats import FORMATS, format_of
 from arena.tournament.standings import Row, Standings
 
 _MOST_CLOSE_CALLS = 6
@@ -42,9 +42,9 @@ def game_length(settings: Settings) -> str:
 
 
 def summary(standings: Standings) -> str:
-    """What was played."""
+    """One line on what was played: the format, the seats, the games and the sandbox level."""
     settings = standings.tournament.settings
-    kind = {"round-robin": "Round robin", "swiss": "Swiss", "gauntlet": "Gauntlet"}[settings.format]
+    kind = FORMATS[settings.format].title
     if standings.swiss_rounds:
         kind += f" ({count(len(standings.swiss_rounds), 'Swiss round')}, ranked by {settings.rank_by})"
     games = f"{count(standings.games, 'game')} {game_length(settings)}"
@@ -58,16 +58,16 @@ def status(standings: Standings) -> str | None:
         return None
     if not tournament.participants and not isinstance(source := tournament.settings.bots, tuple):
         return f"Not started: it waits for the leaders of {source.source}."
-    if reason := schedule.shortfall(tournament):
+    if reason := format_of(tournament).shortfall():
         return f"Not played: {reason}."
     return f"Unfinished: {standings.games:,} of {count(tournament.planned_games, 'game')} played."
 
 
 def cautions(standings: Standings) -> list[str]:
-    """Where the order of the table says more than the games do."""
+    """Sentences that say which parts of the ranking the games do not yet support."""
     labels, sentences = standings.labels, []
     for above, below, more in standings.close_calls[:_MOST_CLOSE_CALLS]:
-        outlook = f"about {_roughly(more):,} more games might do it" if more else "they look level"
+        outlook = f"about {_roughly(more):,} more games might do it" if more else "they look equal"
         sentences.append(f"{labels[above]} and {labels[below]} cannot be told apart yet: {outlook}.")
     if (rest := len(standings.close_calls) - _MOST_CLOSE_CALLS) > 0:
         sentences.append(f"Nor can {count(rest, 'more pair')} of neighbours, further down.")

@@ -68,9 +68,7 @@ def publish(store: Store, site: Path, choices: Choices) -> Published:
 
 def _board(store: Store, standings: Standings, privacy: Privacy, choices: Choices) -> Board:
     # A gauntlet deals the same cards to a bot that is handed in again, so its replays would give them away.
-    held_back = standings.tournament.settings.format == "gauntlet" and not (
-        standings.revealed or choices.gauntlet_games
-    )
+    held_back = standings.tournament.settings.shares_deals and not (standings.revealed or choices.gauntlet_games)
     picks = choose_games(store, standings, 0 if held_back else choices.games)
     return Board(
         privacy.standings(standings), [pick._replace(game=privacy.game(pick.game)) for pick in picks], held_back

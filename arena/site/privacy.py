@@ -12,9 +12,8 @@ from pathlib import Path
 from arena.model.bot import Bot
 from arena.model.record import Fault, FaultKind, StoredGame
 from arena.model.tournament import Participant, Tournament
-from arena.render.games import find_game
 from arena.store import Store
-from arena.tournament.formats import Pairing, SwissRound
+from arena.tournament.formats.swiss_points import Pairing, SwissRound
 from arena.tournament.standings import CloseCall, Row, Standings
 from arena.tournament.totals import FaultTotal
 
@@ -72,7 +71,7 @@ class Privacy:
         return replace(participant, excluded=headline(participant.excluded))
 
     def _total(self, total: FaultTotal) -> FaultTotal:
-        faults = find_game(self._store, total.game).record.faults
+        faults = self._store.games.find(total.game).record.faults
         example = next(fault for fault in faults if (fault.seat, fault.kind) == (total.seat, total.kind))
         return replace(total, detail=self._detail(example))
 

@@ -8,12 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.model.match import game_id
-from arena.model.record import SeatStats, StoredGame
-from arena.render.games import find_game
+from arena.model.record import StoredGame
 from arena.store import Store
-from arena.store.games import Summary
+from arena.store.columns import GameColumns, game_columns
 from arena.tournament.standings import Standings
-from arena.tournament.totals import tables_of, unpacked
 
 MOST_DECISIONS = 20_000  # a longer game would make a page of many megabytes
 
@@ -32,7 +30,7 @@ def choose_games(store: Store, standings: Standings, most: int) -> list[Pick]:
     if not (most and standings.games):
         return []
     chosen = islice(_Catalogue(store, standings).candidates(), most)
-    return [Pick(find_game(store, game), why) for game, why in chosen]
+    return [Pick(store.games.find(game), why) for game, why in chosen]
 
 
 class _Catalogue:
@@ -40,8 +38,8 @@ class _Catalogue:
 
     def __init__(self, store: Store, standings: Standings) -> None:
         self._rows, self._schedule = standings.rows, standings.tournament.schedule
-        self._tables = tables_of(standings.tournament, [row.bot for row in self._rows])
-        parts = map(self._columns, store.games.summaries(standings.tournament))
+        field = standings.tournament.bots
+        parts = map(self._columns, game_columns(store.games, self._schedule, [field[row.bot] for row in self._rows]))
         columns = map(np.concatenate, zip(*parts, strict=True))
         self._ids, self._finish, self._margin, self._clashes, self._length, self._forfeits = columns
         self._unused = self._length <= MOST_DECISIONS
@@ -92,18 +90,15 @@ class _Catalogue:
         best = games[merit[games].argmax()]
         self._unused[best] = False
         position, number = self._ids[best].tolist()
-        return [(game_id(self._schedule[position].match_id, number), why)]
+        return [(game_id(self._schedule[position].id, number), why)]
 
     def _seated(self, bot: int, seats: Array | bool = True) -> Array:
         return np.asarray(((self._finish == bot) & seats).any(axis=1))
 
-    def _columns(self, summaries: list[Summary]) -> tuple[Array, ...]:
-        ids = np.array([(summary.position, summary.number) for summary in summaries], np.int32)
-        seated, by_seat = unpacked(summaries, self._tables)
-        stats = dict(zip(SeatStats._fields, np.moveaxis(by_seat, 2, 0), strict=True))
-        order = stats["rank"].argsort(axis=1)
-        finish = np.take_along_axis(seated, order, axis=1)
-        scores = np.take_along_axis(stats["score"], order, axis=1)
-        clashes = (stats["challenges"] + stats["catches"]).sum(axis=1)
-        length, forfeits = stats["decisions"].sum(axis=1), np.take_along_axis(stats["forfeited"] > 0, order, axis=1)
-        return ids, finish, scores[:, 0] - scores[:, 1], clashes, length, forfeits
+    def _columns(self, games: GameColumns) -> tuple[Array, ...]:
+        stats, order = games.stats, games.stats.rank.argsort(axis=1)
+        finish, scores, forfeits = (
+            np.take_along_axis(by_seat, order, axis=1) for by_seat in (games.seated, stats.score, stats.forfeited > 0)
+        )
+        ids, clashes = np.column_stack([games.match, games.number]), (stats.challenges + stats.catches).sum(axis=1)
+        return ids, finish, scores[:, 0] - scores[:, 1], clashes, stats.decisions.sum(axis=1), forfeits

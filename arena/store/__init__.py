@@ -1,4 +1,4 @@
-"""The results, in SQLite. No other package has SQL in it."""
+"""The results, in SQLite. No other package has SQL, or knows how a column is packed."""
 
 from arena.store.database import open_for_reading, open_for_writing
 from arena.store.store import Store

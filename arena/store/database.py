@@ -4,7 +4,7 @@ import fcntl
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from arena import __version__
@@ -14,6 +14,13 @@ from arena.store.store import Store
 
 FILE_NAME = "arena.db"
 _BUSY_S = 30
+
+# Folders that this process has locked. The system's lock cannot tell two holders in one process apart.
+_locked_here: dict[Path, object] = {}
+
+
+class BusyError(ArenaError):
+    """Another command holds the write lock."""
 
 
 def exists(folder: Path) -> bool:
@@ -31,8 +38,8 @@ def open_for_reading(folder: Path, missing_ok: bool = False) -> Iterator[Store]:
         return
     file = _existing(folder)
     # SQLite must write a helper file to read a live store. A store in a read-only folder needs none.
-    frozen = not os.access(folder, os.W_OK) and not os.path.exists(f"{file}-wal")
-    with _explained(file), closing(_connect(file, "immutable=1" if frozen else "mode=rw")) as connection:
+    read_only = not os.access(folder, os.W_OK) and not os.path.exists(f"{file}-wal")
+    with _explaining_errors(file), closing(_connect(file, "immutable=1" if read_only else "mode=rw")) as connection:
         if _checked_version(connection, file) == len(schema.MIGRATIONS):
             connection.execute("PRAGMA query_only = ON")
             connection.execute("BEGIN")
@@ -49,7 +56,7 @@ def open_for_reading(folder: Path, missing_ok: bool = False) -> Iterator[Store]:
 def open_for_writing(folder: Path, create: bool = True) -> Iterator[Store]:
     """The results, for this process alone to change. What is not committed by the end of the block is dropped."""
     file = folder / FILE_NAME if create else _existing(folder)
-    with _locked(folder), _explained(file), closing(_connect(file, "mode=rwc")) as connection:
+    with _locked(folder), _explaining_errors(file), closing(_connect(file, "mode=rwc")) as connection:
         version = _checked_version(connection, file)
         connection.execute("PRAGMA page_size = 16384")  # games fill large pages better
         connection.execute("PRAGMA journal_mode = WAL")
@@ -89,27 +96,31 @@ def _checked_version(connection: sqlite3.Connection, file: Path) -> int:
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
-    try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # the seed is in it
-        lock = os.open(folder / "lock", os.O_RDWR | os.O_CREAT, 0o644)
-    except OSError as error:
-        raise HostError(f"Cannot write to {folder}: {error.strerror}. Check its permissions and --results.") from None
-    try:
-        # Unlike flock, this kind of lock is not inherited by the workers, so it ends with this process.
+    busy = BusyError(
+        f"Another arena command is writing to {folder}. Wait for it to end, or pass --results DIR. "
+        "`arena leaderboard` works meanwhile."
+    )
+    # This comes first, since closing the lock file anywhere in a process releases that process's lock.
+    if _locked_here.setdefault(folder.resolve(), busy) is not busy:
+        raise busy
+    with ExitStack() as stack:
+        stack.callback(_locked_here.pop, folder.resolve())
         try:
-            fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except (BlockingIOError, PermissionError):
-            raise ArenaError(
-                f"Another arena command is writing to {folder}. Wait for it to end, or pass --results DIR. "
-                "`arena leaderboard` works meanwhile."
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # the seed is in it
+            lock = stack.enter_context(open(folder / "lock", "a"))
+        except OSError as error:
+            raise HostError(
+                f"Cannot write to {folder}: {error.strerror}. Check its permissions and --results."
             ) from None
+        try:
+            fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)  # unlike flock, it is not inherited by the workers
+        except (BlockingIOError, PermissionError):
+            raise busy from None
         yield
-    finally:
-        os.close(lock)
 
 
 @contextmanager
-def _explained(file: Path) -> Iterator[None]:
+def _explaining_errors(file: Path) -> Iterator[None]:
     try:
         yield
     except (sqlite3.Error, DamagedDataError) as error:

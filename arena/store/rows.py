@@ -16,7 +16,8 @@ from arena.model.sandbox_level import SANDBOX_LEVELS
 GAME_COLUMNS = "match, number, key, seating, rounds, stalled_rounds, level, figures, absent, faults, clock, moves"
 
 _GAME_TYPES: tuple[Any, ...] = (int, int, bytes, bytes, int, int, str, bytes, bytes, str | None, bytes, bytes)
-_FIGURES = struct.Struct(f"<{len(SeatStats._fields)}I")
+_STATS = struct.Struct(f"<{len(SeatStats._fields)}I")
+_FIRST_WIDTH = 13 * 4  # bytes for each seat in the first release
 _LARGEST = 2**32 - 1
 _CLOCK_BYTES_PER_MOVE = 32
 
@@ -26,7 +27,7 @@ def decoding(what: str) -> Iterator[None]:
     """Turn any failure to make sense of stored values into DamagedDataError."""
     try:
         yield
-    except (ValueError, TypeError, LookupError, AttributeError, struct.error, zlib.error) as error:
+    except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, struct.error, zlib.error) as error:
         raise DamagedDataError(f"{what} cannot be read ({type(error).__name__})") from None
 
 
@@ -55,7 +56,7 @@ def game_row(match: int, record: Record) -> tuple[Any, ...]:
         record.rounds,
         record.stalled_rounds,
         record.level,
-        b"".join(_FIGURES.pack(*(min(number, _LARGEST) for number in stats)) for stats in record.stats),
+        b"".join(_STATS.pack(*(min(number, _LARGEST) for number in stats)) for stats in record.stats),
         bytes(record.absent),
         to_json(record.faults) if record.faults else None,
         zlib.compress(orjson.dumps(record.clock)) if record.clock else b"",
@@ -64,13 +65,31 @@ def game_row(match: int, record: Record) -> tuple[Any, ...]:
 
 
 def checksum(row: Sequence[Any]) -> bytes:
-    """Shows damage and careless edits, also to what a replay cannot check. It is no proof against a forger."""
+    """A hash of a game's row. It shows damage and careless edits, but a forger could recompute it."""
     parts = [value if isinstance(value, bytes) else str(value).encode() for value in row]
     return hashlib.blake2b(b"".join(b"%d:%b" % (len(part), part) for part in parts), digest_size=8).digest()
 
 
+def padded_stats(packed: bytes, seats: int) -> bytes:
+    """The packed stats of a game, with zeros for the fields that have been added since it was stored."""
+    width, extra = divmod(len(packed), seats)
+    if extra or not _FIRST_WIDTH <= width <= _STATS.size:
+        raise ValueError
+    if width == _STATS.size:
+        return packed
+    return b"".join(packed[start : start + width].ljust(_STATS.size, b"\0") for start in range(0, len(packed), width))
+
+
+def faults_of(text: str, seats: int) -> tuple[Fault, ...]:
+    """A game's faults, from their column."""
+    faults = tuple(Fault(**fault) for fault in orjson.loads(text))
+    if not faults or any(fault.seat not in range(seats) for fault in faults):
+        raise ValueError
+    return faults
+
+
 def _clock_of(packed: bytes, moves: int) -> tuple[tuple[int, int], ...]:
-    """Results may come from a stranger, so no more is inflated than the moves could need."""
+    """Unpack a game's clock. Results may come from a stranger, so inflate no more than the moves could need."""
     text = zlib.decompressobj().decompress(packed, _CLOCK_BYTES_PER_MOVE * (moves + 1)) if packed else b"[]"
     return tuple((at, left) for at, left in orjson.loads(text))
 
@@ -90,12 +109,11 @@ def record_of(row: Sequence[Any]) -> Record:
             clock=_clock_of(clock, len(moves)),
             rounds=rounds,
             stalled_rounds=stalled_rounds,
-            stats=tuple(map(SeatStats._make, _FIGURES.iter_unpack(stats))),
-            faults=tuple(Fault(**fault) for fault in orjson.loads(faults)) if faults else (),
+            stats=tuple(map(SeatStats._make, _STATS.iter_unpack(padded_stats(stats, len(seating))))),
+            faults=() if faults is None else faults_of(faults, len(seating)),
             level=level,
         )
         seats = range(len(record.stats))
-        named = {*record.absent, *(fault.seat for fault in record.faults)}
-        if sorted(record.seating) != list(seats) or not named.issubset(seats):
+        if sorted(record.seating) != list(seats) or not set(record.absent).issubset(seats):
             raise ValueError
         return record

@@ -11,7 +11,7 @@ from arena.errors import UsageError
 from arena.model.bot import Bot
 from arena.model.match import Match
 from arena.model.settings import Limits, Settings
-from arena.model.tournament import Tournament
+from arena.model.tournament import ScheduledMatch, Tournament
 from arena.store import rows
 from arena.store.games import Games
 from arena.text import suggestion
@@ -70,20 +70,21 @@ class Store:
         query = """SELECT match, bots, meeting, swiss_round FROM schedule LEFT JOIN matches ON id = match
             WHERE schedule.tournament = ? ORDER BY position"""
         with rows.decoding(f"the tournament {name}"):
-            schedule = [
-                (rows.match_id(match), [bot for bot, _ in orjson.loads(bots)], meeting, swiss_round)
-                for match, bots, meeting, swiss_round in self._sql.execute(query, (name,))
-            ]
             decoded = {part: orjson.loads(stored[part]) for part in ("settings", "participants", "byes")}
-            found = _TOURNAMENT.validate_python(stored | decoded | {"schedule": schedule})
-            if any(len(slot.table) != found.settings.seats for slot in found.schedule):
-                raise ValueError
+            found = _TOURNAMENT.validate_python(stored | decoded)
+            field = found.bots
+            for match, pairs, meeting, swiss_round in self._sql.execute(query, (name,)):
+                bots = tuple(field[bot] for bot, _ in orjson.loads(pairs))
+                if len(bots) != found.settings.seats or not isinstance(meeting, int):
+                    raise ValueError
+                found.schedule.append(
+                    ScheduledMatch(rows.match_id(match), bots, found.settings.games, meeting, swiss_round)
+                )
             return found
 
     def is_complete(self, tournament: Tournament) -> bool:
-        """Whether all its games are stored."""
-        stored = sum(self.games.count(slot.match_id, tournament.settings.games) for slot in tournament.schedule)
-        return stored == tournament.planned_games > 0
+        """Whether all of a tournament's games are stored."""
+        return sum(map(self.games.count, tournament.schedule)) == tournament.planned_games > 0
 
     def holds_terms(self, match: Match, settings: Settings) -> bool:
         """Whether a match is stored with these bots, rules and limits, which is where a replay reads them."""
@@ -102,20 +103,20 @@ class Store:
         values = settings.name, rows.to_json((bot.name, bot.hash)), *_terms(settings)
         return bool(self._sql.execute(query, values).fetchone())
 
-    def save(self, tournament: Tournament, file: str, known_slots: int = 0) -> None:
-        """Make this the tournament that counts. Its first `known_slots` matches are saved already. No game is lost."""
+    def save(self, tournament: Tournament, file: str, known_matches: int = 0) -> None:
+        """Store a tournament in place of the one with its name. Its first `known_matches` are stored already."""
         if not self._sql.in_transaction:
             self._sql.execute("BEGIN")
         self._sql.execute("SAVEPOINT saving")
         try:
-            self._save(tournament, file, known_slots)
+            self._save(tournament, file, known_matches)
         except KeyboardInterrupt:
             self._sql.execute("ROLLBACK TO saving")  # the games stored before it will still be committed
             raise
         self._sql.execute("RELEASE saving")
 
-    def _save(self, tournament: Tournament, file: str, known_slots: int) -> None:
-        settings, name, bots = tournament.settings, tournament.name, tournament.bots
+    def _save(self, tournament: Tournament, file: str, known_matches: int) -> None:
+        settings, name = tournament.settings, tournament.name
         self._sql.execute(
             "INSERT OR REPLACE INTO tournaments VALUES "
             "(?1, ?2, coalesce((SELECT position FROM tournaments WHERE name = ?1), 0), ?3, ?4, ?5, ?6, ?7, ?8)",
@@ -136,19 +137,28 @@ class Store:
             if participant.bot.hash
         ]
         self._sql.executemany("INSERT OR IGNORE INTO versions VALUES (?, ?)", versions)
-        new = [(rows.match_number(slot.match_id), slot) for slot in tournament.schedule[known_slots:]]
+        new = [(rows.match_number(scheduled.id), scheduled) for scheduled in tournament.schedule[known_matches:]]
         changed = _terms(settings)
         self._sql.executemany(
             "INSERT OR IGNORE INTO matches VALUES (?, ?, ?, ?, ?, ?)",
             (
-                (match, name, rows.to_json([(bot, bots[bot].hash) for bot in slot.table]), slot.meeting, *changed)
-                for match, slot in new
+                (
+                    match,
+                    name,
+                    rows.to_json([(bot.name, bot.hash) for bot in scheduled.bots]),
+                    scheduled.meeting,
+                    *changed,
+                )
+                for match, scheduled in new
             ),
         )
-        self._sql.execute("DELETE FROM schedule WHERE tournament = ? AND position >= ?", (name, known_slots))
+        self._sql.execute("DELETE FROM schedule WHERE tournament = ? AND position >= ?", (name, known_matches))
         self._sql.executemany(
             "INSERT INTO schedule VALUES (?, ?, ?, ?)",
-            ((name, position, match, slot.swiss_round) for position, (match, slot) in enumerate(new, known_slots)),
+            (
+                (name, position, match, scheduled.swiss_round)
+                for position, (match, scheduled) in enumerate(new, known_matches)
+            ),
         )
 
     def arrange(self, file: str, names: Sequence[str]) -> None:

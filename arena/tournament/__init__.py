@@ -1,1 +1,1 @@
-"""What is left to play, and playing it."""
+"""Tournaments: the file that describes them, their formats, playing them, their standings, and verifying them."""

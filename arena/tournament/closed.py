@@ -32,7 +32,7 @@ def relabel(store: Store, name: str, contest: Contest) -> None:
         stored.participants = tuple(
             replace(each, label=labels.get(each.bot.name, each.label)) for each in stored.participants
         )
-        store.save(stored, contest.file.name, known_slots=len(stored.schedule))
+        store.save(stored, contest.file.name, known_matches=len(stored.schedule))
 
 
 def _terms(tournament: Tournament) -> object:

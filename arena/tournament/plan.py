@@ -2,16 +2,15 @@
 
 from arena.model.tournament import Tournament
 from arena.text import count, join_words
-from arena.tournament import formats, schedule
 from arena.tournament.tournament_run import TournamentRun
 
 
 def describe(run: TournamentRun, before: Tournament | None) -> str:
     """One tournament's plan. `before` is the tournament as it was stored."""
     tournament = run.tournament
-    if reason := schedule.shortfall(tournament):
+    if reason := run.format.shortfall():
         return f"{tournament.name} cannot be played: {reason}."
-    plan = f"{tournament.name}: {_shape(tournament)}, {count(tournament.planned_games, 'game')} in all."
+    plan = f"{tournament.name}: {run.format.describe()}, {count(tournament.planned_games, 'game')} in all."
     if not run.missing:
         return f"{plan} All are stored, so there is nothing to play."
     if not before or not before.schedule:
@@ -19,19 +18,6 @@ def describe(run: TournamentRun, before: Tournament | None) -> str:
     reasons = join_words(_changes(before, tournament)) or "the last run did not finish"
     at_least, at_most = ("at least ", "up to ") if len(tournament.schedule) < tournament.planned_matches else ("", "")
     return f"{plan} Reusing {at_least}{run.reused:,} and playing {at_most}{run.missing:,}, because {reasons}."
-
-
-def _shape(tournament: Tournament) -> str:
-    settings, bots = tournament.settings, len(tournament.bots)
-    matches = f"{count(tournament.planned_matches, 'match', 'matches')} of {settings.games:,} games"
-    field = f"{bots:,} bots at tables of {settings.seats}"
-    if settings.format == "swiss":
-        swiss_rounds = tournament.planned_matches // (bots // settings.seats)
-        return f"Swiss, {field}, {count(swiss_rounds, 'Swiss round')}, {matches}"
-    if settings.format == "gauntlet":
-        return f"gauntlet against {join_words(settings.against)}, {field}, {matches}"
-    balanced = "" if formats.is_full(bots, settings.seats) else " (not every table, but every pair meets)"
-    return f"round robin, {field}, {matches}{balanced}"
 
 
 def _changes(before: Tournament, now: Tournament) -> list[str]:

@@ -5,6 +5,7 @@ import secrets
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from typing import Protocol
 
 from arena.bots import SnapshotStore
@@ -15,9 +16,9 @@ from arena.model.settings import Qualifiers, Settings
 from arena.model.tournament import Tournament
 from arena.store import Store
 from arena.text import join_words
-from arena.tournament import closed, schedule
-from arena.tournament.field import Participants, admit, hold_over
+from arena.tournament import closed
 from arena.tournament.file import Contest
+from arena.tournament.participants import Participants, admit, hold_over
 from arena.tournament.plan import describe
 from arena.tournament.tournament_run import TournamentRun
 from arena.workers.dispatch import Dispatcher, Task
@@ -28,16 +29,26 @@ log = logging.getLogger(__name__)
 
 
 class Reporter(Protocol):
-    """Whoever follows a run."""
+    """Where a run sends its messages and its progress."""
 
     def say(self, sentence: str) -> None: ...
     def warn(self, sentence: str) -> None: ...
     def progress(self, played: int, total: int) -> None: ...
 
 
+class State(Enum):
+    """Where a tournament stands in a run."""
+
+    WAITING = auto()  # for its field
+    PLAYING = auto()
+    FINISHED = auto()
+    UNPLAYABLE = auto()  # too few of its bots work
+    REFUSED = auto()  # it is closed, and the file asks for more
+
+
 @dataclass
 class Run:
-    """Plays tournaments in stages: each stage is all those whose field is known, side by side."""
+    """Plays a contest's tournaments in stages. A stage is all the tournaments whose field is known."""
 
     contest: Contest
     chosen: Sequence[Settings]
@@ -47,8 +58,7 @@ class Run:
     reporter: Reporter
 
     def __post_init__(self) -> None:
-        self.unplayable: list[str] = []
-        self.closed: dict[str, bool] = {}  # with whether the file asks for nothing more of it
+        self.states = {settings.name: State.WAITING for settings in self.chosen}
         self._participants = Participants(self.contest, self.snapshots, self.store)
         self._runs: dict[str, TournamentRun] = {}
         self._seeds = {
@@ -61,8 +71,12 @@ class Run:
         """The games that this run has added."""
         return sum(run.played for run in self._runs.values())
 
+    def named(self, *states: State) -> list[str]:
+        """The tournaments that are in one of these states."""
+        return [name for name, state in self.states.items() if state in states]
+
     def dry_run(self) -> None:
-        """Say what would be played, starting no bot. One that is unchanged is taken to fare as it did before."""
+        """Say what would be played, starting no bot. A bot that was excluded stays so, unless it has changed."""
         for stage in self._stages():
             for tournament in stage:
                 before = self.store.tournament(tournament.name)
@@ -91,17 +105,18 @@ class Run:
                 if run.missing:
                     self.reporter.say(f"Seed hash of {run.tournament.name}: {seed_hash(run.tournament.seed)}")
             self._save_waiting()
-            # A tournament that is refused may be a closed one under a new name, which must not be set aside.
-            if all(self.store.tournament(name) for name in self.closed):
+            # A refused tournament may be a closed one under a new name, which must not be set aside.
+            if all(self.store.tournament(name) for name in self.named(State.REFUSED)):
                 self.store.arrange(self.contest.file.name, [settings.name for settings in self.contest.tournaments])
-            for name in self.closed:
+            for name in filter(self.store.is_closed, self.states):
                 closed.relabel(self.store, name, self.contest)
             self.store.commit()
             if not self._play_stage(games, runs, deadline):
                 return False
+            for run in runs:
+                if self.states[run.tournament.name] == State.PLAYING:
+                    self.states[run.tournament.name] = State.UNPLAYABLE if run.missing else State.FINISHED
         self._clear_stale_fields()
-        self.unplayable += [name for name, run in self._runs.items() if run.missing]
-        self.unplayable += self._waiting_for()
         return True
 
     def _stages(self) -> Iterator[list[Tournament]]:
@@ -112,7 +127,7 @@ class Run:
             yield stage
 
     def _waiting(self) -> list[Settings]:
-        return [each for each in self.chosen if each.name not in self._runs and each.name not in self.closed]
+        return [each for each in self.chosen if self.states[each.name] == State.WAITING]
 
     def _waiting_for(self) -> dict[str, Qualifiers]:
         return {each.name: each.bots for each in self._waiting() if isinstance(each.bots, Qualifiers)}
@@ -140,18 +155,16 @@ class Run:
             raise ArenaError(f"{qualifiers.source} must be finished first. Run it, or leave out --tournament.")
         rows, top = standings.rows, qualifiers.top
         if len(rows) > top and rows[top - 1].rank == rows[top].rank:
-            level = join_words(row.bot for row in rows if row.rank == rows[top].rank)
+            tied = join_words(row.bot for row in rows if row.rank == rows[top].rank)
             self.reporter.warn(
-                f"{level} are level for the last place in the top {top} of {qualifiers.source}, so the cut "
+                f"{tied} are tied for the last place in the top {top} of {qualifiers.source}, so the cut "
                 "between them is arbitrary. To settle it by play, raise its `games`; or raise `top`."
             )
         return [row.bot for row in rows[:top]]
 
     def _is_decided(self, name: str) -> bool:
         """Whether this run has no more to add to a tournament's results."""
-        if run := self._runs.get(name):
-            return not run.missing and name not in self.unplayable
-        return name in self.closed or all(settings.name != name for settings in self.chosen)
+        return self.states.get(name, State.FINISHED) in (State.FINISHED, State.REFUSED)
 
     def _plan(self, tournament: Tournament) -> TournamentRun:
         held = hold_over(tournament, self.store)
@@ -168,13 +181,13 @@ class Run:
                 reason = participant.excluded.partition("\n")[0]
                 self.reporter.warn(f"{participant.bot.name} is excluded from {tournament.name}. {reason}")
         self.reporter.say(plan)
-        if schedule.shortfall(tournament):
-            self.unplayable.append(tournament.name)
+        state = State.PLAYING if run.missing else State.FINISHED
+        self.states[tournament.name] = State.UNPLAYABLE if run.format.shortfall() else state
         return run
 
     def _leave_closed(self, wanted: Tournament) -> None:
         objection = closed.objection(self.store, wanted)
-        self.closed[wanted.name] = not objection
+        self.states[wanted.name] = State.REFUSED if objection else State.FINISHED
         if objection:
             self.reporter.warn(objection)
         else:
@@ -210,8 +223,8 @@ class Run:
                 self.store.save(Tournament(stored.settings, stored.seed, stored.level), self.contest.file.name)
 
     def _play_stage(self, dispatcher: Dispatcher, runs: list[TournamentRun], deadline: float) -> bool:
-        # A Swiss goes first: it waits at the end of each Swiss round, and the others can fill that time.
-        runs = sorted(runs, key=lambda run: run.tournament.settings.format != "swiss")
+        # An adaptive format goes first: it must wait for results now and then, and the others can fill that time.
+        runs = sorted(runs, key=lambda run: not run.format.is_adaptive)
 
         def next_task() -> Task | None:
             return next(filter(None, (run.next_task() for run in runs)), None)

@@ -1,7 +1,6 @@
 """A tournament's standings: what every leaderboard shows, whatever its form."""
 
 from dataclasses import dataclass
-from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,17 +10,16 @@ from arena.model.sandbox_level import SandboxLevel
 from arena.model.tournament import Participant, Tournament
 from arena.rating import Ratings, rate, share_interval
 from arena.store import Store
-from arena.tournament import formats, schedule
+from arena.tournament.formats import format_of
+from arena.tournament.formats.swiss_points import SwissRound, Tiebreak
 from arena.tournament.totals import FaultTotal, Totals
 
 _DIGITS = 6  # beyond these a rating is rounding error, which must not decide the order
-_LEVEL = (
-    0.001  # neighbours this close share a rank: with many ties, the fit tells even copies of a bot apart by so much
-)
+_TIED = 0.001  # ratings this close share a rank, since the fit can tell even copies of one bot apart by this much
 
 
 class HeadToHead(NamedTuple):
-    """Games at a table with one opponent: finished above it, level with it, and below it."""
+    """A bot's games with one opponent: those it finished above the opponent, tied, and finished below."""
 
     wins: int
     ties: int
@@ -30,7 +28,7 @@ class HeadToHead(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """One bot's standing. A win is a first place, shared or not, with no forfeit. A mean of nothing is None.
+    """One bot's standing. A rate or a mean is None if the bot has no games to take it from.
 
     The figures from `rounds` on leave out the games that it forfeited.
     """
@@ -60,13 +58,13 @@ class Row:
     worst_ms: float
     hash: str
     submissions: int
-    tiebreak: formats.Tiebreak | None  # in a Swiss
+    tiebreak: Tiebreak | None  # in a Swiss
     faults: list[FaultTotal]
     head_to_head: dict[str, HeadToHead]
 
 
 class CloseCall(NamedTuple):
-    """Neighbours whose ratings cannot be told apart. `more_games` of the schedule might; None if they look level."""
+    """Neighbours that cannot be told apart, and about how many more games might do it: None if they look equal."""
 
     above: str
     below: str
@@ -75,7 +73,7 @@ class CloseCall(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Standings:
-    """`groups` has more than one entry when some bots never met, even through others."""
+    """A tournament's results so far. `groups` has several entries if some bots never met, even through others."""
 
     tournament: Tournament
     games: int
@@ -84,11 +82,16 @@ class Standings:
     rows: list[Row]
     close_calls: list[CloseCall]
     groups: list[list[str]]
-    swiss_rounds: list[formats.SwissRound]
+    swiss_rounds: list[SwissRound]
 
     @property
     def complete(self) -> bool:
         return self.games == self.tournament.planned_games > 0
+
+    @property
+    def has_points(self) -> bool:
+        """Whether the format gives match points and tie-breaks."""
+        return any(row.tiebreak for row in self.rows)
 
     @property
     def excluded(self) -> list[Participant]:
@@ -102,9 +105,9 @@ class Standings:
 def standings_of(store: Store, tournament: Tournament) -> Standings:
     """Rate and rank the games stored so far."""
     totals = Totals(store, tournament)
-    names, ratings = totals.names, rate(totals.results)
-    history = schedule.swiss_history(tournament, partial(store.games.rank_sums, games=tournament.settings.games))
-    tiebreaks = formats.tiebreaks(names, history) if tournament.settings.format == "swiss" else {}
+    names, ratings, kind = list(tournament.bots), rate(totals.results), format_of(tournament)
+    history = kind.swiss_rounds(store.games)
+    tiebreaks = kind.tiebreaks(history)
 
     def merit(bot: int) -> tuple[float, ...]:
         by_points = tiebreaks[names[bot]][:3] if tiebreaks and tournament.settings.rank_by == "points" else ()
@@ -113,8 +116,8 @@ def standings_of(store: Store, tournament: Tournament) -> Standings:
     order = sorted(range(len(names)), key=merit, reverse=True)
     ranks = dict.fromkeys(order[:1], 1)
     for place, (above, below) in enumerate(pairwise(order), start=2):
-        level = merit(above)[:-1] == merit(below)[:-1] and merit(above)[-1] - merit(below)[-1] < _LEVEL
-        ranks[below] = ranks[above] if level else place
+        tied = merit(above)[:-1] == merit(below)[:-1] and merit(above)[-1] - merit(below)[-1] < _TIED
+        ranks[below] = ranks[above] if tied else place
     participants = {participant.bot.name: participant for participant in tournament.participants}
     rows = [
         _row(ranks[bot], bot, participants[names[bot]], totals, ratings, tiebreaks.get(names[bot])) for bot in order
@@ -131,7 +134,7 @@ def standings_of(store: Store, tournament: Tournament) -> Standings:
 
 
 def _row(
-    rank: int, bot: int, participant: Participant, totals: Totals, ratings: Ratings, tiebreak: formats.Tiebreak | None
+    rank: int, bot: int, participant: Participant, totals: Totals, ratings: Ratings, tiebreak: Tiebreak | None
 ) -> Row:
     stats, games, rounds = totals.stats(bot), int(totals.games[bot]), int(totals.rounds[bot])
     in_games, in_seats = np.nonzero(totals.results.seated == bot)
@@ -167,8 +170,8 @@ def _row(
         tiebreak=tiebreak,
         faults=list(totals.faults[bot].values()),
         head_to_head={
-            name: HeadToHead(ahead[other], met[other] - ahead[other] - behind[other], behind[other])
-            for other, name in enumerate(totals.names)
+            opponent.name: HeadToHead(ahead[other], met[other] - ahead[other] - behind[other], behind[other])
+            for other, opponent in enumerate(totals.bots)
             if met[other] and other != bot
         },
     )

@@ -1,18 +1,16 @@
 """Checking stored results against the rules, the seed, the schedule and the rating's definition."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
-from functools import partial
 
 from arena.errors import DamagedDataError
 from arena.model.match import Match, MatchFactory, game_id
 from arena.model.record import Record
 from arena.model.settings import Qualifiers
-from arena.model.tournament import ScheduledMatch, Tournament
+from arena.model.tournament import Tournament
 from arena.rating import FIXED_POINT_TOLERANCE, fixed_point_error, rate
 from arena.referee.game import seat_stats
 from arena.store import Store
-from arena.tournament import formats, schedule
+from arena.tournament.formats import format_of
 from arena.tournament.standings import standings_of
 from arena.tournament.totals import Totals
 from arena.uno.deal import Deal
@@ -24,28 +22,25 @@ from arena.uno.rules import Rules
 
 def problems_in(store: Store, tournament: Tournament, checked: Callable[[], object]) -> Iterator[str]:
     """A sentence for each thing that is wrong or missing. `checked` is called for each game that is refereed again."""
-    settings, bots = tournament.settings, tournament.bots
-    factory = MatchFactory(settings, tournament.seed)
-    for slot in tournament.schedule:
-        if not bots.keys() >= set(slot.table):
-            yield f"match {slot.match_id} has a bot that is not in the field"
-            continue
-        match = factory.match(tuple(bots[name] for name in slot.table), slot.meeting)
-        if match.id != slot.match_id:
-            yield f"match {slot.match_id} does not come from this seed, these settings and these bots"
+    settings, factory = tournament.settings, MatchFactory(tournament.settings, tournament.seed)
+    for scheduled in tournament.schedule:
+        match = factory.match(scheduled.bots, scheduled.meeting)
+        if match.id != scheduled.id:
+            yield f"match {scheduled.id} does not come from this seed, these settings and these bots"
             continue
         if not store.holds_terms(match, settings):
             yield f"match {match.id} was altered: its replays would show other bots, rules or limits"
         expected = 0
-        for number, record, intact in store.games.checked(match.id, settings.games):
+        for number, record, intact in store.games.checked(scheduled):
             yield from _missing(match.id, range(expected, number))
             expected = number + 1
             if problem := _game_problem(match, settings.rules, record, intact):
                 yield f"game {game_id(match.id, number)} was altered: {problem}"
             checked()
-        yield from _missing(match.id, range(expected, settings.games))
+        yield from _missing(match.id, range(expected, scheduled.games))
     try:
-        yield from _schedule_problems(store, tournament)
+        yield from _field_problems(store, tournament)
+        yield from format_of(tournament).schedule_problems(store.games)
         results = Totals(store, tournament).results
         if fixed_point_error(results, rate(results)) > FIXED_POINT_TOLERANCE:
             yield "the ratings are not those that the trueskill package gives"
@@ -63,11 +58,10 @@ def _missing(match_id: str, numbers: range) -> Iterator[str]:
 def _game_problem(match: Match, rules: Rules, record: Record | None, intact: bool) -> str | None:
     if record is None:
         return "it cannot be read"
-    seats = len(match.bots)
-    deal, rotation = divmod(record.number, seats)
-    if record.key != match.deal_key(deal):
+    seats, fixture = len(match.bots), match.fixture(record.number)
+    if record.key != fixture.key:
         return "its deal does not come from the seed"
-    if record.seating != formats.seating(seats, deal, rotation):
+    if record.seating != fixture.seating:
         return "its bots are in the wrong seats"
     engine, decisions = Engine(seats, rules, Deal(record.key), record.absent), [0] * seats
     try:
@@ -87,7 +81,7 @@ def _game_problem(match: Match, rules: Rules, record: Record | None, intact: boo
     return None if intact else "it does not match its checksum"
 
 
-def _schedule_problems(store: Store, tournament: Tournament) -> Iterator[str]:
+def _field_problems(store: Store, tournament: Tournament) -> Iterator[str]:
     settings = tournament.settings
     entered = {participant.bot.name for participant in tournament.participants}
     if not isinstance(settings.bots, Qualifiers):
@@ -97,15 +91,3 @@ def _schedule_problems(store: Store, tournament: Tournament) -> Iterator[str]:
         leaders = {row.bot for row in standings_of(store, source).rows[: settings.bots.top]}
         if entered != leaders | set(settings.against):
             yield f"its field is not the top {settings.bots.top} of {source.name}"
-    fresh = replace(tournament, schedule=[], byes=[], planned_matches=0)
-    schedule.extend(fresh, partial(store.games.rank_sums, games=settings.games))
-    wanted: list[ScheduledMatch] = fresh.schedule
-    for place, (stored, drawn) in enumerate(zip(tournament.schedule, wanted, strict=False), start=1):
-        if stored != drawn:
-            yield f"match {place} of its schedule, {stored.match_id}, is not the one that its format gives"
-            return
-    yield from (f"match {slot.match_id} is missing from its schedule" for slot in wanted[len(tournament.schedule) :])
-    if fresh.planned_matches != tournament.planned_matches or fresh.byes != tournament.byes[: len(fresh.byes)]:
-        yield "its length or its byes are not those that its format gives"
-    if len(wanted) < len(tournament.schedule):
-        yield "its schedule has matches that the results before them do not decide"

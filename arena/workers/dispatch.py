@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(slots=True)
 class Task:
-    """A job, and who is told of its progress. `job` shrinks to the games that are left."""
+    """A job, and the function that receives its reports. `job` shrinks to the games that are left."""
 
     job: Job
     listener: Callable[[Report], object]
@@ -37,18 +37,18 @@ class Task:
 
 
 class Dispatcher:
-    """Runs tasks on a pool, which it stops when the `with` block ends. Listeners hear of each game exactly once."""
+    """Runs tasks on a pool, which it stops when the `with` block ends. Each game is reported exactly once."""
 
     def __init__(self, pool: Pool, warn: Callable[[str], object]) -> None:
         self._pool = pool
         self._warn = warn
         self._tickets = itertools.count()
         self._running: dict[int, Task] = {}
-        self._again: deque[Task] = deque()
+        self._retries: deque[Task] = deque()
 
     def step(self, next_task: Callable[[], Task | None]) -> bool:
         """Fill the pool, wait a moment, and tell the listeners. False when there was nothing to do."""
-        while self._pool.has_room() and (task := self._again.popleft() if self._again else next_task()):
+        while self._pool.has_room() and (task := self._retries.popleft() if self._retries else next_task()):
             with uninterrupted():
                 self._running[ticket := next(self._tickets)] = task
                 self._pool.submit(ticket, task.job)
@@ -60,14 +60,14 @@ class Dispatcher:
         return True
 
     def run_calls(self, work: Mapping[Key, Callable[[BotExecutor], Outcome]]) -> Iterator[tuple[Key, Outcome]]:
-        """Run errands side by side, and yield each one's outcome as it comes."""
+        """Run calls side by side, and yield each one's outcome as it comes."""
         done: deque[tuple[Key, Any]] = deque()
 
-        def hear(key: Key, report: Report) -> None:
+        def collect(key: Key, report: Report) -> None:
             if report.finished:
                 done.append((key, report.outcome))
 
-        tasks = (Task(call, partial(hear, key)) for key, call in work.items())
+        tasks = (Task(call, partial(collect, key)) for key, call in work.items())
         while self.step(lambda: next(tasks, None)):
             while done:
                 yield done.popleft()
@@ -102,7 +102,7 @@ class Dispatcher:
                     "charged with it. The log may say more. Run again to go on."
                 )
             self._warn(f"{report.lost[:1].upper()}{report.lost[1:].rstrip('.')}. Its work will be done again.")
-            self._again.append(task)
+            self._retries.append(task)
 
 
 @contextmanager

@@ -3,19 +3,17 @@
 import hashlib
 import random
 from dataclasses import replace
-from functools import partial
 
 from orjson import loads
 
 from arena.model.bot import Bot
-from arena.model.match import MatchFactory
 from arena.model.record import Fault, Record
 from arena.model.settings import Settings
 from arena.model.tournament import Participant, Tournament
 from arena.referee.game import seat_stats
 from arena.site import Choices, publish
 from arena.store import open_for_reading, open_for_writing
-from arena.tournament import formats, schedule
+from arena.tournament.formats import format_of
 from arena.uno.deal import Deal
 from arena.uno.engine import Engine
 from arena.uno.moves import DRAW, FORFEIT, UNO, move_of
@@ -82,25 +80,25 @@ def add_tournament(folder, name, bots, /, *, labels=None, excluded=None, crasher
     weakness = {bot: place / len(bots) for place, bot in enumerate(bots)}
 
     def game(slot, match, number):
-        deal, rotation = divmod(number, settings.seats)
-        seating = formats.seating(settings.seats, deal, rotation)
-        crashes = {seat: 5 for seat, bot in enumerate(seating) if slot.table[bot] == crasher and not number}
+        _, key, seating = match.fixture(number)
+        crashes = {seat: 5 for seat, bot in enumerate(seating) if slot.names[bot] == crasher and not number}
         if crashes or not stock:
-            record = play(settings.rules, match.deal_key(deal), settings.seats, crashes)
+            record = play(settings.rules, key, settings.seats, crashes)
             return replace(record, number=number, seating=seating)
         record = rng.choice(played)
-        finish = sorted(seating, key=lambda bot: rng.gauss(weakness[slot.table[bot]], 0.5))
+        finish = sorted(seating, key=lambda bot: rng.gauss(weakness[slot.names[bot]], 0.5))
         seats = sorted(range(settings.seats), key=lambda seat: record.stats[seat].rank)
         return replace(record, number=number, seating=tuple(bot for _, bot in sorted(zip(seats, finish, strict=True))))
 
     with open_for_writing(folder) as store:
-        factory, field, done = MatchFactory(settings, SEED), tournament.bots, 0
+        kind, done = format_of(tournament), 0
         while True:
-            schedule.extend(tournament, partial(store.games.rank_sums, games=settings.games))
+            if not kind.shortfall():
+                kind.extend(store.games)
             if not (slots := tournament.schedule[done:most]):
                 break
             for slot in slots:
-                match = factory.match(tuple(field[bot] for bot in slot.table), slot.meeting)
+                match = kind.factory.match(slot.bots, slot.meeting)
                 store.games.add(match.id, [game(slot, match, number) for number in range(settings.games)])
             done += len(slots)
         earlier = [each.name for each in store.tournaments()]

@@ -1,14 +1,16 @@
 import random
 import resource
 import shutil
+import struct
 from functools import partial
 
 import pytest
 
-from arena.errors import ArenaError
+from arena.errors import HostError
 from arena.render import exports, narration
 from arena.render.games import list_games
-from arena.store import open_for_reading
+from arena.store import open_for_reading, open_for_writing, rows
+from arena.store.database import BusyError
 from arena.tournament.standings import standings_of
 from arena.tournament.verify import problems_in
 from tests.harness import ROOT, dice
@@ -50,31 +52,47 @@ def test_another_programs_database_is_left_alone(folder):
     assert "another program's database" in folder.contest(dice("a", "b")).run(status=1).stderr
 
 
-def test_no_stored_value_gives_a_traceback(stored):
-    chance = random.Random(9)
-    pristine = (stored / "results/arena.db").read_bytes()
+def read_all(results):
+    """All that the reading commands show of one tournament, and what `verify` finds in it."""
+    with open_for_reading(results) as store:
+        tournament = store.tournaments("grading")[0]
+        if problems := list(problems_in(store, tournament, lambda: None)):
+            return problems, None
+        games = list(list_games(store, [tournament], None, faults=False))
+        story = [line.plain for line in narration.account(store.games.find(games[0]["id"]), None, ROOT)]
+        return [], (exports.as_json([standings_of(store, tournament)]), games, story)
+
+
+def test_a_damaged_value_is_reported_or_changes_nothing(stored):
+    chance, file = random.Random(9), stored / "results/arena.db"
+    with open_for_writing(stored / "results"):  # which brings it to the newest format
+        pass
+    pristine, (_, shown) = file.read_bytes(), read_all(stored / "results")
     columns = [(table, row[1]) for table in ("games", "tournaments", "matches", "schedule")
                for row in stored.sql(f"PRAGMA table_info({table})") if not row[5]]  # fmt: skip
     for (table, column), junk in [(each, junk) for each in columns for junk in ("{}", chance.randbytes(2), -7)]:
-        (stored / "results/arena.db").write_bytes(pristine)
+        file.write_bytes(pristine)
         stored.sql(f"UPDATE OR IGNORE {table} SET {column} = ?", junk)
-        for reader in READERS:
-            try:
-                with open_for_reading(stored / "results") as store:
-                    reader(store, store.tournaments("grading")[0])
-            except ArenaError:
-                pass
-            except Exception as error:
-                pytest.fail(f"{table}.{column} = {junk!r}: {error!r}")
+        try:
+            problems, now = read_all(stored / "results")
+        except HostError as error:
+            assert "It is damaged" in str(error), (table, column, junk)
+        else:
+            assert problems or now == shown, (table, column, junk)
 
 
-READERS = [
-    lambda store, tournament: exports.as_json([standings_of(store, tournament)]),
-    lambda store, tournament: exports.json.dumps(list(list_games(store, [tournament], None, False))),
-    lambda store, tournament: list(problems_in(store, tournament, lambda: None)),
-    lambda store, tournament: (
-        [list(narration.account(game, None, ROOT)) for game in store.games.find(tournament.schedule[0].match_id, 0)]
-        if tournament.schedule
-        else None
-    ),
-]
+def test_one_process_cannot_take_the_write_lock_twice_or_drop_it_by_trying(stored):
+    with open_for_writing(stored / "results"):
+        with pytest.raises(BusyError), open_for_writing(stored / "results/../results"):
+            pass
+        assert "Another arena command is writing" in stored.arena("prune", status=1).stderr
+    stored.arena("prune")
+
+
+def test_games_stored_before_a_stat_was_added_read_it_as_zero(monkeypatch):
+    monkeypatch.setattr(rows, "_STATS", struct.Struct("<15I"))
+    old = struct.pack("<26I", *range(1, 27))
+    assert list(struct.iter_unpack("<15I", rows.padded_stats(old, 2))) == [
+        (*range(1, 14), 0, 0),
+        (*range(14, 27), 0, 0),
+    ]

@@ -60,4 +60,4 @@ def test_a_final_is_not_left_standing_when_its_source_alone_is_played_again(fold
 def test_a_tie_at_the_cut_is_pointed_out(folder):
     folder.write("bot.py", STARTER)
     told = folder.contest(dict.fromkeys("abc", "bot.py"), {}, FINAL).run().stderr
-    assert told.count("a, b and c are level for the last place in the top 2 of cup") == 1
+    assert told.count("a, b and c are tied for the last place in the top 2 of cup") == 1

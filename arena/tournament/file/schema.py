@@ -8,7 +8,7 @@ from pydantic.json_schema import GenerateJsonSchema
 
 from arena.bots.commands import TypedCommand
 from arena.bots.names import MAX_NAME
-from arena.model.settings import Format, Limits, RankBy, Settings
+from arena.model.settings import FormatName, Limits, RankBy, Settings
 from arena.uno.rules import MAX_SEATS, MIN_SEATS, Rules
 from arena.yamlfile import ByName, ListOf, Section, Text
 
@@ -78,7 +78,7 @@ class Tournament(Section):
 
     name: Name
     """The name under which its results are kept and shown."""
-    format: Format = _DEFAULT.format
+    format: FormatName = _DEFAULT.format
     """How bots are grouped into matches."""
     bots: ListOf[Name] | Leaders | None = None
     """The bots that take part. By default, all."""

@@ -1,26 +1,19 @@
-"""Who plays whom, and who sits where.
+"""The tournament formats, which decide who plays whom. Each is a file with one subclass of `Format`.
 
-Stored tournaments are verified against these functions, so what they return must never change. They use whole
-numbers and hashes only, and do not depend on the order in which bots are given.
+Stored schedules are verified against their format, so the matches that it gives must never change. Formats use whole
+numbers and hashes only, and do not depend on the order in which bots are listed.
 """
 
-from arena.tournament.formats.points import Pairing, SwissRound, Tiebreak, match_points, tiebreaks
-from arena.tournament.formats.schedules import MOST_TABLES, Table, gauntlet, is_full, round_robin
-from arena.tournament.formats.seats import seating
-from arena.tournament.formats.swiss import default_swiss_rounds, pair
+from arena.model.settings import FormatName
+from arena.model.tournament import Tournament
+from arena.tournament.formats.base import Format
+from arena.tournament.formats.gauntlet import Gauntlet
+from arena.tournament.formats.round_robin import RoundRobin
+from arena.tournament.formats.swiss import Swiss
 
-__all__ = [
-    "MOST_TABLES",
-    "Pairing",
-    "SwissRound",
-    "Table",
-    "Tiebreak",
-    "default_swiss_rounds",
-    "gauntlet",
-    "is_full",
-    "match_points",
-    "pair",
-    "round_robin",
-    "seating",
-    "tiebreaks",
-]
+FORMATS: dict[FormatName, type[Format]] = {"round-robin": RoundRobin, "swiss": Swiss, "gauntlet": Gauntlet}
+
+
+def format_of(tournament: Tournament) -> Format:
+    """The format that schedules a tournament."""
+    return FORMATS[tournament.settings.format](tournament)

@@ -1,11 +1,52 @@
-"""Pair one Swiss round."""
+"""The Swiss: in each Swiss round, bots with similar match points meet."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from math import comb
 
-from arena.tournament.formats.costs import Costs
-from arena.tournament.formats.points import Pairing, SwissRound
-from arena.tournament.formats.swaps import cheap_tables
+from arena.text import count
+from arena.tournament.formats.base import Format, MatchResults
+from arena.tournament.formats.swiss_pairing import pair
+from arena.tournament.formats.swiss_points import Pairing, SwissRound, Tiebreak, match_points, tiebreaks
+
+
+class Swiss(Format):
+    """A Swiss round is paired once the one before it is finished."""
+
+    title = "Swiss"
+    own_keys = ("swiss_rounds", "rank_by")
+    is_adaptive = True
+
+    def extend(self, results: MatchResults) -> None:
+        tournament, seats = self.tournament, self.settings.seats
+        tournament.planned_matches = self._planned_rounds() * (len(tournament.bots) // seats)
+        history = self.swiss_rounds(results)
+        while len(history) < self._planned_rounds():
+            if history and len(history[-1].finished()) < len(history[-1].pairing.tables):
+                return
+            pairing = pair(tournament.bots, seats, history, self.factory.salt)
+            tournament.byes.append(pairing.byes)
+            self._add(pairing.tables, len(tournament.byes))
+            history.append(self._swiss_round(len(tournament.byes), results))
+
+    def describe(self) -> str:
+        return f"Swiss, {self._field_size()}, {count(self._planned_rounds(), 'Swiss round')}, {self._length()}"
+
+    def swiss_rounds(self, results: MatchResults) -> list[SwissRound]:
+        return [self._swiss_round(number, results) for number in range(1, len(self.tournament.byes) + 1)]
+
+    def tiebreaks(self, swiss_rounds: Sequence[SwissRound]) -> dict[str, Tiebreak]:
+        return tiebreaks(self.tournament.bots, swiss_rounds)
+
+    def _planned_rounds(self) -> int:
+        return self.settings.swiss_rounds or default_swiss_rounds(len(self.tournament.bots), self.settings.seats)
+
+    def _swiss_round(self, number: int, results: MatchResults) -> SwissRound:
+        matches = [match for match in self.tournament.schedule if match.swiss_round == number]
+        points: dict[str, float] = {}
+        for match in matches:
+            if (sums := results.rank_sums(match)) is not None:
+                points |= match_points(match.names, sums)
+        return SwissRound(Pairing(tuple(match.names for match in matches), self.tournament.byes[number - 1]), points)
 
 
 def default_swiss_rounds(bots: int, seats: int) -> int:
@@ -16,36 +57,3 @@ def default_swiss_rounds(bots: int, seats: int) -> int:
     half = (bots + 1) // 2
     # Up to four bots can always finish a round robin. More can always be paired afresh `half` times (Dirac's theorem).
     return max(1, 2 * half - 1) if bots <= 4 else min(enough, half)
-
-
-def pair(bots: Iterable[str], seats: int, history: Sequence[SwissRound], salt: str) -> Pairing:
-    """The next Swiss round: bots with like points meet, with no rematch and no second bye while they can be avoided.
-
-    `salt` draws the lots among bots on equal points, and so the whole first Swiss round. The leaders' table comes
-    first. Each table, and the byes, are sorted by name.
-    """
-    costs = Costs(bots, seats, history, salt)
-    found = _best_matching(costs, len(history)) if seats == 2 else cheap_tables(costs, seats)
-    tables = tuple(tuple(sorted(costs.names[bot] for bot in table)) for table in sorted(found, key=min))
-    return Pairing(tables, tuple(sorted(set(costs.names).difference(*tables))))
-
-
-def _best_matching(costs: Costs, played: int) -> list[list[int]]:
-    """The cheapest tables of two."""
-    import rustworkx  # Slow to import, and it brings numpy.
-
-    bots = len(costs.names)
-    # Looking only this far down the standings keeps a large field quick, and forces no rematch: any run of
-    # 2 * played + 2 bots can be paired afresh among themselves (Dirac's theorem).
-    reach = 4 * played + 32
-    edges = [(a, b, costs.meeting(a, b)) for a in range(bots) for b in range(a + 1, min(a + reach, bots))]
-    if bots % 2:
-        # Only bots with the fewest byes are offered one. The others' costs could overflow the library's 128 bits.
-        edges += [(bot, bots, cost) for bot, cost in enumerate(costs.byes) if cost < costs.second_meeting]
-    # Lots too small to outweigh any cost leave one best matching, so the library has no tie to break.
-    graph: rustworkx.PyGraph[None, int] = rustworkx.PyGraph()
-    graph.add_nodes_from([None] * (bots + bots % 2))
-    ceiling = max((cost for _, _, cost in edges), default=0) + 1
-    graph.add_edges_from([(a, b, ((ceiling - cost) * bots << 48) + costs.lot(f"{a} {b}")) for a, b, cost in edges])
-    matching = rustworkx.max_weight_matching(graph, max_cardinality=True, weight_fn=int)
-    return [list(two) for two in matching if bots not in two]

@@ -2,7 +2,8 @@
 
 import zlib
 
-from arena.tournament.formats import SwissRound, match_points, pair
+from arena.tournament.formats.swiss_pairing import pair
+from arena.tournament.formats.swiss_points import SwissRound, match_points
 
 
 def field(size):

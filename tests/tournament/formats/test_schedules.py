@@ -4,7 +4,8 @@ from math import comb
 
 import pytest
 
-from arena.tournament.formats import MOST_TABLES, gauntlet, is_full, round_robin
+from arena.tournament.formats.gauntlet import gauntlet
+from arena.tournament.formats.round_robin import MOST_TABLES, is_full, round_robin
 from tests.tournament.formats.swiss_play import field
 
 

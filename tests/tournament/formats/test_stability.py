@@ -8,7 +8,10 @@ import sys
 import pytest
 import rustworkx
 
-from arena.tournament.formats import gauntlet, round_robin, seating, tiebreaks
+from arena.model.seating import seating
+from arena.tournament.formats.gauntlet import gauntlet
+from arena.tournament.formats.round_robin import round_robin
+from arena.tournament.formats.swiss_points import tiebreaks
 from tests.tournament.formats.swiss_play import field, play
 
 

@@ -3,7 +3,9 @@ from itertools import combinations
 
 import pytest
 
-from arena.tournament.formats import Pairing, default_swiss_rounds, pair, tiebreaks
+from arena.tournament.formats.swiss import default_swiss_rounds
+from arena.tournament.formats.swiss_pairing import pair
+from arena.tournament.formats.swiss_points import Pairing, tiebreaks
 from tests.tournament.formats.swiss_play import field, play
 
 

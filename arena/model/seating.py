@@ -17,7 +17,7 @@ _ORDERS = {seats: [tuple(map(int, order)) for order in line.split()] for seats, 
 
 
 def seating(seats: int, deal: int, rotation: int) -> tuple[int, ...]:
-    """For each seat, the index into the match's table of the bot who sits there. `deal` counts from 0.
+    """For each seat, the index into the match's bots of the bot who sits there. `deal` counts from 0.
 
     The rotations of a deal are the cyclic shifts of one order. The shift also moves on with the deal, so that one
     rotation takes each bot to every seat. At most one bot keeps its seat from one deal to the next.

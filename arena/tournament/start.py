@@ -1,4 +1,4 @@
-"""Setting up all that a run needs: the store, the sandbox and the workers."""
+"""Starting a run, with all that it needs: the store, the sandbox and the workers."""
 
 import math
 import tempfile
@@ -12,9 +12,9 @@ from arena.errors import ArenaError, HostError
 from arena.sandbox.probe import choose_policy, describe_level
 from arena.store import open_for_reading, open_for_writing
 from arena.text import count
-from arena.tournament.field import sandbox_config
 from arena.tournament.file import Contest
-from arena.tournament.run import Reporter, Run
+from arena.tournament.participants import sandbox_config
+from arena.tournament.run import Reporter, Run, State
 from arena.workers.cores import usable_cores
 from arena.workers.dispatch import Dispatcher
 from arena.workers.local import LocalPool
@@ -76,6 +76,7 @@ def run_contest(contest: Contest, options: RunOptions, reporter: Reporter) -> En
             store.commit()
             raise
         store.commit()
-    if len(run.closed) == len(chosen) and not all(run.closed.values()):
+        all_closed = all(store.is_closed(name) or state == State.REFUSED for name, state in run.states.items())
+    if run.named(State.REFUSED) and all_closed:
         raise ArenaError("Nothing was played: a tournament whose seed is public takes no more games.")
-    return Ending(finished, run.played, run.unplayable)
+    return Ending(finished, run.played, run.named(State.UNPLAYABLE, State.WAITING) if finished else [])

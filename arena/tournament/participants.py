@@ -1,4 +1,4 @@
-"""Admitting bots: a snapshot of each, then an audition under the tournament's rules and limits."""
+"""Admitting bots: a snapshot of each, then a startup check under the tournament's rules and limits."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -63,7 +63,7 @@ def admit(dispatcher: Dispatcher, tournaments: Sequence[Tournament]) -> None:
     """Exclude from each tournament the bots that cannot build or answer `hello`."""
 
     def terms(tournament: Tournament, bot: Bot) -> tuple[Bot, Rules, Limits]:
-        return replace(bot, name=""), tournament.settings.rules, tournament.settings.limits  # copies share an audition
+        return replace(bot, name=""), tournament.settings.rules, tournament.settings.limits  # copies share a check
 
     startup_checks = [terms(tournament, bot) for tournament in tournaments for bot in tournament.bots.values()]
     refusals = dict(dispatcher.run_calls({each: methodcaller("startup_check", *each) for each in startup_checks}))

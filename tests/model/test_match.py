@@ -22,7 +22,7 @@ def test_pinned():
         "9a00768f4c3e330bf290ce24ecdc4414",
         "9d85b7b7b78ff38e",
     )
-    varied = match(meeting=1, format="gauntlet", rules=Rules(target=200), limits=Limits(move_ms=5))
+    varied = match(meeting=1, format="gauntlet", against=("b é",), rules=Rules(target=200), limits=Limits(move_ms=5))
     assert (varied.id, varied.deal_key(0).hex()) == ("541c7039105a7e76", "0d593dc1101aaf3ce57469a00a87b27a")
     assert seed_hash("abc") == "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"
 

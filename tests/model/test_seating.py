@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from arena.tournament.formats import seating
+from arena.model.seating import seating
 
 SEATS = range(2, 11)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from arena.tournament.formats import Pairing, SwissRound, Tiebreak, match_points, tiebreaks
+from arena.tournament.formats.swiss_points import Pairing, SwissRound, Tiebreak, match_points, tiebreaks
 
 # The figures of Mario Held's exercises on FIDE's 2023 tie-break rules,
 # https://tec.fide.com/wp-content/uploads/2024/04/C.07-2023-Tiebreak-exercises-V01-1.pdf

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import permutations
 
-from arena.tournament.formats.points import PARTS, SwissRound, total_parts
+from arena.tournament.formats.swiss_points import PARTS, SwissRound, total_parts
 
 
 class Costs:

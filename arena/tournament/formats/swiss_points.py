@@ -1,11 +1,12 @@
-"""The record of a Swiss tournament: match points, and the tie-breaks of FIDE's 2023 rules (C.07)."""
+"""Scoring a Swiss: match points, and the tie-breaks of FIDE's 2023 rules (C.07)."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import permutations
 from typing import NamedTuple
 
-from arena.tournament.formats.schedules import Table
+Lineup = tuple[str, ...]
+"""The names of the bots in one match."""
 
 # Match points at 2 to 10 seats are all whole numbers of these parts. Summed as floats, equal totals could differ.
 PARTS = 5040
@@ -14,7 +15,7 @@ PARTS = 5040
 class Pairing(NamedTuple):
     """Who plays whom in one Swiss round, and who sits it out."""
 
-    tables: tuple[Table, ...]
+    tables: tuple[Lineup, ...]
     byes: tuple[str, ...]
 
 
@@ -27,7 +28,7 @@ class SwissRound(NamedTuple):
     pairing: Pairing
     points: Mapping[str, float]
 
-    def finished(self) -> list[Table]:
+    def finished(self) -> list[Lineup]:
         return [table for table in self.pairing.tables if table[0] in self.points]
 
     def parts(self, bot: str) -> int:
@@ -44,7 +45,7 @@ class Tiebreak(NamedTuple):
     byes: int
 
 
-def match_points(table: Table, ranks: Sequence[int]) -> dict[str, float]:
+def match_points(table: Lineup, ranks: Sequence[int]) -> dict[str, float]:
     """Each bot's share of the opponents that it finished ahead of, with a tie as half: 1, 1/2 or 0 at two seats.
 
     `ranks` holds, in the table's order, the sum of each bot's ranks over the games of the match. Lower is better.

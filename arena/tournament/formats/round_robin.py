@@ -1,13 +1,29 @@
-"""The formats whose tables are all known before play: round robin and gauntlet."""
+"""The round robin: every group of bots meets or, if there are too many groups, every pair."""
 
 from collections.abc import Iterable
 from itertools import combinations
 from math import comb
 
-Table = tuple[str, ...]
+from arena.tournament.formats.base import Format, MatchResults
+from arena.tournament.formats.swiss_points import Lineup
 
 MOST_TABLES = 300
 """With three or more seats, a round robin plays every possible table only if there are at most this many."""
+
+
+class RoundRobin(Format):
+    """The whole schedule is known before the first game."""
+
+    title = "Round robin"
+
+    def extend(self, results: MatchResults) -> None:
+        if not self.tournament.schedule:
+            self._add(round_robin(self.tournament.bots, self.settings.seats))
+
+    def describe(self) -> str:
+        full = is_full(len(self.tournament.bots), self.settings.seats)
+        note = "" if full else " (not every table, but every pair meets)"
+        return f"round robin, {self._field_size()}, {self._length()}{note}"
 
 
 def is_full(bots: int, seats: int) -> bool:
@@ -15,7 +31,7 @@ def is_full(bots: int, seats: int) -> bool:
     return seats == 2 or comb(bots, seats) <= MOST_TABLES
 
 
-def round_robin(bots: Iterable[str], seats: int) -> list[Table]:
+def round_robin(bots: Iterable[str], seats: int) -> list[Lineup]:
     """Every table if `is_full`, else a schedule in which every pair meets and all bots play equally often.
 
     That schedule has up to MOST_TABLES tables, or as many more as it takes for every pair to meet. No table comes
@@ -27,18 +43,8 @@ def round_robin(bots: Iterable[str], seats: int) -> list[Table]:
     return [tuple(names[bot] for bot in table) for table in _cyclic_design(len(names), seats)]
 
 
-def gauntlet(candidates: Iterable[str], against: Iterable[str], seats: int) -> list[Table]:
-    """Tables of `(candidate, *opponents)`, with the same opponents for every candidate and each one equally often.
-
-    The opponents are each run of `seats - 1` around the circle of `against`. Where that circle is short, a run
-    laps it, and an opponent fills several seats.
-    """
-    names = sorted(against)
-    runs = {_turned(range(seats - 1), turn, len(names)) for turn in range(len(names))}
-    return [(candidate, *(names[bot] for bot in run)) for candidate in sorted(candidates) for run in sorted(runs)]
-
-
-def _turned(pattern: Iterable[int], turn: int, bots: int) -> tuple[int, ...]:
+def rotated(pattern: Iterable[int], turn: int, bots: int) -> tuple[int, ...]:
+    """A pattern of places on a circle of bots, moved `turn` places round it."""
     return tuple(sorted((bot + turn) % bots for bot in pattern))
 
 
@@ -63,5 +69,5 @@ def _cyclic_design(bots: int, seats: int) -> list[tuple[int, ...]]:
                 met[chosen - other] += 1
                 met[other - chosen] += 1
             pattern.append(chosen)
-        tables.update(dict.fromkeys(_turned(pattern, turn, bots) for turn in range(bots)))
+        tables.update(dict.fromkeys(rotated(pattern, turn, bots) for turn in range(bots)))
     return list(tables)

@@ -1,0 +1,85 @@
+"""The interface that every tournament format implements."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import ClassVar, Protocol
+
+from arena.model.match import MatchFactory
+from arena.model.tournament import ScheduledMatch, Tournament
+from arena.text import count
+from arena.tournament.formats.swiss_points import Lineup, SwissRound, Tiebreak
+
+
+class MatchResults(Protocol):
+    """What a format may know of the games played so far."""
+
+    def rank_sums(self, match: ScheduledMatch) -> Sequence[int] | None:
+        """The sum of each bot's ranks over a match's games, or None while the match is unfinished."""
+
+
+class Format(ABC):
+    """Decides who plays whom in one tournament. Both `arena run` and `arena verify` ask it."""
+
+    title: ClassVar[str]
+    own_keys: ClassVar[tuple[str, ...]] = ()  # keys of the tournament file that no other format takes
+    is_adaptive: ClassVar[bool] = False  # whether later matches depend on the results of earlier ones
+
+    def __init__(self, tournament: Tournament) -> None:
+        self.tournament = tournament
+        self.settings = tournament.settings
+        self.factory = MatchFactory(tournament.settings, tournament.seed)
+
+    @abstractmethod
+    def extend(self, results: MatchResults) -> None:
+        """Add to the schedule the matches that the results so far decide. Call it only if there is no `shortfall`."""
+
+    @abstractmethod
+    def describe(self) -> str:
+        """The format and its size, for the plan that a run prints."""
+
+    def shortfall(self) -> str | None:
+        """Why the field is too small to play, or None."""
+        bots, seats = len(self.tournament.bots), self.settings.seats
+        return None if bots >= seats else f"it has {count(bots, 'working bot')} for {seats} seats"
+
+    def swiss_rounds(self, results: MatchResults) -> list[SwissRound]:
+        """The Swiss rounds paired so far, in a format that has them."""
+        return []
+
+    def tiebreaks(self, swiss_rounds: Sequence[SwissRound]) -> dict[str, Tiebreak]:
+        """Each bot's match points and tie-breaks, in a format that has them."""
+        return {}
+
+    def schedule_problems(self, results: MatchResults) -> Iterator[str]:
+        """A sentence for each way in which the stored schedule differs from the one that this format gives."""
+        stored, fresh = self.tournament, replace(self.tournament, schedule=[], byes=[], planned_matches=0)
+        if not self.shortfall():
+            type(self)(fresh).extend(results)
+        for place, (match, wanted) in enumerate(zip(stored.schedule, fresh.schedule, strict=False), start=1):
+            if match != wanted:
+                yield f"match {place} of its schedule, {match.id}, is not the one that its format gives"
+                return
+        yield from (
+            f"match {match.id} is missing from its schedule" for match in fresh.schedule[len(stored.schedule) :]
+        )
+        if fresh.planned_matches != stored.planned_matches or fresh.byes != stored.byes[: len(fresh.byes)]:
+            yield "its length or its byes are not those that its format gives"
+        if len(fresh.schedule) < len(stored.schedule):
+            yield "its schedule has matches that the results before them do not decide"
+
+    def _add(self, lineups: Iterable[Lineup], swiss_round: int | None = None) -> None:
+        field, schedule = self.tournament.bots, self.tournament.schedule
+        meetings = Counter(match.bots for match in schedule)
+        for lineup in lineups:
+            bots = tuple(field[name] for name in lineup)
+            match = self.factory.match(bots, meetings[bots])
+            schedule.append(ScheduledMatch(match.id, bots, self.settings.games, meetings[bots], swiss_round))
+        self.tournament.planned_matches = max(self.tournament.planned_matches, len(schedule))
+
+    def _field_size(self) -> str:
+        return f"{len(self.tournament.bots):,} bots at tables of {self.settings.seats}"
+
+    def _length(self) -> str:
+        return f"{count(self.tournament.planned_matches, 'match', 'matches')} of {self.settings.games:,} games"

@@ -1,0 +1,40 @@
+"""The gauntlet: every candidate plays the same fixed opponents, on the same deals."""
+
+from collections.abc import Iterable
+
+from arena.text import join_words
+from arena.tournament.formats.base import Format, MatchResults
+from arena.tournament.formats.round_robin import rotated
+from arena.tournament.formats.swiss_points import Lineup
+
+
+class Gauntlet(Format):
+    """The candidates are the participants that are not in `against`. They never meet each other."""
+
+    title = "Gauntlet"
+    own_keys = ("against",)
+
+    def extend(self, results: MatchResults) -> None:
+        names = self.tournament.bots.keys()
+        if not self.tournament.schedule:
+            self._add(gauntlet(names - self.settings.against, names & self.settings.against, self.settings.seats))
+
+    def describe(self) -> str:
+        return f"gauntlet against {join_words(self.settings.against)}, {self._field_size()}, {self._length()}"
+
+    def shortfall(self) -> str | None:
+        names = self.tournament.bots.keys()
+        if names.isdisjoint(self.settings.against):
+            return "none of the bots in `against` works"
+        return None if names - self.settings.against else "it has no working bot to try"
+
+
+def gauntlet(candidates: Iterable[str], against: Iterable[str], seats: int) -> list[Lineup]:
+    """Lineups of `(candidate, *opponents)`, with the same opponents for every candidate and each one equally often.
+
+    The opponents are each run of `seats - 1` around the circle of `against`. Where that circle is short, a run
+    laps it, and an opponent fills several seats.
+    """
+    names = sorted(against)
+    runs = {rotated(range(seats - 1), turn, len(names)) for turn in range(len(names))}
+    return [(candidate, *(names[bot] for bot in run)) for candidate in sorted(candidates) for run in sorted(runs)]
