@@ -1,6 +1,5 @@
 """Default folders, and where the example bots are."""
 
-import os
 from pathlib import Path
 
 DEFAULT_RESULTS = Path("results")
@@ -10,7 +9,9 @@ DEFAULT_SITE = Path("site")
 
 def cache_folder() -> Path:
     """Return the folder for builds and games made outside a results folder. It can be deleted at any time."""
-    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "uno-arena").absolute()
+    from platformdirs import user_cache_path  # here, so that commands with no cache start sooner
+
+    return user_cache_path("uno-arena").absolute()
 
 
 def example_bots() -> Path:
