@@ -1,5 +1,6 @@
 """Default folders, and where the example bots are."""
 
+from functools import cache
 from pathlib import Path
 
 DEFAULT_RESULTS = Path("results")
@@ -23,3 +24,9 @@ def example_bots() -> Path:
 def example_tournaments() -> Path:
     """The tournament file that plays the example bots."""
     return example_bots().parent / "tournaments.yaml"
+
+
+@cache
+def example_sources() -> dict[str, Path]:
+    """The folder of each example bot, by its name."""
+    return {file.parent.name: file.parent for file in sorted(example_bots().glob("*/bot.py"))}

@@ -1,10 +1,12 @@
 """Small helpers for text that people read, some of it untrusted."""
 
 import difflib
+import heapq
 import re
 from collections.abc import Iterable
 
 _SHORT_WORD = 2
+_MOST_COMPARED = 30
 # Control characters, overrides of the writing direction, and the surrogates of undecodable file names.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -49,7 +51,10 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     """Return a sentence that offers the choice nearest to a mistyped word, or else lists the choices."""
     by_folded = {choice.casefold(): choice for choice in choices}
     typed = word.casefold()[:100]
-    nearest = difflib.get_close_matches(typed, by_folded, n=1) or [
+    # Comparing closely is slow, so in a large field only the choices that share most pairs of letters are compared.
+    pairs = {typed[start : start + 2] for start in range(len(typed))}
+    likely = heapq.nlargest(_MOST_COMPARED, by_folded, key=lambda choice: sum(pair in choice for pair in pairs))
+    nearest = difflib.get_close_matches(typed, likely, n=1) or [
         choice for choice in by_folded if len(typed) > _SHORT_WORD and choice.startswith(typed)
     ]
     if nearest:

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from arena.cli import main
@@ -12,7 +13,7 @@ from arena.cli import main
 _SERVER = multiprocessing.get_context("forkserver")
 _SERVER.set_forkserver_preload(
     [
-        *("arena.cli.console", "arena.tournament.start", "arena.tournament.maintenance", "arena.intake.submit"),
+        *("arena.cli.console", "arena.tournament.start", "arena.tournament.jury", "arena.intake.submit"),
         *("arena.render.terminal", "arena.tournament.verify", "tests.warm"),
     ]
 )
@@ -38,5 +39,6 @@ def _command(arguments, folder, environment, streams):
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)
+    time.tzset()
     sys.argv[1:] = arguments
     main()

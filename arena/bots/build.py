@@ -1,18 +1,21 @@
 """Building a snapshot in the sandbox. A build is cached under the hash of its files, commands and platform."""
 
 import hashlib
+import json
 import os
 import platform
 import shutil
 import stat
 import tempfile
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from arena.bots.languages import Recipe
 from arena.bots.listing import quoted_path
 from arena.bots.recipes import recipe
-from arena.bots.snapshots import SnapshotStore
+from arena.bots.snapshots import SnapshotStore, discard
 from arena.bots.sources import sources_in
 from arena.errors import BotError, HostError
 from arena.model.bot import Bot, Command
@@ -27,6 +30,7 @@ BUILD_QUOTA = Quota(memory_mb=2048, processes=256, disk_mb=512, files=20_000)
 BUILD_SECONDS = 120
 
 _OUTPUT_CHARS = 3000
+_CHECKSUMS = ".arena-checksums"
 
 
 @dataclass(frozen=True)
@@ -66,12 +70,18 @@ class Builder:
         # A bot with no sandbox could write to its snapshot, so it gets a copy even if there is nothing to build.
         how = repr((steps.build, sandboxed, platform.platform())).encode()
         built = self.builds / f"{bot.hash}-{hashlib.sha256(how).hexdigest()[:12]}"
-        if not built.is_dir():
+        if not _is_as_built(built):
             try:
                 self._build(source, built, steps.build, sandbox)
             except OSError as error:
                 raise HostError(f"Cannot build in {self.builds}: {error.strerror}. Check the disk's space.") from None
         return Program(built, steps)
+
+    def delete_all_but(self, hashes: Collection[str]) -> None:
+        """Delete every other snapshot and build, and any draft that was left behind."""
+        for folder in (*self.snapshots.root.glob("*"), *self.builds.glob("*")):
+            if folder.name.partition("-")[0] not in hashes:
+                discard(folder)
 
     def _build(self, source: Path, built: Path, commands: tuple[Command, ...], sandbox: Sandbox) -> None:
         self.builds.mkdir(exist_ok=True)
@@ -89,6 +99,10 @@ class Builder:
             if holds_too_much([str(draft)], [], BUILD_QUOTA.disk_mb << 20, BUILD_QUOTA.files):
                 raise BotError(f"Its build wrote more than {BUILD_QUOTA.disk_mb} MB or {BUILD_QUOTA.files:,} files.")
             _reset_owner_and_modes(draft)
+            discard(draft / _CHECKSUMS)  # the build may have left a link or a folder of that name
+            (draft / _CHECKSUMS).write_text(json.dumps(_checksums(draft, draft.rglob("*"))))
+            if built.exists() and not _is_as_built(built):
+                discard(built)
             try:
                 draft.rename(built)
             except OSError:
@@ -96,6 +110,23 @@ class Builder:
                     raise
         finally:
             remove(str(draft))
+
+
+def _checksums(folder: Path, paths: Iterable[Path]) -> dict[str, str]:
+    found = {}
+    for path in paths:
+        if path.is_file() and not path.is_symlink():
+            with path.open("rb") as file:
+                found[str(path.relative_to(folder))] = hashlib.file_digest(file, "sha256").hexdigest()
+    return found
+
+
+def _is_as_built(folder: Path) -> bool:
+    """Whether every file that a build left is unchanged. A bot with no sandbox may have added others."""
+    with suppress(OSError, ValueError, TypeError):
+        listed = json.loads((folder / _CHECKSUMS).read_bytes())
+        return bool(listed == _checksums(folder, (folder / name for name in listed)))
+    return False
 
 
 def _reset_owner_and_modes(folder: Path) -> None:

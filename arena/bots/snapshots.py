@@ -4,6 +4,7 @@ import codecs
 import hashlib
 import os
 import re
+import secrets
 import shutil
 import tempfile
 import zlib
@@ -15,6 +16,7 @@ from arena.bots.archives import list_archive, looks_packed
 from arena.bots.listing import MAX_BYTES, MAX_FILES, Files, list_path, quoted_path, read_files
 from arena.bots.names import is_archive, is_document, is_document_or_data, on_disk, without_txt
 from arena.errors import BotError, HostError
+from arena.sandbox.launcher.folders import remove
 from arena.text import join_words
 
 MAX_NESTING = 3
@@ -35,14 +37,15 @@ class SnapshotStore:
     def __init__(self, root: Path) -> None:
         self.root = root
 
-    def add(self, path: Path, skip: Collection[Path] = ()) -> str:
+    def add(self, path: Path, skip: Collection[Path] = (), repair: bool = False) -> str:
         """Snapshot a folder, a file or an archive, leaving out the paths in `skip`, and return its hash.
 
+        A snapshot that is there already is checked only with `repair`.
         Raises BotError for what is wrong with the bot, and HostError for what is wrong with this machine.
         """
         files = _bot_files(path, (*skip, self.root))
         digest = _hash(files)
-        self._write(digest, files)
+        self._write(digest, files, repair)
         return digest
 
     def folder(self, digest: str) -> Path:
@@ -59,27 +62,46 @@ class SnapshotStore:
         """The hashes of all the snapshots, in order."""
         return sorted(path.name for path in self.root.glob("*") if _HASH.fullmatch(path.name))
 
+    def is_intact(self, digest: str) -> bool:
+        """Whether a snapshot is here, and its files still have its hash."""
+        return self._read(digest) is not None
+
+    def restore(self, digest: str, path: Path, skip: Collection[Path] = ()) -> bool:
+        """Write a snapshot again from a path, if the bot there has this hash. Says whether it has. Raises BotError."""
+        if _hash(files := _bot_files(path, (*skip, self.root))) != digest:
+            return False
+        self._write(digest, files, repair=True)
+        return True
+
     def pack(self, digest: str) -> bytes:
         """Return a snapshot as bytes for another store to `unpack`. Raises HostError if it is missing or altered."""
-        with suppress(BotError):
-            files = read_files(list_path(self.folder(digest), ()))
-            if _hash(files) == digest:
-                return zlib.compress(b"".join(_records(files)), level=1)
-        raise HostError(f"The snapshot in {self.folder(digest)} is missing or was altered. Delete it and run again.")
+        if (files := self._read(digest)) is None:
+            raise HostError(
+                f"The snapshot in {self.folder(digest)} is missing or was altered. Run again to restore it."
+            )
+        return zlib.compress(b"".join(_records(files)), level=1)
 
     def unpack(self, digest: str, data: bytes) -> None:
         """Store the bytes that `pack` made. Raises HostError, and writes nothing, unless their hash is `digest`."""
         with suppress(ValueError, zlib.error):
             files = _parse(zlib.decompressobj().decompress(data, _MAX_PACKED))
             if _hash(files) == digest:
-                self._write(digest, files)
+                self._write(digest, files, repair=True)
                 return
         raise HostError(f"The bot {digest[:12]} was damaged on its way to this machine. Run again.")
 
-    def _write(self, digest: str, files: Files) -> None:
-        if self.has(digest):
+    def _read(self, digest: str) -> Files | None:
+        with suppress(BotError):
+            files = read_files(list_path(self.folder(digest), ()))
+            return files if _hash(files) == digest else None
+        return None
+
+    def _write(self, digest: str, files: Files, repair: bool = False) -> None:
+        if self.is_intact(digest) if repair else self.has(digest):
             return
         try:
+            if repair:
+                discard(self.folder(digest))
             self.root.mkdir(parents=True, exist_ok=True)
             draft = Path(tempfile.mkdtemp(prefix=".draft-", dir=self.root))
             try:
@@ -98,6 +120,19 @@ class SnapshotStore:
                     f"Cannot store a bot in {self.root}: {error.strerror}. Check the disk's space and permissions."
                 )
                 raise HostError(message) from None
+
+
+def hash_of(path: Path, skip: Collection[Path] = ()) -> str:
+    """Return the hash that a snapshot of this path would have, writing nothing. Raises BotError or HostError."""
+    return _hash(_bot_files(path, skip))
+
+
+def discard(folder: Path) -> None:
+    """Delete a snapshot or a build. It is renamed first, so that an interruption leaves no part under its name."""
+    trash = folder.with_name(f".draft-{secrets.token_hex(8)}")
+    with suppress(FileNotFoundError):
+        folder.rename(trash)
+        remove(str(trash.absolute())) if trash.is_dir() and not trash.is_symlink() else trash.unlink()
 
 
 def _records(files: Files) -> Iterator[bytes]:

@@ -1,4 +1,4 @@
-"""The submissions folder: the bots in it, and the earlier versions that are kept in its hidden history folder."""
+"""The bots in the submissions folder."""
 
 import os
 import re
@@ -6,10 +6,9 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
+from arena.bots.history import INCOMING
 from arena.bots.names import is_document_or_data, is_junk, name_of, printable, unused
 from arena.text import join_words
-
-HISTORY = ".history"
 
 _MISTAKEN_FOR_BOT = re.compile(r"(?!readme|licen[cs]e|.*receipt).*\.(pdf|docx?|odt|rtf)", re.IGNORECASE)
 
@@ -36,6 +35,9 @@ def submissions_in(folder: Path, warn: Callable[[str], object] = lambda _: None)
             paths.append(path)
     if documents:
         warn(f"ignored, since a document is not a bot: {join_words(documents, most=50)}.")
+    # If `arena submit` was killed after it moved a bot's old version away, the new one is still waiting.
+    present = {name_of(path).casefold() for path in paths}
+    paths += [path for path in sorted(folder.glob(f"{INCOMING}/*")) if name_of(path).casefold() not in present]
     names = {path: name_of(path) for path in paths}
     uses = Counter(name.casefold() for name in names.values())
     taken = {name for name, number in uses.items() if number == 1}
@@ -45,11 +47,3 @@ def submissions_in(folder: Path, warn: Callable[[str], object] = lambda _: None)
             taken.add(names[path].casefold())
             warn(f"several submissions are named '{name}', so '{printable(path.name)}' plays as '{names[path]}'.")
     return {name: path for path, name in names.items()}
-
-
-def earlier_versions(submissions: Path, name: str) -> list[str]:
-    """List the history folders of the versions that a bot's resubmissions have replaced."""
-    try:
-        return os.listdir(submissions / HISTORY / name)
-    except (OSError, ValueError):
-        return []

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from arena import __version__
-from arena.cli import authoring, matchups, publishing, reading, running
+from arena.cli import authoring, jury, matchups, publishing, reading, running, storage
 from arena.errors import ArenaError
 from arena.text import escape_controls
 
@@ -26,8 +26,9 @@ app = typer.Typer(
 )
 for _command in (
     *(authoring.init, running.run, reading.leaderboard, reading.games, publishing.publish, reading.replay),
-    *(reading.verify, running.reveal, running.prune, authoring.new, authoring.check, matchups.watch),
-    *(matchups.compare, authoring.submit, matchups.play, authoring.doctor),
+    *(authoring.new, authoring.check, matchups.watch, matchups.compare, authoring.submit, matchups.play),
+    *(authoring.doctor, reading.history, jury.freeze, jury.disqualify, jury.rejudge, reading.verify, jury.reveal),
+    *(storage.export, storage.backup, storage.prune),
 ):
     app.command(short_help=(_command.__doc__ or "").partition("\n")[0])(_command)
 

@@ -66,6 +66,9 @@ def submit(
         Path | None,
         typer.Option(metavar="FILE", dir_okay=False, help="Write each bot's verdict and its evidence as CSV."),
     ] = None,
+    received: Annotated[
+        str | None, typer.Option(metavar="TIME", help="When it was handed in, for deadlines.  [default: now]")
+    ] = None,
     contest: ContestFile = None,
     workers: Workers = None,
     no_sandbox: NoSandbox = False,
@@ -76,6 +79,7 @@ def submit(
     """
     import tempfile
 
+    from arena import times
     from arena.cli.console import TerminalReporter, output
     from arena.intake.downloads import bots_to_submit
     from arena.intake.submit import take_in_all
@@ -84,6 +88,12 @@ def submit(
 
     if to.exists() and not to.is_dir():
         raise UsageError(f"--to names the submissions folder, and {to} is a file.")
+    try:
+        time = times.with_offset(times.parse_time(received)) if received else None
+    except ValueError as error:
+        raise UsageError(f"--received: {error}") from None
+    if time and time > times.now():
+        raise UsageError(f"--received: {times.show_time(time)} is in the future. Check its date and its time zone.")
     if report:
         report.touch()  # a bad path should fail before the checks, not after
     if not contest and (beside := to.parent / "tournaments.yaml").is_file():
@@ -98,7 +108,7 @@ def submit(
     setup, verdicts = PracticeSetup(contest, not no_sandbox), []
     with tempfile.TemporaryDirectory() as scratch:
         sources = bots_to_submit([setup.find(bot) for bot in bots], name, each, to, Path(scratch), reporter.warn)
-        for verdict in take_in_all(sources, setup, to, workers, reporter.warn):
+        for verdict in take_in_all(sources, setup, to, workers, reporter.warn, time):
             verdicts.append(verdict)
             console.print(*verdict_lines(verdict), sep="\n", soft_wrap=True)
     console.print(*summary_lines(verdicts, to), sep="\n", soft_wrap=True)
@@ -113,7 +123,7 @@ def doctor(contest: ContestFile = None, no_sandbox: NoSandbox = False) -> None:
     from arena.doctor.report import examine
     from arena.sandbox.policy import SandboxConfig
     from arena.tournament.file import load
-    from arena.tournament.participants import sandbox_config
+    from arena.tournament.start import sandbox_config
 
     console = output()
     for line in examine(sandbox_config(load(contest, need_bots=False)) if contest else SandboxConfig(), not no_sandbox):

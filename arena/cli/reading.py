@@ -12,6 +12,8 @@ from arena.errors import ArenaError, UsageError
 from arena.paths import DEFAULT_RESULTS
 from arena.text import count, escape_controls
 
+_FORMAT = typer.Option("--format", case_sensitive=False, help="The form of the output.")
+
 
 class Form(StrEnum):
     """The forms of a leaderboard."""
@@ -25,7 +27,7 @@ class Form(StrEnum):
 def leaderboard(
     results: Results = DEFAULT_RESULTS,
     tournament: OnlyTournament = None,
-    form: Annotated[Form, typer.Option("--format", case_sensitive=False, help="The form of the output.")] = Form.TABLE,
+    form: Annotated[Form, _FORMAT] = Form.TABLE,
     details: Annotated[
         bool, typer.Option("--details", help="Add each bot's figures and head-to-head records.")
     ] = False,
@@ -51,6 +53,13 @@ def leaderboard(
         print(f"No tournament has begun in {results} yet.", file=sys.stderr)
 
 
+class ListForm(StrEnum):
+    """The forms of a list."""
+
+    TABLE = "table"
+    JSON = "json"
+
+
 def games(
     results: Results = DEFAULT_RESULTS,
     tournament: OnlyTournament = None,
@@ -59,25 +68,63 @@ def games(
         bool, typer.Option("--faults", help="Only games with a fault, with the request, the reply and stderr.")
     ] = False,
     lost: Annotated[bool, typer.Option("--lost", help="Only the games that --bot did not win.")] = False,
+    superseded: Annotated[bool, typer.Option("--all", help="Add the games that no longer count.")] = False,
+    times: Annotated[bool, typer.Option("--times", help="Add when each game was played.")] = False,
+    form: Annotated[ListForm, _FORMAT] = ListForm.JSON,
 ) -> None:
-    """Print one JSON line for each game, in schedule order."""
+    """Print one line for each game, in schedule order."""
     import json
 
-    from arena.render.games import list_games
+    from arena.render.games import GameFilter, games_table, list_games
     from arena.store import open_for_reading
+    from arena.tournament.lookup import entrant_named
 
     if lost and bot is None:
         raise UsageError("--lost needs --bot NAME.")
     with open_for_reading(results) as store:
         tournaments = store.tournaments(tournament)
+        if superseded and tournament is None:
+            listed = {each.name for each in tournaments}
+            tournaments += [store.tournaments(name)[0] for name in store.files() if name not in listed]
+        if bot is not None:
+            bot = entrant_named(
+                store, bot, {each.bot.name: each.label for one in tournaments for each in one.participants}
+            )
         for each in tournaments:
             for participant in each.participants:
                 if participant.bot.name == bot and participant.excluded:
                     print(
                         escape_controls(f"{bot} is excluded from {each.name}. {participant.excluded}"), file=sys.stderr
                     )
-        for line in list_games(store, tournaments, bot, faults, lost):
-            print(json.dumps(line, separators=(",", ":")))
+        lines = list_games(store, tournaments, GameFilter(bot, faults, lost, superseded, times))
+        for line in (
+            games_table(lines)
+            if form == ListForm.TABLE
+            else (json.dumps(line, separators=(",", ":")) for line in lines)
+        ):
+            print(line)
+
+
+def history(
+    bot: Annotated[str, typer.Argument(metavar="BOT", help="A bot's name or label.")],
+    results: Results = DEFAULT_RESULTS,
+    tournament: OnlyTournament = None,
+    form: Annotated[ListForm, _FORMAT] = ListForm.TABLE,
+) -> None:
+    """List a bot's versions, with their verdicts and ratings."""
+    import json
+
+    from arena.cli.console import output
+    from arena.render.history import history_json, history_text
+    from arena.tournament.history import read_history
+
+    name, entries = read_history(results, bot, tournament)
+    if form == ListForm.JSON:
+        print(json.dumps(history_json(entries), indent=1))
+        return
+    console = output()
+    for part in history_text(name, entries, console.width):
+        console.print(part, crop=False)
 
 
 def replay(
@@ -96,6 +143,7 @@ def replay(
     html: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write it as one web page, to watch in a browser.")
     ] = None,
+    original: Annotated[bool, typer.Option("--original", help="Show it as it was before it was rejudged.")] = False,
 ) -> None:
     """Show one game, move by move."""
     from arena.cli.console import output
@@ -110,7 +158,7 @@ def replay(
     if html and seat is not None:
         raise UsageError("--html takes no --seat or --wire: choose the view on the page.")
     with open_for_reading(folder_with(game) or results) as store:
-        stored = store.games.find(game)
+        stored = store.games.find(game, original)
         if tournament and store.tournaments(tournament)[0].name != stored.tournament:
             raise UsageError(f"Game {stored.id} is from {stored.tournament}, not {tournament}.")
         if seat is not None and seat >= len(stored.bots):
@@ -139,12 +187,13 @@ def verify(results: Results = DEFAULT_RESULTS, tournament: OnlyTournament = None
     """Referee every stored game again, and recompute the standings."""
     from arena.cli.console import TerminalReporter
     from arena.store import open_for_reading
+    from arena.store.superseded import count_superseded
     from arena.tournament.verify import problems_in
 
     with open_for_reading(results) as store, TerminalReporter() as reporter:
         problems = [f"the store is damaged: {damage}" for damage in store.damage()]
         print(*(f"{problem}\n" for problem in problems), sep="", end="")
-        tournaments, found = store.tournaments(tournament), len(problems)
+        tournaments, found = store.tournaments(tournament, archived=True), len(problems)
         total = sum(each.planned_games for each in tournaments)
         for each in tournaments:
             games_before, found_before = reporter.played, found
@@ -159,9 +208,12 @@ def verify(results: Results = DEFAULT_RESULTS, tournament: OnlyTournament = None
                         f"{each.name}: {verdict if reporter.played > games_before else 'no game was played.'}"
                     )
                 )
-        if superseded := store.superseded_games(tournament):
+        if superseded := count_superseded(store, tournament):
             print(f"Not checked: {count(superseded, 'stored game')} that no longer count.")
     if found:
-        raise ArenaError(f"Found {count(found, 'problem')}. Games that are only missing can be played by `arena run`.")
+        raise ArenaError(
+            f"Found {count(found, 'problem')}. `arena run` plays missing games, "
+            "and `arena rejudge --damaged` plays altered ones again."
+        )
     if not reporter.played:
         raise ArenaError(f"No game counts in {results}, so nothing was checked. Is it a whole copy of the results?")

@@ -1,15 +1,16 @@
-"""The commands that change the results."""
+"""`arena run`."""
 
 import math
+import time
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from arena.cli.options import NoSandbox, OnlyTournament, Results, Workers, seconds_in
+from arena.cli.options import NoSandbox, OnlyTournament, Workers, seconds_in
 from arena.errors import ArenaError, UsageError
 from arena.paths import DEFAULT_RESULTS
-from arena.text import count, escape_controls, join_words
+from arena.text import count, join_words
 
 _GO_ON = "Every finished game is kept. Run the same command again to go on."
 
@@ -32,13 +33,15 @@ def run(
         str | None, typer.Option(metavar="TIME", help="Stop cleanly after this long, such as 90s or 2h.")
     ] = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster.")] = None,
+    renamed_from: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Take over the results of this file, which is now FILE.")
+    ] = None,
     tls_ca_file: Annotated[Path | None, _tls_file("the authority's certificate")] = None,
     tls_cert: Annotated[Path | None, _tls_file("this machine's certificate")] = None,
     tls_key: Annotated[Path | None, _tls_file("this machine's key")] = None,
 ) -> None:
     """Play what has not been played yet, then print the leaderboards."""
     from arena.cli.console import TerminalReporter
-    from arena.cli.reading import Form, leaderboard
     from arena.tournament.file import load
     from arena.tournament.start import RunOptions, dry_run_contest, run_contest
     from arena.workers.scheduler import Scheduler, Tls
@@ -50,7 +53,10 @@ def run(
     cluster = Scheduler(scheduler, tls) if scheduler else None
     contest = load(file)
     results = results or (file if file.is_dir() else file.parent) / DEFAULT_RESULTS
-    options = RunOptions(results, tournament, workers, not no_sandbox, strict, max_seconds, cluster)
+    end, old_name = time.monotonic() + max_seconds, renamed_from and Path(renamed_from).name
+    options = RunOptions(
+        results, tournament, workers, not no_sandbox, strict, lambda: time.monotonic() > end, cluster, old_name
+    )
     with TerminalReporter(to_stdout=dry_run) as reporter:
         for warning in contest.warnings:
             reporter.warn(warning)
@@ -64,36 +70,21 @@ def run(
             raise
     if ending.played:
         reporter.say(f"Played {count(ending.played, 'game')} {reporter.pace(ending.played)}.\n")
-    leaderboard(results, tournament, Form.TABLE)
+    _print_leaderboards(results, tournament, ending.unchanged)
     if not ending.finished:
         reporter.say(f"Stopped after --max-time {max_time}. {_GO_ON}")
     if ending.unplayable:
         raise ArenaError(f"{join_words(ending.unplayable)} could not be played: too few bots work.")
 
 
-def reveal(
-    results: Results = DEFAULT_RESULTS,
-    tournament: OnlyTournament = None,
-    force: Annotated[bool, typer.Option("--force", help="Even if a tournament is unfinished.")] = False,
-) -> None:
-    """Make the seed public, which closes the tournament to further games."""
-    from arena.model.match import seed_hash
-    from arena.tournament import maintenance
+def _print_leaderboards(results: Path, only: str | None, unchanged: list[str]) -> None:
+    from arena.cli.console import output
+    from arena.render.terminal import print_leaderboards
+    from arena.store import open_for_reading
+    from arena.tournament.standings import standings_of
 
-    for closed in maintenance.reveal(results, tournament, force):
-        print(
-            escape_controls(f"{closed.name} is closed.\n  Seed: {closed.seed}\n  Seed hash: {seed_hash(closed.seed)}")
-        )
-
-
-def prune(
-    results: Results = DEFAULT_RESULTS,
-    tournament: OnlyTournament = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Count them, and delete nothing.")] = False,
-) -> None:
-    """Delete superseded games and bots."""
-    from arena.tournament import maintenance
-
-    pruned = maintenance.prune(results, tournament, dry_run)
-    verb = "Would delete" if dry_run else "Deleted"
-    print(f"{verb} {count(pruned.games, 'superseded game')} and {count(pruned.bots, 'superseded bot')}.")
+    with open_for_reading(results) as store:
+        leaderboards = [
+            standings_of(store, each) for each in store.tournaments(only) if only or each.name not in unchanged
+        ]
+    print_leaderboards(output(), leaderboards, results, details=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal, NamedTuple
 
 from arena.model.match import game_id
@@ -81,6 +82,7 @@ class StoredGame:
     rules: Rules
     limits: Limits
     record: Record
+    played_at: datetime | None = None  # None for games that were stored before times were kept
 
     @property
     def id(self) -> str:

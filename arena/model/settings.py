@@ -1,12 +1,13 @@
 """How one tournament is played and ranked."""
 
+from datetime import datetime
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from arena.uno.rules import Rules
 
-FormatName = Literal["round-robin", "swiss", "gauntlet"]
+FormatName = Literal["round-robin", "swiss", "gauntlet", "ladder"]
 RankBy = Literal["rating", "points"]
 
 
@@ -51,6 +52,9 @@ class Settings(BaseModel):
     seats: int = 2
     games: int = 100  # per match, a multiple of `seats`
     swiss_rounds: int | None = None  # None: enough for the size of the field
+    games_per_bot: int | None = None  # in a ladder, the games that each new version is owed
+    deadline: datetime | None = None
+    extensions: dict[str, datetime] = {}  # later deadlines, by entrant
     rank_by: RankBy = "rating"
     rules: Rules = Rules()
     limits: Limits = Limits()

@@ -1,6 +1,7 @@
 """A tournament as it is stored: its settings, its field, and its schedule so far."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import NamedTuple
 
 from arena.model.bot import Bot
@@ -18,6 +19,17 @@ class Participant:
     excluded: str | None = None  # why it cannot play
     author: str = ""
     description: str = ""
+    version: int = 0  # its number; 0 if the entrant has none that could be entered
+    house: bool = False  # it plays and is rated, but takes no rank
+
+
+@dataclass(frozen=True, slots=True)
+class Freeze:
+    """What a frozen tournament keeps."""
+
+    at: datetime  # a version received later does not play, unless its entrant has an extension
+    field: tuple[Participant, ...]  # before any disqualified qualifier is replaced
+    open_extensions: tuple[str, ...] = ()  # the entrants whose extension had not ended at the latest run
 
 
 class ScheduledMatch(NamedTuple):
@@ -28,6 +40,12 @@ class ScheduledMatch(NamedTuple):
     games: int
     meeting: int = 0  # how often these bots have met before
     swiss_round: int | None = None
+    extra: bool = False  # in a ladder, it is played to settle ranks, not because a bot is owed games
+    stopped_after: int | None = None  # in a ladder, the games that it had when one of its bots left
+
+    @property
+    def planned_games(self) -> int:
+        return self.games if self.stopped_after is None else self.stopped_after
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -45,6 +63,12 @@ class Tournament:
     schedule: list[ScheduledMatch] = field(default_factory=list)
     byes: list[tuple[str, ...]] = field(default_factory=list)  # for each Swiss round paired so far
     planned_matches: int = 0
+    schedule_key: str = ""  # names a schedule that is kept for good, as a ladder's is
+    frozen: Freeze | None = None
+    # The store fills in the rest, and does not save it.
+    closed: bool = False  # its seed is public
+    in_file: bool = True
+    disqualified: dict[str, str] = field(default_factory=dict)  # the reason, by entrant
 
     @property
     def name(self) -> str:
@@ -52,9 +76,25 @@ class Tournament:
 
     @property
     def planned_games(self) -> int:
-        return self.planned_matches * self.settings.games
+        unscheduled = self.planned_matches - len(self.schedule)
+        return sum(match.planned_games for match in self.schedule) + unscheduled * self.settings.games
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether it is frozen or closed, so that neither a new version nor the tournament file changes it."""
+        return self.closed or self.frozen is not None
+
+    @property
+    def archived(self) -> bool:
+        """Whether it is a past season: frozen or closed, and no longer in the tournament file."""
+        return self.is_fixed and not self.in_file
 
     @property
     def bots(self) -> dict[str, Bot]:
         """The bots that play, in order of name."""
         return dict(sorted((each.bot.name, each.bot) for each in self.participants if not each.excluded))
+
+    @property
+    def players(self) -> list[Bot]:
+        """Every version that is rated: the bots that play, and then the earlier versions in a ladder's schedule."""
+        return list(dict.fromkeys([*self.bots.values(), *(bot for match in self.schedule for bot in match.bots)]))

@@ -12,7 +12,7 @@ from arena.bots.names import unused
 from arena.errors import BotError, UsageError
 from arena.model.bot import Bot, BotSource
 from arena.model.settings import Settings
-from arena.paths import DEFAULT_RESULTS, cache_folder, example_bots
+from arena.paths import DEFAULT_RESULTS, cache_folder, example_sources
 from arena.referee.executor import BotExecutor
 from arena.sandbox.policy import Policy, SandboxConfig
 from arena.sandbox.probe import choose_policy
@@ -20,7 +20,7 @@ from arena.sandbox.sandbox import Sandbox
 from arena.text import suggestion
 from arena.tournament.file import load
 from arena.tournament.file.paths import absolute
-from arena.tournament.participants import sandbox_config
+from arena.tournament.start import sandbox_config
 from arena.workers.cores import pin_to_a_core, usable_cores
 from arena.workers.dispatch import Dispatcher
 from arena.workers.local import LocalPool
@@ -47,7 +47,7 @@ class PracticeSetup:
 
     def find(self, typed: str) -> BotSource:
         """The bot at a path; or else the contest's bot, or the example bot, of that name."""
-        known = {folder.parent.name: folder.parent for folder in sorted(example_bots().glob("*/bot.py"))}
+        known = example_sources()
         listed = [bot for bot in self.contest.bots.values() if bot.path.exists()] if self.contest else []
         if os.path.exists(path := absolute(Path(typed))):
             return next((bot for bot in listed if bot.path == path), BotSource(name_of(path), path))
@@ -59,7 +59,7 @@ class PracticeSetup:
     def snapshot(self, source: BotSource) -> Bot:
         """Take a snapshot of the bot's files. Raises BotError."""
         self._private.append(source.path)
-        digest = self.builder.snapshots.add(source.path, skip=[self.folder])
+        digest = self.builder.snapshots.add(source.path, skip=[self.folder], repair=True)
         return Bot(source.name, digest, source.run, source.build)
 
     def bots(self, typed: Sequence[str]) -> list[Bot]:

@@ -9,20 +9,23 @@ from dataclasses import asdict, fields
 from typing import Any
 
 from arena.model.match import seed_hash
+from arena.model.settings import Qualifiers
 from arena.render import wording
-from arena.render.tables import BOT_COLUMN, Cells, detail_tables, main_table
+from arena.render.tables import TEXT_COLUMNS, Cells, detail_tables, main_table
 from arena.text import one_line
+from arena.times import iso_time
 from arena.tournament.standings import Row, Standings
 
 _DIGITS = 6
 _NESTED = ("tiebreak", "faults", "head_to_head")
+_LAST = ("version", "house")  # new columns go at the end, so that the others keep their places
 _PLAIN_FIELDS = [field.name for field in fields(Row) if field.name not in _NESTED]
 _RANGES = {"rank_range": ("rank_best", "rank_worst"), "win_interval": ("win_rate_low", "win_rate_high")}
 _NEED_GAMES = ("rank", "mu", "sigma", *_RANGES["rank_range"], *_RANGES["win_interval"])
 _CSV_COLUMNS = [
     "tournament",
-    *(column for name in _PLAIN_FIELDS for column in _RANGES.get(name, (name,))),
-    *("points", "buchholz", "sonneborn_berger", "byes", "complete", "excluded", "head_to_head"),
+    *(column for name in _PLAIN_FIELDS if name not in _LAST for column in _RANGES.get(name, (name,))),
+    *("points", "buchholz", "sonneborn_berger", "byes", "complete", "excluded", "head_to_head", *_LAST),
 ]
 
 
@@ -55,6 +58,7 @@ def as_markdown(leaderboards: Sequence[Standings], details: bool = False) -> str
             blocks += map(_markdown_table, (main_table(standings), *(detail_tables(standings) if details else ())))
         notes = wording.cautions(standings)
         notes += [f"{participant.label} is excluded. {participant.excluded}" for participant in standings.excluded]
+        notes += [f"{participant.label} is disqualified. {reason}" for participant, reason in standings.disqualified]
         blocks.append("\n".join(f"- {_escaped(note)}" for note in [*notes, *wording.seed_line(standings).split("\n")]))
     return "\n\n".join([*blocks, wording.HOW_TO_READ]) + "\n"
 
@@ -86,6 +90,19 @@ def _tournament(standings: Standings) -> dict[str, Any]:
             {"bot": participant.bot.name, "reason": participant.excluded, "label": participant.label}
             for participant in standings.excluded
         ],
+        "disqualified": [
+            {"bot": participant.bot.name, "reason": reason, "label": participant.label}
+            for participant, reason in standings.disqualified
+        ],
+        "games_per_bot": settings.games_per_bot,
+        "deadline": iso_time(settings.deadline),
+        "extensions": {name: iso_time(end) for name, end in settings.extensions.items()},
+        "frozen": iso_time(tournament.frozen.at) if tournament.frozen else None,
+        "archived": tournament.archived,
+        "qualifier": {"from": field.source, "top": field.top}
+        if isinstance(field := settings.bots, Qualifiers)
+        else None,
+        "against": settings.against,
         "close_calls": [call._asdict() for call in standings.close_calls],
         "groups": standings.groups,
     }
@@ -105,18 +122,15 @@ def _rounded(value: object) -> object:
 def _csv_lines(standings: Standings) -> Iterator[dict[str, Any]]:
     shared = {"tournament": standings.tournament.name, "complete": str(standings.complete).lower()}
     for row in standings.rows:
-        line = shared | _plain(row)
+        line = shared | _plain(row) | {"house": str(row.house).lower()}
         for name, columns in _RANGES.items():
-            line |= zip(columns, line.pop(name), strict=True)
+            line |= zip(columns, line.pop(name) or (None, None), strict=True)
         records = (f"{name}: {met.wins}-{met.ties}-{met.losses}" for name, met in row.head_to_head.items())
         yield line | {"head_to_head": "; ".join(records)} | dict.fromkeys(() if row.games else _NEED_GAMES)
-    for participant in standings.excluded:
+    out = [(each, each.excluded) for each in standings.excluded]
+    for participant, reason in out + [(each, f"Disqualified: {reason}") for each, reason in standings.disqualified]:
         known = {"bot": participant.bot.name, "label": participant.label, "hash": participant.bot.hash}
-        yield (
-            shared
-            | known
-            | {"games": 0, "wins": 0, "submissions": participant.submissions, "excluded": participant.excluded}
-        )
+        yield (shared | known | {"games": 0, "wins": 0, "submissions": participant.submissions, "excluded": reason})
 
 
 def _not_a_formula(value: object) -> object:
@@ -132,7 +146,7 @@ def _escaped(text: str) -> str:
 
 
 def _markdown_table(cells: Cells) -> str:
-    rule = [":--" if name in (BOT_COLUMN, "Opponent") else "--:" for name in cells.header]
+    rule = [":--" if name in TEXT_COLUMNS else "--:" for name in cells.header]
     rows = [[cell if cell == "-" else _escaped(cell) for cell in row] for row in cells.rows]
     table = "\n".join(f"| {' | '.join(row)} |" for row in (cells.header, rule, *rows))
     return f"### {cells.title}\n\n{table}" if cells.title else table

@@ -1,40 +1,71 @@
 """Games as `arena games` lists them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from arena.errors import UsageError
 from arena.model.match import deal_id
 from arena.model.record import Fault, StoredGame
-from arena.model.tournament import ScheduledMatch, Tournament
+from arena.model.tournament import Tournament
 from arena.render.wording import replay_command
 from arena.store import Store
-from arena.text import suggestion
+from arena.text import one_line
+from arena.times import iso_time
 
 
-def list_games(
-    store: Store, tournaments: Sequence[Tournament], bot: str | None, faults: bool, lost: bool = False
-) -> Iterator[dict[str, Any]]:
-    """The games that count, in schedule order. With `faults`, only those that have one (by `bot`), with evidence."""
-    names = {participant.bot.name: None for tournament in tournaments for participant in tournament.participants}
-    if bot is not None and bot not in names:
-        raise UsageError(f"No bot named '{bot}' is in these results. {suggestion(bot, names)}")
+@dataclass(frozen=True)
+class GameFilter:
+    """Which games to list, and what to add to each."""
+
+    bot: str | None = None
+    faults: bool = False  # only games with a fault (by `bot`), with the evidence
+    lost: bool = False  # only games that `bot` did not win
+    superseded: bool = False  # also games that no longer count
+    times: bool = False
+
+    def accepts(self, game: StoredGame) -> bool:
+        involved = [game.bots[fault.seat] for fault in game.record.faults] if self.faults else game.bots
+        winners = [name for name, stats in zip(game.bots, game.record.stats, strict=True) if stats.won]
+        return bool(involved) if self.bot is None else self.bot in involved and not (self.lost and self.bot in winners)
+
+
+def list_games(store: Store, tournaments: Sequence[Tournament], wanted: GameFilter) -> Iterator[dict[str, Any]]:
+    """Each tournament's games in schedule order, and then any that no longer count."""
     for tournament in tournaments:
-        for match, game in store.games.scheduled(tournament, only_faults=faults):
-            involved = [game.bots[fault.seat] for fault in game.record.faults] if faults else game.bots
-            winners = [name for name, stats in zip(game.bots, game.record.stats, strict=True) if stats.won]
-            if bot is None or (bot in involved and not (lost and bot in winners)):
-                yield _line(match, game, evidence=faults)
+        counts = {"counts": tournament.in_file or tournament.is_fixed, "rejudged": False} if wanted.superseded else {}
+        for match, game in store.games.scheduled(tournament, wanted.faults, wanted.bot):
+            if wanted.accepts(game):
+                yield _line(game, match.swiss_round, wanted) | counts
+        if wanted.superseded:
+            for games, rejudged in (
+                (store.games.superseded(tournament), False),
+                (store.games.rejudged(tournament), True),
+            ):
+                for game in filter(wanted.accepts, games):
+                    yield _line(game, None, wanted) | {"counts": False, "rejudged": rejudged}
 
 
-def _line(match: ScheduledMatch, game: StoredGame, evidence: bool) -> dict[str, Any]:
+def games_table(lines: Iterable[dict[str, Any]]) -> Iterator[str]:
+    """A line of text for each game, under a header. The columns have fixed widths, so no game need be held back."""
+    for number, line in enumerate(lines):
+        when = f"{line['played_at'] or '-':<25}  " if "played_at" in line else ""
+        if not number:
+            yield f"{'Game':<22}  {'Tournament':<16}  {'Played':<{len(when)}.{len(when)}}Result"
+        faults = {fault["seat"]: f" ({fault['kind']})" for fault in line["faults"]}
+        seats = sorted(range(len(line["bots"])), key=line["ranks"].__getitem__)
+        result = ", ".join(f"{line['bots'][seat]} {line['scores'][seat]}{faults.get(seat, '')}" for seat in seats)
+        note = "" if line.get("counts", True) else " [rejudged]" if line["rejudged"] else " [no longer counts]"
+        yield f"{line['id']:<22}  {one_line(line['tournament']):<16}  {when}{one_line(result)}{note}"
+
+
+def _line(game: StoredGame, swiss_round: int | None, wanted: GameFilter) -> dict[str, Any]:
     record = game.record
     return {
         "id": game.id,
         "tournament": game.tournament,
         "match": game.match_id,
         "deal": deal_id(record.key),
-        "swiss_round": match.swiss_round,
+        "swiss_round": swiss_round,
         "bots": game.bots,
         "hashes": game.hashes,
         "scores": [stats.score for stats in record.stats],
@@ -42,8 +73,8 @@ def _line(match: ScheduledMatch, game: StoredGame, evidence: bool) -> dict[str, 
         "rounds": record.rounds,
         "stalled_rounds": record.stalled_rounds,
         "decisions": sum(stats.decisions for stats in record.stats),
-        "faults": [_fault(game, fault, evidence) for fault in record.faults],
-    }
+        "faults": [_fault(game, fault, wanted.faults) for fault in record.faults],
+    } | ({"played_at": iso_time(game.played_at)} if wanted.times else {})
 
 
 def _fault(game: StoredGame, fault: Fault, evidence: bool) -> dict[str, Any]:

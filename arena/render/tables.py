@@ -7,6 +7,7 @@ from arena.render.wording import margin, percent, span
 from arena.tournament.standings import Row, Standings
 
 BOT_COLUMN = "Bot"
+TEXT_COLUMNS = (BOT_COLUMN, "Opponent", "Tournament")
 _MOST_FOR_A_GRID = 10
 
 
@@ -21,14 +22,16 @@ class Cells(NamedTuple):
 def main_table(standings: Standings) -> Cells:
     """Rank, rating, win rate, games and forfeits, and a Swiss's points."""
     columns: dict[str, Callable[[Row], str]] = {
-        "Rank": lambda row: str(row.rank),
+        "Rank": lambda row: str(row.rank or "house"),
         BOT_COLUMN: lambda row: row.label,
         "Rating": lambda row: f"{row.mu:.2f} ± {margin(row):.2f}" if row.games else "-",
-        "Could be": lambda row: span(*row.rank_range),
+        "Could be": lambda row: span(row.rank_range),
         "Win rate": lambda row: percent(row.win_rate),
         "Games": lambda row: f"{row.games:,}",
         "Forfeits": lambda row: f"{row.forfeits:,}",
     }
+    if standings.tournament.is_fixed or standings.tournament.schedule_key:
+        columns["Version"] = lambda row: str(row.version)
     if standings.has_points:
         columns["Points"] = lambda row: _tiebreak(row, 0)
     return _table("", standings, columns)

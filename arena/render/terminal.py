@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from arena.render import wording
-from arena.render.tables import BOT_COLUMN, Cells, detail_tables, main_table
+from arena.render.tables import TEXT_COLUMNS, Cells, detail_tables, main_table
 from arena.text import escape_controls
 from arena.tournament.standings import Standings
 
@@ -33,12 +33,14 @@ def print_leaderboards(console: Console, leaderboards: Sequence[Standings], resu
 def _parts(standings: Standings, results: Path, details: bool, width: int) -> Iterator[RenderableType]:
     yield Text(escape_controls(standings.tournament.name), "bold underline")
     yield Text(wording.summary(standings))
+    if state := wording.state(standings.tournament):
+        yield Text(state)
     if status := wording.status(standings):
         yield Text(escape_controls(status), "yellow")
     if standings.games:
         for cells in (main_table(standings), *(detail_tables(standings) if details else ())):
-            yield _table(cells, width)
-    for sentence in wording.cautions(standings):
+            yield text_table(cells, width)
+    for sentence in wording.cautions(standings) if details else wording.cautions(standings, most=1):
         yield Text(escape_controls(sentence))
     faults = [(row, fault) for row in standings.rows for fault in row.faults]
     for row, fault in faults if details else faults[:_MOST_FAULTS]:
@@ -54,17 +56,19 @@ def _parts(standings: Standings, results: Path, details: bool, width: int) -> It
         yield Text.assemble((f"{escape_controls(participant.label)} is excluded. ", "red"), reason)
         if evidence:
             yield Padding(Text(evidence, "dim"), (0, 0, 0, 2), expand=False)
+    for participant, reason in standings.disqualified:
+        yield Text.assemble((f"{escape_controls(participant.label)} is disqualified. ", "red"), escape_controls(reason))
     yield Text(escape_controls(wording.seed_line(standings)), "dim")
 
 
-def _table(cells: Cells, width: int) -> Table:
-    """If the terminal is too narrow, names are folded; and then lines run over, so that no figure is cut."""
+def text_table(cells: Cells, width: int) -> Table:
+    """A table for the terminal. If that is too narrow, names are folded, and then lines run over: no figure is cut."""
     title = Text(cells.title, "bold") if cells.title else None
     table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     table.min_width, least = len(cells.title), 0
     rows = [list(map(escape_controls, row)) for row in cells.rows]
     for name, *column in zip(cells.header, *rows, strict=True):
-        is_text, widest = name in (BOT_COLUMN, "Opponent"), max(map(cell_len, (name, *column)))
+        is_text, widest = name in TEXT_COLUMNS, max(map(cell_len, (name, *column)))
         least += _GAP + (min(widest, _NAME_WIDTH) if is_text else widest)
         table.add_column(name, justify="left" if is_text else "right", overflow="fold", no_wrap=not is_text)
     for row in rows:

@@ -6,9 +6,11 @@ from pathlib import Path
 
 from arena.model.match import seed_hash
 from arena.model.settings import Settings
+from arena.model.tournament import Tournament
 from arena.paths import DEFAULT_RESULTS
 from arena.rating.model import Z95
 from arena.text import count, join_words
+from arena.times import show_time
 from arena.tournament.formats import FORMATS, format_of
 from arena.tournament.standings import Row, Standings
 
@@ -30,9 +32,9 @@ def margin(row: Row) -> float:
     return Z95 * row.sigma
 
 
-def span(low: int, high: int) -> str:
-    """A range of ranks: `2-4`, or `1`."""
-    return str(low) if low == high else f"{low}-{high}"
+def span(ranks: tuple[int, int] | None) -> str:
+    """A range of ranks as `2-4` or `1`, or a dash for a house bot."""
+    return "-".join(map(str, dict.fromkeys(ranks))) if ranks else "-"
 
 
 def game_length(settings: Settings) -> str:
@@ -59,17 +61,29 @@ def status(standings: Standings) -> str | None:
     if not tournament.participants and not isinstance(source := tournament.settings.bots, tuple):
         return f"Not started: it waits for the leaders of {source.source}."
     if reason := format_of(tournament).shortfall():
-        return f"Not played: {reason}."
+        return f"{'Waiting for bots' if format_of(tournament).is_open_ended else 'Not played'}: {reason}."
     return f"Unfinished: {standings.games:,} of {count(tournament.planned_games, 'game')} played."
 
 
-def cautions(standings: Standings) -> list[str]:
-    """Sentences that say which parts of the ranking the games do not yet support."""
+def state(tournament: Tournament) -> str | None:
+    """Whether the tournament is archived, closed or frozen, or else when it will freeze."""
+    if tournament.archived:
+        return "Archived: this is a past season."
+    if tournament.closed:
+        return "Closed: its seed is public."
+    if tournament.frozen:
+        return f"Frozen since {show_time(tournament.frozen.at.replace(microsecond=0))}: later versions do not play."
+    deadline = tournament.settings.deadline
+    return f"Deadline: {show_time(deadline)}." if deadline else None
+
+
+def cautions(standings: Standings, most: int = _MOST_CLOSE_CALLS) -> list[str]:
+    """Sentences that say which parts of the ranking the games do not yet support. They name `most` pairs of bots."""
     labels, sentences = standings.labels, []
-    for above, below, more in standings.close_calls[:_MOST_CLOSE_CALLS]:
+    for above, below, more in standings.close_calls[:most]:
         outlook = f"about {_roughly(more):,} more games might do it" if more else "they look equal"
         sentences.append(f"{labels[above]} and {labels[below]} cannot be told apart yet: {outlook}.")
-    if (rest := len(standings.close_calls) - _MOST_CLOSE_CALLS) > 0:
+    if (rest := len(standings.close_calls) - most) > 0:
         sentences.append(f"Nor can {count(rest, 'more pair')} of neighbours, further down.")
     if len(standings.groups) > 1:
         groups = "; ".join(join_words((labels[bot] for bot in group), most=4) for group in standings.groups[:4])

@@ -27,7 +27,7 @@ class Pick(NamedTuple):
 
 def choose_games(store: Store, standings: Standings, most: int) -> list[Pick]:
     """Up to `most` games: the tournament's highlights, then one for every bot, then more for each from the top."""
-    if not (most and standings.games):
+    if not (most and any(row.head_to_head for row in standings.rows)):
         return []
     chosen = islice(_Catalogue(store, standings).candidates(), most)
     return [Pick(store.games.find(game), why) for game, why in chosen]
@@ -37,8 +37,9 @@ class _Catalogue:
     """A few numbers for each game. Bots go by their place in the standings, and seats in order of finish."""
 
     def __init__(self, store: Store, standings: Standings) -> None:
-        self._rows, self._schedule = standings.rows, standings.tournament.schedule
-        field = standings.tournament.bots
+        self._rows, field = standings.rows, standings.tournament.bots
+        shown = {field[row.bot] for row in self._rows}
+        self._schedule = [match for match in standings.tournament.schedule if shown.issuperset(match.bots)]
         parts = map(self._columns, game_columns(store.games, self._schedule, [field[row.bot] for row in self._rows]))
         columns = map(np.concatenate, zip(*parts, strict=True))
         self._ids, self._finish, self._margin, self._clashes, self._length, self._forfeits = columns

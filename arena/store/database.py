@@ -14,6 +14,7 @@ from arena.store.store import Store
 
 FILE_NAME = "arena.db"
 _BUSY_S = 30
+_NETWORK_FILE_SYSTEMS = {"nfs", "nfs4", "cifs", "smb3", "afs", "ceph", "lustre", "fuse.sshfs", "fuse.glusterfs"}
 
 # Folders that this process has locked. The system's lock cannot tell two holders in one process apart.
 _locked_here: dict[Path, object] = {}
@@ -37,9 +38,7 @@ def open_for_reading(folder: Path, missing_ok: bool = False) -> Iterator[Store]:
             yield Store(empty, folder)
         return
     file = _existing(folder)
-    # SQLite must write a helper file to read a live store. A store in a read-only folder needs none.
-    read_only = not os.access(folder, os.W_OK) and not os.path.exists(f"{file}-wal")
-    with _explaining_errors(file), closing(_connect(file, "immutable=1" if read_only else "mode=rw")) as connection:
+    with explaining_errors(file), closing(_connect_for_reading(file)) as connection:
         if _checked_version(connection, file) == len(schema.MIGRATIONS):
             connection.execute("PRAGMA query_only = ON")
             connection.execute("BEGIN")
@@ -56,7 +55,7 @@ def open_for_reading(folder: Path, missing_ok: bool = False) -> Iterator[Store]:
 def open_for_writing(folder: Path, create: bool = True) -> Iterator[Store]:
     """The results, for this process alone to change. What is not committed by the end of the block is dropped."""
     file = folder / FILE_NAME if create else _existing(folder)
-    with _locked(folder), _explaining_errors(file), closing(_connect(file, "mode=rwc")) as connection:
+    with _locked(folder), explaining_errors(file), closing(_connect(file, "mode=rwc")) as connection:
         version = _checked_version(connection, file)
         connection.execute("PRAGMA page_size = 16384")  # games fill large pages better
         connection.execute("PRAGMA journal_mode = WAL")
@@ -79,6 +78,29 @@ def _existing(folder: Path) -> Path:
 
 def _connect(file: Path, option: str) -> sqlite3.Connection:
     return sqlite3.connect(f"{file.absolute().as_uri()}?{option}", uri=True, timeout=_BUSY_S)
+
+
+def _connect_for_reading(file: Path) -> sqlite3.Connection:
+    connection = _connect(file, "mode=rw")
+    try:
+        schema.version_of(connection)
+    except sqlite3.OperationalError as error:
+        # SQLite writes a helper file even to read, which a full disk or a read-only folder does not allow.
+        # It can do without one, provided that no game is waiting in the write-ahead log.
+        connection.close()
+        log = Path(f"{file}-wal")
+        if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY or (log.exists() and log.stat().st_size):
+            raise
+        return _connect(file, "immutable=1")
+    return connection
+
+
+def is_on_network(folder: Path, mounts: Path = Path("/proc/self/mounts")) -> bool:
+    """Whether a folder is on a network file system, where SQLite's write-ahead log is not safe."""
+    lines = mounts.read_text(errors="replace").splitlines() if mounts.exists() else []
+    kinds = {Path(place.replace("\\040", " ")): kind for _, place, kind, *_ in map(str.split, lines)}
+    place = folder.resolve()
+    return next((kinds[each] for each in (place, *place.parents) if each in kinds), "") in _NETWORK_FILE_SYSTEMS
 
 
 def _checked_version(connection: sqlite3.Connection, file: Path) -> int:
@@ -120,7 +142,8 @@ def _locked(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _explaining_errors(file: Path) -> Iterator[None]:
+def explaining_errors(file: Path) -> Iterator[None]:
+    """Turn SQLite's errors, and damaged data, into a HostError that names the cause and the fix."""
     try:
         yield
     except (sqlite3.Error, DamagedDataError) as error:
@@ -133,7 +156,8 @@ def _explaining_errors(file: Path) -> Iterator[None]:
             advice = "Close the other program that has it open, and try again."
         else:
             advice = (
-                "It is damaged, and has been left as it is. Restore a copy, try `sqlite3 arena.db .recover`, "
+                "It is damaged, and has been left as it is. If `arena verify` names damaged games, `arena rejudge "
+                "--damaged` plays them again. Otherwise restore a backup, try `sqlite3 arena.db .recover`, "
                 "or move the folder aside to play the games again."
             )
         raise HostError(f"Cannot use {file}: {error}. {advice}") from None

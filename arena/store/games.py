@@ -2,12 +2,16 @@
 
 import re
 import sqlite3
+import time
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext, suppress
+from datetime import UTC, datetime
 from typing import Any
 
 import orjson
 
 from arena.errors import DamagedDataError, UsageError
+from arena.model.match import game_id
 from arena.model.record import Record, StoredGame
 from arena.model.settings import Limits
 from arena.model.tournament import ScheduledMatch, Tournament
@@ -24,11 +28,18 @@ class Games:
 
     def add(self, match_id: str, records: Iterable[Record]) -> None:
         """Store games. One that is there already stays as it is."""
-        values = (rows.game_row(rows.match_number(match_id), record) for record in records)
+        values, now = (rows.game_row(rows.match_number(match_id), record) for record in records), int(time.time())
         self._sql.executemany(
-            f"INSERT OR IGNORE INTO games ({GAME_COLUMNS}, checksum) VALUES ({'?, ' * 12}?)",
-            ((*row, rows.checksum(row)) for row in values),
+            f"INSERT OR IGNORE INTO games ({GAME_COLUMNS}, checksum, played_at) VALUES ({'?, ' * 13}?)",
+            ((*row, rows.checksum(row), now) for row in values),
         )
+
+    def replace(self, match_id: str, records: Sequence[Record]) -> None:
+        """Store games that were played again. The records that they replace are kept, but no longer count."""
+        games = [(rows.match_number(match_id), record.number) for record in records]
+        self._sql.executemany("INSERT INTO rejudged_games SELECT * FROM games WHERE match = ? AND number = ?", games)
+        self._sql.executemany("DELETE FROM games WHERE match = ? AND number = ?", games)
+        self.add(match_id, records)
 
     def count(self, match: ScheduledMatch) -> int:
         """How many of a match's games are stored."""
@@ -48,49 +59,79 @@ class Games:
             if row[1] in among:
                 yield rows.record_of(row)
 
-    def rank_sums(self, match: ScheduledMatch) -> list[int] | None:
+    def rank_sums(self, match: ScheduledMatch, before_rejudging: bool = False) -> list[int] | None:
         """The sum of each bot's ranks over a match's games, or None while the match is unfinished."""
         if self.count(match) < match.games:
             return None
+        records = {record.number: record for record in self.records(match.id, range(match.games))}
+        if before_rejudging:
+            query = (
+                f"SELECT {GAME_COLUMNS}, checksum FROM rejudged_games WHERE match = ? AND number < ? ORDER BY -rowid"
+            )
+            for *row, checksum in self._sql.execute(query, (rows.match_number(match.id), match.games)):
+                if rows.checksum(row) == checksum:
+                    records[row[1]] = rows.record_of(row)
         sums = [0] * len(match.bots)
-        for record in self.records(match.id, range(match.games)):
+        for record in records.values():
             for bot, stats in zip(record.seating, record.stats, strict=True):
                 sums[bot] += stats.rank
         return sums
 
     def scheduled(
-        self, tournament: Tournament, only_faults: bool = False
+        self, tournament: Tournament, only_faults: bool = False, bot: str | None = None
     ) -> Iterator[tuple[ScheduledMatch, StoredGame]]:
-        """A tournament's games, in schedule order."""
+        """A tournament's games, or those of one entrant, in schedule order."""
         settings, condition = tournament.settings, "AND faults IS NOT NULL" if only_faults else ""
-        for position, *row in self.rows_of(tournament.schedule, GAME_COLUMNS, condition):
-            match, record = tournament.schedule[position], rows.record_of(row)
-            with rows.decoding(f"the schedule of {tournament.name}"):
-                names, hashes = zip(
-                    *((match.bots[bot].name, match.bots[bot].hash) for bot in record.seating), strict=True
-                )
-            yield match, StoredGame(settings.name, match.id, names, hashes, settings.rules, settings.limits, record)
+        schedule = [match for match in tournament.schedule if bot is None or bot in match.names]
+        for position, *row, played_at in self.rows_of(schedule, f"{GAME_COLUMNS}, played_at", condition):
+            match, record = schedule[position], rows.record_of(row)
+            with rows.decoding(f"game {game_id(match.id, record.number)}"):
+                seated = [match.bots[bot] for bot in record.seating]
+                names, hashes = tuple(bot.name for bot in seated), tuple(bot.hash for bot in seated)
+                terms, when = (settings.rules, settings.limits), _time_of(played_at)
+            yield match, StoredGame(settings.name, match.id, names, hashes, *terms, record, when)
 
-    def find(self, game_id: str) -> StoredGame:
-        """The game with this id, whether it counts or not. The part before the dash may be cut short."""
+    def superseded(self, tournament: Tournament) -> Iterator[StoredGame]:
+        """The stored games of a tournament that no longer count, apart from those that were rejudged."""
+        counted = {match.id: match.games for match in tournament.schedule}
+        query = "SELECT id FROM matches WHERE tournament = ? ORDER BY id"
+        for (match,) in self._sql.execute(query, (tournament.name,)).fetchall():
+            yield from self._select("games", "id = ? AND number >= ?", match, counted.get(rows.match_id(match), 0))
+
+    def rejudged(self, tournament: Tournament) -> Iterator[StoredGame]:
+        """The records that rejudging has replaced in a tournament. Any that was too damaged to read is left out."""
+        return self._select("rejudged_games", "tournament = ?", tournament.name, skip_damaged=True)
+
+    def find(self, typed: str, original: bool = False) -> StoredGame:
+        """The game with this id, whether it counts or not. The part before the dash may be cut short.
+
+        With `original`, it is the record from before the game was first rejudged.
+        """
         found = []
-        if parts := re.fullmatch(r"([0-9a-f]{1,16})-([0-9]{1,12})", game_id.strip().strip('"').lower()):
+        if parts := re.fullmatch(r"([0-9a-f]{1,16})-([0-9]{1,12})", typed.strip().strip('"').lower()):
             low, high = (rows.match_number(parts[1].ljust(16, digit)) for digit in "0f")
-            query = f"""SELECT tournament, bots, rules, limits, {GAME_COLUMNS}
-                FROM matches CROSS JOIN games ON match = id WHERE id BETWEEN ? AND ? AND number = ?"""
-            found = self._sql.execute(query, (low, high, int(parts[2]))).fetchall()
-        if len(found) > 1:
-            raise UsageError(f"{len(found)} games have an id like '{game_id}'. Give more of it.")
+            table = "rejudged_games" if original else "games"
+            found = list(self._select(table, "id BETWEEN ? AND ? AND number = ?", low, high, int(parts[2])))
+        if len({game.id for game in found}) > 1:
+            raise UsageError(f"{len(found)} games have an id like '{typed}'. Give more of it.")
         if not found:
+            what = "rejudged game" if original else "game"
             raise UsageError(
-                f"No game has the id '{game_id}'. Ids look like 3f9a1c2b7d4e5f60-17; `arena games` lists them."
+                f"No {what} has the id '{typed}'. Ids look like 3f9a1c2b7d4e5f60-17; `arena games` lists them."
             )
-        tournament, bots, rules, limits, *row = found[0]
-        record, match_id = rows.record_of(row), rows.match_id(row[0])
-        with rows.decoding(f"match {match_id}"):
-            names, hashes = zip(*(orjson.loads(bots)[bot][:2] for bot in record.seating), strict=True)
-            terms = Rules.model_validate_json(rules), Limits.model_validate_json(limits)
-        return StoredGame(str(tournament), match_id, names, hashes, *terms, record)
+        return found[0]
+
+    def _select(self, table: str, condition: str, *values: object, skip_damaged: bool = False) -> Iterator[StoredGame]:
+        query = f"""SELECT tournament, bots, rules, limits, played_at, {GAME_COLUMNS}
+            FROM matches CROSS JOIN {table} ON match = id WHERE {condition} ORDER BY id, number, {table}.rowid"""
+        for tournament, bots, rules, limits, played_at, *row in self._sql.execute(query, values):
+            with suppress(DamagedDataError) if skip_damaged else nullcontext():
+                record, match_id = rows.record_of(row), rows.match_id(row[0])
+                with rows.decoding(f"match {match_id}"):
+                    names, hashes = zip(*(orjson.loads(bots)[bot][:2] for bot in record.seating), strict=True)
+                    terms = Rules.model_validate_json(rules), Limits.model_validate_json(limits)
+                    game = StoredGame(str(tournament), match_id, names, hashes, *terms, record, _time_of(played_at))
+                yield game
 
     def checked(self, match: ScheduledMatch) -> Iterator[tuple[int, Record | None, bool]]:
         """Each stored game's number, its record (None if unreadable), and whether it matches its checksum."""
@@ -105,3 +146,7 @@ class Games:
         query = f"SELECT ?, {columns} FROM games WHERE match = ? AND number < ? {condition} ORDER BY number"
         for position, match in enumerate(schedule):
             yield from self._sql.execute(query, (position, rows.match_number(match.id), match.games))
+
+
+def _time_of(seconds: int | None) -> datetime | None:
+    return None if seconds is None else datetime.fromtimestamp(seconds, UTC)

@@ -10,6 +10,7 @@ from typing import Any
 import orjson
 
 from arena.errors import DamagedDataError
+from arena.model.bot import Bot
 from arena.model.record import Fault, Record, SeatStats
 from arena.model.sandbox_level import SANDBOX_LEVELS
 
@@ -34,6 +35,19 @@ def decoding(what: str) -> Iterator[None]:
 def to_json(value: object) -> str:
     """JSON text, dataclasses included."""
     return orjson.dumps(value).decode()
+
+
+def bot_values(bot: Bot) -> tuple[object, ...]:
+    """A bot as it stands in a JSON column."""
+    return bot.name, bot.hash, bot.run, bot.build
+
+
+def bot_of(values: Sequence[Any]) -> Bot:
+    """The reverse of `bot_values`."""
+    name, digest, run, build = values
+    if not isinstance(name, str) or not isinstance(digest, str):
+        raise TypeError
+    return Bot(name, digest, tuple(run) if run else None, tuple(build) if build else None)
 
 
 def match_number(match_id: str) -> int:

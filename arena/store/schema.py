@@ -5,10 +5,13 @@ has been released: add one, and keep a results folder of the old version in test
 """
 
 import sqlite3
+from collections.abc import Callable
+
+from arena.store.format_2 import number_versions
 
 APPLICATION_ID = 0x554E4F41  # "UNOA"
 
-MIGRATIONS: list[tuple[str, ...]] = [
+MIGRATIONS: list[tuple[str | Callable[[sqlite3.Connection], None], ...]] = [
     (
         """CREATE TABLE tournaments (
             name TEXT PRIMARY KEY,
@@ -56,6 +59,59 @@ MIGRATIONS: list[tuple[str, ...]] = [
         "CREATE TABLE revealed (seed TEXT PRIMARY KEY)",
         "CREATE TABLE versions (name TEXT NOT NULL, hash TEXT NOT NULL, PRIMARY KEY (name, hash))",
     ),
+    (
+        "ALTER TABLE games ADD COLUMN played_at INTEGER",  # seconds since 1970; the checksum leaves it out
+        "CREATE TABLE rejudged_games AS SELECT * FROM games WHERE 0",  # the records that were replaced
+        "CREATE INDEX rejudged_games_by_match ON rejudged_games (match, number)",
+        "CREATE INDEX matches_by_tournament ON matches (tournament)",
+        "ALTER TABLE tournaments RENAME COLUMN entrants TO participants",
+        "ALTER TABLE tournaments ADD COLUMN schedule_key TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE tournaments ADD COLUMN frozen TEXT",  # JSON
+        """CREATE TABLE finished (               -- a tournament as it was finished, before a run changed it
+            name TEXT PRIMARY KEY,
+            settings TEXT NOT NULL,
+            seed TEXT NOT NULL,
+            level TEXT NOT NULL,
+            participants TEXT NOT NULL
+        )""",
+        "ALTER TABLE schedule RENAME TO old_schedule",
+        """CREATE TABLE schedule (
+            tournament TEXT NOT NULL,
+            key TEXT NOT NULL,                   -- the rows that count have the tournament's schedule_key
+            position INTEGER NOT NULL,
+            match INTEGER NOT NULL,
+            swiss_round INTEGER,
+            games INTEGER,                       -- null: as many as the tournament's settings say
+            extra INTEGER NOT NULL,
+            stopped_after INTEGER,
+            PRIMARY KEY (tournament, key, position)
+        ) WITHOUT ROWID""",
+        "INSERT INTO schedule SELECT tournament, '', position, match, swiss_round, NULL, 0, NULL FROM old_schedule",
+        "DROP TABLE old_schedule",
+        "CREATE TABLE entrants (name TEXT PRIMARY KEY, label TEXT NOT NULL)",
+        "ALTER TABLE versions RENAME TO old_versions",
+        """CREATE TABLE versions (
+            entrant TEXT NOT NULL,
+            number INTEGER NOT NULL,
+            bot TEXT NOT NULL,                   -- JSON: [name, hash, run, build]
+            received TEXT,                       -- ISO 8601
+            verdict TEXT NOT NULL,
+            detail TEXT NOT NULL,
+            PRIMARY KEY (entrant, number)
+        )""",
+        """CREATE TABLE jury_log (               -- who is disqualified follows from it
+            id INTEGER PRIMARY KEY,
+            at TEXT NOT NULL,
+            action TEXT NOT NULL,
+            tournament TEXT,                     -- null: all
+            bot TEXT,
+            reason TEXT NOT NULL,
+            games INTEGER NOT NULL
+        )""",
+        "CREATE TABLE pages (name TEXT PRIMARY KEY, text TEXT NOT NULL)",  # the organiser's own, for the site
+        number_versions,
+        "DROP TABLE old_versions",
+    ),
 ]
 
 
@@ -68,8 +124,11 @@ def migrate(connection: sqlite3.Connection) -> None:
     """Bring the store up to date, whole or not at all."""
     connection.execute("BEGIN IMMEDIATE")
     with connection:
-        for statements in MIGRATIONS[version_of(connection) :]:
-            for statement in statements:
-                connection.execute(statement)
+        for steps in MIGRATIONS[version_of(connection) :]:
+            for step in steps:
+                if callable(step):
+                    step(connection)
+                else:
+                    connection.execute(step)
         connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")

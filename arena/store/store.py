@@ -1,7 +1,8 @@
-"""The stored tournaments, with their seeds and their bots' versions."""
+"""The stored tournaments and their seeds, and the way to the rest of the store."""
 
 import sqlite3
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import orjson
@@ -13,24 +14,20 @@ from arena.model.match import Match
 from arena.model.settings import Limits, Settings
 from arena.model.tournament import ScheduledMatch, Tournament
 from arena.store import rows
+from arena.store.entrants import Entrants
 from arena.store.games import Games
+from arena.store.jury import JuryLog
 from arena.text import suggestion
 from arena.uno.rules import Rules
 
+IS_FIXED = "(frozen IS NOT NULL OR seed IN (SELECT seed FROM revealed))"
+
 _TOURNAMENT = TypeAdapter(Tournament)
-_NAMED = "(?1 IS NULL OR {} = ?1)"
-_KEPT = "(tournaments.position IS NOT NULL OR seed IN (SELECT seed FROM revealed))"
-_WAITING = (
-    "SELECT name FROM tournaments WHERE position IS NOT NULL AND entrants = '[]'"  # any of its games may yet count
-)
-_SUPERSEDED = f"""FROM games
-    WHERE match IN (SELECT id FROM matches WHERE {_NAMED.format("tournament")} AND tournament NOT IN ({_WAITING}))
-    AND rowid NOT IN (
-        SELECT games.rowid FROM tournaments JOIN schedule ON tournament = name JOIN games USING (match)
-        WHERE {_KEPT} AND number < json_extract(settings, '$.games'))"""
+_JSON_COLUMNS = ("settings", "participants", "byes", "frozen")
 
 
 def _terms(settings: Settings) -> list[str]:
+    """A match's rules and limits as they are stored: only what differs from the defaults."""
     return [part.model_dump_json(exclude_defaults=True) for part in (settings.rules, settings.limits)]
 
 
@@ -40,184 +37,189 @@ class Store:
     def __init__(self, connection: sqlite3.Connection, folder: Path) -> None:
         self.folder = folder
         self.games = Games(connection)
-        self._sql = connection
+        self.entrants = Entrants(connection)
+        self.jury = JuryLog(connection)
+        self.sql = connection  # for this package only
 
     def commit(self) -> None:
-        """Make the changes so far last, all or none."""
-        self._sql.commit()
+        """Make the changes so far permanent, all or none."""
+        self.sql.commit()
 
-    # Tournaments
+    # Reading tournaments
 
-    def tournaments(self, only: str | None = None) -> list[Tournament]:
-        """Those in a tournament file, in its order; or the one named, even if it has been taken out of the file."""
+    def tournaments(self, only: str | None = None, archived: bool = False) -> list[Tournament]:
+        """The tournaments in a tournament file, in its order, and then the `archived` ones if they are wanted.
+
+        With `only`, the one of that name, even if it has been taken out of the file.
+        """
         if only is None:
-            query = "SELECT name FROM tournaments WHERE position IS NOT NULL ORDER BY file, position"
-            return [found for (name,) in self._sql.execute(query).fetchall() if (found := self.tournament(name))]
+            query = f"""SELECT name FROM tournaments WHERE position IS NOT NULL OR (? AND {IS_FIXED})
+                ORDER BY position IS NULL, file, position, name"""
+            names = self.sql.execute(query, (archived,)).fetchall()
+            return [found for (name,) in names if (found := self.tournament(name))]
         if found := self.tournament(only):
             return [found]
-        names = [name for (name,) in self._sql.execute("SELECT name FROM tournaments")]
-        raise UsageError(f"No tournament named '{only}' is stored in {self.folder}. {suggestion(only, names)}")
+        raise UsageError(f"No tournament named '{only}' is stored in {self.folder}. {suggestion(only, self.files())}")
+
+    def files(self) -> dict[str, str]:
+        """Every stored tournament's name, with the name of the tournament file that it came from."""
+        return {str(name): str(file) for name, file in self.sql.execute("SELECT name, file FROM tournaments")}
 
     def tournament(self, name: str) -> Tournament | None:
         """The tournament with this name, if one is stored."""
-        columns = "settings", "seed", "level", "participants", "byes", "planned_matches"
-        row = self._sql.execute(
-            "SELECT settings, seed, level, entrants, byes, planned_matches FROM tournaments WHERE name = ?", (name,)
-        ).fetchone()
-        if not row:
-            return None
-        stored = dict(zip(columns, row, strict=True))
-        query = """SELECT match, bots, meeting, swiss_round FROM schedule LEFT JOIN matches ON id = match
-            WHERE schedule.tournament = ? ORDER BY position"""
-        with rows.decoding(f"the tournament {name}"):
-            decoded = {part: orjson.loads(stored[part]) for part in ("settings", "participants", "byes")}
-            found = _TOURNAMENT.validate_python(stored | decoded)
-            field = found.bots
-            for match, pairs, meeting, swiss_round in self._sql.execute(query, (name,)):
-                bots = tuple(field[bot] for bot, _ in orjson.loads(pairs))
-                if len(bots) != found.settings.seats or not isinstance(meeting, int):
+        found = self._read("SELECT *, position IS NOT NULL AS in_file FROM tournaments WHERE name = ?", name)
+        if found:
+            found.schedule = self.schedule(found)
+        return found
+
+    def schedule(self, tournament: Tournament) -> list[ScheduledMatch]:
+        """The stored schedule that has this tournament's name and `schedule_key`."""
+        query = """SELECT match, bots, games, meeting, swiss_round, extra, stopped_after
+            FROM schedule LEFT JOIN matches ON id = match WHERE schedule.tournament = ? AND key = ? ORDER BY position"""
+        settings, bot_of, found = tournament.settings, cache(lambda text: rows.bot_of(orjson.loads(text))), []
+        with rows.decoding(f"the schedule of {tournament.name}"):
+            for row in self.sql.execute(query, (tournament.name, tournament.schedule_key)):
+                number, lineup, games, meeting, swiss_round, extra, stopped_after = row
+                bots = tuple(bot_of(orjson.dumps(bot)) for bot in orjson.loads(lineup))
+                counts = games or 0, meeting, stopped_after or 0
+                if len(bots) != settings.seats or min(counts) < 0 or extra not in (0, 1):
                     raise ValueError
-                found.schedule.append(
-                    ScheduledMatch(rows.match_id(match), bots, found.settings.games, meeting, swiss_round)
-                )
-            return found
+                match_id, games = rows.match_id(number), games or settings.games
+                found.append(ScheduledMatch(match_id, bots, games, meeting, swiss_round, bool(extra), stopped_after))
+        return found
+
+    def last_finished(self, name: str) -> Tournament | None:
+        """A tournament as it was finished before a run changed it, without its schedule."""
+        return self._read("SELECT * FROM finished WHERE name = ?", name)
+
+    def _read(self, query: str, name: str) -> Tournament | None:
+        cursor = self.sql.cursor()
+        cursor.row_factory = sqlite3.Row
+        if not (row := cursor.execute(query, (name,)).fetchone()):
+            return None
+        with rows.decoding(f"the tournament {name}"):
+            values = {key: orjson.loads(row[key] or "null") if key in _JSON_COLUMNS else row[key] for key in dict(row)}
+            found = _TOURNAMENT.validate_python(values)
+        found.closed, found.disqualified = self.is_revealed(found.seed), self.jury.disqualified(name)
+        return found
 
     def is_complete(self, tournament: Tournament) -> bool:
         """Whether all of a tournament's games are stored."""
         return sum(map(self.games.count, tournament.schedule)) == tournament.planned_games > 0
 
     def holds_terms(self, match: Match, settings: Settings) -> bool:
-        """Whether a match is stored with these bots, rules and limits, which is where a replay reads them."""
-        query = "SELECT tournament, bots, rules, limits FROM matches WHERE id = ?"
-        name, bots, rules, limits = self._sql.execute(query, (rows.match_number(match.id),)).fetchone()
+        """Whether a match is stored with these rules and limits, which is where a replay reads them."""
+        query = "SELECT tournament, rules, limits FROM matches WHERE id = ?"
+        name, rules, limits = self.sql.execute(query, (rows.match_number(match.id),)).fetchone()
         try:
-            stored = name, orjson.loads(bots), Rules.model_validate_json(rules), Limits.model_validate_json(limits)
+            stored = name, Rules.model_validate_json(rules), Limits.model_validate_json(limits)
         except ValueError:
             return False
-        return stored == (settings.name, [[bot.name, bot.hash] for bot in match.bots], settings.rules, settings.limits)
+        return stored == (settings.name, settings.rules, settings.limits)
 
     def has_played(self, bot: Bot, settings: Settings) -> bool:
         """Whether this version of a bot has a stored game in a tournament, under these rules and limits."""
-        query = """SELECT 1 FROM matches WHERE tournament = ? AND instr(bots, ?) AND rules = ? AND limits = ?
-            AND EXISTS (SELECT 1 FROM games WHERE match = id)"""
-        values = settings.name, rows.to_json((bot.name, bot.hash)), *_terms(settings)
-        return bool(self._sql.execute(query, values).fetchone())
+        query = """SELECT 1 FROM matches WHERE tournament = ? AND rules = ? AND limits = ?
+            AND (instr(bots, ?) OR instr(bots, ?)) AND EXISTS (SELECT 1 FROM games WHERE match = id)"""
+        # A match that format 1 had already superseded does not have its bots' commands.
+        spellings = rows.to_json(rows.bot_values(bot)), rows.to_json((bot.name, bot.hash))
+        return bool(self.sql.execute(query, (settings.name, *_terms(settings), *spellings)).fetchone())
 
-    def save(self, tournament: Tournament, file: str, known_matches: int = 0) -> None:
-        """Store a tournament in place of the one with its name. Its first `known_matches` are stored already."""
-        if not self._sql.in_transaction:
-            self._sql.execute("BEGIN")
-        self._sql.execute("SAVEPOINT saving")
+    # Changing tournaments
+
+    def save(self, tournament: Tournament, file: str, saved: Sequence[ScheduledMatch] = ()) -> None:
+        """Store a tournament in place of the one with its name. `saved` is its schedule as it is stored now."""
+        if not self.sql.in_transaction:
+            self.sql.execute("BEGIN")
+        self.sql.execute("SAVEPOINT saving")
         try:
-            self._save(tournament, file, known_matches)
+            self._save_settings(tournament, file)
+            self._save_schedule(tournament, saved)
         except KeyboardInterrupt:
-            self._sql.execute("ROLLBACK TO saving")  # the games stored before it will still be committed
+            self.sql.execute("ROLLBACK TO saving")  # the games stored before it will still be committed
             raise
-        self._sql.execute("RELEASE saving")
+        self.sql.execute("RELEASE saving")
 
-    def _save(self, tournament: Tournament, file: str, known_matches: int) -> None:
-        settings, name = tournament.settings, tournament.name
-        self._sql.execute(
-            "INSERT OR REPLACE INTO tournaments VALUES "
-            "(?1, ?2, coalesce((SELECT position FROM tournaments WHERE name = ?1), 0), ?3, ?4, ?5, ?6, ?7, ?8)",
-            (
-                name,
-                file,
-                settings.model_dump_json(),
-                tournament.seed,
-                tournament.level,
-                rows.to_json(tournament.participants),
-                rows.to_json(tournament.byes),
-                tournament.planned_matches,
-            ),
+    def _save_settings(self, tournament: Tournament, file: str) -> None:
+        values = {
+            "file": file,
+            "settings": tournament.settings.model_dump_json(),
+            "seed": tournament.seed,
+            "level": tournament.level,
+            "participants": rows.to_json(tournament.participants),
+            "byes": rows.to_json(tournament.byes),
+            "planned_matches": tournament.planned_matches,
+            "schedule_key": tournament.schedule_key,
+            "frozen": tournament.frozen and rows.to_json(tournament.frozen),
+        }
+        columns, marks = ", ".join(values), ", ".join(f":{column}" for column in values)
+        self.sql.execute(
+            f"""INSERT INTO tournaments (name, position, {columns}) VALUES (:name, 0, {marks})
+            ON CONFLICT DO UPDATE SET ({columns}) = ({marks})""",
+            values | {"name": tournament.name},
         )
-        versions = [
-            (participant.bot.name, participant.bot.hash)
-            for participant in tournament.participants
-            if participant.bot.hash
-        ]
-        self._sql.executemany("INSERT OR IGNORE INTO versions VALUES (?, ?)", versions)
-        new = [(rows.match_number(scheduled.id), scheduled) for scheduled in tournament.schedule[known_matches:]]
-        changed = _terms(settings)
-        self._sql.executemany(
-            "INSERT OR IGNORE INTO matches VALUES (?, ?, ?, ?, ?, ?)",
-            (
-                (
-                    match,
-                    name,
-                    rows.to_json([(bot.name, bot.hash) for bot in scheduled.bots]),
-                    scheduled.meeting,
-                    *changed,
-                )
-                for match, scheduled in new
-            ),
-        )
-        self._sql.execute("DELETE FROM schedule WHERE tournament = ? AND position >= ?", (name, known_matches))
-        self._sql.executemany(
-            "INSERT INTO schedule VALUES (?, ?, ?, ?)",
-            (
-                (name, position, match, scheduled.swiss_round)
-                for position, (match, scheduled) in enumerate(new, known_matches)
-            ),
-        )
+
+    def _save_schedule(self, tournament: Tournament, saved: Sequence[ScheduledMatch]) -> None:
+        name, key, schedule = tournament.name, tournament.schedule_key, tournament.schedule
+        same = [old == new for old, new in zip(saved, schedule, strict=False)]
+        start, terms = [*same, False].index(False), _terms(tournament.settings)
+        query = "DELETE FROM schedule WHERE tournament = ? AND (key = ?2 AND position >= ? OR key = '' AND ?2 != '')"
+        self.sql.execute(query, (name, key, start))
+        for position, match in enumerate(schedule[start:], start):
+            number, bots = rows.match_number(match.id), rows.to_json(list(map(rows.bot_values, match.bots)))
+            self.sql.execute(
+                "INSERT OR REPLACE INTO matches VALUES (?, ?, ?, ?, ?, ?)", (number, name, bots, match.meeting, *terms)
+            )
+            details = match.swiss_round, match.games if key else None, match.extra, match.stopped_after
+            self.sql.execute(
+                "INSERT INTO schedule VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (name, key, position, number, *details)
+            )
+
+    def keep_finished(self, name: str) -> None:
+        """Remember a stored tournament as it is now, for `last_finished`."""
+        query = "INSERT OR REPLACE INTO finished SELECT name, settings, seed, level, participants FROM tournaments"
+        self.sql.execute(f"{query} WHERE name = ?", (name,))
 
     def arrange(self, file: str, names: Sequence[str]) -> None:
         """Record which tournaments a file has now, and their order. Those that it no longer has are set aside."""
-        self._sql.execute("UPDATE tournaments SET position = NULL WHERE file = ?", (file,))
+        self.sql.execute("UPDATE tournaments SET position = NULL WHERE file = ?", (file,))
         query = "UPDATE tournaments SET position = ?, file = ? WHERE name = ?"
-        self._sql.executemany(query, ((position, file, name) for position, name in enumerate(names)))
+        self.sql.executemany(query, ((position, file, name) for position, name in enumerate(names)))
+
+    def rename_file(self, old: str, new: str) -> None:
+        """Record that a tournament file has a new name."""
+        self.sql.execute("UPDATE tournaments SET file = ? WHERE file = ?", (new, old))
 
     # Seeds
 
     def secret_seed(self, tournament: str) -> str | None:
-        """The seed that was drawn for a tournament with none typed."""
-        row = self._sql.execute("SELECT seed FROM secret_seeds WHERE tournament = ?", (tournament,)).fetchone()
+        """The seed that was drawn for a tournament that has none in its file."""
+        row = self.sql.execute("SELECT seed FROM secret_seeds WHERE tournament = ?", (tournament,)).fetchone()
         return str(row[0]) if row else None
 
     def keep_secret_seed(self, tournament: str, seed: str) -> None:
-        """Keep it even if a seed is typed later, so that its games count again once that is taken out."""
-        self._sql.execute("INSERT OR IGNORE INTO secret_seeds VALUES (?, ?)", (tournament, seed))
+        """Store a drawn seed. It is kept even if a seed is typed later, so that its games can count again."""
+        self.sql.execute("INSERT OR IGNORE INTO secret_seeds VALUES (?, ?)", (tournament, seed))
 
     def reveal(self, seed: str) -> None:
         """Mark a seed as public."""
-        self._sql.execute("INSERT OR IGNORE INTO revealed VALUES (?)", (seed,))
+        self.sql.execute("INSERT OR IGNORE INTO revealed VALUES (?)", (seed,))
 
     def is_revealed(self, seed: str) -> bool:
         """Whether a seed is public, so that no more games may be played with it."""
-        return bool(self._sql.execute("SELECT 1 FROM revealed WHERE seed = ?", (seed,)).fetchone())
+        return bool(self.sql.execute("SELECT 1 FROM revealed WHERE seed = ?", (seed,)).fetchone())
 
-    def is_closed(self, tournament: str) -> bool:
-        """Whether the seed of a stored tournament is public."""
-        query = "SELECT 1 FROM tournaments JOIN revealed USING (seed) WHERE name = ?"
-        return bool(self._sql.execute(query, (tournament,)).fetchone())
+    # The organiser's pages
 
-    # Versions of bots
+    def page(self, name: str) -> str:
+        """The text of one of the organiser's pages, such as `about`. It is empty if there is none."""
+        row = self.sql.execute("SELECT text FROM pages WHERE name = ?", (name,)).fetchone()
+        return str(row[0]) if row else ""
 
-    def versions(self, name: str) -> set[str]:
-        """The hashes that have been entered under a bot's name."""
-        return {digest for (digest,) in self._sql.execute("SELECT hash FROM versions WHERE name = ?", (name,))}
-
-    # Upkeep
-
-    def kept(self) -> list[Tournament]:
-        """The tournaments that pruning leaves: those in a tournament file, and those that are closed."""
-        names = self._sql.execute(f"SELECT name FROM tournaments WHERE {_KEPT}").fetchall()
-        return [found for (name,) in names if (found := self.tournament(name))]
-
-    def superseded_games(self, only: str | None) -> int:
-        """How many games no longer count, in one tournament or in all."""
-        return int(self._sql.execute(f"SELECT count(*) {_SUPERSEDED}", (only,)).fetchone()[0])
-
-    def prune(self, only: str | None) -> None:
-        """Delete the games, matches and tournaments that no longer count, and give the space back."""
-        self._sql.execute(f"DELETE {_SUPERSEDED}", (only,))
-        self._sql.execute(f"DELETE FROM tournaments WHERE NOT {_KEPT} AND {_NAMED.format('name')}", (only,))
-        self._sql.execute("DELETE FROM schedule WHERE tournament NOT IN (SELECT name FROM tournaments)")
-        unused = "id NOT IN (SELECT match FROM schedule) AND id NOT IN (SELECT match FROM games)"
-        self._sql.execute(f"DELETE FROM matches WHERE {unused}")
-        self.commit()
-        self._sql.execute("VACUUM")
+    def save_page(self, name: str, text: str) -> None:
+        """Store one of the organiser's pages."""
+        self.sql.execute("INSERT OR REPLACE INTO pages VALUES (?, ?)", (name, text))
 
     def damage(self) -> list[str]:
-        """What SQLite's own check of the file finds."""
-        return [problem for (problem,) in self._sql.execute("PRAGMA integrity_check(10)") if problem != "ok"]
+        """The problems that SQLite's own check finds in the file."""
+        return [problem for (problem,) in self.sql.execute("PRAGMA integrity_check(10)") if problem != "ok"]

@@ -2,37 +2,69 @@
 
 from arena.model.tournament import Tournament
 from arena.text import count, join_words
+from arena.times import show_time
+from arena.tournament.field import changed_keys
+from arena.tournament.formats import format_of
 from arena.tournament.tournament_run import TournamentRun
+
+LARGE_FIELD = 200
+"""A dry run only counts the matches of a field larger than this, since scheduling them would take minutes."""
 
 
 def describe(run: TournamentRun, before: Tournament | None) -> str:
     """One tournament's plan. `before` is the tournament as it was stored."""
-    tournament = run.tournament
+    tournament, planned = run.tournament, run.tournament.planned_games
     if reason := run.format.shortfall():
-        return f"{tournament.name} cannot be played: {reason}."
-    plan = f"{tournament.name}: {run.format.describe()}, {count(tournament.planned_games, 'game')} in all."
+        return f"{tournament.name} {'waits for bots' if run.format.is_open_ended else 'cannot be played'}: {reason}."
+    about = "about " if run.format.is_open_ended and run.missing else ""
+    plan = f"{tournament.name}: {run.format.describe()}, {about}{count(planned, 'game')} in all."
     if not run.missing:
         return f"{plan} All are stored, so there is nothing to play."
     if not before or not before.schedule:
         return plan
-    reasons = join_words(_changes(before, tournament)) or "the last run did not finish"
-    at_least, at_most = ("at least ", "up to ") if len(tournament.schedule) < tournament.planned_matches else ("", "")
-    return f"{plan} Reusing {at_least}{run.reused:,} and playing {at_most}{run.missing:,}, because {reasons}."
+    reasons = join_words(changes(before, tournament)) or "the last run did not finish"
+    is_open = len(tournament.schedule) < tournament.planned_matches and not about
+    at_least, at_most = ("at least ", "up to ") if is_open else ("", about)
+    return (
+        f"{plan} Reusing {at_least}{planned - run.missing:,} and playing {at_most}{run.missing:,}, because {reasons}."
+    )
 
 
-def _changes(before: Tournament, now: Tournament) -> list[str]:
-    old, new, entered = before.bots, now.bots, {participant.bot.name for participant in now.participants}
-    changes = ["the seed changed"] if before.seed != now.seed else []
-    for name in ("format", "against", "seats", "games", "swiss_rounds", "rules", "limits"):
-        was, value = getattr(before.settings, name), getattr(now.settings, name)
-        if was != value:
-            simple = isinstance(was, int | str) and isinstance(value, int | str)
-            changes.append(f"`{name}` went from {was} to {value}" if simple else f"`{name}` changed")
+def describe_roughly(tournament: Tournament) -> str:
+    """The size of a tournament that has not been scheduled."""
+    kind = format_of(tournament)
+    tournament.planned_matches = kind.count_matches()
+    size = f"{kind.describe()}, about {count(tournament.planned_games, 'game')} in all"
+    return f"{tournament.name}: {size}. With over {LARGE_FIELD} bots, a dry run does not look at what is stored."
+
+
+def describe_deadline(tournament: Tournament, in_local_zone: bool) -> str | None:
+    """When a tournament freezes, if it has a deadline."""
+    settings = tournament.settings
+    if not settings.deadline:
+        return None
+    extensions = join_words(f"{name} until {show_time(end)}" for name, end in settings.extensions.items())
+    sentences = [
+        f"The deadline of {settings.name} {'was' if tournament.frozen else 'is'} {show_time(settings.deadline)}."
+    ]
+    sentences += [f"Extensions: {extensions}."] if extensions else []
+    sentences += ["A time that names no zone is in this machine's time zone."] if in_local_zone else []
+    return " ".join(sentences)
+
+
+def changes(before: Tournament, now: Tournament) -> list[str]:
+    """What has changed in a tournament since it was stored, each as a clause."""
+    old, new, entered = before.bots, now.bots, {each.bot.name for each in now.participants}
+    found = ["the seed changed"] if before.seed != now.seed else []
+    for key in changed_keys(before.settings, now.settings, ignoring=("bots", "rank_by", "deadline", "extensions")):
+        was, value = getattr(before.settings, key), getattr(now.settings, key)
+        simple = isinstance(was, int | str) and isinstance(value, int | str)
+        found.append(f"`{key}` went from {was} to {value}" if simple else f"`{key}` changed")
     for names, what in (
         ([name for name in new if name not in old], "joined"),
         ([name for name in new if old.get(name, new[name]) != new[name]], "changed"),
         ([name for name in old if name not in entered], "left"),
-        ([name for name in old if name in entered and name not in new], "stopped working"),
+        ([name for name in old if name in entered and name not in new], "can no longer play"),
     ):
-        changes += [f"{join_words(names, most=5)} {what}"] if names else []
-    return changes
+        found += [f"{join_words(names, most=5)} {what}"] if names else []
+    return found

@@ -2,24 +2,24 @@
 
 import logging
 import secrets
+import shlex
 import time
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
 from enum import Enum, auto
+from functools import partial
 from typing import Protocol
 
-from arena.bots import SnapshotStore
 from arena.errors import ArenaError
+from arena.model.bot import Bot
 from arena.model.match import seed_hash
 from arena.model.sandbox_level import SandboxLevel
 from arena.model.settings import Qualifiers, Settings
 from arena.model.tournament import Tournament
-from arena.store import Store
 from arena.text import join_words
-from arena.tournament import closed
-from arena.tournament.file import Contest
-from arena.tournament.participants import Participants, admit, hold_over
-from arena.tournament.plan import describe
+from arena.tournament import plan
+from arena.tournament.field import DISQUALIFIED, LATE, FieldChooser, changed_keys
+from arena.tournament.formats import format_of
 from arena.tournament.tournament_run import TournamentRun
 from arena.workers.dispatch import Dispatcher, Task
 
@@ -42,28 +42,38 @@ class State(Enum):
     WAITING = auto()  # for its field
     PLAYING = auto()
     FINISHED = auto()
+    UNCHANGED = auto()  # it is frozen or closed, and has nothing to play
+    IDLE = auto()  # it is a ladder that has too few bots so far
     UNPLAYABLE = auto()  # too few of its bots work
     REFUSED = auto()  # it is closed, and the file asks for more
 
 
-@dataclass
 class Run:
-    """Plays a contest's tournaments in stages. A stage is all the tournaments whose field is known."""
+    """Plays a contest's tournaments in stages. A stage is all the tournaments whose field is known.
 
-    contest: Contest
-    chosen: Sequence[Settings]
-    store: Store
-    snapshots: SnapshotStore
-    level: SandboxLevel
-    reporter: Reporter
+    The tournament named `freeze` is frozen once its field is chosen.
+    """
 
-    def __post_init__(self) -> None:
-        self.states = {settings.name: State.WAITING for settings in self.chosen}
-        self._participants = Participants(self.contest, self.snapshots, self.store)
+    def __init__(
+        self,
+        chosen: Sequence[Settings],
+        fields: FieldChooser,
+        level: SandboxLevel,
+        reporter: Reporter,
+        freeze: str = "",
+    ) -> None:
+        self.states = {settings.name: State.WAITING for settings in chosen}
+        self.objections: dict[str, str] = {}  # why each closed tournament cannot be as the file asks
+        self._chosen = chosen
+        self._fields = fields
+        self._contest, self._store = fields.contest, fields.store
+        self._level = level
+        self._reporter = reporter
+        self._freeze = freeze
         self._runs: dict[str, TournamentRun] = {}
         self._seeds = {
-            name: self.contest.seeds.get(name) or self.store.secret_seed(name) or secrets.token_hex(16)
-            for name in (settings.name for settings in self.chosen)
+            name: self._contest.seeds.get(name) or self._store.secret_seed(name) or secrets.token_hex(16)
+            for name in self.states
         }
 
     @property
@@ -76,179 +86,260 @@ class Run:
         return [name for name, state in self.states.items() if state in states]
 
     def dry_run(self) -> None:
-        """Say what would be played, starting no bot. A bot that was excluded stays so, unless it has changed."""
+        """Say what would be played, starting no bot. A bot that failed before is taken to fail, unless it changed."""
         for stage in self._stages():
-            for tournament in stage:
-                before = self.store.tournament(tournament.name)
-                reasons = (
-                    {participant.bot: participant.excluded for participant in before.participants} if before else {}
-                )
-                tournament.participants = tuple(
-                    replace(participant, excluded=participant.excluded or reasons.get(participant.bot))
-                    for participant in tournament.participants
-                )
-                self._plan(tournament)
-        for name, field in self._waiting_for().items():
-            self.reporter.say(f"{name}: the top {field.top} of {field.source}, once that is finished.")
+            for tournament, before in stage:
+                if len(tournament.bots) > plan.LARGE_FIELD and not format_of(tournament).is_open_ended:
+                    self.states[tournament.name] = State.PLAYING
+                    self._reporter.say(plan.describe_roughly(tournament))
+                else:
+                    self._plan(tournament, before)
+        for settings in self._waiting():
+            if isinstance(field := settings.bots, Qualifiers):
+                self._reporter.say(f"{settings.name}: the top {field.top} of {field.source}, once that is finished.")
+        self._sum_up()
 
-    def play(self, startup_checks: Dispatcher, games: Dispatcher, strict: bool, deadline: float) -> bool:
-        """Play to the end, or until the monotonic clock passes `deadline`. Says whether it reached the end."""
-        for name in self._seeds.keys() - self.contest.seeds.keys():
-            self.store.keep_secret_seed(name, self._seeds[name])
+    def play(self, games: Dispatcher, strict: bool, should_stop: Callable[[], bool]) -> bool:
+        """Play to the end, or until `should_stop`. Says whether it reached the end."""
+        for name in self._seeds.keys() - self._contest.seeds.keys():
+            self._store.keep_secret_seed(name, self._seeds[name])
         for stage in self._stages():
-            admit(startup_checks, stage)
-            if strict:
-                _refuse_exclusions(stage)
-            runs = [self._plan(tournament) for tournament in stage]
-            for run in runs:
-                run.save()
-                if run.missing:
-                    self.reporter.say(f"Seed hash of {run.tournament.name}: {seed_hash(run.tournament.seed)}")
-            self._save_waiting()
-            # A refused tournament may be a closed one under a new name, which must not be set aside.
-            if all(self.store.tournament(name) for name in self.named(State.REFUSED)):
-                self.store.arrange(self.contest.file.name, [settings.name for settings in self.contest.tournaments])
-            for name in filter(self.store.is_closed, self.states):
-                closed.relabel(self.store, name, self.contest)
-            self.store.commit()
-            if not self._play_stage(games, runs, deadline):
+            if strict and (failures := self._fields.failures):
+                reasons = "".join(f"\n{name}: {reason}" for name, reason in failures.items())
+                raise ArenaError(f"{join_words(failures)} cannot play, and --strict makes that a failure.{reasons}")
+            runs = [self._plan(tournament, before) for tournament, before in stage]
+            self._save(runs)
+            if not self._play_stage(games, runs, should_stop):
                 return False
-            for run in runs:
-                if self.states[run.tournament.name] == State.PLAYING:
-                    self.states[run.tournament.name] = State.UNPLAYABLE if run.missing else State.FINISHED
         self._clear_stale_fields()
+        self._store.commit()
+        self._sum_up()
         return True
 
-    def _stages(self) -> Iterator[list[Tournament]]:
-        while stage := [found for settings in self._waiting() if (found := self._with_field(settings))]:
-            for wanted in [tournament for tournament in stage if closed.is_closed(self.store, tournament)]:
-                stage.remove(wanted)
-                self._leave_closed(wanted)
+    # Choosing fields
+
+    def _stages(self) -> Iterator[list[tuple[Tournament, Tournament | None]]]:
+        """Each stage's tournaments, as they are to be played and as they were stored."""
+        while True:
+            waiting, stage = self._waiting(), []
+            for settings in waiting:
+                before = self._store.tournament(settings.name)
+                if self._is_ready(settings, before) and (tournament := self._with_field(settings, before)):
+                    stage.append((tournament, before))
+            if not stage and waiting == self._waiting():
+                return
             yield stage
 
     def _waiting(self) -> list[Settings]:
-        return [each for each in self.chosen if self.states[each.name] == State.WAITING]
+        return [settings for settings in self._chosen if self.states[settings.name] == State.WAITING]
 
-    def _waiting_for(self) -> dict[str, Qualifiers]:
-        return {each.name: each.bots for each in self._waiting() if isinstance(each.bots, Qualifiers)}
+    def _is_ready(self, settings: Settings, before: Tournament | None) -> bool:
+        """Whether a tournament's field can be chosen now, or must wait for its qualifier."""
+        if not isinstance(settings.bots, Qualifiers) or (before and before.is_fixed):
+            return True
+        return self.states.get(settings.bots.source, State.FINISHED) in (State.FINISHED, State.UNCHANGED, State.REFUSED)
 
-    def _with_field(self, settings: Settings) -> Tournament | None:
-        names = settings.bots if isinstance(settings.bots, tuple) else self._leaders(settings.bots)
-        if names is None:
+    def _with_field(self, settings: Settings, before: Tournament | None) -> Tournament | None:
+        """The tournament as it is to be played, or None if it is closed."""
+        if before and before.frozen and not before.closed:
+            return self._fields.keep(before, settings, partial(self._next_in_line, before))
+        tournament = self._without_field(settings)
+        if (before and before.closed) or self._store.is_revealed(tournament.seed):
+            self._leave_closed(tournament, before)
             return None
-        return replace(
-            self._without_field(settings), participants=self._participants.participants([*names, *settings.against])
-        )
+        names = settings.bots if isinstance(settings.bots, tuple) else self._leaders(settings.bots)
+        self._fields.choose(tournament, names, before, freeze=settings.name == self._freeze)
+        if format_of(tournament).shortfall():
+            tournament.frozen = None  # there is nothing to keep, and the cause may be the host's
+        return tournament
 
     def _without_field(self, settings: Settings) -> Tournament:
-        return Tournament(settings, self._seeds[settings.name], self.level)
+        disqualified = self._store.jury.disqualified(settings.name)
+        return Tournament(settings, self._seeds[settings.name], self._level, disqualified=disqualified)
 
-    def _leaders(self, qualifiers: Qualifiers) -> list[str] | None:
-        if not self._is_decided(qualifiers.source):
-            return None
+    def _leaders(self, qualifiers: Qualifiers) -> list[str]:
         from arena.tournament.standings import standings_of  # numpy is slow to import, and would be forked
 
         run = self._runs.get(qualifiers.source)
-        source = run.tournament if run else self.store.tournament(qualifiers.source)
-        standings = standings_of(self.store, source) if source else None
+        source = run.tournament if run else self._store.tournament(qualifiers.source)
+        standings = standings_of(self._store, source) if source else None
         if not standings or not standings.complete:
             raise ArenaError(f"{qualifiers.source} must be finished first. Run it, or leave out --tournament.")
-        rows, top = standings.rows, qualifiers.top
+        rows, top = standings.ranked, qualifiers.top
         if len(rows) > top and rows[top - 1].rank == rows[top].rank:
             tied = join_words(row.bot for row in rows if row.rank == rows[top].rank)
-            self.reporter.warn(
+            self._reporter.warn(
                 f"{tied} are tied for the last place in the top {top} of {qualifiers.source}, so the cut "
                 "between them is arbitrary. To settle it by play, raise its `games`; or raise `top`."
             )
         return [row.bot for row in rows[:top]]
 
-    def _is_decided(self, name: str) -> bool:
-        """Whether this run has no more to add to a tournament's results."""
-        return self.states.get(name, State.FINISHED) in (State.FINISHED, State.REFUSED)
+    def _next_in_line(self, tournament: Tournament) -> list[str]:
+        """All the ranked bots of a tournament's qualifier, best first."""
+        from arena.tournament.standings import standings_of
 
-    def _plan(self, tournament: Tournament) -> TournamentRun:
-        held = hold_over(tournament, self.store)
-        run = self._runs[tournament.name] = TournamentRun(self.store, tournament, self.contest.file.name, held)
-        for name, reason in held.items():
-            self.reporter.warn(
-                f"{name} has played in {tournament.name} but fails now, so any games that it lacks must wait. "
-                "Mend the cause, or take it out of the contest. " + reason.partition("\n")[0]
+        field = tournament.settings.bots
+        source = self._store.tournament(field.source) if isinstance(field, Qualifiers) else None
+        return [row.bot for row in standings_of(self._store, source).ranked] if source else []
+
+    def _leave_closed(self, wanted: Tournament, before: Tournament | None) -> None:
+        """A bot could know the cards of a public seed, so nothing more is played with one."""
+        name = wanted.name
+        if not before or not before.closed:
+            self.states[name] = State.REFUSED
+            self._reporter.warn(
+                f"{name} cannot be played with a seed that has been revealed. Change its `seed`, or take it out."
             )
-        plan = describe(run, self.store.tournament(tournament.name))
-        log.info("%s", plan)
-        for participant in tournament.participants:
-            if participant.excluded:
-                reason = participant.excluded.partition("\n")[0]
-                self.reporter.warn(f"{participant.bot.name} is excluded from {tournament.name}. {reason}")
-        self.reporter.say(plan)
-        state = State.PLAYING if run.missing else State.FINISHED
-        self.states[tournament.name] = State.UNPLAYABLE if run.format.shortfall() else state
+            return
+        objection = (
+            f"{name} is closed, since its seed has been revealed. Its results stay as they are. "
+            "To play again, give it a new `name`, and a new `seed` if it has one."
+        )
+        self.states[name] = State.UNCHANGED
+        if before.seed != wanted.seed or changed_keys(before.settings, wanted.settings, ignoring=["bots"]):
+            self.states[name] = State.REFUSED
+            self._reporter.warn(objection)
+        elif not self._store.is_complete(before) or (
+            not before.frozen and self._has_other_bots(before, wanted.settings)
+        ):
+            self.objections[name] = objection
+
+    def _has_other_bots(self, stored: Tournament, wanted: Settings) -> bool:
+        latest = (self._fields.entrants.candidates(name, None)[:1] for name in stored.bots)
+        return stored.settings.bots != wanted.bots or [each.bot for one in latest for each in one] != [
+            *stored.bots.values()
+        ]
+
+    # Planning
+
+    def _plan(self, tournament: Tournament, before: Tournament | None) -> TournamentRun:
+        name, reporter = tournament.name, self._reporter
+        failures = partial(self._startup_failures, tournament)
+        run = self._runs[name] = TournamentRun(self._store, tournament, before, self._contest.file.name, failures)
+        if before and before.frozen and not run.missing and before.participants == tournament.participants:
+            self.states[name] = State.UNCHANGED
+            return run
+        if run.format.shortfall():
+            self.states[name] = State.IDLE if run.format.is_open_ended else State.UNPLAYABLE
+        else:
+            self.states[name] = State.PLAYING if run.missing else State.FINISHED
+        for each in tournament.participants:
+            if each.excluded and each.excluded not in (LATE, DISQUALIFIED):
+                reporter.warn(f"{each.bot.name} is excluded from {name}. " + each.excluded.partition("\n")[0])
+        if before and not before.frozen and not run.format.is_open_ended:
+            self._warn_of_change(before, tournament)
+        log.info("%s", description := plan.describe(run, before))
+        reporter.say(description)
+        if deadline := plan.describe_deadline(tournament, name in self._contest.in_local_zone):
+            reporter.say(deadline)
         return run
 
-    def _leave_closed(self, wanted: Tournament) -> None:
-        objection = closed.objection(self.store, wanted)
-        self.states[wanted.name] = State.REFUSED if objection else State.FINISHED
-        if objection:
-            self.reporter.warn(objection)
-        else:
-            self.reporter.say(f"{wanted.name} is closed, and there is nothing to play.")
+    def _startup_failures(self, tournament: Tournament, bots: Collection[Bot]) -> dict[Bot, str]:
+        failures = self._fields.checks.failures(bots, tournament.settings)
+        for bot, reason in failures.items():
+            self._reporter.warn(
+                f"{bot.name} is in {tournament.name} but cannot start now, so the games that it lacks must wait. "
+                "Mend the cause, or take it out of the contest. " + reason.partition("\n")[0]
+            )
+        return failures
 
-    def _save_waiting(self) -> None:
-        """A tournament whose source is still being played has no field, whatever it had before."""
-        undecided = {name for name in self._runs if not self._is_decided(name)}
+    def _warn_of_change(self, before: Tournament, tournament: Tournament) -> None:
+        """Say how to keep a finished tournament that is about to change, and remember it as it was."""
+        changes = plan.changes(before, tournament)
+        is_only_longer = len(changes) == 1 and before.settings.games < tournament.settings.games
+        if not changes or is_only_longer or not self._store.is_complete(before):
+            return
+        command = f"arena freeze --tournament {shlex.quote(before.name)}"
+        if self._fields.checks.is_real:
+            self._store.keep_finished(before.name)
+            command += " --restore"
+        self._reporter.warn(
+            f"{before.name} was finished, and its results will change because {join_words(changes)}. "
+            f"To keep them as they were, run `{command}`."
+        )
+
+    def _save(self, runs: Sequence[TournamentRun]) -> None:
+        store, file = self._store, self._contest.file.name
+        self._fields.entrants.save()
+        store.save_page("about", self._contest.about)
+        while self._fields.acts:
+            store.jury.add(self._fields.acts.pop(0))
+        for run in runs:
+            run.save()
+            if run.missing:
+                self._reporter.say(f"Seed hash of {run.tournament.name}: {seed_hash(run.tournament.seed)}")
+        # A tournament whose qualifier is still being played has no field, whatever it had before.
+        undecided = self.named(State.PLAYING, State.UNPLAYABLE, State.IDLE)
         for settings in self._waiting():
             field, waiting = settings.bots, self._without_field(settings)
-            if (
-                isinstance(field, Qualifiers)
-                and field.source in undecided
-                and not closed.is_closed(self.store, waiting)
-            ):
-                undecided.add(settings.name)
-                self.store.save(waiting, self.contest.file.name)
+            if isinstance(field, Qualifiers) and field.source in undecided and not store.is_revealed(waiting.seed):
+                undecided.append(settings.name)
+                self._take_field_away(waiting)
+        # A refused tournament may be a closed one under a new name, which must stay in the standings.
+        if store.files().keys() >= set(self.named(State.REFUSED)):
+            store.arrange(file, [settings.name for settings in self._contest.tournaments])
+        store.commit()
+
+    def _take_field_away(self, waiting: Tournament) -> None:
+        before = self._store.tournament(waiting.name)
+        if before and self._store.is_complete(before):
+            self._store.keep_finished(before.name)
+        self._store.save(waiting, self._contest.file.name)
 
     def _clear_stale_fields(self) -> None:
-        """A tournament that --tournament left out loses its field, once its source has other leaders."""
-        for settings in self.contest.tournaments:
+        """A tournament that --tournament left out loses its field, once its qualifier has other leaders."""
+        for settings in self._contest.tournaments:
             field = settings.bots
-            if settings in self.chosen or not isinstance(field, Qualifiers) or field.source not in self._runs:
+            if settings.name in self.states or not isinstance(field, Qualifiers):
                 continue
-            stored = self.store.tournament(settings.name)
-            if not stored or not stored.participants or self.store.is_closed(settings.name):
+            stored = self._store.tournament(settings.name)
+            if (
+                not stored
+                or not stored.participants
+                or stored.is_fixed
+                or self.states.get(field.source) != State.FINISHED
+            ):
                 continue
-            leaders = self._leaders(field)
-            if leaders and {*leaders, *settings.against} != {
-                participant.bot.name for participant in stored.participants
-            }:
-                self.reporter.warn(f"{field.source} has new leaders, so {settings.name} waits to be played again.")
-                self.store.save(Tournament(stored.settings, stored.seed, stored.level), self.contest.file.name)
+            if {*self._leaders(field), *settings.against} != {each.bot.name for each in stored.participants}:
+                self._reporter.warn(f"{field.source} has new leaders, so {settings.name} waits to be played again.")
+                self._take_field_away(Tournament(stored.settings, stored.seed, stored.level))
 
-    def _play_stage(self, dispatcher: Dispatcher, runs: list[TournamentRun], deadline: float) -> bool:
+    def _sum_up(self) -> None:
+        if unchanged := self.named(State.UNCHANGED):
+            self._reporter.say(f"Frozen or closed, with nothing to play: {join_words(unchanged, most=len(unchanged))}.")
+        copies = defaultdict(list)
+        for name in self._contest.bots:
+            for version in self._fields.entrants.candidates(name, None)[:1]:
+                copies[version.bot.hash, version.bot.run, version.bot.build].append(name)
+        for (digest, _, _), names in copies.items():
+            if digest and len(names) > 1 and not self._contest.house.issuperset(names):
+                self._reporter.warn(
+                    f"{join_words(names)} are identical: their files have the same hash, {digest[:12]}."
+                )
+
+    # Playing
+
+    def _play_stage(self, dispatcher: Dispatcher, runs: list[TournamentRun], should_stop: Callable[[], bool]) -> bool:
         # An adaptive format goes first: it must wait for results now and then, and the others can fill that time.
         runs = sorted(runs, key=lambda run: not run.format.is_adaptive)
 
         def next_task() -> Task | None:
             return next(filter(None, (run.next_task() for run in runs)), None)
 
-        next_commit = 0.0
-        while dispatcher.step(next_task):
-            if (now := time.monotonic()) > next_commit:
-                self.store.commit()
+        next_commit, is_busy = 0.0, not self._freeze
+        while is_busy:
+            for run in runs:
+                run.advance()
+            is_busy = dispatcher.step(next_task)
+            if (now := time.monotonic()) > next_commit or not is_busy:
+                self._store.commit()
                 next_commit = now + _COMMIT_S
             missing = sum(run.missing for run in runs)
-            self.reporter.progress(self.played, self.played + missing)
-            if now > deadline and missing:
-                return False
-        self.store.commit()
+            if is_busy:
+                self._reporter.progress(self.played, self.played + missing)
+                if missing and should_stop():
+                    return False
+        for run in runs:
+            if self.states[run.tournament.name] == State.PLAYING:
+                self.states[run.tournament.name] = State.UNPLAYABLE if run.missing else State.FINISHED
         return True
-
-
-def _refuse_exclusions(stage: Sequence[Tournament]) -> None:
-    excluded = {
-        participant.bot.name: participant.excluded
-        for each in stage
-        for participant in each.participants
-        if participant.excluded
-    }
-    if excluded:
-        reasons = "".join(f"\n{name}: {reason}" for name, reason in excluded.items())
-        raise ArenaError(f"{join_words(excluded)} cannot play, and --strict makes that a failure.{reasons}")

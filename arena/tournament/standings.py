@@ -1,14 +1,17 @@
 """A tournament's standings: what every leaderboard shows, whatever its form."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from arena.model.bot import Bot
 from arena.model.sandbox_level import SandboxLevel
 from arena.model.tournament import Participant, Tournament
 from arena.rating import Ratings, rate, share_interval
+from arena.rating.model import Z95
 from arena.store import Store
 from arena.tournament.formats import format_of
 from arena.tournament.formats.swiss_points import SwissRound, Tiebreak
@@ -33,12 +36,12 @@ class Row:
     The figures from `rounds` on leave out the games that it forfeited.
     """
 
-    rank: int
+    rank: int | None  # None for a house bot
     bot: str
     label: str
     mu: float
     sigma: float
-    rank_range: tuple[int, int]  # by rating, even where ranks go by points
+    rank_range: tuple[int, int] | None  # by rating, even where ranks go by points
     games: int
     wins: int
     forfeits: int
@@ -58,9 +61,20 @@ class Row:
     worst_ms: float
     hash: str
     submissions: int
+    version: int
+    house: bool
     tiebreak: Tiebreak | None  # in a Swiss
     faults: list[FaultTotal]
     head_to_head: dict[str, HeadToHead]
+
+
+class VersionRating(NamedTuple):
+    """How one version of a bot is rated in one tournament."""
+
+    mu: float
+    sigma: float
+    games: int
+    win_rate: float
 
 
 class CloseCall(NamedTuple):
@@ -83,6 +97,18 @@ class Standings:
     close_calls: list[CloseCall]
     groups: list[list[str]]
     swiss_rounds: list[SwissRound]
+    ratings: dict[Bot, VersionRating]  # of every version that has played, whether or not it has a row
+
+    @property
+    def ranked(self) -> list[Row]:
+        """The rows that have a rank, which are all but the house bots'."""
+        return [row for row in self.rows if not row.house]
+
+    @property
+    def disqualified(self) -> list[tuple[Participant, str]]:
+        """The participants that the jury has taken out of the standings, each with its reason."""
+        reasons = self.tournament.disqualified
+        return [(each, reasons[each.bot.name]) for each in self.tournament.participants if each.bot.name in reasons]
 
     @property
     def complete(self) -> bool:
@@ -95,7 +121,9 @@ class Standings:
 
     @property
     def excluded(self) -> list[Participant]:
-        return [participant for participant in self.tournament.participants if participant.excluded]
+        """The participants that cannot play, apart from the disqualified."""
+        out = self.tournament.disqualified
+        return [each for each in self.tournament.participants if each.excluded and each.bot.name not in out]
 
     @property
     def labels(self) -> dict[str, str]:
@@ -103,56 +131,72 @@ class Standings:
 
 
 def standings_of(store: Store, tournament: Tournament) -> Standings:
-    """Rate and rank the games stored so far."""
-    totals = Totals(store, tournament)
-    names, ratings, kind = list(tournament.bots), rate(totals.results), format_of(tournament)
-    history = kind.swiss_rounds(store.games)
-    tiebreaks = kind.tiebreaks(history)
+    """Rate and rank the games stored so far. Games against a disqualified bot or an earlier version still count."""
+    totals, kind = Totals(store, tournament), format_of(tournament)
+    ratings, history = rate(totals.results), kind.swiss_rounds(store.games)
+    tiebreaks, names = kind.tiebreaks(history), list(tournament.bots)
+    participants = {each.bot.name: each for each in tournament.participants}
+    shown = [bot for bot, name in enumerate(names) if name not in tournament.disqualified]
 
     def merit(bot: int) -> tuple[float, ...]:
         by_points = tiebreaks[names[bot]][:3] if tiebreaks and tournament.settings.rank_by == "points" else ()
         return *by_points, bool(totals.games[bot]), round(float(ratings.mu[bot]), _DIGITS)
 
-    order = sorted(range(len(names)), key=merit, reverse=True)
-    ranks = dict.fromkeys(order[:1], 1)
-    for place, (above, below) in enumerate(pairwise(order), start=2):
+    order = sorted(shown, key=merit, reverse=True)
+    ranked = [bot for bot in order if not participants[names[bot]].house]
+    ranks = dict.fromkeys(ranked[:1], 1)
+    for place, (above, below) in enumerate(pairwise(ranked), start=2):
         tied = merit(above)[:-1] == merit(below)[:-1] and merit(above)[-1] - merit(below)[-1] < _TIED
         ranks[below] = ranks[above] if tied else place
-    participants = {participant.bot.name: participant for participant in tournament.participants}
+    ahead = ratings.gaps[np.ix_(ranked, ranked)] > Z95
+    best, worst = (1 + ahead.sum(axis=0)).tolist(), (len(ranked) - ahead.sum(axis=1)).tolist()
+    ranges = dict(zip(ranked, zip(best, worst, strict=True), strict=True))
     rows = [
-        _row(ranks[bot], bot, participants[names[bot]], totals, ratings, tiebreaks.get(names[bot])) for bot in order
+        _row(bot, participants[names[bot]], ranks.get(bot), ranges.get(bot), totals, ratings, tiebreaks, shown)
+        for bot in order
     ]
     group_of = {bot: group for group in ratings.groups for bot in group}
     close_calls = [
         CloseCall(names[above], names[below], ratings.more_games(above, below))
-        for above, below in pairwise(order)
+        for above, below in pairwise(ranked)
         if group_of[above] is group_of[below] and not ratings.separated(above, below)
     ]
-    groups = [[names[bot] for bot in group] for group in ratings.groups if len(group) > 1]
-    revealed = store.is_revealed(tournament.seed)
-    return Standings(tournament, len(totals.won), totals.level, revealed, rows, close_calls, groups, history)
+    groups = [[names[bot] for bot in sorted({*group} & {*shown})] for group in ratings.groups if len(group) > 1]
+    by_version = {
+        bot: VersionRating(float(mu), float(sigma), int(games), float(wins / games))
+        for bot, mu, sigma, games, wins in zip(
+            totals.bots, ratings.mu, ratings.sigma, totals.games, totals.wins, strict=True
+        )
+        if games
+    }
+    games, groups = len(totals.won), [group for group in groups if group]
+    return Standings(tournament, games, totals.level, tournament.closed, rows, close_calls, groups, history, by_version)
 
 
 def _row(
-    rank: int, bot: int, participant: Participant, totals: Totals, ratings: Ratings, tiebreak: Tiebreak | None
+    bot: int,
+    participant: Participant,
+    rank: int | None,
+    rank_range: tuple[int, int] | None,
+    totals: Totals,
+    ratings: Ratings,
+    tiebreaks: Mapping[str, Tiebreak],
+    opponents: Sequence[int],
 ) -> Row:
     stats, games, rounds = totals.stats(bot), int(totals.games[bot]), int(totals.rounds[bot])
-    in_games, in_seats = np.nonzero(totals.results.seated == bot)
-    won = totals.won[in_games, in_seats]
     met, ahead, behind = totals.met[bot].tolist(), totals.ahead[bot].tolist(), totals.ahead[:, bot].tolist()
-    best, worst = ratings.rank_ranges[bot].tolist()
     return Row(
         rank=rank,
         bot=participant.bot.name,
         label=participant.label,
         mu=float(ratings.mu[bot]),
         sigma=float(ratings.sigma[bot]),
-        rank_range=(best, worst),
+        rank_range=rank_range,
         games=games,
-        wins=int(won.sum()),
+        wins=int(totals.wins[bot]),
         forfeits=int(totals.forfeits[bot]),
-        win_rate=_mean(int(won.sum()), games),
-        win_interval=share_interval(won, totals.results.deals[in_games]),
+        win_rate=_mean(int(totals.wins[bot]), games),
+        win_interval=share_interval(*totals.outcomes(bot)),
         rounds=rounds,
         round_win_rate=_mean(stats.rounds_won, rounds),
         points_per_round=_mean(stats.score, rounds),
@@ -167,11 +211,13 @@ def _row(
         worst_ms=stats.worst_us / 1000,
         hash=participant.bot.hash,
         submissions=participant.submissions,
-        tiebreak=tiebreak,
+        version=participant.version,
+        house=participant.house,
+        tiebreak=tiebreaks.get(participant.bot.name),
         faults=list(totals.faults[bot].values()),
         head_to_head={
-            opponent.name: HeadToHead(ahead[other], met[other] - ahead[other] - behind[other], behind[other])
-            for other, opponent in enumerate(totals.bots)
+            totals.bots[other].name: HeadToHead(ahead[other], met[other] - ahead[other] - behind[other], behind[other])
+            for other in opponents
             if met[other] and other != bot
         },
     )

@@ -35,7 +35,7 @@ class Totals:
     """
 
     def __init__(self, store: Store, tournament: Tournament) -> None:
-        self.bots = list(tournament.bots.values())
+        self.bots = tournament.players
         size, seats = len(self.bots), tournament.settings.seats
         self.games, self.forfeits, self.rounds, self._worst = np.zeros((4, size), np.int64)
         self.met = np.zeros((size, size), np.int32)
@@ -51,6 +51,13 @@ class Totals:
         self.level: SandboxLevel = max(self._levels or [tournament.level], key=SANDBOX_LEVELS.index)
         seated, ranks, deals, self.won = map(np.concatenate, zip(*parts, strict=True))
         self.results = Results(size, seated, ranks, deals)
+        self.wins = np.bincount(seated[self.won], minlength=size)
+        self._seats_by_bot = np.split(seated.ravel().argsort(kind="stable"), self.games.cumsum())
+
+    def outcomes(self, bot: int) -> tuple[NDArray[Any], NDArray[Any]]:
+        """For each game of a bot: whether it won, and the deal."""
+        seats = self._seats_by_bot[bot]
+        return self.won.ravel()[seats], self.results.deals[seats // self.won.shape[1]]
 
     def stats(self, bot: int) -> SeatStats:
         """The sums of a bot's stats, except that `worst_us` is the greatest."""

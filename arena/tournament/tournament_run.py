@@ -1,14 +1,16 @@
 """One tournament during a run: finding the games that it lacks, and storing them as they come."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
 
 from arena.model.batch import Batch
+from arena.model.bot import Bot
 from arena.model.record import streaks_after
 from arena.model.tournament import ScheduledMatch, Tournament
 from arena.store import Store
 from arena.tournament.batches import batch_of, blocks, rotations
 from arena.tournament.formats import format_of
+from arena.tournament.progress import StoredProgress
 from arena.workers.dispatch import Task
 from arena.workers.pool import Report
 
@@ -16,50 +18,60 @@ from arena.workers.pool import Report
 class TournamentRun:
     """Schedules as much of a tournament as its stored results decide, and hands out the missing games as tasks.
 
-    It writes nothing until `save`. The games of the `held` bots are left unplayed.
+    It writes nothing until `save`. `failures` is asked which bots cannot start, just before they first play. Those
+    are `held`: their games are left unplayed, since a forfeit would be for good and the host may be to blame.
     """
 
-    def __init__(self, store: Store, tournament: Tournament, file: str, held: Collection[str] = ()) -> None:
+    def __init__(
+        self,
+        store: Store,
+        tournament: Tournament,
+        before: Tournament | None,
+        file: str,
+        failures: Callable[[Collection[Bot]], dict[Bot, str]],
+    ) -> None:
         self.tournament = tournament
         self.format = format_of(tournament)
-        self.reused = 0  # games found in the store
+        self.progress = StoredProgress(store, tournament)
         self.played = 0
         self._store = store
         self._file = file
-        self._held = set(held)
+        self._failures = failures
         self._is_stuck = False
-        self._saved_matches = 0
+        self._next: Batch | None = None
         self._in_flight = 0
-        self._rank_sums: dict[str, Sequence[int] | None] = {}
+        self._saved: list[ScheduledMatch] = []
+        tournament.schedule_key = self.format.schedule_key()
+        if tournament.schedule_key:
+            is_same = before and before.schedule_key == tournament.schedule_key
+            self._saved = before.schedule if before and is_same else store.schedule(tournament)
+        tournament.schedule, tournament.byes = list(self._saved), []
+        tournament.planned_matches = len(tournament.schedule)
         self._extend()
 
     @property
     def missing(self) -> int:
         """The games not yet played, including those that are not yet scheduled."""
-        return self.tournament.planned_games - self.reused - self.played
+        return self._to_play - self.played
 
     def save(self) -> None:
         """Store the tournament with its schedule so far."""
-        self._store.save(self.tournament, self._file, self._saved_matches)
-        self._saved_matches = len(self.tournament.schedule)
+        self._store.save(self.tournament, self._file, self._saved)
+        self._saved = list(self.tournament.schedule)
+
+    def advance(self) -> None:
+        """Once every scheduled game that can be played is stored, schedule more."""
+        if self._next is None and self.missing and not self._in_flight and not self._is_stuck:
+            self._extend()
+            self.save()
+            self._is_stuck = self._next is None
 
     def next_task(self) -> Task | None:
         """The next batch to play, or None if there is none until others have finished."""
-        batch = next(self._batches, None)
-        if batch is None and self.missing and not self._in_flight and not self._is_stuck:
-            self._extend()
-            self.save()
-            batch = next(self._batches, None)
-            self._is_stuck = batch is None
-        if batch is None:
+        if not (batch := self._next):
             return None
-        self._in_flight += 1
+        self._next, self._in_flight = next(self._batches, None), self._in_flight + 1
         return Task(batch, partial(self._store_report, batch.match_id))
-
-    def rank_sums(self, match: ScheduledMatch) -> Sequence[int] | None:
-        """The sum of each bot's ranks over a finished match, read from the store only once."""
-        self._rank_sums[match.id] = self._rank_sums.get(match.id) or self._store.games.rank_sums(match)
-        return self._rank_sums[match.id]
 
     def _store_report(self, match_id: str, report: Report) -> None:
         self._store.games.add(match_id, report.records)
@@ -67,13 +79,21 @@ class TournamentRun:
         self._in_flight -= report.finished
 
     def _extend(self) -> None:
-        known = len(self.tournament.schedule)
-        if not self.format.shortfall():
-            self.format.extend(self)
-        stored = [(match, self._store.games.count(match)) for match in self.tournament.schedule[known:]]
-        self.reused += sum(games for _, games in stored)
-        unfinished = [(match, had) for match, had in stored if had < match.games and self._held.isdisjoint(match.names)]
-        self._batches = self._missing_batches(unfinished)
+        held = self.progress.held
+        while True:
+            if not self.format.shortfall():
+                self.format.extend(self.progress)
+            stored = [(match, self.progress.stored(match)) for match in self.tournament.schedule]
+            unfinished = [(match, had) for match, had in stored if had < match.planned_games]
+            failures = self._failures({bot for match, _ in unfinished for bot in match.bots} - held.keys())
+            held.update(failures)
+            if not failures:  # or else the format may pair the others anew
+                break
+        self._to_play = self.played + self.tournament.planned_games - sum(had for _, had in stored)
+        playable = [(match, had) for match, had in unfinished if held.keys().isdisjoint(match.bots)]
+        # In a ladder the latest matches are those of the newest versions, which play first.
+        self._batches = self._missing_batches(playable[::-1] if self.format.is_open_ended else playable)
+        self._next = next(self._batches, None)
 
     def _missing_batches(self, unfinished: list[tuple[ScheduledMatch, int]]) -> Iterator[Batch]:
         """Batches go block by block across all matches, so that the standings of an unfinished run are balanced."""

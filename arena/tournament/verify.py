@@ -6,11 +6,12 @@ from arena.errors import DamagedDataError
 from arena.model.match import Match, MatchFactory, game_id
 from arena.model.record import Record
 from arena.model.settings import Qualifiers
-from arena.model.tournament import Tournament
+from arena.model.tournament import ScheduledMatch, Tournament
 from arena.rating import FIXED_POINT_TOLERANCE, fixed_point_error, rate
 from arena.referee.game import seat_stats
 from arena.store import Store
 from arena.tournament.formats import format_of
+from arena.tournament.progress import StoredProgress
 from arena.tournament.standings import standings_of
 from arena.tournament.totals import Totals
 from arena.uno.deal import Deal
@@ -32,15 +33,15 @@ def problems_in(store: Store, tournament: Tournament, checked: Callable[[], obje
             yield f"match {match.id} was altered: its replays would show other bots, rules or limits"
         expected = 0
         for number, record, intact in store.games.checked(scheduled):
-            yield from _missing(match.id, range(expected, number))
+            yield from _missing(scheduled, range(expected, number))
             expected = number + 1
             if problem := _game_problem(match, settings.rules, record, intact):
                 yield f"game {game_id(match.id, number)} was altered: {problem}"
             checked()
-        yield from _missing(match.id, range(expected, scheduled.games))
+        yield from _missing(scheduled, range(expected, scheduled.games))
     try:
         yield from _field_problems(store, tournament)
-        yield from format_of(tournament).schedule_problems(store.games)
+        yield from format_of(tournament).schedule_problems(StoredProgress(store, tournament))
         results = Totals(store, tournament).results
         if fixed_point_error(results, rate(results)) > FIXED_POINT_TOLERANCE:
             yield "the ratings are not those that the trueskill package gives"
@@ -48,7 +49,10 @@ def problems_in(store: Store, tournament: Tournament, checked: Callable[[], obje
         yield f"the standings cannot be recomputed: {error}"
 
 
-def _missing(match_id: str, numbers: range) -> Iterator[str]:
+def _missing(match: ScheduledMatch, numbers: range) -> Iterator[str]:
+    match_id = match.id
+    if match.stopped_after is not None:  # its format checks how many games it has
+        return
     if len(numbers) > 3:
         yield f"games {game_id(match_id, numbers[0])} to {game_id(match_id, numbers[-1])} are missing"
     else:
@@ -83,11 +87,15 @@ def _game_problem(match: Match, rules: Rules, record: Record | None, intact: boo
 
 def _field_problems(store: Store, tournament: Tournament) -> Iterator[str]:
     settings = tournament.settings
-    entered = {participant.bot.name for participant in tournament.participants}
+    entered = {each.bot.name for each in tournament.participants}
     if not isinstance(settings.bots, Qualifiers):
         if entered != {*settings.bots, *settings.against}:
             yield "its field is not the one in its settings"
     elif entered and (source := store.tournament(settings.bots.source)):
-        leaders = {row.bot for row in standings_of(store, source).rows[: settings.bots.top]}
+        # A frozen field outlasts later changes to its qualifier, and the jury's acts take effect at the next run.
+        has_moved_on = tournament.frozen or (tournament.closed and not source.closed)
+        if has_moved_on or any(act.action not in ("freeze", "unfreeze") for act in store.jury.acts(source.name)):
+            return
+        leaders = {row.bot for row in standings_of(store, source).ranked[: settings.bots.top]}
         if entered != leaders | set(settings.against):
             yield f"its field is not the top {settings.bots.top} of {source.name}"

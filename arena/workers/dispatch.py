@@ -68,9 +68,10 @@ class Dispatcher:
                 done.append((key, report.outcome))
 
         tasks = (Task(call, partial(collect, key)) for key, call in work.items())
-        while self.step(lambda: next(tasks, None)):
-            while done:
-                yield done.popleft()
+        for _ in work:  # other tasks may be running too, and are not waited for
+            while not done:
+                self.step(lambda: next(tasks, None))
+            yield done.popleft()
 
     def __enter__(self) -> Self:
         return self

@@ -71,7 +71,7 @@ def parse(path: Path) -> Node:
 
     YAML forbids indenting with tabs. They are accepted here, unless the usual tab widths give different trees.
     """
-    lines = [re.split(r"(?=[^-\s])", line, maxsplit=1) for line in re.split("\r{0,2}\n|\r", _read(path))]
+    lines = [re.split(r"(?=[^-\s])", line, maxsplit=1) for line in re.split("\r{0,2}\n|\r", read_text(path))]
     texts = ("\n".join(indent.expandtabs(width) + "".join(rest) for indent, *rest in lines) for width in _TAB_WIDTHS)
     trees, failures = [], []
     for text in dict.fromkeys(texts):
@@ -89,7 +89,8 @@ def parse(path: Path) -> Node:
     return trees[0]
 
 
-def _read(path: Path) -> str:
+def read_text(path: Path) -> str:
+    """Return the text of a file that a user wrote. Raises UnreadableError."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)

@@ -14,6 +14,7 @@ from arena.referee.game import seat_stats
 from arena.site import Choices, publish
 from arena.store import open_for_reading, open_for_writing
 from arena.tournament.formats import format_of
+from arena.tournament.progress import StoredProgress
 from arena.uno.deal import Deal
 from arena.uno.engine import Engine
 from arena.uno.moves import DRAW, FORFEIT, UNO, move_of
@@ -94,7 +95,7 @@ def add_tournament(folder, name, bots, /, *, labels=None, excluded=None, crasher
         kind, done = format_of(tournament), 0
         while True:
             if not kind.shortfall():
-                kind.extend(store.games)
+                kind.extend(StoredProgress(store, tournament))
             if not (slots := tournament.schedule[done:most]):
                 break
             for slot in slots:

@@ -2,7 +2,10 @@
 
 import json
 import shutil
+import signal
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -10,7 +13,7 @@ import pytest
 from arena.store import open_for_reading, open_for_writing, schema
 from tests.harness import ROOT, Folder
 
-FIXTURES = [ROOT / f"tests/fixtures/format-{version}" for version in range(1, len(schema.MIGRATIONS) + 1)]
+FIXTURES = sorted(ROOT.glob("tests/fixtures/format-*"))
 
 
 @pytest.fixture(params=FIXTURES, ids=lambda path: path.name)
@@ -68,3 +71,58 @@ def test_a_migration_that_fails_changes_nothing(old, monkeypatch):
     with pytest.raises(Exception, match="Cannot use"), open_for_writing(old / "results"):
         pass
     assert (version(old), old.stored()) == before
+
+
+KILLED_AT_A_STATEMENT = """
+import os, signal, sqlite3, sys
+from pathlib import Path
+from arena.store import database
+
+def connect(*arguments, connect=database._connect, left=[int(sys.argv[1])]):
+    def count(_):
+        left[0] -= 1
+        if not left[0]:
+            os.kill(os.getpid(), signal.SIGKILL)
+    connection = connect(*arguments)
+    connection.execute("PRAGMA cache_size = 1")  # so that unfinished changes reach the disk
+    connection.set_trace_callback(count)
+    return connection
+
+database._connect = connect
+for statement in range(1, 10_000):
+    if not os.fork():
+        connect.__kwdefaults__["left"] = [statement]
+        with database.open_for_writing(Path(sys.argv[2])):
+            os._exit(0)
+    print(os.waitstatus_to_exitcode(os.wait()[1]), flush=True)
+    if not sys.stdin.readline():
+        break
+"""
+
+
+def test_a_migration_killed_at_any_statement_loses_nothing(old):
+    def dump():
+        with closing(sqlite3.connect(old / "results/arena.db")) as connection:
+            return schema.version_of(connection), list(connection.iterdump())
+
+    games, before, kills = old.games(), dump(), 0
+    command = [sys.executable, "-c", KILLED_AT_A_STATEMENT, "0", old / "results"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as writer:
+        while int(writer.stdout.readline()) == -signal.SIGKILL:
+            kills += 1
+            assert dump() == before
+            print(file=writer.stdin, flush=True)
+        writer.stdin.close()
+    assert kills > 50 and version(old) == len(schema.MIGRATIONS) and old.games() == games
+
+
+def test_migrated_versions_are_numbered_in_the_order_they_were_seen(tmp_path):
+    old = Folder(shutil.copytree(ROOT / "tests/fixtures/release-1/contest", tmp_path / "old"))
+    history = json.loads(old.arena("history", "owl", "--format", "json").stdout)
+    assert [(each["version"], each["received"], each["verdict"]) for each in history] == [
+        (1, None, "accepted"),
+        (2, None, "accepted"),
+    ]
+    [row] = [row for row in old.leaderboards()[0]["standings"] if row["bot"] == "owl"]
+    assert (row["version"], row["hash"]) == (2, history[1]["hash"])
+    assert {game["played_at"] for game in old.games("--times", "--all")} == {None}

@@ -8,9 +8,9 @@ import pytest
 
 from arena.errors import HostError
 from arena.render import exports, narration
-from arena.render.games import list_games
+from arena.render.games import GameFilter, list_games
 from arena.store import open_for_reading, open_for_writing, rows
-from arena.store.database import BusyError
+from arena.store.database import BusyError, is_on_network
 from arena.tournament.standings import standings_of
 from arena.tournament.verify import problems_in
 from tests.harness import ROOT, dice
@@ -58,7 +58,7 @@ def read_all(results):
         tournament = store.tournaments("grading")[0]
         if problems := list(problems_in(store, tournament, lambda: None)):
             return problems, None
-        games = list(list_games(store, [tournament], None, faults=False))
+        games = list(list_games(store, [tournament], GameFilter()))
         story = [line.plain for line in narration.account(store.games.find(games[0]["id"]), None, ROOT)]
         return [], (exports.as_json([standings_of(store, tournament)]), games, story)
 
@@ -96,3 +96,24 @@ def test_games_stored_before_a_stat_was_added_read_it_as_zero(monkeypatch):
         (*range(1, 14), 0, 0),
         (*range(14, 27), 0, 0),
     ]
+
+
+def test_results_can_be_read_when_the_disk_is_full(stored):
+    with open_for_writing(stored / "results"):
+        pass
+    for command in ("leaderboard", "verify"):
+        reader = stored.start(command, preexec_fn=partial(resource.setrlimit, resource.RLIMIT_FSIZE, (0, 0)))
+        printed, complaints = reader.communicate()
+        assert reader.returncode == 0 and "league" in printed, complaints
+
+
+def test_a_network_folder_is_recognised(tmp_path):
+    mounts = tmp_path / "mounts"
+    mounts.write_text(
+        f"/dev/a / ext4 rw 0 0\n"
+        f"server:/ {tmp_path}/my\\040home nfs4 rw 0 0\nnone {tmp_path}/my\\040home/tmp tmpfs rw 0 0\n"
+    )
+    found = [
+        is_on_network(tmp_path / folder, mounts) for folder in ("results", "my home/results", "my home/tmp/results")
+    ]
+    assert found == [False, True, False]

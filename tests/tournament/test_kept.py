@@ -15,12 +15,12 @@ def test_a_closed_tournament_outlasts_a_new_seed_a_new_name_and_pruning(folder):
     assert "cup is closed" in folder.contest(bots, {"seed": SEED + "!"}).run(status=1).stderr
     assert "Change its `seed`" in folder.contest(bots, {"name": "again"}, {"name": "more", "seed": None}).run().stderr
     assert [game for game in folder.games() if game["tournament"] == "cup"] == games
-    assert "Team A" in folder.contest(bots, names={"a": "Team A"}).run().stdout
-    assert "Team A" not in folder.contest(bots).run().stdout
+    folder.contest(bots, names={"a": "Team A"}).run()
+    assert "Team A" not in folder.arena("leaderboard").stdout
 
     folder.write("bot.py", STARTER)
     folder.contest(dict.fromkeys("ab", "bot.py"), {"name": "again", "seed": SEED + "!"}).run()
-    assert "4 superseded games and 0 superseded bots" in folder.arena("prune").stdout  # those of `more`
+    assert "0 superseded games and 0 superseded bots" in folder.arena("prune").stdout
     assert folder.games("--tournament", "cup") == games
 
 
@@ -35,11 +35,12 @@ def test_a_bot_that_has_played_and_then_fails_neither_withdraws_nor_forfeits(fol
     run(2)
     games = folder.games()
     switch.unlink()
-    assert "flaky has played in cup but fails now" in run(2) and folder.games() == games
+    assert "nothing to play" in run(2) and folder.games() == games
 
-    assert "cup and final could not be played" in run(4, status=1)
+    told = run(4, status=1)
+    assert "flaky is in cup but cannot start now" in told and "cup and final could not be played" in told
     assert "0 superseded games" in folder.arena("prune", "--tournament", "final").stdout
-    assert "flaky has played in final" in run(2) and folder.games() == games
+    assert "nothing to play" in run(2) and folder.games() == games
 
     switch.touch()
     run(4)

@@ -13,11 +13,14 @@ from arena.bots.submissions import submissions_in
 from arena.errors import UsageError
 from arena.model.bot import BotSource
 from arena.model.settings import Settings
+from arena.paths import example_sources
 from arena.text import escape_controls, join_words, suggestion
+from arena.times import parse_time
 from arena.tournament.file.paths import absolute, locate, missing
 from arena.tournament.file.schema import MAX_BOTS, BotSection, ListedBot, TournamentFile
-from arena.tournament.file.tournaments import settings_of
+from arena.tournament.file.tournaments import bot_names, settings_of
 from arena.yamlfile import Document, Place, quoted
+from arena.yamlfile.tree import UnreadableError, read_text
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +36,22 @@ class Contest:
     tournaments: tuple[Settings, ...]
     seeds: dict[str, str] = field(repr=False)  # by tournament, where one was typed
     warnings: tuple[str, ...]
+    house: frozenset[str]
+    about: str  # the organiser's page, as Markdown
+    about_file: Path | None
+    in_local_zone: frozenset[str]  # the tournaments that have a time with no zone
+
+    @property
+    def all_labels(self) -> dict[str, str]:
+        """Every bot's label, which is its name unless it has another."""
+        return {name: self.labels.get(name, name) for name in self.bots}
+
+    @property
+    def own_files(self) -> list[Path]:
+        """The files and folders that make up the contest, apart from its results and the example bots."""
+        bots = (bot.path for bot in self.bots.values() if bot.path not in example_sources().values())
+        listed = [path for path in bots if not (self.submissions and path.is_relative_to(self.submissions))]
+        return list(dict.fromkeys(filter(None, [self.file, self.submissions, self.about_file, *listed])))
 
     def chosen(self, only: str | None) -> list[Settings]:
         """Return the tournament that `--tournament` names, or all of them."""
@@ -59,6 +78,13 @@ def load(path: Path, need_bots: bool = True) -> Contest:
     typed = document.read(TournamentFile)
     finder = _Finder(document, file.parent, need_bots)
     bots = finder.bots(typed)
+    listed = {name.casefold() for name in bots}
+    # An example bot comes before the submissions, so that no entrant can take its place by taking its name.
+    bots |= {
+        name: BotSource(name, path)
+        for name, path in example_sources().items()
+        if name in typed.house and name not in listed
+    }
     submissions = finder.submissions(typed.submissions, bots)
     if len(bots) > MAX_BOTS:
         place = ("submissions",) if submissions else ("bots",)
@@ -68,11 +94,15 @@ def load(path: Path, need_bots: bool = True) -> Contest:
         finder.readable_path(("sandbox", "read", index), text) for index, text in enumerate(typed.sandbox.read) if text
     ]
     complete = need_bots and finder.complete and document.is_valid(("submissions",))
-    tournaments = settings_of(document, typed, list(bots), complete)
     if complete and (unknown := [name for name in typed.names if name not in bots]):
         message = f"there is no bot named {join_words(map(quoted, unknown), 'or')}. {suggestion(unknown[0], bots)}"
         document.warn(("names",), message)
     labels = _labels(document, typed.names, list(bots))
+    all_labels = {name: labels.get(name, name) for name in bots}
+    house = bot_names(document, ("house",), typed.house, all_labels, complete)
+    tournaments = settings_of(document, typed, all_labels, complete)
+    about_file = locate(file.parent, typed.about) if typed.about else None
+    about = finder.text(("about",), about_file) if about_file else ""
     document.finish()
     return Contest(
         file=file,
@@ -84,6 +114,14 @@ def load(path: Path, need_bots: bool = True) -> Contest:
         tournaments=tournaments,
         seeds={tournament.name: tournament.seed for tournament in typed.tournaments if tournament.seed},
         warnings=tuple(document.warnings),
+        house=frozenset(house),
+        about=about,
+        about_file=about_file,
+        in_local_zone=frozenset(
+            each.name
+            for each in typed.tournaments
+            if any(text and not parse_time(text).tzinfo for text in (each.deadline, *each.extensions.values()))
+        ),
     )
 
 
@@ -165,6 +203,16 @@ class _Finder:
         if path and not (os.path.isfile(path) and os.access(path, os.X_OK)):
             self.document.mistake(place, f"{path} is not a program. Name the interpreter, such as venv/bin/python.")
         return path
+
+    def text(self, place: Place, path: Path) -> str:
+        """Return the text of a file that the tournament file names."""
+        try:
+            return read_text(path)
+        except UnreadableError as error:
+            if self.need_bots:
+                where = f"{path.name}:{error.line}" if error.line else path.name
+                self.document.mistake(place, f"{where}: {error.message}" if os.path.exists(path) else missing(path))
+            return ""
 
     def readable_path(self, place: Place, typed: str) -> Path | None:
         """Return a path that the sandbox will let bots read, or None if it does not exist."""

@@ -9,12 +9,14 @@ from pydantic.json_schema import GenerateJsonSchema
 from arena.bots.commands import TypedCommand
 from arena.bots.names import MAX_NAME
 from arena.model.settings import FormatName, Limits, RankBy, Settings
+from arena.times import parse_time
 from arena.uno.rules import MAX_SEATS, MIN_SEATS, Rules
 from arena.yamlfile import ByName, ListOf, Section, Text
 
 MAX_BOTS = 2000
 MAX_TOURNAMENTS = 100
 MAX_GAMES = 100_000_000
+MAX_GAMES_PER_BOT = 1_000_000
 MAX_SWISS_ROUNDS = 1000
 
 _DEFAULT = Settings(name="")
@@ -26,7 +28,13 @@ def _name(text: str) -> str:
     return name
 
 
+def _time(text: str) -> str:
+    parse_time(text)
+    return text
+
+
 Name = Annotated[Text, AfterValidator(_name)]
+Time = Annotated[Text, AfterValidator(_time)]
 
 
 class RulesSection(Section, Rules):
@@ -94,6 +102,12 @@ class Tournament(Section):
     """In a Swiss, the number of Swiss rounds. By default, enough for the size of the field."""
     rank_by: RankBy = _DEFAULT.rank_by
     """In a Swiss, `points` ranks by match points and then tie-breaks."""
+    games_per_bot: int | None = Field(default=None, ge=1, le=MAX_GAMES_PER_BOT)
+    """In a ladder, the games that each new version of a bot is owed. By default, 1,000."""
+    deadline: Time | None = None
+    """When the tournament freezes, such as 2027-02-05 23:59 +01:00, or 2027-02-05 23:59 Europe/Berlin."""
+    extensions: ByName[Name, Time] = {}
+    """Later deadlines, by entrant."""
     rules: RulesSection = RulesSection()
     """Rules that differ from those at the top level."""
     limits: LimitsSection = LimitsSection()
@@ -109,6 +123,10 @@ class TournamentFile(Section):
     """A folder in which each folder, source file or archive is a bot, named after it."""
     names: ByName[Name, Name] = {}
     """Labels for tables and the site, by bot. Changing one replays nothing."""
+    house: ListOf[Name] = []
+    """Bots that play and are rated, but take no rank and never qualify. Example bots need no path."""
+    about: Text | None = None
+    """A Markdown file, which becomes the organiser's own page on the site."""
     sandbox: Sandbox = Sandbox()
     rules: RulesSection = RulesSection()
     """The rules of every tournament, unless it says otherwise."""

@@ -1,13 +1,19 @@
 """Turning the file's tournaments into `Settings`, with the checks that involve several keys."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from typing import TypeVar
 
 from pydantic import BaseModel
 
 from arena.model.settings import Limits, Qualifiers, Settings
 from arena.text import count, suggestion
+from arena.times import parse_time, with_offset
+from arena.tournament.file.names import match_entrant
 from arena.tournament.file.schema import Leaders, Tournament, TournamentFile
+from arena.tournament.formats import FORMATS
+from arena.tournament.formats.ladder import DEFAULT_GAMES_PER_BOT, default_match_games
 from arena.uno.rules import Rules
 from arena.yamlfile import Document, Place
 
@@ -16,14 +22,16 @@ MIN_SEED = 16  # characters
 _Options = TypeVar("_Options", bound=BaseModel)
 
 
-def settings_of(document: Document, typed: TournamentFile, bots: list[str], complete: bool) -> tuple[Settings, ...]:
-    """Return each tournament's settings. Names are checked against `bots` only if that list is `complete`."""
+def settings_of(
+    document: Document, typed: TournamentFile, bots: Mapping[str, str], complete: bool
+) -> tuple[Settings, ...]:
+    """Return each tournament's settings. `bots` has the labels, and names are checked only if it is `complete`."""
     earlier: dict[str, int | None] = {}  # each earlier tournament's number of bots, if known
     found = []
     for index, tournament in enumerate(typed.tournaments or []):
         if tournament is None:
             continue
-        check = _Check(document, ("tournaments", index), tournament, dict.fromkeys(bots), complete)
+        check = _Check(document, ("tournaments", index), tournament, bots, complete)
         check.options()
         against = check.bot_names("against", tournament.against)
         field: tuple[str, ...] | Qualifiers
@@ -40,7 +48,13 @@ def settings_of(document: Document, typed: TournamentFile, bots: list[str], comp
             continue
         if tournament.name.casefold() in map(str.casefold, earlier):
             check.mistake("name", f"an earlier tournament is also named '{tournament.name}'. Rename one.")
-        earlier[tournament.name] = size and size + len(against)
+        kind = FORMATS[tournament.format]
+        earlier[tournament.name] = None if kind.is_open_ended else size and size + len(against)
+        per_bot = tournament.games_per_bot or (DEFAULT_GAMES_PER_BOT if "games_per_bot" in kind.own_keys else None)
+        games = (
+            tournament.games if "games" in tournament.model_fields_set or not per_bot else default_match_games(per_bot)
+        )
+        games, (deadline, extensions) = min(games, per_bot or games), check.deadlines()
         found.append(
             Settings(
                 name=tournament.name,
@@ -48,7 +62,10 @@ def settings_of(document: Document, typed: TournamentFile, bots: list[str], comp
                 bots=field,
                 against=against,
                 seats=tournament.seats,
-                games=tournament.games + -tournament.games % tournament.seats,
+                games=games + -games % tournament.seats,
+                games_per_bot=per_bot,
+                deadline=deadline,
+                extensions=extensions,
                 swiss_rounds=tournament.swiss_rounds,
                 rank_by=tournament.rank_by,
                 rules=rules,
@@ -56,6 +73,33 @@ def settings_of(document: Document, typed: TournamentFile, bots: list[str], comp
             )
         )
     return tuple(found)
+
+
+def bot_names(
+    document: Document, place: Place, typed: list[str], bots: Mapping[str, str], complete: bool
+) -> tuple[str, ...]:
+    """Return the bots in a typed list, each of which may be given by its name or its label."""
+    found: dict[str, None] = {}
+    for index, text in enumerate(typed):
+        name = text and _bot_name(document, (*place, index), text, bots, complete)
+        if name in found:
+            document.mistake((*place, index), f"'{text}' is listed twice. Remove one, or enter it under two names.")
+        elif name:
+            found[name] = None
+    return tuple(found)
+
+
+def _bot_name(
+    document: Document, place: Place, text: str, bots: Mapping[str, str], complete: bool, advice: str = ""
+) -> str | None:
+    if not complete:
+        return text
+    try:
+        return match_entrant(text, bots)
+    except ValueError as error:
+        in_brackets = f"there is no bot named '{text}'. Put a list in brackets: [a, b]."
+        document.mistake(place, in_brackets if "," in text else f"{error}{advice}")
+        return None
 
 
 def _merged(model: type[_Options], shared: BaseModel, own: BaseModel) -> _Options:
@@ -70,7 +114,7 @@ class _Check:
     document: Document
     place: Place
     tournament: Tournament
-    bots: dict[str, None]
+    bots: Mapping[str, str]
     complete: bool
 
     def is_valid(self, *keys: str) -> bool:
@@ -92,14 +136,11 @@ class _Check:
             )
         if not self.is_valid("format"):
             return
-        for key, used, home in (
-            ("swiss_rounds", typed.swiss_rounds, "swiss"),
-            ("rank_by", typed.rank_by == "points", "swiss"),
-            ("against", typed.against, "gauntlet"),
-        ):
-            if used and typed.format != home:
-                self.mistake(key, f"this has no meaning in a {typed.format}. Remove it, or write 'format: {home}'.")
-        if typed.format == "gauntlet" and not typed.against and self.is_valid("against"):
+        for home, kind in FORMATS.items():
+            for key in kind.own_keys if home != typed.format else ():
+                if getattr(typed, key) != Tournament.model_fields[key].default:
+                    self.mistake(key, f"this has no meaning in a {typed.format}. Remove it, or write 'format: {home}'.")
+        if "against" in FORMATS[typed.format].own_keys and not typed.against and self.is_valid("against"):
             self.mistake("against", "a gauntlet needs opponents. Name them, as in 'against: [random]'.")
 
     def participants(self, names: list[str] | None) -> tuple[str, ...]:
@@ -110,17 +151,26 @@ class _Check:
         return self.bot_names("bots", names)
 
     def bot_names(self, key: str, names: list[str]) -> tuple[str, ...]:
-        found: dict[str, None] = {}
-        for index, name in enumerate(names):
-            place = (*self.place, key, index)
-            if name in found:
-                self.document.mistake(place, f"'{name}' is listed twice. Remove one, or enter it under two names.")
-            elif name and self.complete and name not in self.bots:
-                advice = "Put a list in brackets: [a, b]." if "," in name else suggestion(name, self.bots)
-                self.document.mistake(place, f"there is no bot named '{name}'. {advice or 'Add it to the file.'}")
-            elif name:
-                found[name] = None
-        return tuple(found)
+        return bot_names(self.document, (*self.place, key), names, self.bots, self.complete)
+
+    def deadlines(self) -> tuple[datetime | None, dict[str, datetime]]:
+        """Return the deadline, and the extensions by entrant."""
+        typed, extensions = self.tournament, {}
+        deadline = with_offset(parse_time(typed.deadline)) if typed.deadline else None
+        if typed.extensions and not deadline and self.is_valid("deadline"):
+            self.mistake("extensions", "there is no deadline to extend. Add 'deadline', or remove these.")
+        for name, text in typed.extensions.items():
+            place = (*self.place, "extensions", name)
+            advice = " For someone who has handed in nothing yet, make an empty folder among the submissions."
+            entrant = _bot_name(self.document, place, name, self.bots, self.complete, advice)
+            if not entrant or not text or not deadline:
+                continue
+            if entrant in extensions:
+                self.document.mistake(place, f"{entrant} has an extension already. Remove one.")
+            extensions[entrant] = with_offset(parse_time(text))
+            if extensions[entrant] < deadline:
+                self.document.mistake(place, "this is before the deadline. Give a later time, or remove it.")
+        return deadline, extensions
 
     def leaders(self, leaders: Leaders, earlier: dict[str, int | None]) -> tuple[Qualifiers, int | None]:
         """Return the qualifiers, and their number if it is known."""
@@ -139,9 +189,9 @@ class _Check:
         typed = self.tournament
         if size is None or not self.is_valid("format", "seats", "against"):
             return
-        if typed.format == "gauntlet":
+        if typed.against:
             if size == 0:
                 self.mistake("against", "no other bot is left to play these. Add one.")
-        elif size < typed.seats:
+        elif size < typed.seats and not FORMATS[typed.format].is_open_ended:
             fewer = ", or lower 'seats'" if size > 1 else ""
             self.mistake("bots", f"{count(size, 'bot')} cannot fill {typed.seats} seats. Add bots{fewer}.")

@@ -4,19 +4,35 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import ClassVar, Protocol
+from typing import TYPE_CHECKING, ClassVar, Protocol
 
+from arena.model.bot import Bot
 from arena.model.match import MatchFactory
 from arena.model.tournament import ScheduledMatch, Tournament
 from arena.text import count
 from arena.tournament.formats.swiss_points import Lineup, SwissRound, Tiebreak
 
+if TYPE_CHECKING:
+    from arena.rating import Ratings
+
 
 class MatchResults(Protocol):
     """What a format may know of the games played so far."""
 
-    def rank_sums(self, match: ScheduledMatch) -> Sequence[int] | None:
+    def rank_sums(self, match: ScheduledMatch, before_rejudging: bool = False) -> Sequence[int] | None:
         """The sum of each bot's ranks over a match's games, or None while the match is unfinished."""
+
+
+class Progress(MatchResults, Protocol):
+    """What a format may know while a run is going."""
+
+    held: dict[Bot, str]  # the bots that cannot play just now, each with the reason
+
+    def stored(self, match: ScheduledMatch) -> int:
+        """How many of a match's games are stored."""
+
+    def ratings(self) -> "Ratings":
+        """The ratings so far, in the order of the tournament's `players`."""
 
 
 class Format(ABC):
@@ -25,6 +41,8 @@ class Format(ABC):
     title: ClassVar[str]
     own_keys: ClassVar[tuple[str, ...]] = ()  # keys of the tournament file that no other format takes
     is_adaptive: ClassVar[bool] = False  # whether later matches depend on the results of earlier ones
+    is_open_ended: ClassVar[bool] = False  # whether it expects bots to join and change, and keeps their games
+    length_key: ClassVar[str] = "games"  # the key that adds games when it is raised, and supersedes none
 
     def __init__(self, tournament: Tournament) -> None:
         self.tournament = tournament
@@ -32,12 +50,20 @@ class Format(ABC):
         self.factory = MatchFactory(tournament.settings, tournament.seed)
 
     @abstractmethod
-    def extend(self, results: MatchResults) -> None:
+    def extend(self, results: Progress) -> None:
         """Add to the schedule the matches that the results so far decide. Call it only if there is no `shortfall`."""
 
     @abstractmethod
     def describe(self) -> str:
         """The format and its size, for the plan that a run prints."""
+
+    @abstractmethod
+    def count_matches(self) -> int:
+        """About how many matches the tournament has, worked out without scheduling them."""
+
+    def schedule_key(self) -> str:
+        """Names the schedule if it cannot be worked out again, and so must be read from the store."""
+        return ""
 
     def shortfall(self) -> str | None:
         """Why the field is too small to play, or None."""
@@ -52,7 +78,7 @@ class Format(ABC):
         """Each bot's match points and tie-breaks, in a format that has them."""
         return {}
 
-    def schedule_problems(self, results: MatchResults) -> Iterator[str]:
+    def schedule_problems(self, results: Progress) -> Iterator[str]:
         """A sentence for each way in which the stored schedule differs from the one that this format gives."""
         stored, fresh = self.tournament, replace(self.tournament, schedule=[], byes=[], planned_matches=0)
         if not self.shortfall():
@@ -69,13 +95,14 @@ class Format(ABC):
         if len(fresh.schedule) < len(stored.schedule):
             yield "its schedule has matches that the results before them do not decide"
 
-    def _add(self, lineups: Iterable[Lineup], swiss_round: int | None = None) -> None:
+    def _add(self, lineups: Iterable[Lineup], swiss_round: int | None = None, extra: bool = False) -> None:
         field, schedule = self.tournament.bots, self.tournament.schedule
         meetings = Counter(match.bots for match in schedule)
         for lineup in lineups:
             bots = tuple(field[name] for name in lineup)
             match = self.factory.match(bots, meetings[bots])
-            schedule.append(ScheduledMatch(match.id, bots, self.settings.games, meetings[bots], swiss_round))
+            schedule.append(ScheduledMatch(match.id, bots, self.settings.games, meetings[bots], swiss_round, extra))
+            meetings[bots] += 1
         self.tournament.planned_matches = max(self.tournament.planned_matches, len(schedule))
 
     def _field_size(self) -> str:

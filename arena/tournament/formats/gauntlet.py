@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from arena.text import join_words
-from arena.tournament.formats.base import Format, MatchResults
+from arena.tournament.formats.base import Format, Progress
 from arena.tournament.formats.round_robin import rotated
 from arena.tournament.formats.swiss_points import Lineup
 
@@ -14,10 +14,12 @@ class Gauntlet(Format):
     title = "Gauntlet"
     own_keys = ("against",)
 
-    def extend(self, results: MatchResults) -> None:
-        names = self.tournament.bots.keys()
+    def extend(self, results: Progress) -> None:
         if not self.tournament.schedule:
-            self._add(gauntlet(names - self.settings.against, names & self.settings.against, self.settings.seats))
+            self._add(self._lineups())
+
+    def count_matches(self) -> int:
+        return len(self._lineups())
 
     def describe(self) -> str:
         return f"gauntlet against {join_words(self.settings.against)}, {self._field_size()}, {self._length()}"
@@ -27,6 +29,10 @@ class Gauntlet(Format):
         if names.isdisjoint(self.settings.against):
             return "none of the bots in `against` works"
         return None if names - self.settings.against else "it has no working bot to try"
+
+    def _lineups(self) -> list[Lineup]:
+        names = self.tournament.bots.keys()
+        return gauntlet(names - self.settings.against, names & self.settings.against, self.settings.seats)
 
 
 def gauntlet(candidates: Iterable[str], against: Iterable[str], seats: int) -> list[Lineup]:

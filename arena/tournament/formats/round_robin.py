@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import combinations
 from math import comb
 
-from arena.tournament.formats.base import Format, MatchResults
+from arena.tournament.formats.base import Format, Progress
 from arena.tournament.formats.swiss_points import Lineup
 
 MOST_TABLES = 300
@@ -16,9 +16,13 @@ class RoundRobin(Format):
 
     title = "Round robin"
 
-    def extend(self, results: MatchResults) -> None:
+    def extend(self, results: Progress) -> None:
         if not self.tournament.schedule:
             self._add(round_robin(self.tournament.bots, self.settings.seats))
+
+    def count_matches(self) -> int:
+        bots, seats = len(self.tournament.bots), self.settings.seats
+        return comb(bots, seats) if is_full(bots, seats) else max(MOST_TABLES, comb(bots, 2) // comb(seats, 2))
 
     def describe(self) -> str:
         full = is_full(len(self.tournament.bots), self.settings.seats)

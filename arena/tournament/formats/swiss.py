@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import comb
 
 from arena.text import count
-from arena.tournament.formats.base import Format, MatchResults
+from arena.tournament.formats.base import Format, MatchResults, Progress
 from arena.tournament.formats.swiss_pairing import pair
 from arena.tournament.formats.swiss_points import Pairing, SwissRound, Tiebreak, match_points, tiebreaks
 
@@ -15,18 +15,23 @@ class Swiss(Format):
     title = "Swiss"
     own_keys = ("swiss_rounds", "rank_by")
     is_adaptive = True
+    length_key = "swiss_rounds"
 
-    def extend(self, results: MatchResults) -> None:
+    def extend(self, results: Progress) -> None:
         tournament, seats = self.tournament, self.settings.seats
-        tournament.planned_matches = self._planned_rounds() * (len(tournament.bots) // seats)
-        history = self.swiss_rounds(results)
+        tournament.planned_matches = self.count_matches()
+        # Pairings that were made stand, so they go by the results from before any game was rejudged.
+        history = [self._swiss_round(number + 1, results, True) for number in range(len(tournament.byes))]
         while len(history) < self._planned_rounds():
             if history and len(history[-1].finished()) < len(history[-1].pairing.tables):
                 return
             pairing = pair(tournament.bots, seats, history, self.factory.salt)
             tournament.byes.append(pairing.byes)
             self._add(pairing.tables, len(tournament.byes))
-            history.append(self._swiss_round(len(tournament.byes), results))
+            history.append(self._swiss_round(len(tournament.byes), results, True))
+
+    def count_matches(self) -> int:
+        return self._planned_rounds() * (len(self.tournament.bots) // self.settings.seats)
 
     def describe(self) -> str:
         return f"Swiss, {self._field_size()}, {count(self._planned_rounds(), 'Swiss round')}, {self._length()}"
@@ -40,11 +45,11 @@ class Swiss(Format):
     def _planned_rounds(self) -> int:
         return self.settings.swiss_rounds or default_swiss_rounds(len(self.tournament.bots), self.settings.seats)
 
-    def _swiss_round(self, number: int, results: MatchResults) -> SwissRound:
+    def _swiss_round(self, number: int, results: MatchResults, before_rejudging: bool = False) -> SwissRound:
         matches = [match for match in self.tournament.schedule if match.swiss_round == number]
         points: dict[str, float] = {}
         for match in matches:
-            if (sums := results.rank_sums(match)) is not None:
+            if (sums := results.rank_sums(match, before_rejudging)) is not None:
                 points |= match_points(match.names, sums)
         return SwissRound(Pairing(tuple(match.names for match in matches), self.tournament.byes[number - 1]), points)
 

@@ -1,0 +1,69 @@
+"""The commands that copy the results, or clear them out."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arena.cli.jury import OwnFile
+from arena.cli.options import OnlyTournament, Results
+from arena.paths import DEFAULT_RESULTS
+from arena.text import count, escape_controls, join_words
+
+NewFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")]
+
+
+def export(
+    folder: NewFolder,
+    tournament: Annotated[str, typer.Option("--tournament", metavar="NAME", help="A revealed tournament.")],
+    results: Results = DEFAULT_RESULTS,
+) -> None:
+    """Write a results folder with one revealed tournament, for anyone to verify."""
+    from arena.tournament import copies
+
+    games = count(copies.export(results, tournament, folder), "game")
+    print(
+        escape_controls(
+            f"Exported {games} of {tournament}. To check them: arena verify --results {shlex.quote(str(folder))}"
+        )
+    )
+
+
+def backup(folder: NewFolder, results: Results = DEFAULT_RESULTS, contest: OwnFile = None) -> None:
+    """Copy all that cannot be made again, also during a run."""
+    from arena.cli.console import TerminalReporter
+    from arena.errors import UsageError
+    from arena.tournament import copies
+    from arena.tournament.file import load
+    from arena.tournament.lookup import tournament_file
+
+    reporter, loaded = TerminalReporter(), None
+    try:
+        loaded = load(contest or tournament_file(results), need_bots=False)
+    except UsageError as error:
+        if contest:
+            raise
+        reporter.warn(f"Only the results are copied, since the tournament file cannot be read.\n{error}")
+    if elsewhere := copies.backup(results, loaded, folder):
+        reporter.warn(f"Not copied, since not inside the contest's folder: {join_words(map(str, elsewhere))}.")
+    print(escape_controls(f"Wrote {folder}. It holds the secret seeds and the entrants' code, so keep it private."))
+
+
+def prune(
+    results: Results = DEFAULT_RESULTS,
+    tournament: OnlyTournament = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would go, and delete nothing.")] = False,
+) -> None:
+    """Delete superseded games and bots."""
+    from arena.tournament.prune import prune as prune_results
+
+    pruned = prune_results(results, tournament, dry_run)
+    games, bots = count(sum(pruned.games.values()), "superseded game"), count(pruned.bots, "superseded bot")
+    lines = [f"{'Would delete' if dry_run else 'Deleted'} {games} and {bots}."]
+    lines += [f"  {name}: {count(number, 'game')}, with their replays" for name, number in pruned.games.items()]
+    for name in pruned.set_aside:
+        lines.append(
+            f"Kept {name}, which is no longer in its file. To delete it: arena prune --tournament {shlex.quote(name)}"
+        )
+    print(escape_controls("\n".join(lines)))

@@ -1,0 +1,56 @@
+"""An entrant's versions, as `arena history` shows them."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from arena.rating.model import Z95
+from arena.render.tables import Cells
+from arena.render.terminal import text_table
+from arena.text import escape_controls
+from arena.times import iso_time, show_time
+from arena.tournament.history import HistoryEntry
+
+
+def history_json(history: Sequence[HistoryEntry]) -> list[dict[str, Any]]:
+    """An object for each version. `rating` is the first of its `ratings`, which is a ladder's if it has one."""
+    found = []
+    for version, by_tournament in history:
+        ratings = [
+            {"tournament": name} | {field: round(value, 6) for field, value in rating._asdict().items()}
+            for name, rating in by_tournament.items()
+        ]
+        found.append(
+            {
+                "version": version.number,
+                "hash": version.bot.hash or None,
+                "received": iso_time(version.received),
+                "verdict": version.verdict,
+                "detail": version.detail,
+                "rating": ratings[0] if ratings else None,
+                "ratings": ratings,
+            }
+        )
+    return found
+
+
+def history_text(name: str, history: Sequence[HistoryEntry], width: int) -> Iterator[RenderableType]:
+    """A table of each version's ratings, and then the reason for each version that cannot play."""
+    rows = []
+    for version, ratings in history:
+        received = show_time(version.received.astimezone().replace(microsecond=0)) if version.received else "-"
+        known = [str(version.number), version.bot.hash[:8] or "-", received, version.verdict]
+        rated = [
+            [tournament, f"{rating.mu:.2f} ± {Z95 * rating.sigma:.2f}", f"{rating.games:,}"]
+            for tournament, rating in ratings.items()
+        ]
+        for line, cells in enumerate(rated or [["", "-", "0"]]):
+            rows.append([*([""] * len(known) if line else known), *cells])
+    header = ["Version", "Hash", "Received", "Verdict", "Tournament", "Rating", "Games"]
+    yield text_table(Cells(escape_controls(name), header, rows), width)
+    for version, _ in history:
+        if version.detail:
+            reason = escape_controls(version.detail).replace("\n", "\n  ")
+            yield Text.assemble((f"Version {version.number}: ", "red"), reason)

@@ -1,0 +1,87 @@
+"""`arena export` and `arena backup`: copies of the results, each of which appears whole or not at all."""
+
+import os
+import shlex
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from arena.errors import ArenaError, UsageError
+from arena.paths import DEFAULT_RESULTS
+from arena.store import open_for_reading, open_for_writing
+from arena.store.copies import copy_database, copy_tournament
+from arena.tournament.file import Contest
+
+# Builds are made again when they are needed, and databases are copied by SQLite.
+_NOT_COPIED = {"builds", "lock"}
+_DATABASE_FILES = (".db", ".db-wal", ".db-shm", ".db-journal")
+
+
+def export(results: Path, name: str, target: Path) -> int:
+    """Write a results folder that holds one revealed tournament and nothing else. Returns its number of games."""
+    with open_for_reading(results) as store:
+        [tournament] = store.tournaments(name)
+        if not tournament.closed:
+            raise ArenaError(
+                f"The seed of {name} is still secret, and an export would hold it. "
+                f"When it is over, run `arena reveal --tournament {shlex.quote(name)}` first."
+            )
+        with _new_folder(target) as draft:
+            with open_for_writing(draft) as copy:
+                copy_tournament(store, tournament, copy)
+                copy.commit()
+            (draft / "lock").unlink()
+            draft.chmod(0o755)
+        return sum(map(store.games.count, tournament.schedule))
+
+
+def backup(results: Path, contest: Contest | None, target: Path) -> list[Path]:
+    """Copy the results, and the contest's own files beside them. Returns those that lie elsewhere, and were left."""
+    with open_for_reading(results):  # refuses a folder that has no results, or a damaged database
+        pass
+    base, own = (contest.file.parent, contest.own_files) if contest else (results, ())
+    for source in (results, *own):
+        if target.resolve().is_relative_to(source.resolve()):
+            raise UsageError(f"{target} is inside {source}, which is to be copied. Choose a folder outside it.")
+    inside = [path for path in own if path.is_relative_to(base) and path != base and os.path.lexists(path)]
+    with _new_folder(target) as draft:
+        (draft / DEFAULT_RESULTS).mkdir(mode=0o700)
+        # The databases go first: a snapshot is written before any game that needs it, so none can then be missing.
+        for path in sorted(results.iterdir(), key=lambda path: path.suffix != ".db"):
+            if path.suffix == ".db":
+                copy_database(path, draft / DEFAULT_RESULTS / path.name)
+            elif path.name not in _NOT_COPIED and not path.name.endswith(_DATABASE_FILES):
+                _copy(path, draft / DEFAULT_RESULTS / path.name)
+        for path in inside:
+            if not any(path.is_relative_to(other) for other in inside if other != path):
+                _copy(path, draft / path.relative_to(base))
+    return [path for path in own if path not in inside]
+
+
+def _copy(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if source.is_dir():
+        shutil.copytree(source, target, symlinks=True, ignore=_drafts_and_special_files, dirs_exist_ok=True)
+    elif source.is_file():
+        shutil.copy2(source, target)
+
+
+def _drafts_and_special_files(folder: str, names: list[str]) -> list[str]:
+    paths = (Path(folder, name) for name in names)
+    return [path.name for path in paths if path.name.startswith(".draft-") or path.is_fifo() or path.is_socket()]
+
+
+@contextmanager
+def _new_folder(target: Path) -> Iterator[Path]:
+    """A private folder to fill, which becomes `target` if the block ends well."""
+    if os.path.lexists(target) and (not target.is_dir() or any(target.iterdir())):
+        raise UsageError(f"{target} is in use, and has been left as it is. Name a new or empty folder.")
+    target = target.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".draft-", dir=target.parent) as scratch:
+        draft = Path(scratch, "copy")
+        draft.mkdir(mode=0o700)
+        yield draft
+        draft.rename(target)
