@@ -145,7 +145,9 @@ class Games:
         """For this package only: the rows of these matches' games, each starting with its match's place."""
         query = f"SELECT ?, {columns} FROM games WHERE match = ? AND number < ? {condition} ORDER BY number"
         for position, match in enumerate(schedule):
-            yield from self._sql.execute(query, (position, rows.match_number(match.id), match.games))
+            # Not `yield from`, which would close the cursor after its connection if the reader stops early.
+            for row in self._sql.execute(query, (position, rows.match_number(match.id), match.games)):  # noqa: UP028
+                yield row
 
 
 def _time_of(seconds: int | None) -> datetime | None:

@@ -5,7 +5,8 @@ import orjson
 from arena.store.store import IS_FIXED, Store
 
 # Each stored game that is in no schedule. A ladder's earlier schedules count too: its games stay for good.
-# Each stored game that is in no schedule. A ladder keeps its earlier schedules, so its games stay for good.
+_UNSCHEDULED = """SELECT games.rowid AS game, tournament FROM matches JOIN games ON match = id
+    WHERE games.rowid NOT IN (
     SELECT games.rowid FROM tournaments JOIN schedule ON tournament = name JOIN games USING (match)
     WHERE number < coalesce(schedule.games, json_extract(settings, '$.games')))"""
 # A tournament with no participants waits for its field, so any of its games may yet count.
