@@ -20,6 +20,7 @@ class SimulatedLadder:
             name="ladder", format="ladder", seats=seats, games=games + -games % seats, games_per_bot=games_per_bot
         )
         self.tournament = Tournament(settings, str(rng.random()), "none")
+        self._format = format_of(self.tournament)
         self.held = {}
         self.skills = {}  # by version, in order of arrival
         self._rng = rng
@@ -40,7 +41,7 @@ class SimulatedLadder:
     def run(self):
         settings, number = self.tournament.settings, {bot: number for number, bot in enumerate(self.skills)}
         while True:
-            format_of(self.tournament).extend(self)
+            self._format.extend(self)
             if not (matches := self.tournament.schedule[self._played :]):
                 return
             lineups = [[number[bot] for bot in match.bots] for match in matches]

@@ -22,14 +22,22 @@ class Receipt(BaseModel):
     hash: str = Field(pattern="^([0-9a-f]{64})?$")
     verdict: Literal["accepted", "refused"]
     detail: str = ""
+    late: bool = False
 
 
-def write_receipt(submissions: Path, name: str, receipt: Receipt) -> None:
-    """Add a receipt to a bot's history. It appears whole or not at all."""
+def write_receipt(submissions: Path, name: str, receipt: Receipt, failing_input: bytes = b"") -> None:
+    """Add a receipt to a bot's history, with the input that it failed on. It appears whole or not at all."""
     file = submissions / HISTORY / name / f"receipt {datetime.now(UTC):%Y-%m-%d %H.%M.%S.%f}.json"
     file.parent.mkdir(parents=True, exist_ok=True)
+    if failing_input:
+        failing_input_file(submissions, name, receipt.hash).write_bytes(failing_input)
     file.with_suffix(".draft").write_text(receipt.model_dump_json(indent=1), encoding="utf-8")
     file.with_suffix(".draft").rename(file)
+
+
+def failing_input_file(submissions: Path, name: str, digest: str) -> Path:
+    """Where the lines are kept that a refused version was sent in the game that it failed."""
+    return submissions / HISTORY / name / f"input {digest[:16]}.jsonl"
 
 
 def receipts(path: Path, name: str) -> list[Receipt]:

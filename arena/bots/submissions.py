@@ -10,6 +10,7 @@ from arena.bots.history import INCOMING
 from arena.bots.names import is_document_or_data, is_junk, name_of, printable, unused
 from arena.text import join_words
 
+_MOODLE_TEXT = re.compile(r"_assignsubmission_(onlinetext|comments)")  # typed into the course site, so not a bot
 _MISTAKEN_FOR_BOT = re.compile(r"(?!readme|licen[cs]e|.*receipt).*\.(pdf|docx?|odt|rtf)", re.IGNORECASE)
 
 
@@ -24,6 +25,7 @@ def submissions_in(folder: Path, warn: Callable[[str], object] = lambda _: None)
         if (
             path.name.startswith(".")
             or is_junk(path.name)
+            or _MOODLE_TEXT.search(path.name)
             or (is_document_or_data(path.name) and not os.path.isdir(path))
         ):
             if _MISTAKEN_FOR_BOT.fullmatch(path.name) and not is_junk(path.name):

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from arena import __version__
-from arena.cli import authoring, jury, matchups, publishing, reading, running, storage
+from arena.cli import authoring, course, jury, matchups, publishing, reading, running, storage
 from arena.errors import ArenaError
 from arena.text import escape_controls
 
@@ -28,7 +28,7 @@ for _command in (
     *(authoring.init, running.run, reading.leaderboard, reading.games, publishing.publish, reading.replay),
     *(authoring.new, authoring.check, matchups.watch, matchups.compare, authoring.submit, matchups.play),
     *(authoring.doctor, reading.history, jury.freeze, jury.disqualify, jury.rejudge, reading.verify, jury.reveal),
-    *(storage.export, storage.backup, storage.prune),
+    *(course.grades, course.feedback, storage.export, storage.backup, storage.prune),
 ):
     app.command(short_help=(_command.__doc__ or "").partition("\n")[0])(_command)
 

@@ -78,6 +78,7 @@ def submit(
     They are checked under the tournaments.yaml beside that folder, if there is one.
     """
     import tempfile
+    from dataclasses import replace
 
     from arena import times
     from arena.cli.console import TerminalReporter, output
@@ -106,9 +107,13 @@ def submit(
             f"There is no tournaments.yaml beside {to}, so the default rules apply. Nothing leaves this machine."
         )
     setup, verdicts = PracticeSetup(contest, not no_sandbox), []
+    roster = setup.contest.roster if setup.contest else None
     with tempfile.TemporaryDirectory() as scratch:
-        sources = bots_to_submit([setup.find(bot) for bot in bots], name, each, to, Path(scratch), reporter.warn)
-        for verdict in take_in_all(sources, setup, to, workers, reporter.warn, time):
+        sources = bots_to_submit(
+            [setup.find(bot) for bot in bots], name, each, to, Path(scratch), reporter.warn, roster
+        )
+        sources = [replace(source, received=source.received or time) for source in sources]
+        for verdict in take_in_all(sources, setup, to, workers, reporter.warn):
             verdicts.append(verdict)
             console.print(*verdict_lines(verdict), sep="\n", soft_wrap=True)
     console.print(*summary_lines(verdicts, to), sep="\n", soft_wrap=True)

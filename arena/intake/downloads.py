@@ -3,20 +3,27 @@
 import os
 import re
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
+from arena import times
 from arena.bots import submissions_in
 from arena.bots.archives import list_archive
-from arena.bots.listing import list_path, read_files
-from arena.bots.names import is_archive, is_document_or_data, student_in
+from arena.bots.listing import Files, check_path, list_path, read_files
+from arena.bots.names import is_archive, is_document_or_data, is_junk, on_disk, student_in
+from arena.bots.snapshots import hash_of
 from arena.bots.sources import Source, sources_in
 from arena.errors import BotError, UsageError
+from arena.intake.course_sites import HandIn, hand_ins, is_course_download
 from arena.model.bot import BotSource
 from arena.text import count, join_words
 from arena.tournament.file.paths import absolute
+from arena.tournament.file.roster import Roster
 
+_MAX_CLASS_BYTES = 2**31
 _SIGNS_OF_ONE_BOT = re.compile(
     r"(bot|main|run|index|__main__|cargo|go|package|pyproject|setup|pom)\.(?!zip|tar|tgz)\w+|makefile|src",
     re.IGNORECASE,
@@ -28,10 +35,16 @@ _READS_STDIN = re.compile(r"stdin|\binput\(|System\.in|\bcin\b|\bread -r", re.IG
 
 
 def bots_to_submit(
-    given: Sequence[BotSource], name: str | None, each: bool, to: Path, scratch: Path, warn: Callable[[str], object]
-) -> list[BotSource]:
+    given: Sequence[BotSource],
+    name: str | None,
+    each: bool,
+    to: Path,
+    scratch: Path,
+    warn: Callable[[str], object],
+    roster: Roster | None = None,
+) -> list[HandIn]:
     """Return the bots that the arguments of `arena submit` stand for. Downloads are unpacked in `scratch`."""
-    found: list[BotSource] = []
+    found: list[HandIn] = []
     for source in given:
         if source.path in absolute(to).parents:
             raise UsageError(
@@ -39,37 +52,72 @@ def bots_to_submit(
                 "or pass --to DIR. To try a bot without submitting it, use `arena check`."
             )
         members = None if name else bots_in(source.path, each, scratch, warn)
-        found += [BotSource(name or source.name, source.path)] if members is None else members
+        own = name or source.name
+        found += [HandIn(own, source.path, (student_in(own) or own,))] if members is None else members
     if not found:
         raise UsageError(f"There are no bots in {join_words(source.path.name for source in given)}.")
     if name and (each or len(found) > 1):
         raise UsageError("--name is for one bot. Several are each named after their file or folder.")
-    if twice := [text for text, uses in Counter(source.name.casefold() for source in found).items() if uses > 1]:
+    if roster:
+        return _by_roster(found, roster)
+    if twice := [text for text, uses in Counter(bot.name.casefold() for bot in found).items() if uses > 1]:
         raise UsageError(f"More than one bot is named {join_words(twice)}. Rename one, or submit it with --name.")
+    earlier = {student_in(other): other for other in submissions_in(to)} if to.is_dir() else {}
+    for bot in found:
+        if (student := student_in(bot.name)) and earlier.get(student, bot.name) != bot.name:
+            warn(
+                f"'{bot.name}' becomes a new entrant beside '{earlier[student]}'. If they are one student, "
+                "add a `roster` to the tournament file, or submit it with --name."
+            )
     return found
 
 
-def bots_in(path: Path, each: bool, scratch: Path, warn: Callable[[str], object]) -> list[BotSource] | None:
+def _by_roster(bots: Sequence[HandIn], roster: Roster) -> list[HandIn]:
+    """Name each bot after its entrant. One that is nobody's is refused, and so are two for one entrant."""
+    refused, by_entrant = [], defaultdict[str, list[HandIn]](list)
+    for bot in bots:
+        try:
+            by_entrant[roster.bot_of(*bot.hints or [bot.name])].append(bot)
+        except ValueError as error:
+            refused.append(replace(bot, refusal=f"{error} To say whose it is, submit it alone with --name ID."))
+    for entrant, own in by_entrant.items():
+        if len(own) > 1 and all(bot.received for bot in own):
+            by_entrant[entrant] = [max(own, key=lambda bot: bot.received or times.now())]
+        elif len(own) > 1 and len(set(map(_hash_or_path, own))) > 1:  # each member of a team may hand in the same files
+            reason = f"{join_words(bot.name for bot in own)} differ, but are all {entrant}'s. Submit one of them."
+            by_entrant[entrant] = [replace(own[0], refusal=reason)]
+    return refused + [replace(own[0], name=entrant) for entrant, own in by_entrant.items()]
+
+
+def _hash_or_path(bot: HandIn) -> str | Path:
+    with suppress(BotError):
+        return hash_of(bot.path)
+    return bot.path
+
+
+def bots_in(path: Path, each: bool, scratch: Path, warn: Callable[[str], object]) -> list[HandIn] | None:
     """Return the bots in a class's download, which is a folder or an archive. None if the path is one bot.
 
-    Without `each`, a path is a download only if it holds several archives, each of which may be in its own folder.
+    Without `each`, a path is a download only if a course site laid it out, or if it holds nothing but archives.
     Raises UsageError if it could be either.
     """
     if student_in(path.name) and not each:
         return None
-    folder = path
+    folder, refusals = path, dict[Path, str]()
     if not path.is_dir():
         try:
-            folder = _unwrapped(_unpacked(path, Path(tempfile.mkdtemp(dir=scratch))))
+            _unpack(path, folder := Path(tempfile.mkdtemp(dir=scratch)), refusals)
+            folder = _unwrapped(folder)
         except BotError as error:
             if each:
                 raise UsageError(f"{path} cannot be opened as a class's download. {error}") from None
             return None
     found = submissions_in(folder)
-    if each or (len(found) > 1 and all(map(_is_archived_bot, found.values()))):
+    if each or is_course_download(folder, found) or (len(found) > 1 and all(map(_is_archived_bot, found.values()))):
+        bots = hand_ins(folder, submissions_in(folder, warn), scratch, warn)
         if not each:
-            warn(f"{path.name} is taken as {count(len(found), 'bot')}. If it is one, pass --name NAME.")
-        return [BotSource(name, member) for name, member in submissions_in(folder, warn).items()]
+            warn(f"{path.name} is taken as {count(len(bots), 'bot')}. If it is one, pass --name NAME.")
+        return [replace(bot, refusal=refusals.get(bot.path)) for bot in bots]
     if not any(_SIGNS_OF_ONE_BOT.fullmatch(member.name) for member in found.values()):
         several = [name for name, member in found.items() if _could_play(member)]
         if len(several) > 1:
@@ -80,12 +128,38 @@ def bots_in(path: Path, each: bool, scratch: Path, warn: Callable[[str], object]
     return None
 
 
-def _unpacked(archive: Path, folder: Path) -> Path:
+def _unpack(archive: Path, folder: Path, refusals: dict[Path, str]) -> None:
+    """Unpack an archive. If it is over one bot's limits, each part of it is held to them alone, or gets a refusal."""
     [data] = read_files(list_path(archive, ())).values()
-    for name, member in read_files(list_archive(data)).items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(member)
-    return folder
+    try:
+        _write(folder, read_files(list_archive(data)))
+        return
+    except BotError:
+        listing = [(parts, entry) for parts, entry in list_archive(data) if not any(map(is_junk, parts))]
+    folders = ["/".join(parts[:-1]) for parts, _ in listing if not is_document_or_data(parts[-1])]
+    depth = len(PurePosixPath(os.path.commonpath(folders or [""])).parts)  # of the wrapping folders
+    members = defaultdict(list)
+    for parts, entry in listing:
+        members[parts[: depth + 1]].append((parts, entry))
+    written = 0
+    for member, entries in members.items():
+        try:
+            written += _write(folder, read_files(entries))
+        except BotError as error:
+            check_path(member)
+            folder.joinpath(*member).mkdir(parents=True, exist_ok=True)
+            refusals[folder.joinpath(*member)] = str(error)
+        if written > _MAX_CLASS_BYTES:
+            raise BotError(
+                f"It is over {_MAX_CLASS_BYTES >> 30} GiB unpacked. Unpack it yourself, and submit the folder."
+            )
+
+
+def _write(folder: Path, files: Files) -> int:
+    for name, data in files.items():
+        (folder / on_disk(name)).parent.mkdir(parents=True, exist_ok=True)
+        (folder / on_disk(name)).write_bytes(data)
+    return sum(map(len, files.values()))
 
 
 def _unwrapped(folder: Path) -> Path:

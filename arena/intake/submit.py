@@ -13,14 +13,18 @@ from typing import Literal
 
 from arena import times
 from arena.bots import SnapshotStore, name_of
-from arena.bots.history import HISTORY, INCOMING, Receipt, replaced_files, write_receipt
+from arena.bots.history import HISTORY, INCOMING, Receipt, receipts, replaced_files, write_receipt
 from arena.bots.names import is_junk
 from arena.bots.snapshots import discard, hash_of
 from arena.bots.submissions import submissions_in
 from arena.errors import BotError
+from arena.intake.course_sites import HandIn
 from arena.model.bot import Bot, BotSource
+from arena.model.record import StoredGame
 from arena.practice.check import CheckResult, check
 from arena.practice.setup import PracticeSetup
+from arena.protocol.lines import with_unknown_parts
+from arena.referee.replay import wire
 from arena.workers.dispatch import uninterrupted
 
 _LONGEST_FILE_NAME = 255
@@ -34,6 +38,7 @@ class Verdict:
 
     outcome: Outcome
     check: CheckResult
+    late: bool = False  # a course site marked it so
 
 
 def take_in(
@@ -43,52 +48,65 @@ def take_in(
 
     Whatever is wrong with the bot gives a refusal, which leaves its earlier version in place. A host failure raises.
     """
-    [verdict] = take_in_all([BotSource(name, path)], setup, submissions, 1, warn, received)
+    [verdict] = take_in_all([HandIn(name, path, received=received)], setup, submissions, 1, warn)
     return verdict
 
 
 def take_in_all(
-    sources: Sequence[BotSource],
+    hand_ins: Sequence[HandIn],
     setup: PracticeSetup,
     submissions: Path,
     workers: int | None,
     warn: Callable[[str], object],
-    received: datetime | None = None,
 ) -> Iterator[Verdict]:
-    """Do `take_in` for several bots in parallel, and yield each verdict as its check ends.
-
-    Each gets a receipt with the time that it was `received`, by default now.
-    """
-    time, checks = received or times.now(), {}
+    """Do `take_in` for several bots in parallel, and yield each verdict as its check ends."""
+    start, checks, by_name = times.now(), {}, {hand_in.name: hand_in for hand_in in hand_ins}
 
     def with_receipt(outcome: Outcome, result: CheckResult) -> Verdict:
-        # The same files again are no new version, unless the organiser says when they were received.
-        if outcome != "unchanged" or received:
-            verdict: Literal["accepted", "refused"] = "accepted" if result.passed else "refused"
-            detail = result.refusal or (f"{result.fault.kind}: {result.fault.detail}" if result.fault else "")
-            receipt = Receipt(received=time, hash=result.bot.hash, verdict=verdict, detail=detail)
-            write_receipt(submissions, result.bot.name, receipt)
-        return Verdict(outcome, result)
+        hand_in = by_name[result.bot.name]
+        _write_receipt(submissions, hand_in, hand_in.received or start, outcome, result)
+        return Verdict(outcome, result, hand_in.late)
 
-    for source in sources:
+    for hand_in in hand_ins:
         try:
-            check_name(source.name)
+            check_name(hand_in.name)
         except BotError as error:
-            yield Verdict("refused", CheckResult(Bot(source.name, ""), refusal=str(error)))
+            yield Verdict("refused", CheckResult(Bot(hand_in.name, ""), refusal=hand_in.refusal or str(error)))
             continue
         try:
+            if hand_in.refusal:
+                raise BotError(hand_in.refusal)
             # Only its files go into the submissions folder, so it must work without the organiser's commands.
-            bot = setup.snapshot(BotSource(source.name, source.path))
+            bot = setup.snapshot(BotSource(hand_in.name, hand_in.path))
             checks[bot] = partial(check, bot, setup.tournaments)
         except BotError as error:
-            yield with_receipt("refused", CheckResult(Bot(source.name, ""), refusal=str(error)))
+            yield with_receipt("refused", CheckResult(Bot(hand_in.name, ""), refusal=str(error)))
     with setup.dispatcher(workers, warn) as dispatcher:
         for bot, result in dispatcher.run_calls(checks):
             with uninterrupted():
-                verdict = with_receipt(
-                    _store(bot, setup.builder.snapshots, submissions) if result.passed else "refused", result
-                )
+                outcome = _store(bot, setup.builder.snapshots, submissions) if result.passed else "refused"
+                verdict = with_receipt(outcome, result)
             yield verdict
+
+
+def _write_receipt(submissions: Path, hand_in: HandIn, time: datetime, outcome: Outcome, result: CheckResult) -> None:
+    detail, failing_input = result.refusal or "", b""
+    if result.failed and (failure := result.failed.failure):
+        fault, settings, bots = failure.fault, result.failed.trial.settings, failure.match.bots
+        evidence = (f"{title}: {text}" for title, text in (("Reply", fault.reply), ("Stderr", fault.stderr)) if text)
+        detail = "\n".join([f"{fault.kind}: {fault.detail}", *evidence])
+        names = tuple(bot.name for bot in bots)
+        lines = wire(
+            StoredGame("", failure.match.id, names, names, settings.rules, settings.limits, failure.record), fault.seat
+        )
+        failing_input = b"".join(map(with_unknown_parts, lines) if result.failed.trial.unknown_parts else lines)
+    verdict: Literal["accepted", "refused"] = "accepted" if result.passed else "refused"
+    receipt = Receipt(received=time, hash=result.bot.hash, verdict=verdict, detail=detail, late=hand_in.late)
+    earlier = receipts(submissions / hand_in.name, hand_in.name)
+    # The same files again are no new version, unless they now turn out to have been received earlier.
+    is_earlier = hand_in.received and all(time < each.received for each in earlier if each.hash == receipt.hash)
+    if receipt not in earlier and (outcome != "unchanged" or is_earlier):
+        write_receipt(submissions, hand_in.name, receipt, failing_input)
 
 
 def check_name(name: str) -> None:

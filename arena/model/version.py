@@ -19,3 +19,4 @@ class Version:
     received: datetime | None  # None in results that were stored before times were kept
     verdict: Verdict
     detail: str = ""  # why it was refused, or why it failed
+    late: bool = False  # a course site marked it so

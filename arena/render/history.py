@@ -29,6 +29,7 @@ def history_json(history: Sequence[HistoryEntry]) -> list[dict[str, Any]]:
                 "received": iso_time(version.received),
                 "verdict": version.verdict,
                 "detail": version.detail,
+                "late": version.late,
                 "rating": ratings[0] if ratings else None,
                 "ratings": ratings,
             }

@@ -24,7 +24,9 @@ def verdict_lines(verdict: Verdict) -> Iterator[Text]:
     if verdict.outcome == "refused":
         yield Text.assemble(("REFUSED ", "red"), f"{name}: {escape_controls(headline(verdict.check))}")
     else:
-        yield Text.assemble(("ok      ", "green"), f"{name}: {_PASSED[verdict.outcome]}")
+        yield Text.assemble(
+            ("ok      ", "green"), f"{name}: {_PASSED[verdict.outcome]}", ", marked late" if verdict.late else ""
+        )
         yield from (Text(f"        {warning}", "yellow") for warning in verdict.check.warnings())
 
 
@@ -48,5 +50,13 @@ def verdicts_csv(verdicts: Sequence[Verdict]) -> str:
         check, name = verdict.check, verdict.check.bot.name
         reason = " ".join(check.warnings()) if check.passed else headline(check)
         evidence = fault_text(name, check.fault).plain.strip() if check.fault else check.refusal
-        rows.append({"bot": name, "verdict": verdict.outcome, "reason": reason, "evidence": evidence or ""})
-    return csv_text(["bot", "verdict", "reason", "evidence"], rows)
+        rows.append(
+            {
+                "bot": name,
+                "verdict": verdict.outcome,
+                "reason": reason,
+                "evidence": evidence or "",
+                "late": "yes" if verdict.late else "no",
+            }
+        )
+    return csv_text(["bot", "verdict", "reason", "evidence", "late"], rows)

@@ -23,14 +23,14 @@ class Entrants:
 
     def versions(self, name: str) -> list[Version]:
         """An entrant's versions, oldest first."""
-        query = "SELECT number, bot, received, verdict, detail FROM versions WHERE entrant = ? ORDER BY number"
+        query = "SELECT number, bot, received, verdict, detail, late FROM versions WHERE entrant = ? ORDER BY number"
         found = []
         with rows.decoding(f"a version of {name}"):
-            for number, bot, received, verdict, detail in self._sql.execute(query, (name,)):
+            for number, bot, received, verdict, detail, late in self._sql.execute(query, (name,)):
                 if verdict not in get_args(Verdict):
                     raise ValueError
                 time = datetime.fromisoformat(received) if received else None
-                found.append(Version(rows.bot_of(orjson.loads(bot)), number, time, verdict, str(detail)))
+                found.append(Version(rows.bot_of(orjson.loads(bot)), number, time, verdict, str(detail), bool(late)))
         return found
 
     def save(self, name: str, label: str, versions: Iterable[Version]) -> None:
@@ -41,5 +41,5 @@ class Entrants:
                 rows.to_json(rows.bot_values(version.bot)),
                 version.received and version.received.isoformat(),
             )
-            values = name, version.number, bot, received, version.verdict, version.detail
-            self._sql.execute("INSERT OR REPLACE INTO versions VALUES (?, ?, ?, ?, ?, ?)", values)
+            values = name, version.number, bot, received, version.verdict, version.detail, version.late
+            self._sql.execute("INSERT OR REPLACE INTO versions VALUES (?, ?, ?, ?, ?, ?, ?)", values)

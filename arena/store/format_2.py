@@ -30,7 +30,7 @@ def number_versions(sql: sqlite3.Connection) -> None:
             verdict = "failed" if participant["excluded"] else "accepted" if played else "unchecked"
             bot = to_json([name, digest, participant["bot"].get("run"), participant["bot"].get("build")])
             values = name, seen[name], bot, verdict, participant["excluded"] or ""
-            sql.execute("INSERT INTO versions VALUES (?, ?, ?, NULL, ?, ?)", values)
+            sql.execute("INSERT INTO versions VALUES (?, ?, ?, NULL, ?, ?, 0)", values)
             sql.execute("INSERT OR IGNORE INTO entrants VALUES (?1, ?1)", (name,))
 
         for tournament, field in fields.items():

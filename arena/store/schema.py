@@ -97,6 +97,7 @@ MIGRATIONS: list[tuple[str | Callable[[sqlite3.Connection], None], ...]] = [
             received TEXT,                       -- ISO 8601
             verdict TEXT NOT NULL,
             detail TEXT NOT NULL,
+            late INTEGER NOT NULL,
             PRIMARY KEY (entrant, number)
         )""",
         """CREATE TABLE jury_log (               -- who is disqualified follows from it

@@ -120,6 +120,8 @@ def unstored_versions(path: Path, bot: Bot, stored: list[Version]) -> list[Versi
     known = {(version.received, version.bot.hash) for version in stored}
     new = [receipt for receipt in receipts(path, bot.name) if (receipt.received, receipt.hash) not in known]
     return [
-        Version(replace(bot, hash=receipt.hash), number, receipt.received, receipt.verdict, receipt.detail)
+        Version(
+            replace(bot, hash=receipt.hash), number, receipt.received, receipt.verdict, receipt.detail, receipt.late
+        )
         for number, receipt in enumerate(new, start=len(stored) + 1)
     ]

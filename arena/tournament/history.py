@@ -7,8 +7,10 @@ from typing import NamedTuple
 from arena.bots.history import submitted_names
 from arena.model.bot import Bot
 from arena.model.version import Version
-from arena.store import open_for_reading
+from arena.store import Store, open_for_reading
 from arena.tournament.entrants import EntrantVersions, unstored_versions
+from arena.tournament.file import Contest
+from arena.tournament.file.roster import Person
 from arena.tournament.lookup import contest_of, entrant_named
 from arena.tournament.standings import Standings, VersionRating, standings_of
 
@@ -37,17 +39,34 @@ def history_of(versions: Sequence[Version], leaderboards: Sequence[Standings]) -
 
 
 def read_history(results: Path, typed: str, only: str | None) -> tuple[str, list[HistoryEntry]]:
-    """An entrant's name and history, including what `arena submit` has taken in since the last run."""
+    """An entrant's name and history, including what has been handed in since the last run."""
     contest = contest_of(results)
     with open_for_reading(results, missing_ok=contest is not None) as store:
-        submissions = contest.submissions if contest else None
-        sources = {name: submissions / name for name in submitted_names(submissions)} if submissions else {}
-        name = entrant_named(store, typed, {name: name for name in sources} | (contest.all_labels if contest else {}))
-        if contest and name in contest.bots:
-            versions = EntrantVersions(contest, store, None).versions(name)
-        else:
-            versions = store.entrants.versions(name)
-            versions += unstored_versions(sources[name], Bot(name, ""), versions) if name in sources else []
+        name = entrant_named(store, typed, _labels(store, contest))
+        versions = known_versions(store, contest, name)
         own = {version.bot for version in versions}
         tournaments = [each for each in store.tournaments(only, archived=True) if not own.isdisjoint(each.players)]
         return name, history_of(versions, [standings_of(store, each) for each in tournaments])
+
+
+def known_versions(store: Store, contest: Contest | None, name: str) -> list[Version]:
+    """An entrant's stored versions, and those that the next run will store."""
+    if contest and name in contest.bots:
+        return EntrantVersions(contest, store, None).versions(name)
+    versions = store.entrants.versions(name)
+    if contest and contest.submissions:
+        versions += unstored_versions(contest.submissions / name, Bot(name, ""), versions)
+    return versions
+
+
+def people_of(store: Store, contest: Contest | None) -> list[Person]:
+    """Everyone on the roster. With no roster, each entrant is a person, even one whose bots were all refused."""
+    if contest and contest.roster:
+        return list(contest.roster.people)
+    labels = _labels(store, contest)
+    return [Person(labels[name], bot=name) for name in sorted(labels) if not (contest and name in contest.house)]
+
+
+def _labels(store: Store, contest: Contest | None) -> dict[str, str]:
+    submitted = submitted_names(contest.submissions) if contest and contest.submissions else []
+    return {name: name for name in submitted} | store.entrants.labels() | (contest.all_labels if contest else {})

@@ -11,10 +11,14 @@ from arena.tournament.file.names import match_entrant
 
 
 def entrant_named(store: Store, typed: str, also: Mapping[str, str] | None = None) -> str:
-    """The stored entrant with this name or label, or one of those in `also`. Raises UsageError."""
+    """The stored entrant with this name, label or roster id, or one of those in `also`. Raises UsageError."""
     try:
         return match_entrant(typed, {**(also or {}), **store.entrants.labels()})
     except ValueError as error:
+        contest = contest_of(store.folder)  # the roster is not stored, since results may be handed out
+        if contest and contest.roster:
+            with suppress(ValueError):
+                return contest.roster.bot_of(typed)
         raise UsageError(f"In {store.folder}, {error}") from None
 
 
@@ -30,3 +34,9 @@ def contest_of(results: Path) -> Contest | None:
     with suppress(UsageError):
         return load(tournament_file(results), need_bots=False)
     return None
+
+
+def contest_if_any(results: Path, file: Path | None) -> Contest | None:
+    """The contest in `file`, or else the one beside the results if there is one. Raises UsageError for a mistake."""
+    beside = tournament_file(results)
+    return load(file or beside, need_bots=False) if file or beside.exists() else None

@@ -5,6 +5,7 @@ import shutil
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from arena.bots.commands import command
@@ -16,9 +17,11 @@ from arena.model.settings import Settings
 from arena.paths import example_sources
 from arena.text import escape_controls, join_words, suggestion
 from arena.times import parse_time
+from arena.tournament.file.names import KnownBots
 from arena.tournament.file.paths import absolute, locate, missing
+from arena.tournament.file.roster import Roster, parse_roster
 from arena.tournament.file.schema import MAX_BOTS, BotSection, ListedBot, TournamentFile
-from arena.tournament.file.tournaments import bot_names, settings_of
+from arena.tournament.file.tournaments import settings_of
 from arena.yamlfile import Document, Place, quoted
 from arena.yamlfile.tree import UnreadableError, read_text
 
@@ -37,6 +40,8 @@ class Contest:
     seeds: dict[str, str] = field(repr=False)  # by tournament, where one was typed
     warnings: tuple[str, ...]
     house: frozenset[str]
+    roster: Roster | None
+    roster_file: Path | None
     about: str  # the organiser's page, as Markdown
     about_file: Path | None
     in_local_zone: frozenset[str]  # the tournaments that have a time with no zone
@@ -51,7 +56,9 @@ class Contest:
         """The files and folders that make up the contest, apart from its results and the example bots."""
         bots = (bot.path for bot in self.bots.values() if bot.path not in example_sources().values())
         listed = [path for path in bots if not (self.submissions and path.is_relative_to(self.submissions))]
-        return list(dict.fromkeys(filter(None, [self.file, self.submissions, self.about_file, *listed])))
+        return list(
+            dict.fromkeys(filter(None, [self.file, self.submissions, self.about_file, self.roster_file, *listed]))
+        )
 
     def chosen(self, only: str | None) -> list[Settings]:
         """Return the tournament that `--tournament` names, or all of them."""
@@ -85,7 +92,10 @@ def load(path: Path, need_bots: bool = True) -> Contest:
         for name, path in example_sources().items()
         if name in typed.house and name not in listed
     }
+    own = set(bots)
     submissions = finder.submissions(typed.submissions, bots)
+    roster_file = locate(file.parent, typed.roster) if typed.roster else None
+    roster = finder.roster(roster_file, own, typed.house, bots) if roster_file else None
     if len(bots) > MAX_BOTS:
         place = ("submissions",) if submissions else ("bots",)
         document.mistake(place, f"there are {len(bots):,} bots, over the limit of {MAX_BOTS:,}. Split the contest.")
@@ -97,10 +107,9 @@ def load(path: Path, need_bots: bool = True) -> Contest:
     if complete and (unknown := [name for name in typed.names if name not in bots]):
         message = f"there is no bot named {join_words(map(quoted, unknown), 'or')}. {suggestion(unknown[0], bots)}"
         document.warn(("names",), message)
-    labels = _labels(document, typed.names, list(bots))
-    all_labels = {name: labels.get(name, name) for name in bots}
-    house = bot_names(document, ("house",), typed.house, all_labels, complete)
-    tournaments = settings_of(document, typed, all_labels, complete)
+    labels = _labels(document, typed.names, list(bots), roster.labels if roster else {})
+    known = KnownBots(document, {name: labels.get(name, name) for name in bots}, roster, complete)
+    house, tournaments = known.several(("house",), typed.house), settings_of(document, typed, known)
     about_file = locate(file.parent, typed.about) if typed.about else None
     about = finder.text(("about",), about_file) if about_file else ""
     document.finish()
@@ -115,6 +124,8 @@ def load(path: Path, need_bots: bool = True) -> Contest:
         seeds={tournament.name: tournament.seed for tournament in typed.tournaments if tournament.seed},
         warnings=tuple(document.warnings),
         house=frozenset(house),
+        roster=roster,
+        roster_file=roster_file,
         about=about,
         about_file=about_file,
         in_local_zone=frozenset(
@@ -125,9 +136,9 @@ def load(path: Path, need_bots: bool = True) -> Contest:
     )
 
 
-def _labels(document: Document, typed: dict[str, str], bots: list[str]) -> dict[str, str]:
-    """Return the labels by bot: those under `names`, or else a Moodle folder's student, if that name is unique."""
-    labels = {name: typed.get(name) or student_in(name) or name for name in bots}
+def _labels(document: Document, typed: dict[str, str], bots: list[str], on_roster: dict[str, str]) -> dict[str, str]:
+    """Return the labels by bot: those under `names`, or else the roster's or a Moodle folder's, if it is unique."""
+    labels = {name: typed.get(name) or on_roster.get(name) or student_in(name) or name for name in bots}
     uses = Counter(labels.values())
     if shared := sorted({label for name, label in labels.items() if uses[label] > 1 and name in typed}):
         document.warn(
@@ -204,12 +215,30 @@ class _Finder:
             self.document.mistake(place, f"{path} is not a program. Name the interpreter, such as venv/bin/python.")
         return path
 
-    def text(self, place: Place, path: Path) -> str:
+    def roster(self, path: Path, listed: set[str], house: list[str], bots: dict[str, BotSource]) -> Roster | None:
+        """Return the roster, and take the submissions of anyone who is not on it out of `bots`."""
+        place = ("roster",)
+        text = self.text(place, path, required=os.path.exists(path))
+        if not os.path.exists(path) or not self.document.is_valid(place):
+            return None
+        roster = parse_roster(
+            text, house, lambda line, message: self.document.mistake(place, f"{path.name}:{line}: {message}")
+        )
+        if not self.document.is_valid(place):
+            return None
+        roster, strangers = roster.with_bots(
+            [name for name in bots if name not in house], listed, partial(self.document.warn, place)
+        )
+        for name in strangers:
+            del bots[name]
+        return roster
+
+    def text(self, place: Place, path: Path, required: bool = False) -> str:
         """Return the text of a file that the tournament file names."""
         try:
             return read_text(path)
         except UnreadableError as error:
-            if self.need_bots:
+            if self.need_bots or required:
                 where = f"{path.name}:{error.line}" if error.line else path.name
                 self.document.mistake(place, f"{where}: {error.message}" if os.path.exists(path) else missing(path))
             return ""

@@ -2,17 +2,56 @@
 
 import unicodedata
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
 
 from arena.text import join_words, suggestion
+from arena.tournament.file.roster import Roster
+from arena.yamlfile import Document, Place
 
 
-def match_entrant(typed: str, labels: Mapping[str, str]) -> str:
-    """The entrant with this name or label, in any letter case. Raises ValueError with the cause and the fix."""
+@dataclass(frozen=True, slots=True)
+class KnownBots:
+    """The bots that a tournament file may name. Names are checked only if their list is `complete`."""
+
+    document: Document
+    labels: Mapping[str, str]
+    roster: Roster | None
+    complete: bool
+
+    def several(self, place: Place, typed: list[str]) -> tuple[str, ...]:
+        """Return the bots in a typed list, each of which may be given by its name, its label or a roster id."""
+        found: dict[str, None] = {}
+        for index, text in enumerate(typed):
+            name = text and self.one((*place, index), text)
+            if name in found:
+                self.document.mistake(
+                    (*place, index), f"'{text}' is listed twice. Remove one, or enter it under two names."
+                )
+            elif name and (name in self.labels or not self.complete):  # or else it has handed in nothing yet
+                found[name] = None
+        return tuple(found)
+
+    def one(self, place: Place, text: str, advice: str = "") -> str | None:
+        """Return the entrant that a text names, or report the mistake."""
+        try:
+            return match_entrant(text, self.labels, self.roster) if self.complete else text
+        except ValueError as error:
+            in_brackets = f"there is no bot named '{text}'. Put a list in brackets: [a, b]."
+            self.document.mistake(place, in_brackets if "," in text else f"{error}{advice}")
+            return None
+
+
+def match_entrant(typed: str, labels: Mapping[str, str], roster: Roster | None = None) -> str:
+    """The entrant with this name, label or roster id, in any letter case. Raises ValueError with the fix."""
     text = unicodedata.normalize("NFC", typed.strip())
     if text in labels:
         return text
     found = [name for name in labels if name.casefold() == text.casefold()]
     found = found or [name for name, label in labels.items() if label.casefold() == text.casefold()]
+    if not found and roster:
+        with suppress(ValueError):
+            return roster.bot_of(text)
     if len(found) > 1:
         raise ValueError(f"'{text}' could be {join_words(found, 'or')}. Use one of those names.")
     if not found:

@@ -123,6 +123,8 @@ class TournamentFile(Section):
     """A folder in which each folder, source file or archive is a bot, named after it."""
     names: ByName[Name, Name] = {}
     """Labels for tables and the site, by bot. Changing one replays nothing."""
+    roster: Text | None = None
+    """A CSV of the people who may enter, with the columns name and any of id, email and team."""
     house: ListOf[Name] = []
     """Bots that play and are rated, but take no rank and never qualify. Example bots need no path."""
     about: Text | None = None

@@ -1,6 +1,5 @@
 """Turning the file's tournaments into `Settings`, with the checks that involve several keys."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TypeVar
@@ -10,7 +9,7 @@ from pydantic import BaseModel
 from arena.model.settings import Limits, Qualifiers, Settings
 from arena.text import count, suggestion
 from arena.times import parse_time, with_offset
-from arena.tournament.file.names import match_entrant
+from arena.tournament.file.names import KnownBots
 from arena.tournament.file.schema import Leaders, Tournament, TournamentFile
 from arena.tournament.formats import FORMATS
 from arena.tournament.formats.ladder import DEFAULT_GAMES_PER_BOT, default_match_games
@@ -22,16 +21,14 @@ MIN_SEED = 16  # characters
 _Options = TypeVar("_Options", bound=BaseModel)
 
 
-def settings_of(
-    document: Document, typed: TournamentFile, bots: Mapping[str, str], complete: bool
-) -> tuple[Settings, ...]:
-    """Return each tournament's settings. `bots` has the labels, and names are checked only if it is `complete`."""
+def settings_of(document: Document, typed: TournamentFile, bots: KnownBots) -> tuple[Settings, ...]:
+    """Return each tournament's settings."""
     earlier: dict[str, int | None] = {}  # each earlier tournament's number of bots, if known
     found = []
     for index, tournament in enumerate(typed.tournaments or []):
         if tournament is None:
             continue
-        check = _Check(document, ("tournaments", index), tournament, bots, complete)
+        check = _Check(document, ("tournaments", index), tournament, bots)
         check.options()
         against = check.bot_names("against", tournament.against)
         field: tuple[str, ...] | Qualifiers
@@ -39,7 +36,7 @@ def settings_of(
             field, size = check.leaders(tournament.bots, earlier)
         else:
             field = tuple(name for name in check.participants(tournament.bots) if name not in against)
-            size = len(field) if complete and check.is_valid("bots") else None
+            size = len(field) if bots.complete and check.is_valid("bots") else None
         check.field_size(size)
         rules = _merged(Rules, typed.rules, tournament.rules)
         if rules.rounds and "target" in tournament.rules.model_fields_set:
@@ -75,33 +72,6 @@ def settings_of(
     return tuple(found)
 
 
-def bot_names(
-    document: Document, place: Place, typed: list[str], bots: Mapping[str, str], complete: bool
-) -> tuple[str, ...]:
-    """Return the bots in a typed list, each of which may be given by its name or its label."""
-    found: dict[str, None] = {}
-    for index, text in enumerate(typed):
-        name = text and _bot_name(document, (*place, index), text, bots, complete)
-        if name in found:
-            document.mistake((*place, index), f"'{text}' is listed twice. Remove one, or enter it under two names.")
-        elif name:
-            found[name] = None
-    return tuple(found)
-
-
-def _bot_name(
-    document: Document, place: Place, text: str, bots: Mapping[str, str], complete: bool, advice: str = ""
-) -> str | None:
-    if not complete:
-        return text
-    try:
-        return match_entrant(text, bots)
-    except ValueError as error:
-        in_brackets = f"there is no bot named '{text}'. Put a list in brackets: [a, b]."
-        document.mistake(place, in_brackets if "," in text else f"{error}{advice}")
-        return None
-
-
 def _merged(model: type[_Options], shared: BaseModel, own: BaseModel) -> _Options:
     """Return the top-level rules or limits, overridden key by key with a tournament's own."""
     return model(**shared.model_dump(exclude_unset=True) | own.model_dump(exclude_unset=True))
@@ -114,8 +84,7 @@ class _Check:
     document: Document
     place: Place
     tournament: Tournament
-    bots: Mapping[str, str]
-    complete: bool
+    bots: KnownBots
 
     def is_valid(self, *keys: str) -> bool:
         return all(self.document.is_valid((*self.place, key)) for key in keys)
@@ -146,12 +115,12 @@ class _Check:
     def participants(self, names: list[str] | None) -> tuple[str, ...]:
         if names == []:
             self.mistake("bots", "the list is empty. Name some bots, or remove it to enter them all.")
-        if names is None or (names in (["all"], ["All"], ["ALL"]) and names[0] not in self.bots):
-            return tuple(self.bots)
+        if names is None or (names in (["all"], ["All"], ["ALL"]) and names[0] not in self.bots.labels):
+            return tuple(self.bots.labels)
         return self.bot_names("bots", names)
 
     def bot_names(self, key: str, names: list[str]) -> tuple[str, ...]:
-        return bot_names(self.document, (*self.place, key), names, self.bots, self.complete)
+        return self.bots.several((*self.place, key), names)
 
     def deadlines(self) -> tuple[datetime | None, dict[str, datetime]]:
         """Return the deadline, and the extensions by entrant."""
@@ -161,8 +130,8 @@ class _Check:
             self.mistake("extensions", "there is no deadline to extend. Add 'deadline', or remove these.")
         for name, text in typed.extensions.items():
             place = (*self.place, "extensions", name)
-            advice = " For someone who has handed in nothing yet, make an empty folder among the submissions."
-            entrant = _bot_name(self.document, place, name, self.bots, self.complete, advice)
+            advice = " Someone who has handed in nothing yet must be on the 'roster'."
+            entrant = self.bots.one(place, name, advice)
             if not entrant or not text or not deadline:
                 continue
             if entrant in extensions:

@@ -48,6 +48,8 @@ class Format(ABC):
         self.tournament = tournament
         self.settings = tournament.settings
         self.factory = MatchFactory(tournament.settings, tournament.seed)
+        self._met: Counter[tuple[Bot, ...]] = Counter()
+        self._counted = 0
 
     @abstractmethod
     def extend(self, results: Progress) -> None:
@@ -97,13 +99,18 @@ class Format(ABC):
 
     def _add(self, lineups: Iterable[Lineup], swiss_round: int | None = None, extra: bool = False) -> None:
         field, schedule = self.tournament.bots, self.tournament.schedule
-        meetings = Counter(match.bots for match in schedule)
         for lineup in lineups:
             bots = tuple(field[name] for name in lineup)
-            match = self.factory.match(bots, meetings[bots])
-            schedule.append(ScheduledMatch(match.id, bots, self.settings.games, meetings[bots], swiss_round, extra))
-            meetings[bots] += 1
+            meeting = self._meetings()[bots]
+            match = self.factory.match(bots, meeting)
+            schedule.append(ScheduledMatch(match.id, bots, self.settings.games, meeting, swiss_round, extra))
         self.tournament.planned_matches = max(self.tournament.planned_matches, len(schedule))
+
+    def _meetings(self) -> Counter[tuple[Bot, ...]]:
+        """How many matches each group of bots has in the schedule, which only grows."""
+        self._met.update(match.bots for match in self.tournament.schedule[self._counted :])
+        self._counted = len(self.tournament.schedule)
+        return self._met
 
     def _field_size(self) -> str:
         return f"{len(self.tournament.bots):,} bots at tables of {self.settings.seats}"

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from arena.model.bot import Bot
+from arena.model.tournament import Tournament
 from arena.text import count
 from arena.tournament.formats.base import Format, Progress
 
@@ -29,6 +30,13 @@ class Ladder(Format):
     is_adaptive = is_open_ended = True
     length_key = "games_per_bot"
 
+    def __init__(self, tournament: Tournament) -> None:
+        super().__init__(tournament)
+        # Sums over the start of the schedule, in which every match is finished or stopped.
+        self._settled = 0
+        self._settled_games: Counter[Bot] = Counter()
+        self._settled_extra = 0
+
     def schedule_key(self) -> str:
         return f"{self.factory.salt[:16]}-{self.settings.seats}"
 
@@ -44,7 +52,7 @@ class Ladder(Format):
             from arena.tournament.formats.ladder_pairing import Pairer  # numpy is slow to import
 
             ratings = results.ratings() if extra or any(games[bot] for bot in due) else None
-            pairer = Pairer(self.tournament, able, ratings, seed=int(self.factory.salt, 16))
+            pairer = Pairer(self.tournament, able, self._meetings(), ratings, seed=int(self.factory.salt, 16))
             lineups = pairer.owed_matches({bot: min(owed[bot], step) for bot in due}) if due else pairer.extra(extra)
             self._add(lineups, extra=not due)
         self.tournament.planned_matches = self.count_matches()
@@ -83,17 +91,20 @@ class Ladder(Format):
     def _stop_matches_without(self, able: set[Bot], results: Progress) -> bool:
         """Stop each unfinished match in which a bot can no longer play. Says whether others are still unfinished."""
         schedule, waiting = self.tournament.schedule, False
-        for position, match in enumerate(schedule):
+        for position, match in enumerate(schedule[self._settled :], self._settled):
             if (stored := results.stored(match)) < match.planned_games:
                 if able.issuperset(match.bots):
                     waiting = True
                 elif match.stopped_after is None:
                     schedule[position] = match._replace(stopped_after=stored)
+        if not waiting:
+            self._settled_games, self._settled_extra = self._games_by_version(), self._extra_games()
+            self._settled = len(schedule)
         return waiting
 
     def _games_by_version(self) -> Counter[Bot]:
-        games: Counter[Bot] = Counter()
-        for match in self.tournament.schedule:
+        games = self._settled_games.copy()
+        for match in self.tournament.schedule[self._settled :]:
             for bot in match.bots:
                 games[bot] += match.planned_games
         return games
@@ -106,6 +117,9 @@ class Ladder(Format):
         }
 
     def _extra_matches_left(self) -> int:
-        paid = len(self.tournament.players) * self._games_per_bot * EXTRA_SHARE
-        spent = sum(match.planned_games for match in self.tournament.schedule if match.extra)
-        return max(0, int((paid - spent) // self.settings.games))
+        paid = len({*self._games_by_version(), *self._current()}) * self._games_per_bot * EXTRA_SHARE
+        return max(0, int((paid - self._extra_games()) // self.settings.games))
+
+    def _extra_games(self) -> int:
+        unsettled = self.tournament.schedule[self._settled :]
+        return self._settled_extra + sum(match.planned_games for match in unsettled if match.extra)

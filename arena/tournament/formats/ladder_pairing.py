@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import permutations
 
 import numpy as np
 
@@ -24,13 +25,22 @@ class Pairer:
     is uncertain, and others are close to it. A good opponent has a high need, is near in strength, and is seldom met.
     """
 
-    def __init__(self, tournament: Tournament, bots: Sequence[Bot], ratings: Ratings | None, seed: int) -> None:
+    def __init__(
+        self,
+        tournament: Tournament,
+        bots: Sequence[Bot],
+        meetings: Mapping[tuple[Bot, ...], int],
+        ratings: Ratings | None,
+        seed: int,
+    ) -> None:
         self._bots, self._settings = bots, tournament.settings
         self._rng = np.random.default_rng([seed, len(tournament.schedule)])
         place = {bot: number for number, bot in enumerate(bots)}
         self._met = np.zeros((len(bots), len(bots)))
-        for match in tournament.schedule:
-            self._count_meeting([place[bot] for bot in match.bots if bot in place])
+        lineups = np.array([[place.get(bot, -1) for bot in lineup] for lineup in meetings], int)
+        for first, second in permutations(lineups.T, 2):
+            both = (first >= 0) & (second >= 0)
+            np.add.at(self._met, (first[both], second[both]), np.array(list(meetings.values()))[both])
         self._mu, self._variance = np.full(len(bots), MU), np.full(len(bots), SIGMA**2)
         self._contested: Floats = np.ones(len(bots))
         if ratings:
@@ -85,14 +95,10 @@ class Pairer:
             merit = np.log(weights / (1 + self._met[lineup].mean(axis=0))) - lead**2 / 4 + 1000 * preferred
             merit[lineup] = -np.inf
             lineup.append(int(merit.argmax()))
-        self._count_meeting(lineup)
+        for pair in permutations(lineup, 2):
+            self._met[pair] += 1
         self._variance[lineup] = 1 / (1 / self._variance[lineup] + self._settings.games * _ONE_GAME)
         return lineup
-
-    def _count_meeting(self, lineup: list[int]) -> None:
-        for bot in lineup:
-            for other in lineup:
-                self._met[bot, other] += bot != other
 
     def _names(self, lineup: list[int]) -> Lineup:
         return tuple(sorted(self._bots[bot].name for bot in lineup))

@@ -1,0 +1,119 @@
+"""`arena feedback`: for each entrant, one web page that needs no other file."""
+
+import base64
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from itertools import islice
+from typing import Any, NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+
+from arena.bots.history import failing_input_file
+from arena.model.record import Fault, StoredGame
+from arena.model.tournament import Tournament
+from arena.model.version import Version
+from arena.referee.replay import wire
+from arena.render import wording
+from arena.site import replay_page
+from arena.store import Store
+from arena.text import count, escape_controls
+from arena.times import show_time
+from arena.tournament.file import Contest
+from arena.tournament.history import known_versions, people_of
+from arena.tournament.standings import Standings, standings_of
+
+_LOST_GAMES = 3
+_MOST_MOVES = 5000  # a longer game would make the page too large to send by mail
+
+
+class FaultExample(NamedTuple):
+    """The first of an entrant's faults of one kind, with all that the bot was sent in that game."""
+
+    fault: Fault
+    times: int
+    game: str
+    sent: bytes
+
+
+def feedback_pages(store: Store, contest: Contest | None, only: str | None) -> Iterator[tuple[str, str]]:
+    """The file name and the text of each entrant's page. A page holds no other entrant's output, and no seed."""
+    leaderboards = [standings_of(store, each) for each in store.tournaments(only)]
+    for name, label in {person.bot: person.team or person.name for person in people_of(store, contest)}.items():
+        versions = known_versions(store, contest, name)
+        own = [each for each in leaderboards if name in each.labels]
+        lost = (replay for standings in reversed(own) for replay in _lost_games(store, standings, name))
+        yield (
+            name.replace("/", "-") + ".html",
+            _template().render(
+                label=label,
+                versions=[(version, _failing_input(contest, version)) for version in reversed(versions)],
+                tournaments=[_results(store, standings, name) for standings in own],
+                lost=list(islice(lost, _LOST_GAMES)),
+            ),
+        )
+
+
+def _failing_input(contest: Contest | None, version: Version) -> bytes:
+    if not contest or not contest.submissions or version.verdict != "refused":
+        return b""
+    file = failing_input_file(contest.submissions, version.bot.name, version.bot.hash)
+    return file.read_bytes() if file.is_file() else b""
+
+
+def _results(store: Store, standings: Standings, name: str) -> dict[str, Any]:
+    tournament = standings.tournament
+    row = next((row for row in standings.rows if row.bot == name), None)
+    examples = []
+    for total in row.faults if row else ():
+        game = store.games.find(total.game)
+        fault = next(fault for fault in game.record.faults if (fault.seat, fault.kind) == (total.seat, total.kind))
+        examples.append(FaultExample(fault, total.count, game.id, b"".join(wire(game, fault.seat))))
+    excluded = next((each.excluded for each in standings.excluded if each.bot.name == name), None)
+    out = f"Disqualified: {tournament.disqualified[name]}" if name in tournament.disqualified else excluded
+    return {"standings": standings, "row": row, "faults": examples, "out": out}
+
+
+def _lost_games(store: Store, standings: Standings, name: str) -> Iterator[tuple[StoredGame, str]]:
+    """One game that the bot lost on the cards from each of its matches, with its page."""
+    tournament = standings.tournament
+    if _deals_are_still_in_use(tournament):
+        return
+    for match in reversed(tournament.schedule):
+        if tournament.bots.get(name) in match.bots:
+            for _, game in store.games.scheduled(replace(tournament, schedule=[match])):
+                record = game.record
+                if (
+                    not record.faults
+                    and not record.stats[game.bots.index(name)].won
+                    and len(record.moves) < _MOST_MOVES
+                ):
+                    yield game, replay_page(game, standings.labels)
+                    break
+
+
+def _deals_are_still_in_use(tournament: Tournament) -> bool:
+    """A gauntlet deals the same cards to the next version, or to an entrant with an extension."""
+    is_over = tournament.closed or (tournament.frozen and not tournament.frozen.open_extensions)
+    return tournament.settings.shares_deals and not is_over
+
+
+def _download(data: bytes | str) -> str:
+    return (
+        "data:application/octet-stream;base64,"
+        + base64.b64encode(data if isinstance(data, bytes) else data.encode()).decode()
+    )
+
+
+@cache
+def _template() -> Template:
+    environment = Environment(
+        loader=PackageLoader("arena.course", ""),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=lambda value: escape_controls(value) if isinstance(value, str) else value,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals |= {"wording": wording, "count": count, "show_time": show_time, "download": _download}
+    return environment.get_template("feedback.html")
