@@ -112,7 +112,8 @@ def parse_roster(text: str, taken: Collection[str], mistake: Mistake) -> Roster:
     for line, row in _rows(text, mistake):
         name = row["name"] if row["last"] in row["name"] else ""
         name = name or " ".join(filter(None, [row["first"] or row["name"], row["last"]]))
-        person = Person(name or row["id"] or row["email"], row["id"], row["email"], row["team"], row["github"])
+        student_id = re.sub(r"^(\d+)\.0$", r"\1", row["id"])  # as a column of numbers with gaps is often saved
+        person = Person(name or row["id"] or row["email"], student_id, row["email"], row["team"], row["github"])
         if not person.name:
             mistake(line, "this row has no name, id or email. Fill one in, or remove the row.")
         if re.fullmatch(r"\d[.,]\d+E\+\d+", person.id, re.IGNORECASE):
@@ -136,7 +137,7 @@ def _with_default_bots(people: Sequence[Person], taken: set[str]) -> Iterator[Pe
     uses = Counter(_letters(person.name) for person in people if not person.team)
     bots: dict[str | Person, str] = {}
     for person in people:
-        if (entrant := _folded(person.team) or person) not in bots:
+        if (entrant := _letters(person.team) or person.team or person) not in bots:
             is_shared = not person.team and uses[_letters(person.name)] > 1
             name = f"{person.name} ({person.id or person.email})" if is_shared else person.team or person.name
             bots[entrant] = unused(clip(name.replace("/", "-").strip(".~# "), MAX_NAME) or "unnamed", taken)
@@ -155,13 +156,15 @@ def _rows(text: str, mistake: Mistake) -> Iterator[tuple[int, dict[str, str]]]:
                 rows.append((reader.line_num, row))
         except csv.Error:
             rows.append((rows[-1][0] + 1 if rows else 1, [_BAD_QUOTE]))
-        readings[delimiter] = [(line, row) for line, row in rows if any(map(str.strip, row))]
+        readings[delimiter] = [(line, row) for line, row in rows if _has_content(row)]
     headers = [(_places(row), rows, at) for rows in readings.values() for at, (_, row) in enumerate(rows[:_TITLE_ROWS])]
     places, rows, at = max(headers, key=lambda header: len(header[0]), default=({}, [], 0))
     if not places.keys() & {"name", "first", "last"}:
         mistake(rows[0][0] if rows else 1, "no column is headed 'name'. Start with a row such as: name,id,email,team")
         return
     header = rows[at][1]
+    if not rows[at + 1 :]:
+        mistake(rows[at][0], "there is nobody under the header. Add a row for each person.")
     for line, row in rows[at + 1 :]:
         cells = {column: row[places[column]] if places.get(column, len(row)) < len(row) else "" for column in _COLUMNS}
         cells = {column: one_line(unicodedata.normalize("NFC", cell)) for column, cell in cells.items()}
@@ -171,6 +174,10 @@ def _rows(text: str, mistake: Mistake) -> Iterator[tuple[int, dict[str, str]]]:
             mistake(line, "this row has more cells than the header. Put a name that holds a comma in double quotes.")
         elif row != header and _letters(cells["name"]) not in _NOT_PEOPLE:
             yield line, cells
+
+
+def _has_content(row: Sequence[str]) -> bool:
+    return any(map(_letters, row))
 
 
 def _places(header: Sequence[str]) -> dict[str, int]:

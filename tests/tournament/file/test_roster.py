@@ -35,6 +35,7 @@ def test_each_person_has_an_entrant(read):
     "saved",
     [
         CLEAN.encode("utf-8-sig"),
+        "```csv\n" + CLEAN.replace("1004", "1004.0") + "```\n",
         CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
         "sep=;\n" + CLEAN.replace(",", ";"),
         CLEAN.replace("name,id,email,team", " Name , Student ID,E-mail,TEAM"),
@@ -44,8 +45,7 @@ def test_each_person_has_an_entrant(read):
         CLEAN.replace("ë", "e\u0308").replace("\nAda", "\n    Points Possible,,,\nAda"),
     ],
     ids=[
-        "BOM",
-        "Excel's Unicode text",
+"BOM", "pasted",         "Excel's Unicode text",
         "semicolons",
         "other headers",
         "title and empty rows",
@@ -67,6 +67,7 @@ def test_a_roster_as_it_is_really_saved_reads_like_a_clean_one(read, saved):
         (CLEAN + "Lee, Sam,1,sam@example.org,Foxes\n", "class.csv:7: this row has more cells"),
         (CLEAN + '"Sam,1,,\nTom,2,,\n', "class.csv:7: a quote is not closed"),
         (CLEAN + "Sam,1.23E+11,,\n", "class.csv:7: a spreadsheet has rounded"),
+        (CLEAN.partition("\n")[0], "class.csv:1: there is nobody"),
         (CLEAN.partition("\n")[2], "class.csv:1: no column is headed 'name'"),
         (CLEAN.encode("cp1252"), "class.csv:3: .*save it as UTF-8"),
     ],
