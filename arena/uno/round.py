@@ -161,7 +161,8 @@ class Round:
     def _open(self) -> None:
         for inbox, hand in zip(self.inboxes, self.hands, strict=True):
             inbox.append(event("round_start", round=self.number, dealer=self.dealer, hand=hand, top=self.top))
-        first, action = self._after(self.dealer), _ACTION[self.top]
+        first = self._after(self.dealer)
+        action = _ACTION[self.top] if self.rules.opening_action else None
         if self.top == WILD:
             self.seat, self.phase, self.legal = first, "color", _ANY_COLOR
         elif action == REVERSE:

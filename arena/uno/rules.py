@@ -31,3 +31,5 @@ class Rules(BaseModel):
     """Cards for being caught without a UNO call. With 0, nobody is asked to catch."""
     max_turns: int = Field(default=1000, ge=1, le=100_000)
     """Turns before a round is stalled."""
+    opening_action: bool = True
+    """A Skip, Reverse or Draw Two that is turned up takes effect. If false, the seat after the dealer always starts."""

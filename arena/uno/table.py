@@ -17,6 +17,7 @@ class Table:
         self.direction = 1
         self.bluff: bool | None = False  # whether the top card was a bluff; None if the viewer cannot know
         self._bluffs_exist = rules.wild_draw_four == "challenge"
+        self._opening_action = rules.opening_action
         self._own_seat = 0
 
     def apply(self, event: Event) -> None:
@@ -29,6 +30,8 @@ class Table:
                 self.hands, self.counts = {seat: list(hand) for seat, hand in dealt}, [HAND_SIZE] * len(self.counts)
                 self.round, self.direction, self.pile = event["round"], 1, len(DECK) - sum(self.counts) - 1
                 self._put_on_top(event["top"], "")
+                if not self._opening_action:
+                    self.direction, self.pending = 1, 0
             case "play":
                 self._put_on_top(event["card"], event.get("color", ""))
                 self.counts[event["seat"]] -= 1

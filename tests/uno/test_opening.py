@@ -4,7 +4,9 @@ from collections import Counter
 
 import pytest
 
+from arena.uno import Rules
 from arena.uno.cards import DECK, points
+from arena.uno.table import Table
 from tests.uno.table import ScriptedGame, Stacked, deck, opening
 
 
@@ -53,8 +55,22 @@ def test_an_action_card_turned_up(seats, top, story, starter, direction):
     assert (table.turn["direction"], table.turn["pending"]) == (direction, 0)
 
 
-def test_on_a_wild_the_first_seat_names_the_colour_and_starts():
-    table = opening("R1 G2", "G1", top="W")
+@pytest.mark.parametrize("seats", [2, 4])
+@pytest.mark.parametrize("top", ["RS", "RR", "R+2"])
+def test_without_opening_action_the_card_turned_up_has_no_effect(seats, top):
+    table = opening(*[f"R1 G{top[1:]}"] * seats, top=top, stacking=True, opening_action=False)
+    assert table.story[2:] == []
+    assert (table.asked, table.legal) == ((0, "play"), ["R1", f"G{top[1:]}", "draw"])
+    assert (table.turn["direction"], table.turn["pending"], table.turn["counts"]) == (1, 0, [7] * seats)
+    rebuilt = Table(seats, Rules(opening_action=False))
+    for event in table.turn["events"]:
+        rebuilt.apply(event)
+    assert (rebuilt.direction, rebuilt.pending) == (1, 0)
+
+
+@pytest.mark.parametrize("opening_action", [True, False])
+def test_on_a_wild_the_first_seat_names_the_colour_and_starts(opening_action):
+    table = opening("R1 G2", "G1", top="W", opening_action=opening_action)
     assert table.asked == (0, "color")
     assert table.turn["color"] is None
     assert table.turn["legal"] == [{"action": "color", "color": color} for color in "RYGB"]
