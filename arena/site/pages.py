@@ -24,9 +24,9 @@ from arena.text import count, escape_controls, join_words, one_line
 # Each file that the pages load, and the files in static/ that it is joined from.
 _ASSETS = {
     "site.css": ("base.css", "standings.css"),
-    "site.js": ("theme.js", "tables.js"),
-    "replay.css": ("base.css", "replay.css"),
-    "replay.js": ("theme.js", "cards.js", "commentary.js", "felt.js", "chart.js", "player.js"),
+    "site.js": ("theme.js", "standings.js"),
+    "replay.css": ("base.css", "table.css", "replay.css"),
+    "replay.js": ("theme.js", "cards.js", "commentary.js", "table.js", "chart.js", "viewer.js"),
 }
 
 

@@ -207,5 +207,5 @@ def test_pausing_stops_the_game(page, watch):
 def test_a_game_that_was_never_dealt_can_be_shown(page, watch):
     watch(2, absent=(0,))
     page.keyboard.press("End")
-    expect(page.locator("#caption")).to_have_text("Team <b>Owl</b> wins with 0 points")
+    expect(page.locator("#caption")).to_have_text("Team <b>Owl</b> wins by forfeit")
     assert by_seat(page, ".state", 2) == ["Rank 2 · forfeited", "Rank 1"]

@@ -13,6 +13,9 @@ const SIGNS = {
 };
 const BACK = "back";
 
+const byId = (id) => document.getElementById(id);
+const plural = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+
 function element(tag, className, ...children) {
   const node = Object.assign(document.createElement(tag), { className });
   node.append(...children);

@@ -2,24 +2,22 @@
 
 const DRAW_REASONS = { turn: "", penalty: " as a penalty", challenge: " after the challenge", uno: " for not calling UNO" };
 
-const plural = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
-
 // A frame as one seat saw it. A `viewer` of null sees everything.
 function seenBy(frame, viewer) {
   return viewer === null || viewer === frame.seat ? { ...frame, ...frame.secret } : frame;
 }
 
-// What deserves a shout. A `moment` is worth jumping to.
+// The words to show on the table for an event, if any. The viewer's Next moment goes to those that are `notable`.
 function calloutOf(seen) {
-  if (seen.bluff) return { words: "Bluff!", moment: true };
+  if (seen.bluff) return { words: "Bluff!", notable: true };
   if (seen.uno) return { words: "UNO!" };
   switch (seen.event) {
     case "challenge":
-      return { words: seen.guilty ? "Challenge: bluff caught!" : "Challenge: it was honest", moment: true };
+      return { words: seen.guilty ? "Challenge: bluff caught!" : "Challenge: it was honest", notable: true };
     case "catch":
-      return { words: "Caught: no UNO call!", moment: true };
+      return { words: "Caught: no UNO call!", notable: true };
     case "forfeit":
-      return { words: "Forfeit", moment: true };
+      return { words: "Forfeit", notable: true };
     case "round_end":
       return { words: `${seen.stalled ? "Stalled" : "Out"} for ${plural(seen.points, "point")}` };
     case "game_end":
@@ -28,8 +26,8 @@ function calloutOf(seen) {
   return null;
 }
 
-// A sentence, as text and nodes.
-function sentenceOf(seen, names) {
+// An event as a sentence, in text and nodes. `forfeited` has the seats that have forfeited so far.
+function sentenceOf(seen, names, forfeited = []) {
   const who = (seat) => element("bdi", "who", names[seat]);
   const card = (name) => suitChip(name[0], cardName(name));
   const cards = (list) => list.flatMap((name) => [" ", card(name)]);
@@ -63,7 +61,11 @@ function sentenceOf(seen, names) {
     case "game_end": {
       const winners = [...names.keys()].filter((seat) => seen.ranks[seat] === 1);
       const list = winners.flatMap((seat, at) => [at ? " and " : "", who(seat)]);
-      return [...list, winners.length > 1 ? " finish level" : ` wins with ${plural(seen.scores[winners[0]], "point")}`];
+      if (forfeited.length === names.length) return ["Every seat has forfeited, so nobody wins"];
+      if (winners.length > 1) return [...list, " tie for first place"];
+      const score = seen.scores[winners[0]];
+      const byForfeit = forfeited.length === names.length - 1 || forfeited.some((seat) => seen.scores[seat] >= score);
+      return [...list, byForfeit ? " wins by forfeit" : ` wins with ${plural(score, "point")}`];
     }
   }
   return [actor, { pass: " passes", skip: " is skipped", forfeit: " forfeits" }[seen.event]];

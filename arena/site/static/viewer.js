@@ -1,0 +1,220 @@
+// The replay viewer: moving through the recorded frames by the controls, the keys and the address. It knows no rules.
+
+const FRAME_MS = 750;
+const FRAME_LENGTHS = { pass: 0.45, skip: 0.7, round_start: 2, round_end: 3.5 }; // in multiples of FRAME_MS
+const ADDRESS_MS = 350; // Safari refuses more than 100 changes of address in 30 seconds
+const LOG_LINES = 40;
+
+const cardsIn = (hand) => (hand ? hand.split(" ") : []);
+
+// The table after each frame. A frame holds only what changed.
+function tablesOf({ frames, names }) {
+  let table = { round: 0, pile: 0, color: "W", direction: 1, scores: names.map(() => 0), hands: {} };
+  return frames.map((frame) => {
+    table = { ...table, ...frame.table, hands: { ...table.hands, ...frame.table?.hands } };
+    return table;
+  });
+}
+
+// What TableView draws for one frame, with the cards that `viewer` could not see face down.
+function stateOf(seen, table, viewer) {
+  const seats = [...table.scores.keys()];
+  const hands = seats.map((seat) => {
+    const cards = cardsIn(table.hands[seat]);
+    const visible = viewer === null || viewer === seat ? cards : cardsIn(seen.shown?.[seat]);
+    return cards.map((_, at) => visible[at] ?? BACK);
+  });
+  const acting = seats.filter((seat) => seat === (seen.seat ?? seen.winner) || seen.ranks?.[seat] === 1);
+  return { ...table, hands, viewer, acting, ranks: seen.ranks, callout: calloutOf(seen) };
+}
+
+class ReplayViewer {
+  constructor(recording) {
+    const { frames, names, fullNames, goal } = recording;
+    Object.assign(this, { frames, names, tables: tablesOf(recording), at: 0, viewer: null, timer: null });
+    this.last = frames.length - 1;
+    this.starts = this.where((frame) => frame.event === "round_start");
+    this.ends = this.where((frame) => frame.event === "round_end");
+    this.table = new TableView(byId("table"), names, fullNames);
+    const history = [0, ...this.ends].map((at) => this.tables[at].scores);
+    this.chart = new ScoreChart(history, goal, (round) => this.jump(this.starts[Math.max(round, 1) - 1] ?? this.last));
+    byId("scrub").max = this.last;
+    byId("round").append(...this.starts.map((at, index) => new Option(`${index + 1} of ${this.starts.length}`, at)));
+    // The address of a file on one person's disk is of no use to another.
+    byId("share").hidden = location.protocol === "file:";
+    this.listen();
+    this.followAddress();
+  }
+
+  where(test) {
+    return [...this.frames.keys()].filter((at) => test(this.frames[at]));
+  }
+
+  seen(at = this.at) {
+    return seenBy(this.frames[at], this.viewer);
+  }
+
+  listen() {
+    const next = (stops) => this.jump(stops.find((at) => at > this.at) ?? this.last);
+    const buttons = {
+      play: () => (this.timer ? this.jump(this.at) : this.play()),
+      back: () => this.jump(this.at - 1),
+      forward: () => this.jump(this.at + 1),
+      earlier: () => this.jump(this.starts.findLast((at) => at < this.at) ?? 0),
+      later: () => next(this.starts),
+      moment: () => next(this.moments),
+      share: () => this.share(),
+      "whole-round": () => this.showLog(Infinity),
+    };
+    for (const [id, action] of Object.entries(buttons)) byId(id).addEventListener("click", action);
+    byId("scrub").addEventListener("input", ({ target }) => this.jump(Number(target.value)));
+    byId("round").addEventListener("change", ({ target }) => this.jump(Number(target.value)));
+    byId("view").addEventListener("change", ({ target }) => {
+      this.watchAs(target.value);
+      this.show(this.at);
+      this.writeAddress();
+    });
+    addEventListener("hashchange", () => this.followAddress());
+    // The skip link would put its own target in the address, in place of the move.
+    document.querySelector(".skip").addEventListener("click", (event) => {
+      event.preventDefault();
+      byId("main").focus();
+    });
+    this.listenToKeys({
+      " ": buttons.play,
+      ArrowLeft: buttons.back,
+      ArrowRight: buttons.forward,
+      PageUp: buttons.earlier,
+      PageDown: buttons.later,
+      n: buttons.moment,
+      N: buttons.moment,
+      Home: () => this.jump(0),
+      End: () => this.jump(this.last),
+    });
+  }
+
+  // The keys of the legend do the same wherever the focus is, so buttons are pressed with Enter and menus are changed
+  // with Up and Down. Only what has no other key keeps its own: an open menu, and a table that scrolls sideways.
+  listenToKeys(actions) {
+    const isOurs = ({ key, target, altKey, ctrlKey, metaKey }) => {
+      const scrollsSideways = target.matches(".scrolls") && key.startsWith("Arrow");
+      return key in actions && !(altKey || ctrlKey || metaKey || scrollsSideways || target.matches("option"));
+    };
+    addEventListener("keydown", (event) => {
+      if (!isOurs(event)) return;
+      event.preventDefault();
+      // Firefox lets a menu act on a key even when that is prevented, unless the menu has lost the focus.
+      if (event.target.matches("select")) byId("main").focus({ preventScroll: true });
+      actions[event.key]();
+    });
+    // A button is pressed when Space comes up.
+    addEventListener("keyup", (event) => isOurs(event) && event.preventDefault());
+  }
+
+  watchAs(choice) {
+    this.viewer = choice === "" ? null : Number(choice);
+    byId("view").value = choice;
+    for (const node of document.querySelectorAll("[data-known-to]")) {
+      node.hidden = this.viewer !== null && node.dataset.knownTo !== choice;
+    }
+    this.moments = this.where((frame) => calloutOf(seenBy(frame, this.viewer))?.notable);
+    const mark = (kind) => (at) => {
+      const node = element("i", kind);
+      node.style.left = `${(100 * at) / this.last}%`;
+      return node;
+    };
+    byId("marks").replaceChildren(...this.starts.map(mark("round")), ...this.moments.map(mark("notable")));
+  }
+
+  followAddress() {
+    const wanted = new URLSearchParams(location.hash.slice(1));
+    clearTimeout(this.addressTimer);
+    this.addressTimer = null;
+    this.watchAs(Object.keys(this.names).includes(wanted.get("seat")) ? wanted.get("seat") : "");
+    this.pause();
+    const move = Number.parseInt(wanted.get("move"), 10);
+    this.show(Number.isNaN(move) ? (this.starts[0] ?? 0) : move);
+    if (location.hash) history.replaceState(null, "", this.address()); // it may have named a move or seat that is not there
+  }
+
+  address() {
+    return new URL(`#move=${this.at}${this.viewer === null ? "" : `&seat=${this.viewer}`}`, location.href).href;
+  }
+
+  // Writes the address at once, or as soon as the browser's limit allows.
+  writeAddress() {
+    if (this.addressTimer || location.href === this.address()) return;
+    history.replaceState(null, "", this.address());
+    this.addressTimer = setTimeout(() => {
+      this.addressTimer = null;
+      this.writeAddress();
+    }, ADDRESS_MS);
+  }
+
+  async share() {
+    this.jump(this.at);
+    try {
+      await navigator.clipboard.writeText(this.address());
+      byId("share").textContent = "Copied";
+    } catch {
+      prompt("A link to this move:", this.address());
+    }
+  }
+
+  play() {
+    byId("play").textContent = "Pause";
+    byId("caption").ariaLive = "off";
+    this.show(this.at === this.last ? 0 : this.at + 1);
+    this.writeAddress();
+    if (this.at === this.last) return this.pause();
+    const length = FRAME_LENGTHS[this.seen().event] ?? (calloutOf(this.seen()) ? 2.2 : 1);
+    this.timer = setTimeout(() => this.play(), (FRAME_MS * length) / byId("speed").value);
+  }
+
+  pause() {
+    clearTimeout(this.timer);
+    this.timer = null;
+    byId("play").textContent = "Play";
+    byId("caption").ariaLive = "polite";
+  }
+
+  jump(at) {
+    this.pause();
+    this.show(at);
+    this.writeAddress();
+  }
+
+  show(wanted) {
+    const at = Math.max(0, Math.min(this.last, wanted));
+    const [stepped, seen, table] = [at === this.at + 1, this.seen(at), this.tables[at]];
+    this.at = at;
+    this.table.draw(stateOf(seen, table, this.viewer));
+    if (stepped) this.table.animate(seen, 280 / Math.max(1, byId("speed").value));
+    this.chart.show(this.ends.findLastIndex((end) => end <= at) + 1);
+
+    byId("caption").replaceChildren(...sentenceOf(seen, this.names, table.forfeited));
+    byId("position").textContent = `Move ${at.toLocaleString("en")} of ${this.last.toLocaleString("en")}`;
+    byId("scrub").value = at;
+    byId("round").value = this.roundStart();
+    byId("share").textContent = "Copy link";
+    this.showLog(LOG_LINES);
+  }
+
+  roundStart() {
+    return this.starts[this.tables[this.at].round - 1] ?? 0;
+  }
+
+  // Lists the latest `most` moves of the round, and offers the rest.
+  showLog(most) {
+    const moves = this.at - this.roundStart() + 1;
+    const lines = Array.from({ length: Math.min(most, moves) }, (_, ago) => {
+      const [seen, table] = [this.seen(this.at - ago), this.tables[this.at - ago]];
+      return element("li", calloutOf(seen)?.notable ? "notable" : "", ...sentenceOf(seen, this.names, table.forfeited));
+    });
+    byId("log").replaceChildren(...lines);
+    const earlier = moves - lines.length;
+    Object.assign(byId("whole-round"), { hidden: !earlier, textContent: `Show ${plural(earlier, "earlier move")}` });
+  }
+}
+
+addEventListener("DOMContentLoaded", () => new ReplayViewer(JSON.parse(byId("recording").textContent)));
