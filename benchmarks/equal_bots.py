@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 from arena.model.settings import Settings
-from arena.practice.compare import Comparison
+from arena.practice.compare import Comparison, comparison_store
 from arena.practice.setup import PracticeSetup
 from arena.rating.model import Z95
 from arena.uno import Rules
@@ -25,9 +25,9 @@ def verdicts():
     bench = PracticeSetup(None, sandboxed=True)
     new, old = bench.bots([str(BOTS / "dice")] * 2)
     settings = Settings(name="compare", games=20_000, rules=Rules(rounds=1))
-    with bench.dispatcher(None, print) as dispatcher:
+    with bench.dispatcher(None, print) as dispatcher, comparison_store(None, "equal bots") as store:
         for number in range(COMPARISONS):
-            comparison = Comparison(new, old, (), settings, f"seed {number}", edge=0.05, alpha=0.05)
+            comparison = Comparison(new, old, (), settings, f"seed {number}", 0.05, 0.05, store, "full")
             comparison.play(dispatcher, lambda *_: None)
             yield comparison.verdict
 

@@ -50,6 +50,8 @@ def assert_holds(now, then):
 
 def assert_prints_the_same(contest, release):
     for name, arguments in json.loads((release / "commands.json").read_text()).items():
+        # The first release tested raw results. With luck taken out, the same games give another estimate.
+        arguments += ["--no-luck"] if arguments[0] == "compare" else []
         expected = (release / "expected" / name).read_text()
         assert_holds(parsed(name, contest.arena(*arguments).stdout), parsed(name, expected))
 

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from arena import __version__
-from arena.cli import authoring, course, jury, matchups, publishing, reading, running, storage
+from arena.cli import authoring, comparing, course, jury, matchups, publishing, reading, running, storage
 from arena.errors import ArenaError
 from arena.text import escape_controls
 
@@ -26,7 +26,7 @@ app = typer.Typer(
 )
 for _command in (
     *(authoring.init, running.run, reading.leaderboard, reading.games, publishing.publish, reading.replay),
-    *(authoring.new, authoring.check, matchups.watch, matchups.compare, authoring.submit, matchups.play),
+    *(authoring.new, authoring.check, matchups.watch, comparing.compare, authoring.submit, matchups.play),
     *(authoring.doctor, reading.history, jury.freeze, jury.disqualify, jury.rejudge, reading.verify, jury.reveal),
     *(course.grades, course.feedback, storage.export, storage.backup, storage.prune),
 ):

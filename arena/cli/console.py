@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections.abc import Callable
 from datetime import timedelta
 from typing import Self
 
@@ -39,7 +40,8 @@ class TerminalReporter:
     def warn(self, sentence: str) -> None:
         self._console.print(Text.assemble(("Warning: ", "bold yellow"), escape_controls(sentence)), soft_wrap=True)
 
-    def progress(self, played: int, total: int) -> None:
+    def progress(self, played: int, total: int, note: Callable[[], str] | None = None) -> None:
+        """Show how far the games have got. `note` is asked for more text only when a line is due."""
         now, live = time.monotonic(), self._console.is_terminal
         self.played = played
         if self._started is None:
@@ -51,6 +53,8 @@ class TerminalReporter:
         if played and now > self._started:
             rate = played / (now - self._started)
             line += f", {rate:,.1f} games/s, {self._at_most}{timedelta(seconds=round((total - played) / rate))} left"
+        if note and played:
+            line += f", {note()}"
         if not live:
             self.say(line)
             return
@@ -69,9 +73,13 @@ class TerminalReporter:
         seconds = time.monotonic() - (self._started or 0)
         return f"in {seconds:,.1f} s ({played / seconds:,.1f} games/s)"
 
+    def end_progress(self) -> None:
+        """Take the progress bar away."""
+        if self._bar:
+            self._bar.stop()
+
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._bar:
-            self._bar.stop()
+        self.end_progress()

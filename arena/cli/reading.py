@@ -31,16 +31,21 @@ def leaderboard(
     details: Annotated[
         bool, typer.Option("--details", help="Add each bot's figures and head-to-head records.")
     ] = False,
+    luck: Annotated[
+        bool, typer.Option("--luck", help="Add the details, and work out every game's luck however long it takes.")
+    ] = False,
 ) -> None:
     """Print the standings, also while a run is going."""
     from arena.cli.console import output
     from arena.render import exports
     from arena.render.terminal import print_leaderboards
     from arena.store import open_for_reading
-    from arena.tournament.standings import standings_of
+    from arena.tournament.standings import standings_of, with_luck
 
     with open_for_reading(results) as store:
         leaderboards = [standings_of(store, each) for each in store.tournaments(tournament)]
+        if details := details or luck:
+            leaderboards = with_luck(store, leaderboards, work_out_all=luck)
     if form == Form.JSON:
         sys.stdout.write(exports.as_json(leaderboards))
     elif form == Form.CSV:
@@ -70,6 +75,7 @@ def games(
     lost: Annotated[bool, typer.Option("--lost", help="Only the games that --bot did not win.")] = False,
     superseded: Annotated[bool, typer.Option("--all", help="Add the games that no longer count.")] = False,
     times: Annotated[bool, typer.Option("--times", help="Add when each game was played.")] = False,
+    luck: Annotated[bool, typer.Option("--luck", help="Add how much each seat owed to the cards.")] = False,
     form: Annotated[ListForm, _FORMAT] = ListForm.JSON,
 ) -> None:
     """Print one line for each game, in schedule order."""
@@ -96,7 +102,7 @@ def games(
                     print(
                         escape_controls(f"{bot} is excluded from {each.name}. {participant.excluded}"), file=sys.stderr
                     )
-        lines = list_games(store, tournaments, GameFilter(bot, faults, lost, superseded, times))
+        lines = list_games(store, tournaments, GameFilter(bot, faults, lost, superseded, times, luck))
         for line in (
             games_table(lines)
             if form == ListForm.TABLE

@@ -87,6 +87,8 @@ class PracticeSetup:
         with pin_to_a_core(), Sandbox(policy) as sandbox:
             yield BotExecutor(sandbox, self.builder)
 
-    def dispatcher(self, workers: int | None, warn: Callable[[str], object]) -> Dispatcher:
+    def dispatcher(
+        self, workers: int | None, warn: Callable[[str], object], policy: Policy | None = None
+    ) -> Dispatcher:
         """A dispatcher over a pool of local workers."""
-        return Dispatcher(LocalPool(workers or usable_cores(), self.policy(), self.folder), warn)
+        return Dispatcher(LocalPool(workers or usable_cores(), policy or self.policy(), self.folder), warn)

@@ -7,6 +7,8 @@ from numpy.typing import ArrayLike
 
 from arena.rating.model import Z95
 
+_FEWEST_DEALS = 4
+
 
 def share_interval(successes: ArrayLike, deals: ArrayLike) -> tuple[float, float]:
     """A 95% interval for the mean of `successes`, which holds 0 to 1 for each game, where games share `deals`.
@@ -30,3 +32,15 @@ def share_interval(successes: ArrayLike, deals: ArrayLike) -> tuple[float, float
     centre, half = share + added / 2, math.sqrt(added * (share * (1 - share) + added / 4))
     low, high = (centre - half) / (1 + added), (centre + half) / (1 + added)
     return (low if share > 0 else 0.0), (high if share < 1 else 1.0)
+
+
+def mean_interval(values: ArrayLike, deals: ArrayLike) -> tuple[float, float]:
+    """A 95% interval for the mean of any `values`, where games share `deals`. It is Student's, clustered by deal."""
+    values = np.asarray(values, np.float64)
+    _, deal_of, sizes = np.unique(deals, return_inverse=True, return_counts=True)
+    if (freedom := len(sizes) - 1) < _FEWEST_DEALS:
+        return -math.inf, math.inf
+    mean = float(values.mean())
+    error = math.sqrt(((np.bincount(deal_of, values) - mean * sizes) ** 2).sum() * len(sizes) / freedom) / values.size
+    quantile = Z95 + (Z95**3 + Z95) / (4 * freedom) + 2.9 / freedom**2  # Fisher's expansion of Student's t
+    return mean - quantile * error, mean + quantile * error

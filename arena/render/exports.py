@@ -17,7 +17,7 @@ from arena.times import iso_time
 from arena.tournament.standings import Row, Standings
 
 _DIGITS = 6
-_NESTED = ("tiebreak", "faults", "head_to_head")
+_NESTED = ("tiebreak", "faults", "head_to_head", "luck")
 _LAST = ("version", "house")  # new columns go at the end, so that the others keep their places
 _PLAIN_FIELDS = [field.name for field in fields(Row) if field.name not in _NESTED]
 _RANGES = {"rank_range": ("rank_best", "rank_worst"), "win_interval": ("win_rate_low", "win_rate_high")}
@@ -56,7 +56,7 @@ def as_markdown(leaderboards: Sequence[Standings], details: bool = False) -> str
         blocks += [_escaped(status)] if (status := wording.status(standings)) else []
         if standings.games:
             blocks += map(_markdown_table, (main_table(standings), *(detail_tables(standings) if details else ())))
-        notes = wording.cautions(standings)
+        notes = wording.cautions(standings) + ([wording.luck_note(standings)] if details and standings.games else [])
         notes += [f"{participant.label} is excluded. {participant.excluded}" for participant in standings.excluded]
         notes += [f"{participant.label} is disqualified. {reason}" for participant, reason in standings.disqualified]
         blocks.append("\n".join(f"- {_escaped(note)}" for note in [*notes, *wording.seed_line(standings).split("\n")]))
@@ -82,6 +82,7 @@ def _tournament(standings: Standings) -> dict[str, Any]:
             _plain(row)
             | {
                 "faults": [asdict(fault) for fault in row.faults],
+                "luck": row.luck and {name: _rounded(value) for name, value in row.luck._asdict().items()},
                 "head_to_head": [{"bot": name, **record._asdict()} for name, record in row.head_to_head.items()],
             }
             for row in standings.rows

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 from arena.model.match import deal_id
 from arena.model.record import Fault, StoredGame
-from arena.model.tournament import Tournament
+from arena.model.tournament import ScheduledMatch, Tournament
 from arena.render.wording import replay_command
 from arena.store import Store
 from arena.text import one_line
 from arena.times import iso_time
+
+_GAMES_AT_ONCE = 500
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class GameFilter:
     lost: bool = False  # only games that `bot` did not win
     superseded: bool = False  # also games that no longer count
     times: bool = False
+    luck: bool = False
 
     def accepts(self, game: StoredGame) -> bool:
         involved = [game.bots[fault.seat] for fault in game.record.faults] if self.faults else game.bots
@@ -33,16 +37,27 @@ def list_games(store: Store, tournaments: Sequence[Tournament], wanted: GameFilt
     """Each tournament's games in schedule order, and then any that no longer count."""
     for tournament in tournaments:
         counts = {"counts": tournament.in_file or tournament.is_fixed, "rejudged": False} if wanted.superseded else {}
-        for match, game in store.games.scheduled(tournament, wanted.faults, wanted.bot):
-            if wanted.accepts(game):
-                yield _line(game, match.swiss_round, wanted) | counts
+        scheduled = store.games.scheduled(tournament, wanted.faults, wanted.bot)
+        for (match, _), some in groupby(scheduled, lambda pair: (pair[0], pair[1].record.number // _GAMES_AT_ONCE)):
+            games = [game for _, game in some if wanted.accepts(game)]
+            luck = _luck(store, games, match) if wanted.luck else [{}] * len(games)
+            yield from (
+                _line(game, match.swiss_round, wanted) | counts | more for game, more in zip(games, luck, strict=True)
+            )
         if wanted.superseded:
-            for games, rejudged in (
-                (store.games.superseded(tournament), False),
-                (store.games.rejudged(tournament), True),
-            ):
-                for game in filter(wanted.accepts, games):
-                    yield _line(game, None, wanted) | {"counts": False, "rejudged": rejudged}
+            for old, rejudged in (store.games.superseded(tournament), False), (store.games.rejudged(tournament), True):
+                for game in filter(wanted.accepts, old):
+                    [more] = _luck(store, [game], None) if wanted.luck else [{}]
+                    yield _line(game, None, wanted) | {"counts": False, "rejudged": rejudged} | more
+
+
+def _luck(store: Store, games: Sequence[StoredGame], match: ScheduledMatch | None) -> list[dict[str, Any]]:
+    """The luck of some games. It is cached only for those of a `match` in the schedule."""
+    from arena.tournament.luck import match_luck, seat_luck  # numpy is slow to import
+
+    cached = match_luck(store, games[0].rules, match, {game.record.number for game in games}) if match and games else {}
+    found = (cached.get(game.record.number) or seat_luck(game.record, game.rules) for game in games)
+    return [{"luck": luck.points, "adjusted_wins": luck.adjusted_wins} for luck in found]
 
 
 def games_table(lines: Iterable[dict[str, Any]]) -> Iterator[str]:
@@ -51,9 +66,10 @@ def games_table(lines: Iterable[dict[str, Any]]) -> Iterator[str]:
         when = f"{line['played_at'] or '-':<25}  " if "played_at" in line else ""
         if not number:
             yield f"{'Game':<22}  {'Tournament':<16}  {'Played':<{len(when)}.{len(when)}}Result"
-        faults = {fault["seat"]: f" ({fault['kind']})" for fault in line["faults"]}
+        notes = {seat: f" (luck {points:+.0f})" for seat, points in enumerate(line.get("luck", ()))}
+        notes |= {fault["seat"]: f" ({fault['kind']})" for fault in line["faults"]}
         seats = sorted(range(len(line["bots"])), key=line["ranks"].__getitem__)
-        result = ", ".join(f"{line['bots'][seat]} {line['scores'][seat]}{faults.get(seat, '')}" for seat in seats)
+        result = ", ".join(f"{line['bots'][seat]} {line['scores'][seat]}{notes.get(seat, '')}" for seat in seats)
         note = "" if line.get("counts", True) else " [rejudged]" if line["rejudged"] else " [no longer counts]"
         yield f"{line['id']:<22}  {one_line(line['tournament']):<16}  {when}{one_line(result)}{note}"
 

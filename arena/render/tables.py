@@ -54,6 +54,13 @@ def detail_tables(standings: Standings) -> list[Cells]:
             "Worst ms": lambda row: f"{row.worst_ms:.1f}",
         },
     }
+    if any(row.luck for row in standings.rows):
+        groups["Luck"] = {
+            "Points a game": lambda row: f"{row.luck.points_per_game:+.1f}" if row.luck else "-",
+            "Win rate": lambda row: f"{row.luck.win_rate_luck:+.1%}" if row.luck else "-",
+            "Adjusted win rate": lambda row: percent(row.luck and row.luck.adjusted_win_rate),
+            "Adjusted (95%)": lambda row: " to ".join(map(percent, row.luck.adjusted_interval)) if row.luck else "-",
+        }
     if standings.has_points:
         groups["Swiss tie-breaks"] = {
             "Points": lambda row: _tiebreak(row, 0),

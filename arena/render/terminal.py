@@ -42,6 +42,8 @@ def _parts(standings: Standings, results: Path, details: bool, width: int) -> It
             yield text_table(cells, width)
     for sentence in wording.cautions(standings) if details else wording.cautions(standings, most=1):
         yield Text(escape_controls(sentence))
+    if details and standings.games:
+        yield Text(wording.luck_note(standings))
     faults = [(row, fault) for row in standings.rows for fault in row.faults]
     for row, fault in faults if details else faults[:_MOST_FAULTS]:
         yield Text.assemble(

@@ -91,6 +91,19 @@ def cautions(standings: Standings, most: int = _MOST_CLOSE_CALLS) -> list[str]:
     return sentences
 
 
+def luck_note(standings: Standings) -> str:
+    """What the figures on luck mean, and which games they cover."""
+    covered, played = (
+        sum(each.games for each in rows if each) for rows in ((row.luck for row in standings.rows), standings.rows)
+    )
+    if not covered:
+        return "Luck has not been worked out for these games. `arena leaderboard --luck` does it."
+    share = (
+        "every game" if covered == played else f"the {covered / played:.0%} of games that it has been worked out for"
+    )
+    return f"Luck is what the cards gave a bot beyond the average, over {share}. Ranks use the real results."
+
+
 def seed_line(standings: Standings) -> str:
     """The seed's hash, and the seed itself once it is revealed."""
     seed = standings.tournament.seed

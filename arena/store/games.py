@@ -141,6 +141,10 @@ class Games:
             except DamagedDataError:
                 yield row[1], None, False
 
+    def checksums(self, match: ScheduledMatch) -> list[tuple[int, bytes]]:
+        """The number and checksum of each stored game of a match. A game's checksum changes if it is rejudged."""
+        return [(number, checksum) for _, number, checksum in self.rows_of([match], "number, checksum")]
+
     def rows_of(self, schedule: Sequence[ScheduledMatch], columns: str, condition: str = "") -> Iterator[Any]:
         """For this package only: the rows of these matches' games, each starting with its match's place."""
         query = f"SELECT ?, {columns} FROM games WHERE match = ? AND number < ? {condition} ORDER BY number"

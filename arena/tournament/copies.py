@@ -14,8 +14,8 @@ from arena.store import open_for_reading, open_for_writing
 from arena.store.copies import copy_database, copy_tournament
 from arena.tournament.file import Contest
 
-# Builds are made again when they are needed, and databases are copied by SQLite.
-_NOT_COPIED = {"builds", "lock"}
+# Builds and luck are made again when they are needed, and databases are copied by SQLite.
+_NOT_COPIED = {"builds", "lock", "luck.db"}
 _DATABASE_FILES = (".db", ".db-wal", ".db-shm", ".db-journal")
 
 
@@ -50,7 +50,7 @@ def backup(results: Path, contest: Contest | None, target: Path) -> list[Path]:
         (draft / DEFAULT_RESULTS).mkdir(mode=0o700)
         # The databases go first: a snapshot is written before any game that needs it, so none can then be missing.
         for path in sorted(results.iterdir(), key=lambda path: path.suffix != ".db"):
-            if path.suffix == ".db":
+            if path.suffix == ".db" and path.name not in _NOT_COPIED:
                 copy_database(path, draft / DEFAULT_RESULTS / path.name)
             elif path.name not in _NOT_COPIED and not path.name.endswith(_DATABASE_FILES):
                 _copy(path, draft / DEFAULT_RESULTS / path.name)

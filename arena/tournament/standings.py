@@ -1,7 +1,8 @@
 """A tournament's standings: what every leaderboard shows, whatever its form."""
 
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from arena.rating.model import Z95
 from arena.store import Store
 from arena.tournament.formats import format_of
 from arena.tournament.formats.swiss_points import SwissRound, Tiebreak
+from arena.tournament.luck import QUICK_GAMES, BotLuck, bot_luck
 from arena.tournament.totals import FaultTotal, Totals
 
 _DIGITS = 6  # beyond these a rating is rounding error, which must not decide the order
@@ -66,6 +68,7 @@ class Row:
     tiebreak: Tiebreak | None  # in a Swiss
     faults: list[FaultTotal]
     head_to_head: dict[str, HeadToHead]
+    luck: BotLuck | None = None  # see `with_luck`
 
 
 class VersionRating(NamedTuple):
@@ -171,6 +174,15 @@ def standings_of(store: Store, tournament: Tournament) -> Standings:
     }
     games, groups = len(totals.won), [group for group in groups if group]
     return Standings(tournament, games, totals.level, tournament.closed, rows, close_calls, groups, history, by_version)
+
+
+def with_luck(store: Store, leaderboards: Sequence[Standings], work_out_all: bool = False) -> list[Standings]:
+    """The standings with each bot's luck. Unless `work_out_all`, a large tournament has only what is cached."""
+    found = bot_luck(store, [each.tournament for each in leaderboards], math.inf if work_out_all else QUICK_GAMES)
+    return [
+        replace(standings, rows=[replace(row, luck=luck.get(row.bot)) for row in standings.rows])
+        for standings, luck in zip(leaderboards, found, strict=True)
+    ]
 
 
 def _row(

@@ -146,7 +146,10 @@ class Engine:
 
     def _begin_round(self) -> None:
         self.rounds += 1
-        self.round = Round(self.rounds, self.rules, self.deal, self.inboxes, self.tallies)
+        self.round = self._deal_round()
+
+    def _deal_round(self) -> Round:
+        return Round(self.rounds, self.rules, self.deal, self.inboxes, self.tallies)
 
     def _score_round(self) -> None:
         current = self.round

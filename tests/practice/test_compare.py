@@ -1,4 +1,6 @@
 import json
+import re
+import signal
 
 from tests.harness import actor
 
@@ -30,12 +32,54 @@ def test_both_can_play_a_field_at_a_larger_table(folder):
     arguments = "greedy", "hoarder", "--against", "random", "bluffer", "--seats", 3, "--contest", "tournaments.yaml"
     result = compare(folder, *arguments)
     assert result["verdict"] == "stronger" and result["games"] % 6 == 0
-    assert result["old_win_rate"] == 0 < result["lead_interval"][0] < result["lead"] == result["win_rate"]
+    assert result["old_win_rate"] == 0 < result["lead_interval"][0] < result["lead"]
+    raw = compare(folder, *arguments, "--no-luck")
+    assert raw["lead"] == raw["win_rate"] == raw["adjusted_win_rate"]
 
 
 def test_a_fault_is_reported_with_a_command_that_works(folder):
     folder.contest({"bad": actor("crash_at", 1), "dead": actor("exits_at_once")})
     warning = folder.arena("compare", "bad", "random", "--contest", "tournaments.yaml").stderr
-    assert "bad had faults" in warning
+    assert "bad had faults" in warning and "stderr | " in warning and "the bug" in warning
     assert '"type":"turn"' in folder.arena(*warning.strip().splitlines()[-1].split()[1:]).stdout
     assert "dead cannot play" in folder.arena("compare", "dead", "bad", "--contest", ".", status=1).stderr
+
+
+def test_by_points_it_tests_the_margin_and_a_forfeit_is_no_escape(folder):
+    result = compare(folder, "tactician", "random", "--by", "points", "--target", 200)
+    assert result["verdict"] == "stronger" and 0 < result["lead_interval"][0] < result["margin"] < 300
+    folder.contest({"bad": actor("crash_at", 1)})
+    printed = folder.arena("compare", "bad", "random", "--by", "points", "--contest", ".").stdout
+    assert "bad scores less than random" in printed
+
+
+def test_its_games_can_be_kept_and_it_goes_on_after_an_interruption(folder):
+    arguments = "compare", "greedy", "counter", "--rounds", 1, "--edge", 0.001, "--results", "results", "--json"
+    run = folder.start(*arguments)
+    assert re.search(r"games/s.* win rate \d+\.\d% \(", next(line for line in run.stderr if "games/s" in line))
+    run.send_signal(signal.SIGINT)
+    printed, told = run.communicate()
+    first = json.loads(printed)
+    assert run.returncode == 130 and "Run the same command again" in told and first["verdict"] == "inconclusive"
+    assert len(folder.games()) == first["games"] and "all check out" in folder.arena("verify").stdout
+
+    more = "--max-games", first["games"] + 40
+    done = folder.arena(*arguments, *more)
+    unbroken = folder.arena(*arguments[:-3], "--json", "--seed", first["seed"], *more)
+    assert "Went on from" in done.stderr and "Went on" not in unbroken.stderr and done.stdout == unbroken.stdout
+
+
+def test_with_no_results_folder_it_resumes_from_the_cache_until_it_is_finished(folder):
+    folder.env["XDG_CACHE_HOME"] = str(folder / "cache")
+    arguments = "compare", "greedy", "counter", "--rounds", 1, "--edge", 0.001
+    run = folder.start(*arguments)
+    next(line for line in run.stderr if "games/s" in line)
+    run.send_signal(signal.SIGINT)
+    assert "No verdict yet" in run.communicate()[0]
+    assert "Went on from" in folder.arena(*arguments, "--max-games", 4).stderr
+    assert "Went on from" not in folder.arena(*arguments, "--max-games", 4).stderr
+
+
+def test_two_settings_of_one_bot(folder):
+    bot, rules = actor()["path"] + "/actor.py", ("--rounds", 1)
+    assert compare(folder, bot, bot, "--new-args", "first", "--old-args", "hoarder", *rules)["verdict"] == "stronger"

@@ -134,3 +134,14 @@ def test_a_run_stops_when_no_worker_joins(tmp_path):
 def test_certificates_and_a_tls_address_go_together(address, tls):
     with pytest.raises(UsageError, match="--tls-ca-file"):
         Scheduler(address, tls)
+
+
+def test_a_ladder_plays_the_same_games_as_on_local_workers(folder):
+    ladder = {"format": "ladder", "games": 4, "games_per_bot": 16}
+    with Cluster(folder / "cluster") as cluster:
+        cluster.add_workers({})
+        for names in ("abc", "abcd"):
+            folder.contest(dice(*names), ladder).run("--scheduler", cluster.address)
+            folder.run("--results", "local")
+    assert folder.games() == folder.games("--results", "local") and folder.leaderboards()[0]["complete"]
+    assert "played 2 games of match" in (folder / "results/arena.log").read_text().partition("has joined")[2]

@@ -45,7 +45,9 @@ def test_each_person_has_an_entrant(read):
         CLEAN.replace("ë", "e\u0308").replace("\nAda", "\n    Points Possible,,,\nAda"),
     ],
     ids=[
-"BOM", "pasted",         "Excel's Unicode text",
+        "BOM",
+        "pasted",
+        "Excel's Unicode text",
         "semicolons",
         "other headers",
         "title and empty rows",

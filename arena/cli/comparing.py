@@ -1,0 +1,136 @@
+"""`arena compare`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from arena.cli.matchups import Rounds, Seed, Target, game_settings
+from arena.cli.options import ContestFile, NoSandbox, OnlyTournament, Workers
+from arena.errors import BotError, UsageError
+from arena.text import count, escape_controls
+
+if TYPE_CHECKING:
+    from arena.model.bot import Bot
+    from arena.model.settings import Settings
+    from arena.workers.dispatch import Dispatcher
+
+
+class By(StrEnum):
+    """What a comparison tests."""
+
+    WINS = "wins"
+    POINTS = "points"
+
+
+def compare(
+    new: Annotated[str, typer.Argument(metavar="NEW", help="A path, or the name of an example bot.")],
+    old: Annotated[str, typer.Argument(metavar="OLD", help="The bot to compare it with.")],
+    more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="BOT")] = None,
+    against: Annotated[
+        list[str] | None, typer.Option(metavar="BOT...", help="Both play these bots, on the same deals.")
+    ] = None,
+    seats: Annotated[int, typer.Option(min=2, max=10, metavar="N", help="Seats in each game, with --against.")] = 2,
+    edge: Annotated[
+        float,
+        typer.Option(
+            metavar="SHARE", help="The smallest lead worth finding: of the games, or with --by points, of the target."
+        ),
+    ] = 0.03,
+    alpha: Annotated[float, typer.Option(metavar="SHARE", help="How often equal bots may be called different.")] = 0.05,
+    max_games: Annotated[int, typer.Option(min=2, metavar="N", help="Give up after this many games.")] = 20_000,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+    by: Annotated[By, typer.Option(case_sensitive=False, help="Test who wins more, or who scores more.")] = By.WINS,
+    no_luck: Annotated[bool, typer.Option("--no-luck", help="Test the raw results, with their luck left in.")] = False,
+    results: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keep the games here, for `arena games`, `replay` and the rest.")
+    ] = None,
+    new_args: Annotated[str, typer.Option(metavar="ARGS", help="More arguments for NEW's command.")] = "",
+    old_args: Annotated[str, typer.Option(metavar="ARGS", help="More arguments for OLD's command.")] = "",
+    seed: Seed = None,
+    target: Target = None,
+    rounds: Rounds = None,
+    contest: ContestFile = None,
+    tournament: OnlyTournament = None,
+    workers: Workers = None,
+    no_sandbox: NoSandbox = False,
+) -> None:
+    """Play until it is clear which of two bots is stronger.
+
+    If it is interrupted, the same command goes on from where it stopped.
+    """
+    import json
+    import secrets
+    from functools import partial
+
+    from arena.cli.console import TerminalReporter
+    from arena.practice.compare import NAME, Comparison, comparison_store
+    from arena.practice.setup import PracticeSetup
+    from arena.render import comparison as shown
+
+    if not against and (more or seats > 2):
+        raise UsageError(
+            "Two bots meet head to head. For more bots or seats, name their opponents with --against BOT..."
+        )
+    if not (0.0001 <= edge < 0.5 and 0.000001 <= alpha < 0.5):
+        raise UsageError("--edge and --alpha are shares above 0 and below 0.5: write 0.03 for 3%.")
+    setup = PracticeSetup(contest, not no_sandbox, tournament)
+    bots = setup.bots([new, old, *(against or ()), *(more or ())])
+    settings = game_settings(setup.settings, NAME, seats, target, rounds)
+    policy = setup.policy()
+    with (
+        TerminalReporter(capped=True) as reporter,
+        comparison_store(results, (bots, new_args, old_args, settings, seed)) as store,
+        setup.dispatcher(workers, reporter.warn, policy) as dispatcher,
+    ):
+        bots[:2] = map(partial(_with_arguments, dispatcher), bots[:2], (new_args, old_args))
+        _check_startup(dispatcher, bots, settings)
+        store.keep_secret_seed(NAME, secrets.token_hex(8))
+        terms = settings.model_copy(update={"games": max_games}), seed or store.secret_seed(NAME) or "", edge, alpha
+        comparison = Comparison(bots[0], bots[1], bots[2:], *terms, store, policy.level, by.value, not no_luck)
+
+        def report(interrupted: bool) -> None:
+            reporter.end_progress()
+            for warning in shown.fault_warnings(comparison):
+                reporter.warn(warning)
+            if comparison.reused:
+                reporter.say(f"Went on from {count(comparison.reused, 'stored game')}.")
+            if comparison.games:
+                lines = [json.dumps(shown.as_json(comparison))] if as_json else shown.sentences(comparison, interrupted)
+                print(escape_controls("\n".join(lines)))
+
+        try:
+            comparison.play(dispatcher, partial(reporter.progress, note=lambda: shown.estimate(comparison)))
+        except KeyboardInterrupt:
+            report(interrupted=True)
+            reporter.say("Interrupted. Run the same command again to go on.")
+            raise
+        report(interrupted=False)
+
+
+def _with_arguments(dispatcher: "Dispatcher", bot: "Bot", typed: str) -> "Bot":
+    """The bot, with more arguments after the command that starts it."""
+    import shlex
+    from dataclasses import replace
+    from functools import partial
+
+    from arena.practice.compare import run_command
+
+    try:
+        arguments = shlex.split(typed)
+    except ValueError:
+        raise UsageError(f"A quote is not closed in the arguments for {bot.name}: {typed}") from None
+    if not arguments:
+        return bot
+    [(_, command)] = dispatcher.run_calls({bot: partial(run_command, bot)})
+    return replace(bot, run=(*command, *arguments)) if command else bot
+
+
+def _check_startup(dispatcher: "Dispatcher", bots: "list[Bot]", settings: "Settings") -> None:
+    from operator import methodcaller
+
+    calls = {bot.name: methodcaller("startup_check", bot, settings.rules, settings.limits) for bot in bots}
+    for name, refusal in dispatcher.run_calls(calls):
+        if refusal:
+            raise BotError(f"{name} cannot play. {refusal}")

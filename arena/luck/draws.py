@@ -1,0 +1,114 @@
+"""Replaying a game to note each card that left the pile, with the position that it was drawn into."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from arena.uno.cards import CARDS, HAND_SIZE, Card
+from arena.uno.deal import Deal
+from arena.uno.engine import Engine
+from arena.uno.moves import PLAYS
+from arena.uno.round import Round
+from arena.uno.rules import Rules
+
+DEALT, TURNED_UP, TURN, PENALTY, OTHER_PENALTY = REASONS = range(5)
+NO_TOP = len(PLAYS)  # before a card is turned up, or its colour is named
+
+CARD_INDEX = {card: index for index, card in enumerate(CARDS)}
+_TOP_INDEX = {play: index for index, play in enumerate(PLAYS)}
+
+
+class Draw(NamedTuple):
+    """Cards that one seat took in a row. Apart from `cards`, all of it was fixed before the first of them was seen."""
+
+    cards: int
+    wanted: int  # how many it had to take; 0 for a turn's draw, whose length may depend on the cards
+    reason: int
+    round: int  # from 0
+    seat: int
+    next_seat: int
+    place: int  # while dealing, how many seats play before this one
+    top: int  # the top card with its colour, as an index into PLAYS
+    fewest: int  # cards in the smallest other hand
+    hand_size: int  # with the new cards
+    next_hand_size: int
+
+
+class DrawLog:
+    """All the draws of one game. `hands` and `next_hands` have each draw's two hands, one after another."""
+
+    def __init__(self) -> None:
+        self.draws: list[tuple[int, ...]] = []
+        self.cards: list[Card] = []
+        self.hands: list[Card] = []
+        self.next_hands: list[Card] = []
+        # Each shuffled stack, and the place in `cards` at which drawing from it begins.
+        self.stacks: list[tuple[int, list[Card]]] = []
+        self.scores: list[list[int]] = []  # before each round
+
+
+class LoggedEngine(Engine):
+    """An engine that fills a `DrawLog` as it is played."""
+
+    def __init__(self, seats: int, rules: Rules, deal: Deal, absent: Collection[int] = ()) -> None:
+        self.log = DrawLog()
+        super().__init__(seats, rules, deal, absent)
+
+    def _deal_round(self) -> Round:
+        self.log.scores.append(self.scores[:])
+        return _LoggedRound(self)
+
+
+class _LoggedRound(Round):
+    def __init__(self, engine: LoggedEngine) -> None:
+        self._log = engine.log
+        super().__init__(engine.rounds, engine.rules, engine.deal, engine.inboxes, engine.tallies)
+
+    def _open(self) -> None:
+        log, hands, first = self._log, self.hands, self._after(self.dealer)
+        start = len(log.cards)
+        while log.stacks and log.stacks[-1][0] >= start:  # the last round ended before it was reached
+            log.stacks.pop()
+        for seat, hand in enumerate(hands):
+            after = (seat + 1) % self.seats
+            known = hands[after] if after < seat else []  # a hand that is dealt later must not affect this one's values
+            place = (seat - first) % self.seats
+            self._note((HAND_SIZE, HAND_SIZE, DEALT), seat, hand, known, (place, NO_TOP, HAND_SIZE))
+        # The card that is turned up counts as the first seat's draw, since that seat must answer it.
+        self._note(
+            (1, 1, TURNED_UP), first, [*hands[first], self.top], hands[self._after(first)], (0, NO_TOP, HAND_SIZE)
+        )
+        log.stacks.append((start, log.cards[start:] + self.pile))
+        super()._open()
+
+    def _draw_for_turn(self, seat: int) -> bool:
+        held = len(self.hands[seat])
+        is_asked = super()._draw_for_turn(seat)
+        self._note_draw(seat, held, 0, TURN)
+        return is_asked
+
+    def _draw(self, seat: int, wanted: int, reason: str) -> None:
+        held = len(self.hands[seat])
+        super()._draw(seat, wanted, reason)
+        self._note_draw(seat, held, wanted, PENALTY if reason == "penalty" else OTHER_PENALTY)
+
+    def _reshuffle(self) -> bool:
+        if discards := self.discards:
+            start, stack = self._log.stacks[-1]
+            self._log.stacks.append((start + len(stack), discards))  # it goes beneath what is left of the pile
+        return super()._reshuffle()
+
+    def _note_draw(self, seat: int, held: int, wanted: int, reason: int) -> None:
+        hands = self.hands
+        if cards := len(hands[seat]) - held:
+            after = hands[(seat + self.direction) % self.seats]
+            fewest = len(after) if self.seats == 2 else min(map(len, hands[:seat] + hands[seat + 1 :]))
+            self._note((cards, wanted, reason), seat, hands[seat], after, (0, _TOP_INDEX[self.top, self.color], fewest))
+
+    def _note(
+        self, what: tuple[int, int, int], seat: int, hand: list[Card], after: list[Card], table: tuple[int, int, int]
+    ) -> None:
+        log, next_seat = self._log, (seat + self.direction) % self.seats
+        log.draws.append((*what, self.number - 1, seat, next_seat, *table, len(hand), len(after)))
+        log.cards += hand[-what[0] :]
+        log.hands += hand
+        log.next_hands += after
