@@ -18,7 +18,7 @@ def publish(
     tournament: OnlyTournament = None,
     title: Annotated[str, typer.Option(metavar="TEXT", help="The contest's name, on every page.")] = "UNO Arena",
     games: Annotated[
-        int, typer.Option(min=0, max=10_000, metavar="N", help="The most replays for each tournament.")
+        int, typer.Option(min=0, max=10_000, metavar="N", help="How many replays to choose from each tournament.")
     ] = DEFAULT_GAMES,
     anonymous: Annotated[
         bool, typer.Option("--anonymous", help="Show aliases in place of names, and print who is who.")
@@ -33,18 +33,22 @@ def publish(
     """Write the leaderboards and replays as a static site."""
     import arena.site
     from arena.cli.console import TerminalReporter
+    from arena.site.privacy import GAUNTLET_IS_OPEN
     from arena.store import open_for_reading
 
     choices = arena.site.Choices(title, games, tournament, anonymous, show_stderr, gauntlet_games)
     with open_for_reading(results) as store:
-        boards, aliases = arena.site.publish(store, site, choices)
-    for name, alias in sorted(aliases.items()):
+        published, replays = arena.site.publish(store, site, choices)
+    for name, alias in sorted(published.aliases.items()):
         print(f"{alias}\t{one_line(name)}")
     reporter = TerminalReporter()
-    if held_back := [board.standings.tournament.name for board in boards if board.held_back and games]:
+    for notice in published.notices:
+        reporter.say(notice)
+    waiting = [each.name for each in published.contents if each.why_no_replays == GAUNTLET_IS_OPEN]
+    if waiting and games:
         reporter.say(
-            f"No games of {join_words(held_back)} are shown, since a gauntlet deals the same cards to a bot that is "
+            f"No games of {join_words(waiting)} are shown, since a gauntlet deals the same cards to a bot that is "
             "handed in again. Run `arena reveal` first, or pass --gauntlet-games."
         )
-    replays = count(sum(len(board.picks) for board in boards), "replay")
-    reporter.say(f"Published {count(len(boards), 'tournament')} and {replays}. Open {site / 'index.html'}")
+    tournaments = count(len(published.contents), "tournament")
+    reporter.say(f"Published {tournaments} and {count(replays, 'replay')}. Open {site / 'index.html'}")

@@ -27,3 +27,13 @@ def bot_address(tournament: str, bot: str) -> str:
 def game_address(game: str) -> str:
     """A replay's page."""
     return f"games/{game}.html"
+
+
+def game_list_address(tournament: str, bot: str, number: int = 1) -> str:
+    """One page of the list of a bot's games, counted from 1. Only a live server has these."""
+    return tournament_address(tournament, f"bots/{slug(bot)}/games/{number}.html")
+
+
+def heat_map_address(tournament: str, part: int) -> str:
+    """One part of a large field's heat map. Part 0 is on the tournament's own page."""
+    return tournament_address(tournament, f"head-to-head-{part + 1}.html" if part else "index.html")

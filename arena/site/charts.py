@@ -4,8 +4,10 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from arena.render.wording import margin
-from arena.tournament.standings import HeadToHead, Row
+from arena.rating.model import Z95
+from arena.tournament.standings import HeadToHead, Row, VersionRating
+
+HEAT_MAP_BOTS = 100  # a larger field's heat map comes in parts, each of bots that are close in rank
 
 _TICKS = 8
 _SHADES = (0.02, 0.08, 0.16, 0.28)  # how far from an even share each darker shade begins
@@ -19,11 +21,16 @@ _HABITS: dict[str, tuple[str, Callable[[Row], int]]] = {
 }
 
 
-class Axis:
-    """One scale for all the ratings of a tournament, with round numbers marked on it."""
+def interval(rating: Row | VersionRating) -> tuple[float, float]:
+    """The ends of a rating's 95% interval."""
+    return rating.mu - Z95 * rating.sigma, rating.mu + Z95 * rating.sigma
 
-    def __init__(self, rows: Sequence[Row]) -> None:
-        ends = [row.mu + side * margin(row) for row in rows if row.games for side in (-1, 1)] or [0.0]
+
+class Axis:
+    """One scale that holds some ratings and their intervals, with round numbers marked on it."""
+
+    def __init__(self, ratings: Sequence[Row | VersionRating]) -> None:
+        ends = [end for rating in ratings if rating.games for end in interval(rating)] or [0.0]
         pad = max((max(ends) - min(ends)) * 0.04, 0.1)
         self._low, self._high = min(ends) - pad, max(ends) + pad
         rough = (self._high - self._low) / _TICKS

@@ -1,17 +1,19 @@
 """Replacing the site's folder in one step, and only if this program made it."""
 
 import ctypes
+import fcntl
 import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from arena.errors import HostError, UsageError
 
 MANIFEST = ".arena-site"
 
+_DRAFT_PREFIX = ".arena-draft-"
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
 
 
@@ -23,16 +25,16 @@ def replacing(site: Path) -> Iterator[Path]:
     """
     target = Path(os.path.realpath(site))
     try:
-        _made_here(target)
+        written_last_time(target)
         target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".arena-draft-", dir=target.parent) as scratch:
+        with _scratch_folder(target.parent) as scratch:
             draft = Path(scratch, "site")
             draft.mkdir()
             yield draft
             made = sorted(path.relative_to(draft).as_posix() for path in draft.rglob("*"))
             (draft / MANIFEST).write_text("\n".join([MANIFEST, *made, ""]))
             if target.exists():
-                _keep_the_rest(target, draft, Path(), _made_here(target))
+                _keep_the_rest(target, draft, Path(), written_last_time(target))
                 shutil.copymode(target, draft)
                 _swap(draft, target)
             else:
@@ -44,7 +46,32 @@ def replacing(site: Path) -> Iterator[Path]:
         ) from None
 
 
-def _made_here(site: Path) -> set[str]:
+@contextmanager
+def _scratch_folder(parent: Path) -> Iterator[str]:
+    """A temporary folder that is locked while in use. Any that a killed publishing left behind is removed first."""
+    with ExitStack() as stack:
+        # The lock on the parent keeps another publishing from finding this folder before it is locked.
+        with _locked(parent, fcntl.LOCK_EX):
+            for old in parent.glob(f"{_DRAFT_PREFIX}*"):
+                with suppress(OSError), _locked(old, fcntl.LOCK_EX | fcntl.LOCK_NB):
+                    shutil.rmtree(old)
+            scratch = tempfile.mkdtemp(prefix=_DRAFT_PREFIX, dir=parent)
+            stack.enter_context(_locked(Path(scratch), fcntl.LOCK_SH))
+            stack.callback(shutil.rmtree, scratch, ignore_errors=True)
+        yield scratch
+
+
+@contextmanager
+def _locked(folder: Path, mode: int) -> Iterator[None]:
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        fcntl.flock(descriptor, mode)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def written_last_time(site: Path) -> set[str]:
     """What the last publishing wrote. Raises UsageError if the folder is someone else's."""
     if (site / MANIFEST).is_file():
         return set((site / MANIFEST).read_text(errors="replace").splitlines())

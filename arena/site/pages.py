@@ -2,14 +2,17 @@
 
 import base64
 import hashlib
+import operator
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import datetime
 from functools import cache
 from importlib import resources
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
 from arena import __version__
@@ -18,13 +21,17 @@ from arena.model.record import StoredGame
 from arena.render import wording
 from arena.site import addresses, charts
 from arena.site.frames import frames_of
-from arena.site.privacy import headline
-from arena.text import count, escape_controls, join_words, one_line
+from arena.site.names import distinct_labels, short_labels
+from arena.site.privacy import public_sentence
+from arena.site.selection import fits_a_page
+from arena.text import count, escape_controls, join_words
+from arena.times import show_time
+from arena.tournament.formats import FORMATS
 
 # Each file that the pages load, and the files in static/ that it is joined from.
 _ASSETS = {
     "site.css": ("base.css", "standings.css"),
-    "site.js": ("theme.js", "standings.js"),
+    "site.js": ("theme.js", "standings.js", "refresh.js"),
     "replay.css": ("base.css", "table.css", "replay.css"),
     "replay.js": ("theme.js", "cards.js", "commentary.js", "table.js", "chart.js", "viewer.js"),
 }
@@ -39,60 +46,89 @@ def assets() -> dict[str, str]:
 
 def render(template: str, **values: Any) -> str:
     """A page. `root` leads from it to the top of the site, or is None for a page that stands alone."""
-    return _environment().get_template(template).render(values)
+    return environment().get_template(template).render(values)
 
 
 def replay_values(game: StoredGame, labels: Mapping[str, str]) -> dict[str, Any]:
     """What replay.html needs to know of a game."""
-    names = [one_line(labels.get(bot, bot)) for bot in game.bots]
-    if len(set(names)) < len(names):
-        names = [f"{name} (seat {seat})" for seat, name in enumerate(names)]
+    by_bot = distinct_labels({bot: labels.get(bot, bot) for bot in game.bots})
+    names, short_names = (_by_seat(game, each) for each in (by_bot, short_labels(by_bot)))
     goal = None if game.rules.rounds else game.rules.target
-    return {"game": game, "names": names, "recording": {"names": names, "goal": goal, "frames": list(frames_of(game))}}
+    recording = {"names": short_names, "fullNames": names, "goal": goal, "frames": list(frames_of(game))}
+    return {"game": game, "names": names, "short_names": short_names, "recording": recording}
+
+
+def _by_seat(game: StoredGame, labels: Mapping[str, str]) -> list[str]:
+    """Each seat's label. A bot that fills several seats gets the seat's number too."""
+    return [
+        f"{labels[bot]} (seat {seat})" if game.bots.count(bot) > 1 else labels[bot]
+        for seat, bot in enumerate(game.bots)
+    ]
 
 
 def replay_page(game: StoredGame, labels: Mapping[str, str]) -> str:
     """One game as a page that needs no other file. It holds no deal key, and no bot's output."""
-    faults = tuple(replace(fault, detail=headline(fault.detail)) for fault in game.record.faults)
+    faults = tuple(replace(fault, detail=public_sentence(fault.detail)) for fault in game.record.faults)
     values = replay_values(replace(game, record=replace(game.record, faults=faults)), labels)
-    return render("replay.html", root=None, site_title="UNO Arena", **values)
+    return render("replay.html", root=None, hosting=None, site_title="UNO Arena", **values)
 
 
-def _prose(text: str) -> Markup:
+def _with_code(text: str) -> Markup:
     """Text whose `backticks` mark code."""
     return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(escape_controls(text)))))
+
+
+def _markdown(text: str) -> Markup:
+    """Markdown as HTML. Raw HTML stays text, and an image becomes a link, since pages load nothing from elsewhere."""
+    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
+    return Markup(parser.render(escape_controls(text)))
+
+
+def _time(moment: datetime) -> str:
+    return show_time(moment.replace(microsecond=0))
 
 
 def _brief(number: float) -> str:
     return f"{round(number, 2):g}"
 
 
-def _shown(value: object) -> object:
+def _without_controls(value: object) -> object:
     return escape_controls(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
 @cache
-def _environment() -> Environment:
-    environment = Environment(
+def environment() -> Environment:
+    """The site's templates, with their filters and global values."""
+    templates = Environment(
         loader=PackageLoader("arena.site"),
         autoescape=True,
         undefined=StrictUndefined,
-        finalize=_shown,
+        finalize=_without_controls,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.filters |= {"prose": _prose, "brief": _brief, "percent": wording.percent, "thousands": "{:,}".format}
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    templates.filters |= {
+        "prose": _with_code,
+        "markdown": _markdown,
+        "time": _time,
+        "brief": _brief,
+        "percent": wording.percent,
+        "thousands": "{:,}".format,
+    }
+    templates.tests["holds"] = operator.contains
     digests = {name: hashlib.sha256(text.encode()).digest() for name, text in assets().items()}
-    environment.globals |= {
+    templates.globals |= {
         "addresses": addresses,
         "assets": assets(),
         "digests": {name: base64.b64encode(digest).decode() for name, digest in digests.items()},
         "charts": charts,
         "count": count,
+        "fits_a_page": fits_a_page,
+        "formats": FORMATS,
         "join_words": join_words,
         "seed_hash": seed_hash,
         "version": __version__,
         "wording": wording,
     }
-    return environment
+    return templates

@@ -1,40 +1,27 @@
-"""What the public may see. Every standing and game passes through here before a page is made of it."""
+"""What the public may see. Every standing, game, version and act of the jury passes through here to reach a page."""
 
-import hmac
-import itertools
 import re
-import secrets
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
 
-from arena.model.bot import Bot
-from arena.model.record import Fault, FaultKind, StoredGame
-from arena.model.tournament import Participant, Tournament
+from arena.model.jury import JuryAct
+from arena.model.record import Fault, StoredGame
+from arena.model.tournament import ScheduledMatch, Tournament
+from arena.model.version import Version
+from arena.site.options import Choices
 from arena.store import Store
-from arena.tournament.formats.swiss_points import Pairing, SwissRound
-from arena.tournament.standings import CloseCall, Row, Standings
+from arena.tournament.standings import Standings, standings_of
 from arena.tournament.totals import FaultTotal
 
-ALIAS_KEY = "aliases.key"
+GAUNTLET_IS_OPEN = "Every candidate in a gauntlet gets the same cards, so the replays wait until it has closed."
 
 _FOLDERS = re.compile(r"(?<![\w./])~?/(?:(?!\s)[^/`'\"\n]+(?<!\s)/)+")
-_SHORT_NAME = 3  # a name this short counts only as a whole word
-_EXCLUDED = "It could not be built or started. The organiser has the details."
-_FAULTS: dict[FaultKind, str] = {
-    "timeout": "It did not reply in time.",
-    "crash": "It stopped running.",
-    "malformed": "It printed something that is not a reply.",
-    "illegal": "It chose a move that it was not offered.",
-    "resources": "It went over a limit.",
-    "absent": "It sat the game out, after too many faults in a row.",
-}
+_ANY_NUMBER = range(10**12)
 
 
-def headline(text: str) -> str:
+def public_sentence(reason: str) -> str:
     """The sentence that opens a reason, without the folders of this machine. Later lines are the bot's own output."""
-    return _FOLDERS.sub(".../", text.partition("\n")[0])
+    return _FOLDERS.sub(".../", reason.partition("\n")[0])
 
 
 def _with_output(fault: Fault) -> str:
@@ -43,131 +30,87 @@ def _with_output(fault: Fault) -> str:
 
 
 class Privacy:
-    """Shows names and labels, but a bot's own output only with `show_stderr`."""
+    """The rules of a site that names its entrants. A bot's own output is shown only if the organiser asks for it.
 
-    def __init__(self, store: Store, show_stderr: bool = False) -> None:
-        self.aliases: dict[str, str] = {}
-        self._store = store
-        self._show_stderr = show_stderr
+    The methods take what is stored, and return what is published. `Anonymity` overrides them for an anonymous site.
+    """
 
-    def standings(self, standings: Standings) -> Standings:
-        """The standings as they are published."""
-        tournament = replace(
-            standings.tournament, participants=tuple(map(self._participant, standings.tournament.participants))
-        )
-        rows = [replace(row, faults=[self._total(total) for total in row.faults]) for row in standings.rows]
+    def __init__(self, choices: Choices) -> None:
+        self.choices = choices
+        self.aliases: dict[str, str] = {}  # by bot
+        self.notices: list[str] = []  # what the organiser should know about anything that is withheld
+
+    def bot_name(self, name: str) -> str:
+        """The name under which a bot is published."""
+        return name
+
+    def tournament_name(self, name: str) -> str:
+        """The name under which a tournament is published."""
+        return name
+
+    def labels(self, store: Store) -> dict[str, str]:
+        """The label of every entrant, past ones too, by published name."""
+        return store.entrants.labels()
+
+    def about(self, store: Store) -> str:
+        """The organiser's own page, in Markdown."""
+        return store.page("about")
+
+    def acts(self, store: Store) -> list[JuryAct]:
+        """The jury's log."""
+        return store.jury.acts()
+
+    def versions(self, store: Store, bot: str) -> list[Version]:
+        """An entrant's versions, without those that were refused and without why any failed."""
+        return [replace(each, detail="") for each in store.entrants.versions(bot) if each.verdict != "refused"]
+
+    def standings(self, store: Store, tournament: Tournament) -> Standings:
+        """A tournament's standings. Each fault's `game` is still the stored id; `game_id` gives the public one."""
+        standings = standings_of(store, tournament)
+        if not self.choices.show_stderr:
+            participants = (
+                replace(each, excluded=each.excluded and public_sentence(each.excluded))
+                for each in tournament.participants
+            )
+            tournament = replace(tournament, participants=tuple(participants))
+        rows = [replace(row, faults=[self._total(store, total) for total in row.faults]) for row in standings.rows]
         return replace(standings, tournament=tournament, rows=rows)
 
+    def why_no_replays(self, tournament: Tournament) -> str | None:
+        """Why none of a tournament's games may be shown, in a sentence for its page. None if they may."""
+        if tournament.settings.shares_deals and not (tournament.closed or self.choices.gauntlet_games):
+            return GAUNTLET_IS_OPEN
+        return None
+
+    def public_numbers(self, store: Store, match_id: str, seats: int) -> list[int]:
+        """The numbers of the games of a match that may be shown, in the order in which to list them."""
+        return sorted(store.games.numbers(match_id, _ANY_NUMBER))
+
+    def public_schedule(self, store: Store, tournament: Tournament) -> list[ScheduledMatch]:
+        """The schedule of a published tournament, with each match cut to the games that may be shown."""
+        return tournament.schedule
+
+    def shuffle_seed(self) -> int | None:
+        """The seed of the order that decides between equally good games. With None, the earlier game is taken."""
+        return None
+
     def game(self, game: StoredGame) -> StoredGame:
-        """The game as it is published. All that may be said of a fault is in its `detail`."""
-        faults = (
-            Fault(fault.seat, fault.kind, self._detail(fault), forfeit=fault.forfeit) for fault in game.record.faults
-        )
+        """A game. All that may be said of a fault is in its `detail`."""
+        faults = (Fault(each.seat, each.kind, self._detail(each), forfeit=each.forfeit) for each in game.record.faults)
         return replace(game, record=replace(game.record, faults=tuple(faults)))
 
-    def _participant(self, participant: Participant) -> Participant:
-        if self._show_stderr or not participant.excluded:
-            return participant
-        return replace(participant, excluded=headline(participant.excluded))
+    def game_id(self, stored_id: str) -> str:
+        """The id under which a game is published."""
+        return stored_id
 
-    def _total(self, total: FaultTotal) -> FaultTotal:
-        faults = self._store.games.find(total.game).record.faults
+    def stored_ids(self, store: Store, public_id: str) -> Iterable[str]:
+        """The stored id of the game that has this public id, if there can be one."""
+        return [public_id]
+
+    def _total(self, store: Store, total: FaultTotal) -> FaultTotal:
+        faults = store.games.find(total.game).record.faults
         example = next(fault for fault in faults if (fault.seat, fault.kind) == (total.seat, total.kind))
         return replace(total, detail=self._detail(example))
 
     def _detail(self, fault: Fault) -> str:
-        return _with_output(fault) if self._show_stderr else headline(fault.detail)
-
-
-class Anonymity(Privacy):
-    """Shows aliases, and nothing that an entrant wrote. Hashes go too, and so does any order by name."""
-
-    def __init__(self, store: Store, tournaments: Sequence[Tournament]) -> None:
-        super().__init__(store)
-        participants = [participant for tournament in tournaments for participant in tournament.participants]
-        self.aliases = _aliases({participant.bot.name for participant in participants}, _alias_key(store.folder))
-        self._mentions = {
-            words.casefold(): self.aliases[participant.bot.name]
-            for participant in participants
-            for words in (participant.label, participant.bot.name)
-            if words.strip()
-        }
-        patterns = (
-            re.escape(words) if len(words) > _SHORT_NAME else rf"(?<![^\W_]){re.escape(words)}(?![^\W_])"
-            for words in sorted(self._mentions, key=len, reverse=True)
-        )
-        self._mention = re.compile("|".join(patterns) or "(?!)")
-
-    def standings(self, standings: Standings) -> Standings:
-        standings, alias = super().standings(standings), self.aliases
-        return replace(
-            standings,
-            tournament=self._tournament(standings.tournament),
-            revealed=standings.revealed and not self._mention.search(standings.tournament.seed.casefold()),
-            rows=sorted(map(self._row, standings.rows), key=lambda row: (row.rank, row.bot)),
-            close_calls=[CloseCall(alias[above], alias[below], more) for above, below, more in standings.close_calls],
-            groups=sorted(list(self._all(group)) for group in standings.groups),
-            swiss_rounds=[
-                SwissRound(
-                    Pairing(tuple(map(self._all, pairing.tables)), self._all(pairing.byes)),
-                    {alias[name]: won for name, won in points.items()},
-                )
-                for pairing, points in standings.swiss_rounds
-            ],
-        )
-
-    def game(self, game: StoredGame) -> StoredGame:
-        bots = tuple(self.aliases[name] for name in game.bots)
-        return replace(super().game(game), tournament=self._title(game.tournament), bots=bots, hashes=("",) * len(bots))
-
-    def _participant(self, participant: Participant) -> Participant:
-        alias = self.aliases[participant.bot.name]
-        return Participant(Bot(alias, ""), alias, participant.submissions, participant.excluded and _EXCLUDED)
-
-    def _detail(self, fault: Fault) -> str:
-        return _FAULTS[fault.kind]
-
-    def _row(self, row: Row) -> Row:
-        met = sorted((self.aliases[name], record) for name, record in row.head_to_head.items())
-        return replace(row, bot=self.aliases[row.bot], label=self.aliases[row.bot], hash="", head_to_head=dict(met))
-
-    def _tournament(self, tournament: Tournament) -> Tournament:
-        settings, field = tournament.settings, tournament.settings.bots
-        if isinstance(field, tuple):
-            field = self._all(field)
-        else:
-            field = field.model_copy(update={"source": self._title(field.source)})
-        renamed = {"name": self._title(settings.name), "against": self._all(settings.against), "bots": field}
-        participants = tuple(sorted(tournament.participants, key=lambda participant: participant.label))
-        return replace(
-            tournament, settings=settings.model_copy(update=renamed), participants=participants, schedule=[], byes=[]
-        )
-
-    def _all(self, names: Iterable[str]) -> tuple[str, ...]:
-        return tuple(sorted(self.aliases[name] for name in names if name in self.aliases))
-
-    def _title(self, name: str) -> str:
-        """A tournament may be named after its entrants."""
-        masked, mentions = self._mention.subn(lambda found: self._mentions[found[0]], name.casefold())
-        return masked if mentions else name
-
-
-def _alias_key(results: Path) -> bytes:
-    """A secret of its own, since a seed may be revealed. If it cannot be kept, the aliases change next time."""
-    file, key = results / ALIAS_KEY, secrets.token_hex().encode()
-    with suppress(OSError):
-        file.touch(0o600)
-        if not file.stat().st_size:
-            file.write_bytes(key)
-    with suppress(OSError):
-        return file.read_bytes() or key
-    return key
-
-
-def _aliases(names: set[str], key: bytes) -> dict[str, str]:
-    owners: dict[str, str] = {}
-    for name in sorted(names):
-        code = hmac.digest(key, name.encode(errors="replace"), "sha256").hex().upper()
-        choices = (f"Bot {code[:digits]}" for digits in itertools.count(4))
-        owners[next(alias for alias in choices if alias not in owners)] = name
-    return {name: alias for alias, name in owners.items()}
+        return _with_output(fault) if self.choices.show_stderr else public_sentence(fault.detail)

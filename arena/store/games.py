@@ -59,6 +59,11 @@ class Games:
             if row[1] in among:
                 yield rows.record_of(row)
 
+    def match_ids(self, tournament: str) -> list[str]:
+        """The id of every stored match of a tournament, whether or not it still counts."""
+        found = self._sql.execute("SELECT id FROM matches WHERE tournament = ?", (tournament,))
+        return [rows.match_id(number) for (number,) in found]
+
     def rank_sums(self, match: ScheduledMatch, before_rejudging: bool = False) -> list[int] | None:
         """The sum of each bot's ranks over a match's games, or None while the match is unfinished."""
         if self.count(match) < match.games:

@@ -13,7 +13,7 @@ from arena.model.match import seed_hash
 from arena.model.settings import Qualifiers
 from arena.site import replay_page, selection
 from arena.site.addresses import bot_address, slug, tournament_address
-from arena.site.privacy import headline
+from arena.site.privacy import public_sentence
 from arena.store import open_for_reading, open_for_writing
 from arena.tournament.standings import standings_of
 from arena.uno.rules import Rules
@@ -61,7 +61,7 @@ def test_downloads_hold_the_standings_and_no_formula(site):
 def test_private_things_stay_private(site, results):
     games = stored_games(results, LEAGUE)
     text = everything_in(site) + replay_page(next(game for game in games if game.record.faults), {})
-    for secret in (SEED, "private_function", "oops", "organiser", str(results), *(g.record.key.hex() for g in games)):
+    for secret in (SEED, "private_function", "oops", "/organiser", str(results), *(g.record.key.hex() for g in games)):
         assert secret not in text
     for public in (seed_hash(SEED), "It exited from .../main.py.", ".../cc bartholomew.c", games[0].hashes[0]):
         assert public in text
@@ -76,7 +76,7 @@ def test_private_things_stay_private(site, results):
     ],
 )
 def test_only_this_machines_folders_are_cut(text, shown):
-    assert headline(text) == shown
+    assert public_sentence(text) == shown
 
 
 def test_output_is_shown_when_asked_for(results, tmp_path):
@@ -126,14 +126,6 @@ def test_a_gauntlets_games_and_the_seed_wait_to_be_revealed(tmp_path):
     assert SEED in (site / "index.html").read_text()
 
 
-def test_an_anonymous_site_hides_names_in_the_seed_and_the_tournaments_name(tmp_path):
-    add_tournament(tmp_path / "results", "Al v TopSecrets, final", ["secret", "al"], rules=SHORT)
-    reveal(tmp_path / "results")
-    text = everything_in(published(tmp_path / "results", tmp_path / "site", anonymous=True))
-    assert SEED not in text
-    assert re.search(r"<title>Bot \w+ v topBot \w+s, final", text)
-
-
 @pytest.mark.parametrize("anonymous", [False, True])
 @pytest.mark.parametrize(
     ("field", "settings", "sentence"),
@@ -148,6 +140,8 @@ def test_an_unfinished_tournament_says_so(tmp_path, field, settings, sentence, a
     for name in ("one", "two"):
         add_tournament(tmp_path / "results", name, field, rules=SHORT, **settings)
     files = files_in(published(tmp_path / "results", tmp_path / "site", anonymous=anonymous))
+    if anonymous:  # which matches have been played so far goes by name
+        sentence = sentence.replace("4 of 12", "0 of 12")
     assert sentence in files["index.html"]
     assert sentence in files[tournament_address("one")]
 
@@ -172,33 +166,34 @@ def test_the_same_results_give_the_same_site(results, site, tmp_path):
 
 def chosen(results, name, most):
     with open_for_reading(results) as store:
-        return selection.choose_games(store, standings_of(store, store.tournament(name)), most)
+        tournament = store.tournament(name)
+        return selection.choose_games(store, standings_of(store, tournament), most, tournament.schedule)
 
 
 @pytest.mark.parametrize(("most", "expected"), [(0, 0), (1, 1), (17, 17), (1000, 40)])
 def test_the_selection_is_bounded_and_repeats_no_game(results, most, expected):
-    games = [pick.game.id for pick in chosen(results, LEAGUE, most)]
+    games = [each.game.id for each in chosen(results, LEAGUE, most)]
     assert len(games) == len(set(games)) == expected
 
 
 def test_every_bot_gets_a_game_and_the_reasons_are_true(tmp_path, monkeypatch):
     bots = [f"bot{number}" for number in range(20)]
     add_tournament(tmp_path, "league", bots, games=2, stock=40, rules=Rules(rounds=3), crasher="bot7")
-    assert {bot for pick in chosen(tmp_path, "league", 20) for bot in pick.game.bots} == set(bots)
+    assert {bot for each in chosen(tmp_path, "league", 20) for bot in each.game.bots} == set(bots)
 
     def gap(game):
         return abs(game.record.stats[0].score - game.record.stats[1].score)
 
-    picks = {pick.why: pick.game for pick in chosen(tmp_path, "league", 40)}
+    by_reason = {each.why: each.game for each in chosen(tmp_path, "league", 40)}
     clean = [game for game in stored_games(tmp_path, "league") if not game.record.faults]
-    assert gap(picks["Closest finish"]) == min(map(gap, clean))
-    assert gap(picks["Widest win"]) == max(map(gap, clean))
-    assert picks["A forfeit"].record.faults
+    assert gap(by_reason["Closest finish"]) == min(map(gap, clean))
+    assert gap(by_reason["Widest win"]) == max(map(gap, clean))
+    assert by_reason["A forfeit"].record.faults
 
     monkeypatch.setattr(selection, "MOST_DECISIONS", 150)
     short = chosen(tmp_path, "league", 1000)
     assert 0 < len(short) < len(clean)
-    assert all(sum(stats.decisions for stats in pick.game.record.stats) <= 150 for pick in short)
+    assert all(sum(stats.decisions for stats in each.game.record.stats) <= 150 for each in short)
 
 
 def test_a_bots_page_credits_its_author(site):

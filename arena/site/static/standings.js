@@ -1,36 +1,63 @@
 // Sorting, finding a bot, and the heat map's readout. Every page can be read without them.
 
-function makeSortable(table) {
-  const headings = [...table.tHead.rows[0].cells];
-  const rows = [...table.tBodies[0].rows];
-  const names = new Intl.Collator(undefined, { numeric: true });
-  const compare = (a, b) =>
-    "value" in a.dataset ? a.dataset.value - b.dataset.value : names.compare(a.textContent, b.textContent);
+const NAME_ORDER = new Intl.Collator(undefined, { numeric: true });
 
-  headings[0].ariaSort = "ascending";
-  headings.forEach((heading, column) => {
-    heading.querySelector("button").addEventListener("click", () => {
-      const order = { ascending: "descending", descending: "ascending" }[heading.ariaSort] ?? heading.dataset.first;
-      const sign = order === "ascending" ? 1 : -1;
-      for (const other of headings) other.ariaSort = other === heading ? order : null;
-      table.tBodies[0].append(...rows.toSorted((a, b) => sign * compare(a.cells[column], b.cells[column])));
-    });
-  });
+// Puts a table's rows in the order that its headings state.
+function sortRows(table) {
+  const heading = table.querySelector("[aria-sort]");
+  const sign = heading.getAttribute("aria-sort") === "ascending" ? 1 : -1;
+  const text = (cell) => cell.dataset.text ?? cell.textContent;
+  const compare = (a, b) => ("value" in a.dataset ? a.dataset.value - b.dataset.value : NAME_ORDER.compare(text(a), text(b)));
+  const byRank = (a, b) => compare(a.cells[0], b.cells[0]);
+  const byColumn = (a, b) => sign * compare(a.cells[heading.cellIndex], b.cells[heading.cellIndex]);
+  table.tBodies[0].append(...[...table.tBodies[0].rows].sort((a, b) => byColumn(a, b) || byRank(a, b)));
 }
 
-function findBots(event) {
-  const wanted = event.target.value.trim().toLowerCase();
-  for (const row of document.querySelectorAll("#standings tbody tr")) {
-    row.hidden = !row.cells[1].textContent.toLowerCase().includes(wanted);
+function makeSortable(table) {
+  const headings = [...table.tHead.rows[0].cells];
+  headings[0].ariaSort = "ascending";
+  for (const heading of headings) {
+    heading.querySelector("button").addEventListener("click", () => {
+      const order = { ascending: "descending", descending: "ascending" }[heading.ariaSort] ?? heading.dataset.first;
+      for (const other of headings) other.ariaSort = other === heading ? order : null;
+      sortRows(table);
+    });
   }
+}
+
+// Text as it is searched: only its letters and digits, in lower case and without accents.
+function searchable(text) {
+  const unaccented = { ø: "o", ł: "l", đ: "d", ı: "i", ß: "ss", æ: "ae", œ: "oe" }; // Unicode does not decompose these
+  const letters = text.toLowerCase().normalize("NFKD").replace(/[\p{M}\p{P}\p{Z}\p{Lm}`]/gu, "");
+  return letters.replace(/./gu, (letter) => unaccented[letter] ?? letter);
+}
+
+// Shows only the bots whose label or name holds every word in the search box, and says what else was found.
+function findBots() {
+  const box = document.getElementById("find");
+  if (!box) return;
+  const words = box.value.split(/\s+/).map(searchable).filter(Boolean);
+  const matches = (node) => words.every((word) => searchable(node.dataset.find).includes(word));
+  const rows = [...document.getElementById("ranking").rows];
+  for (const row of rows) row.hidden = !matches(row);
+
+  const unranked = [...document.querySelectorAll("li[data-find]")].filter(matches).map((item) => {
+    const section = item.closest("section").id;
+    const link = Object.assign(document.createElement("a"), { href: `#${section}` });
+    link.append(item.querySelector("bdi").cloneNode(true), ` is ${section}.`);
+    return link;
+  });
+  const shown = rows.filter((row) => !row.hidden).length;
+  const summary = shown || unranked.length ? `${shown} of ${rows.length} in the standings.` : "No bot has such a name.";
+  document.getElementById("found").replaceChildren(...(words.length ? [summary, ...unranked.flatMap((link) => [" ", link])] : []));
 }
 
 function readSquare({ target, currentTarget }) {
   if (!target.dataset.record) return;
-  const [above, level, below] = target.dataset.record.split(" ").map(Number);
+  const [above, tied, below] = target.dataset.record.split(" ").map(Number);
   const nameIn = (row) => row.querySelector("bdi").cloneNode(true);
   const opponent = currentTarget.tBodies[0].rows[target.cellIndex - 1];
-  const games = `: ${above} above, ${level ? `${level} level, ` : ""}${below} below`;
+  const games = `: ${above} above, ${tied ? `${tied} tied, ` : ""}${below} below`;
   document.getElementById("readout").replaceChildren(nameIn(target.parentNode), " against ", nameIn(opponent), games);
 }
 
@@ -39,3 +66,5 @@ addEventListener("DOMContentLoaded", () => {
   document.getElementById("find")?.addEventListener("input", findBots);
   document.querySelector("table.heat")?.addEventListener("pointerover", readSquare);
 });
+// Going Back fills the search box in again, with no input event, and in some browsers only after `pageshow`.
+addEventListener("pageshow", () => setTimeout(findBots));

@@ -1,0 +1,203 @@
+"""The site as pages that are made on demand, for `arena publish` to write or for a server to serve."""
+
+import math
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+from typing import Any, NamedTuple
+
+from arena.errors import UsageError
+from arena.model.match import game_id
+from arena.model.record import StoredGame
+from arena.model.settings import Qualifiers
+from arena.render import exports
+from arena.site import charts
+from arena.site.addresses import game_address, heat_map_address, tournament_address
+from arena.site.anonymity import Anonymity
+from arena.site.content import TournamentContent, played_versions, tournament_content
+from arena.site.options import Choices, Hosting
+from arena.site.pages import assets, render, replay_values
+from arena.site.privacy import Privacy
+from arena.site.selection import fits_a_page
+from arena.store import Store
+
+GAMES_PER_PAGE = 60
+
+_CONTENT_TYPES = {
+    ".html": "text/html; charset=utf-8",
+    ".css": "text/css; charset=utf-8",
+    ".js": "text/javascript; charset=utf-8",
+    ".json": "application/json",
+    ".csv": "text/csv; charset=utf-8",
+    "": "text/plain; charset=utf-8",
+}
+_REPLAY = re.compile(r"games/([0-9a-f]{16}-(?:0|[1-9][0-9]{0,11}))\.html")
+_GAME_LIST = re.compile(r"(.+)/games/([1-9][0-9]{0,8})\.html")
+
+
+class Page(NamedTuple):
+    """A page, or another of the site's files."""
+
+    text: str
+    content_type: str
+
+
+class _Route(NamedTuple):
+    """What is at an address: a template or a kind of file, and what it is about."""
+
+    kind: str
+    content: TournamentContent | None = None
+    subject: Any = None
+
+
+class Site:
+    """The results as they stood when it was built. It holds no connection, never changes, and can be pickled.
+
+    It does hold seeds and real names, so only what `page` returns is public.
+    """
+
+    def __init__(self, store: Store, choices: Choices) -> None:
+        tournaments = store.tournaments(choices.tournament, archived=True)
+        self.choices = choices
+        self._privacy = privacy = Anonymity(store, choices, tournaments) if choices.anonymous else Privacy(choices)
+        self._by_stored_name = {each.name: tournament_content(store, each, privacy) for each in tournaments}
+        self.contents = list(self._by_stored_name.values())
+        self.aliases, self.notices = privacy.aliases, privacy.notices
+        self._about = privacy.about(store)
+        self._acts = [act for act in privacy.acts(store) if act.tournament in {None, *(c.name for c in self.contents)}]
+        bots = {name for each in tournaments for name in each.bots}
+        self._versions = {privacy.bot_name(bot): played_versions(store, bot, self.contents, privacy) for bot in bots}
+        self._seasons = [each for each in self.contents if each.standings.tournament.archived]
+        self._current = [each for each in self.contents if not each.standings.tournament.archived]
+        self._routes = dict(self._all_routes())
+
+    def addresses(self) -> list[str]:
+        """The address of every file that `arena publish` writes, from the top of the site."""
+        return list(self._routes)
+
+    def page(self, address: str, store: Store | None = None, hosting: Hosting | None = None) -> Page | None:
+        """What is at an address, or None if nothing public is. A folder's address, such as "", gives its index.html.
+
+        With a `store` there are also the replay of any game that may be public and, with `hosting` too, the lists of
+        each bot's games. Links are relative, so a page must be served at its own address.
+        """
+        address = address.removeprefix("/")
+        if not address or address.endswith("/"):
+            address += "index.html"
+        route = self._routes.get(address)
+        if store and not route:
+            route = self._replay_route(address, store) or (hosting and self._game_list_route(address, store))
+        if not route:
+            return None
+        return Page(self._text(address, route, hosting), _CONTENT_TYPES[PurePosixPath(address).suffix])
+
+    def replay_address(self, stored_id: str) -> str:
+        """The address that a stored game has if it is public. On an anonymous site it does not hold the stored id."""
+        return game_address(self._privacy.game_id(stored_id))
+
+    def layout_values(self, address: str, hosting: Hosting | None = None) -> dict[str, Any]:
+        """What base.html needs, for a page at this address. A server's own templates can extend it with these."""
+        pages = {"enter.html": "How to enter", "about.html": "About", "jury.html": "Jury", "archive.html": "Archive"}
+        return {
+            "root": "../" * address.removeprefix("/").count("/"),
+            "address": address,
+            "site_title": self.choices.title,
+            "hosting": hosting,
+            "current": self._current,
+            "site_pages": {page: title for page, title in pages.items() if page in self._routes},
+        }
+
+    def _all_routes(self) -> Iterator[tuple[str, _Route]]:
+        yield ".nojekyll", _Route("asset", subject="")
+        yield from ((f"assets/{name}", _Route("asset", subject=text)) for name, text in assets().items())
+        yield from ((f"standings.{kind}", _Route(kind)) for kind in ("json", "csv"))
+        alone = self._current or self.contents
+        yield "index.html", _Route("tournament.html", alone[0]) if len(alone) == 1 else _Route("overview.html")
+        optional = {
+            "enter.html": True,
+            "about.html": self._about,
+            "jury.html": self._acts,
+            "archive.html": self._seasons,
+        }
+        yield from ((page, _Route(page)) for page, wanted in optional.items() if wanted)
+        for content in self.contents:
+            name = content.name
+            yield tournament_address(name), _Route("tournament.html", content)
+            yield from (
+                (tournament_address(name, f"standings.{kind}"), _Route(kind, content)) for kind in ("json", "csv")
+            )
+            for part in range(1, math.ceil(len(content.rows) / charts.HEAT_MAP_BOTS)):
+                yield heat_map_address(name, part), _Route("head_to_head.html", content, part)
+            yield from ((page, _Route("bot.html", content, bot)) for bot, page in content.bot_pages.items())
+            yield from (
+                (game_address(game.id), _Route("replay.html", content, game)) for game in content.replays.values()
+            )
+
+    def _replay_route(self, address: str, store: Store) -> _Route | None:
+        wanted = _REPLAY.fullmatch(address)
+        for stored_id in self._privacy.stored_ids(store, wanted[1]) if wanted else ():
+            try:
+                game = store.games.find(stored_id)
+            except UsageError:  # no such game is stored
+                return None
+            content = self._by_stored_name.get(game.tournament)
+            public = self._privacy.public_numbers(store, game.match_id, len(game.bots))
+            if content and not content.why_no_replays and game.record.number in public and fits_a_page(game):
+                return _Route("replay.html", content, self._privacy.game(game))
+        return None
+
+    def _game_list_route(self, address: str, store: Store) -> _Route | None:
+        wanted = _GAME_LIST.fullmatch(address)
+        bot_page = self._routes.get(f"{wanted[1]}.html") if wanted else None
+        if not (wanted and bot_page and bot_page.kind == "bot.html" and bot_page.content):
+            return None
+        content, bot, number = bot_page.content, bot_page.subject, int(wanted[2])
+        schedule = [] if content.why_no_replays else content.standings.tournament.schedule
+        ids = [
+            game_id(match.id, game)
+            for match in reversed(schedule)
+            if bot in match.names
+            for game in self._privacy.public_numbers(store, match.id, len(match.bots))
+            if game < match.games
+        ]
+        if number > (pages := max(1, math.ceil(len(ids) / GAMES_PER_PAGE))):
+            return None
+        stored = map(store.games.find, ids[(number - 1) * GAMES_PER_PAGE : number * GAMES_PER_PAGE])
+        games: list[StoredGame] = [self._privacy.game(game) for game in stored]
+        values = {"row": content.rows[bot], "games": games, "total": len(ids), "number": number, "pages": pages}
+        return _Route("games.html", content, values)
+
+    def _text(self, address: str, route: _Route, hosting: Hosting | None) -> str:
+        kind, content, subject = route
+        if kind == "asset":
+            return str(subject)
+        if kind in ("json", "csv"):
+            export = exports.as_json if kind == "json" else exports.as_csv
+            return export([each.exported for each in ([content] if content else self._current or self.contents)])
+        values = self.layout_values(address, hosting) | {
+            "choices": self.choices,
+            "contents": {each.name: each for each in self.contents},
+            "seasons": self._seasons,
+            "about": self._about,
+            "acts": self._acts,
+        }
+        if content:
+            values |= {"content": content, "standings": content.standings, "labels": content.labels}
+            values |= self._subject_values(kind, content, subject)
+        return render(kind, **values)
+
+    def _subject_values(self, kind: str, content: TournamentContent, subject: Any) -> dict[str, Any]:
+        if kind == "replay.html":
+            return replay_values(subject, content.labels)
+        if kind == "games.html":
+            return dict(subject)
+        finals = [
+            each
+            for each in self.contents
+            if isinstance(field := each.standings.tournament.settings.bots, Qualifiers) and field.source == content.name
+        ]
+        if kind == "bot.html":
+            row = content.rows[subject]
+            opponents = [other for other in content.standings.rows if other.bot in row.head_to_head]
+            return {"row": row, "opponents": opponents, "versions": self._versions[subject], "finals": finals}
+        return {"axis": charts.Axis(content.standings.rows), "part": subject or 0, "finals": finals}
