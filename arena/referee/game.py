@@ -55,6 +55,11 @@ class Referee:
         """The seat that must choose now, or None once the game is over."""
         return None if self._engine.seat == NOBODY else self._engine.seat
 
+    @property
+    def faults(self) -> tuple[Fault, ...]:
+        """The faults of this game so far."""
+        return tuple(self._faults)
+
     def question(self) -> Message:
         """The `turn` message for `seat`, which only that seat may see. Looking changes nothing."""
         if self.seat is None:

@@ -1,0 +1,64 @@
+"""What the web process and a table's process tell each other: the plan of a table, and its people's commands."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from arena.model.bot import Bot, BotSource
+from arena.model.settings import Limits
+from arena.paths import example_sources
+from arena.sandbox.policy import SandboxConfig
+from arena.uno.rules import Rules
+
+MAX_PEOPLE = 4
+ADVISER = "tactician"  # the example bot that gives hints, and plays for people who have gone
+
+Opponent = Bot | BotSource  # a snapshot in the venue's folder, or files that the table's process will snapshot
+View = dict[str, Any]  # all that one person's browser is sent
+
+
+def example(name: str) -> BotSource:
+    """The source of an example bot."""
+    return BotSource(name, example_sources()[name])
+
+
+@dataclass(frozen=True)
+class Venue:
+    """How a table runs its bots. `folder` has their snapshots and builds. A `seed` makes every table deal alike."""
+
+    folder: Path
+    sandbox: SandboxConfig
+    sandboxed: bool
+    limits: Limits
+    seed: str | None = None
+
+
+@dataclass(frozen=True)
+class Waits:
+    """How long a table waits, in seconds."""
+
+    pace: float = 0.9  # before a bot's move is shown; other events take a share of this
+    catch: float = 5  # for a person to catch a missed UNO call
+    move: float = 60  # for a person who keeps others waiting
+    idle: float = 600  # for anyone to do anything, before the table closes
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a table plays. The `people` take the first seats, and the `opponents` the rest."""
+
+    people: int
+    opponents: tuple[Opponent, ...]
+    rules: Rules
+    venue: Venue
+    waits: Waits = Waits()
+
+
+class Command(NamedTuple):
+    """What a person asks for. An `answer` or a `hint` names its question by number, and `choice` indexes `legal`."""
+
+    seat: int
+    kind: Literal["answer", "hint", "leave", "return"]
+    question: int = 0
+    choice: int = 0
+    uno: bool = False

@@ -1,0 +1,190 @@
+"""An open table, as the web process holds it: who sits where, each person's latest view, and the table's process."""
+
+import contextlib
+import secrets
+import socket
+import subprocess
+import sys
+import threading
+import time
+from dataclasses import dataclass, replace
+from multiprocessing.connection import Connection
+
+from arena.bots.names import unused
+from arena.errors import ArenaError
+from arena.live.plan import ADVISER, Command, Plan, View, example
+from arena.model.record import StoredGame
+from arena.site.privacy import headline
+
+
+class TableError(ArenaError):
+    """A person asked for something that a table cannot do now. Nothing has changed."""
+
+
+@dataclass
+class _Sitter:
+    """A person who has taken a seat. `browser` is their secret, and `answered` the last question that they answered."""
+
+    browser: str
+    name: str
+    answered: int = 0
+    watches: int = 0
+    has_left: bool = False
+
+
+class OpenTable:
+    """A table from its opening to its close. Any thread may call it, and only `watch` ever waits."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.id = secrets.token_urlsafe(12)
+        self.plan = plan
+        self.last_game: StoredGame | None = None
+        self.closed = ""  # why, once it has
+        self._sitters: list[_Sitter] = []
+        self._names: list[str] = []  # of every seat, once play has started
+        self._views: list[View] = []
+        self._version = 1
+        self._last_used = time.monotonic()
+        self._changed = threading.Condition()
+
+    def seat_of(self, browser: str) -> int | None:
+        """The seat that a browser has taken, if any."""
+        taken = [secrets.compare_digest(sitter.browser.encode(), browser.encode()) for sitter in self._sitters]
+        return taken.index(True) if any(taken) else None
+
+    @property
+    def has_room(self) -> bool:
+        """Whether another person can take a seat."""
+        return not (self._names or self.closed)
+
+    def join(self, browser: str, name: str) -> None:
+        """Give a browser the next seat, unless it has one. Play starts when the last person sits down."""
+        with self._changed:
+            if self.seat_of(browser) is not None:
+                return
+            if not self.has_room:
+                raise TableError("Every seat at this table is taken. Open a table of your own.")
+            taken = {sitter.name.casefold() for sitter in self._sitters}
+            self._sitters.append(_Sitter(browser, unused(name or f"Player {len(self._sitters) + 1}", taken)))
+            self._last_used = time.monotonic()
+            self._notify()
+            if len(self._sitters) == self.plan.people:
+                self.start()
+
+    def start(self) -> None:
+        """Start play, unless it has started. The adviser takes any seat that is still empty."""
+        with self._changed:
+            if not self.has_room:
+                return
+            fillers = [example(ADVISER) for _ in range(self.plan.people - len(self._sitters))]
+            self.plan = replace(self.plan, people=len(self._sitters), opponents=(*fillers, *self.plan.opponents))
+            ours, theirs = socket.socketpair()
+            with theirs:
+                process = subprocess.Popen(
+                    [sys.executable, "-P", "-m", "arena.live.process", str(theirs.fileno())],
+                    stdin=subprocess.DEVNULL,
+                    pass_fds=[theirs.fileno()],
+                    process_group=0,  # Ctrl-C is the parent's to handle
+                )
+            self._socket, self._connection = ours, Connection(ours.dup().detach())
+            for player in (*self._sitters, *self.plan.opponents):
+                self._names.append(unused(player.name, {name.casefold() for name in self._names}))
+            threading.Thread(target=self._receive, args=[process], daemon=True).start()
+            self._send((self.plan, self._names))
+            for seat, sitter in enumerate(self._sitters):
+                if sitter.has_left:
+                    self._send(Command(seat, "leave"))
+            self._notify()
+
+    def watch(self, seat: int, version: int, seconds: float) -> View | None:
+        """A seat's view, as soon as its version is not the one given, or after `seconds`.
+
+        A seat has one watcher, so that waiting threads are bounded: a later call makes this one return None.
+        """
+        with self._changed:
+            sitter = self._sitters[seat]
+            sitter.watches = own = sitter.watches + 1
+            self._changed.notify_all()
+            self._changed.wait_for(lambda: self._version != version or sitter.watches != own, seconds)
+            return self._view(seat) if sitter.watches == own else None
+
+    def obey(self, command: Command) -> None:
+        """Pass on a person's command. Raises TableError for a question that is not open, or no choice of it."""
+        with self._changed:
+            sitter = self._sitters[command.seat]
+            if self.closed:
+                raise TableError(self.closed)
+            if command.kind in ("answer", "hint"):
+                question = self._view(command.seat).get("question")
+                if not question or question["number"] != command.question:
+                    raise TableError("The game has moved on, so nothing was played.")
+                if not 0 <= command.choice < len(question["legal"]):
+                    raise TableError("That is not one of your choices, so nothing was played.")
+                if command.kind == "answer":
+                    sitter.answered = command.question
+            else:
+                sitter.has_left = command.kind == "leave"
+            self._last_used = time.monotonic()
+            if all(each.has_left for each in self._sitters):
+                self.close("Everyone has left this table.")
+            elif self._names:
+                self._send(command)
+
+    def close_if_idle(self) -> None:
+        """Close the table if nobody has done anything for too long. Watching does not count."""
+        if time.monotonic() - self._last_used > self.plan.waits.idle:
+            self.close("This table has closed, because nobody was playing.")
+
+    def close(self, reason: str) -> None:
+        """End the table's process, and with it every bot."""
+        with self._changed:
+            if self.closed:
+                return
+            self.closed = reason
+            if self._names:
+                with contextlib.suppress(OSError):
+                    self._socket.shutdown(socket.SHUT_RDWR)
+            self._notify()
+
+    def _view(self, seat: int) -> View:
+        view = {
+            "version": self._version,
+            "seat": seat,
+            "names": self._names or [sitter.name for sitter in self._sitters],
+            "people": self.plan.people,
+            "started": bool(self._names),
+            "closed": self.closed,
+        }
+        if self._views:
+            view |= self._views[seat]
+            deadline, question = self._views[seat]["deadline"], self._views[seat]["question"]
+            del view["deadline"]
+            view["reasons"] = {who: headline(reason) for who, reason in self._views[seat]["reasons"].items()}
+            view["seconds_left"] = deadline and max(0, deadline - time.monotonic())
+            if question and question["number"] == self._sitters[seat].answered:
+                view["question"] = None
+        return view
+
+    def _notify(self) -> None:
+        self._version += 1
+        self._changed.notify_all()
+
+    def _send(self, message: object) -> None:
+        with contextlib.suppress(OSError):  # if the process has died, `_receive` will find out
+            self._connection.send(message)
+
+    def _receive(self, process: "subprocess.Popen[bytes]") -> None:
+        with contextlib.suppress(EOFError, OSError):
+            while True:
+                message = self._connection.recv()
+                with self._changed:
+                    if isinstance(message, StoredGame):
+                        self.last_game = message
+                    else:
+                        self._views = message
+                        self._notify()
+        self.close("This table has closed, because the server could not run it. The server's log says why.")
+        process.kill()
+        process.wait()
+        self._connection.close()
+        self._socket.close()

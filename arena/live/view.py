@@ -1,0 +1,38 @@
+"""What one person knows of a game. It is built from their seat's events alone, so it can hold no hidden card."""
+
+from collections import deque
+
+from arena.live.plan import View
+from arena.uno.cards import CARDS, WILD
+from arena.uno.events import Event
+from arena.uno.rules import Rules
+from arena.uno.table import Table
+
+_RECENT_EVENTS = 30
+_PUBLIC_FIELDS = ("top", "direction", "pile", "pending", "round", "scores", "forfeited", "counts")
+
+
+class SeatView:
+    """The table after the events that a seat has been shown so far."""
+
+    def __init__(self, seat: int, seats: int, rules: Rules) -> None:
+        self._seat = seat
+        self._table = Table(seats, rules)
+        self._recent: deque[Event] = deque(maxlen=_RECENT_EVENTS)
+        self._shown = 0
+
+    def show(self, event: Event) -> None:
+        """Take the seat's next event."""
+        self._table.apply(event)
+        self._recent.append({name: value for name, value in event.items() if name != "seed"})
+        self._shown += 1
+
+    def as_json(self) -> View:
+        """The table, the seat's hand in order, and the latest `events`, of which `shown` have been shown in all."""
+        table = self._table
+        return {
+            "table": {name: getattr(table, name) for name in _PUBLIC_FIELDS} | {"color": table.color or WILD},
+            "hand": sorted(table.hands.get(self._seat, ()), key=CARDS.index),
+            "events": list(self._recent),
+            "shown": self._shown,
+        }
