@@ -9,7 +9,20 @@ from typing import Annotated
 import typer
 
 from arena import __version__
-from arena.cli import authoring, comparing, course, jury, matchups, publishing, reading, running, storage
+from arena.cli import (
+    authoring,
+    checking,
+    comparing,
+    course,
+    jury,
+    matchups,
+    playing,
+    publishing,
+    reading,
+    running,
+    storage,
+    submitting,
+)
 from arena.errors import ArenaError
 from arena.text import escape_controls
 
@@ -26,8 +39,8 @@ app = typer.Typer(
 )
 for _command in (
     *(authoring.init, running.run, reading.leaderboard, reading.games, publishing.publish, reading.replay),
-    *(authoring.new, authoring.check, matchups.watch, comparing.compare, authoring.submit, matchups.play),
-    *(authoring.doctor, reading.history, jury.freeze, jury.disqualify, jury.rejudge, reading.verify, jury.reveal),
+    *(authoring.new, checking.check, matchups.watch, comparing.compare, submitting.submit, playing.play),
+    *(checking.doctor, reading.history, jury.freeze, jury.disqualify, jury.rejudge, reading.verify, jury.reveal),
     *(course.grades, course.feedback, storage.export, storage.backup, storage.prune),
 ):
     app.command(short_help=(_command.__doc__ or "").partition("\n")[0])(_command)

@@ -1,13 +1,9 @@
-"""The commands for getting a bot or a contest started, and a bot checked and handed in."""
+"""The commands that start a contest or a bot: `init` and `new`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
-
-from arena.cli.options import Bot, ContestFile, NoSandbox, OnlyTournament, Workers
-from arena.errors import UsageError
-from arena.paths import DEFAULT_SUBMISSIONS
 
 
 def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write it.")] = Path()) -> None:
@@ -35,101 +31,3 @@ def new(
     files = scaffold.new(folder, lang)
     print(f"Wrote a starter bot. Edit the function `choose` in {files[0]}.")
     print(f"Next: arena check {shlex.quote(str(folder))}")
-
-
-def check(
-    bot: Bot, contest: ContestFile = None, tournament: OnlyTournament = None, no_sandbox: NoSandbox = False
-) -> None:
-    """Build a bot, try it in every phase, and say what to fix."""
-    from arena.cli.console import output
-    from arena.practice.check import check as check_bot
-    from arena.practice.setup import PracticeSetup
-    from arena.render.check import full_report
-    from arena.sandbox.probe import describe_level
-
-    setup, console = PracticeSetup(contest, not no_sandbox, tournament), output()
-    [found] = setup.bots([bot])
-    with setup.executor() as executor:
-        console.print(describe_level(executor.sandbox.policy.level))
-        result = check_bot(found, setup.tournaments, executor)
-    for text in full_report(result):
-        console.print(text, soft_wrap=True)
-    raise typer.Exit(0 if result.passed else 1)
-
-
-def submit(
-    bots: Annotated[list[str], typer.Argument(metavar="BOT", help="Bots, or a class's download.")],
-    name: Annotated[str | None, typer.Option(metavar="NAME", help="The name to play under, for one bot.")] = None,
-    to: Annotated[Path, typer.Option(metavar="DIR", help="The submissions folder.")] = DEFAULT_SUBMISSIONS,
-    each: Annotated[bool, typer.Option("--each", help="Take each item in the folder or archive as a bot.")] = False,
-    report: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", dir_okay=False, help="Write each bot's verdict and its evidence as CSV."),
-    ] = None,
-    received: Annotated[
-        str | None, typer.Option(metavar="TIME", help="When it was handed in, for deadlines.  [default: now]")
-    ] = None,
-    contest: ContestFile = None,
-    workers: Workers = None,
-    no_sandbox: NoSandbox = False,
-) -> None:
-    """Check bots, and put those that pass in the submissions folder.
-
-    They are checked under the tournaments.yaml beside that folder, if there is one.
-    """
-    import tempfile
-    from dataclasses import replace
-
-    from arena import times
-    from arena.cli.console import TerminalReporter, output
-    from arena.intake.downloads import bots_to_submit
-    from arena.intake.submit import take_in_all
-    from arena.practice.setup import PracticeSetup
-    from arena.render.intake import summary_lines, verdict_lines, verdicts_csv
-
-    if to.exists() and not to.is_dir():
-        raise UsageError(f"--to names the submissions folder, and {to} is a file.")
-    try:
-        time = times.with_offset(times.parse_time(received)) if received else None
-    except ValueError as error:
-        raise UsageError(f"--received: {error}") from None
-    if time and time > times.now():
-        raise UsageError(f"--received: {times.show_time(time)} is in the future. Check its date and its time zone.")
-    if report:
-        report.touch()  # a bad path should fail before the checks, not after
-    if not contest and (beside := to.parent / "tournaments.yaml").is_file():
-        contest = beside
-    reporter, console = TerminalReporter(), output()
-    if contest:
-        reporter.say(f"Checking under the rules and limits of {contest}.")
-    else:
-        reporter.say(
-            f"There is no tournaments.yaml beside {to}, so the default rules apply. Nothing leaves this machine."
-        )
-    setup, verdicts = PracticeSetup(contest, not no_sandbox), []
-    roster = setup.contest.roster if setup.contest else None
-    with tempfile.TemporaryDirectory() as scratch:
-        sources = bots_to_submit(
-            [setup.find(bot) for bot in bots], name, each, to, Path(scratch), reporter.warn, roster
-        )
-        sources = [replace(source, received=source.received or time) for source in sources]
-        for verdict in take_in_all(sources, setup, to, workers, reporter.warn):
-            verdicts.append(verdict)
-            console.print(*verdict_lines(verdict), sep="\n", soft_wrap=True)
-    console.print(*summary_lines(verdicts, to), sep="\n", soft_wrap=True)
-    if report:
-        report.write_text(verdicts_csv(verdicts), encoding="utf-8")
-    raise typer.Exit(1 if any(verdict.outcome == "refused" for verdict in verdicts) else 0)
-
-
-def doctor(contest: ContestFile = None, no_sandbox: NoSandbox = False) -> None:
-    """Show what this machine can isolate, and which toolchains it has."""
-    from arena.cli.console import output
-    from arena.doctor.report import examine
-    from arena.sandbox.policy import SandboxConfig
-    from arena.tournament.file import load
-    from arena.tournament.start import sandbox_config
-
-    console = output()
-    for line in examine(sandbox_config(load(contest, need_bots=False)) if contest else SandboxConfig(), not no_sandbox):
-        console.print(line, soft_wrap=True)

@@ -1,4 +1,4 @@
-"""The commands that play a few bots outside any tournament: `compare`, `watch` and `play`."""
+"""The command that shows one game between bots, `watch`, and the options that it shares with `play`."""
 
 import secrets
 from typing import TYPE_CHECKING, Annotated
@@ -43,7 +43,7 @@ def watch(
     from arena.render.narration import account
 
     setup, console = PracticeSetup(contest, not no_sandbox, tournament), output()
-    bots = setup.bots([bot, *_opponents(opponents)])
+    bots = setup.bots([bot, *opponent_names(opponents)])
     settings = game_settings(setup.settings, "watch", len(bots), target, rounds)
     seed = seed or secrets.token_hex(8)
     with setup.executor() as executor:
@@ -53,34 +53,7 @@ def watch(
     console.print(Text(f"\nFor the same cards again, pass --seed {seed}", "dim"), soft_wrap=True)
 
 
-def play(
-    opponents: Opponents = None,
-    seed: Seed = None,
-    target: Target = None,
-    rounds: Rounds = None,
-    contest: ContestFile = None,
-    tournament: OnlyTournament = None,
-    no_sandbox: NoSandbox = False,
-) -> None:
-    """Play a game against bots in the terminal."""
-    from arena.cli.console import output
-    from arena.cli.human import Human, QuitError
-    from arena.practice import one_game
-    from arena.practice.setup import PracticeSetup
-
-    setup = PracticeSetup(contest, not no_sandbox, tournament)
-    bots = setup.bots(_opponents(opponents))
-    settings = game_settings(setup.settings, "play", len(bots) + 1, target, rounds)
-    with setup.executor() as executor:
-        human = Human([bot.name for bot in (one_game.PERSON, *bots)], settings.rules, output(), input)
-        try:
-            game = one_game.play(bots, settings, seed or secrets.token_hex(8), executor, human.show, human.choose)
-            human.show_ending(game)
-        except QuitError:
-            print("\nYou have left the table.")
-
-
-def _opponents(typed: list[str] | None) -> list[str]:
+def opponent_names(typed: list[str] | None) -> list[str]:
     if typed and len(typed) > _MOST_OPPONENTS:
         raise UsageError(f"A table has room for {_MOST_OPPONENTS} opponents, not {len(typed)}.")
     return typed or ["greedy"]
