@@ -14,6 +14,7 @@ from arena.sandbox.policy import Policy, Quota, SandboxConfig
 from arena.sandbox.probe import ADVICE, choose_policy, try_level
 from arena.sandbox.process import run_to_end
 from arena.sandbox.sandbox import Sandbox
+from arena.sandbox.toolchains import python_packages
 from arena.text import count, escape_controls
 from arena.workers.cores import usable_cores
 
@@ -27,6 +28,7 @@ _TOOLCHAINS = {
     "Go": ("go", "version"),
     "Shell": ("sh", "-c", "echo sh"),
     "Make": ("make", "--version"),
+    "CMake": ("cmake", "--version"),
 }
 
 
@@ -69,6 +71,10 @@ def _toolchains(policy: Policy) -> Iterator[Text]:
             first_line = done.output.strip().partition("\n")[0]
             advice = f"it {done.failure} ({first_line}). List its files under `sandbox: read`."
             yield _line(not done.failure, f"{language}: {advice if done.failure else first_line}")
+    packages = ", ".join(f"{name} {version}" for name, version in python_packages(Path(policy.python)).items())
+    yield Text("\nPython packages that bots can import", "bold")
+    yield Text(escape_controls(f"  {packages or 'Only the standard library'}."))
+    yield Text("  To offer others, install them in a virtual environment, and name its Python as `sandbox: python`.")
 
 
 def _line(good: bool | None, text: str) -> Text:

@@ -11,6 +11,10 @@ from arena.errors import UsageError
 
 SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 _PYTHON_PARTS = ("bin", "lib", "lib64", "pyvenv.cfg")
+_LIST_PACKAGES = (
+    "import importlib.metadata as m\n"
+    "for each in reversed(list(m.distributions())): print(each.metadata['Name'] or '', each.version)"
+)
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,13 @@ def python_toolchain(chosen: Path | None) -> tuple[Path, Toolchain]:
     # Parts, not the whole prefix, which may be the organiser's home or project.
     needs = [Path(executable), *(Path(prefix, part) for prefix in prefixes for part in _PYTHON_PARTS)]
     return Path(executable), Toolchain(Path(executable).parent, tuple(needs))
+
+
+def python_packages(chosen: Path | None = None) -> dict[str, str]:
+    """Return the version of each package that Python bots have, in order of name. `chosen` is `sandbox.python`."""
+    lines = _output_of(chosen or Path(sys.executable), "-I", "-c", _LIST_PACKAGES)
+    found = {name: version for name, _, version in (line.rpartition(" ") for line in lines) if name}
+    return {name: found[name] for name in sorted(found, key=str.casefold)}
 
 
 def other_toolchains() -> list[Toolchain]:
