@@ -24,6 +24,7 @@ _STYLES = {
     "B": "bold bright_white on blue",
     "W": "bold black on bright_white",
 }
+_HIDDEN_FAULT = "The details are shown only with all cards open."
 _REASONS = {"turn": "", "penalty": " as a penalty", "challenge": " after the challenge", "uno": " for not calling UNO"}
 
 
@@ -121,17 +122,19 @@ def account(game: StoredGame, seat: int | None, results: Path, logs: Sequence[tu
         if unshown and unshown[0][0] == replay.engine.seat:
             yield from (Text(f"      stderr | {line}", "cyan") for line in unshown.popleft()[1].splitlines())
     for fault in game.record.faults:
-        own = seat in (None, fault.seat)  # the evidence shows the bot's cards
-        yield fault_text(narrator.names[fault.seat], fault, evidence=own)
+        if seat not in (None, fault.seat):  # even the sentence on a fault can name a hidden card
+            yield Text.assemble((f"\n{narrator.names[fault.seat]}: {fault.kind}. ", "bold red"), _HIDDEN_FAULT)
+            continue
+        yield fault_text(narrator.names[fault.seat], fault)
         yield Text(f"  To see what it was sent in this game: {replay_command(game.id, fault.seat, results)}", "dim")
 
 
-def fault_text(name: str, fault: Fault, evidence: bool = True) -> Text:
+def fault_text(name: str, fault: Fault) -> Text:
     """A fault, what to change, and what the bot was asked, replied and logged."""
     late = "" if fault.forfeit else " after its last question, so the result stands"
     text = Text.assemble((f"\n{name}: {fault.kind}{late}. ", "bold red"), escape_controls(fault.detail))
     parts = (("Request", clip(fault.request, 1500)), ("Reply", fault.reply), ("Stderr", fault.stderr))
-    for title, content in parts if evidence else ():
+    for title, content in parts:
         if content:
             text.append(f"\n  {title}: ", "bold").append(escape_controls(content).replace("\n", "\n    "))
     return text

@@ -60,7 +60,9 @@ def test_a_bluff_and_a_faults_evidence_are_shown_only_to_those_who_may_see_the_h
     assert all(bluffs)
     assert [account_text(game, seat).count("while holding") for seat in (None, 0, 1, 2)] == [sum(bluffs), *bluffs]
     crashed = game_of(3, Rules(rounds=1), crashes={1: 2})
-    assert ["Request: " in account_text(crashed, seat) for seat in (None, 0, 1)] == [True, False, True]
+    for private in ("Request: ", crashed.record.faults[0].detail):
+        assert [private in account_text(crashed, seat) for seat in (None, 0, 1)] == [True, False, True]
+    assert ": crash." in account_text(crashed, 0)
 
 
 def test_a_game_whose_moves_stop_early_is_damaged():
