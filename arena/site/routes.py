@@ -86,7 +86,7 @@ class Site:
             address += "index.html"
         route = self._routes.get(address)
         if store and not route:
-            route = self._replay_route(address, store) or (hosting and self._game_list_route(address, store))
+            route = self._replay_route(address, store) or (self._game_list_route(address, store) if hosting else None)
         if not route:
             return None
         return Page(self._text(address, route, hosting), _CONTENT_TYPES[PurePosixPath(address).suffix])
