@@ -17,7 +17,7 @@ from arena.model.settings import Settings
 from arena.paths import example_sources
 from arena.text import escape_controls, join_words, suggestion
 from arena.times import parse_time
-from arena.tournament.file.names import KnownBots
+from arena.tournament.file.names import KnownBots, match_entrant
 from arena.tournament.file.paths import absolute, locate, missing
 from arena.tournament.file.roster import Roster, parse_roster
 from arena.tournament.file.schema import MAX_BOTS, BotSection, ListedBot, TournamentFile
@@ -96,6 +96,8 @@ def load(path: Path, need_bots: bool = True) -> Contest:
     submissions = finder.submissions(typed.submissions, bots)
     roster_file = locate(file.parent, typed.roster) if typed.roster else None
     roster = finder.roster(roster_file, own, typed.house, bots) if roster_file else None
+    default_field = tuple(bots)
+    bots |= _examples_in_tournaments(document, typed, bots, own, roster)
     if len(bots) > MAX_BOTS:
         place = ("submissions",) if submissions else ("bots",)
         document.mistake(place, f"there are {len(bots):,} bots, over the limit of {MAX_BOTS:,}. Split the contest.")
@@ -108,7 +110,7 @@ def load(path: Path, need_bots: bool = True) -> Contest:
         message = f"there is no bot named {join_words(map(quoted, unknown), 'or')}. {suggestion(unknown[0], bots)}"
         document.warn(("names",), message)
     labels = _labels(document, typed.names, list(bots), roster.labels if roster else {})
-    known = KnownBots(document, {name: labels.get(name, name) for name in bots}, roster, complete)
+    known = KnownBots(document, {name: labels.get(name, name) for name in bots}, roster, complete, default_field)
     house, tournaments = known.several(("house",), typed.house), settings_of(document, typed, known)
     about_file = locate(file.parent, typed.about) if typed.about else None
     about = finder.text(("about",), about_file) if about_file else ""
@@ -134,6 +136,28 @@ def load(path: Path, need_bots: bool = True) -> Contest:
             if any(text and not parse_time(text).tzinfo for text in (each.deadline, *each.extensions.values()))
         ),
     )
+
+
+def _examples_in_tournaments(
+    document: Document, typed: TournamentFile, bots: dict[str, BotSource], listed: set[str], roster: Roster | None
+) -> dict[str, BotSource]:
+    """Return the example bots that tournaments name. A name that already means another bot keeps that meaning."""
+    labels, found = {name: typed.names.get(name) or name for name in bots}, {}
+    for index, tournament in enumerate(typed.tournaments or []):
+        for key in ("bots", "against") if tournament else ():
+            names = getattr(tournament, key)
+            for text in names if isinstance(names, list) else ():
+                if (name := (text or "").strip().casefold()) not in example_sources():
+                    continue
+                try:
+                    meant = match_entrant(text, labels, roster)
+                except ValueError:
+                    found[name] = BotSource(name, example_sources()[name])
+                    continue
+                if key == "against" and meant not in listed:
+                    message = f"'{text}' is a submission, not the example bot. For that, add 'house: [{name}]'."
+                    document.warn(("tournaments", index, key), message)
+    return found
 
 
 def _labels(document: Document, typed: dict[str, str], bots: list[str], on_roster: dict[str, str]) -> dict[str, str]:

@@ -18,6 +18,7 @@ class KnownBots:
     labels: Mapping[str, str]
     roster: Roster | None
     complete: bool
+    default_field: tuple[str, ...]  # all but the example bots that only a tournament names
 
     def several(self, place: Place, typed: list[str]) -> tuple[str, ...]:
         """Return the bots in a typed list, each of which may be given by its name, its label or a roster id."""

@@ -116,7 +116,7 @@ class _Check:
         if names == []:
             self.mistake("bots", "the list is empty. Name some bots, or remove it to enter them all.")
         if names is None or (names in (["all"], ["All"], ["ALL"]) and names[0] not in self.bots.labels):
-            return tuple(self.bots.labels)
+            return self.bots.default_field
         return self.bot_names("bots", names)
 
     def bot_names(self, key: str, names: list[str]) -> tuple[str, ...]:

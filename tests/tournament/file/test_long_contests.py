@@ -60,3 +60,24 @@ tournaments:
 def test_a_mistake_has_its_line_and_its_fix(read, lines, message):
     with pytest.raises(UsageError, match=message):
         read(f"tournaments:\n  - name: week1\n    {lines}\n")
+
+
+def test_a_tournament_may_name_an_example_bot_which_then_enters_no_other(read):
+    contest = read(
+        """tournaments:
+  - {name: marks, format: gauntlet, against: [Tactician, greedy]}
+  - {name: friendly, bots: [ada, counter]}
+  - {name: league}
+"""
+    )
+    marks, friendly, league = contest.tournaments
+    assert marks.against == ("tactician", "greedy") and friendly.bots == ("ada", "counter")
+    assert marks.bots == league.bots == ("ada", "bob", "eve", "random")
+    assert (contest.bots["tactician"].path / "bot.py").is_file()
+    assert not any("example" in warning for warning in contest.warnings)
+
+
+def test_a_submission_with_an_example_bots_name_keeps_it_with_a_warning(read):
+    contest = read("tournaments: [{name: marks, format: gauntlet, against: [random]}]")
+    assert contest.bots["random"].path.parent == contest.submissions
+    assert any("add 'house: [random]'" in warning for warning in contest.warnings)
