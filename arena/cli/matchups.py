@@ -1,19 +1,29 @@
 """The command that shows one game between bots, `watch`, and the options that it shares with `play`."""
 
 import secrets
-from typing import TYPE_CHECKING, Annotated
+from itertools import cycle, islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
-from arena.cli.options import Bot, ContestFile, NoSandbox, OnlyTournament
+from arena.cli.options import Bot, ContestFile, NoSandbox, OnlyTournament, Results
 from arena.errors import UsageError
+from arena.paths import DEFAULT_RESULTS
+from arena.text import count
 
 if TYPE_CHECKING:
     from arena.model.settings import Settings
+    from arena.practice.one_game import Cards
+    from arena.practice.setup import PracticeSetup
 
 _MOST_OPPONENTS = 9
 
 Seed = Annotated[str | None, typer.Option(metavar="TEXT", help="Gives the same cards again.  [default: random]")]
+Deal = Annotated[
+    str | None, typer.Option("--deal", metavar="GAME", help="Play with the cards and the rules of a stored game.")
+]
+Seat = Annotated[int | None, typer.Option(min=0, metavar="N", help="With --deal, the seat to take.  [default: 0]")]
 Target = Annotated[int | None, typer.Option(min=1, max=100_000, metavar="POINTS", help="Play to this many points.")]
 Rounds = Annotated[int | None, typer.Option(min=1, max=10_000, metavar="N", help="Play this many rounds instead.")]
 Opponents = Annotated[
@@ -22,11 +32,22 @@ Opponents = Annotated[
 ]
 
 
+class Matchup(NamedTuple):
+    """One game to play, as the options describe it. `one_game.watch` and `one_game.play` take its `cards`."""
+
+    settings: "Settings"
+    opponents: list[str]
+    cards: "Cards"
+
+
 def watch(
     bot: Bot,
     opponents: Opponents = None,
     open_cards: Annotated[bool, typer.Option("--open", help="Show the opponents' cards too.")] = False,
     seed: Seed = None,
+    deal: Deal = None,
+    seat: Seat = None,
+    results: Results = DEFAULT_RESULTS,
     target: Target = None,
     rounds: Rounds = None,
     contest: ContestFile = None,
@@ -37,20 +58,51 @@ def watch(
     from rich.text import Text
 
     from arena.cli.console import output
-    from arena.paths import DEFAULT_RESULTS
     from arena.practice import one_game
     from arena.practice.setup import PracticeSetup
     from arena.render.narration import account
 
     setup, console = PracticeSetup(contest, not no_sandbox, tournament), output()
-    bots = setup.bots([bot, *opponent_names(opponents)])
-    settings = game_settings(setup.settings, "watch", len(bots), target, rounds)
-    seed = seed or secrets.token_hex(8)
+    settings, opponents, cards = matchup(setup, "watch", opponents, seed, deal, seat, results, target, rounds)
+    bots, seat = setup.bots([bot, *opponents]), one_game.own_seat(cards)
     with setup.executor() as executor:
-        game, logs = one_game.watch(bots, settings, seed, executor)
-    for line in account(game, None if open_cards else 0, DEFAULT_RESULTS, [(0, log) for log in logs]):
+        game, logs = one_game.watch(bots, settings, cards, executor)
+    for line in account(game, None if open_cards else seat, DEFAULT_RESULTS, [(seat, log) for log in logs]):
         console.print(line, soft_wrap=True)
-    console.print(Text(f"\nFor the same cards again, pass --seed {seed}", "dim"), soft_wrap=True)
+    if isinstance(cards, str):
+        console.print(Text(f"\nFor the same cards again, pass --seed {cards}", "dim"), soft_wrap=True)
+
+
+def matchup(
+    setup: "PracticeSetup",
+    name: str,
+    opponents: list[str] | None,
+    seed: str | None,
+    deal: str | None,
+    seat: int | None,
+    results: Path,
+    target: int | None,
+    rounds: int | None,
+) -> Matchup:
+    """Read the options of `watch` or `play`. With --deal, the opponents are repeated to fill that game's seats."""
+    from arena.practice.game_cache import check_seat, find_game
+    from arena.practice.one_game import StoredDeal
+
+    names, base = opponent_names(opponents), setup.settings
+    if deal is None:
+        if seat is not None:
+            raise UsageError("--seat chooses a seat in a stored game. Pass --deal GAME too.")
+        return Matchup(game_settings(base, name, len(names) + 1, target, rounds), names, seed or secrets.token_hex(8))
+    if seed is not None:
+        raise UsageError("--seed and --deal both choose the cards. Pass one of them.")
+    game = find_game(deal, results)
+    check_seat(game, seat or 0)
+    if len(names) >= (seats := len(game.bots)):
+        raise UsageError(f"Game {game.id} has room for {count(seats - 1, 'opponent')}, not {len(names)}.")
+    if not setup.contest:
+        base = base.model_copy(update={"rules": game.rules, "limits": game.limits})
+    settings = game_settings(base, name, seats, target, rounds)
+    return Matchup(settings, list(islice(cycle(names), seats - 1)), StoredDeal(game.record.key, seat or 0))
 
 
 def opponent_names(typed: list[str] | None) -> list[str]:

@@ -5,12 +5,13 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+from arena.errors import UsageError
 from arena.model.match import Match, game_id
-from arena.model.record import Record
+from arena.model.record import Record, StoredGame
 from arena.model.settings import Settings
 from arena.model.tournament import Participant, ScheduledMatch, Tournament
 from arena.paths import cache_folder
-from arena.store import open_for_writing
+from arena.store import open_for_reading, open_for_writing
 
 _MOST_KEPT = 200
 
@@ -33,3 +34,15 @@ def folder_with(game: str) -> Path | None:
     """The results folder that holds a kept game, if it is one."""
     folder = cache_folder() / "games" / game
     return folder if re.fullmatch(r"[0-9a-f]{16}-\d{1,12}", game) and folder.is_dir() else None
+
+
+def find_game(game: str, results: Path) -> StoredGame:
+    """The game with this id, from the cache or else from `results`. Raises UsageError."""
+    with open_for_reading(folder_with(game) or results) as store:
+        return store.games.find(game)
+
+
+def check_seat(game: StoredGame, seat: int) -> None:
+    """Raise UsageError unless the game has this seat."""
+    if seat >= len(game.bots):
+        raise UsageError(f"Game {game.id} has seats 0 to {len(game.bots) - 1}, so there is no seat {seat}.")

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from typing import NamedTuple, TypeVar
 
 from arena.errors import BotError
 from arena.model.batch import Fixture
@@ -24,43 +25,68 @@ PERSON = Bot("Player", "")
 _QUOTA_CHECK_S = 0.02
 
 
-def watch(bots: Sequence[Bot], settings: Settings, seed: str, executor: BotExecutor) -> tuple[StoredGame, list[str]]:
+class StoredDeal(NamedTuple):
+    """The deal of a stored game, and the seat that the author's bot or the person takes in it."""
+
+    key: bytes
+    seat: int
+
+
+Cards = str | StoredDeal  # a seed, with which the author has seat 0, or a stored deal
+
+_Seated = TypeVar("_Seated")
+
+
+def own_seat(cards: Cards) -> int:
+    """The seat of the author's bot, or of the person."""
+    return cards.seat if isinstance(cards, StoredDeal) else 0
+
+
+def by_seat(own_first: Sequence[_Seated], cards: Cards) -> list[_Seated]:
+    """A list in the order of the seats: its first item moves to the author's seat, and the others fill the rest."""
+    own, *others = own_first
+    others.insert(own_seat(cards), own)
+    return others
+
+
+def watch(bots: Sequence[Bot], settings: Settings, cards: Cards, executor: BotExecutor) -> tuple[StoredGame, list[str]]:
     """Play a game between bots. Return it, with what the first bot wrote to stderr for each of its moves."""
     players, records = _checked_players(bots, settings, executor), list[Record]()
     players[0] = watched = ObservedPlayer(bots[0], settings, executor)
     watched.logs = []
-    with Series(players, settings.rules, executor.sandbox.policy.level, records.append) as series:
-        series.play(_fixture(settings, seed))
-    return _cached(bots, settings, seed, records[0]), watched.logs
+    with Series(by_seat(players, cards), settings.rules, executor.sandbox.policy.level, records.append) as series:
+        series.play(_fixture(settings, cards))
+    return _cached(bots, settings, cards, records[0]), watched.logs
 
 
 def play(
     bots: Sequence[Bot],
     settings: Settings,
-    seed: str,
+    cards: Cards,
     executor: BotExecutor,
     show: Callable[[Event], None],
     choose: Callable[[Message], Message],
 ) -> StoredGame:
-    """Play a game with a person in seat 0. `show` gets each event that they see, and `choose` gives a legal reply."""
+    """Play a game with a person. `show` gets each event that they see, and `choose` gives a legal reply."""
     players, records, shown = [Person(), *_checked_players(bots, settings, executor)], list[Record](), 0
-    with Series(players, settings.rules, executor.sandbox.policy.level, records.append) as series:
-        referee = series.begin(_fixture(settings, seed))
+    seat = own_seat(cards)
+    with Series(by_seat(players, cards), settings.rules, executor.sandbox.policy.level, records.append) as series:
+        referee = series.begin(_fixture(settings, cards))
         while True:
-            for event in referee.events(0)[shown:]:
+            for event in referee.events(seat)[shown:]:
                 show(event)
                 shown += 1
             if referee.seat is None:
                 break
-            if referee.seat == 0:
+            if referee.seat == seat:
                 question = referee.question()
                 with _checking_quotas(referee):
                     reply = choose(question)
-                referee.answer(0, reply)
+                referee.answer(seat, reply)
             else:
                 referee.step()
         series.finish(referee)
-    return _cached([PERSON, *bots], settings, seed, records[0])
+    return _cached([PERSON, *bots], settings, cards, records[0])
 
 
 @contextmanager
@@ -88,13 +114,15 @@ def _checked_players(bots: Sequence[Bot], settings: Settings, executor: BotExecu
     return [executor.player(bot, settings.rules, settings.limits) for bot in bots]
 
 
-def _fixture(settings: Settings, seed: str) -> Fixture:
-    """The game to play. Its cards do not depend on the bots, so an author can try a change on the same deal."""
-    return Fixture(0, MatchFactory(settings, seed).match(()).deal_key(0), tuple(range(settings.seats)))
+def _fixture(settings: Settings, cards: Cards) -> Fixture:
+    """The game to play. A seed gives one deal, whatever the command, the bots, the rules and the limits."""
+    key = MatchFactory(Settings(name="watch"), cards).match(()).deal_key(0) if isinstance(cards, str) else cards.key
+    return Fixture(0, key, tuple(range(settings.seats)))
 
 
-def _cached(bots: Sequence[Bot], settings: Settings, seed: str, record: Record) -> StoredGame:
-    match = MatchFactory(settings, seed).match(tuple(bots))
+def _cached(bots: Sequence[Bot], settings: Settings, cards: Cards, record: Record) -> StoredGame:
+    bots = by_seat(bots, cards)
+    match = MatchFactory(settings, cards if isinstance(cards, str) else cards.key.hex()).match(tuple(bots))
     keep(match, settings, record)
     names, hashes = zip(*((bot.name, bot.hash) for bot in bots), strict=True)
     return StoredGame(settings.name, match.id, names, hashes, settings.rules, settings.limits, record)
