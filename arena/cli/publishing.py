@@ -29,6 +29,7 @@ def publish(
     gauntlet_games: Annotated[
         bool, typer.Option("--gauntlet-games", help="Show a gauntlet's games before its seed is revealed.")
     ] = False,
+    luck: Annotated[bool, typer.Option("--luck", help="Work out every game's luck, however long it takes.")] = False,
 ) -> None:
     """Write the leaderboards and replays as a static site."""
     import arena.site
@@ -38,7 +39,7 @@ def publish(
 
     choices = arena.site.Choices(title, games, tournament, anonymous, show_stderr, gauntlet_games)
     with open_for_reading(results) as store:
-        published, replays = arena.site.publish(store, site, choices)
+        published, replays = arena.site.publish(store, site, choices, all_luck=luck)
     for name, alias in sorted(published.aliases.items()):
         print(f"{alias}\t{one_line(name)}")
     reporter = TerminalReporter()
@@ -50,5 +51,7 @@ def publish(
             f"No games of {join_words(waiting)} are shown, since a gauntlet deals the same cards to a bot that is "
             "handed in again. Run `arena reveal` first, or pass --gauntlet-games."
         )
+    if lacking := [each.name for each in published.contents if each.lacks_luck]:
+        reporter.say(f"Luck is not shown for every game of {join_words(lacking)}. Pass --luck to work it all out.")
     tournaments = count(len(published.contents), "tournament")
     reporter.say(f"Published {tournaments} and {count(replays, 'replay')}. Open {site / 'index.html'}")

@@ -29,9 +29,26 @@ _CSV_COLUMNS = [
 ]
 
 
-def as_json(leaderboards: Sequence[Standings]) -> str:
-    """All that the standings hold, but no seed before it is revealed."""
-    return json.dumps({"tournaments": [_tournament(standings) for standings in leaderboards]}, indent=1) + "\n"
+def as_json(leaderboards: Sequence[Standings], others: Sequence[Standings] = ()) -> str:
+    """All that the standings hold, but no seed before it is revealed. Finals are looked for among `others` too."""
+    tournaments = [
+        _tournament(each) | {"went_through": went_through(each.tournament.name, [*leaderboards, *others])}
+        for each in leaderboards
+    ]
+    return json.dumps({"tournaments": tournaments}, indent=1) + "\n"
+
+
+def went_through(qualifier: str, leaderboards: Iterable[Standings]) -> dict[str, list[str]]:
+    """For each of these tournaments that takes its field from the qualifier: the bots that qualified for it."""
+    return {
+        final.name: [
+            each.bot.name
+            for each in final.participants
+            if not each.house and each.bot.name not in final.settings.against
+        ]
+        for final in (standings.tournament for standings in leaderboards)
+        if isinstance(field := final.settings.bots, Qualifiers) and field.source == qualifier
+    }
 
 
 def as_csv(leaderboards: Sequence[Standings]) -> str:

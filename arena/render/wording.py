@@ -48,7 +48,10 @@ def summary(standings: Standings) -> str:
     settings = standings.tournament.settings
     kind = FORMATS[settings.format].title
     if standings.swiss_rounds:
-        kind += f" ({count(len(standings.swiss_rounds), 'Swiss round')}, ranked by {settings.rank_by})"
+        paired, tables = len(standings.swiss_rounds), len(standings.swiss_rounds[0].pairing.tables)
+        planned = max(paired, standings.tournament.planned_matches // tables)
+        rounds = count(paired, "Swiss round") if paired == planned else f"Swiss round {paired} of {planned}"
+        kind += f" ({rounds}, ranked by {settings.rank_by})"
     games = f"{count(standings.games, 'game')} {game_length(settings)}"
     return f"{kind}, {settings.seats} seats, {games}. Sandbox: {standings.sandbox}."
 

@@ -4,8 +4,9 @@ A tournament is built anew under aliases, from only the fields that are listed h
 order, tie or rounding can go by real names, and a field that is added to the model stays private until it is listed.
 """
 
+import itertools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -23,6 +24,7 @@ from arena.store import Store
 from arena.tournament.formats import format_of
 from arena.tournament.formats.round_robin import is_full
 from arena.tournament.formats.swiss_points import Pairing, SwissRound
+from arena.tournament.luck import BotLuck
 from arena.tournament.standings import Standings, standings_of
 from arena.tournament.totals import FaultTotal
 
@@ -129,6 +131,11 @@ class Anonymity(Privacy):
         # With the seed and a class list, the lots that pair a Swiss or a ladder can be drawn again.
         return replace(standings, rows=rows, swiss_rounds=swiss_rounds, revealed=False)
 
+    def with_luck(self, standings: Standings, luck: Mapping[str, BotLuck]) -> Standings:
+        """Luck is worked out in order of name, so none is shown until it covers every game."""
+        whole = all(row.bot in luck and luck[row.bot].games == row.games for row in standings.rows if row.games)
+        return super().with_luck(standings, luck if whole else {})
+
     def why_no_replays(self, tournament: Tournament) -> str | None:
         if _seating_goes_by_name(tournament):
             return "There are no replays, since who sits where would give away the order of the entrants' names."
@@ -136,13 +143,12 @@ class Anonymity(Privacy):
 
     def public_numbers(self, store: Store, match_id: str, seats: int) -> list[int]:
         """Seats are first given out by name, so a game is shown only once every other seating has been played too."""
-        numbers, seatings = super().public_numbers(store, match_id, seats), math.factorial(seats)
-        whole = len(numbers) - len(numbers) % seatings
-        return sorted((each for each in numbers if each < whole), key=lambda each: self._number(match_id, each))
+        played, seatings = _first_missing(super().public_numbers(store, match_id, seats)), math.factorial(seats)
+        return sorted(range(played - played % seatings), key=lambda each: self._number(match_id, each))
 
     def public_schedule(self, store: Store, tournament: Tournament) -> list[ScheduledMatch]:
         seatings = math.factorial(tournament.settings.seats)
-        return [match._replace(games=store.games.count(match) // seatings * seatings) for match in tournament.schedule]
+        return [match._replace(games=_played(store, match) // seatings * seatings) for match in tournament.schedule]
 
     def shuffle_seed(self) -> int:
         return int(self._stand_ins.token("shuffle"), 16)
@@ -218,7 +224,7 @@ class Anonymity(Privacy):
         schedule = [match._replace(bots=tuple(map(aliased, match.bots))) for match in real.schedule]
         if schedule and not format_of(real).is_adaptive:
             # These matches are played in order of name, so only the games that all of them have may count.
-            played = min(map(store.games.count, schedule))
+            played = min(_played(store, match) for match in schedule)
             if played < real.settings.games:
                 schedule = [match._replace(games=played, stopped_after=match.games) for match in schedule]
                 self.notices.append(
@@ -249,6 +255,17 @@ class Anonymity(Privacy):
         if _seating_goes_by_name(tournament):
             also = " and no head to head" if _meetings_go_by_name(tournament) else ""
             yield f"{name} has no replays{also}, since who sits with whom would give away the order of the names."
+
+
+def _played(store: Store, match: ScheduledMatch) -> int:
+    """How many of a match's games are stored before the first gap. Games are not played in order of number."""
+    if store.games.count(match) == match.games:
+        return match.games
+    return _first_missing(store.games.numbers(match.id, range(match.games)))
+
+
+def _first_missing(numbers: Iterable[int]) -> int:
+    return next(itertools.filterfalse(set(numbers).__contains__, itertools.count()))
 
 
 def _meetings_go_by_name(tournament: Tournament) -> bool:

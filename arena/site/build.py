@@ -1,5 +1,6 @@
 """Writing the site to a folder."""
 
+import math
 import os
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from arena.site.folder import replacing, written_last_time
 from arena.site.options import Choices
 from arena.site.routes import Site
 from arena.store import Store
+from arena.tournament.luck import QUICK_GAMES
 
 
 class Published(NamedTuple):
@@ -18,8 +20,11 @@ class Published(NamedTuple):
     replays: int
 
 
-def publish(store: Store, folder: Path, choices: Choices) -> Published:
-    """Replace the site in a folder with one of the results as they stand. Replays that were there stay, if they may."""
+def publish(store: Store, folder: Path, choices: Choices, all_luck: bool = False) -> Published:
+    """Replace the site in a folder with one of the results as they stand. Replays that were there stay, if they may.
+
+    With `all_luck`, the luck of every game is worked out, however long that takes.
+    """
     if store.folder.resolve().is_relative_to(os.path.realpath(folder)):
         raise UsageError(
             f"The results are private, so they cannot be inside the site, {folder}. Choose another --site."
@@ -27,8 +32,8 @@ def publish(store: Store, folder: Path, choices: Choices) -> Published:
     if not store.tournaments(choices.tournament, archived=True):
         raise ArenaError(f"No tournament has begun in {store.folder} yet. Play some with `arena run`.")
     with replacing(folder) as draft:
-        site = Site(store, choices)
-        earlier = [address for address in written_last_time(folder) if address.startswith("games/")]
+        site = Site(store, choices, math.inf if all_luck else QUICK_GAMES)
+        earlier = [address for address in written_last_time(folder) if choices.games and address.startswith("games/")]
         for address in {*site.addresses(), *earlier}:
             if page := site.page(address, store):
                 (draft / address).parent.mkdir(parents=True, exist_ok=True)

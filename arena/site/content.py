@@ -13,6 +13,7 @@ from arena.site.names import distinct_labels, short_labels
 from arena.site.privacy import Privacy
 from arena.site.selection import ChosenGame, choose_games, fits_a_page
 from arena.store import Store
+from arena.tournament.luck import bot_luck
 from arena.tournament.standings import Row, Standings, VersionRating
 
 
@@ -36,6 +37,11 @@ class TournamentContent:
     def name(self) -> str:
         return self.standings.tournament.name
 
+    @property
+    def lacks_luck(self) -> bool:
+        """Whether some bot's luck does not cover all its games."""
+        return any(row.games > (row.luck.games if row.luck else 0) for row in self.standings.rows)
+
 
 class PlayedVersion(NamedTuple):
     """A version of a bot, with its rating in each tournament that it has played in."""
@@ -46,9 +52,19 @@ class PlayedVersion(NamedTuple):
     ratings: dict[str, VersionRating]
 
 
-def tournament_content(store: Store, tournament: Tournament, privacy: Privacy) -> TournamentContent:
-    """Rate a tournament and choose its replays."""
-    standings, why_no_replays = privacy.standings(store, tournament), privacy.why_no_replays(tournament)
+def tournament_contents(
+    store: Store, tournaments: Sequence[Tournament], privacy: Privacy, most_new_luck: float
+) -> dict[str, TournamentContent]:
+    """Rate the tournaments and choose their replays. The result goes by their stored names."""
+    leaderboards = [privacy.standings(store, each) for each in tournaments]
+    luck = bot_luck(store, [each.tournament for each in leaderboards], most_new_luck)
+    return {
+        stored.name: _content(store, privacy.with_luck(standings, found), privacy.why_no_replays(stored), privacy)
+        for stored, standings, found in zip(tournaments, leaderboards, luck, strict=True)
+    }
+
+
+def _content(store: Store, standings: Standings, why_no_replays: str | None, privacy: Privacy) -> TournamentContent:
     chosen, cited = [], []
     if privacy.choices.games and not why_no_replays:
         schedule = privacy.public_schedule(store, standings.tournament)

@@ -21,6 +21,7 @@ from arena.model.record import StoredGame
 from arena.render import wording
 from arena.site import addresses, charts
 from arena.site.frames import frames_of
+from arena.site.luck import luck_by_frame
 from arena.site.names import distinct_labels, short_labels
 from arena.site.privacy import public_sentence
 from arena.site.selection import fits_a_page
@@ -33,7 +34,7 @@ _ASSETS = {
     "site.css": ("base.css", "standings.css"),
     "site.js": ("theme.js", "standings.js", "refresh.js"),
     "replay.css": ("base.css", "table.css", "replay.css"),
-    "replay.js": ("theme.js", "cards.js", "commentary.js", "table.js", "chart.js", "viewer.js"),
+    "replay.js": ("theme.js", "cards.js", "commentary.js", "table.js", "chart.js", "luck.js", "viewer.js"),
 }
 
 
@@ -54,7 +55,9 @@ def replay_values(game: StoredGame, labels: Mapping[str, str]) -> dict[str, Any]
     by_bot = distinct_labels({bot: labels.get(bot, bot) for bot in game.bots})
     names, short_names = (_by_seat(game, each) for each in (by_bot, short_labels(by_bot)))
     goal = None if game.rules.rounds else game.rules.target
-    recording = {"names": short_names, "fullNames": names, "goal": goal, "frames": list(frames_of(game))}
+    frames = list(frames_of(game))
+    luck = luck_by_frame(game, frames)
+    recording = {"names": short_names, "fullNames": names, "goal": goal, "frames": frames, "luck": luck}
     return {"game": game, "names": names, "short_names": short_names, "recording": recording}
 
 

@@ -1,7 +1,7 @@
 """What the public may see. Every standing, game, version and act of the jury passes through here to reach a page."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from arena.model.jury import JuryAct
@@ -10,6 +10,7 @@ from arena.model.tournament import ScheduledMatch, Tournament
 from arena.model.version import Version
 from arena.site.options import Choices
 from arena.store import Store
+from arena.tournament.luck import BotLuck
 from arena.tournament.standings import Standings, standings_of
 from arena.tournament.totals import FaultTotal
 
@@ -75,6 +76,10 @@ class Privacy:
             tournament = replace(tournament, participants=tuple(participants))
         rows = [replace(row, faults=[self._total(store, total) for total in row.faults]) for row in standings.rows]
         return replace(standings, tournament=tournament, rows=rows)
+
+    def with_luck(self, standings: Standings, luck: Mapping[str, BotLuck]) -> Standings:
+        """Published standings, with each bot's luck as far as it has been worked out."""
+        return replace(standings, rows=[replace(row, luck=luck.get(row.bot)) for row in standings.rows])
 
     def why_no_replays(self, tournament: Tournament) -> str | None:
         """Why none of a tournament's games may be shown, in a sentence for its page. None if they may."""

@@ -1,5 +1,6 @@
 """The site as pages that are made on demand, for `arena publish` to write or for a server to serve."""
 
+import json
 import math
 import re
 from collections.abc import Iterator
@@ -9,12 +10,11 @@ from typing import Any, NamedTuple
 from arena.errors import UsageError
 from arena.model.match import game_id
 from arena.model.record import StoredGame
-from arena.model.settings import Qualifiers
 from arena.render import exports
 from arena.site import charts
 from arena.site.addresses import game_address, heat_map_address, tournament_address
 from arena.site.anonymity import Anonymity
-from arena.site.content import TournamentContent, played_versions, tournament_content
+from arena.site.content import TournamentContent, played_versions, tournament_contents
 from arena.site.options import Choices, Hosting
 from arena.site.pages import assets, render, replay_values
 from arena.site.privacy import Privacy
@@ -53,17 +53,18 @@ class _Route(NamedTuple):
 class Site:
     """The results as they stood when it was built. It holds no connection, never changes, and can be pickled.
 
-    It does hold seeds and real names, so only what `page` returns is public.
+    It does hold seeds and real names, so only what `page` returns is public. Bots' luck comes from the cache, after
+    working it out for the games that lack it if they are no more than `most_new_luck`.
     """
 
-    def __init__(self, store: Store, choices: Choices) -> None:
+    def __init__(self, store: Store, choices: Choices, most_new_luck: float = 0) -> None:
         tournaments = store.tournaments(choices.tournament, archived=True)
         self.choices = choices
         self._privacy = privacy = Anonymity(store, choices, tournaments) if choices.anonymous else Privacy(choices)
-        self._by_stored_name = {each.name: tournament_content(store, each, privacy) for each in tournaments}
+        self._by_stored_name = tournament_contents(store, tournaments, privacy, most_new_luck)
         self.contents = list(self._by_stored_name.values())
         self.aliases, self.notices = privacy.aliases, privacy.notices
-        self._about = privacy.about(store)
+        self._about, self._packages = privacy.about(store), store.page("python_packages")
         self._acts = [act for act in privacy.acts(store) if act.tournament in {None, *(c.name for c in self.contents)}]
         bots = {name for each in tournaments for name in each.bots}
         self._versions = {privacy.bot_name(bot): played_versions(store, bot, self.contents, privacy) for bot in bots}
@@ -172,13 +173,15 @@ class Site:
         if kind == "asset":
             return str(subject)
         if kind in ("json", "csv"):
-            export = exports.as_json if kind == "json" else exports.as_csv
-            return export([each.exported for each in ([content] if content else self._current or self.contents)])
+            listed = [each.exported for each in ([content] if content else self._current or self.contents)]
+            others = [each.exported for each in self.contents]
+            return exports.as_json(listed, others) if kind == "json" else exports.as_csv(listed)
         values = self.layout_values(address, hosting) | {
             "choices": self.choices,
             "contents": {each.name: each for each in self.contents},
             "seasons": self._seasons,
             "about": self._about,
+            "packages": json.loads(self._packages) if self._packages else None,
             "acts": self._acts,
         }
         if content:
@@ -191,11 +194,7 @@ class Site:
             return replay_values(subject, content.labels)
         if kind == "games.html":
             return dict(subject)
-        finals = [
-            each
-            for each in self.contents
-            if isinstance(field := each.standings.tournament.settings.bots, Qualifiers) and field.source == content.name
-        ]
+        finals = exports.went_through(content.name, [each.standings for each in self.contents])
         if kind == "bot.html":
             row = content.rows[subject]
             opponents = [other for other in content.standings.rows if other.bot in row.head_to_head]

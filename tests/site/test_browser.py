@@ -132,7 +132,7 @@ def test_every_size_of_table_seats_everyone(page, watch):
         page.set_viewport_size({"width": 1280 if seats % 2 else 390, "height": 800})
         expect(page.locator(".seat:visible")).to_have_count(seats)
         assert fits(page)
-    assert by_seat(page, ".name", 2) == [HOSTILE[0], "Team <b>Owl</b>"]
+    assert by_seat(page, ".name", 2) == ["</script><scrip…", "Team <b>Owl</b>"]
 
 
 def test_a_link_points_at_a_move_and_a_seat_sees_only_its_own_cards(page, watch):

@@ -1,6 +1,6 @@
 // The score after each round, a line for each seat. The rounds still to come are faint.
 
-const PLOT = { width: 300, height: 170, left: 40, right: 278, top: 10, bottom: 148 };
+const PLOT = { width: 300, height: 130, left: 40, right: 278, top: 10, bottom: 108 };
 
 function svgNode(tag, attributes, ...children) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -9,13 +9,23 @@ function svgNode(tag, attributes, ...children) {
   return node;
 }
 
+const across = (share) => PLOT.left + (PLOT.right - PLOT.left) * share;
+
+function roundLabels(rounds) {
+  const labels = [svgNode("text", { x: 0, y: PLOT.height - 4 }, "Round")];
+  for (let round = rounds; round > 0; round -= Math.ceil(rounds / 6)) {
+    labels.push(svgNode("text", { x: across(round / rounds), y: PLOT.height - 4, "text-anchor": "middle" }, round));
+  }
+  return labels;
+}
+
 class ScoreChart {
   // `history` holds the scores before the first round and after each one.
   constructor(history, goal, goToRound) {
     const rounds = Math.max(history.length - 1, 1);
     const highest = Math.max(goal ?? 1, ...history.at(-1));
     this.history = history;
-    this.x = (round) => PLOT.left + ((PLOT.right - PLOT.left) * round) / rounds;
+    this.x = (round) => across(round / rounds);
     this.y = (score) => PLOT.bottom - ((PLOT.bottom - PLOT.top) * score) / highest;
     this.past = svgNode("g", {});
 
@@ -26,10 +36,7 @@ class ScoreChart {
       chart.append(svgNode("path", { class: score === goal ? "grid goal" : "grid", d: `M${PLOT.left} ${y}H${PLOT.right}` }));
       chart.append(svgNode("text", { x: PLOT.left - 9, y: y + 3, "text-anchor": "end" }, score));
     }
-    for (let round = rounds; round > 0; round -= Math.ceil(rounds / 6)) {
-      chart.append(svgNode("text", { x: this.x(round), y: PLOT.height - 4, "text-anchor": "middle" }, round));
-    }
-    chart.append(svgNode("text", { x: 0, y: PLOT.height - 4 }, "Round"));
+    chart.append(...roundLabels(rounds));
     chart.append(svgNode("g", { class: "future" }, ...this.lines(history)), this.past);
     chart.addEventListener("click", ({ offsetX }) => {
       const x = (offsetX * PLOT.width) / chart.clientWidth;

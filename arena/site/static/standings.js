@@ -55,7 +55,7 @@ function findBots() {
 function readSquare({ target, currentTarget }) {
   if (!target.dataset.record) return;
   const [above, tied, below] = target.dataset.record.split(" ").map(Number);
-  const nameIn = (row) => row.querySelector("bdi").cloneNode(true);
+  const nameIn = (row) => Object.assign(document.createElement("bdi"), { textContent: row.querySelector("a").title });
   const opponent = currentTarget.tBodies[0].rows[target.cellIndex - 1];
   const games = `: ${above} above, ${tied ? `${tied} tied, ` : ""}${below} below`;
   document.getElementById("readout").replaceChildren(nameIn(target.parentNode), " against ", nameIn(opponent), games);

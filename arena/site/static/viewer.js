@@ -38,6 +38,7 @@ class ReplayViewer {
     this.table = new TableView(byId("table"), names, fullNames);
     const history = [0, ...this.ends].map((at) => this.tables[at].scores);
     this.chart = new ScoreChart(history, goal, (round) => this.jump(this.starts[Math.max(round, 1) - 1] ?? this.last));
+    this.luck = new LuckChart(recording, this.starts, (at) => this.jump(at));
     byId("scrub").max = this.last;
     byId("round").append(...this.starts.map((at, index) => new Option(`${index + 1} of ${this.starts.length}`, at)));
     // The address of a file on one person's disk is of no use to another.
@@ -117,6 +118,7 @@ class ReplayViewer {
     for (const node of document.querySelectorAll("[data-known-to]")) {
       node.hidden = this.viewer !== null && node.dataset.knownTo !== choice;
     }
+    byId("luck-hidden").hidden = this.viewer === null;
     this.moments = this.where((frame) => calloutOf(seenBy(frame, this.viewer))?.notable);
     const mark = (kind) => (at) => {
       const node = element("i", kind);
@@ -191,6 +193,7 @@ class ReplayViewer {
     this.table.draw(stateOf(seen, table, this.viewer));
     if (stepped) this.table.animate(seen, 280 / Math.max(1, byId("speed").value));
     this.chart.show(this.ends.findLastIndex((end) => end <= at) + 1);
+    this.luck.show(at);
 
     byId("caption").replaceChildren(...sentenceOf(seen, this.names, table.forfeited));
     byId("position").textContent = `Move ${at.toLocaleString("en")} of ${this.last.toLocaleString("en")}`;
