@@ -115,6 +115,8 @@ class Connection:
         while not (reply := self.next_line()):
             if self.closed or (out_of_time and self.process.exit_status() is not None):
                 status = self.process.exit_status(_EXIT_REPORT_S)
+                if excess := self.process.excess_at_exit():
+                    raise faults.resources(excess)
                 raise faults.crash(status, self.process.stderr_tail(), self.received)
             if out_of_time:
                 raise faults.timeout(limit, self.received, self.unread() > 0, watch.computed > watch.spent // 2)

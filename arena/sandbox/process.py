@@ -96,12 +96,18 @@ class Process:
         if held > request["memory"]:
             return f"used more than its {request['memory'] >> 20} MB of memory"
         if meter.tasks() > request["tasks"]:
-            return f"had more than its {request['tasks']} processes and threads"
+            return self._too_many_tasks()
         watched = [self._reports["scratch"]] if "scratch" in self._reports else []
         watched += [request["folder"]] if request["writable"] else []
         if watched and usage.holds_too_much(watched, meter.processes, request["disk"], request["files"]):
             return f"wrote more than its {request['disk'] >> 20} MB or {request['files']:,} files"
         return None
+
+    def excess_at_exit(self) -> str | None:
+        """Like `excess`, for a program that has exited. One that is refused a child may die before it is measured."""
+        if self._level == "none" or "status" not in self._reports or not self._await("left", _SUPERVISOR_TIMEOUT_S):
+            return None
+        return self._too_many_tasks() if 1 + int(self._reports["left"]) > self._request["tasks"] else None
 
     def close_stdin(self) -> None:
         """Close the program's stdin, so that it reads the end of its input."""
@@ -120,6 +126,9 @@ class Process:
         self._control.close()
         while self._open:
             os.close(self._open.pop())
+
+    def _too_many_tasks(self) -> str:
+        return f"had more than its {self._request['tasks']} processes and threads"
 
     def _signal(self, number: int) -> None:
         if self.pid and "status" not in self._reports:  # once it has exited, its id may be given to another
@@ -179,7 +188,7 @@ def run_to_end(process: Process, seconds: int) -> Finished:
                     poller.unregister(stream)
                     streams.remove(stream)
             if not ready and (status := process.exit_status(0 if streams else _CHECK_S)) is not None:
-                failure = describe_exit(status) if status else None
+                failure = (process.excess_at_exit() or describe_exit(status)) if status else None
                 break
             if time.monotonic() >= next_check:
                 # Counting checks, not reading the clock, keeps a suspended host from using up the time.

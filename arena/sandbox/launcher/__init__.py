@@ -8,6 +8,7 @@ it is far quicker than starting another. For each bot the worker passes it four 
 and a control socket. It forks a supervisor, in new namespaces at the `full` level, and forgets about it.
 
 The supervisor reads a `LaunchRequest` from the control socket and answers in lines: `pid N` or `error TEXT`, then
-`status N` when the bot has exited. It kills all that the bot started when the bot exits or the socket closes. Only
-the worker holds the other end, so however a worker dies, its bots die with it.
+`status N` when the bot has exited. It kills all that the bot started when the bot exits or the socket closes, and
+then says `left N`, the number of processes that it killed, and `gone`. Only the worker holds the other end, so however
+a worker dies, its bots die with it.
 """

@@ -1,5 +1,6 @@
 """The last steps before a program is executed: its limits, its identity, Landlock and seccomp."""
 
+import contextlib
 import os
 import resource
 import signal
@@ -8,7 +9,7 @@ import sys
 from arena.sandbox.launcher import identity, landlock, linux
 from arena.sandbox.launcher.requests import OWN_PID, LaunchRequest, Setup
 
-_STACK = 8 << 20
+_STACK, _BUILD_STACK = 64 << 20, 8 << 20
 _OPEN_FILES = 256
 _OTHER_TASKS_OF_THE_USER = 1024
 
@@ -30,6 +31,22 @@ def confine(setup: Setup, request: LaunchRequest, folder: str, scratch: str, uid
     linux.load_filter(setup["filter"].replace(OWN_PID.to_bytes(4, sys.byteorder), own_pid))
 
 
+def set_stack(request: LaunchRequest) -> None:
+    """Give the program the same stack on every host. It is a soft limit, which the program may raise."""
+    ceiling, wanted = resource.getrlimit(resource.RLIMIT_STACK)[1], _stack(request)
+    with contextlib.suppress(ValueError):  # macOS refuses some builds of Python any change
+        resource.setrlimit(resource.RLIMIT_STACK, (_at_most(wanted, ceiling), ceiling))
+
+
+def _stack(request: LaunchRequest) -> int:
+    # glibc reserves this much for every thread too, and only 2 MB if there is no limit. So it must be a modest number.
+    return _BUILD_STACK if request["writable"] else min(_STACK, request["memory"])
+
+
+def _at_most(wanted: int, ceiling: int) -> int:
+    return wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
+
+
 def _set_limits(request: LaunchRequest, has_own_user: bool) -> None:
     """Set hard limits a little above the quota. The worker measures the quota itself, to name the one exceeded."""
     tasks = request["tasks"] + 8
@@ -37,13 +54,12 @@ def _set_limits(request: LaunchRequest, has_own_user: bool) -> None:
         with open("/proc/loadavg") as load:
             tasks += int(load.read().split()[3].partition("/")[2]) + _OTHER_TASKS_OF_THE_USER
     for kind, wanted in (
-        (resource.RLIMIT_DATA, 2 * request["memory"] + _STACK * request["tasks"]),  # thread stacks count, used or not
+        (resource.RLIMIT_DATA, 2 * request["memory"] + _stack(request) * request["tasks"]),  # unused stacks count too
         (resource.RLIMIT_NPROC, tasks),
         (resource.RLIMIT_FSIZE, request["disk"]),
         (resource.RLIMIT_NOFILE, _OPEN_FILES * (4 if request["writable"] else 1)),
         (resource.RLIMIT_CORE, 0),
         (resource.RLIMIT_MEMLOCK, 0),
     ):
-        ceiling = resource.getrlimit(kind)[1]
-        value = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
+        value = _at_most(wanted, resource.getrlimit(kind)[1])
         resource.setrlimit(kind, (value, value))

@@ -9,7 +9,7 @@ import sys
 from typing import NoReturn
 
 from arena.sandbox.launcher import linux, mounts, requests
-from arena.sandbox.launcher.confine import confine
+from arena.sandbox.launcher.confine import confine, set_stack
 from arena.sandbox.launcher.folders import chown_tree, remove
 from arena.sandbox.launcher.identity import map_own_ids
 from arena.sandbox.launcher.requests import LaunchRequest, Setup
@@ -47,7 +47,7 @@ class Supervisor:
             try:
                 self._wait(pid, exits)
             finally:
-                self._kill(pid)
+                self.report(f"left {self._kill(pid)}")
         finally:
             if not self._full:
                 remove(scratch)
@@ -90,6 +90,7 @@ class Supervisor:
             for number, stream in enumerate(self._streams):
                 os.dup2(stream, number)
             os.chdir(folder)
+            set_stack(request)
             if self._setup["level"] != "none":
                 confine(self._setup, request, folder, scratch, uid)
         except Exception as error:
@@ -114,15 +115,18 @@ class Supervisor:
                     self.report(f"status {os.waitstatus_to_exitcode(reaped[1])}")
                     return
 
-    def _kill(self, pid: int) -> None:
+    def _kill(self, pid: int) -> int:
+        """Kill the program's processes, and return how many there were."""
         with contextlib.suppress(ChildProcessError):
             if os.waitpid(pid, os.WNOHANG)[0] == 0:  # it may not have made its process group yet
                 os.kill(pid, signal.SIGKILL)
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(pid, signal.SIGKILL)
+        killed = 0
         with contextlib.suppress(ChildProcessError):
-            while True:
-                os.waitpid(-pid, 0)
+            while os.waitpid(-pid, 0):
+                killed += 1
+        return killed
 
 
 def _host_pid(host_proc: int | None) -> int:
