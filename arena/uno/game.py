@@ -1,13 +1,15 @@
 """`Game`: the engine's public Python API, for training and testing bots in one process."""
 
 import copy
+import operator
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, SupportsIndex
 
 import orjson
 
 from arena.uno.deal import Deal
-from arena.uno.engine import Engine
+from arena.uno.engine import Engine, IllegalMoveError
+from arena.uno.moves import FORFEIT, Move, legal_moves
 from arena.uno.round import NOBODY
 from arena.uno.rules import Rules
 
@@ -26,8 +28,11 @@ class Game:
     [1, 2]
     """
 
-    def __init__(self, seats: int = 2, seed: int | str = 0, rules: Rules | None = None) -> None:
-        self._engine = Engine(seats, rules or Rules(), Deal(str(seed).encode()))
+    def __init__(
+        self, seats: SupportsIndex = 2, seed: SupportsIndex | str = 0, rules: Rules | Mapping[str, Any] | None = None
+    ) -> None:
+        rules = Rules.model_validate({} if rules is None else rules)
+        self._engine = Engine(_whole_number(seats, "seats"), rules, Deal(str(seed).encode()))
 
     @property
     def over(self) -> bool:
@@ -49,13 +54,13 @@ class Game:
         """Each seat's rank, from 1. Empty until the game is over."""
         return tuple(self._engine.ranks)
 
-    def view(self, seat: int | None = None) -> dict[str, Any]:
+    def view(self, seat: SupportsIndex | None = None) -> dict[str, Any]:
         """The message that a bot would be sent, as a new dict. Looking changes nothing.
 
         During the game that is the `turn` of the seat that must choose, with the events since it last chose and the
         default limits' `time_ms`. Afterwards it is the `end` of any `seat`. Raises ValueError for another seat.
         """
-        engine = self._engine
+        engine, seat = self._engine, None if seat is None else _whole_number(seat, "seat")
         if not self.over:
             if seat not in (None, engine.seat):
                 raise ValueError(f"seat {seat} has no message now: seat {engine.seat} must choose")
@@ -72,10 +77,33 @@ class Game:
 
         Raises IllegalMoveError, and changes nothing, if the reply matches no entry or the game is over.
         """
+        if not isinstance(reply, Mapping):
+            raise IllegalMoveError(f"step() takes an entry of view()['legal'], not {reply!r}. play() takes a number")
         self._engine.apply(self._engine.legal_move(reply))
+
+    def moves(self) -> list[Move]:
+        """The number of each entry of `view()["legal"]`, in the same order. Empty once the game is over."""
+        return [] if self.over else legal_moves(self._engine.round.legal)
+
+    def play(self, move: SupportsIndex) -> None:
+        """Answer with one of `moves()`, and run on to the next choice.
+
+        Raises IllegalMoveError, and changes nothing, if the move is not legal or the game is over.
+        """
+        number = operator.index(move) if hasattr(move, "__index__") else FORFEIT
+        if not (0 <= number < FORFEIT and self._engine.allows(number)):
+            raise IllegalMoveError("the game is over" if self.over else f"{move!r} is not one of {self.moves()}")
+        self._engine.apply(number)
 
     def copy(self) -> "Game":
         """An independent game in the same state. It has the same hidden cards and the same shuffles to come."""
         clone = copy.copy(self)
         clone._engine = self._engine.copy()
         return clone
+
+
+def _whole_number(value: SupportsIndex, name: str) -> int:
+    try:
+        return operator.index(value)
+    except TypeError:
+        raise ValueError(f"{name} must be a whole number, not {value!r}") from None

@@ -9,6 +9,7 @@
 """
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import orjson
@@ -89,6 +90,16 @@ BLUFF_ENTRIES = [_entries(WILD_DRAW_FOUR, uno, bluff=True) for uno in (False, Tr
 def actions(*names: str) -> Legal:
     """The `Legal` choices for the named actions, none of which plays a card."""
     return {name: _entries(name) for name in names}
+
+
+def legal_moves(legal: Legal) -> list[Move]:
+    """The move of each entry of `legal`, in the protocol's order."""
+    return [move for entries in legal.values() for move in _moves_in(entries)]
+
+
+@cache
+def _moves_in(entries: str) -> list[Move]:
+    return [move for move in map(move_of, orjson.loads(f"[{entries}]")) if move is not None]
 
 
 def first_move(legal: Legal, cards_held: int) -> Move:

@@ -1,12 +1,18 @@
 """The public API, and its manual."""
 
 import doctest
+import json
 from pathlib import Path
+from random import Random
 
+import numpy
 import pytest
 
 import arena.uno.game
+from arena.model.settings import Limits
+from arena.protocol.lines import hello
 from arena.uno import Game, IllegalMoveError, Rules
+from arena.uno.moves import move_of
 
 ROOT = Path(__file__).parents[2]
 
@@ -42,6 +48,7 @@ def test_the_default_rules():
         "must_play": False,
         "uno_penalty": 2,
         "max_turns": 1000,
+        "opening_action": True,
     }
 
 
@@ -105,3 +112,42 @@ def test_a_copy_plays_on_identically_and_leaves_the_original_alone():
     twin = game.copy()
     assert play_out(twin) == play_out(game)
     assert (twin.scores, twin.ranks) == (game.scores, game.ranks)
+
+
+def test_numpy_integers_and_the_rules_of_a_hello_give_the_same_game():
+    rules = Rules(rounds=1, stacking=True)
+    plain = play_out(Game(3, 7, rules))
+    assert play_out(Game(3, 7, json.loads(hello(rules, Limits()))["rules"])) == plain
+    game = Game(numpy.int64(3), numpy.int32(7), {"rounds": numpy.int64(1), "stacking": numpy.True_})
+    assert game.view(numpy.int64(game.seat)) == plain[0]
+    assert play_out(game) == plain
+    assert game.view(numpy.uint8(1))["type"] == "end"
+
+
+@pytest.mark.parametrize(
+    ("wrong", "named"),
+    [({"seats": "2"}, "seats"), ({"seats": 2.5}, "seats"), ({"rules": {"round": 1}}, "round"), ({"rules": 0}, "Rules")],
+)
+def test_a_bad_argument_is_refused_by_name(wrong, named):
+    with pytest.raises(ValueError, match=named):
+        Game(**wrong)
+
+
+def test_moves_are_the_entries_of_legal_as_numbers():
+    by_number, by_entry, rng = Game(3, seed=5), Game(3, seed=5), Random(0)
+    while not by_entry.over:
+        legal = by_entry.view()["legal"]
+        assert by_number.moves() == [move_of(entry) for entry in legal]
+        place = rng.choice([0, 0, 0, rng.randrange(len(legal))])
+        by_number.play(numpy.uint8(by_number.moves()[place]))
+        by_entry.step(legal[place])
+    assert (by_number.moves(), by_number.view(0)) == ([], by_entry.view(0))
+
+
+@pytest.mark.parametrize("wrong", [-128, 255, 1000, 132, None, "draw", 128.0, [{"action": "draw"}]])
+def test_what_is_no_legal_move_or_reply_is_refused_and_changes_nothing(wrong):
+    game = Game()
+    for answer in (game.play, game.step):
+        with pytest.raises(IllegalMoveError):
+            answer(wrong)
+    assert game.view() == Game().view()
