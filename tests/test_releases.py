@@ -5,6 +5,7 @@ It has a whole `contest` with its results, the `expected` output of some `comman
 
 import csv
 import json
+import re
 import shutil
 
 import pytest
@@ -30,7 +31,9 @@ def parsed(name, text):
         return list(csv.DictReader(text.splitlines()))
     if name.endswith(".json"):
         return json.loads(text)
-    return [json.loads(line) if name.endswith(".jsonl") else line for line in text.splitlines()]
+    if name.endswith(".jsonl"):
+        return list(map(json.loads, text.splitlines()))
+    return [re.sub(r"^ *\d*  ", "", line) for line in text.splitlines()]  # less a replay's column of move numbers
 
 
 def assert_holds(now, then):

@@ -19,10 +19,12 @@ from arena.cli import (
     playing,
     publishing,
     reading,
+    replaying,
     running,
     storage,
     submitting,
 )
+from arena.cli.streams import reopen_streams
 from arena.errors import ArenaError
 from arena.text import escape_controls
 
@@ -38,8 +40,9 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 for _command in (
-    *(authoring.init, running.run, reading.leaderboard, reading.games, publishing.publish, reading.replay),
+    *(authoring.init, running.run, reading.leaderboard, reading.games, publishing.publish, replaying.replay),
     *(authoring.new, checking.check, matchups.watch, comparing.compare, submitting.submit, playing.play),
+    replaying.ask,
     *(checking.doctor, reading.history, jury.freeze, jury.disqualify, jury.rejudge, reading.verify, jury.reveal),
     *(course.grades, course.feedback, storage.export, storage.backup, storage.prune),
 ):
@@ -68,13 +71,12 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Its threads cost more than they save, and do not survive a fork.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115  (either may have been closed)
-    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
-    for stream in (sys.stdout, sys.stderr):
-        if reconfigure := getattr(stream, "reconfigure", None):
-            reconfigure(errors="backslashreplace")
+    reopen_streams()
     try:
-        app(prog_name="arena")
+        try:
+            app(prog_name="arena")
+        finally:
+            sys.stdout.flush()  # here, so that a full disk is reported like any other error
     except ArenaError as error:
         print(f"Error: {escape_controls(str(error))}", file=sys.stderr)
         sys.exit(error.exit_status)

@@ -67,7 +67,7 @@ def watch(
     bots, seat = setup.bots([bot, *opponents]), one_game.own_seat(cards)
     with setup.executor() as executor:
         game, logs = one_game.watch(bots, settings, cards, executor)
-    for line in account(game, None if open_cards else seat, DEFAULT_RESULTS, [(seat, log) for log in logs]):
+    for line in account(game, None if open_cards else seat, DEFAULT_RESULTS, logs):
         console.print(line, soft_wrap=True)
     if isinstance(cards, str):
         console.print(Text(f"\nFor the same cards again, pass --seed {cards}", "dim"), soft_wrap=True)

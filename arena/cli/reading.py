@@ -2,12 +2,12 @@
 
 import sys
 from enum import StrEnum
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from arena.cli.options import OnlyTournament, Results
+from arena.cli.streams import print_while_read
 from arena.errors import ArenaError, UsageError
 from arena.paths import DEFAULT_RESULTS
 from arena.text import count, escape_controls
@@ -103,12 +103,11 @@ def games(
                         escape_controls(f"{bot} is excluded from {each.name}. {participant.excluded}"), file=sys.stderr
                     )
         lines = list_games(store, tournaments, GameFilter(bot, faults, lost, superseded, times, luck))
-        for line in (
+        print_while_read(
             games_table(lines)
             if form == ListForm.TABLE
             else (json.dumps(line, separators=(",", ":")) for line in lines)
-        ):
-            print(line)
+        )
 
 
 def history(
@@ -131,62 +130,6 @@ def history(
     console = output()
     for part in history_text(name, entries, console.width):
         console.print(part, crop=False)
-
-
-def replay(
-    game: Annotated[str, typer.Argument(metavar="GAME", help="A game's id, from `arena games`.")],
-    results: Results = DEFAULT_RESULTS,
-    tournament: OnlyTournament = None,
-    seat: Annotated[
-        int | None, typer.Option(min=0, metavar="N", help="Show only what this seat saw.  [default: all cards open]")
-    ] = None,
-    wire: Annotated[
-        bool, typer.Option("--wire", help="Print exactly what --seat was sent, to pipe into a bot.")
-    ] = False,
-    unknown: Annotated[
-        bool, typer.Option("--unknown", help="With --wire, add the unknown fields and events of `arena check`.")
-    ] = False,
-    html: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write it as one web page, to watch in a browser.")
-    ] = None,
-    original: Annotated[bool, typer.Option("--original", help="Show it as it was before it was rejudged.")] = False,
-) -> None:
-    """Show one game, move by move."""
-    from arena.cli.console import output
-    from arena.practice.game_cache import folder_with
-    from arena.protocol.lines import with_unknown_parts
-    from arena.referee.replay import wire as wire_lines
-    from arena.render import narration
-    from arena.store import open_for_reading
-
-    if (wire and seat is None) or (unknown and not wire):
-        raise UsageError("--wire needs --seat N, the seat whose messages you want, and --unknown needs --wire.")
-    if html and seat is not None:
-        raise UsageError("--html takes no --seat or --wire: choose the view on the page.")
-    with open_for_reading(folder_with(game) or results) as store:
-        stored = store.games.find(game, original)
-        if tournament and store.tournaments(tournament)[0].name != stored.tournament:
-            raise UsageError(f"Game {stored.id} is from {stored.tournament}, not {tournament}.")
-        if seat is not None and seat >= len(stored.bots):
-            raise UsageError(f"Game {stored.id} has seats 0 to {len(stored.bots) - 1}, so there is no seat {seat}.")
-        if wire and seat is not None:
-            lines = wire_lines(stored, seat)
-            sys.stdout.buffer.writelines(map(with_unknown_parts, lines) if unknown else lines)
-            sys.stdout.flush()
-            return
-        if html:
-            from arena.site import replay_page
-
-            current = store.tournament(stored.tournament)
-            labels = (
-                {participant.bot.name: participant.label for participant in current.participants} if current else {}
-            )
-            html.write_text(replay_page(stored, labels), encoding="utf-8")
-            print(escape_controls(f"Wrote {html}"), file=sys.stderr)
-            return
-        console = output()
-        for line in narration.account(stored, seat, results):
-            console.print(line, soft_wrap=True)
 
 
 def verify(results: Results = DEFAULT_RESULTS, tournament: OnlyTournament = None) -> None:

@@ -29,6 +29,11 @@ class Fault:
     reply: str = ""
     stderr: str = ""
     forfeit: bool = True
+    earlier_games: Sequence[int] | None = None  # the numbers of those that its process had played; None if unknown
+
+    def __post_init__(self) -> None:
+        if self.earlier_games is not None:  # it is stored as a list
+            object.__setattr__(self, "earlier_games", tuple(self.earlier_games))
 
 
 class SeatStats(NamedTuple):

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,8 +17,17 @@ from arena.store import open_for_reading, open_for_writing
 _MOST_KEPT = 200
 
 
-def keep(match: Match, settings: Settings, record: Record) -> str:
-    """Store one game in the cache, in place of the oldest if there are many. Returns its id."""
+def keep(match: Match, settings: Settings, record: Record, earlier: Sequence[Record] = ()) -> str:
+    """Store one game in the cache, in place of the oldest if there are many. Returns its id.
+
+    `earlier` has the games that a process played before its fault in this one.
+    """
+    kept = {each.number for each in earlier}
+    faults = (
+        fault if kept.issuperset(fault.earlier_games or ()) else replace(fault, earlier_games=None)
+        for fault in record.faults
+    )
+    record = replace(record, faults=tuple(faults))
     game, cache = game_id(match.id, record.number), cache_folder() / "games"
     for oldest in sorted(cache.glob("*"), key=lambda folder: folder.stat().st_mtime)[:-_MOST_KEPT]:
         shutil.rmtree(oldest, ignore_errors=True)
@@ -25,7 +35,7 @@ def keep(match: Match, settings: Settings, record: Record) -> str:
     tournament = Tournament(settings, "", record.level, tuple(Participant(bot, bot.name) for bot in match.bots))
     with open_for_writing(cache / game) as store:
         store.save(replace(tournament, schedule=[ScheduledMatch(match.id, match.bots, settings.games)]), "")
-        store.games.add(match.id, [record])
+        store.games.add(match.id, [*earlier, record])
         store.commit()
     return game
 

@@ -18,6 +18,7 @@ from arena.protocol.lines import Message
 from arena.referee.executor import BotExecutor
 from arena.referee.game import Referee
 from arena.referee.player import Person, Player
+from arena.referee.replay import Replay
 from arena.referee.series import Series
 from arena.uno.events import Event
 
@@ -49,14 +50,18 @@ def by_seat(own_first: Sequence[_Seated], cards: Cards) -> list[_Seated]:
     return others
 
 
-def watch(bots: Sequence[Bot], settings: Settings, cards: Cards, executor: BotExecutor) -> tuple[StoredGame, list[str]]:
-    """Play a game between bots. Return it, with what the first bot wrote to stderr for each of its moves."""
+def watch(
+    bots: Sequence[Bot], settings: Settings, cards: Cards, executor: BotExecutor
+) -> tuple[StoredGame, dict[int, str]]:
+    """Play a game between bots. Return it, with what the first bot wrote to stderr, by the number of its move."""
     players, records = _checked_players(bots, settings, executor), list[Record]()
     players[0] = watched = ObservedPlayer(bots[0], settings, executor)
     watched.logs = []
     with Series(by_seat(players, cards), settings.rules, executor.sandbox.policy.level, records.append) as series:
         series.play(_fixture(settings, cards))
-    return _cached(bots, settings, cards, records[0]), watched.logs
+    game = _cached(bots, settings, cards, records[0])
+    numbers = (question.number for question in Replay(game).questions([own_seat(cards)]))
+    return game, dict(zip(numbers, watched.logs, strict=False))  # a forfeit's stderr is in its fault
 
 
 def play(

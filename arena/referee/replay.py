@@ -1,19 +1,31 @@
 """Replaying a stored game through the engine, to get its events and the lines that each seat was sent."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
+from typing import NamedTuple
 
 import orjson
 
 from arena.errors import DamagedDataError
 from arena.model.record import StoredGame
 from arena.protocol.lines import hello
+from arena.uno.cards import WILD_DRAW_FOUR
 from arena.uno.deal import Deal
 from arena.uno.engine import Engine, IllegalMoveError
 from arena.uno.events import Event
-from arena.uno.moves import Move
+from arena.uno.moves import PASS, Entry, Move, entry_of
 from arena.uno.round import NOBODY
 
 Views = Sequence[Event]  # one event, as each seat saw it
+
+
+class Question(NamedTuple):
+    """A `turn` message as it was sent, and the move or forfeit that followed. A game's moves are numbered from 1."""
+
+    number: int
+    round: int
+    seat: int
+    line: bytes
+    move: Move
 
 
 class Replay:
@@ -29,13 +41,31 @@ class Replay:
         for move in self.game.record.moves:
             yield events_since_move(engine, seat), move
             seat = engine.seat
-            try:
-                engine.apply(move)
-            except IllegalMoveError:
-                raise DamagedDataError(f"move {len(engine.moves) + 1} of game {self.game.id} is not legal") from None
-        if engine.seat != NOBODY:
-            raise DamagedDataError(f"the moves of game {self.game.id} stop before its end")
+            self._apply(move)
+        self._check_over()
         yield events_since_move(engine, seat), None
+
+    def questions(self, seats: Container[int] | None = None) -> Iterator[Question]:
+        """Yield the questions to some seats, or to all, each before its move is made. Raises DamagedDataError."""
+        engine, record, limits = self.engine, self.game.record, self.game.limits
+        clock, time_ms = dict(record.clock), [limits.move_ms + limits.bank_ms] * engine.seats
+        for index, move in enumerate(record.moves):
+            seat = engine.seat
+            if seat != NOBODY and (seats is None or seat in seats):
+                yield Question(index + 1, engine.rounds, seat, engine.question(time_ms[seat]), move)
+                time_ms[seat] = clock.get(index, time_ms[seat])
+            self._apply(move)
+        self._check_over()
+
+    def _apply(self, move: Move) -> None:
+        try:
+            self.engine.apply(move)
+        except IllegalMoveError:
+            raise DamagedDataError(f"move {len(self.engine.moves) + 1} of game {self.game.id} is not legal") from None
+
+    def _check_over(self) -> None:
+        if self.engine.seat != NOBODY:
+            raise DamagedDataError(f"the moves of game {self.game.id} stop before its end")
 
 
 def events_since_move(engine: Engine, mover: int) -> list[Views]:
@@ -53,17 +83,46 @@ def open_view(views: Views) -> Event:
     return max(views, key=len)
 
 
-def wire(game: StoredGame, seat: int) -> Iterator[bytes]:
-    """The lines that a seat was sent, after the `hello` that a fresh process would get."""
-    record, limits = game.record, game.limits
-    if any(fault.seat == seat and fault.kind == "absent" for fault in record.faults):
+class Step(NamedTuple):
+    """An event in a viewer's account of a game. If it shows the viewer a move, it has that move's `number`."""
+
+    event: Event
+    round: int
+    number: int | None
+
+
+def viewed(game: StoredGame, seat: int | None) -> Iterator[Step]:
+    """A game's events as one seat saw them, with only its own moves numbered, or else with all cards open."""
+    replay, mover, current = Replay(game), NOBODY, 1
+    for number, (events, move) in enumerate(replay.steps()):
+        for views in events:
+            event = open_view(views) if seat is None else views[seat]
+            current = event["round"] if event["event"] == "round_start" else current
+            if shows_move := event.get("seat") == mover:  # a reshuffle may come first
+                mover = NOBODY
+            yield Step(event, current, number if shows_move else None)
+        declines_catch = move == PASS and replay.engine.round.phase == "catch"  # the one move that makes no event
+        mover = replay.engine.seat if seat in (None, replay.engine.seat) and not declines_catch else NOBODY
+
+
+def wire(game: StoredGame, seat: int, earlier: Sequence[StoredGame] = ()) -> Iterator[bytes]:
+    """The lines that a seat was sent, after a `hello` and the lines of its bot's `earlier` games in the match."""
+    if any(fault.seat == seat and fault.kind == "absent" for fault in game.record.faults):
         return
-    yield hello(game.rules, limits)
-    replay, clock, time_ms = Replay(game), dict(record.clock), limits.move_ms + limits.bank_ms
-    engine = replay.engine
-    for index, _ in enumerate(replay.steps()):
-        if engine.seat == seat:
-            yield engine.question(time_ms)
-            time_ms = clock.get(index, time_ms)
-    if seat not in engine.forfeits:
-        yield engine.end_message(seat)
+    yield hello(game.rules, game.limits)
+    bot = game.record.seating[seat]
+    for each in (*earlier, game):
+        replay, seat = Replay(each), each.record.seating.index(bot)
+        yield from (question.line for question in replay.questions([seat]))
+        if seat not in replay.engine.forfeits:
+            yield replay.engine.end_message(seat)
+
+
+def reply_of(move: Move, question: bytes) -> Entry:
+    """A move as the entry of the question's `legal` that it matched, less any UNO call that it left out."""
+    entry = entry_of(move)
+    if b'"uno":true' not in (legal := question[question.rindex(b'"legal":') :]):
+        entry.pop("uno", None)
+    if entry.get("card") == WILD_DRAW_FOUR and b'"bluff"' in legal:
+        entry["bluff"] = True
+    return entry

@@ -43,6 +43,7 @@ class Series:
         self._emit = emit
         self._streaks = tuple(streaks) or (0,) * len(players)
         self._last_record: Record | None = None
+        self._played: list[list[int]] = [[] for _ in players]  # the games of each player's current process
         self._processes = [player for player in players if isinstance(player, ProcessPlayer)]
         for player in self._processes:
             player.opponents = [other for other in self._processes if other is not player]
@@ -65,12 +66,14 @@ class Series:
         for seat, bot in enumerate(fixture.seating):
             try:
                 if self._streaks[bot] >= FAULTS_BEFORE_ABSENT:
+                    self._played[bot].clear()
                     raise faults.absent()
                 if isinstance(player := self._players[bot], ProcessPlayer):
                     player.last_chance = last_chance
                     if player.running:
                         reused[seat] = player
                     else:
+                        self._played[bot].clear()
                         player.start()
             except FaultError as fault:
                 absent.append(fault.at(seat))
@@ -81,8 +84,15 @@ class Series:
         record = referee.finish(self._level)
         for seat, earlier in referee.earlier_faults.items():
             assert self._last_record
-            late = earlier.at(self._last_record.seating.index(record.seating[seat]), forfeit=False)
+            bot = record.seating[seat]
+            late = earlier.at(self._last_record.seating.index(bot), forfeit=False)
+            late, self._played[bot] = replace(late, earlier_games=self._played[bot][:-1]), []
             self._last_record = replace(self._last_record, faults=(*self._last_record.faults, late))
+        if record.faults:
+            noted = (replace(each, earlier_games=self._played[record.seating[each.seat]]) for each in record.faults)
+            record = replace(record, faults=tuple(noted))
+        for played in self._played:
+            played.append(record.number)
         self._streaks = streaks_after(self._streaks, [record])
         self._emit_last_record()
         self._last_record = record

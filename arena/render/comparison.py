@@ -53,7 +53,7 @@ def sentences(comparison: Comparison, interrupted: bool = False) -> Iterator[str
     yield {
         "stronger": f"{new} scores more than {old}." if by_points else f"{new} is stronger than {old}.",
         "weaker": f"{new} scores less than {old}." if by_points else f"{new} is weaker than {old}.",
-        "no-difference": f"No difference: {new} and {old} are so close that any lead is under {edge}.",
+        "no-difference": f"No difference found. If {new} or {old} has a lead, it is very likely under {edge}.",
         "inconclusive": undecided,
     }[comparison.verdict]
     games, rate = count(comparison.games, "game"), percent(comparison.mean(comparison.new).share)
@@ -63,7 +63,8 @@ def sentences(comparison: Comparison, interrupted: bool = False) -> Iterator[str
     else:
         yield f"{new} won {rate} of {games}."
     basis = "with the luck of the cards taken out" if comparison.use_luck else "from the raw results"
-    yield f"Best estimate, {basis}: {estimate(comparison)}, at {100 - 100 * comparison.alpha:g}% confidence."
+    confidence = f"The range is a {100 - 100 * comparison.alpha:g}% confidence interval."
+    yield f"Best estimate, {basis}: {estimate(comparison)}. {confidence}"
     yield (
         f"Equal bots are called different at most {100 * comparison.alpha:g} times in 100, and a lead of {edge} "
         f"is missed at most {50 * comparison.alpha:g} times in 100."
@@ -75,7 +76,10 @@ def fault_warnings(comparison: Comparison) -> Iterator[str]:
     for name, faulty in comparison.faulty.items():
         match, record = faulty.match, faulty.record
         fault = next(fault for fault in record.faults if match.bots[record.seating[fault.seat]].name == name)
-        command = replay_command(keep(match, comparison.settings, record), fault.seat)
+        numbers = fault.earlier_games or ()
+        stored = comparison.store.games.records(match.id, range(min(numbers, default=record.number), record.number))
+        game = keep(match, comparison.settings, record, [each for each in stored if each.number in numbers])
+        command = replay_command(game, fault.seat, earlier=bool(numbers))
         stderr = [f"  stderr | {line}" for line in fault.stderr.strip().splitlines()[-_STDERR_LINES:]]
         summary = f"{name} had faults in {count(faulty.games, 'game')}, first {fault.kind}. {fault.detail}"
         yield "\n".join([summary, *stderr, f"  {command}"])

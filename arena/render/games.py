@@ -1,4 +1,4 @@
-"""Games as `arena games` lists them."""
+"""Games as `arena games` lists them, and one game as `arena replay` gives it in JSON."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,10 +8,12 @@ from typing import Any
 from arena.model.match import deal_id
 from arena.model.record import Fault, StoredGame
 from arena.model.tournament import ScheduledMatch, Tournament
+from arena.referee.replay import Replay, reply_of, viewed
 from arena.render.wording import replay_command
 from arena.store import Store
 from arena.text import one_line
 from arena.times import iso_time
+from arena.uno.moves import FORFEIT
 
 _GAMES_AT_ONCE = 500
 
@@ -72,6 +74,34 @@ def games_table(lines: Iterable[dict[str, Any]]) -> Iterator[str]:
         result = ", ".join(f"{line['bots'][seat]} {line['scores'][seat]}{notes.get(seat, '')}" for seat in seats)
         note = "" if line.get("counts", True) else " [rejudged]" if line["rejudged"] else " [no longer counts]"
         yield f"{line['id']:<22}  {one_line(line['tournament']):<16}  {when}{one_line(result)}{note}"
+
+
+def replay_json(game: StoredGame, seat: int | None, only_round: int | None) -> dict[str, Any]:
+    """A game's line, with the moves and events of one round or of all, as one seat saw them or with all cards open."""
+    line = _line(game, None, GameFilter())
+    del line["swiss_round"]
+    faults = (
+        _fault(game, fault, evidence=True)
+        if seat in (None, fault.seat)
+        else {"seat": fault.seat, "kind": fault.kind, "forfeit": fault.forfeit}
+        for fault in game.record.faults
+    )
+    moves = (
+        {"move": number, "round": current, "seat": mover, "reply": None if move == FORFEIT else reply_of(move, asked)}
+        for number, current, mover, asked, move in Replay(game).questions(None if seat is None else [seat])
+    )
+    events = (
+        event | {"round": current} | ({"move": number} if number else {})
+        for event, current, number in viewed(game, seat)
+        if event["event"] != "game_start"
+    )
+    return line | {
+        "faults": list(faults),
+        "rules": game.rules.model_dump(),
+        "seat": seat,
+        "moves": [move for move in moves if only_round in (None, move["round"])],
+        "events": [event for event in events if only_round in (None, event["round"])],
+    }
 
 
 def _line(game: StoredGame, swiss_round: int | None, wanted: GameFilter) -> dict[str, Any]:

@@ -1,13 +1,13 @@
 """Describing games and faults in coloured sentences. Cards keep their colour's letter, so plain text works too."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from rich.text import Text
 
 from arena.model.record import Fault, StoredGame
-from arena.referee.replay import Replay, open_view
+from arena.referee.replay import viewed
 from arena.render.wording import replay_command
 from arena.text import clip, count, escape_controls
 from arena.uno.cards import Card
@@ -106,27 +106,48 @@ class Narrator:
         return Text("\n").join([Text("\nResult", "bold underline"), *lines])
 
 
-def account(game: StoredGame, seat: int | None, results: Path, logs: Sequence[tuple[int, str]] = ()) -> Iterator[Text]:
-    """A stored game from beginning to end, as one seat saw it or with all cards open, and then its faults.
+def account(
+    game: StoredGame, seat: int | None, results: Path, logs: Mapping[int, str] = {}, only_round: int | None = None
+) -> Iterator[Text]:
+    """A stored game or one of its rounds, as one seat saw it or with all cards open, and then its faults.
 
-    `logs` has a seat and its stderr for each of that seat's moves, in order.
+    `logs` has a bot's stderr, by the number of the move that it was choosing.
     """
     narrator = Narrator(game.bots, game.rules)
     seats = ", ".join(f"seat {number}: {name}" for number, name in enumerate(game.bots))
     yield Text(escape_controls(f"Game {game.id} of {game.tournament}. {seats[:1].upper()}{seats[1:]}."), "bold")
-    replay, unshown = Replay(game), deque(logs)
-    for events, _ in replay.steps():
-        for views in events:
-            if line := narrator.describe(open_view(views) if seat is None else views[seat]):
-                yield line
-        if unshown and unshown[0][0] == replay.engine.seat:
-            yield from (Text(f"      stderr | {line}", "cyan") for line in unshown.popleft()[1].splitlines())
+    width, unshown = len(str(len(game.record.moves))), deque(logs.items())
+    forfeited_in: dict[int, int] = {}  # the round, by seat
+    for event, current, number in viewed(game, seat):
+        if event["event"] == "forfeit":
+            forfeited_in[event["seat"]] = current
+        line = narrator.describe(event)
+        while unshown and (unshown[0][0] <= (number or 0) or event["event"] == "game_end"):
+            yield from stderr_text(unshown.popleft()[1], " " * (width + 6))
+        if line and only_round in (None, current):
+            yield _numbered(line, number, width)
     for fault in game.record.faults:
+        if only_round not in (None, forfeited_in.get(fault.seat, game.record.rounds)):
+            continue
         if seat not in (None, fault.seat):  # even the sentence on a fault can name a hidden card
             yield Text.assemble((f"\n{narrator.names[fault.seat]}: {fault.kind}. ", "bold red"), _HIDDEN_FAULT)
             continue
         yield fault_text(narrator.names[fault.seat], fault)
-        yield Text(f"  To see what it was sent in this game: {replay_command(game.id, fault.seat, results)}", "dim")
+        command = replay_command(game.id, fault.seat, results, earlier=bool(fault.earlier_games))
+        sent = "all that its process was sent" if fault.earlier_games else "what it was sent in this game"
+        yield Text(f"  To see {sent}: {command}", "dim")
+
+
+def _numbered(text: Text, number: int | None, width: int) -> Text:
+    """An event's text, with a column for the move's number before each line that is indented."""
+    column = Text(f"{number or '':>{width}}", "dim")
+    lines = text.split(allow_blank=True)
+    return Text("\n").join(Text.assemble(column, line) if line.plain.startswith(" ") else line for line in lines)
+
+
+def stderr_text(stderr: str, indent: str) -> Iterator[Text]:
+    """Each line of a bot's stderr, marked as such."""
+    return (Text(f"{indent}stderr | {line}", "cyan") for line in stderr.splitlines())
 
 
 def fault_text(name: str, fault: Fault) -> Text:

@@ -18,7 +18,7 @@ _MOST_CLOSE_CALLS = 6
 
 HOW_TO_READ = (
     "The rating is TrueSkill: 25 is average, and a lead of 1 wins about 57% of two-seat games. "
-    "± and the ranges hold the truth 95 times in 100."
+    "± and the ranges are 95% intervals: up to 1 in 20 misses the true value."
 )
 
 
@@ -113,10 +113,10 @@ def seed_line(standings: Standings) -> str:
     return f"Seed hash: {seed_hash(seed)}" + (f"\nSeed: {seed}" if standings.revealed else "")
 
 
-def replay_command(game: str, seat: int, results: Path = DEFAULT_RESULTS) -> str:
-    """The command that prints what a seat was sent."""
+def replay_command(game: str, seat: int, results: Path = DEFAULT_RESULTS, earlier: bool = False) -> str:
+    """The command that prints what a seat was sent, and with `earlier`, what its process was sent before."""
     elsewhere = "" if results.absolute() == DEFAULT_RESULTS.absolute() else f" --results {shlex.quote(str(results))}"
-    return f"arena replay {game} --seat {seat} --wire{elsewhere}"
+    return f"arena replay {game} --seat {seat} --wire{' --earlier' if earlier else ''}{elsewhere}"
 
 
 def _roughly(number: int) -> int:

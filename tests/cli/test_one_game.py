@@ -15,7 +15,7 @@ def test_watching_shows_stderr_before_the_move_that_it_led_to(folder):
     folder.contest({"mine": actor("diary")})
     lines = folder.arena("watch", "mine", "--contest", ".", "--seed", "fixed").stdout.splitlines()
     logged = [(line, after) for line, after in pairwise(lines) if "stderr | I hold" in line]
-    plays = [(line, found[1]) for line, after in logged if (found := re.match(r"  mine plays (\S+)", after))]
+    plays = [(line, found[1]) for line, after in logged if (found := re.match(r" *\d+  mine plays (\S+)", after))]
     assert len(plays) > 3 and all(card in line.split() for line, card in plays)
     assert not any("greedy holds" in line for line in lines)
 

@@ -83,3 +83,8 @@ def test_with_no_results_folder_it_resumes_from_the_cache_until_it_is_finished(f
 def test_two_settings_of_one_bot(folder):
     bot, rules = actor()["path"] + "/actor.py", ("--rounds", 1)
     assert compare(folder, bot, bot, "--new-args", "first", "--old-args", "hoarder", *rules)["verdict"] == "stronger"
+
+
+def test_an_interval_is_called_one_and_is_not_stated_as_fact(folder):
+    printed = folder.arena("compare", "random", "random", "--rounds", 1, "--edge", 0.2).stdout
+    assert "very likely under 20 percentage points" in printed and "95% confidence interval" in printed

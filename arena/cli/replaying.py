@@ -1,0 +1,158 @@
+"""The commands that look into one stored game: `replay` and `ask`."""
+
+import sys
+from contextlib import suppress
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from arena.cli.options import Bot, ContestFile, NoSandbox, OnlyTournament, Results
+from arena.errors import UsageError
+from arena.paths import DEFAULT_RESULTS
+from arena.text import count, escape_controls
+
+if TYPE_CHECKING:
+    from arena.model.record import StoredGame
+    from arena.store import Store
+
+Game = Annotated[str, typer.Argument(metavar="GAME", help="A game's id, from `arena games`.")]
+
+
+class Form(StrEnum):
+    """The forms of a replay, or of a bot's answer."""
+
+    TEXT = "text"
+    JSON = "json"
+
+
+Format = Annotated[Form, typer.Option("--format", case_sensitive=False, help="The form of the output.")]
+
+
+def replay(
+    game: Game,
+    results: Results = DEFAULT_RESULTS,
+    tournament: OnlyTournament = None,
+    seat: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="Show only what this seat saw.  [default: all cards open]")
+    ] = None,
+    only_round: Annotated[int | None, typer.Option("--round", min=1, metavar="N", help="Show only this round.")] = None,
+    form: Format = Form.TEXT,
+    wire: Annotated[
+        bool, typer.Option("--wire", help="Print exactly what --seat was sent, to pipe into a bot.")
+    ] = False,
+    earlier: Annotated[
+        bool, typer.Option("--earlier", help="With --wire, begin with the games that a faulty process played before.")
+    ] = False,
+    unknown: Annotated[
+        bool, typer.Option("--unknown", help="With --wire, add the unknown fields and events of `arena check`.")
+    ] = False,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write it as one web page, to watch in a browser.")
+    ] = None,
+    original: Annotated[bool, typer.Option("--original", help="Show it as it was before it was rejudged.")] = False,
+) -> None:
+    """Show one game, move by move."""
+    import json
+
+    from arena.cli.console import output
+    from arena.practice.game_cache import check_seat, folder_with
+    from arena.render import narration
+    from arena.render.games import replay_json
+    from arena.store import open_for_reading
+
+    if wire and seat is None:
+        raise UsageError("--wire needs --seat N, the seat whose messages you want.")
+    if (unknown or earlier) and not wire:
+        raise UsageError("--unknown and --earlier need --wire.")
+    if html and seat is not None:
+        raise UsageError("--html takes no --seat or --wire: choose the view on the page.")
+    if (html or wire) and (only_round or form == Form.JSON):
+        raise UsageError("--html and --wire give the whole game in their own form. Leave out --round and --format.")
+    with open_for_reading(folder_with(game) or results) as store:
+        stored = store.games.find(game, original)
+        if tournament and store.tournaments(tournament)[0].name != stored.tournament:
+            raise UsageError(f"Game {stored.id} is from {stored.tournament}, not {tournament}.")
+        check_seat(stored, seat or 0)
+        if only_round and only_round > (rounds := stored.record.rounds):
+            raise UsageError(f"Game {stored.id} has {count(rounds, 'round')}, so there is no round {only_round}.")
+        if wire and seat is not None:
+            _print_wire(store, stored, seat, earlier, unknown, original)
+        elif html:
+            _write_page(store, stored, html)
+        elif form == Form.JSON:
+            print(json.dumps(replay_json(stored, seat, only_round), separators=(",", ":")))
+        else:
+            console = output()
+            for line in narration.account(stored, seat, results, only_round=only_round):
+                console.print(line, soft_wrap=True)
+
+
+def _print_wire(store: "Store", game: "StoredGame", seat: int, earlier: bool, unknown: bool, original: bool) -> None:
+    from arena.model.match import game_id
+    from arena.protocol.lines import with_unknown_parts
+    from arena.referee.replay import wire
+
+    numbers = next((fault.earlier_games for fault in game.record.faults if fault.seat == seat), None)
+    if earlier and numbers is None:
+        raise UsageError(
+            f"Game {game.id} does not say what seat {seat} played before: only a fault of that seat does, "
+            "if this version of `arena` stored it. Leave out --earlier."
+        )
+    if numbers and not earlier:
+        played = f"This process had played {count(len(numbers), 'game')} before this one."
+        print(f"{played} If its fault does not repeat, add --earlier.", file=sys.stderr)
+
+    def played_before(number: int) -> "StoredGame":
+        with suppress(UsageError):  # the jury may have had only the later game played again
+            return store.games.find(game_id(game.match_id, number), original)
+        return store.games.find(game_id(game.match_id, number))
+
+    lines = wire(game, seat, [played_before(number) for number in numbers or ()] if earlier else ())
+    sys.stdout.buffer.writelines(map(with_unknown_parts, lines) if unknown else lines)
+
+
+def _write_page(store: "Store", game: "StoredGame", file: Path) -> None:
+    from arena.site import replay_page
+
+    current = store.tournament(game.tournament)
+    labels = {participant.bot.name: participant.label for participant in current.participants} if current else {}
+    file.write_text(replay_page(game, labels), encoding="utf-8")
+    print(escape_controls(f"Wrote {file}"), file=sys.stderr)
+
+
+def ask(
+    bot: Bot,
+    game: Game,
+    move: Annotated[int, typer.Option(min=1, metavar="N", help="The move's number, as `arena replay` shows it.")],
+    results: Results = DEFAULT_RESULTS,
+    form: Format = Form.TEXT,
+    contest: ContestFile = None,
+    no_sandbox: NoSandbox = False,
+) -> None:
+    """Ask a bot what it would do at a move of a stored game, and show its stderr.
+
+    It is first sent all that the seat was sent before that move, so it remembers the same cards.
+    """
+    import json
+
+    from arena.cli.console import output
+    from arena.practice import asking
+    from arena.practice.game_cache import folder_with
+    from arena.practice.setup import PracticeSetup
+    from arena.render.answer import answer_json, answer_text
+    from arena.store import open_for_reading
+
+    with open_for_reading(folder_with(game) or results) as store:
+        stored = store.games.find(game)
+        questions = asking.questions_up_to(stored, move)
+    setup = PracticeSetup(contest, not no_sandbox)
+    [asked] = setup.bots([bot])
+    with setup.executor() as executor:
+        answer = asking.ask(asked, stored, questions, executor)
+    if form == Form.JSON:
+        print(json.dumps(answer_json(stored, answer), separators=(",", ":")))
+    else:
+        output().print(*answer_text(asked.name, stored, move, answer), sep="\n", soft_wrap=True)
+    raise typer.Exit(1 if answer.fault else 0)

@@ -1,0 +1,45 @@
+"""Standard output and error that outlive their reader, as in `arena games | head`.
+
+A command goes on without them, so that it finishes its work and its exit status is still its verdict.
+"""
+
+import io
+import os
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, TextIO
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
+
+_closed: set[int] = set()  # the descriptors whose reader has left
+
+
+class _Descriptor(io.FileIO):
+    def write(self, data: "ReadableBuffer", /) -> int:
+        try:
+            return super().write(data)
+        except BrokenPipeError:
+            _closed.add(self.fileno())
+            return memoryview(data).nbytes
+
+
+def reopen_streams() -> None:
+    """Replace `sys.stdout` and `sys.stderr` with streams that take any text, with or without a reader."""
+    sys.stdout, sys.stderr = _reopened(sys.stdout), _reopened(sys.stderr)
+
+
+def _reopened(stream: TextIO | None) -> TextIO:
+    if stream is None:  # it was closed when the command started
+        return open(os.devnull, "w", errors="backslashreplace")
+    by_line = bool(stream.line_buffering or getattr(stream, "write_through", False))
+    buffer = io.BufferedWriter(_Descriptor(stream.fileno(), "w", closefd=False))
+    return io.TextIOWrapper(buffer, stream.encoding, "backslashreplace", line_buffering=by_line)
+
+
+def print_while_read(lines: Iterable[str]) -> None:
+    """Print a long listing, and stop making it once nobody reads it."""
+    for line in lines:
+        print(line)
+        if 1 in _closed:
+            return
