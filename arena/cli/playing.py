@@ -1,33 +1,79 @@
-"""The command with which a person plays against bots: `play`."""
+"""The command with which a person plays against bots: `play`, in the terminal or in a browser."""
 
-import secrets
+import importlib.util
+from typing import TYPE_CHECKING, Annotated
 
-from arena.cli.matchups import Opponents, Rounds, Seed, Target, game_settings, opponent_names
-from arena.cli.options import ContestFile, NoSandbox, OnlyTournament
+import typer
+
+from arena.cli.matchups import Deal, Matchup, Opponents, Rounds, Seat, Seed, Target, matchup
+from arena.cli.options import ContestFile, NoSandbox, OnlyTournament, Results
+from arena.errors import UsageError
+from arena.paths import DEFAULT_RESULTS
+
+if TYPE_CHECKING:
+    from arena.practice.setup import PracticeSetup
+
+_PORT = 8001  # beside that of `arena serve`
+
+Web = Annotated[bool, typer.Option("--web", help="Play in a browser, alone or with friends.")]
+Port = Annotated[
+    int | None, typer.Option(min=0, max=65535, metavar="N", help=f"With --web; 0 is any free port.  [default: {_PORT}]")
+]
+Address = Annotated[
+    str | None,
+    typer.Option("--host", metavar="ADDRESS", help="With --web; 0.0.0.0 lets your network in.  [default: 127.0.0.1]"),
+]
 
 
 def play(
     opponents: Opponents = None,
+    web: Web = False,
+    port: Port = None,
+    host: Address = None,
     seed: Seed = None,
+    deal: Deal = None,
+    seat: Seat = None,
+    results: Results = DEFAULT_RESULTS,
     target: Target = None,
     rounds: Rounds = None,
     contest: ContestFile = None,
     tournament: OnlyTournament = None,
     no_sandbox: NoSandbox = False,
 ) -> None:
-    """Play a game against bots in the terminal."""
+    """Play a game against bots, in the terminal or in a browser."""
+    from arena.practice.setup import PracticeSetup
+
+    if not web and (port is not None or host is not None):
+        raise UsageError("--port and --host are for play in a browser. Pass --web too.")
+    if web and seat:
+        raise UsageError("In a browser, people take the first seats. Leave out --seat, or play in the terminal.")
+    if web and not all(map(importlib.util.find_spec, ("django", "waitress"))):
+        raise UsageError("--web needs the extra `server`. Install it with: pip install 'uno-arena[server]'")
+    setup = PracticeSetup(contest, not no_sandbox, tournament)
+    if web and not (target or rounds or contest or deal):
+        rounds = 1
+    game = matchup(setup, "play", opponents, seed, deal, seat, results, target, rounds)
+    if not web:
+        _in_the_terminal(setup, game)
+        return
+
+    from arena.server.play.standalone import offer_of, serve
+
+    named, cards = game.opponents if opponents or deal else [], game.cards if seed or deal else None
+    offer = offer_of(setup, game.settings, named, cards, sandboxed=not no_sandbox)
+    serve(offer, host or "127.0.0.1", _PORT if port is None else port)
+
+
+def _in_the_terminal(setup: "PracticeSetup", game: Matchup) -> None:
     from arena.cli.console import output
     from arena.cli.human import Human, QuitError
     from arena.practice import one_game
-    from arena.practice.setup import PracticeSetup
 
-    setup = PracticeSetup(contest, not no_sandbox, tournament)
-    bots = setup.bots(opponent_names(opponents))
-    settings = game_settings(setup.settings, "play", len(bots) + 1, target, rounds)
+    bots = setup.bots(game.opponents)
+    names = one_game.by_seat([bot.name for bot in (one_game.PERSON, *bots)], game.cards)
     with setup.executor() as executor:
-        human = Human([bot.name for bot in (one_game.PERSON, *bots)], settings.rules, output(), input)
+        human = Human(names, game.settings.rules, output(), input)
         try:
-            game = one_game.play(bots, settings, seed or secrets.token_hex(8), executor, human.show, human.choose)
-            human.show_ending(game)
+            human.show_ending(one_game.play(bots, game.settings, game.cards, executor, human.show, human.choose))
         except QuitError:
             print("\nYou have left the table.")

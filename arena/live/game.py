@@ -2,7 +2,9 @@
 
 import queue
 import secrets
+import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from arena.live.bots import Adviser, player_for
@@ -11,13 +13,15 @@ from arena.live.plan import Command, Plan, View
 from arena.live.view import SeatView
 from arena.model.batch import Fixture
 from arena.model.match import MatchFactory
-from arena.model.record import Record, StoredGame
+from arena.model.record import Fault, Record, StoredGame
 from arena.model.settings import Settings
 from arena.protocol.lines import Message
 from arena.referee.executor import BotExecutor
 from arena.referee.game import Referee
-from arena.referee.player import Person
+from arena.referee.player import Person, Player
 from arena.referee.series import Series
+from arena.site.privacy import public_sentence
+from arena.text import escape_controls
 from arena.uno.events import Event
 
 # The pause before an event and after it, as shares of the pace. A person's own move has none before it.
@@ -39,6 +43,7 @@ class LiveGame:
         self._bots = [player_for(bot, executor, plan.rules, plan.venue.limits) for bot in plan.opponents]
         self._views = [SeatView(seat, len(names), plan.rules) for seat in range(plan.people)]
         self._turn: int | None = None
+        self._reasons: dict[int, str] = {}  # of the forfeits that have been shown, by seat
         self._drawing: int | None = None  # the person who has asked to draw, until their draw has been shown
 
     def play(self, people: People, adviser: Adviser) -> None:
@@ -46,18 +51,19 @@ class LiveGame:
         self._people, self._adviser = people, adviser
         plan, seats, records = self._plan, len(self._names), list[Record]()
         settings = Settings(name="play", seats=seats, rules=plan.rules, limits=plan.venue.limits)
-        match = MatchFactory(settings, plan.venue.seed or secrets.token_hex(16)).match(())
-        players = [*(Person() for _ in self._views), *self._bots]
+        match = MatchFactory(settings, secrets.token_hex(16)).match(())
+        key = plan.venue.first_deal if plan.venue.first_deal and not self._number else match.deal_key(self._number)
+        players: list[Player] = [*(Person() for _ in self._views), *self._bots]
         with Series(players, plan.rules, self._executor.sandbox.policy.level, records.append) as series:
-            self._referee = series.begin(Fixture(self._number, match.deal_key(self._number), tuple(range(seats))))
+            self._referee = series.begin(Fixture(self._number, key, tuple(range(seats))))
             self._play_moves(self._referee)
             series.finish(self._referee)
-        self._send(StoredGame("play", match.id, self._names, ("",) * seats, plan.rules, settings.limits, records[0]))
+        record = replace(records[0], faults=tuple(map(_public, records[0].faults)))
+        self._send(StoredGame("play", match.id, self._names, ("",) * seats, plan.rules, settings.limits, record))
 
     def publish(self) -> None:
         """Send each person what they may know now."""
-        reasons = {str(fault.seat): fault.detail for fault in self._referee.faults}
-        shared = {"game": self._number, "turn": self._turn, "reasons": reasons}
+        shared = {"game": self._number, "turn": self._turn, "reasons": self._reasons}
         self._send([view.as_json() | self._people.as_json(seat) | shared for seat, view in enumerate(self._views)])
 
     def check_quotas(self) -> None:
@@ -89,6 +95,8 @@ class LiveGame:
                 self._people.pause(pace * _BEFORE.get(event["event"], 0))
             for view, seen in zip(self._views, as_seen, strict=True):
                 view.show(seen)
+            if event["event"] == "forfeit":
+                self._explain_forfeit(event["seat"])
             following = events[index + 1][0] if index + 1 < len(events) else None
             self._turn = following.get("seat") if following else self._referee.seat
             if event["event"] == "round_end" and following and following["event"] == "round_start":
@@ -99,6 +107,16 @@ class LiveGame:
         if not events:
             self._turn = self._referee.seat
             self.publish()
+
+    def _explain_forfeit(self, seat: int) -> None:
+        fault = next(fault for fault in self._referee.faults if fault.seat == seat)
+        self._reasons[seat] = _public(fault).detail
+        if self._plan.venue.prints_faults:
+            lines = [f"{self._names[seat]} has forfeited. {fault.detail}"]
+            lines += [
+                f"Its {name}: {text}" for name, text in (("reply", fault.reply), ("stderr", fault.stderr)) if text
+            ]
+            print(escape_controls("\n".join(lines)), file=sys.stderr)
 
     def _await_forced_draw(self, event: Event) -> bool:
         """Let a person with nothing to play take their card, though the referee has drawn it. Say if they did."""
@@ -124,6 +142,12 @@ class LiveGame:
         self._drawing = seat if chosen["action"] == "draw" else None
         self._referee.answer(seat, chosen)
         return reply is not None
+
+
+def _public(fault: Fault) -> Fault:
+    """A fault as players may see it. What follows its first sentence may name a hidden card, or quote the bot."""
+    sentence = public_sentence(fault.detail).partition(". ")[0].removesuffix(".")
+    return Fault(fault.seat, fault.kind, f"{sentence}.", forfeit=fault.forfeit)
 
 
 def play_games(

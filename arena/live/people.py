@@ -44,7 +44,10 @@ class People:
         """A seat's open question, if it has one, and what everyone may know of the wait."""
         waiting = {each: question for each, question in self._questions.items() if question.answer is None}
         own = waiting.get(seat) if seat not in self.away else None
+        phases = {question.phase for question in self._questions.values()}
         return {
+            "between": bool(phases & {"continue", "rematch"}),  # two rounds, or two games
+            "is_catching": "catch" in phases,
             "question": own and {"number": own.number, "phase": own.phase, "legal": own.legal, "hint": own.hint},
             "waiting_for": sorted(waiting.keys() - self.away),
             "deadline": self._deadline if waiting and self._deadline < math.inf else None,

@@ -24,13 +24,14 @@ def example(name: str) -> BotSource:
 
 @dataclass(frozen=True)
 class Venue:
-    """How a table runs its bots. `folder` has their snapshots and builds. A `seed` makes every table deal alike."""
+    """Where and how a table runs its bots."""
 
-    folder: Path
+    folder: Path  # has the snapshots and builds, as a results folder does
     sandbox: SandboxConfig
     sandboxed: bool
     limits: Limits
-    seed: str | None = None
+    first_deal: bytes | None = None  # the key of every table's first game; a rematch has new cards
+    prints_faults: bool = False  # in full, with the bot's stderr, on the stderr of the web process
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Command(NamedTuple):
     """What a person asks for. An `answer` or a `hint` names its question by number, and `choice` indexes `legal`."""
 
     seat: int
-    kind: Literal["answer", "hint", "leave", "return"]
+    kind: Literal["answer", "hint", "leave", "return", "start"]
     question: int = 0
     choice: int = 0
     uno: bool = False

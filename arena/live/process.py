@@ -23,13 +23,13 @@ _NICENESS = 10  # rated games come first
 
 def main(parent: Connection) -> None:
     """Read the plan and the seats' names, and play."""
+    os.nice(_NICENESS)
     plan, names = parent.recv()
     commands: queue.Queue[Command] = queue.Queue()
     threading.Thread(target=_read_commands, args=(parent, commands), daemon=True).start()
     venue = plan.venue
     venue.folder.mkdir(parents=True, exist_ok=True)
     policy = choose_policy(venue.sandbox, venue.sandboxed)
-    os.nice(_NICENESS)
     with Sandbox(policy) as sandbox:
         play_games(plan, names, BotExecutor(sandbox, Builder(venue.folder)), commands, parent.send)
 

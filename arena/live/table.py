@@ -13,8 +13,8 @@ from multiprocessing.connection import Connection
 from arena.bots.names import unused
 from arena.errors import ArenaError
 from arena.live.plan import ADVISER, Command, Plan, View, example
+from arena.live.view import view_before_play
 from arena.model.record import StoredGame
-from arena.site.privacy import headline
 
 
 class TableError(ArenaError):
@@ -53,17 +53,21 @@ class OpenTable:
         return taken.index(True) if any(taken) else None
 
     @property
-    def has_room(self) -> bool:
-        """Whether another person can take a seat."""
-        return not (self._names or self.closed)
+    def names(self) -> list[str]:
+        """The name in each seat. Until play starts, only the people have seats."""
+        return self._names or [sitter.name for sitter in self._sitters]
+
+    def check_room(self) -> None:
+        """Raise TableError if no other person can take a seat."""
+        if self._names or self.closed:
+            raise TableError(self.closed or "This game has started. If you were in it, use the same browser as before.")
 
     def join(self, browser: str, name: str) -> None:
         """Give a browser the next seat, unless it has one. Play starts when the last person sits down."""
         with self._changed:
             if self.seat_of(browser) is not None:
                 return
-            if not self.has_room:
-                raise TableError("Every seat at this table is taken. Open a table of your own.")
+            self.check_room()
             taken = {sitter.name.casefold() for sitter in self._sitters}
             self._sitters.append(_Sitter(browser, unused(name or f"Player {len(self._sitters) + 1}", taken)))
             self._last_used = time.monotonic()
@@ -74,7 +78,7 @@ class OpenTable:
     def start(self) -> None:
         """Start play, unless it has started. The adviser takes any seat that is still empty."""
         with self._changed:
-            if not self.has_room:
+            if self._names or self.closed:
                 return
             fillers = [example(ADVISER) for _ in range(self.plan.people - len(self._sitters))]
             self.plan = replace(self.plan, people=len(self._sitters), opponents=(*fillers, *self.plan.opponents))
@@ -89,6 +93,7 @@ class OpenTable:
             self._socket, self._connection = ours, Connection(ours.dup().detach())
             for player in (*self._sitters, *self.plan.opponents):
                 self._names.append(unused(player.name, {name.casefold() for name in self._names}))
+            self._views = [view_before_play(len(self._names), self.plan.rules)] * self.plan.people
             threading.Thread(target=self._receive, args=[process], daemon=True).start()
             self._send((self.plan, self._names))
             for seat, sitter in enumerate(self._sitters):
@@ -113,7 +118,10 @@ class OpenTable:
         with self._changed:
             sitter = self._sitters[command.seat]
             if self.closed:
-                raise TableError(self.closed)
+                return
+            if command.kind == "start":
+                self.start()
+                return
             if command.kind in ("answer", "hint"):
                 question = self._view(command.seat).get("question")
                 if not question or question["number"] != command.question:
@@ -150,16 +158,16 @@ class OpenTable:
         view = {
             "version": self._version,
             "seat": seat,
-            "names": self._names or [sitter.name for sitter in self._sitters],
+            "names": self.names,
             "people": self.plan.people,
             "started": bool(self._names),
             "closed": self.closed,
+            "away": [],
         }
         if self._views:
             view |= self._views[seat]
             deadline, question = self._views[seat]["deadline"], self._views[seat]["question"]
             del view["deadline"]
-            view["reasons"] = {who: headline(reason) for who, reason in self._views[seat]["reasons"].items()}
             view["seconds_left"] = deadline and max(0, deadline - time.monotonic())
             if question and question["number"] == self._sitters[seat].answered:
                 view["question"] = None

@@ -33,6 +33,13 @@ class SeatView:
         return {
             "table": {name: getattr(table, name) for name in _PUBLIC_FIELDS} | {"color": table.color or WILD},
             "hand": sorted(table.hands.get(self._seat, ()), key=CARDS.index),
+            "may_call": len(table.hands.get(self._seat, ())) == 2,  # whether the next play would leave one card
             "events": list(self._recent),
             "shown": self._shown,
         }
+
+
+def view_before_play(seats: int, rules: Rules) -> View:
+    """What every person sees while the bots are starting."""
+    nothing_yet: View = {"game": 0, "turn": None, "reasons": {}, "question": None, "waiting_for": [], "deadline": None}
+    return SeatView(0, seats, rules).as_json() | nothing_yet

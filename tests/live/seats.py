@@ -6,6 +6,7 @@ from arena.live.plan import Command, Plan, Venue, Waits, example
 from arena.model.bot import BotSource
 from arena.model.settings import Limits
 from arena.sandbox.policy import SandboxConfig
+from arena.server.play.standalone import deal_key
 from arena.uno import Rules
 from tests.harness import actor, wait_until
 
@@ -17,7 +18,7 @@ def role(*words):
 
 def plan(folder, people=1, opponents=("greedy",), waits=None, **rules):
     bots = tuple(example(bot) if isinstance(bot, str) else bot for bot in opponents)
-    venue = Venue(folder, SandboxConfig(), True, Limits(), "a seed")
+    venue = Venue(folder, SandboxConfig(), True, Limits(), deal_key("a seed"))
     return Plan(people, bots, Rules(**{"rounds": 1} | rules), venue, Waits(**{"pace": 0} | (waits or {})))
 
 

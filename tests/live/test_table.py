@@ -160,7 +160,7 @@ def test_the_adviser_takes_the_seats_that_nobody_took(tables, tmp_path):
     table.join("browser", "greedy")
     table.start()
     assert view(table)["names"] == ["greedy", "tactician", "tactician (2)", "greedy (2)"]
-    with pytest.raises(TableError, match="Every seat"):
+    with pytest.raises(TableError, match="has started"):
         table.join("late", "")
     assert len(view_when(table, 0, lambda seen: seen.get("hand"))["table"]["counts"]) == 4
 

@@ -1,0 +1,142 @@
+"""What browsers send: a new table, a name, and a command at a table."""
+
+from dataclasses import replace
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+
+from arena.live.plan import MAX_PEOPLE, Command, Plan, Waits
+from arena.server.play.host import Offer
+from arena.text import count, one_line
+from arena.uno.rules import MAX_SEATS, MIN_SEATS, Rules
+
+MAX_NAME = 24
+PACES = {"Slow": 1.6, "Normal": 1.0, "Quick": 0.45}  # as multiples of the host's pace
+SWITCHES = {
+    "stacking": "A Draw Two may be answered with another",
+    "stacking_draw_four": "A Wild Draw Four may be answered with another",
+    "draw_until_playable": "Draw until you can play",
+    "must_play": "You must play if you can",
+    "opening_action": "An action card that is turned up first takes effect",
+}
+WILD_DRAW_FOUR = {
+    "challenge": "may be a bluff, and may be challenged",
+    "honest": "only without the colour in force",
+    "free": "at any time",
+}
+
+_LENGTHS = (Rules(rounds=1), Rules(rounds=3), Rules(target=200), Rules(target=500))
+_MAX_UNO_PENALTY = 108
+
+
+def length_of(rules: Rules) -> str:
+    """How long a game is, in a few words."""
+    return count(rules.rounds, "round") if rules.rounds else f"To {rules.target:,}"
+
+
+def _one_of(values: Any, what: str) -> forms.ChoiceField:
+    message = f"Choose {what} from the list."
+    choices = [(value, value) for value in values]
+    return forms.ChoiceField(choices=choices, error_messages={"required": message, "invalid_choice": message})
+
+
+class NameForm(forms.Form):
+    """The name that the others at a table see. It may be left empty."""
+
+    name = forms.CharField(
+        required=False,
+        max_length=MAX_NAME,
+        error_messages={"max_length": f"Choose a name of at most {MAX_NAME} characters."},
+    )
+
+    def clean_name(self) -> str:
+        return one_line(self.cleaned_data["name"])
+
+
+class TableForm(NameForm):
+    """The people, bots, length, rules and pace of a new table, out of what is on offer."""
+
+    def __init__(self, offer: Offer, data: QueryDict | None, name: str) -> None:
+        self._offer = offer
+        self.menu = {
+            heading: {f"{heading}/{bot.name}": label for label, bot in bots.items()}
+            for heading, bots in offer.opponents.items()
+            if bots
+        }
+        self._bots = {
+            f"{heading}/{bot.name}": bot for heading, bots in offer.opponents.items() for bot in bots.values()
+        }
+        self.lengths = {length_of(rules): rules for rules in (*_LENGTHS, offer.rules)}
+        keys = {bot.name: key for key, bot in reversed(self._bots.items())}
+        initial = {
+            "name": name[:MAX_NAME],
+            "people": 1,
+            "bots": [keys[each] for each in offer.suggested if each in keys],
+            "length": length_of(offer.rules),
+            "pace": "Normal",
+        }
+        super().__init__(data, initial=offer.rules.model_dump() | initial)
+        penalty = f"The cards for a missed UNO call must be a whole number from 0 to {_MAX_UNO_PENALTY}."
+        self.fields |= {
+            "people": _one_of(range(1, MAX_PEOPLE + 1), "the number of people"),
+            "bots": forms.MultipleChoiceField(
+                required=False,
+                choices=[(key, key) for key in ("", *self._bots)],
+                error_messages={"invalid_choice": "One of those bots is no longer on offer. Choose another."},
+            ),
+            "length": _one_of(self.lengths, "a length"),
+            "pace": _one_of(PACES, "a pace"),
+            "wild_draw_four": _one_of(WILD_DRAW_FOUR, "a rule for the Wild Draw Four"),
+            "uno_penalty": forms.IntegerField(
+                min_value=0,
+                max_value=_MAX_UNO_PENALTY,
+                error_messages=dict.fromkeys(("required", "invalid", "min_value", "max_value"), penalty),
+            ),
+            **{switch: forms.BooleanField(required=False) for switch in SWITCHES},
+        }
+
+    def clean_bots(self) -> list[str]:
+        return [key for key in self.cleaned_data["bots"] if key]
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        seats = int(self.cleaned_data["people"]) + len(self.cleaned_data["bots"])
+        if seats < MIN_SEATS:
+            raise forms.ValidationError("You need someone to play against. Add a bot or another person.")
+        if seats > MAX_SEATS:
+            surplus = count(seats - MAX_SEATS, "bot")
+            raise forms.ValidationError(f"A table has {MAX_SEATS} seats, and you chose {seats}. Remove {surplus}.")
+
+    def plan(self, waits: Waits) -> Plan:
+        """The plan of the table that a valid form asks for."""
+        chosen = self.cleaned_data
+        changes = {rule: chosen[rule] for rule in (*SWITCHES, "wild_draw_four", "uno_penalty")}
+        changes |= self.lengths[chosen["length"]].model_dump(include={"rounds", "target"})
+        return Plan(
+            people=int(chosen["people"]),
+            opponents=tuple(self._bots[key] for key in chosen["bots"]),
+            rules=self._offer.rules.model_copy(update=changes),
+            venue=self._offer.venue,
+            waits=replace(waits, pace=waits.pace * PACES[chosen["pace"]]),
+        )
+
+
+class CommandForm(forms.Form):
+    """A `Command`, but for its seat, which only the browser's cookie can give."""
+
+    kind = _one_of(("answer", "hint", "return", "start"), "a command")
+    question = forms.IntegerField(required=False)
+    choice = forms.IntegerField(required=False)
+    uno = forms.BooleanField(required=False)
+
+    def command(self, seat: int) -> Command:
+        """The command of a valid form."""
+        sent = self.cleaned_data
+        return Command(seat, sent["kind"], sent["question"] or 0, sent["choice"] or 0, sent["uno"])
+
+
+def problems_of(form: forms.Form) -> list[str]:
+    """What is wrong with a form, in sentences."""
+    return [str(message) for messages in form.errors.values() for message in messages]

@@ -1,0 +1,127 @@
+"""`arena play --web`: the pages alone, with no contest, database or accounts."""
+
+import contextlib
+import fcntl
+import ipaddress
+import logging
+import secrets
+import socket
+from collections.abc import Sequence
+from dataclasses import replace
+
+from django.http import HttpRequest, HttpResponse
+from django.urls import include, path
+from django.views.generic import RedirectView
+
+from arena.bots.names import unused
+from arena.live.plan import Venue
+from arena.live.tables import MAX_WATCHERS, Owner, Tables
+from arena.model.bot import BotSource
+from arena.model.match import MatchFactory
+from arena.model.settings import Settings
+from arena.paths import DEFAULT_RESULTS, example_sources
+from arena.practice.one_game import Cards
+from arena.practice.setup import PracticeSetup
+from arena.sandbox.policy import SandboxConfig
+from arena.sandbox.probe import choose_policy
+from arena.server.framework import configure, listen, serve_forever
+from arena.server.play.host import Host, Offer, house_bots
+from arena.server.play.pages import plain_frame
+from arena.tournament.start import sandbox_config
+
+_OTHER_THREADS = 8
+_MOST_REQUEST_BYTES = 1 << 16
+_LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
+_SIOCGIFADDR = 0x8915  # Linux's request for the IPv4 address of an interface
+
+urlpatterns = [
+    path("index.html", RedirectView.as_view(pattern_name="play:lobby")),  # where the header's logo leads
+    path("", include("arena.server.play.urls")),
+]
+
+
+def handler400(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """The answer to a request that Django refuses, which is nearly always for the name by which it came."""
+    text = "This request was refused. Use the address that `arena play --web` printed.\n"
+    return HttpResponse(text, status=400, content_type="text/plain")
+
+
+def offer_of(
+    setup: PracticeSetup, settings: Settings, named: Sequence[str], cards: Cards | None, sandboxed: bool
+) -> Offer:
+    """The `named` bots, the house bots and the contest's. Each game takes their files as they are when it starts."""
+    contest, sources = setup.contest, [setup.find(typed) for typed in named]
+    entered = {bot.name: bot for bot in contest.bots.values() if bot.path.exists()} if contest else {}
+    known = [*(BotSource(*each) for each in example_sources().items()), *entered.values()]
+    own: dict[BotSource, BotSource] = {}  # each under a name that no other bot on offer has
+    for source in sources:
+        if source not in known and source not in own:
+            taken = {bot.name.casefold() for bot in (*known, *own.values())}
+            own[source] = replace(source, name=unused(source.name, taken))
+    private = (setup.folder, *(source.path for source in own))
+    sandbox = SandboxConfig(private=private)
+    if contest:
+        sandbox = sandbox_config(contest, contest.file.parent / DEFAULT_RESULTS, *private)
+    choose_policy(sandbox, sandboxed)  # so that a machine with no sandbox is told now, and not at each table
+    venue = Venue(
+        setup.folder, sandbox, sandboxed, settings.limits, deal_key(cards) if cards else None, prints_faults=True
+    )
+    opponents = {"Your bots": {bot.name: bot for bot in own.values()}, "Entrants": entered, "House bots": house_bots()}
+    offer = Offer(opponents, venue, settings.rules)
+    return replace(offer, suggested=tuple(own.get(bot, bot).name for bot in sources)) if sources else offer
+
+
+def deal_key(cards: Cards) -> bytes:
+    """The key of a stored deal, or of the deal that a seed gives in the terminal."""
+    return MatchFactory(Settings(name="watch"), cards).match(()).deal_key(0) if isinstance(cards, str) else cards.key
+
+
+def serve(offer: Offer, host: str, port: int) -> None:
+    """Serve the pages until the process is interrupted."""
+    listener = listen(host, port)
+    address, port = listener.getsockname()[:2]
+    names = names_of(host, address)
+    origin, is_shared = f"http://{names[0]}:{port}", not ipaddress.ip_address(address).is_loopback
+    tables, own_addresses = Tables(), {address, "127.0.0.1", "::1", *names}
+
+    def owner(request: HttpRequest) -> Owner | None:
+        visitor = request.META["REMOTE_ADDR"]
+        return None if visitor in own_addresses else Owner(visitor, is_guest=True)
+
+    configure(
+        ARENA_PLAY=Host(tables, lambda: offer, owner, plain_frame, origin=origin if is_shared else ""),
+        ROOT_URLCONF=__name__,
+        SECRET_KEY=secrets.token_urlsafe(50),
+        # Refusing every other name stops a web page from reaching this port through a name that it controls.
+        ALLOWED_HOSTS=[*names, *_LOOPBACK_NAMES],
+        CSRF_COOKIE_NAME="arena_play_csrf",  # cookies ignore ports, so keep clear of other servers on this machine
+    )
+    logging.getLogger("django.request").setLevel(logging.ERROR)
+    logging.getLogger("django.security").setLevel(logging.CRITICAL)
+    print(f"Play at {origin}/")
+    if is_shared:
+        print("Anyone on your network can open that address, and play these bots.")
+    else:
+        print("Only this machine can open it. For friends on your network, add --host 0.0.0.0.")
+    print("Press Ctrl-C to stop.", flush=True)
+    with contextlib.closing(tables):
+        serve_forever(listener, MAX_WATCHERS + _OTHER_THREADS, max_request_body_size=_MOST_REQUEST_BYTES)
+
+
+def names_of(host: str, address: str) -> list[str]:
+    """The names by which browsers may ask for a server, best first. It was given `host`, and listens on `address`."""
+    if not ipaddress.ip_address(address).is_unspecified:
+        return [f"[{name}]" if ":" in name else name for name in (host, address)]
+    machine = socket.gethostname().lower().removesuffix(".local")
+    return [*(_network_addresses() if address == "0.0.0.0" else ()), f"{machine}.local", machine]
+
+
+def _network_addresses() -> list[str]:
+    """This machine's IPv4 addresses on its networks, in the order of its interfaces."""
+    found = []
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as handle:
+        for _, interface in socket.if_nameindex():
+            with contextlib.suppress(OSError):  # it has no address
+                answer = fcntl.ioctl(handle, _SIOCGIFADDR, interface.encode().ljust(40, b"\0"))
+                found.append(ipaddress.IPv4Address(answer[20:24]))
+    return [str(address) for address in found if not address.is_loopback]

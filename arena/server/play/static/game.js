@@ -1,0 +1,167 @@
+// The page of a table: it draws each view that the server sends. It knows no rules.
+
+const CLOCK_FROM_S = 30; // a longer wait shows no clock, so that nobody feels hurried
+const TITLE_OF_TURN = "Your turn · ";
+
+function hintWords(entry, view) {
+  const color = entry.color ? [suitChip(entry.color, SUITS[entry.color].name)] : [];
+  if (entry.action === "color") return ["name ", ...color];
+  if (entry.action !== "play") return [actionLabel(entry.action, view).toLowerCase().replace("!", "")];
+  const card = suitChip(entry.card[0], cardName(entry.card));
+  return [...(entry.uno ? ["call UNO, "] : []), "play ", card, ...(entry.color ? [" and name ", ...color] : [])];
+}
+
+function questionWords(view, { phase, legal, hint }, picking) {
+  const actions = new Set(legal.map(({ action }) => action));
+  const player = () => whoIs(view, view.events.findLast(({ event }) => event === "play").seat);
+  if (hint !== null) return ["Hint: ", ...hintWords(legal[hint], view)];
+  if (legal.some(({ card, bluff }) => bluff && card === picking)) return ["Choose a colour. This is a bluff, and can be challenged."];
+  if (picking || phase === "color") return ["Choose a colour."];
+  if (phase === "catch") return [player(), " did not call UNO!"];
+  if (phase === "drawn") return ["You can play the card that you drew."];
+  if (phase === "play") return [actions.has("play") ? "Your turn." : "Your turn. Nothing fits, so draw."];
+  const ways = [actions.has("play") && "stack yours", actions.has("challenge") && "challenge it as a bluff"].filter(Boolean);
+  return [player(), ` gives you ${view.table.pending} cards. Take them, or ${ways.join(", or ")}.`];
+}
+
+function waitingWords(view) {
+  if (!view.table.round) return ["Shuffling…"];
+  if (view.waiting_for.some((seat) => seat !== view.seat)) return ["Waiting for ", ...listOf(view, view.waiting_for), "…"];
+  const last = view.events.at(-1);
+  return sentenceOf(last, view.names, view.table.forfeited);
+}
+
+// The hand that a challenge showed to this person. It stays open until its owner or the challenger plays again.
+function revealedBy({ events }) {
+  const latest = events.findLast(({ event }) => ["challenge", "play", "round_start"].includes(event));
+  return latest?.event === "challenge" && latest.hand ? { [latest.against]: latest.hand } : {};
+}
+
+class GamePage {
+  constructor() {
+    this.title = document.title;
+    this.connection = new Connection(
+      (view) => this.show(view),
+      (state, reason) => this.showConnection(state, reason),
+    );
+    this.controls = new Controls(
+      (command) => this.connection.send(command),
+      () => this.showPrompt(),
+    );
+    byId("start").addEventListener("click", () => this.connection.send({ kind: "start" }));
+    byId("copy").addEventListener("click", () => {
+      byId("link").select();
+      // The newer way to the clipboard is closed to a page without HTTPS, as on a home network.
+      if (document.execCommand("copy")) byId("copy").textContent = "Copied";
+    });
+    byId("local-link").hidden = !/^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(byId("link").value).hostname);
+    byId("leave").addEventListener("submit", (event) => {
+      if (!this.view?.between && !confirm("Leave this game?")) event.preventDefault();
+    });
+    setInterval(() => this.showClock(), 250);
+    this.connection.watch();
+  }
+
+  showConnection(state, reason) {
+    this.controls.pause(state !== "connected");
+    if (state === "lost") this.showBanner("The connection is lost. Trying again…");
+    if (state === "elsewhere") this.showBanner("This table is open in another tab.", "Play here", () => this.connection.watch());
+    if (state === "closed") this.showBanner(reason ?? "This table has closed.");
+    byId("banner-link").hidden = state !== "closed";
+  }
+
+  showBanner(words, label, action) {
+    byId("banner").hidden = !words;
+    if (byId("banner-words").textContent !== words) byId("banner-words").textContent = words;
+    Object.assign(byId("banner-button"), { hidden: !action, textContent: label ?? "", onclick: action });
+  }
+
+  show(view) {
+    const before = this.view;
+    this.view = view;
+    this.deadline = view.seconds_left ? performance.now() + 1000 * view.seconds_left : null;
+    if (view.away.includes(view.seat)) {
+      this.showBanner("tactician is playing for you.", "Take my seat back", () => this.connection.send({ kind: "return" }));
+    } else this.showBanner("");
+    byId("waiting").hidden = view.started;
+    byId("playing").hidden = !view.started;
+    if (!view.started) return this.showArrivals();
+
+    const seen = before?.started && before.game === view.game ? before.shown : 0;
+    const news = view.events.slice(Math.max(0, view.events.length - (view.shown - seen)));
+    this.table ??= new TableView(byId("table"), view.names);
+    if (news.length || !before?.started || String(before.turn + before.away) !== String(view.turn + view.away)) this.showTable();
+    showScores(view);
+    this.controls.show(view, Boolean(before));
+    if (news.length || !view.shown) this.showMoves(before ? news : []);
+    if (before && news.length) this.animate(news.at(-1));
+  }
+
+  showArrivals() {
+    const { names, people, seat } = this.view;
+    const rows = Array.from({ length: people }, (_, at) => {
+      const name = at < names.length ? [whoIs(this.view, at), at === seat ? " (you)" : ""] : ["An empty seat"];
+      return element("li", at < names.length ? `seat${at}` : "empty", ...name);
+    });
+    byId("arrivals").replaceChildren(...rows);
+  }
+
+  showTable() {
+    const { view } = this;
+    const last = view.events.at(-1) ?? {};
+    const open = { ...revealedBy(view), ...last.hands, [view.seat]: view.hand };
+    const hands = view.table.counts.map((count, seat) => Array.from({ length: count }, (_, at) => open[seat]?.[at] ?? BACK));
+    const acting = view.turn === null ? [] : [view.turn];
+    // A catch or a challenge is followed at once by its draw, which should not take the words away.
+    const cause = ["uno", "challenge"].includes(last.reason) ? view.events.findLast(calloutOf) : last;
+    this.table.draw({ ...view.table, hands, viewer: view.seat, acting, ranks: last.ranks, callout: cause && calloutOf(cause) });
+    this.table.seats.forEach((node, seat) => {
+      node.classList.toggle("own", seat === view.seat);
+      node.classList.toggle("last-card", view.table.counts[seat] === 1);
+      if (view.away.includes(seat)) node.status.append(" · away");
+    });
+    byId("felt").style.setProperty("--in-force", view.table.color === "W" ? "#fff" : SUITS[view.table.color].fill);
+  }
+
+  animate(event) {
+    const { lastPlace } = this.controls.hand;
+    if (event.seat !== this.view.seat) this.table.animate(event, SLIDE_MS);
+    else if (event.event === "play" && lastPlace) slideFrom(byId("discards").firstChild, lastPlace);
+  }
+
+  showMoves(news) {
+    const { view } = this;
+    const line = (tag, event) => element(tag, "seat" in event ? `seat${event.seat}` : "", ...sentenceOf(event, view.names, view.table.forfeited));
+    const isMove = ({ event }) => event !== "game_start";
+    byId("stage").textContent = stageOf(view);
+    byId("moves").replaceChildren(...view.events.filter(isMove).reverse().map((event) => line("li", event)));
+    if (news.length) byId("spoken").replaceChildren(...news.filter(isMove).map((event) => line("p", event)));
+    const forfeits = Object.entries(view.reasons).map(([seat, reason]) => element("p", "", whoIs(view, seat), ` has forfeited. ${reason}`));
+    if (forfeits.length !== byId("forfeits").children.length) byId("forfeits").replaceChildren(...forfeits);
+    byId("forfeits").hidden = !forfeits.length;
+  }
+
+  showPrompt() {
+    const { view, question, picking } = this.controls;
+    const isAsked = Boolean(question) && !view.between;
+    const words = element("span", "", ...(isAsked ? questionWords(view, question, picking) : waitingWords(view)));
+    if (words.textContent !== byId("prompt").textContent) byId("prompt").replaceChildren(words);
+    byId("prompt").setAttribute("aria-live", isAsked ? "polite" : "off"); // the moves are read out from their own list
+    byId("felt").classList.toggle("asked", isAsked);
+    document.title = (isAsked ? TITLE_OF_TURN : "") + this.title;
+    const others = view.waiting_for.filter((seat) => seat !== view.seat);
+    const wait = question ? [this.deadline ? "The others are ready. " : ""] : others.length ? ["Waiting for ", ...listOf(view, others), ". "] : [];
+    byId("scores-wait").replaceChildren(...wait, Object.assign(element("b", ""), { id: "scores-clock", ariaHidden: "true" }));
+    this.showClock();
+  }
+
+  showClock() {
+    const left = this.deadline && Math.max(0, Math.ceil((this.deadline - performance.now()) / 1000));
+    const isShown = this.deadline !== null && left <= CLOCK_FROM_S && !this.controls.paused;
+    const words = this.view?.is_catching ? `${left} s` : `tactician takes over in ${left} s`;
+    Object.assign(byId("clock"), { hidden: !isShown, textContent: words });
+    byId("scores-clock")?.replaceChildren(this.deadline ? `Starting in ${left} s.` : "");
+  }
+}
+
+addEventListener("DOMContentLoaded", () => byId("game") && new GamePage());

@@ -1,0 +1,171 @@
+"""The views. A seat is known only by its browser's cookie, so a table's link lets one join and nothing more."""
+
+import functools
+import re
+import secrets
+from collections.abc import Callable
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.views.decorators.cache import cache_control, never_cache
+from django.views.decorators.csrf import csrf_protect
+from django.views.decorators.http import require_GET, require_http_methods, require_POST, require_safe
+
+from arena.live.plan import Command
+from arena.live.table import OpenTable, TableError
+from arena.server.play.forms import CommandForm, NameForm, TableForm, problems_of
+from arena.server.play.host import current_host
+from arena.server.play.pages import assets, respond
+from arena.site.pages import replay_page, replay_values
+
+COOKIE = "arena_player"
+
+_SECRET = re.compile(r"[\w-]{43}", re.ASCII)
+_COOKIE_S = 30 * 24 * 3600
+_WATCH_S = 20  # shorter than the time for which proxies keep a silent request
+_GONE = "This table has closed, or its link is not complete."
+_NO_SEAT = "This browser has no seat at this table."
+
+_require_page = require_http_methods(["GET", "HEAD", "POST"])
+
+
+def _browser(request: HttpRequest) -> str:
+    """The secret by which a browser holds its seats, or "" if it has none."""
+    secret = request.COOKIES.get(COOKIE, "")
+    return secret if _SECRET.fullmatch(secret) else ""
+
+
+def _page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """Give a view the browser's secret. It is set before any form is sent, so a form sent twice takes one seat."""
+
+    @functools.wraps(view)
+    def with_cookie(request: HttpRequest, **route: Any) -> HttpResponse:
+        browser = _browser(request) or secrets.token_urlsafe(32)
+        response = view(request, browser, **route)
+        mount = reverse("play:lobby")
+        response.set_cookie(
+            COOKIE, browser, _COOKIE_S, path=mount, secure=request.is_secure(), httponly=True, samesite="Lax"
+        )
+        return response
+
+    return never_cache(csrf_protect(with_cookie))
+
+
+def _for_a_seat(view: Callable[[HttpRequest, OpenTable, int], HttpResponse]) -> Callable[..., HttpResponse]:
+    """Give a view that answers a script the table and the browser's seat, and turn its TableError into JSON."""
+
+    @functools.wraps(view)
+    def with_seat(request: HttpRequest, table_id: str) -> HttpResponse:
+        if not (table := current_host().tables.find(table_id)):
+            return _refusal(404, _GONE)
+        if (seat := table.seat_of(_browser(request))) is None:
+            return _refusal(403, _NO_SEAT)
+        try:
+            return view(request, table, seat)
+        except TableError as error:
+            return _refusal(409, str(error))
+
+    return never_cache(csrf_protect(with_seat))
+
+
+def _refusal(status: int, detail: str) -> HttpResponse:
+    return JsonResponse({"detail": detail}, status=status)
+
+
+def _notice(request: HttpRequest, status: int, title: str, text: str) -> HttpResponse:
+    return respond(request, "notice.html", title, {"heading": title, "text": text}, status)
+
+
+@_require_page
+@_page
+def lobby(request: HttpRequest, browser: str) -> HttpResponse:
+    """The form that opens a table, and the tables at which the browser already has a seat."""
+    host = current_host()
+    form = TableForm(host.offer(), request.POST if request.method == "POST" else None, host.name(request))
+    problems, status = problems_of(form), 400 if form.errors else 200
+    try:
+        owner = host.owner(request)
+        if form.is_valid():
+            table = host.tables.open(form.plan(host.waits), owner)
+            table.join(browser, form.cleaned_data["name"])
+            return redirect("play:table", table.id)
+    except TableError as error:
+        problems, status = [str(error)], 409 if form.is_bound else 200
+    values = {"form": form, "problems": problems, "tables": host.tables.joined_by(browser), "waits": host.waits}
+    return respond(request, "lobby.html", "Play", values, status)
+
+
+@_require_page
+@_page
+def table_page(request: HttpRequest, browser: str, table_id: str) -> HttpResponse:
+    """The game, for a browser that has a seat. Any other is offered one, if there is room."""
+    host = current_host()
+    if not (table := host.tables.find(table_id)):
+        return _notice(request, 404, "No such table", _GONE)
+    form = NameForm(request.POST if request.method == "POST" else None, initial={"name": host.name(request)})
+    try:
+        if form.is_valid():
+            table.join(browser, form.cleaned_data["name"])
+            return redirect("play:table", table.id)
+        if table.seat_of(browser) is not None:
+            link = host.origin + request.path if host.origin else request.build_absolute_uri(request.path)
+            return respond(request, "game.html", "Play", {"table": table, "link": link})
+        table.check_room()
+    except TableError as error:
+        return _notice(request, 403, "No seat is free", str(error))
+    values = {"table": table, "form": form, "problems": problems_of(form)}
+    return respond(request, "join.html", "Join a table", values, 400 if form.errors else 200)
+
+
+@require_POST
+@_page
+def leave(request: HttpRequest, browser: str, table_id: str) -> HttpResponse:
+    """Hand the seat to the adviser. The table closes when its last person leaves."""
+    if (table := current_host().tables.find(table_id)) and (seat := table.seat_of(browser)) is not None:
+        table.obey(Command(seat, "leave"))
+    return redirect("play:lobby")
+
+
+@require_safe
+@_page
+def replay(request: HttpRequest, browser: str, table_id: str) -> HttpResponse:
+    """The table's last finished game with all cards open, for those who played it. `?download` gives it as a file."""
+    table = current_host().tables.find(table_id)
+    if not table or table.seat_of(browser) is None or not (game := table.last_game):
+        return _notice(request, 404, "No replay", "A replay is for a game's players, until their table closes.")
+    if "download" in request.GET:
+        headers = {"Content-Disposition": f'attachment; filename="uno-{game.id}.html"'}
+        return HttpResponse(replay_page(game, {}), headers=headers)
+    values = replay_values(game, {}) | {"table": table, "root": None, "hosting": None}
+    return respond(request, "afterwards.html", "Replay", values, bundle="viewer")
+
+
+@require_GET
+@_for_a_seat
+def view(request: HttpRequest, table: OpenTable, seat: int) -> HttpResponse:
+    """The seat's view, as soon as it is not the `version` that the browser has. 204 if a later request took over."""
+    version = request.GET.get("version", "")
+    seen = table.watch(seat, int(version) if re.fullmatch("[0-9]{1,12}", version) else 0, _WATCH_S)
+    return JsonResponse(seen) if seen else HttpResponse(status=204)
+
+
+@require_POST
+@_for_a_seat
+def commands(request: HttpRequest, table: OpenTable, seat: int) -> HttpResponse:
+    """Carry out a command. What comes of it is in the next view."""
+    if not (form := CommandForm(request.POST)).is_valid():
+        return _refusal(400, " ".join(problems_of(form)))
+    table.obey(form.command(seat))
+    return JsonResponse({})
+
+
+@require_safe
+@cache_control(max_age=_COOKIE_S)
+def asset(request: HttpRequest, name: str) -> HttpResponse:
+    """A style sheet or a script."""
+    if name not in assets():
+        raise Http404
+    kind = "css" if name.endswith(".css") else "javascript"
+    return HttpResponse(assets()[name], content_type=f"text/{kind}; charset=utf-8")
