@@ -113,9 +113,8 @@ class LiveGame:
         self._reasons[seat] = _public(fault).detail
         if self._plan.venue.prints_faults:
             lines = [f"{self._names[seat]} has forfeited. {fault.detail}"]
-            lines += [
-                f"Its {name}: {text}" for name, text in (("reply", fault.reply), ("stderr", fault.stderr)) if text
-            ]
+            evidence = {"reply": fault.reply, "stderr": fault.stderr}
+            lines += [f"Its {name}: {text}" for name, text in evidence.items() if text]
             print(escape_controls("\n".join(lines)), file=sys.stderr)
 
     def _await_forced_draw(self, event: Event) -> bool:

@@ -101,8 +101,8 @@ def test_someone_who_keeps_others_waiting_is_replaced_until_they_return(sit):
 def test_a_bot_that_breaks_forfeits_with_its_reason(sit, broken, reason):
     end = play_on(sit(opponents=[broken]))
     assert (end["table"]["forfeited"], end["events"][-1]["ranks"]) == ([1], [1, 2])
-    assert reason in end["reasons"]["1"]
-    assert str(ROOT) not in end["reasons"]["1"]
+    assert reason in end["reasons"][1]
+    assert str(ROOT) not in end["reasons"][1]
 
 
 def test_an_idle_table_closes_and_its_bots_end(sit, tables):

@@ -63,11 +63,10 @@ def offer_of(
     if contest:
         sandbox = sandbox_config(contest, contest.file.parent / DEFAULT_RESULTS, *private)
     choose_policy(sandbox, sandboxed)  # so that a machine with no sandbox is told now, and not at each table
-    venue = Venue(
-        setup.folder, sandbox, sandboxed, settings.limits, deal_key(cards) if cards else None, prints_faults=True
-    )
-    opponents = {"Your bots": {bot.name: bot for bot in own.values()}, "Entrants": entered, "House bots": house_bots()}
-    offer = Offer(opponents, venue, settings.rules)
+    first_deal = deal_key(cards) if cards else None
+    venue = Venue(setup.folder, sandbox, sandboxed, settings.limits, first_deal, prints_faults=True)
+    yours = {bot.name: bot for bot in own.values()}
+    offer = Offer({"Your bots": yours, "Entrants": entered, "House bots": house_bots()}, venue, settings.rules)
     return replace(offer, suggested=tuple(own.get(bot, bot).name for bot in sources)) if sources else offer
 
 
