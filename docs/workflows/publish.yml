@@ -1,4 +1,5 @@
-# Plays what a merge has changed, and publishes the site. Copy this file to .github/workflows/ in the contest's repository.
+# Plays what a merge has changed, and publishes the site. Copy this file to .github/workflows/ in the contest's
+# repository, and results.sh to .github/.
 name: Run and publish
 
 on:
@@ -14,6 +15,10 @@ concurrency: contest
 jobs:
   play:
     runs-on: ubuntu-24.04
+    permissions:
+      contents: write # to save the results
+    outputs:
+      upload: ${{ steps.upload.outcome }}
     steps:
       - uses: actions/checkout@v5
         with:
@@ -29,36 +34,36 @@ jobs:
           pip install "git+${url:?Put the git URL of UNO Arena in the variable ARENA_GIT_URL or in .github/arena-git-url}"
       - name: Allow the full sandbox
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      # Any pull request can read the cache, and the results hold the secret seed, so they are kept encrypted.
-      - uses: actions/cache@v4
-        with:
-          path: results.tar.gpg
-          key: results-${{ github.run_id }}-${{ github.run_attempt }}
-          restore-keys: results-
-      - name: Unpack the earlier results
-        shell: bash
+      - name: Fetch the earlier results
+        id: fetch
         env:
           RESULTS_KEY: ${{ secrets.RESULTS_KEY }}
-        run: |
-          : "${RESULTS_KEY:?Set this repository secret to a long random text}"
-          if [ -f results.tar.gpg ]; then
-            gpg --batch --passphrase-fd 3 --decrypt results.tar.gpg 3<<< "$RESULTS_KEY" | tar -x
-          fi
-      - name: Play and write the site
-        run: |
-          arena run tournaments.yaml --max-time 5h
-          arena publish
-      - name: Pack the results
-        shell: bash
+          RESULTS_TOKEN: ${{ github.token }}
+        run: bash .github/results.sh fetch
+      - name: Play
+        timeout-minutes: 320 # leaves time to save before GitHub ends the job
+        run: exec arena run tournaments.yaml --max-time 5h # `exec`, so that a cancellation reaches it
+      - name: Save the results
+        id: save
+        if: always() && steps.fetch.outcome == 'success'
         env:
           RESULTS_KEY: ${{ secrets.RESULTS_KEY }}
-        run: tar -c results | gpg --batch --yes --passphrase-fd 3 --symmetric -o results.tar.gpg 3<<< "$RESULTS_KEY"
-      - uses: actions/upload-pages-artifact@v4
+          RESULTS_TOKEN: ${{ github.token }}
+        run: bash .github/results.sh save
+      # Only what was saved is published, even if one of the tournaments could not be played.
+      - name: Write the site
+        id: site
+        if: "!cancelled() && steps.save.outcome == 'success'"
+        run: arena publish
+      - id: upload
+        if: "!cancelled() && steps.site.outcome == 'success'"
+        uses: actions/upload-pages-artifact@v5
         with:
           path: site
 
   deploy:
     needs: play
+    if: "!cancelled() && needs.play.outputs.upload == 'success'"
     runs-on: ubuntu-24.04
     permissions:
       pages: write
@@ -68,4 +73,4 @@ jobs:
       url: ${{ steps.pages.outputs.page_url }}
     steps:
       - id: pages
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
