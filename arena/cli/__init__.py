@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+import warnings
 from typing import Annotated
 
 import typer
@@ -25,10 +26,14 @@ from arena.cli import (
     submitting,
 )
 from arena.cli.streams import reopen_streams
-from arena.errors import ArenaError
+from arena.errors import ArenaError, HostWarning, explain
 from arena.text import escape_controls
 
 _INTERRUPTED = 130
+_NEEDS_WSL = (
+    "This command does not work on Windows itself. Run `wsl --install` in PowerShell, and then install and use "
+    "UNO Arena inside WSL 2."
+)
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at the default of 700, importing spends a tenth of its time collecting
 
 app = typer.Typer(
@@ -72,6 +77,8 @@ def main() -> None:
     # Its threads cost more than they save, and do not survive a fork.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     reopen_streams()
+    warnings.simplefilter("default", HostWarning)
+    warnings.showwarning = lambda message, *_, **__: print(escape_controls(f"Warning: {message}"), file=sys.stderr)
     try:
         try:
             app(prog_name="arena")
@@ -81,9 +88,11 @@ def main() -> None:
         print(f"Error: {escape_controls(str(error))}", file=sys.stderr)
         sys.exit(error.exit_status)
     except OSError as error:
-        where = f": {error.filename}" if error.filename else ""
-        print(escape_controls(f"Error: {error.strerror or error}{where}"), file=sys.stderr)
-        sys.exit(1)
+        sys.exit(escape_controls(f"Error: {explain(error)}"))
+    except Exception as error:
+        if sys.platform != "win32":
+            raise
+        sys.exit(escape_controls(f"Error: {_NEEDS_WSL}\nThe cause: {error!r}"))
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
     finally:

@@ -4,10 +4,12 @@ It runs inside the sandbox, as `attempts.py NAME TARGET`. Its targets are the do
 processes, and each attempt is bounded, so it is harmless with no sandbox at all.
 """
 
+import contextlib
 import os
 import signal
 import socket
 import sys
+import tempfile
 import threading
 import time
 
@@ -57,6 +59,13 @@ def disk(megabytes: str) -> None:
         with open(f"{os.environ['TMPDIR']}/{number}", "wb") as file:
             file.write(bytes(1 << 20))
     time.sleep(0.5)
+
+
+def deleted_files(megabytes: str) -> None:
+    with contextlib.ExitStack() as files:
+        for _ in range(int(megabytes)):
+            files.enter_context(tempfile.TemporaryFile(buffering=0)).write(bytes(1 << 20))
+        time.sleep(0.5)
 
 
 def detach(_: str) -> None:

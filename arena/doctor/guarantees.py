@@ -46,6 +46,7 @@ def try_guarantees(policy: Policy) -> Iterator[tuple[str, bool]]:
             ("exceed its limit on memory", "memory", 2 * _QUOTA.memory_mb),
             ("exceed its limit on processes", "processes", 3 * _QUOTA.processes),
             ("exceed its limit on disk", "disk", 3 * _QUOTA.disk_mb),
+            ("hide disk space in deleted files", "deleted_files", 3 * _QUOTA.disk_mb),
             ("detach a child, to think out of turn or outlive the run", "detach", ""),
             ("take a second core", "second_core", ""),
         ):

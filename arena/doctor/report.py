@@ -10,8 +10,9 @@ from rich.text import Text
 from arena import __version__
 from arena.doctor.guarantees import try_guarantees
 from arena.errors import ArenaError, HostError
+from arena.sandbox.gaps import allow_open_files
 from arena.sandbox.policy import Policy, Quota, SandboxConfig
-from arena.sandbox.probe import ADVICE, choose_policy, try_level
+from arena.sandbox.probe import ADVICE, strongest_policy, try_level
 from arena.sandbox.process import run_to_end
 from arena.sandbox.sandbox import Sandbox
 from arena.sandbox.toolchains import python_packages
@@ -26,7 +27,7 @@ _TOOLCHAINS = {
     "C++": ("c++", "--version"),
     "Rust": ("rustc", "--version"),
     "Go": ("go", "version"),
-    "Shell": ("sh", "-c", "echo sh"),
+    "Shell": ("sh", "-c", "env echo sh"),  # `env` tries the core utilities too
     "Make": ("make", "--version"),
     "CMake": ("cmake", "--version"),
 }
@@ -36,6 +37,7 @@ def examine(config: SandboxConfig, sandboxed: bool) -> Iterator[Text]:
     """Yield the report, line by line. Raises ArenaError at its end if strangers' bots would not be safe here."""
     system = f"{platform.system()} {platform.release()}, {count(usable_cores(), 'usable core')}"
     yield Text(f"UNO Arena {__version__} on Python {platform.python_version()}, {system}")
+    allow_open_files()
     yield Text("\nSandbox levels", "bold")
     for level, advice in ADVICE.items():
         try:
@@ -44,7 +46,7 @@ def examine(config: SandboxConfig, sandboxed: bool) -> Iterator[Text]:
         except HostError as error:
             yield _line(None, f"{level}: {error}.\n       {advice}")
     try:
-        policy = choose_policy(config, sandboxed)
+        policy = strongest_policy(config, sandboxed)
     except HostError:
         yield from _toolchains(try_level("none", config))
         raise ArenaError("No sandbox works here. `--no-sandbox` will run bots that you trust.") from None
@@ -54,6 +56,13 @@ def examine(config: SandboxConfig, sandboxed: bool) -> Iterator[Text]:
     for title, stopped in try_guarantees(policy):
         breaches += not stopped
         yield _line(stopped, title if stopped else f"{title}: it got through")
+    yield Text("\nMeasuring bots", "bold")
+    for gap in policy.gaps:
+        yield _line(None, gap)
+    if policy.level == "none":
+        yield _line(None, "With no sandbox, only time is limited.")
+    elif not policy.gaps:
+        yield _line(True, "every limit can be measured, and this shell sets no lower one")
     yield from _toolchains(policy)
     if breaches:
         raise ArenaError(f"{count(breaches, 'attempt')} got through. Do not run strangers' bots like this.")

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from arena.model.bot import Command
 from arena.model.sandbox_level import SandboxLevel
-from arena.sandbox import toolchains, visible
+from arena.sandbox import gaps, toolchains, visible
 from arena.sandbox.launcher import identity, landlock
 from arena.sandbox.launcher.requests import LaunchRequest, Setup
 from arena.sandbox.launcher.serve import HOME_PREFIX
-from arena.sandbox.syscalls import compile_filter
+from arena.sandbox.syscalls import compile_filter, compile_signal_filter
 
 _MB = 1 << 20
 _PYTHON = ("python", "python3")
@@ -66,6 +66,7 @@ class Policy:
     setup: Setup
     python: str
     path: str
+    gaps: tuple[str, ...] = ()  # what this host cannot measure or allow
 
     @property
     def level(self) -> SandboxLevel:
@@ -92,11 +93,11 @@ class Policy:
         )
 
 
-def make_policy(level: SandboxLevel, config: SandboxConfig) -> Policy:
+def make_policy(level: SandboxLevel, config: SandboxConfig, relay_signals: bool = True) -> Policy:
     """Find the toolchains, visible paths and system-call filter for a level. `probe.try_level` tests the result."""
     python, for_python = toolchains.python_toolchain(config.python)
     temp = os.path.realpath(tempfile.gettempdir())
-    setup = Setup(level=level, visible=[], links={}, filter=b"", uids=None, temp=temp)
+    setup = Setup(level=level, visible=[], links={}, filter=b"", signal_filter=None, landlock=0, uids=None, temp=temp)
     found = [for_python, *toolchains.other_toolchains()]
     # The organiser's own toolchains come before the system's, whichever of them is in /usr/bin.
     own = [str(toolchain.programs) for toolchain in found if str(toolchain.programs) not in toolchains.SYSTEM_PATH]
@@ -109,5 +110,12 @@ def make_policy(level: SandboxLevel, config: SandboxConfig) -> Policy:
     setup["visible"], setup["links"] = visible.resolve(wanted, private)
     setup["uids"] = identity.spare_uids()
     isolated = level == "full" or setup["uids"] is not None
-    setup["filter"] = compile_filter(isolated, isolated or landlock.version() >= landlock.SCOPES_SIGNALS)
-    return Policy(setup, str(python), os.pathsep.join([*own, *toolchains.SYSTEM_PATH]))
+    setup["landlock"] = landlock.version()
+    missing = [gaps.RENAMING] if level == "confined" and setup["landlock"] < landlock.ALLOWS_MOVES else []
+    if not isolated and setup["landlock"] < landlock.SCOPES_SIGNALS:
+        if relay_signals:
+            setup["signal_filter"] = compile_signal_filter()
+        else:
+            missing.append(gaps.SIGNALS)
+    setup["filter"] = compile_filter(isolated, own_processes_only=gaps.SIGNALS not in missing)
+    return Policy(setup, str(python), os.pathsep.join([*own, *toolchains.SYSTEM_PATH]), tuple(missing))

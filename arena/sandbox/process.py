@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import select
 import signal
 import socket
@@ -9,27 +10,29 @@ import time
 from dataclasses import dataclass
 
 from arena.errors import HostError
-from arena.model.sandbox_level import SandboxLevel
-from arena.sandbox import usage
+from arena.sandbox import gaps, usage
+from arena.sandbox.launcher.identity import able_to_inspect
 from arena.sandbox.launcher.requests import LaunchRequest
 from arena.sandbox.meter import Meter
+from arena.sandbox.policy import Policy
 from arena.text import readable
 
 _TAIL_BYTES = 8192
 _SUPERVISOR_TIMEOUT_S = 60
 _OUTPUT_BYTES = 1 << 14
 _CHECK_S = 0.05
+_CANNOT_MOVE = re.compile(r"cross-device link", re.I)
 _JAVA_NOTICE = "Picked up JAVA_TOOL_OPTIONS:"
 
 
 class Process:
     """A confined program and all that it starts. `stdin`, `stdout` and `stderr` are non-blocking descriptors."""
 
-    def __init__(self, level: SandboxLevel, request: LaunchRequest, control: socket.socket, streams: list[int]) -> None:
+    def __init__(self, policy: Policy, request: LaunchRequest, control: socket.socket, streams: list[int]) -> None:
         self.stdin, self.stdout, self.stderr = streams
         self.paused = False
         self.peak_memory = 0
-        self._level = level
+        self.policy = policy
         self._request = request
         self._control = control
         self._reports: dict[str, str] = {}
@@ -45,6 +48,7 @@ class Process:
             raise
         self.pid = int(self._reports["pid"])
         self.meter = Meter(self.pid)
+        self._uid = int(self._reports["user"]) if "user" in self._reports else None
 
     def pause(self) -> None:
         """Stop the program and all that it has started, until `resume`."""
@@ -87,11 +91,23 @@ class Process:
 
     def excess(self) -> str | None:
         """Return the limit that the program has exceeded, worded to follow "It", or None."""
+        self.meter.refresh()
+        with able_to_inspect(self._uid):
+            try:
+                return self._excess(self.policy.level != "none" and gaps.DESCRIPTORS not in self.policy.gaps)
+            except PermissionError:  # this host shows other programs' open files, so the cause is this program
+                return "ran a program file that it may not read, which keeps its memory and disk from being measured"
+
+    def gaps(self) -> list[str]:
+        """Return what this host cannot measure of the program, which must be running. Raises HostError."""
+        with able_to_inspect(self._uid):
+            return list(gaps.of_a_program(self.pid))
+
+    def _excess(self, with_open_files: bool) -> str | None:
         request, meter = self._request, self.meter
-        meter.refresh()
-        held = usage.memory_used(meter.processes, request["memory"])
+        held = usage.memory_used(meter.processes, request["memory"], with_open_files)
         self.peak_memory = max(self.peak_memory, held)
-        if self._level == "none":
+        if self.policy.level == "none":
             return None
         if held > request["memory"]:
             return f"used more than its {request['memory'] >> 20} MB of memory"
@@ -99,13 +115,18 @@ class Process:
             return self._too_many_tasks()
         watched = [self._reports["scratch"]] if "scratch" in self._reports else []
         watched += [request["folder"]] if request["writable"] else []
-        if watched and usage.holds_too_much(watched, meter.processes, request["disk"], request["files"]):
+        holders = meter.processes if with_open_files else []
+        if watched and usage.holds_too_much(watched, holders, request["disk"], request["files"]):
             return f"wrote more than its {request['disk'] >> 20} MB or {request['files']:,} files"
         return None
 
     def excess_at_exit(self) -> str | None:
         """Like `excess`, for a program that has exited. One that is refused a child may die before it is measured."""
-        if self._level == "none" or "status" not in self._reports or not self._await("left", _SUPERVISOR_TIMEOUT_S):
+        if (
+            self.policy.level == "none"
+            or "status" not in self._reports
+            or not self._await("left", _SUPERVISOR_TIMEOUT_S)
+        ):
             return None
         return self._too_many_tasks() if 1 + int(self._reports["left"]) > self._request["tasks"] else None
 
@@ -195,4 +216,6 @@ def run_to_end(process: Process, seconds: int) -> Finished:
                 checks, next_check = checks + 1, time.monotonic() + _CHECK_S
                 failure = f"took more than {seconds} s" if checks * _CHECK_S > seconds else process.excess()
         lines = readable(output).splitlines()
+        if failure and gaps.RENAMING in process.policy.gaps and any(map(_CANNOT_MOVE.search, lines)):
+            failure += f", and this machine is the likely cause. {gaps.RENAMING.removesuffix('.')}"
         return Finished(failure, "\n".join(line for line in lines if "JAVA_TOOL_OPTIONS" not in line))

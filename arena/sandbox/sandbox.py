@@ -17,6 +17,7 @@ from arena.sandbox.process import Process
 _BOOT = (
     "import sys; sys.path.append(sys.argv[1]); from arena.sandbox.launcher.serve import main; main(int(sys.argv[2]))"
 )
+_LAUNCHER_TIMEOUT_S = 60
 _LIBRARY_PATH = {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ}
 
 
@@ -46,6 +47,7 @@ class Sandbox:
             self.close()
             reason = answer.decode().removeprefix("error ").strip() or "its launcher died"
             raise HostError(f"the sandbox did not start: {reason}")
+        self._socket.settimeout(_LAUNCHER_TIMEOUT_S)
 
     def start(self, command: Command, folder: Path, quota: Quota, writable: bool = False) -> Process:
         """Run a command from a folder, which it can read. Raises HostError if the sandbox fails.
@@ -53,19 +55,29 @@ class Sandbox:
         A command that cannot be executed is the program's own failure: it says so on stderr and exits with 127.
         """
         request = self.policy.request(command, folder, quota, writable)
-        control, theirs = socket.socketpair()
-        (stdin, to_stdin), (from_stdout, stdout), (from_stderr, stderr) = os.pipe(), os.pipe(), os.pipe()
-        ours = [to_stdin, from_stdout, from_stderr]
-        for descriptor in ours:
-            os.set_blocking(descriptor, False)
-        # If the launcher has died, the control socket closes and Process says so.
-        with theirs, contextlib.suppress(OSError):
-            socket.send_fds(self._socket, [b"!"], [theirs.fileno(), stdin, stdout, stderr])
-        for descriptor in (stdin, stdout, stderr):
-            os.close(descriptor)
+        with contextlib.ExitStack() as to_send, contextlib.ExitStack() as to_keep:
+            control, theirs = socket.socketpair()
+            to_keep.enter_context(control)
+            sent, kept = [to_send.enter_context(theirs).fileno()], []
+            for is_stdin in (True, False, False):
+                ours, its = reversed(os.pipe()) if is_stdin else os.pipe()
+                to_keep.callback(os.close, ours)
+                to_send.callback(os.close, its)
+                os.set_blocking(ours, False)
+                kept.append(ours)
+                sent.append(its)
+            self._hand_over(sent)
+            to_keep.pop_all()
         with contextlib.suppress(OSError):
             requests.send(control, request)
-        return Process(self.policy.level, request, control, ours)
+        return Process(self.policy, request, control, kept)
+
+    def _hand_over(self, descriptors: list[int]) -> None:
+        """Send descriptors to the launcher, and wait until it has them: macOS can lose one that is closed sooner."""
+        # If the launcher has died, the control socket closes and Process says so.
+        with contextlib.suppress(OSError):
+            socket.send_fds(self._socket, [b"!"], descriptors)
+            self._socket.recv(1)
 
     def close(self) -> None:
         """Disconnect from the launcher, which exits once its programs have been closed."""

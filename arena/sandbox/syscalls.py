@@ -4,6 +4,7 @@ import errno
 import os
 import signal
 import tempfile
+from typing import Any
 
 from arena.errors import HostError
 from arena.sandbox.launcher.requests import OWN_PID
@@ -35,12 +36,13 @@ _CHMOD = "chmod fchmod fchmodat"
 _FCNTL_ALLOWED = (0, 1, 2, 3, 4, 5, 36, 1030, 1032)  # duplicate; get and set flags; ask about locks and pipe size
 _FCNTL_LOCKS = (6, 7, 37, 38)
 _IOCTLS = (0x5401, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451)  # is it a terminal; bytes waiting; blocking; close on exec
-_PRCTLS = (3, 15, 16, 21, 23, 39, 0x53564D41)  # read its own state; name threads and mappings
+_PRCTLS = (3, 15, 16, 21, 23, 39, 0x41555856, 0x53564D41)  # read its own state and auxv; name threads and mappings
 _CLONE_FORBIDDEN = 0x7E020000 | 0x8000  # new namespaces; CLONE_PARENT
 # A thread may not have descriptors of its own, which the measurements would not see.
 _CLONE_THREAD, _CLONE_FILES, _CLOSE_RANGE_UNSHARE = 0x10000, 0x400, 0x2
 _MAP_SHARED, _MAP_ANONYMOUS = 0x1, 0x20
 _EVERY_BIT = 2**64 - 1
+_SIGNAL_CALLS = (("kill", 1), ("tkill", 1), ("tgkill", 2))  # and which argument is the signal
 
 
 def compile_filter(own_files_only: bool, own_processes_only: bool) -> bytes:
@@ -49,11 +51,7 @@ def compile_filter(own_files_only: bool, own_processes_only: bool) -> bytes:
     `own_files_only`: other layers keep the program from changing the organiser's files, so it may use chmod.
     `own_processes_only`: other layers keep its signals inside, so it may send them to its children too.
     """
-    try:
-        import pyseccomp as seccomp
-    except (ImportError, RuntimeError, OSError) as error:
-        raise HostError("libseccomp is missing: install the package libseccomp2 or libseccomp") from error
-
+    seccomp = _libseccomp()
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.ENOSYS))
     allow, ignore = seccomp.ALLOW, seccomp.ERRNO(0)
 
@@ -96,9 +94,29 @@ def compile_filter(own_files_only: bool, own_processes_only: bool) -> bytes:
     rule(allow, "close_range", (2, _CLOSE_RANGE_UNSHARE, 0))
     target = [] if own_processes_only else [(0, 0xFFFFFFFF, OWN_PID)]
     for first, how_many in ((0, 16), (16, 2), (19, 1), (20, 4), (24, 8), (32, 32)):
-        for name, number in (("kill", 1), ("tkill", 1), ("tgkill", 2)):
+        for name, number in _SIGNAL_CALLS:
             rule(allow, name, *target, (number, 0xFFFFFFFF & -how_many, first))
+    return _export(rules)
 
+
+def compile_signal_filter() -> tuple[bytes, int]:
+    """Return the filter that holds a signal to another process for a `SignalRelay`, and the number of `kill`."""
+    seccomp = _libseccomp()
+    rules = seccomp.SyscallFilter(seccomp.ALLOW)
+    for name, _ in _SIGNAL_CALLS:
+        rules.add_rule(seccomp.NOTIFY, name, seccomp.Arg(0, seccomp.NE, OWN_PID))
+    return _export(rules), seccomp.resolve_syscall(seccomp.Arch.NATIVE, "kill")
+
+
+def _libseccomp() -> Any:
+    try:
+        import pyseccomp
+    except (ImportError, RuntimeError, OSError) as error:
+        raise HostError("libseccomp is missing: install the package libseccomp2 or libseccomp") from error
+    return pyseccomp
+
+
+def _export(rules: Any) -> bytes:
     with tempfile.TemporaryFile() as file:
         rules.export_bpf(file)
         file.seek(0)

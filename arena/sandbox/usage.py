@@ -1,6 +1,7 @@
 """Measuring how much memory and disk a program's processes use together."""
 
 import contextlib
+import errno
 import os
 import re
 import stat
@@ -33,8 +34,11 @@ class _Status(NamedTuple):
         return self.resident + self.page_tables
 
 
-def memory_used(processes: Sequence[int], limit: int) -> int:
-    """Return the bytes held now, or one process's peak if that is more. Far below `limit`, it is an estimate."""
+def memory_used(processes: Sequence[int], limit: int, with_sockets: bool = True) -> int:
+    """Return the bytes held now, or one process's peak if that is more. Far below `limit`, it is an estimate.
+
+    Raises PermissionError if a process's sockets are hidden.
+    """
     statuses = {process: status for process in processes if (status := _status(process))}
     peak = max((status.peak for status in statuses.values()), default=0)
     held = sum(status.held for status in statuses.values())
@@ -45,7 +49,8 @@ def memory_used(processes: Sequence[int], limit: int) -> int:
             held = sum(
                 _proportional_size(process) for process in statuses if not _uses_parents_memory(process, statuses)
             )
-        held += _SOCKET_KB * len({socket for process in statuses for socket in _sockets(process)})
+        if with_sockets:
+            held += _SOCKET_KB * len({file.st_ino for file in _open_files(statuses) if stat.S_ISSOCK(file.st_mode)})
     return max(peak, held) * 1024
 
 
@@ -78,19 +83,18 @@ def _uses_parents_memory(process: int, statuses: dict[int, _Status]) -> bool:
         return (own.peak, own.held) == (statuses[own.parent].peak, statuses[own.parent].held)
 
 
-def _sockets(process: int) -> Iterator[str]:
-    for task in _process_and_threads(process):
-        if descriptors := procfs.numbered(f"{task}/fd"):
-            for descriptor in descriptors:
-                with contextlib.suppress(OSError):
-                    if (target := os.readlink(f"/proc/{task}/fd/{descriptor}")).startswith("socket:"):
-                        yield target
-            return
+def _open_files(processes: Iterable[int]) -> Iterator[os.stat_result]:
+    for process in processes:
+        yield from next(filter(None, map(procfs.open_files, _process_and_threads(process))), [])
 
 
 def holds_too_much(folders: Iterable[str], processes: Iterable[int], most_bytes: int, most_files: int) -> bool:
-    """Whether the folders exceed either limit, counting deleted files that the processes keep open."""
-    sizes = _deleted_but_open(processes)
+    """Whether the folders exceed either limit, counting deleted files that the processes keep open.
+
+    Raises PermissionError if a process's files are hidden.
+    """
+    deleted = (file for file in _open_files(processes) if stat.S_ISREG(file.st_mode) and not file.st_nlink)
+    sizes = {file.st_ino: file.st_size for file in deleted}
     unread = list(folders)
     while unread and len(sizes) <= most_files:
         try:
@@ -105,17 +109,8 @@ def holds_too_much(folders: Iterable[str], processes: Iterable[int], most_bytes:
                         break
         except (FileNotFoundError, NotADirectoryError):
             continue
-        except OSError:
+        except OSError as error:
+            if error.errno in (errno.EMFILE, errno.ENFILE, errno.ENOMEM):  # no fault of the program's
+                raise
             return True  # a folder that is too deep or unreadable could hold anything
     return len(sizes) > most_files or sum(sizes.values()) > most_bytes
-
-
-def _deleted_but_open(processes: Iterable[int]) -> dict[int, int]:
-    sizes = {}
-    for process in processes:
-        with contextlib.suppress(OSError), os.scandir(f"/proc/{process}/fd") as entries:
-            for entry in entries:
-                status = entry.stat()
-                if stat.S_ISREG(status.st_mode) and not status.st_nlink:
-                    sizes[status.st_ino] = status.st_size
-    return sizes

@@ -43,6 +43,7 @@ class _Remote:
         self.room = threads * _BATCHES_PER_THREAD
         self.usable = True  # until it turns out that it can run no bot at all
         self.unusable_bots: set[Bot] = set()
+        self.has_played = False
         self._client = client
         self._tasks: dict[Hashable, Any] = {}
         self._handle = self._submit(pkgutil.resolve_name, f"{dask_worker.__name__}:handle")
@@ -155,6 +156,7 @@ class ClusterPool:
             result = self._scheduler.result(future)
             if isinstance(result, bytes):
                 log.info("%s played %d games of match %s", remote.address, len(batch.fixtures), batch.match_id)
+                self._warn_of_gaps(remote)
                 return [replace(pickle.loads(result), ticket=ticket)]
             self._exclude(remote, batch, result)
         except (ImportError, AttributeError):
@@ -164,6 +166,12 @@ class ClusterPool:
             return [Report(ticket, lost=f"the worker at {remote.address} failed ({one_line(repr(error))[:200]})")]
         self._waiting[ticket] = batch
         return []
+
+    def _warn_of_gaps(self, remote: _Remote) -> None:
+        if not remote.has_played:
+            for gap in pickle.loads(self._scheduler.result(remote.setup)).gaps:
+                self._warn(f"On the worker at {remote.address}: {gap}")
+            remote.has_played = True
 
     def _exclude(self, remote: _Remote, batch: Batch | None, reason: str) -> None:
         """Stop sending a worker the bots of this batch that it cannot start, or anything if no bot is the cause."""

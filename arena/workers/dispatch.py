@@ -99,7 +99,7 @@ class Dispatcher:
                 bots = task.job.bots if isinstance(task.job, Batch) else ()
                 work = f"A game of {join_words(bot.name for bot in bots)}" if bots else "The same work"
                 raise HostError(
-                    f"{work} was lost {_MOST_LOSSES} times; the last time, {report.lost}. No bot was "
+                    f"{work} was lost {_MOST_LOSSES} times; the last time, {report.lost.rstrip('.')}. No bot was "
                     "charged with it. The log may say more. Run again to go on."
                 )
             self._warn(f"{report.lost[:1].upper()}{report.lost[1:].rstrip('.')}. Its work will be done again.")

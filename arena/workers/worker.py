@@ -10,7 +10,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 from arena.bots.build import Builder
-from arena.errors import HostError
+from arena.errors import HostError, explain
 from arena.model.batch import Batch
 from arena.model.record import Record
 from arena.referee.executor import BotExecutor
@@ -56,7 +56,7 @@ class Worker:
                 self._send()
         except Exception as error:
             log.exception("the worker failed")
-            self._send(lost=str(error) if isinstance(error, HostError) else repr(error))
+            self._send(lost=_describe(error))
 
     def _do(self, executor: BotExecutor, job: Job) -> None:
         if isinstance(job, Batch):
@@ -87,3 +87,9 @@ class Worker:
         while os.getppid() == self._parent:
             time.sleep(_PARENT_CHECK_S)
         os._exit(1)
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, OSError):
+        return explain(error)
+    return str(error) if isinstance(error, HostError) else repr(error)

@@ -11,6 +11,8 @@ from arena.sandbox.process import run_to_end
 from arena.sandbox.sandbox import Sandbox
 from tests.harness import ROOT, need, policy
 
+CHORES = "numpy threads event_loop temporary_files pipeline child ends_a_child moves_a_file auxiliary_vector alarm"
+
 
 @pytest.fixture(scope="module", params=["full", "confined"])
 def sandbox(request):
@@ -26,7 +28,21 @@ def do(sandbox, chore, tmp_path):
     return finished.output
 
 
-@pytest.mark.parametrize("chore", ["numpy", "threads", "event_loop", "temporary_files", "pipeline", "child", "alarm"])
+@pytest.mark.parametrize(
+    "chore",
+    [
+        "numpy",
+        "threads",
+        "event_loop",
+        "temporary_files",
+        "pipeline",
+        "child",
+        "alarm",
+        "ends_a_child",
+        "moves_a_file",
+        "auxiliary_vector",
+    ],
+)
 def test_it_just_works(sandbox, tmp_path, chore):
     do(sandbox, chore, tmp_path)
 

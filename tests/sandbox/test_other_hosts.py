@@ -1,9 +1,14 @@
 """Other kinds of host, imitated by taking features away from this one."""
 
+import socket
 import sys
+import threading
 
 import pytest
 
+from arena.sandbox.policy import Quota
+from arena.sandbox.process import run_to_end
+from arena.sandbox.sandbox import Sandbox
 from tests.harness import Folder, actor, dice, policy
 
 LIKE_MACOS = """
@@ -27,6 +32,17 @@ from arena.sandbox import sandbox
 sandbox._BOOT = "import sys, ctypes; sys.platform = 'darwin'; ctypes.PyDLL = lambda *_, **__: None; " + sandbox._BOOT
 runpy.run_module("arena", run_name="__main__")
 """
+LIKE_WINDOWS = """
+import os, sys
+import asyncio, multiprocessing.connection, numpy, rich.console, subprocess, sysconfig, typer
+sysconfig.get_config_vars()
+sys.modules |= dict.fromkeys(["fcntl", "termios", "resource", "pwd", "grp"])
+for name in ("fork", "sysconf", "uname", "geteuid"):
+    delattr(os, name)
+sys.platform = "win32"
+from arena.cli import main
+main()
+"""
 # The real kernel, made to refuse some calls to this process and all below it.
 REFUSING = """
 import errno, os, sys, pyseccomp
@@ -43,10 +59,26 @@ def test_with_no_linux_calls_only_no_sandbox_works(tmp_path):
     bots = dice("a") | {"sleepy": actor("sleepy", 500), "busy": actor("busy", 500)}
     folder.contest(bots, {"games": 2, "limits": {"bank_ms": 100}})
     assert "this is darwin, not Linux" in folder.run(status=1).stderr
-    assert "Bots can do anything" in folder.run("--no-sandbox").stderr
+    stderr = folder.run("--no-sandbox").stderr
+    assert "Bots can do anything" in stderr and "other work on it can cause a timeout" in stderr
     [board] = folder.leaderboards()
     faults = {row["bot"]: [fault["kind"] for fault in row["faults"]] for row in board["standings"]}
     assert board["sandbox"] == "none" and faults["sleepy"] == faults["busy"] == ["timeout"]
+
+
+def test_windows_is_told_to_use_wsl_by_the_commands_that_need_it(tmp_path):
+    folder = Folder(tmp_path, (sys.executable, "-c", LIKE_WINDOWS))
+    folder.arena("init", ".")
+    for command in (["run"], ["doctor"], ["check", "bots/random", "--no-sandbox"]):
+        assert "inside WSL 2" in folder.arena(*command, status=1).stderr
+
+
+def test_descriptors_stay_open_until_the_launcher_has_them(tmp_path, monkeypatch):
+    """As on macOS, a descriptor on its way is lost if the sender closes it."""
+    send = socket.send_fds
+    monkeypatch.setattr(socket, "send_fds", lambda *arguments: threading.Timer(0.1, send, arguments).start())
+    with Sandbox(policy("none")) as sandbox:
+        assert run_to_end(sandbox.start(("echo", "started"), tmp_path, Quota(64, 8)), seconds=60).output == "started"
 
 
 @pytest.mark.parametrize("call", ["unshare", "mount_setattr", "clone3"])

@@ -74,7 +74,7 @@ def test_pages_that_forked_processes_share_count_once(start):
 
 def test_hard_limits_back_up_the_measured_ones(start):
     memory, *others = map(int, run_to_end(start(PRINTS_LIMITS), seconds=60).output.split())
-    assert memory >> 20 == 2 * QUOTA.memory_mb + 64 * QUOTA.processes
+    assert memory >> 20 == 2 * QUOTA.memory_mb + 64 * (QUOTA.processes + 8)
     assert others == [QUOTA.disk_mb << 20, 256, 0]
 
 

@@ -1,6 +1,7 @@
 """A real scheduler and real workers, on loopback."""
 
 import os
+import resource
 import shutil
 import signal
 import sys
@@ -96,7 +97,10 @@ def test_a_worker_without_a_toolchain_plays_the_other_bots_and_ctrl_c_ends_its_g
     folder.contest(dice("a", "b") | {"exotic": exotic}, {"games": 100}).env = with_it
     with Cluster(folder / "cluster") as cluster:
         workers = cluster.add_workers({}, with_it)
-        assert "gets no games of exotic" in folder.run("--scheduler", cluster.address).stderr
+        resource.prlimit(workers[1].pid, resource.RLIMIT_FSIZE, (1 << 27, 1 << 27))
+        stderr = folder.run("--scheduler", cluster.address).stderr
+        assert "gets no games of exotic" in stderr
+        assert stderr.count("On the worker at tcp://127.0.0.1:") == stderr.count("(`ulimit -f`)") == 1
         assert [game["faults"] for game in folder.games()] == [[]] * 300
 
         folder.contest({"a": actor("sleepy", 5), "b": actor()}, {"games": 1000, "rules": {"target": 500}})

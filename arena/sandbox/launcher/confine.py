@@ -4,17 +4,19 @@ import contextlib
 import os
 import resource
 import signal
-import sys
 
 from arena.sandbox.launcher import identity, landlock, linux
-from arena.sandbox.launcher.requests import OWN_PID, LaunchRequest, Setup
+from arena.sandbox.launcher.requests import LaunchRequest, Setup
+from arena.sandbox.launcher.signals import SignalRelay
 
 _STACK, _BUILD_STACK = 64 << 20, 8 << 20
 _OPEN_FILES = 256
 _OTHER_TASKS_OF_THE_USER = 1024
 
 
-def confine(setup: Setup, request: LaunchRequest, folder: str, scratch: str, uid: int | None) -> None:
+def confine(
+    setup: Setup, request: LaunchRequest, folder: str, scratch: str, uid: int | None, relay: SignalRelay | None
+) -> None:
     """Confine this process, and all that it will start. It cannot be undone."""
     full = setup["level"] == "full"
     _set_limits(request, has_own_user=full or uid is not None)
@@ -22,13 +24,17 @@ def confine(setup: Setup, request: LaunchRequest, folder: str, scratch: str, uid
         for stream in range(3):  # so that it can open /dev/stderr
             os.fchown(stream, uid, uid)
     linux.prctl(linux.PR_SET_NO_NEW_PRIVS, 1)
-    if not full or landlock.version():
+    # At `full` the mounts do the same job, so a version that would break ordinary programs is left out.
+    if not full or setup["landlock"] >= landlock.ALLOWS_MOVES:
         readable = [*setup["visible"], folder, *(["/proc"] if full else [])]
-        landlock.restrict(readable, [scratch, os.devnull, *([folder] if request["writable"] else [])])
+        landlock.restrict(
+            setup["landlock"], readable, [scratch, os.devnull, *([folder] if request["writable"] else [])]
+        )
     identity.give_up_privileges(uid, bypass_folder_modes=not full)
     linux.prctl(linux.PR_SET_PDEATHSIG, signal.SIGKILL)  # after the change of user, which clears it
-    own_pid = os.getpid().to_bytes(4, sys.byteorder)
-    linux.load_filter(setup["filter"].replace(OWN_PID.to_bytes(4, sys.byteorder), own_pid))
+    if relay:
+        relay.install()
+    linux.load_filter(setup["filter"])
 
 
 def set_stack(request: LaunchRequest) -> None:
@@ -50,11 +56,12 @@ def _at_most(wanted: int, ceiling: int) -> int:
 def _set_limits(request: LaunchRequest, has_own_user: bool) -> None:
     """Set hard limits a little above the quota. The worker measures the quota itself, to name the one exceeded."""
     tasks = request["tasks"] + 8
+    data = 2 * request["memory"] + _stack(request) * tasks  # each thread's stack counts, used or not
     if not has_own_user:  # the kernel then counts all the tasks of the user against the limit
         with open("/proc/loadavg") as load:
             tasks += int(load.read().split()[3].partition("/")[2]) + _OTHER_TASKS_OF_THE_USER
     for kind, wanted in (
-        (resource.RLIMIT_DATA, 2 * request["memory"] + _stack(request) * request["tasks"]),  # unused stacks count too
+        (resource.RLIMIT_DATA, data),
         (resource.RLIMIT_NPROC, tasks),
         (resource.RLIMIT_FSIZE, request["disk"]),
         (resource.RLIMIT_NOFILE, _OPEN_FILES * (4 if request["writable"] else 1)),

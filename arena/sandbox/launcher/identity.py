@@ -1,11 +1,14 @@
 """The user id and the capabilities that a confined program runs with."""
 
+import contextlib
+import functools
 import os
+from collections.abc import Iterator
 
 from arena.sandbox.launcher import linux
 
 _UID_INSIDE = 1000  # anything but 0, so that exec drops the namespace's capabilities
-_CAP_DAC_OVERRIDE, _CAP_DAC_READ_SEARCH = 1, 2
+_CAP_DAC_OVERRIDE, _CAP_DAC_READ_SEARCH, _CAP_SYS_PTRACE = 1, 2, 19
 _NEEDED_TO_SWITCH = sum(1 << capability for capability in (0, 1, 5, 6, 7, 8))  # chown, override, kill, set ids and caps
 _NO_SETUID_FIXUP, _AMBIENT_RAISE = 4, 2
 
@@ -53,3 +56,25 @@ def give_up_privileges(uid: int | None, bypass_folder_modes: bool) -> None:
     linux.keep_capabilities(1 << kept if bypass_folder_modes else 0)
     if bypass_folder_modes:
         linux.prctl(linux.PR_CAP_AMBIENT, _AMBIENT_RAISE, kept)
+    linux.prctl(linux.PR_SET_DUMPABLE, 1)  # a change of user hides it in /proc until it executes the program
+
+
+@contextlib.contextmanager
+def able_to_inspect(uid: int | None) -> Iterator[None]:
+    """Let this thread read, in /proc, the memory and open files of a program that runs as `uid`.
+
+    That takes CAP_SYS_PTRACE, which root lacks in Docker, or else the program's own ids and all its capabilities.
+    """
+    if uid is None or _may_trace():
+        yield
+        return
+    try:
+        linux.set_file_user(uid, uid)
+        yield
+    finally:
+        linux.set_file_user(os.geteuid(), os.getegid())
+
+
+@functools.cache
+def _may_trace() -> bool:
+    return bool(linux.capabilities() >> _CAP_SYS_PTRACE & 1)

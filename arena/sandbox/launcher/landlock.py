@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from arena.sandbox.launcher import linux
 
+ALLOWS_MOVES = 2  # the first version that can let a file be renamed or linked into another folder
 SCOPES_SIGNALS = 6  # the first version that keeps signals inside the sandbox
 
 _EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR = 1, 2, 4, 8
@@ -24,9 +25,8 @@ def version() -> int:
         return 0
 
 
-def restrict(readable: Iterable[str], writable: Iterable[str]) -> None:
-    """Limit this process to the files under these paths. Raises OSError if the kernel cannot."""
-    abi = linux.call("landlock_create_ruleset", None, 0, 1)
+def restrict(abi: int, readable: Iterable[str], writable: Iterable[str]) -> None:
+    """Limit this process to the files under these paths, with Landlock version `abi`. Raises OSError if it cannot."""
     handled = (1 << _RIGHTS_BY_VERSION.get(abi, 16)) - 1
     attributes = struct.pack("3Q", handled, 0, 3 if abi >= SCOPES_SIGNALS else 0)
     ruleset = linux.call("landlock_create_ruleset", attributes, len(attributes), 0)

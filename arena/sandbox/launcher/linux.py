@@ -4,6 +4,9 @@ import ctypes
 import os
 import signal
 import struct
+import sys
+
+from arena.sandbox.launcher.requests import OWN_PID
 
 # PyDLL keeps the interpreter's lock across a call, which `clone` needs.
 _libc = ctypes.PyDLL(None, use_errno=True)
@@ -11,7 +14,7 @@ _libc = ctypes.PyDLL(None, use_errno=True)
 NEW_MOUNTS, NEW_HOSTNAME, NEW_IPC = 0x20000, 0x4000000, 0x8000000
 NEW_USERS, NEW_PIDS, NEW_NETWORK = 0x10000000, 0x20000000, 0x40000000
 
-PR_SET_PDEATHSIG, PR_SET_SECCOMP, PR_SET_SECUREBITS = 1, 22, 28
+PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_SECCOMP, PR_SET_SECUREBITS = 1, 4, 22, 28
 PR_SET_CHILD_SUBREAPER, PR_SET_NO_NEW_PRIVS, PR_CAP_AMBIENT = 36, 38, 47
 
 # Calls from number 424 up have the same number on every processor.
@@ -22,7 +25,9 @@ _NUMBERS = {
     "landlock_add_rule": 445,
     "landlock_restrict_self": 446,
     "kcmp": {"x86_64": 312, "aarch64": 272, "riscv64": 272}.get(os.uname().machine, -1),  # -1 is no call at all
+    "seccomp": {"x86_64": 317, "aarch64": 277, "riscv64": 277}.get(os.uname().machine, -1),
 }
+_SET_FILTER, _NEW_LISTENER = 1, 8
 _CAPABILITY_HEADER = struct.pack("Ii", 0x20080522, 0)
 
 Argument = int | bytes | None | ctypes.Array[ctypes.c_char]
@@ -62,7 +67,20 @@ def keep_capabilities(mask: int) -> None:
     call("capset", ctypes.create_string_buffer(_CAPABILITY_HEADER), struct.pack("6I", mask, mask, mask, 0, 0, 0))
 
 
-def load_filter(program: bytes) -> None:
-    """Put a seccomp filter on this process and all that it will start."""
+def set_file_user(uid: int, gid: int) -> None:
+    """Change the ids by which this thread reaches files. It keeps the capabilities that the kernel would drop."""
+    data = ctypes.create_string_buffer(24)
+    call("capget", ctypes.create_string_buffer(_CAPABILITY_HEADER), data)
+    call("setfsgid", gid)
+    call("setfsuid", uid)
+    call("capset", ctypes.create_string_buffer(_CAPABILITY_HEADER), data)
+
+
+def load_filter(program: bytes, listener: bool = False) -> int:
+    """Put a seccomp filter on this process and all that it will start. Return its `listener`, if it is to have one."""
+    program = program.replace(OWN_PID.to_bytes(4, sys.byteorder), os.getpid().to_bytes(4, sys.byteorder))
     code = ctypes.create_string_buffer(program, len(program))
-    prctl(PR_SET_SECCOMP, 2, struct.pack("HP", len(program) // 8, ctypes.addressof(code)))
+    header = struct.pack("HP", len(program) // 8, ctypes.addressof(code))
+    if listener:
+        return call("seccomp", _SET_FILTER, _NEW_LISTENER, header)
+    return call("prctl", PR_SET_SECCOMP, 2, header, 0, 0)

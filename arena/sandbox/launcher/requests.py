@@ -18,6 +18,8 @@ class Setup(TypedDict):
     visible: list[str]  # the real paths that programs may read
     links: dict[str, str]  # the symbolic links that lead to them
     filter: bytes  # the seccomp filter, as BPF code
+    signal_filter: tuple[bytes, int] | None  # the filter for a `SignalRelay`, and the number of the call `kill`
+    landlock: int  # the kernel's version of it, or 0
     uids: tuple[int, int] | None  # the first user id to give to programs, and how many there are
     temp: str
 

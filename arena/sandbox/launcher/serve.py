@@ -60,6 +60,7 @@ def _isolate(setup: Setup, home: str) -> int:
 def _serve(worker: socket.socket, setup: Setup, home: str, namespaces: int) -> None:
     launcher_ids = os.geteuid(), os.getegid()
     while descriptors := socket.recv_fds(worker, 1, 4)[1]:
+        worker.sendall(b"!")
         for descriptor in descriptors:
             os.set_inheritable(descriptor, False)
         if (linux.clone(namespaces) if namespaces else os.fork()) == 0:

@@ -13,6 +13,7 @@ from arena.sandbox.launcher.confine import confine, set_stack
 from arena.sandbox.launcher.folders import chown_tree, remove
 from arena.sandbox.launcher.identity import map_own_ids
 from arena.sandbox.launcher.requests import LaunchRequest, Setup
+from arena.sandbox.launcher.signals import SignalRelay
 
 CANNOT_EXECUTE = 127
 
@@ -26,6 +27,7 @@ class Supervisor:
         self._control = control
         self._streams = streams
         self._full = setup["level"] == "full"
+        self._relay: SignalRelay | None = None
 
     def run(self, launcher_ids: tuple[int, int]) -> None:
         """Run the requested program to its end. `launcher_ids` are the launcher's user and group."""
@@ -39,6 +41,8 @@ class Supervisor:
         try:
             folder = self._set_up_folders(request, scratch, uid, launcher_ids)
             exits = _watch_exits()
+            if signal_filter := self._setup["signal_filter"]:
+                self._relay = SignalRelay(*signal_filter)
             pid = os.fork()
             if pid == 0:
                 self._execute(request, folder, scratch, uid, host_proc)
@@ -92,11 +96,11 @@ class Supervisor:
             os.chdir(folder)
             set_stack(request)
             if self._setup["level"] != "none":
-                confine(self._setup, request, folder, scratch, uid)
+                confine(self._setup, request, folder, scratch, uid, self._relay)
         except Exception as error:
             self.report(f"error {error}")
             os._exit(1)
-        self.report(f"pid {pid}")
+        self.report(f"pid {pid}" if uid is None else f"user {uid}\npid {pid}")
         try:
             environment = {name: text.replace("{scratch}", scratch) for name, text in request["environment"].items()}
             os.execvpe(command[0], command, environment)
@@ -108,7 +112,16 @@ class Supervisor:
 
     def _wait(self, pid: int, exits: int) -> None:
         """Reap orphans until the program exits or the worker closes the control socket."""
-        while exits in select.select([exits, self._control.fileno()], [], [])[0]:
+        control, relay = self._control.fileno(), self._relay
+        if relay:
+            relay.accept()
+        while True:
+            ready = select.select([exits, control, *(relay.listeners if relay else [])], [], [])[0]
+            if exits not in ready:
+                if control in ready or not relay:
+                    return
+                relay.answer(pid)
+                continue
             os.read(exits, 4096)
             while (reaped := os.waitpid(-1, os.WNOHANG))[0]:
                 if reaped[0] == pid:

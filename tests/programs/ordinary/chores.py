@@ -51,6 +51,30 @@ def child():
     assert ours.recv() == 7
 
 
+def ends_a_child():
+    sleeper = subprocess.Popen(["sleep", "15"])
+    sleeper.terminate()
+    assert sleeper.wait() == -signal.SIGTERM
+    assert subprocess.run([sys.executable, "-S", "-c", "import os; os.abort()"]).returncode == -signal.SIGABRT
+    assert subprocess.run(["sh", "-c", "sleep 15 & kill -KILL $!; wait $!"]).returncode == 128 + signal.SIGKILL
+
+
+def moves_a_file():
+    with tempfile.TemporaryDirectory() as source, tempfile.TemporaryDirectory() as target:
+        os.mknod(f"{source}/library")
+        os.rename(f"{source}/library", f"{target}/library")
+
+
+def auxiliary_vector():
+    """Rust's core utilities read it as they start, with PR_GET_AUXV."""
+    import ctypes
+    import errno
+
+    prctl, words = ctypes.CDLL(None, use_errno=True).prctl, map(ctypes.c_long, (512, 0, 0))
+    size = prctl(0x41555856, ctypes.create_string_buffer(512), *words)
+    assert size > 0 or ctypes.get_errno() == errno.EINVAL  # which is the answer of a kernel before 6.4
+
+
 def alarm():
     rang = []
     signal.signal(signal.SIGALRM, lambda *_: rang.append(True))
