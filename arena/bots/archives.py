@@ -1,11 +1,13 @@
 """Listing an untrusted zip or tar. Nothing is extracted to disk, so no name in it can reach a real path."""
 
 import bz2
+import copy
 import gzip
 import io
 import lzma
 import re
 import stat
+import struct
 import tarfile
 import zipfile
 import zlib
@@ -22,6 +24,8 @@ _MAX_HEADER = 2**16  # a link's target, or one extended header of a tar
 _MAX_HEADERS = 2**24  # all the extended headers together
 _ZIP_UTF8 = 0x800
 _ZIP_ENCRYPTED = 0x1
+_ZIP_UNICODE_PATH = 0x7075
+_MAX_LZMA_MEMORY = 2**28
 _COMPRESSORS: dict[bytes, Callable[[io.BytesIO], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
@@ -86,10 +90,7 @@ def _list_zip(data: bytes) -> Iterator[tuple[Parts, Entry]]:
         raise too_many()
     archive = zipfile.ZipFile(io.BytesIO(data))
     for member in archive.infolist():
-        name = member.filename
-        # macOS and many tools write UTF-8 names without setting the flag that says so.
-        raw = name.encode() if member.flag_bits & _ZIP_UTF8 or name != member.orig_filename else name.encode("cp437")
-        parts = _parts(decoded(raw, "cp437"))
+        parts = _parts(name := _zip_name(member))
         kind = stat.S_IFMT(member.external_attr >> 16)
         if name.endswith(("/", "\\")) or kind == stat.S_IFDIR or not parts:
             continue
@@ -101,14 +102,46 @@ def _list_zip(data: bytes) -> Iterator[tuple[Parts, Entry]]:
             yield parts, None
 
 
+def _zip_name(member: zipfile.ZipInfo) -> str:
+    """Return a member's name, from Info-ZIP's Unicode Path field if it has one. zipfile reads that only since 3.12."""
+    raw = member.orig_filename.encode("utf-8" if member.flag_bits & _ZIP_UTF8 else "cp437")
+    current = struct.pack("<BL", 1, zlib.crc32(raw))  # the field's version, and the name that it was written for
+    extra = io.BytesIO(member.extra)
+    while len(header := extra.read(4)) == 4:
+        kind, size = struct.unpack("<HH", header)
+        field = extra.read(size)
+        if kind == _ZIP_UNICODE_PATH and field.startswith(current):
+            raw = field.removeprefix(current) or raw
+    # macOS and many tools write UTF-8 names without setting the flag that says so.
+    return decoded(raw.partition(b"\0")[0], "cp437")
+
+
 def _read_zip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     if member.flag_bits & _ZIP_ENCRYPTED:
         raise BotError("The archive has a password. Pack the bot again without one.")
-    # zipfile puts no bound on what the other methods expand to.
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise BotError(f"The zip uses an unusual compression method. {_REPACK}")
-    with _reporting_damage(), archive.open(member) as file:
-        return file.read(member.file_size + 1)
+    with _reporting_damage():
+        if member.compress_type in (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):
+            return _expand(archive, member)
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise BotError(f"The zip uses an unusual compression method. {_REPACK}")
+        with archive.open(member) as file:
+            return file.read(member.file_size + 1)
+
+
+def _expand(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    """Read a bzip2 or LZMA member, no further than its stated size. zipfile puts no bound on what they expand to."""
+    stored = copy.copy(member)
+    stored.compress_type, stored.file_size = zipfile.ZIP_STORED, member.compress_size
+    del stored.CRC  # it is that of the expanded bytes
+    packed = archive.read(stored)
+    if member.compress_type == zipfile.ZIP_BZIP2:
+        data = bz2.BZ2Decompressor().decompress(packed, member.file_size)
+    else:
+        as_lzma_file = packed[4:9] + b"\xff" * 8 + packed[9:]  # its properties, an unknown size, and its data
+        data = lzma.LZMADecompressor(lzma.FORMAT_ALONE, _MAX_LZMA_MEMORY).decompress(as_lzma_file, member.file_size)
+    if zlib.crc32(data) != member.CRC:
+        raise zipfile.BadZipFile
+    return data
 
 
 def _list_tar(stream: Any) -> Iterator[tuple[Parts, Entry]]:

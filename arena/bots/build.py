@@ -9,14 +9,14 @@ import stat
 import tempfile
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from arena.bots.explanations import advice_for
 from arena.bots.languages import Recipe
 from arena.bots.listing import quoted_path
-from arena.bots.recipes import recipe
 from arena.bots.snapshots import SnapshotStore, discard
-from arena.bots.sources import sources_in
+from arena.bots.sources import built_for, runs_here, sources_in
 from arena.errors import BotError, HostError
 from arena.model.bot import Bot, Command
 from arena.sandbox.launcher.folders import remove
@@ -30,15 +30,17 @@ BUILD_QUOTA = Quota(memory_mb=2048, processes=256, disk_mb=512, files=20_000)
 BUILD_SECONDS = 120
 
 _OUTPUT_CHARS = 3000
+_BY_PRODUCTS = {"CMakeFiles", "deps", "incremental", ".libs"}  # folders in which build tools keep programs of their own
 _CHECKSUMS = ".arena-checksums"
 
 
 @dataclass(frozen=True)
 class Program:
-    """A built snapshot, ready to start."""
+    """A built snapshot, ready to start. `notes` tell its author how that start was chosen, if it was in doubt."""
 
     folder: Path
     recipe: Recipe
+    notes: tuple[str, ...] = ()
 
 
 class Builder:
@@ -48,34 +50,50 @@ class Builder:
         self.snapshots = SnapshotStore(root / "bots")
         self.builds = root / "builds"
 
-    def program(self, bot: Bot, sandbox: Sandbox) -> Program:
-        """Build the bot, unless that has been done. Raises BotError with the compiler's output."""
-        source = self.snapshots.folder(bot.hash)
+    def source(self, bot: Bot) -> Path:
+        """Return the folder of the bot's snapshot."""
         if not self.snapshots.has(bot.hash):
             raise HostError(
                 f"The snapshot of {bot.name} has gone from {self.snapshots.root}. Run again to recreate it."
             )
-        steps = recipe(source, bot.run, bot.build)
-        for command in (*steps.build, steps.run):
-            if "/" not in command[0] and not sandbox.policy.can_find(command[0]):
-                here = f" To run its own file, write ./{command[0]}." if (source / command[0]).exists() else ""
-                raise BotError(f"It needs `{command[0]}`, which is not installed on this machine.{here}")
+        return self.snapshots.folder(bot.hash)
+
+    def place(self, bot: Bot, how: object, sandbox: Sandbox, suffix: str = "") -> Path:
+        """Return the path at which to keep what was made from a bot, in this way and on this platform."""
+        key = repr((how, sandbox.policy.level != "none", platform.platform())).encode()
+        return self.builds / f"{bot.hash}-{hashlib.sha256(key).hexdigest()[:12]}{suffix}"
+
+    def programs(self, bot: Bot, steps: Recipe, sandbox: Sandbox) -> list[Program]:
+        """Build the bot, unless that has been done. Raises BotError with the compiler's output.
+
+        There is one program, unless the recipe has no `run` and the build makes several.
+        """
+        source = self.source(bot)
+        for tool in (command[0] for command in (*steps.build, steps.run) if command):
+            if "/" not in tool and not sandbox.policy.can_find(tool):
+                here = f" To run its own file, write ./{tool}." if (source / tool).exists() else ""
+                raise BotError(f"It needs `{tool}`, which is not installed on this machine.{here}")
         if not steps.build and (script := sources_in(source).get(steps.run[-1])) and script.kind and not script.head:
             raise BotError(
                 f"{quoted_path(script.path.parts)} is empty. Save the bot's code in it, and hand it in again."
             )
-        sandboxed = sandbox.policy.level != "none"
-        if sandboxed and not steps.build:
-            return Program(source, steps)
+        if sandbox.policy.level != "none" and not steps.build:
+            return [Program(source, steps)]
         # A bot with no sandbox could write to its snapshot, so it gets a copy even if there is nothing to build.
-        how = repr((steps.build, sandboxed, platform.platform())).encode()
-        built = self.builds / f"{bot.hash}-{hashlib.sha256(how).hexdigest()[:12]}"
+        built = self.place(bot, steps.build, sandbox)
         if not _is_as_built(built):
             try:
                 self._build(source, built, steps.build, sandbox)
             except OSError as error:
                 raise HostError(f"Cannot build in {self.builds}: {error.strerror}. Check the disk's space.") from None
-        return Program(built, steps)
+        if steps.run:
+            return [Program(built, steps)]
+        if not (made := _programs_made(source, built, newest_first=steps.build[-1][0] == "make")):
+            raise BotError(
+                f"Its build, `{clip(' '.join(steps.build[-1]), 200)}`, made no program. Make the bot its default goal, "
+                "or add a file named bot.yaml with lines such as 'build: make bot' and 'run: ./bot'."
+            )
+        return [Program(built, replace(steps, run=(f"./{path}",))) for path in made]
 
     def delete_all_but(self, hashes: Collection[str]) -> None:
         """Delete every other snapshot and build, and any draft that was left behind."""
@@ -95,7 +113,8 @@ class Builder:
                 if "No space left on device" in done.output and shutil.disk_usage(draft).free < 1 << 24:
                     raise HostError(f"The disk is full, so bots cannot be built in {self.builds}. Free some space.")
                 output = clip(done.output.replace(str(draft.resolve()), ".").strip(), _OUTPUT_CHARS)
-                raise BotError(f"Its build, `{clip(' '.join(command), 200)}`, {done.failure}.\n{output}".strip())
+                summary = f"Its build, `{clip(' '.join(command), 200)}`, {done.failure}. {advice_for(output) or ''}"
+                raise BotError(f"{summary.strip()}\n{output}".strip())
             if holds_too_much([str(draft)], [], BUILD_QUOTA.disk_mb << 20, BUILD_QUOTA.files):
                 raise BotError(f"Its build wrote more than {BUILD_QUOTA.disk_mb} MB or {BUILD_QUOTA.files:,} files.")
             _reset_owner_and_modes(draft)
@@ -110,6 +129,26 @@ class Builder:
                     raise
         finally:
             remove(str(draft))
+
+
+def _programs_made(source: Path, built: Path, newest_first: bool) -> list[str]:
+    """Return the executables that a build wrote, or else those that it found up to date.
+
+    `make` makes its default goal last. Other tools work in parallel, so their programs come in order of depth and name.
+    """
+    before, made, kept = sources_in(source), {}, []
+    for name, file in sources_in(built).items():
+        if (built / name).is_symlink():  # a build can make one that leads anywhere
+            continue
+        is_native = file.kind == "native" and runs_here(built_for(file.head) or "")
+        is_new_script = file.interpreter and name not in before
+        if (is_native or is_new_script) and _BY_PRODUCTS.isdisjoint(file.path.parts) and "/release/build/" not in name:
+            time = (built / name).stat().st_mtime_ns
+            if name in before and time == (source / name).stat().st_mtime_ns:
+                kept.append(name)
+            else:
+                made[name] = (-time, 0) if newest_first else (file.is_test, len(file.path.parts))
+    return sorted(made, key=made.__getitem__) or kept
 
 
 def _checksums(folder: Path, paths: Iterable[Path]) -> dict[str, str]:

@@ -2,34 +2,34 @@
 
 import codecs
 import re
+import shlex
 import sys
-import tomllib
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from arena.bots.listing import quoted_path
-from arena.bots.sources import MAINS, Source, built_for, host, runs_here, without_comments
+from arena.bots.sources import MAINS, Source, Sources, built_for, host, runs_here, without_comments
 from arena.errors import BotError
 from arena.model.bot import Command
 
-_MAX_MANIFEST = 2**16
-_MAX_DOTS = 100
-_MAX_HOPS = 5  # through a Makefile's variables and goals
-
-Sources = dict[str, Source]
+_MAX_HEADER_FOLDERS = 50
+_HEADERS = (".h", ".hh", ".hpp", ".hxx")
 
 
 @dataclass(frozen=True, slots=True)
 class Recipe:
-    """The commands that build a bot, in order, and the one that starts it. All run from its folder, with no shell."""
+    """The commands that build a bot, in order, and the one that starts it. All run from its folder, with no shell.
+
+    An empty `run` stands for the program that the build makes, whose name is known only once it is built.
+    """
 
     language: str
     build: tuple[Command, ...]
     run: Command
 
 
-def recipe_from_entry(entry: Source, sources: Sources) -> Recipe:
-    """Return the recipe for a program that starts in `entry`. Raises BotError."""
+def recipes_from_entry(entry: Source, sources: Sources) -> list[Recipe]:
+    """Return the ways to build and run a program that starts in `entry`, the plainest first. Raises BotError."""
     output = "bot.out" if (entry.folder / "bot").is_dir() else "bot"
     match entry.kind:
         case "c" | "cpp":
@@ -37,19 +37,20 @@ def recipe_from_entry(entry: Source, sources: Sources) -> Recipe:
         case "rust":
             build = ("rustc", "-O", "--edition", "2021", "--crate-name", "bot", "-o", output, entry.argument)
         case "go":
-            build = ("go", "build", "-o", output, *_go_package(entry, sources))
+            return [Recipe("go", steps, (f"./{output}",)) for steps in _go(entry, sources, output)]
         case "java":
             return _java(entry, sources)
         case "class":
-            return Recipe("java", (), ("java", "-cp", _class_path(sources), ".".join(entry.path.with_suffix("").parts)))
+            name = ".".join(entry.path.with_suffix("").parts)
+            return [Recipe("java", (), ("java", "-cp", _class_path(sources), name))]
         case "python":
-            return _python(entry, sources)
+            return [_python(entry, sources), *_python_module(entry)]
         case "javascript" if _is_unmarked_module(entry, sources):
             module = f"./{entry.path.with_suffix('.mjs')}"
-            return Recipe("javascript", (("cp", entry.argument, module),), ("node", module))
+            return [Recipe("javascript", (("cp", entry.argument, module),), ("node", module))]
         case _:
-            return Recipe("java" if entry.kind == "jar" else str(entry.kind), (), run_command(entry))
-    return Recipe(entry.kind, (build,), (f"./{output}",))
+            return [Recipe("java" if entry.kind == "jar" else str(entry.kind), (), run_command(entry))]
+    return [Recipe(entry.kind, (build,), (f"./{output}",))]
 
 
 def run_command(program: Source) -> Command:
@@ -69,24 +70,6 @@ def run_command(program: Source) -> Command:
     return (*(program.interpreter or [shell if program.kind == "shell" else str(program.kind)]), program.argument)
 
 
-def cargo_recipe(manifest: Source) -> Recipe:
-    """Return the recipe for a Cargo package."""
-    try:
-        text = manifest.data[:_MAX_MANIFEST].decode("utf-8-sig")
-        # tomllib needs memory in the square of a dotted key's length.
-        toml = tomllib.loads(text) if all(line.count(".") < _MAX_DOTS for line in text.split("\n")) else {}
-        name = toml["package"].get("default-run") or toml.get("bin", [toml["package"]])[0]["name"]
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        name = None
-    if not isinstance(name, str) or not re.fullmatch(r"[\w-]{1,100}", name):
-        raise BotError(
-            "Cargo.toml does not name a package. Correct it, or add a file named bot.yaml with lines such as "
-            "'build: cargo build --release --offline' and 'run: target/release/NAME'."
-        )
-    build = ("cargo", "build", "--release", "--offline", "--target-dir", "target")
-    return Recipe("rust", (build,), (f"./target/release/{name}",))
-
-
 def _python(entry: Source, sources: Sources) -> Recipe:
     package = entry.path.parent
     if entry.path.name == "__main__.py" and f"{package}/__init__.py" in sources:
@@ -96,6 +79,18 @@ def _python(entry: Source, sources: Sources) -> Recipe:
         renamed = str(entry.path.with_stem(f"{entry.path.stem}_bot"))
         return Recipe("python", (("mv", entry.argument, renamed),), ("python3", renamed))
     return Recipe("python", (), run_command(entry))
+
+
+def _python_module(entry: Source) -> list[Recipe]:
+    """Return the recipe that runs a file in a folder as a module, so that it can import from its own package."""
+    parts = entry.path.with_suffix("").parts
+    if len(parts) == 1 or entry.path.suffix != ".py":
+        return []
+    if parts[0] != "src" or len(parts) == 2:
+        return [Recipe("python", (), ("python3", "-m", ".".join(parts)))]
+    module = ".".join(parts[1:])
+    code = f'import runpy, sys; sys.path.insert(0, "src"); runpy.run_module("{module}", run_name="__main__")'
+    return [Recipe("python", (), ("python3", "-c", code))]
 
 
 def _is_unmarked_module(entry: Source, sources: Sources) -> bool:
@@ -114,25 +109,45 @@ def _cc(entry: Source, sources: Sources, output: str) -> Command:
     parts = _files_to_compile(entry, sources, "c", "cpp")
     included = {name for part in parts for name in re.findall(r'#include\s?"(?:[^"\n]{0,200}/)?([^"\n/]+)"', part.code)}
     parts = [part for part in parts if part == entry or part.path.name not in included]
-    headers = {source.path.parent for source in sources.values() if source.path.suffix in (".h", ".hpp")}
+    headers = {source.path.parent for source in sources.values() if source.path.suffix in _HEADERS}
     folders = sorted(f"-I{folder}" for folder in headers if str(folder) in ("include", "inc", "src", "lib"))
+    # Any other folder that leads to a header is searched last, so that it cannot hide one of the system's.
+    others = {above for folder in headers - {entry.path.parent} for above in (folder, *folder.parents)}
+    nearest = sorted(others, key=lambda folder: (len(folder.parts), folder))[:_MAX_HEADER_FOLDERS]
+    folders += [f"-idirafter./{folder}".removesuffix("/.") for folder in nearest]
     c, cpp = ([part.argument for part in parts if part.kind == kind] for kind in ("c", "cpp"))
     if not cpp:
         return ("cc", "-O2", *folders, "-o", output, *c, "-lm", "-pthread")
     return ("c++", "-O2", "-std=gnu++20", *folders, "-o", output, *cpp, *(["-x", "c", *c] if c else []), "-pthread")
 
 
-def _go_package(entry: Source, sources: Sources) -> list[str]:
+def _go(entry: Source, sources: Sources, output: str) -> list[tuple[Command, ...]]:
+    """Return the builds to try. With no go.mod at the top, the imports show how its other packages are found."""
+    build, folder = ("go", "build", "-o", output), entry.path.parent
     if "go.mod" in sources:
-        return [f"./{entry.path.parent}" if entry.path.parent.parts else "."]
-    return [part.argument for part in _files_to_compile(entry, sources, "go") if part.path.parent == entry.path.parent]
+        return [((*build, f"./{folder}" if folder.parts else "."),)]
+    parts = [part for part in _files_to_compile(entry, sources, "go") if part.path.parent == folder]
+    plain = (*build, *(part.argument for part in parts))
+    found: list[tuple[Command, ...]] = [(plain,)]
+    imports = {name for part in parts for name in re.findall(r'"([\w./-]{1,200})"', part.code)}
+    packages = {str(source.path.parent) for source in sources.values() if source.kind == "go"} - {str(folder)}
+    cuts = ((name[: cut.start()], name[cut.end() :]) for name in sorted(imports) for cut in re.finditer("/", name))
+    if any(str(above / "go.mod") in sources for above in entry.path.parents):
+        found.append((("sh", "-c", f'top=$PWD; cd {shlex.quote(f"./{folder}")} && go build -o "$top/{output}"'),))
+    elif any(name.startswith(("./", "../")) for name in imports):
+        found.append((("sh", "-c", f"GO111MODULE=off {shlex.join(plain)}"),))
+    elif any(f"src/{name}" in packages for name in imports):
+        found.append((("sh", "-c", f'GO111MODULE=off GOPATH="$PWD" {shlex.join(plain)}'),))
+    elif module := next((module for module, package in cuts if package in packages), None):
+        found.append((("go", "mod", "init", module), plain))
+    return found
 
 
 def _class_path(sources: Sources) -> str:
     return ":".join([".", *(name for name, source in sources.items() if source.kind == "jar")])
 
 
-def _java(entry: Source, sources: Sources) -> Recipe:
+def _java(entry: Source, sources: Sources) -> list[Recipe]:
     code = without_comments(entry.data.decode(errors="replace"))
     before_main = re.split(MAINS["java"], code)[0]
     depth, name, public = 0, entry.path.stem, None
@@ -151,8 +166,17 @@ def _java(entry: Source, sources: Sources) -> Recipe:
         files[0] = proper
     class_path = _class_path(sources)
     encoding = "UTF-8" if all(_is_utf8(source) for source in (entry, *others)) else "Cp1252"  # as Windows saves it
-    steps.append(("javac", "-encoding", encoding, "-cp", class_path, "-d", ".", *files))
-    return Recipe("java", tuple(steps), ("java", "-cp", class_path, f"{package[1]}.{name}" if package else name))
+    javac = ("javac", "-encoding", encoding, "-cp", class_path, "-d", ".")
+    root = PurePosixPath(*entry.path.parts[: -2 - package[1].count(".") if package else -1])
+    # Maven, Gradle and the IDEs put resources on the class path: those beside the sources, and those in `resources`.
+    data = [source.path for source in sources.values() if source.kind not in ("java", "class", "jar")]
+    places = dict.fromkeys([root, root.parent / "resources", root / "resources"])
+    resources = [str(place) for place in places if place.parts and any(place in path.parents for path in data)]
+    run = ("java", "-cp", ":".join([class_path, *resources]), f"{package[1]}.{name}" if package else name)
+    builds = [(*javac, *files)]
+    if len(files) > 1:  # only what the bot uses, since a spare copy of a class or a JUnit test would not compile
+        builds.append((*javac, "-sourcepath", str(root), files[0]))
+    return [Recipe("java", (*steps, build), run) for build in builds]
 
 
 def _is_utf8(source: Source) -> bool:
@@ -161,33 +185,3 @@ def _is_utf8(source: Source) -> bool:
     except UnicodeDecodeError:
         return False
     return True
-
-
-def makefile_target(makefile: str) -> str | None:
-    """Return the path that `make` builds by default, without running it. None if the Makefile is too complex."""
-    text = re.sub(r"#.*", "", makefile[:_MAX_MANIFEST].replace("\\\n", " "))
-    variables = dict(re.findall(r"(?m)^([\w.]+) *[:?]{0,2}=(.*)", text))
-
-    def expanded(words: str) -> list[str]:
-        for _ in range(_MAX_HOPS):
-            words = re.sub(r"\$[({](\w+)[)}]", lambda use: variables.get(use[1], "").strip()[:200], words)[:2000]
-        return words.split()
-
-    rules: dict[str, tuple[str, str]] = {}
-    for targets, needs, commands in re.findall(r"(?m)^([^\s.%:=][^\n:=%]*):(?![:=])(.*)((?:\n+\t.*)*)", text)[:200]:
-        for target in expanded(targets):
-            rules.setdefault(target, (needs, commands))
-    goals = expanded(variables.get(".DEFAULT_GOAL", "")) or list(rules)[:1]
-    for _ in range(_MAX_HOPS):
-        if not goals:
-            break
-        goal = goals[-1]
-        needs, commands = rules.get(goal, ("", ""))
-        words = expanded(commands.replace("$@", goal))
-        if "-o" in words[:-1]:
-            goal = [words[index + 1] for index, word in enumerate(words[:-1]) if word == "-o"][-1]
-        elif goal in ("all", "default", "build", "release"):
-            goals = expanded(needs.partition("|")[0])
-            continue
-        return goal if re.fullmatch(r"\w[\w./-]*", goal := goal.removeprefix("./")) else None
-    return None

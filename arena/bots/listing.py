@@ -6,6 +6,7 @@
 
 import errno
 import os
+import re
 import stat
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -15,7 +16,7 @@ from itertools import count
 from pathlib import Path
 from typing import TypeAlias
 
-from arena.bots.names import decoded, is_cache, is_junk
+from arena.bots.names import decoded, is_cache, is_document, is_junk
 from arena.errors import BotError, HostError
 from arena.text import clip, one_line
 
@@ -30,6 +31,8 @@ MAX_LISTED_BYTES = 4 * MAX_BYTES
 MAX_LISTED = 5 * MAX_FILES
 
 _MAX_STEPS = 200  # path components followed for one link, through any other links
+_MAX_BROKEN_LINKS = 20
+_MAX_SEARCHED = 2**20  # of each file, for the name of a broken link
 _BOT_ERRNOS = {errno.EACCES, errno.EPERM, errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG}
 
 Parts = tuple[str, ...]
@@ -51,6 +54,7 @@ class Link:
     """A symbolic link. Its target is relative to the link's own folder."""
 
     target: str
+    has_target: bool = False  # on this machine, which is never asked about a link in an archive
 
 
 Entry = File | Link | None
@@ -119,7 +123,7 @@ def _entry(root: Path, path: Path, parts: Parts) -> Entry:
             target = os.readlink(path)
             if os.path.isabs(target) and (real := Path(os.path.realpath(target))).is_relative_to(root):
                 target = os.path.relpath(real, path.parent)
-            return Link(decoded(os.fsencode(target)))
+            return Link(decoded(os.fsencode(target)), os.path.exists(path))
     return File(status.st_size, partial(_read, path, parts, status)) if stat.S_ISREG(status.st_mode) else None
 
 
@@ -147,17 +151,39 @@ def read_files(listing: Iterable[tuple[Parts, Entry]]) -> Files:
     """Check a listing against the limits, then read its files, without junk and with links as copies."""
     tree = _tree(listing)
     files: list[tuple[Parts, File]] = []
+    broken: list[Parts] = []
     size = 0
     for number, (parts, file) in enumerate(_walk(tree, tree, (), (), ()), 1):
         if number > MAX_FILES:
             raise too_many()
-        if file:
+        if isinstance(file, Link):
+            if file.has_target or len(broken) == _MAX_BROKEN_LINKS:
+                raise _points_outside(parts)
+            broken.append(parts)
+        elif file:
             files.append((parts, file))
             size += file.size
         if size > MAX_BYTES:
             raise too_big()
     data = {file: file.read() for file in sorted({file for _, file in files}, key=lambda file: file.position)}
-    return {"/".join(parts): data[file] for parts, file in files}
+    found = {"/".join(parts): data[file] for parts, file in files}
+    for link in broken:
+        if not found or _is_named_in(found, link):
+            raise _points_outside(link)
+    return found
+
+
+def _is_named_in(files: Files, link: Parts) -> bool:
+    """Whether the bot's code may use a link. Documents and shell scripts often name one that it does not need."""
+    name = re.compile(re.escape(os.path.splitext(link[-1])[0].encode()) + rb"\b")
+    code = (data for path, data in files.items() if not is_document(os.path.basename(path)) and path[-3:] != ".sh")
+    return any(name.search(data, 0, _MAX_SEARCHED) for data in code)
+
+
+def _points_outside(link: Parts) -> BotError:
+    return BotError(
+        f"The link {quoted_path(link)} points outside the bot's folder. Put a copy of the file in its place."
+    )
 
 
 def _tree(listing: Iterable[tuple[Parts, Entry]]) -> _Tree:
@@ -185,13 +211,19 @@ def _tree(listing: Iterable[tuple[Parts, Entry]]) -> _Tree:
 
 def _walk(
     tree: _Tree, folder: _Tree, source: Parts, copy: Parts, open_folders: tuple[Parts, ...]
-) -> Iterator[tuple[Parts, File | None]]:
-    """Yield everything in the folder at `source`, with the path it will have under `copy`. A folder's File is None."""
+) -> Iterator[tuple[Parts, File | Link | None]]:
+    """Yield everything in the folder at `source`, with the path it will have under `copy`.
+
+    A folder comes as None, and a link stays one only if it points outside the bot.
+    """
     for name, entry in folder.items():
         origin, parts = (*source, name), (*copy, name)
         check_path(parts)
         if isinstance(entry, Link):
-            origin, entry = _follow(tree, origin)
+            if not (end := _follow(tree, origin)):
+                yield parts, entry
+                continue
+            origin, entry = end
         if entry is None:
             raise BotError(f"{quoted_path(parts)} is a device, a pipe or a socket, not a file. Remove it.")
         yield parts, entry if isinstance(entry, File) else None
@@ -201,18 +233,15 @@ def _walk(
             yield from _walk(tree, entry, origin, parts, (*open_folders, source))
 
 
-def _follow(tree: _Tree, start: Parts) -> tuple[Parts, File | _Tree | None]:
-    """Return the path at which a link ends, and what is there. A dangling link ends in an empty folder."""
-    outside = BotError(
-        f"The link {quoted_path(start)} points outside the bot's folder. Put a copy of the file in its place."
-    )
+def _follow(tree: _Tree, start: Parts) -> tuple[Parts, File | _Tree | None] | None:
+    """Return where a link ends and what is there, or None if it leaves the bot. A missing file is an empty folder."""
     trail: list[tuple[str, Entry | _Tree]] = [("", tree)]
     steps = list(reversed(start))
     for _ in range(_MAX_STEPS):
         _, here = trail[-1]
         if isinstance(here, Link):
             if here.target.startswith("/"):
-                raise outside
+                return None
             trail.pop()
             steps += reversed(here.target.split("/", _MAX_STEPS))
         elif not steps:
@@ -220,7 +249,7 @@ def _follow(tree: _Tree, start: Parts) -> tuple[Parts, File | _Tree | None]:
         elif (step := steps.pop()) == "..":
             trail.pop()
             if not trail:
-                raise outside
+                return None
         elif step not in ("", "."):
             trail.append((step, here.get(step, {}) if isinstance(here, dict) else {}))
     raise BotError(f"The link {quoted_path(start)} goes round in a circle. Remove it.")

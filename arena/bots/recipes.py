@@ -1,16 +1,18 @@
-"""How a bot is built and started: by the tournament file's commands, else bot.yaml's, else inferred from its files."""
+"""How a bot may be built and started: by the tournament file's commands, else bot.yaml's, else by its files."""
 
-import json
 import os
 import re
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from arena.bots import projects
 from arena.bots.commands import TypedCommand, command
-from arena.bots.languages import Recipe, Sources, cargo_recipe, makefile_target, recipe_from_entry, run_command
+from arena.bots.entries import Rank, is_imported, ranked_entries
+from arena.bots.languages import Recipe, recipes_from_entry, run_command
 from arena.bots.listing import quoted_path
-from arena.bots.sources import COMPILED, Source, entry_point, sources_in
+from arena.bots.sources import COMPILED, NATIVE, Source, Sources, sources_in
 from arena.errors import BotError
 from arena.model.bot import Command
 from arena.text import clip, one_line
@@ -19,7 +21,6 @@ from arena.yamlfile import Document, Section, TextOrList, YamlError
 MAX_AUTHOR = 200
 MAX_DESCRIPTION = 1000
 
-_NATIVE = COMPILED - {"java"}
 _TOOLS = {"python3": "python", "node": "javascript", "java": "java", "sh": "shell", "bash": "shell"}
 _ALIASES = {"python": "python3", "py": "python3", "nodejs": "node"}
 
@@ -33,15 +34,28 @@ class _BotFile(Section):
     description: str = ""
 
 
-def recipe(folder: Path, run: Command | None = None, build: Command | None = None) -> Recipe:
-    """Return the recipe for the snapshot in `folder`. Raises BotError, which says what to put in bot.yaml."""
+@dataclass(frozen=True)
+class Start:
+    """One program that may be the bot, and the ways to build and run it. The lowest `rank` is the likeliest."""
+
+    rank: Rank
+    recipes: list[Recipe]
+    entry: Source | None = None
+    is_imported: bool = False
+
+
+def possible_starts(folder: Path, run: Command | None = None, build: Command | None = None) -> list[Start]:
+    """Return how the snapshot in `folder` might start, in order. Raises BotError, saying what to put in bot.yaml."""
     sources = sources_in(folder)
     bot_file = _read_bot_file(sources)
     run, build = run or command(bot_file.run), build or command(bot_file.build)
-    if not run:
-        return _with_build_command(build, sources) if build else _inferred(sources)
-    found = _with_run_command(folder, sources, run, built=bool(build))
-    return replace(found, build=(_with_standard_tool(build),) if build else found.build)
+    starts = _with_run_command(folder, sources, run, built=bool(build)) if run else _inferred(sources)
+    if not build:
+        return _changed(starts, lambda recipe: [recipe])
+    step = _with_standard_tool(build)
+    if run:
+        return _changed(starts, lambda recipe: [replace(recipe, build=(step,))])
+    return _changed(starts, lambda recipe: _with_build_command(step, recipe))
 
 
 def credits_of(folder: Path) -> tuple[str, str]:
@@ -69,69 +83,95 @@ def _read_bot_file(sources: Sources) -> _BotFile:
     return bot_file
 
 
-def _inferred(sources: Sources) -> Recipe:
+def _inferred(sources: Sources) -> list[Start]:
     if "Cargo.toml" in sources:
-        return cargo_recipe(sources["Cargo.toml"])
-    entry = _package_main(sources) or entry_point(sources)
-    found = recipe_from_entry(entry, sources)
-    makefile = next((sources[name] for name in ("GNUmakefile", "makefile", "Makefile") if name in sources), None)
-    if not makefile or not any(source.kind in _NATIVE for source in sources.values()):
-        return found
-    make = ("make", "-B")  # a snapshot has no file times by which to tell what is stale
-    if found.language not in _NATIVE:  # a script, with a compiled part
-        return replace(found, build=(make, *found.build))
-    if program := makefile_target(makefile.text):
-        return Recipe(found.language, (make,), (f"./{program}",))
-    raise BotError(
-        "Cannot tell which program the Makefile makes. "
-        "Add a file named bot.yaml with the lines 'build: make' and 'run: ./NAME', where NAME is that program."
-    )
+        return [Start((0,), projects.cargo_recipes(sources["Cargo.toml"]))]
+    starts, entries = list[Start](), list(ranked_entries(sources, projects.package_main(sources)))
+    for rank, entry in entries:
+        try:
+            recipes = projects.with_project_builds(entry, recipes_from_entry(entry, sources), sources)
+            starts.append(Start(rank, recipes, entry, is_imported(entry, sources)))
+        except BotError:  # an executable for another machine, which matters only if nothing else could be the bot
+            if not starts and not any(each.is_like_a_bot and each.kind != "native" for _, each in entries):
+                raise
+    if declared := projects.declared_recipes(sources):
+        if not _has_a_favourite(starts):
+            return [Start((-1,), declared), *starts]
+        starts[0] = replace(starts[0], recipes=starts[0].recipes + declared)
+    return starts
 
 
-def _with_build_command(build: Command, sources: Sources) -> Recipe:
-    """Return the recipe for a bot that has a `build` command but no `run` command."""
-    found = _inferred(sources)
-    if found.language in _NATIVE and "-o" in build[:-1]:
-        found = replace(found, run=(os.path.join(".", build[build.index("-o") + 1]),))
-    renames = (step for step in found.build if found.language != "java" and step[0] in ("mv", "cp"))
-    return replace(found, build=(_with_standard_tool(build), *renames))
+def _has_a_favourite(starts: list[Start]) -> bool:
+    return len(starts) == 1 or starts[0].rank[0] != starts[1].rank[0]
 
 
-def _package_main(sources: Sources) -> Source | None:
-    with suppress(ValueError, LookupError, TypeError, RecursionError):
-        main = sources[os.path.normpath(json.loads(sources["package.json"].data)["main"])]
-        return main if main.kind == "javascript" else None
-    return None
+def _changed(starts: list[Start], change: Callable[[Recipe], Iterable[Recipe]]) -> list[Start]:
+    """Put what `change` gives in the place of each recipe. A start that is left with no recipe of its own goes."""
+    seen: set[Recipe] = set()
+    found = []
+    for start in starts:
+        recipes = [new for new in dict.fromkeys(new for old in start.recipes for new in change(old)) if new not in seen]
+        seen.update(recipes)
+        found += [replace(start, recipes=recipes)] if recipes else []
+    return found
 
 
-def _with_run_command(folder: Path, sources: Sources, run: Command, built: bool) -> Recipe:
-    """Return the recipe for a bot that has a `run` command. `built` is whether it also has a `build` command."""
+def _with_build_command(build: Command, inferred: Recipe) -> Iterator[Recipe]:
+    """Yield the recipes for a bot that has a `build` command but no `run` command."""
+    renames = (step for step in inferred.build if inferred.language != "java" and step[0] in ("mv", "cp"))
+    found = replace(inferred, build=(build, *renames))
+    if found.language not in NATIVE:
+        yield found
+    elif "-o" in build[:-1]:
+        yield replace(found, run=(os.path.join(".", build[build.index("-o") + 1]),))
+    else:
+        yield from (found, replace(found, run=()))
+
+
+def _with_run_command(folder: Path, sources: Sources, run: Command, built: bool) -> list[Start]:
+    """Return the starts of a bot that has a `run` command. `built` is whether it also has a `build` command."""
     run = _with_standard_tool(tuple(_without_wrapping_folder(word, folder, sources, built) for word in run))
     program = sources.get(os.path.normpath(run[0]))
     if program and program.kind in COMPILED:
-        found = recipe_from_entry(program, sources)
-        return replace(found, run=(*found.run, *run[1:]))
+        recipes = recipes_from_entry(program, sources)
+        return [Start((0,), [replace(each, run=(*each.run, *run[1:])) for each in recipes])]
     if program and program.kind not in (None, "class", "native"):
         run = (*run_command(program), *run[1:])
     language = _TOOLS.get(run[0])
     if language and language != "java":
-        return Recipe(language, (), run)
+        return [Start((0,), [Recipe(language, (), run)])]
+
+    def if_it_makes_the_program(inferred: Recipe) -> Iterator[Recipe]:
+        if language:
+            is_ready = any(word.endswith((".jar", ".java")) for word in run[1:])
+            if language == inferred.language:
+                yield Recipe(language, () if is_ready else inferred.build, run)
+        elif inferred.run:
+            if os.path.normpath(run[0]) == os.path.normpath(inferred.run[0]):
+                yield replace(inferred, run=(*inferred.run, *run[1:]))
+        elif projects.may_make(run[0], sources):
+            yield replace(inferred, run=(f"./{os.path.normpath(run[0])}", *run[1:]))
+            if "/" not in run[0]:  # it may as well be a tool, such as `perl`
+                yield Recipe("other", (), run)
+
     with suppress(BotError):
-        found = _inferred(sources)
-        # With no `build`, the inferred build is used if it makes what `run` starts.
-        if language == found.language or (not language and os.path.normpath(run[0]) == os.path.normpath(found.run[0])):
-            ready = language and any(word.endswith((".jar", ".java")) for word in run[1:])
-            return Recipe(found.language, () if ready else found.build, run if language else (*found.run, *run[1:]))
-        if built and found.language in COMPILED:
-            language = language or found.language
+        inferred = _inferred(sources)
+        # What was handed in ready to run is built again only from the files that are clearly its source.
+        is_built = program or (language and any(source.kind == "class" for source in sources.values()))
+        trusted = inferred if not is_built else inferred[:1] if _has_a_favourite(inferred) else []
+        if starts := _changed(trusted, if_it_makes_the_program):
+            return starts[:1] if language else starts
+        if built and (likeliest := inferred[0].recipes[0].language) in COMPILED:
+            language = language or likeliest
     if program and program.kind == "native":
-        return Recipe(language or "native", (), (*([f"./{program.path}"] if built else run_command(program)), *run[1:]))
+        run = (*([f"./{program.path}"] if built else run_command(program)), *run[1:])
+        return [Start((0,), [Recipe(language or "native", (), run)])]
     if not built and "/" in run[0] and not os.path.isabs(run[0]) and not os.path.exists(folder / run[0]):
         raise BotError(
             f"'run' starts {quoted_path((run[0],))}, which is not among the bot's files. "
             "Correct it, or add to bot.yaml a 'build' command that makes it."
         )
-    return Recipe(language or "other", (), run)
+    return [Start((0,), [Recipe(language or "other", (), run)])]
 
 
 def _without_wrapping_folder(word: str, folder: Path, sources: Sources, built: bool) -> str:

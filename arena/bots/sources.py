@@ -1,23 +1,19 @@
-"""Inspecting a bot's files: each one's language or target machine, and which one starts the program."""
+"""Inspecting a bot's files: each one's language or target machine, and whether a program could start in it."""
 
 import os
 import platform
 import re
 import sys
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from arena.bots.listing import quoted_path
-from arena.bots.names import is_document_or_data, without_txt
-from arena.errors import BotError, HostError
-from arena.text import join_words
+from arena.errors import HostError
 
-COMPILED = {"c", "cpp", "rust", "go", "java"}
+NATIVE = {"c", "cpp", "rust", "go"}
+COMPILED = {*NATIVE, "java"}
 
 _MAX_READ = 2**20
-_MAX_COMPARED = 200
 _EXTENSIONS = {
     "python": ".py .pyz",
     "javascript": ".js .mjs .cjs",
@@ -46,11 +42,8 @@ MAINS = {
     "class": r"\x00\x04main",
 }
 _TESTS = re.compile(r"(?i:(^|/)(tests?|examples?|bench(es|marks?)?)/|(^|/)tests?[_.]|[_.](test|spec)\.)|Tests?\.java$")
-_TOOL_SCRIPTS = re.compile(
-    r"(setup|conftest|build|compile|install|configure|train\w*|gradlew|mvnw|__init__)", re.IGNORECASE
-)
 _THIRD_PARTY_FOLDERS = {"node_modules", "CMakeFiles"}
-_READS_INPUT = re.compile(r"stdin|\binput\(|System\.in|\bcin\b|\bread\b|legal", re.IGNORECASE)
+_READS_STDIN = re.compile(r"stdin|\binput\(|System\.in|\bcin\b|\bread -r", re.IGNORECASE)
 _ELF_MACHINES = {3: "x86", 40: "32-bit ARM", 62: "x86-64", 183: "ARM64", 21: "PowerPC", 22: "s390", 243: "RISC-V"}
 _MACH_O_MACHINES = {0x01000007: "x86-64", 0x0100000C: "ARM64"}
 _HOST_MACHINES = {
@@ -117,6 +110,19 @@ class Source:
             return bool(re.search(MAINS[self.kind], self.text if self.kind == "class" else self.code))
         return self.kind is not None
 
+    @cached_property
+    def imports(self) -> set[str]:
+        """The words on a script's import lines, but for its own name."""
+        if self.kind not in ("python", "javascript"):
+            return set()
+        lines = re.findall(r"(?m)(?:^[ \t]{0,40}(?:from|import) |\brequire\(|\} from )(.{0,200})", self.text)
+        return set(re.findall(r"[\w-]+", " ".join(lines))) - {self.path.stem}
+
+    @cached_property
+    def is_like_a_bot(self) -> bool:
+        """Whether the file reads stdin and names the protocol's `legal`."""
+        return "legal" in self.text and bool(_READS_STDIN.search(self.text))
+
     @property
     def is_test(self) -> bool:
         """Whether the file is a test or an example, by its path."""
@@ -135,12 +141,15 @@ class Source:
             raise HostError(f"Cannot read {self.folder / self.path}: {error.strerror}.") from None
 
 
+Sources = dict[str, Source]
+
+
 def without_comments(code: str) -> str:
     """Remove `//` and `/* */` comments, except within strings."""
     return re.sub(r'("(?:\\.|[^"\\\n])*+"?)|//.*|/\*(?s:.*?)(?:\*/|\Z)', r"\1", code)
 
 
-def sources_in(folder: Path) -> dict[str, Source]:
+def sources_in(folder: Path) -> Sources:
     """Return the bot's own files by path, sorted, without hidden and third-party ones."""
     found = {}
     for parent, folders, names in os.walk(folder):
@@ -150,66 +159,6 @@ def sources_in(folder: Path) -> dict[str, Source]:
                 relative = PurePosixPath(path.relative_to(folder))
                 found[str(relative)] = Source(folder, relative)
     return dict(sorted(found.items()))
-
-
-def entry_point(sources: dict[str, Source]) -> Source:
-    """Find the file that starts the bot. Raises BotError if there is none, or no good reason to prefer one."""
-    found = [source for source in sources.values() if source.can_start]
-    if not found:
-        seen = f" among {join_words((quoted_path((name,)) for name in sources), most=5)}" if sources else ""
-        raise BotError(f"Found no script, executable or main function{seen}. {_what_to_hand_in(sources)}")
-
-    def prefer(wanted: Callable[[Source], object]) -> None:
-        if len(found) > 1:
-            found[:] = [source for source in found if wanted(source)] or found
-
-    prefer(lambda source: not source.is_test and not _TOOL_SCRIPTS.fullmatch(source.path.stem))
-    if any(source.kind in COMPILED for source in found):  # what is built already may be stale, or for another system
-        prefer(lambda source: source.kind not in ("native", "jar", "class"))
-    prefer(lambda source: source.kind != "native" or runs_here(built_for(source.head) or ""))
-    if len(found) <= _MAX_COMPARED:
-        used = {name for source in found for name in _imports(source) - {source.path.stem}}
-        called = {word for source in found if source.kind == "shell" for word in _calls(source)}
-        prefer(lambda source: source.kind in COMPILED or not _is_used_by_another(source, used, called))
-    depth = min(len(source.path.parts) for source in found)
-    prefer(lambda source: len(source.path.parts) == depth or source.path.parts[:-1] == ("src",))
-    prefer(lambda source: source.path.stem.lower() in ("main", "__main__", "bot", "run", "index"))
-    prefer(lambda source: _READS_INPUT.search(source.text))
-    if len(found) > 1:
-        raise BotError(
-            f"It could start from {join_words((quoted_path(source.path.parts) for source in found), 'or', most=5)}. "
-            "Keep only one, or add a file named bot.yaml with the command that starts the bot after 'run: ', "
-            "and any command that compiles it after 'build: '."
-        )
-    return found[0]
-
-
-def _what_to_hand_in(sources: dict[str, Source]) -> str:
-    if any(name.endswith(".ipynb") for name in sources):
-        return "A notebook cannot play: export it as a .py file."
-    if misnamed := [name for name in sources if without_txt(name) != name]:
-        return f"Take the '.txt' off the name of {quoted_path((misnamed[0],))}."
-    if sources and all(is_document_or_data(source.path.name) for source in sources.values()):
-        return "This looks like the wrong file. Hand in the bot's source code."
-    return "Add a file named bot.yaml with the command that starts the bot, such as 'run: python3 main.py'."
-
-
-def _imports(source: Source) -> set[str]:
-    """Return the words on a script's import lines."""
-    if source.kind not in ("python", "javascript"):
-        return set()
-    lines = re.findall(r"(?m)(?:^[ \t]{0,40}(?:from|import) |\brequire\(|\} from )(.{0,200})", source.text)
-    return set(re.findall(r"[\w-]+", " ".join(lines)))
-
-
-def _calls(script: Source) -> set[str]:
-    return set(re.findall(r"[\w.-]+", re.sub(r"(?m)^#.*", "", script.text))) - {script.path.name}
-
-
-def _is_used_by_another(source: Source, used: set[str], called: set[str]) -> bool:
-    """Whether another file runs this one, or imports it and it has no main block of its own."""
-    imported = source.path.stem in used and not re.search(r"__main__|require\.main", source.text)
-    return imported or source.path.name in called
 
 
 def built_for(head: bytes) -> str | None:

@@ -31,7 +31,6 @@ _SIGNS_OF_ONE_BOT = re.compile(
 _PARTS_OF_ONE_BOT = re.compile(
     r"tests?|examples?|lib|bin|tools|scripts|build|node_modules|vendor|v?env|out|target|dist|docs", re.IGNORECASE
 )
-_READS_STDIN = re.compile(r"stdin|\binput\(|System\.in|\bcin\b|\bread -r", re.IGNORECASE)
 
 
 def bots_to_submit(
@@ -185,4 +184,4 @@ def _could_play(path: Path) -> bool:
         return False
     sources = sources_in(path).values() if path.is_dir() else [Source(path.parent, PurePosixPath(path.name))]
     programs = (source for source in sources if (source.folder / source.path).is_file() and source.can_start)
-    return any("legal" in source.text and _READS_STDIN.search(source.text) for source in programs)
+    return any(source.is_like_a_bot for source in programs)

@@ -100,6 +100,7 @@ def _write_receipt(submissions: Path, hand_in: HandIn, time: datetime, outcome: 
             StoredGame("", failure.match.id, names, names, settings.rules, settings.limits, failure.record), fault.seat
         )
         failing_input = b"".join(map(with_unknown_parts, lines) if result.failed.trial.unknown_parts else lines)
+    detail = "\n".join(filter(None, [detail, *result.notes]))
     verdict: Literal["accepted", "refused"] = "accepted" if result.passed else "refused"
     receipt = Receipt(received=time, hash=result.bot.hash, verdict=verdict, detail=detail, late=hand_in.late)
     earlier = receipts(submissions / hand_in.name, hand_in.name)

@@ -1,7 +1,7 @@
 """`arena check`: try a bot in the sandbox, and gather what its author should know."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from arena.bots.languages import Recipe
 from arena.errors import BotError
@@ -48,12 +48,17 @@ class Findings:
 
 @dataclass
 class CheckResult:
-    """All that a check showed. A `refusal` says why the bot could not even be built."""
+    """All that a check showed. A `refusal` says why the bot could not even be built.
+
+    `notes` are on how its start was chosen, and on the packages that it asks for and will not find.
+    """
 
     bot: Bot
     refusal: str | None = None
     recipe: Recipe | None = None
     findings: list[Findings] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    needs_contest: bool = False  # its trials had seats, rules or limits that a check has only with the tournament file
 
     @property
     def failed(self) -> Findings | None:
@@ -74,8 +79,8 @@ class CheckResult:
         return sum(getattr(stats, stat) for each in self.findings for stats in each.stats)
 
     def warnings(self) -> list[str]:
-        """Sentences about habits that are allowed, but will cost the bot games."""
-        found = []
+        """The notes, and sentences about habits that are allowed, but will cost the bot games."""
+        found = list(self.notes)
         if missed := self.total("missed_calls"):
             found.append(f'It did not call UNO {missed:,} times. Keep `"uno":true` in the entry that it prints.')
         if (drawn := self.total("draws_by_choice")) > _MOST_DRAWS_BY_CHOICE * self.total("decisions"):
@@ -99,11 +104,13 @@ class CheckResult:
 
 def check(bot: Bot, tournaments: Sequence[Settings], executor: BotExecutor) -> CheckResult:
     """Build the bot and play its trials, up to the first that it fails."""
+    unmet = executor.unmet_requirements(bot)
     try:
         program = executor.program(bot)
     except BotError as error:
-        return CheckResult(bot, refusal=str(error))
-    result = CheckResult(bot, recipe=program.recipe)
+        return CheckResult(bot, refusal=str(error), notes=[note for note in unmet if note not in str(error)])
+    result = CheckResult(bot, recipe=program.recipe, notes=[*program.notes, *unmet])
+    result.needs_contest = any(_terms(each) != _terms(Settings(name="")) for each in tournaments)
     for trial in trials_for(tournaments):
         result.findings.append(_play(bot, trial, executor))
         if result.failed:
@@ -111,9 +118,15 @@ def check(bot: Bot, tournaments: Sequence[Settings], executor: BotExecutor) -> C
     return result
 
 
+def _terms(settings: Settings) -> object:
+    return settings.seats, settings.rules, settings.limits
+
+
 def _play(bot: Bot, trial: Trial, executor: BotExecutor) -> Findings:
     settings, seats = trial.settings, trial.settings.seats
-    match = MatchFactory(settings, "check").match((bot, *(Bot(f"partner {number}", "") for number in range(1, seats))))
+    matches, partners = MatchFactory(settings, "check"), [Bot(f"partner {number}", "") for number in range(1, seats)]
+    # The cards do not depend on the bot's name or files, so its author can repeat a failure anywhere, and test a fix.
+    match = replace(matches.match((bot, *partners)), deals_key=matches.match((Bot("", ""), *partners)).deals_key)
     player = ObservedPlayer(bot, settings, executor, trial.unknown_parts)
     fixtures = [Fixture(deal * seats, key, tuple(range(seats))) for deal, key in enumerate(trial.keys)] or [
         Fixture(deal * seats, match.deal_key(deal), seating(seats, deal, 0)) for deal in range(settings.games)

@@ -28,7 +28,8 @@ def trials_for(tournaments: Sequence[Settings]) -> list[Trial]:
 
     def trial(title: str, like: Settings, seats: int, games: int, **rules: object) -> Trial:
         changed = like.rules.model_copy(update=rules)
-        settings = Settings(name=title, seats=seats, games=games, rules=changed, limits=like.limits)
+        # The cards depend on this name, and must be the same with or without the tournament file.
+        settings = Settings(name="check", seats=seats, games=games, rules=changed, limits=like.limits)
         return Trial(title, settings, required=not tournaments or seats in sizes)
 
     found = [

@@ -3,8 +3,11 @@
 import logging
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
-from arena.bots.build import Builder, Program
+from arena.bots.build import BUILD_QUOTA, Builder, Program
+from arena.bots.requirements import unmet_requirements
+from arena.bots.starts import Silence, find_program
 from arena.errors import BotError, HostError
 from arena.model.batch import Batch
 from arena.model.bot import Bot
@@ -23,6 +26,8 @@ from arena.text import clip
 from arena.uno.rules import Rules
 
 _EVIDENCE_CHARS = 1000
+# The same for every tournament, so that a bot has one program. They are generous, as a contest's limits may be.
+_SEARCH_LIMITS = Limits(memory_mb=BUILD_QUOTA.memory_mb, processes=BUILD_QUOTA.processes)
 
 log = logging.getLogger(__name__)
 
@@ -38,15 +43,16 @@ class BotExecutor:
     def program(self, bot: Bot) -> Program:
         """The bot's built program. Raises BotError if it does not build."""
         if bot not in self._programs:
-            self._programs[bot] = self.builder.program(bot, self.sandbox)
+            self._programs[bot] = find_program(bot, self.builder, self.sandbox, self._greet)
         return self._programs[bot]
+
+    def unmet_requirements(self, bot: Bot) -> list[str]:
+        """Sentences on what the bot's project files ask for and the contest lacks."""
+        return unmet_requirements(self.builder.source(bot), Path(self.sandbox.policy.python))
 
     def launcher(self, bot: Bot, limits: Limits) -> Callable[[], Process]:
         """A function that starts a fresh process of the bot. Raises BotError if it does not build."""
-        program = self.program(bot)
-        return partial(
-            self.sandbox.start, program.recipe.run, program.folder, Quota(limits.memory_mb, limits.processes)
-        )
+        return self._launcher(self.program(bot), limits)
 
     def player(self, bot: Bot, rules: Rules, limits: Limits) -> ProcessPlayer:
         """A player for the bot, not yet started. Raises BotError if the bot does not build."""
@@ -55,25 +61,21 @@ class BotExecutor:
     def startup_check(self, bot: Bot, rules: Rules, limits: Limits) -> str | None:
         """Build the bot and see it answer `hello`. Return why it cannot take part, or None if it can."""
         try:
-            player = self.player(bot, rules, limits)
+            program = self.program(bot)
         except BotError as error:
             return str(error)
-        try:
-            try:
-                player.start()
-            except OverdueError:
-                player.stop()
-                player.last_chance = True
-                player.start()
-        except FaultError as error:
-            fault, folder = error.at(0), str(self.program(bot).folder.resolve())
-            lines = [f"It did not answer `hello`. {fault.detail}"]
-            for name, text in (("stdout", fault.reply), ("stderr", fault.stderr.replace(folder, BOT_FOLDER))):
-                lines += [f"Its {name}: {clip(text, _EVIDENCE_CHARS)}"] if text else []
-            return "\n".join(lines)
-        finally:
-            player.stop()
-        return None
+        if not (failure := self._hello_fault(program, rules, limits)):
+            return None
+        fault, folder = failure.at(0), str(program.folder.resolve())
+        lines = [" ".join(["It did not answer `hello`.", fault.detail, *program.notes])]
+        for name, text in (("stdout", fault.reply), ("stderr", fault.stderr.replace(folder, BOT_FOLDER))):
+            lines += [f"Its {name}: {clip(text, _EVIDENCE_CHARS)}"] if text else []
+        return "\n".join(lines)
+
+    def startup_report(self, bot: Bot, rules: Rules, limits: Limits) -> tuple[str | None, list[str]]:
+        """The result of `startup_check`, and what the organiser should be warned of whatever that result is."""
+        failure = self.startup_check(bot, rules, limits)
+        return failure, [*self.unmet_requirements(bot), *(() if failure else self.program(bot).notes)]
 
     def play(self, batch: Batch, emit: Callable[[Record], object]) -> None:
         """Play a batch, giving each record to `emit`. Raises HostError."""
@@ -93,3 +95,27 @@ class BotExecutor:
                 series.play(fixture)
         names = ", ".join(bot.name for bot in batch.bots)
         log.info("played %d games of match %s (%s)", len(batch.fixtures), batch.match_id, names)
+
+    def _launcher(self, program: Program, limits: Limits) -> Callable[[], Process]:
+        return partial(
+            self.sandbox.start, program.recipe.run, program.folder, Quota(limits.memory_mb, limits.processes)
+        )
+
+    def _greet(self, program: Program) -> Silence | None:
+        fault = self._hello_fault(program, Rules(), _SEARCH_LIMITS)
+        return Silence(fault.stderr, fault.over_limit) if fault else None
+
+    def _hello_fault(self, program: Program, rules: Rules, limits: Limits) -> FaultError | None:
+        player = ProcessPlayer(self._launcher(program, limits), hello(rules, limits), limits)
+        try:
+            try:
+                player.start()
+            except OverdueError:
+                player.stop()
+                player.last_chance = True
+                player.start()
+        except FaultError as fault:
+            return fault
+        finally:
+            player.stop()
+        return None

@@ -4,6 +4,7 @@ import re
 
 import orjson
 
+from arena.bots.explanations import advice_for, explaining_line
 from arena.model.record import FAULTS_BEFORE_ABSENT, Fault, FaultKind
 from arena.protocol.lines import MAX_REPLY_BYTES, decode
 from arena.sandbox.launcher.supervisor import CANNOT_EXECUTE
@@ -15,7 +16,7 @@ _TO_STDERR = "Print only replies on stdout, and send debug text to stderr."
 _OUT_OF_MEMORY = re.compile(r"MemoryError|bad_alloc|out of memory|Cannot allocate memory|memory allocation of", re.I)
 _OUT_OF_TASKS = re.compile(r"can't start new thread|unable to create native thread|Cannot fork|fork: retry", re.I)
 _OUT_OF_DISK = re.compile(r"No space left on device|File too large")
-_CANNOT_WRITE = re.compile(r"Read-only file system|Permission denied", re.I)
+_QUOTED_CHARS = 200
 _LONG_REQUEST = 16 * 1024
 
 
@@ -30,6 +31,7 @@ class FaultError(Exception):
         self.request = b""
         self.stderr = ""
         self.before_request = False  # it may have happened before the bot read the request
+        self.over_limit = kind == "resources"  # more time or memory might have avoided it
 
     def at(self, seat: int, forfeit: bool = True) -> Fault:
         """This fault as it is stored for a seat, with its evidence cut to size."""
@@ -59,7 +61,9 @@ def timeout(limit: str, partial: bytes, unread: bool, computing: bool) -> FaultE
             "(Python: `flush=True`; C: `fflush`; others: the writer's `flush`), "
             "answer every line that has `legal`, and do not sleep."
         )
-    return FaultError("timeout", f"No reply within {limit}. {advice}", partial)
+    fault = FaultError("timeout", f"No reply within {limit}. {advice}", partial)
+    fault.over_limit = computing
+    return fault
 
 
 def bank_spent() -> FaultError:
@@ -77,19 +81,26 @@ def crash(status: int | None, stderr: str, partial: bytes) -> FaultError:
     for pattern, what in ((_OUT_OF_MEMORY, "memory"), (_OUT_OF_TASKS, "processes"), (_OUT_OF_DISK, "scratch space")):
         if status and pattern.search(stderr[-_STDERR_CHARS:]):
             return resources(f"ran out of {what} and {describe_exit(status)}")
-    if status == 0:
+    if status != CANNOT_EXECUTE and (known := advice_for(stderr[-_STDERR_CHARS:])):
+        advice = known
+    elif status == 0:
         advice = "Keep reading lines until stdin ends: one process plays many games."
     elif status == CANNOT_EXECUTE:
         advice = "A program was not found. Check the `run` command, and that its language is installed."
     elif status < 0:
         advice = "Pipe what it was sent into it, under a debugger, to find where."
-    elif _CANNOT_WRITE.search(stderr[-_STDERR_CHARS:]):
-        advice = "In a contest it can read only its own files, and write only under $TMPDIR. Send a log to stderr."
     elif stderr.strip():
-        advice = "The end of its stderr should say why."
+        advice = "Its stderr says why."
     else:
         advice = "It wrote nothing to stderr. Pipe what it was sent into it, to find where it stops."
     return FaultError("crash", f"It {describe_exit(status)}. {advice}", partial)
+
+
+def evidence_line(fault: Fault) -> str:
+    """The one line of a bot's own output that best explains its fault, or nothing. It is not for publishing."""
+    if fault.kind in ("malformed", "illegal"):
+        return clip(one_line(fault.reply.partition("\n")[0]), _QUOTED_CHARS)
+    return explaining_line(fault.stderr) if fault.kind in ("crash", "resources") else ""
 
 
 def malformed(problem: str, line: bytes) -> FaultError:

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
+from arena.bots.explanations import SANDBOX, explaining_line
 from arena.practice.check import CheckResult
 from arena.practice.game_cache import keep
+from arena.referee.faults import evidence_line
 from arena.render.narration import fault_text
 from arena.render.wording import replay_command
 from arena.text import count, escape_controls, join_words
@@ -38,6 +40,9 @@ def failures(result: CheckResult) -> Iterator[Text]:
     findings = result.failed or next((each for each in result.findings if each.failure), None)
     if findings and (failure := findings.failure) and (recipe := result.recipe):
         yield fault_text(name, failure.fault)
+        if SANDBOX in failure.fault.detail:
+            yield Text("  It may well work outside the sandbox, so test the fix with `arena check`.")
+            return
         command = replay_command(keep(failure.match, findings.trial.settings, failure.record), failure.fault.seat)
         command += " --unknown" if findings.trial.unknown_parts else ""
         steps = [*map(shlex.join, recipe.build), f"{command} | {shlex.join(recipe.run)}"]
@@ -49,13 +54,18 @@ def failures(result: CheckResult) -> Iterator[Text]:
                 f"  That is one game, and this process had played {failure.earlier_games} before it. If it passes, "
                 "look for state that is not reset at `game_start`."
             )
+        elif failure.fault.kind == "crash":
+            yield Text("\nIf it works there, suspect the sandbox: its folder is read-only, and it has no network.")
 
 
 def headline(result: CheckResult) -> str:
-    """One line on why a bot did not pass."""
+    """One line on why a bot did not pass, with the line of output that explains it. It is for the bot's author."""
     if fault := result.fault:
-        return f"{fault.kind}: {fault.detail}"
-    return (result.refusal or "").partition("\n")[0]
+        reason, quoted = f"{fault.kind}: {fault.detail}", evidence_line(fault)
+    else:
+        reason, _, output = (result.refusal or "").partition("\n")
+        quoted = explaining_line(output) if reason.startswith("Its build") else ""
+    return f"{reason} It printed: {quoted}" if quoted else reason
 
 
 def _figures(result: CheckResult) -> list[str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from rich.text import Text
 
 from arena.intake.submit import Verdict
+from arena.practice.check import CheckResult
 from arena.render.check import failures, headline
 from arena.render.exports import csv_text
 from arena.render.narration import fault_text
@@ -19,10 +20,11 @@ _PASSED = {
 
 
 def verdict_lines(verdict: Verdict) -> Iterator[Text]:
-    """Yield a line with one bot's outcome, and one for each warning if it passed."""
+    """Yield a line with one bot's outcome, and one for each warning."""
     name = escape_controls(verdict.check.bot.name)
     if verdict.outcome == "refused":
         yield Text.assemble(("REFUSED ", "red"), f"{name}: {escape_controls(headline(verdict.check))}")
+        yield from (Text(f"        {note}", "yellow") for note in verdict.check.notes)
     else:
         yield Text.assemble(
             ("ok      ", "green"), f"{name}: {_PASSED[verdict.outcome]}", ", marked late" if verdict.late else ""
@@ -34,7 +36,10 @@ def summary_lines(verdicts: Sequence[Verdict], submissions: Path) -> Iterator[Te
     """Yield the evidence for each refusal, then how many bots passed."""
     refused = sorted((each.check for each in verdicts if each.outcome == "refused"), key=lambda check: check.bot.name)
     for check in refused:
-        if check.failed or "\n" in (check.refusal or ""):
+        if check.fault:
+            yield fault_text(escape_controls(check.bot.name), check.fault)
+            yield Text(f"  To see it again on any machine, in the bot's folder: {repeat_command(check)}")
+        elif "\n" in (check.refusal or ""):
             yield from failures(check)
     summary = f"\n{len(verdicts) - len(refused):,} of {count(len(verdicts), 'bot')} passed, into {submissions}."
     if refused:
@@ -48,7 +53,7 @@ def verdicts_csv(verdicts: Sequence[Verdict]) -> str:
     rows = []
     for verdict in sorted(verdicts, key=lambda verdict: verdict.check.bot.name):
         check, name = verdict.check, verdict.check.bot.name
-        reason = " ".join(check.warnings()) if check.passed else headline(check)
+        reason = " ".join(check.warnings()) if check.passed else " ".join([headline(check), *check.notes])
         evidence = fault_text(name, check.fault).plain.strip() if check.fault else check.refusal
         rows.append(
             {
@@ -57,6 +62,12 @@ def verdicts_csv(verdicts: Sequence[Verdict]) -> str:
                 "reason": reason,
                 "evidence": evidence or "",
                 "late": "yes" if verdict.late else "no",
+                "repeat": repeat_command(check) if check.bot.hash and not check.passed else "",
             }
         )
-    return csv_text(["bot", "verdict", "reason", "evidence", "late"], rows)
+    return csv_text(["bot", "verdict", "reason", "evidence", "late", "repeat"], rows)
+
+
+def repeat_command(check: CheckResult) -> str:
+    """Return the command with which a bot's author gets the same failure: the same cards, in their own sandbox."""
+    return "arena check . --contest ../tournaments.yaml" if check.needs_contest else "arena check ."

@@ -6,6 +6,7 @@ from operator import methodcaller
 
 from arena.model.bot import Bot
 from arena.model.settings import Limits, Settings
+from arena.text import join_words
 from arena.tournament.entrants import EntrantVersions
 from arena.uno.rules import Rules
 from arena.workers.dispatch import Dispatcher
@@ -24,6 +25,7 @@ class StartupChecks:
         self._entrants = entrants
         self._dispatcher = dispatcher
         self._results: dict[tuple[Bot, Rules, Limits], str | None] = {}
+        self._warned: set[str] = set()
 
     def failures(self, bots: Collection[Bot], settings: Settings) -> dict[Bot, str]:
         """Why each of these bots that cannot start cannot. A snapshot is verified before it is started."""
@@ -33,6 +35,12 @@ class StartupChecks:
         keys = {bot: (replace(bot, name=""), settings.rules, settings.limits) for bot in bots}
         unchecked = [bot for bot in bots if keys[bot] not in self._results]
         lost = {bot for bot in unchecked if not self._entrants.restore_snapshot(bot)}
-        calls = {keys[bot]: methodcaller("startup_check", *keys[bot]) for bot in unchecked if bot not in lost}
-        self._results.update(self._dispatcher.run_calls(calls))
+        calls = {keys[bot]: methodcaller("startup_report", *keys[bot]) for bot in unchecked if bot not in lost}
+        for key, (failure, warnings) in self._dispatcher.run_calls(calls):
+            self._results[key] = failure
+            names = join_words(bot.name for bot in unchecked if keys[bot] == key) if warnings else ""
+            for warning in (f"{names}: {text}" for text in warnings):
+                if warning not in self._warned:
+                    self._warned.add(warning)
+                    self._dispatcher.warn(warning)
         return {bot: why for bot in bots if (why := self._results.get(keys[bot], LOST_SNAPSHOT))}

@@ -41,7 +41,7 @@ class Dispatcher:
 
     def __init__(self, pool: Pool, warn: Callable[[str], object]) -> None:
         self._pool = pool
-        self._warn = warn
+        self.warn = warn
         self._tickets = itertools.count()
         self._running: dict[int, Task] = {}
         self._retries: deque[Task] = deque()
@@ -102,7 +102,7 @@ class Dispatcher:
                     f"{work} was lost {_MOST_LOSSES} times; the last time, {report.lost.rstrip('.')}. No bot was "
                     "charged with it. The log may say more. Run again to go on."
                 )
-            self._warn(f"{report.lost[:1].upper()}{report.lost[1:].rstrip('.')}. Its work will be done again.")
+            self.warn(f"{report.lost[:1].upper()}{report.lost[1:].rstrip('.')}. Its work will be done again.")
             self._retries.append(task)
 
 

@@ -4,6 +4,7 @@ from arena.bots import build
 from arena.bots.build import Builder
 from arena.errors import BotError
 from arena.model.bot import Bot
+from arena.referee.executor import BotExecutor
 from arena.sandbox.policy import Quota
 from arena.sandbox.sandbox import Sandbox
 from tests.harness import need, policy
@@ -22,7 +23,8 @@ def built(sandbox, folder):
             folder.write(f"bot/{name}", text)
         builder = Builder(folder.path)
         commands = (run, ("sh", "-c", script)) if script else ()
-        return builder.program(Bot("bot", builder.snapshots.add(folder / "bot"), *commands), sandbox).folder
+        bot = Bot("bot", builder.snapshots.add(folder / "bot"), *commands)
+        return BotExecutor(sandbox, builder).program(bot).folder
 
     return built
 

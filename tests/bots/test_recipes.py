@@ -6,10 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from arena.bots import SnapshotStore, recipe
+from arena.bots import SnapshotStore
 from arena.bots.commands import command
-from arena.bots.languages import makefile_target
-from arena.bots.recipes import credits_of
+from arena.bots.recipes import credits_of, possible_starts
 from arena.errors import BotError
 from tests.bots.packing import write, zipped
 
@@ -26,6 +25,11 @@ MAC = b"\xcf\xfa\xed\xfe\x0c\0\0\x01"
 def snapshot_of(tmp_path):
     snapshots = SnapshotStore(tmp_path / "snapshots")
     return lambda files: snapshots.folder(snapshots.add(write(tmp_path / "bot", files)))
+
+
+def recipe(folder, run=None, build=None):
+    """The first recipe that would be tried."""
+    return possible_starts(folder, run, build)[0].recipes[0]
 
 
 def typed(found):
@@ -45,7 +49,6 @@ def typed(found):
         {"-bot.js": "import fs from 'fs';\nconsole.log('ok');"},
         {"src/a.c": '#include "b.h"\nint main(){b();}', "src/b.c": C.replace("main", "b"), "include/b.h": "int b();"},
         {"a.cpp": 'extern "C" int b();\nint main(){b();}', "b.c": C.replace("main", "b"), "bot/data": ""},
-        {"a.c": C, "owl": MAC, "Makefile": "NAME = owl\r\nall: $(NAME)\r\n$(NAME): a.c\r\n\t$(CC) -o $@ $^\r\n"},
         {"doe_123_Bot-1.java": "\ufeff// class é\npackage uno.ai;\nclass Card {}\n" + JAVA},
         {"Cargo.toml": '[package]\nname = "owl"\nversion = "0.1.0"', "src/main.rs": 'fn main() { println!("ok") }'},
     ],
@@ -141,14 +144,11 @@ def test_a_command_may_name_the_folder_that_was_unwrapped(snapshot_of):
         ({"essay.pdf": ""}, "among 'essay.pdf'.*the wrong file"),
         ({"bot.ipynb": "{}"}, "export it as a .py"),
         ({"bot.py.txt": "", "data.bin": ""}, "Take the '.txt' off the name of 'bot.py.txt'"),
-        ({"a.py": "", "b.py": ""}, "'a.py' or 'b.py'.*bot.yaml"),
+        ({"src/bot.ts": "", "tsconfig.json": "{}"}, "TypeScript is not compiled here: run `tsc`"),
         ({"bot.exe": WINDOWS}, "built for Windows"),
         ({"bot": MAC, "bot.yaml": "run: ./bot"}, "built for macOS on ARM64"),
         ({"bot": b"\x7fELF\x02\x01" + bytes(12) + b"\xf3\0"}, "built for Linux on RISC-V"),
-        ({"a.c": C, "Makefile": "$(shell basename x): a.c\n\tcc -o $(shell pwd)/x a.c"}, "Cannot tell which program"),
-        ({"Cargo.toml": '[package]\nname = "a"\n' + "a." * 500 + "a = 1"}, "does not name a package"),
         ({"a.py": "", "bot.yaml": "#\nauthor: Zoé".encode("cp1252")}, "^bot.yaml:2: .*save it as UTF-8"),
-        ({"Cargo.toml": "[workspace]"}, "does not name a package"),
         ({"a.py": "", "bot.yaml": "run: ./gone"}, "not among the bot's files"),
         ({"a.py": "", "bot.yaml": "\nauthr: Ada"}, "^bot.yaml:2: unknown key 'authr'. Did you mean 'author'"),
     ],
@@ -159,18 +159,14 @@ def test_what_cannot_be_worked_out(snapshot_of, tmp_path, files, message):
     assert str(tmp_path) not in str(caught.value)
 
 
-@pytest.mark.parametrize(
-    ("makefile", "program"),
-    [
-        ("owl: a.o\n\tcc $^ -o $@\n", "owl"),
-        (".PHONY: all\nall:\n\tcc -o ./bin/owl a.c # fast\n", "bin/owl"),
-        ("D := out\nT = ${D}/owl\n%.o: %.c\n\tcc -c -o $@ $<\nall: dirs $(T)\n", "out/owl"),
-        (".DEFAULT_GOAL := owl\nclean:\n\trm owl\nowl: owl.c\n", "owl"),
-        ("A = $(A)$(A)\nall: $(A)\n", None),
-    ],
-)
-def test_the_product_of_a_makefile(makefile, program):
-    assert makefile_target(makefile) == program
+def test_a_manifest_that_would_exhaust_its_parser_is_not_read(snapshot_of):
+    assert recipe(snapshot_of({"Cargo.toml": '[package]\nname = "a"\n' + "a." * 500 + "a = 1"})).run == ()
+
+
+def test_only_a_few_of_many_files_are_tried_and_those_like_a_bot_come_first(snapshot_of):
+    files = {f"a{number}.py": "input()" for number in range(30)} | {"z.py": "input() == 'legal'"}
+    starts = possible_starts(snapshot_of(files))
+    assert len(starts) == 8 and starts[0].recipes[0].run == ("python3", "z.py")
 
 
 @pytest.mark.parametrize("text", ["a && b", "a|b", "a > log", "a; b", "cc *.c", "a $HOME", "X=1 a", "cd x", "a\nb"])

@@ -4,6 +4,7 @@ import hashlib
 import os
 import random
 import stat
+import struct
 import tarfile
 import zipfile
 import zlib
@@ -52,6 +53,11 @@ def claiming(size, kind=tarfile.REGTYPE):
     member = tarfile.TarInfo("big")
     member.size, member.type = size, kind
     return member.tobuf(tarfile.GNU_FORMAT)
+
+
+def understated(method):
+    """A zip whose member expands to more than it says."""
+    return zipped({"a": bytes(1_000_000)}, method).replace((1_000_000).to_bytes(4, "little"), b"\x09\0\0\0")
 
 
 def snapshot(snapshots, digest):
@@ -117,6 +123,26 @@ def test_links_within_become_copies(snapshots, tmp_path, add):
     assert snapshot(snapshots, snapshots.add(folder)) == expected
 
 
+@pytest.mark.parametrize("target", ["/no/such/folder", "../../gone", "gone"])
+def test_an_unused_link_that_leads_nowhere_is_left_out(snapshots, tmp_path, add, target):
+    (write(tmp_path / "bot", BOT) / "logs").symlink_to(target)
+    assert add(tarred(BOT | {"logs": link(target)})) == snapshots.add(tmp_path / "bot") == HASH
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_a_zip_may_use_other_methods(add, method):
+    assert add(zipped(BOT, method)) == HASH
+    assert add(zipped({"a.py": "1", "empty": ""}, method)) == add(zipped({"a.py": "1", "empty": ""}))
+
+
+@pytest.mark.parametrize(("written_for", "name"), [(b"data/_.txt", "data/é.txt"), (b"renamed since", "data/_.txt")])
+def test_a_zips_unicode_path_field_names_the_file_unless_it_is_stale(snapshots, add, written_for, name):
+    member = zipfile.ZipInfo("data/_.txt")
+    field = struct.pack("<BL", 1, zlib.crc32(written_for)) + "data/é.txt".encode()
+    member.extra = struct.pack("<HH", 0x7075, len(field)) + field
+    assert snapshot(snapshots, add(zipped({"main.py": "1", member: "2"}))) == {"main.py": "1", name: "2"}
+
+
 def test_skipped_paths_and_the_store_itself_are_left_out(tmp_path):
     write(tmp_path, BOT | {"results/db": "x", "tournaments.yaml": "seed: 1"})
     snapshots, skip = SnapshotStore(tmp_path / "snapshots"), (tmp_path / "results", tmp_path / "tournaments.yaml")
@@ -131,7 +157,7 @@ REFUSED = {
     "drive": (lambda: zipped({"C:\\evil": ""}), "outside the bot's folder"),
     "link": (lambda: tarred({"a": link("/elsewhere")}), "points outside"),
     "zip link": (lambda: zipped({zip_member("a", stat.S_IFLNK): "../x"}), "points outside"),
-    "chain": (lambda: tarred({"b": link("d/up/.."), "d/up": link("..")}), "points outside"),
+    "chain": (lambda: tarred({"b": link("d/e/up/../.."), "d/e/up": link("../../f")}), "points outside"),
     "hard link": (lambda: tarred({"a": (tarfile.LNKTYPE, "../x")}), "outside the bot's folder"),
     "through a link": (lambda: tarred({"a": link("b"), "a/evil": ""}), "both a file and a folder"),
     "circle": (lambda: tarred({"a": link("b"), "b": link("a")}), "in a circle"),
@@ -153,7 +179,10 @@ REFUSED = {
     "name": (lambda: zipped({"é" * 128: ""}), "too long"),
     "nesting": (lambda: zipped({"a.zip": zipped({"a.zip": zipped({"a.zip": zipped(BOT)})})}), "over 3 archives"),
     "two archives": (lambda: zipped({"a.zip": "", "b.zip": ""}), "several archives: 'a.zip' and 'b.zip'"),
-    "method": (lambda: zipped(BOT, zipfile.ZIP_BZIP2), "unusual compression"),
+    "method": (lambda: zipped({"a": ""}).replace(b"\x14\0\0\0\x08", b"\x14\0\0\0\x09"), "unusual compression"),
+    "used link": (lambda: tarred({"a.py": "import kit", "kit.py": link("/elsewhere/kit.py")}), "points outside"),
+    "bzip2 past its size": (lambda: understated(zipfile.ZIP_BZIP2), "damaged"),
+    "lzma past its size": (lambda: understated(zipfile.ZIP_LZMA), "damaged"),
     "password": (lambda: zipped({"a": ""}).replace(b"\x14\0\0\0\x08", b"\x14\0\x01\0\x08"), "password"),
     "rar": (lambda: b"Rar!\x1a\x07", "RAR archive"),
     "cut zip": (lambda: zipped(BOT)[:-30], "damaged"),
@@ -175,7 +204,7 @@ def test_bad_archives_are_refused_with_nothing_written(add, tmp_path, case):
     ("spoil", "message"),
     [
         (os.mkfifo, "a pipe"),
-        (lambda path: path.symlink_to("../other"), "points outside"),
+        (lambda path: (path.symlink_to("../other"), path.touch()), "points outside"),
         (lambda path: path.symlink_to(path.parent.parent), "points outside"),
         (lambda path: (path.touch(), os.truncate(path, MAX_BYTES + 1)), "256 MiB"),
     ],

@@ -11,7 +11,7 @@ from arena.intake.submit import check_name, take_in
 from arena.model.bot import BotSource
 from arena.practice.setup import PracticeSetup
 from tests.bots.packing import tarred, write, zipped
-from tests.harness import ROOT
+from tests.harness import ROOT, Folder
 
 GOOD = (ROOT / "bots/starters/python/bot.py").read_text()
 BROKEN = GOOD.replace("    best, most =", "    print('thinking', flush=True)\n    best, most =")
@@ -158,3 +158,25 @@ def test_one_bot_is_not_taken_for_a_class(tmp_path, files):
 def test_a_name_that_no_folder_could_play_under_is_refused(name):
     with pytest.raises(BotError, match="Pass --name"):
         check_name(name)
+
+
+@pytest.mark.slow
+def test_a_refusal_quotes_its_cause_and_its_author_can_repeat_it_elsewhere(folder, tmp_path_factory):
+    unlucky = """import json, sys
+for message in map(json.loads, sys.stdin):
+    assert "hand" not in message, message["hand"]
+    if "legal" in message: print(json.dumps(message["legal"][0]), flush=True)
+"""
+    write(folder / "class", {"ada/bot.py": unlucky, "kim/bot.py": "import owlnet", "kim/requirements.txt": "owlnet"})
+    folder.arena("submit", "--each", "class", "--report", "intake.csv", status=1)
+    ada, kim = csv.DictReader((folder / "intake.csv").read_text(encoding="utf-8-sig").splitlines(keepends=True))
+    assert "It printed: ModuleNotFoundError: No module named 'owlnet'" in kim["reason"]
+    assert "requirements.txt asks for what the contest lacks, and nothing is installed: owlnet" in kim["reason"]
+
+    home = write(tmp_path_factory.mktemp("home"), {"mine/bot.py": f"{unlucky}# an edit\n"})
+    (home / "tournaments.yaml").write_text((folder / "tournaments.yaml").read_text())
+    student = Folder(home / "mine")
+    student.env["XDG_CACHE_HOME"] = str(home / "cache")
+    quoted = ada["reason"].partition("It printed: ")[2]
+    assert quoted.startswith("AssertionError: ['")
+    assert quoted in student.arena(*ada["repeat"].split()[1:], status=1).stdout
