@@ -16,6 +16,7 @@ from arena.cli import (
     comparing,
     course,
     jury,
+    learning,
     matchups,
     playing,
     publishing,
@@ -47,7 +48,7 @@ app = typer.Typer(
 for _command in (
     *(authoring.init, running.run, reading.leaderboard, reading.games, publishing.publish, replaying.replay),
     *(authoring.new, checking.check, matchups.watch, comparing.compare, submitting.submit, playing.play),
-    replaying.ask,
+    *(replaying.ask, learning.dataset),
     *(checking.doctor, reading.history, jury.freeze, jury.disqualify, jury.rejudge, reading.verify, jury.reveal),
     *(course.grades, course.feedback, storage.export, storage.backup, storage.prune),
 ):

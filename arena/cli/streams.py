@@ -12,16 +12,19 @@ from typing import TYPE_CHECKING, TextIO
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
 
-_closed: set[int] = set()  # the descriptors whose reader has left
+_closed: set[int] = set()  # the descriptors that take no more output
 
 
 class _Descriptor(io.FileIO):
     def write(self, data: "ReadableBuffer", /) -> int:
-        try:
-            return super().write(data)
-        except BrokenPipeError:
-            _closed.add(self.fileno())
-            return memoryview(data).nbytes
+        if self.fileno() not in _closed:
+            try:
+                return super().write(data)
+            except OSError as error:
+                _closed.add(self.fileno())  # so any other error is raised once, and not again at the exit
+                if not isinstance(error, BrokenPipeError):
+                    raise
+        return memoryview(data).nbytes
 
 
 def reopen_streams() -> None:

@@ -45,17 +45,23 @@ class Replay:
         self._check_over()
         yield events_since_move(engine, seat), None
 
+    def turns(self, seats: Container[int]) -> Iterator[tuple[int, Move]]:
+        """Yield the number and the move at each question to some seats, before it is made. Raises DamagedDataError."""
+        engine = self.engine
+        for number, move in enumerate(self.game.record.moves, 1):
+            if engine.seat in seats:
+                yield number, move
+            self._apply(move)
+        self._check_over()
+
     def questions(self, seats: Container[int] | None = None) -> Iterator[Question]:
         """Yield the questions to some seats, or to all, each before its move is made. Raises DamagedDataError."""
         engine, record, limits = self.engine, self.game.record, self.game.limits
         clock, time_ms = dict(record.clock), [limits.move_ms + limits.bank_ms] * engine.seats
-        for index, move in enumerate(record.moves):
+        for number, move in self.turns(range(engine.seats) if seats is None else seats):
             seat = engine.seat
-            if seat != NOBODY and (seats is None or seat in seats):
-                yield Question(index + 1, engine.rounds, seat, engine.question(time_ms[seat]), move)
-                time_ms[seat] = clock.get(index, time_ms[seat])
-            self._apply(move)
-        self._check_over()
+            yield Question(number, engine.rounds, seat, engine.question(time_ms[seat]), move)
+            time_ms[seat] = clock.get(number - 1, time_ms[seat])
 
     def _apply(self, move: Move) -> None:
         try:
