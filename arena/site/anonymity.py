@@ -226,6 +226,8 @@ class Anonymity(Privacy):
             # These matches are played in order of name, so only the games that all of them have may count.
             played = min(_played(store, match) for match in schedule)
             if played < real.settings.games:
+                seats = real.settings.seats
+                played -= played % (math.factorial(seats) if seats <= _MOST_SEATS else seats)  # whole sets of seatings
                 schedule = [match._replace(games=played, stopped_after=match.games) for match in schedule]
                 self.notices.append(
                     f"{real.name} is unfinished, and its matches are played in order of name. So the site counts only "

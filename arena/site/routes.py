@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
@@ -153,11 +154,11 @@ class Site:
         if not (wanted and bot_page and bot_page.kind == "bot.html" and bot_page.content):
             return None
         content, bot, number = bot_page.content, bot_page.subject, int(wanted[2])
-        schedule = [] if content.why_no_replays else content.standings.tournament.schedule
+        tournament = content.standings.tournament
+        own = [] if content.why_no_replays else [match for match in tournament.schedule if bot in match.names]
         ids = [
             game_id(match.id, game)
-            for match in reversed(schedule)
-            if bot in match.names
+            for match in reversed(self._privacy.public_schedule(store, replace(tournament, schedule=own)))
             for game in self._privacy.public_numbers(store, match.id, len(match.bots))
             if game < match.games
         ]

@@ -1,9 +1,13 @@
 import shutil
+import socket
 
 import pytest
+from marionette_driver.marionette import Marionette
 from playwright.sync_api import sync_playwright
 
 from arena.uno.rules import Rules
+from tests.harness import Folder, actor, dice
+from tests.site.browsers import Chromium, Firefox
 from tests.site.contests import BUILD_FAILURE, HOSTILE, LEAGUE, add_tournament, published
 
 
@@ -44,3 +48,51 @@ def page(browser, tmp_path_factory):
     yield page
     page.close()
     assert troubles == []
+
+
+@pytest.fixture(scope="session")
+def firefox(tmp_path_factory):
+    if not (program := shutil.which("firefox-esr") or shutil.which("firefox")):
+        pytest.skip("Firefox is not on PATH")
+    with socket.create_server(("127.0.0.1", 0)) as unused:
+        port = unused.getsockname()[1]
+    folder = tmp_path_factory.mktemp("firefox")
+    driver = Marionette(bin=program, headless=True, port=port, workspace=str(folder), gecko_log=str(folder / "log"))
+    driver.start_session()
+    yield Firefox(driver)
+    driver.cleanup()
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def any_browser(request):
+    if request.param == "chromium":
+        return Chromium(request.getfixturevalue("page"))
+    browser = request.getfixturevalue("firefox")
+    browser.open("about:blank")
+    return browser
+
+
+@pytest.fixture(scope="session")
+def season(tmp_path_factory):
+    """A contest of two runs and a site after each: an archived season, a ladder, a qualifier and its final."""
+    folder = Folder(tmp_path_factory.mktemp("season"))
+    labels = {f"g{number}": f"Introduction to AI 2026 - Group {number}" for number in (11, 12)}
+    bots = {**dice(*labels, "zoe"), "crasher": actor("crash_at", 3)}
+    top = {
+        "names": labels | {"zoe": "Zoë O\N{RIGHT SINGLE QUOTATION MARK}Neil"},
+        "house": ["greedy"],
+        "about": "about.md",
+    }
+    folder.write("about.md", "Be **kind**. <script>alert(1)</script> [run](javascript:alert(2)) ![a](http://a.test/a)")
+    ladder = {"name": "ladder", "format": "ladder", "games": 2, "games_per_bot": 4}
+    folder.contest(bots, {"name": "autumn", "games": 2, "bots": list(labels)}, ladder, **top).run("--no-sandbox")
+    folder.arena("freeze", "--tournament", "autumn")
+    shutil.copytree(published(folder / "results", folder / "site", games=20), folder / "first-site")
+
+    times = {"deadline": "2999-02-05 23:59 +01:00", "extensions": {"zoe": "2999-02-07 12:00 +01:00"}}
+    week = {"name": "week", "format": "swiss", "swiss_rounds": 1, "games": 2, "rank_by": "points", **times}
+    final = {"name": "final", "games": 2, "bots": {"from": "week", "top": 2}}
+    folder.contest(bots | {"g11": actor("dice", "anew")}, ladder, week, final, **top).run("--no-sandbox")
+    folder.arena("disqualify", "g12", "--reason", "It copied <b>Zoë</b>.", "--tournament", "ladder")
+    published(folder / "results", folder / "site", games=2)
+    return folder

@@ -1,7 +1,9 @@
 """Results made in this process, with no bots to start."""
 
 import hashlib
+import html
 import random
+import re
 from dataclasses import replace
 
 from orjson import loads
@@ -57,11 +59,14 @@ def play(rules, key, seats, crashes=None, absent=()):
     )
 
 
-def add_tournament(folder, name, bots, /, *, labels=None, excluded=None, crasher=None, most=None, stock=0, **settings):
+def add_tournament(
+    folder, name, bots, /, *, labels=None, excluded=None, crasher=None, most=None, stock=0, game=None, **settings
+):
     """Store a tournament, or its first `most` matches. The bot named `crasher` forfeits the first game of each match.
 
     With a `stock`, only that many games are played. They are stored again and again, with the bots seated so that
-    those early in the list tend to win.
+    those early in the list tend to win. `game(slot, match, number)` can make the records instead, or give None to leave
+    one unplayed.
     """
     settings = Settings(name=name, **{"bots": tuple(bots), "games": 4} | settings)
     reasons = dict.fromkeys(bots) | (excluded or {})
@@ -80,7 +85,7 @@ def add_tournament(folder, name, bots, /, *, labels=None, excluded=None, crasher
     played = [play(settings.rules, rng.randbytes(16), settings.seats) for _ in range(stock)]
     weakness = {bot: place / len(bots) for place, bot in enumerate(bots)}
 
-    def game(slot, match, number):
+    def any_game(slot, match, number):
         _, key, seating = match.fixture(number)
         crashes = {seat: 5 for seat, bot in enumerate(seating) if slot.names[bot] == crasher and not number}
         if crashes or not stock:
@@ -100,7 +105,8 @@ def add_tournament(folder, name, bots, /, *, labels=None, excluded=None, crasher
                 break
             for slot in slots:
                 match = kind.factory.match(slot.bots, slot.meeting)
-                store.games.add(match.id, [game(slot, match, number) for number in range(settings.games)])
+                records = [(game or any_game)(slot, match, number) for number in range(settings.games)]
+                store.games.add(match.id, filter(None, records))
             done += len(slots)
         earlier = [each.name for each in store.tournaments()]
         store.save(tournament, "tournaments.yaml")
@@ -108,10 +114,23 @@ def add_tournament(folder, name, bots, /, *, labels=None, excluded=None, crasher
         store.commit()
 
 
-def published(results, site, games=3, **choices):
+def published(results, site, games=3, all_luck=False, **choices):
     with open_for_reading(results) as store:
-        publish(store, site, Choices("A <contest>", games, **choices))
+        publish(store, site, Choices("A <contest>", games, **choices), all_luck)
     return site
+
+
+def recording_in(page):
+    """What a replay's page gives the viewer."""
+    return loads(re.search(r'<script id="recording"[^>]*>(.*?)</script>', page)[1])
+
+
+def text_of(page, section=None):
+    """The words on a page, or in its section with this id."""
+    if section:
+        page = re.search(rf'<section id="{section}">.*?</section>', page, re.DOTALL)[0]
+    page = re.sub(r"</?(?:a|bdi|code)\b[^>]*>", "", page)
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", page)).split())
 
 
 def files_in(site):

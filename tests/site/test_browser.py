@@ -2,19 +2,21 @@
 
 import json
 import re
-from dataclasses import replace
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from arena.site import replay_page
 from arena.site.addresses import bot_address, tournament_address
-from arena.site.frames import frames_of
 from arena.uno.rules import Rules
-from tests.site.contests import HOSTILE, LEAGUE, add_tournament, play, published, stored_games
+from tests.harness import wait_until
+from tests.site.browsers import by_seat, fits, position
+from tests.site.contests import HOSTILE, LEAGUE, add_tournament, published, stored_games
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(params=["file", "sub-path"])
@@ -28,38 +30,6 @@ def front_page(request, site):
         Thread(target=server.serve_forever, args=[0.01]).start()
         yield f"http://127.0.0.1:{server.server_port}/contests/spring/"
         server.shutdown()
-
-
-@pytest.fixture
-def watch(page, results, tmp_path):
-    """Opens a game between hostile names as a single file, and returns its frames."""
-
-    def watch(seats, link="", rounds=6, **mishaps):
-        rules = Rules(rounds=rounds)
-        record = play(rules, bytes(16), seats, **mishaps)
-        game = replace(stored_games(results, LEAGUE)[0], bots=tuple(HOSTILE[:seats]), rules=rules, record=record)
-        file = tmp_path / f"{seats}.html"
-        file.write_text(replay_page(game, {HOSTILE[1]: "Team <b>Owl</b>"}))
-        page.goto(file.as_uri() + link)
-        return list(frames_of(game))
-
-    return watch
-
-
-def by_seat(page, part, seats):
-    return [page.locator(f".seat.seat{seat} {part}").text_content() for seat in range(seats)]
-
-
-def cards_of(page, seat):
-    return page.locator(f".seat.seat{seat} .card").evaluate_all("cards => cards.map(card => card.dataset.card)")
-
-
-def position(page):
-    return int(page.locator("#scrub").input_value())
-
-
-def fits(page):
-    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def test_sort_the_table_open_a_bot_and_step_a_replay_to_its_stored_score(page, front_page, site, results):
@@ -123,89 +93,62 @@ def test_a_bot_can_be_found_in_a_large_field(page, tmp_path):
     assert set(page.locator(".heat [data-record]").all_text_contents()) == {"+", "=", "\N{MINUS SIGN}"}
 
 
-def test_every_size_of_table_seats_everyone(page, watch):
-    for seats in range(2, 11):
-        page.set_viewport_size({"width": 390 if seats % 2 else 1280, "height": 800})
-        frames = watch(seats, rounds=1)
-        expect(page.locator(".seat")).to_have_count(seats)
-        assert cards_of(page, seats - 1) == frames[1]["table"]["hands"][seats - 1].split()
-        page.set_viewport_size({"width": 1280 if seats % 2 else 390, "height": 800})
-        expect(page.locator(".seat:visible")).to_have_count(seats)
-        assert fits(page)
-    assert by_seat(page, ".name", 2) == ["</script><scrip…", "Team <b>Owl</b>"]
+@pytest.fixture(scope="module")
+def large_field(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("large")
+    labels = {"bot1": "Zoë", "bot2": "O\N{RIGHT SINGLE QUOTATION MARK}Neil", "hidden": "Team Owl"}
+    bots = [*(f"bot{number}" for number in range(12)), "hidden"]
+    options = {"games": 2, "stock": 2, "format": "swiss", "rules": Rules(rounds=1)}
+    add_tournament(folder / "results", "big", bots, labels=labels, excluded={"broken": "It is empty."}, **options)
+    return (published(folder / "results", folder / "site", games=0) / "index.html").as_uri()
 
 
-def test_a_link_points_at_a_move_and_a_seat_sees_only_its_own_cards(page, watch):
-    frames = watch(3, "#move=1&seat=2")
-    assert cards_of(page, 2) == frames[1]["table"]["hands"][2].split()
-    assert cards_of(page, 0) == cards_of(page, 1) == ["back"] * 7
-
-    at, bluff = next((at, frame) for at, frame in enumerate(frames) if frame.get("secret", {}).get("bluff"))
-    page.evaluate(f"location.hash = 'move={at}&seat={(bluff['seat'] + 1) % 3}'")
-    expect(page.locator("#caption")).to_contain_text("plays Wild Draw Four")
-    page.locator("#view").select_option(label="All cards open")
-    expect(page.locator("#callout")).to_have_text("Bluff!")
-    expect(page).to_have_url(re.compile(f"#move={at}$"))
-    page.reload()
-    expect(page.locator("#caption")).to_contain_text("bluffs with Wild Draw Four")
-
-    at, challenge = next((at, frame) for at, frame in enumerate(frames) if frame["event"] == "challenge")
-    accused = challenge["against"]
-    for viewer, face_down in ((challenge["seat"], False), (3 - challenge["seat"] - accused, True)):
-        page.evaluate(f"location.hash = 'move={at}&seat={viewer}'")
-        expect(page.locator("#view")).to_have_value(str(viewer))
-        assert (cards_of(page, accused)[0] == "back") == face_down
-
-    page.evaluate("location.hash = 'move=1e9x&seat=__proto__'")
-    expect(page.locator("#scrub")).to_have_value("1")
+def test_a_bot_is_found_as_people_type_its_name(page, large_field):
+    page.goto(large_field)
+    for typed, found in (("zoe", "Zoë"), ("o'neil", "Neil"), ("hidden", "Team Owl"), ("owl team", "Team Owl")):
+        page.get_by_label("Find a bot").fill(typed)
+        expect(page.locator("#standings tbody th:visible")).to_have_text([re.compile(found)])
+    for typed, message in (("broken", "broken is excluded."), ("nobody", "No bot has such a name.")):
+        page.get_by_label("Find a bot").fill(typed)
+        expect(page.locator("#found")).to_contain_text(message)
 
 
-def test_keys_and_controls_move_through_the_game(page, watch):
-    frames = watch(3, crashes={2: 80})
-    starts = [at for at, frame in enumerate(frames) if frame["event"] == "round_start"]
-    keys = {
-        "ArrowRight": 2,
-        "ArrowLeft": 1,
-        "PageDown": starts[1],
-        "End": len(frames) - 1,
-        "PageUp": starts[-1],
-        "Home": 0,
-    }
-    for key, at in keys.items():
-        page.keyboard.press(key)
-        assert position(page) == at, key
-
-    callouts = page.evaluate("""() => {
-        const words = [];
-        while (scrub.value != scrub.max) { moment.click(); words.push(callout.textContent); }
-        return words;
-    }""")
-    challenges = {"Challenge: bluff caught!", "Challenge: it was honest"}
-    assert set(callouts) == {"Bluff!", "Caught: no UNO call!", "Forfeit", "Game over", *challenges}
-    assert sum(words in challenges for words in callouts) == sum(frame["event"] == "challenge" for frame in frames)
-
-    page.locator("#round").select_option(label="3 of 6")
-    assert position(page) == starts[2]
-    page.locator("#scrub").fill(str(len(frames) - 6))
-    page.locator("#speed").select_option("16")
-    page.locator("#play").click()
-    expect(page.locator("#callout")).to_have_text("Game over")
-    expect(page.locator("#play")).to_have_text("Play")
+def test_the_search_box_and_the_standings_agree_after_back(any_browser, large_field):
+    browser = any_browser
+    browser.open(large_field)
+    browser.click("#find")
+    for key in "zoe":
+        browser.press(key)
+    browser.click("#ranking tr:not([hidden]) a")
+    wait_until(lambda: browser.read("document.title").startswith("Zoë"), 15)
+    browser.back()
+    state = "[document.getElementById('find').value, document.querySelectorAll('#ranking tr:not([hidden])').length]"
+    wait_until(lambda: browser.read(state) == ["zoe", 1], 15)
 
 
-def test_pausing_stops_the_game(page, watch):
-    page.clock.install()
-    watch(2)
-    page.keyboard.press("Space")
-    page.clock.run_for(5000)
-    page.keyboard.press("Space")
-    stopped_at = position(page)
-    page.clock.run_for(5000)
-    assert position(page) == stopped_at > 4
+def test_every_column_can_be_reached_on_a_phone(page, large_field):
+    page.set_viewport_size({"width": 390, "height": 720})
+    page.goto(large_field)
+    page.get_by_label("Show every column").check()
+    for column in ("Points", "Win rate", "Games", "Forfeits"):
+        heading = page.get_by_role("button", name=column)
+        heading.scroll_into_view_if_needed()
+        expect(heading).to_be_in_viewport()
+    assert fits(page)
 
 
-def test_a_game_that_was_never_dealt_can_be_shown(page, watch):
-    watch(2, absent=(0,))
-    page.keyboard.press("End")
-    expect(page.locator("#caption")).to_have_text("Team <b>Owl</b> wins by forfeit")
-    assert by_seat(page, ".state", 2) == ["Rank 2 · forfeited", "Rank 1"]
+@pytest.mark.parametrize(("width", "theme"), [(1280, "light"), (390, "dark")])
+def test_every_kind_of_page_fits_and_passes_axe(page, season, width, theme):
+    page.set_viewport_size({"width": width, "height": 800})
+    page.emulate_media(color_scheme=theme)
+    site, faults = season / "site", []
+    replay = min(site.glob("games/*.html")).relative_to(site)
+    others = [tournament_address("week"), bot_address("ladder", "g11"), f"{replay}#move=30"]
+    plain = ["index.html", "enter.html", "about.html", "jury.html"] if theme == "light" else []
+    for address in [*plain, *others]:
+        page.goto(f"{site.as_uri()}/{address}")
+        assert fits(page), address
+        # Without `preload`, axe would fetch the style sheets again, which the pages' policy forbids.
+        found = Axe().run(page, options={"preload": False, "resultTypes": ["violations"]}).response["violations"]
+        faults += [(address, fault["id"], fault["nodes"][0]["html"]) for fault in found]
+    assert faults == []

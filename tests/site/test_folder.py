@@ -1,4 +1,5 @@
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -79,3 +80,13 @@ def test_a_link_to_an_empty_folder_stays_a_link_and_the_folder_keeps_its_mode(tm
     assert (tmp_path / "site").is_symlink()
     assert pages(tmp_path / "www") == {"page/index.html": "1"}
     assert (tmp_path / "www").stat().st_mode & 0o777 == 0o750
+
+
+def test_the_next_publishing_clears_a_killed_ones_draft_but_not_one_in_use(tmp_path):
+    program = "import os, sys, arena.site.folder as f\nwith f.replacing(f.Path(sys.argv[1])): os._exit(9)"
+    subprocess.run([sys.executable, "-c", program, tmp_path / "site"], check=False)
+    [left] = tmp_path.glob(".arena-draft-*")
+    with folder.replacing(tmp_path / "other") as draft:
+        write(tmp_path / "site", page="1")
+        assert draft.exists() and not left.exists()
+    assert sorted(os.listdir(tmp_path)) == ["other", "site"]

@@ -3,7 +3,7 @@
 const SUITS = {
   R: { name: "red", fill: "#d93a32", ink: "#fff", shape: "M0-10 11 9h-22z" },
   Y: { name: "yellow", fill: "#f7c23c", ink: "#2a2105", shape: "M0-10a10 10 0 1 0 .01 0z" },
-  G: { name: "green", fill: "#178a50", ink: "#fff", shape: "M-9-9h18v18h-18z" },
+  G: { name: "green", fill: "#12804a", ink: "#fff", shape: "M-9-9h18v18h-18z" },
   B: { name: "blue", fill: "#2470d6", ink: "#fff", shape: "M0-11.5 11.5 0 0 11.5-11.5 0z" },
   W: { name: "wild", fill: "#1c1d2b", ink: "#fff" },
 };

@@ -1,0 +1,260 @@
+"""The replay viewer in Chromium and, for its address and keys, in Firefox too."""
+
+import re
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import expect
+
+from arena.site import replay_page
+from arena.uno.rules import Rules
+from tests.harness import wait_until
+from tests.site.browsers import by_seat, cards_of, fits, position
+from tests.site.contests import HOSTILE, LEAGUE, play, recording_in, stored_games
+
+pytestmark = pytest.mark.slow
+
+ALIKE = tuple(f"Introduction to AI 2026 - Group {number}" for number in range(11, 21))
+
+
+@pytest.fixture
+def replay(results, tmp_path):
+    """Writes a game as a single file. Returns its address and its recording."""
+
+    def replay(seats, bots=HOSTILE, rounds=6, rules=None, **mishaps):
+        rules = Rules(rounds=rounds, **rules or {})
+        record = play(rules, bytes(16), seats, **mishaps)
+        game = replace(stored_games(results, LEAGUE)[0], bots=tuple(bots[:seats]), rules=rules, record=record)
+        file, text = tmp_path / f"{seats}.html", replay_page(game, {HOSTILE[1]: "Team <b>Owl</b>"})
+        file.write_text(text)
+        return file.as_uri(), recording_in(text)
+
+    return replay
+
+
+@pytest.fixture
+def watch(page, replay):
+    """Opens a game, and returns its frames."""
+
+    def watch(seats, link="", **options):
+        address, recording = replay(seats, **options)
+        page.goto(address + link)
+        return recording["frames"]
+
+    return watch
+
+
+def shown(browser):
+    """The move on the table, and the seats whose cards are open."""
+    return tuple(
+        browser.read("""[
+            Number(document.getElementById("scrub").value),
+            [0, 1, 2].filter((seat) => !document.querySelector(`.seat.seat${seat} [data-card=back]`)).join(""),
+        ]""")
+    )
+
+
+def wait_for_address(browser, ending):
+    wait_until(lambda: browser.read("location.hash") == ending, 15)
+
+
+def test_the_address_and_the_table_agree_after_a_reload_and_after_back(any_browser, replay):
+    browser, (address, _) = any_browser, replay(3, rounds=3)
+    browser.open(f"{address}#seat=1")
+    assert shown(browser) == (1, "1")
+
+    browser.press("ArrowRight")
+    wait_for_address(browser, "#move=2&seat=1")
+    browser.read("document.querySelector('.skip').focus()")
+    browser.press("Enter")
+    assert browser.read("document.activeElement.id") == "main"
+    browser.reload()
+    assert shown(browser) == (2, "1")
+
+    browser.open(f"{address}#move=20&seat=2")
+    wait_until(lambda: shown(browser) == (20, "2"), 15)
+    browser.back()
+    wait_until(lambda: shown(browser) == (2, "1"), 15)
+
+    browser.click("#play")
+    wait_until(lambda: browser.read("location.hash") not in ("#move=2&seat=1", "#move=3&seat=1"), 15)
+    browser.reload()
+    move, seats = shown(browser)
+    assert move > 3 and seats == "1" and browser.read("location.hash") == f"#move={move}&seat=1"
+
+
+def test_back_to_an_address_with_no_move_shows_the_deal_with_all_cards_open(any_browser, replay):
+    browser, (address, _) = any_browser, replay(3, rounds=1)
+    browser.open(address)
+    browser.open(f"{address}#move=20&seat=1")
+    wait_until(lambda: shown(browser) == (20, "1"), 15)
+    browser.back()
+    wait_until(lambda: shown(browser) == (1, "012"), 15)
+
+
+def test_the_keys_do_what_the_legend_says_wherever_the_focus_is(any_browser, replay):
+    browser, (address, recording) = any_browser, replay(3, rounds=3)
+    starts = [at for at, frame in enumerate(recording["frames"]) if frame["event"] == "round_start"]
+    browser.open(address)
+    browser.read("document.getElementById('view').focus()")
+    browser.press("ArrowDown")
+    assert shown(browser) == (1, "0")
+
+    last = len(recording["frames"]) - 1
+    keys = {"ArrowRight": 2, "ArrowLeft": 1, "PageDown": starts[1], "End": last, "PageUp": starts[-1], "Home": 0}
+    for focus in ("view", "scrub", "forward"):
+        browser.open(f"{address}#move=1&seat=0")
+        wait_until(lambda: shown(browser) == (1, "0"), 15)
+        for key, at in keys.items():
+            browser.read(f"document.getElementById('{focus}').focus()")
+            browser.press(key)
+            assert (shown(browser)[0], browser.read("document.getElementById('view').value")) == (at, "0"), (focus, key)
+
+    browser.click("#later")
+    browser.press("Enter")
+    assert shown(browser)[0] == starts[1]
+    for label in ("Pause", "Play"):
+        browser.press("Space")
+        assert browser.read("document.getElementById('play').textContent") == label
+    assert starts[1] < shown(browser)[0] < starts[2]
+
+
+def test_ten_seats_and_the_controls_are_all_in_sight_on_a_phone(page, watch):
+    page.set_viewport_size({"width": 390, "height": 720})
+    watch(10, "#seat=3", bots=ALIKE, rounds=1)
+    out_of_sight = page.evaluate("""() => {
+        const seats = [...document.querySelectorAll(".seat")], found = [];
+        for (; scrub.value != scrub.max; document.getElementById("forward").click()) {
+            const lowest = Math.max(...seats.map((seat) => seat.getBoundingClientRect().bottom));
+            const controls = document.querySelector(".controls").getBoundingClientRect().top;
+            if (lowest > controls || play.getBoundingClientRect().bottom > innerHeight) found.push(scrub.value);
+        }
+        return found;
+    }""")
+    assert out_of_sight == []
+    assert [name[-8:] for name in by_seat(page, ".name", 10)] == [name[-8:] for name in ALIKE]
+    expect(page.locator("#position")).to_be_in_viewport()
+
+
+def test_stacked_penalties_add_up_on_the_table(page, watch):
+    frames = watch(4, rules={"stacking": True})
+    pending = [frame.get("table", {}).get("pending") for frame in frames]
+    at = next(at for at in range(len(frames)) if pending[at - 1 : at + 1] == [2, 4])
+    page.locator("#scrub").fill(str(at - 1))
+    expect(page.locator("#pending")).to_have_text("Draw 2")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#pending")).to_have_text("Draw 4")
+    drawn = next(later for later, frame in enumerate(frames) if later > at and frame["event"] == "draw")
+    page.locator("#scrub").fill(str(drawn))
+    expect(page.locator("#pending")).to_be_hidden()
+
+
+def test_a_seat_is_shown_no_other_seats_fault_or_bluffs_and_no_luck(page, watch):
+    watch(3, crashes={2: 5})
+    page.locator("#result summary").click()
+    for view, fault, luck in (("", True, True), ("0", False, False), ("2", True, False)):
+        page.locator("#view").select_option(view)
+        text = page.locator("main").inner_text()
+        assert ("It exited from" in text, "mattered most" in text, "Bluffs" in text) == (fault, luck, luck)
+        assert page.locator("#luck-chart").is_visible() == luck != page.locator("#luck-hidden").is_visible()
+    expect(page.locator("#result tbody td:first-child")).to_have_text(["1", "2", "3"])
+    expect(page.locator("#result tbody tr").last).to_contain_text("forfeited")
+
+
+def test_the_marks_on_the_line_of_luck_lead_to_the_greatest_deals_and_draws(page, replay):
+    address, recording = replay(2)
+    greatest = sorted(recording["luck"], key=lambda step: max(step["wins"]))[-3:]
+    page.goto(address)
+    expect(page.locator("#luck-chart .mark")).to_have_text(["A", "B", "C"])
+    for button, step in zip(
+        page.locator("#luckiest button").all(), sorted(greatest, key=lambda step: step["at"]), strict=True
+    ):
+        button.click()
+        assert position(page) == step["at"]
+        assert f"{max(step['wins']):.0f}%" in button.text_content()
+
+
+def test_a_long_rounds_log_offers_the_rest_and_a_file_has_no_link_to_copy(page, watch):
+    frames = watch(4, rounds=1)
+    moves = len(frames) - 1
+    page.keyboard.press("End")
+    expect(page.locator("#log li")).to_have_count(40)
+    page.get_by_role("button", name=f"Show {moves - 40} earlier moves").click()
+    expect(page.locator("#log li")).to_have_count(moves)
+    expect(page.locator("#share")).to_be_hidden()
+
+
+def test_every_size_of_table_seats_everyone(page, watch):
+    for seats in range(2, 11):
+        page.set_viewport_size({"width": 390 if seats % 2 else 1280, "height": 800})
+        frames = watch(seats, rounds=1)
+        expect(page.locator(".seat")).to_have_count(seats)
+        assert cards_of(page, seats - 1) == frames[1]["table"]["hands"][str(seats - 1)].split()
+        page.set_viewport_size({"width": 1280 if seats % 2 else 390, "height": 800})
+        expect(page.locator(".seat:visible")).to_have_count(seats)
+        assert fits(page)
+    assert by_seat(page, ".name", 2) == ["</script><scrip…", "Team <b>Owl</b>"]
+
+
+def test_a_link_points_at_a_move_and_a_seat_sees_only_its_own_cards(page, watch):
+    frames = watch(3, "#move=1&seat=2")
+    assert cards_of(page, 2) == frames[1]["table"]["hands"]["2"].split()
+    assert cards_of(page, 0) == cards_of(page, 1) == ["back"] * 7
+
+    at, bluff = next((at, frame) for at, frame in enumerate(frames) if frame.get("secret", {}).get("bluff"))
+    page.evaluate(f"location.hash = 'move={at}&seat={(bluff['seat'] + 1) % 3}'")
+    expect(page.locator("#caption")).to_contain_text("plays Wild Draw Four")
+    page.locator("#view").select_option(label="All cards open")
+    expect(page.locator("#callout")).to_have_text("Bluff!")
+    expect(page).to_have_url(re.compile(f"#move={at}$"))
+    page.reload()
+    expect(page.locator("#caption")).to_contain_text("bluffs with Wild Draw Four")
+
+    at, challenge = next((at, frame) for at, frame in enumerate(frames) if frame["event"] == "challenge")
+    accused = challenge["against"]
+    for viewer, face_down in ((challenge["seat"], False), (3 - challenge["seat"] - accused, True)):
+        page.evaluate(f"location.hash = 'move={at}&seat={viewer}'")
+        expect(page.locator("#view")).to_have_value(str(viewer))
+        assert (cards_of(page, accused)[0] == "back") == face_down
+
+    page.evaluate("location.hash = 'move=1e9x&seat=__proto__'")
+    expect(page.locator("#scrub")).to_have_value("1")
+
+
+def test_the_controls_move_through_the_game(page, watch):
+    frames = watch(3, crashes={2: 80})
+    starts = [at for at, frame in enumerate(frames) if frame["event"] == "round_start"]
+    callouts = page.evaluate("""() => {
+        const words = [];
+        while (scrub.value != scrub.max) { moment.click(); words.push(callout.textContent); }
+        return words;
+    }""")
+    challenges = {"Challenge: bluff caught!", "Challenge: it was honest"}
+    assert set(callouts) == {"Bluff!", "Caught: no UNO call!", "Forfeit", "Game over", *challenges}
+    assert sum(words in challenges for words in callouts) == sum(frame["event"] == "challenge" for frame in frames)
+
+    page.locator("#round").select_option(label="3 of 6")
+    assert position(page) == starts[2]
+    page.locator("#scrub").fill(str(len(frames) - 6))
+    page.locator("#speed").select_option("16")
+    page.locator("#play").click()
+    expect(page.locator("#callout")).to_have_text("Game over")
+    expect(page.locator("#play")).to_have_text("Play")
+
+
+def test_pausing_stops_the_game(page, watch):
+    page.clock.install()
+    watch(2)
+    page.keyboard.press("Space")
+    page.clock.run_for(5000)
+    page.keyboard.press("Space")
+    stopped_at = position(page)
+    page.clock.run_for(5000)
+    assert position(page) == stopped_at > 4
+
+
+def test_a_game_that_was_never_dealt_can_be_shown(page, watch):
+    watch(2, absent=(0,))
+    page.keyboard.press("End")
+    expect(page.locator("#caption")).to_have_text("Team <b>Owl</b> wins by forfeit")
+    assert by_seat(page, ".state", 2) == ["Rank 2 · forfeited", "Rank 1"]
