@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from arena.bots.explanations import advice_for
+from arena.bots.explanations import advice_for_build
 from arena.bots.languages import Recipe
 from arena.bots.listing import quoted_path
 from arena.bots.snapshots import SnapshotStore, discard
@@ -113,7 +113,8 @@ class Builder:
                 if "No space left on device" in done.output and shutil.disk_usage(draft).free < 1 << 24:
                     raise HostError(f"The disk is full, so bots cannot be built in {self.builds}. Free some space.")
                 output = clip(done.output.replace(str(draft.resolve()), ".").strip(), _OUTPUT_CHARS)
-                summary = f"Its build, `{clip(' '.join(command), 200)}`, {done.failure}. {advice_for(output) or ''}"
+                typed = clip(" ".join(command), 200)
+                summary = f"Its build, `{typed}`, {done.failure}. {advice_for_build(typed, output) or ''}"
                 raise BotError(f"{summary.strip()}\n{output}".strip())
             if holds_too_much([str(draft)], [], BUILD_QUOTA.disk_mb << 20, BUILD_QUOTA.files):
                 raise BotError(f"Its build wrote more than {BUILD_QUOTA.disk_mb} MB or {BUILD_QUOTA.files:,} files.")

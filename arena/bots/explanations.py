@@ -13,12 +13,14 @@ _FIRST_ERROR = re.compile(
     r"(?m)^.{0,300}?(?:\b(?:error|ERROR|panic)\b[:\[]|undefined reference|\.go:\d+:\d+: |: not found).*"
     r"|^(?:CMake Error|thread .{0,99} panicked).*\n.*"
 )
+_NO_NETWORK = (
+    f"{SANDBOX} it has no network. Hand in every library and file with the bot. For a Python package, {BRING_PYTHON} "
+    "before you hand it in."
+)
+_DOWNLOADERS = re.compile(r"\b(pip3? install|npm (install|i|ci)|go get|mvnw?|gradlew?)\b")
 _ADVICE = {
     r"name resolution|Name or service not known|Could not resolve|[Nn]etwork is unreachable|EAI_AGAIN|ENOTFOUND"
-    r"|UnknownHost|GOPROXY=off|offline mode|NewConnectionError|urlopen error": (
-        f"{SANDBOX} it has no network. Hand in every library and file with the bot. For a Python package, "
-        f"{BRING_PYTHON}."
-    ),
+    r"|UnknownHost|GOPROXY=off|offline mode|NewConnectionError|urlopen error": _NO_NETWORK,
     r"SemLock|sem_open|shm_open": (
         f"{SANDBOX} it has no shared memory or named semaphores, which `multiprocessing` needs. "
         "A bot has one core, so do the work in one process."
@@ -47,6 +49,11 @@ _ADVICE = {
 def advice_for(output: str) -> str | None:
     """Return what to change, if the output shows a known cause. It quotes nothing, so it may be published."""
     return next((advice for pattern, advice in _ADVICE.items() if re.search(pattern, output)), None)
+
+
+def advice_for_build(command: str, output: str) -> str | None:
+    """Return `advice_for` a failed build. A package manager fails in many ways when it cannot download."""
+    return _NO_NETWORK if _DOWNLOADERS.search(command) else advice_for(output)
 
 
 def explaining_line(output: str) -> str:

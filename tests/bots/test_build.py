@@ -44,6 +44,11 @@ def test_a_failure_shows_the_compilers_words_and_keeps_nothing(built, folder):
     assert not list((folder / "builds").iterdir())
 
 
+def test_a_build_that_installs_packages_is_told_how_to_bring_them(built):
+    with pytest.raises(BotError, match=r"it has no network.*pip install --target"):
+        built({"source": ""}, "python3 -S -m pip install --no-index owlnet")
+
+
 def test_a_missing_toolchain_is_named(built):
     with pytest.raises(BotError, match="It needs `no-such-language`, which is not installed"):
         built({"source": ""}, "true", run=("no-such-language",))
