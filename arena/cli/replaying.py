@@ -28,6 +28,7 @@ class Form(StrEnum):
 
 
 Format = Annotated[Form, typer.Option("--format", case_sensitive=False, help="The form of the output.")]
+AsJson = Annotated[bool, typer.Option("--json", help="The same as --format json.")]
 
 
 def replay(
@@ -39,6 +40,7 @@ def replay(
     ] = None,
     only_round: Annotated[int | None, typer.Option("--round", min=1, metavar="N", help="Show only this round.")] = None,
     form: Format = Form.TEXT,
+    as_json: AsJson = False,
     wire: Annotated[
         bool, typer.Option("--wire", help="Print exactly what --seat was sent, to pipe into a bot.")
     ] = False,
@@ -62,14 +64,15 @@ def replay(
     from arena.render.games import replay_json
     from arena.store import open_for_reading
 
+    as_json = as_json or form == Form.JSON
     if wire and seat is None:
         raise UsageError("--wire needs --seat N, the seat whose messages you want.")
     if (unknown or earlier) and not wire:
         raise UsageError("--unknown and --earlier need --wire.")
     if html and seat is not None:
         raise UsageError("--html takes no --seat or --wire: choose the view on the page.")
-    if (html or wire) and (only_round or form == Form.JSON):
-        raise UsageError("--html and --wire give the whole game in their own form. Leave out --round and --format.")
+    if (html or wire) and (only_round or as_json):
+        raise UsageError("--html and --wire give the whole game in their own form. Leave out --round and --json.")
     with open_for_reading(folder_with(game) or results) as store:
         stored = store.games.find(game, original)
         if tournament and store.tournaments(tournament)[0].name != stored.tournament:
@@ -81,7 +84,7 @@ def replay(
             _print_wire(store, stored, seat, earlier, unknown, original)
         elif html:
             _write_page(store, stored, html)
-        elif form == Form.JSON:
+        elif as_json:
             print(json.dumps(replay_json(stored, seat, only_round), separators=(",", ":")))
         else:
             console = output()
@@ -128,6 +131,7 @@ def ask(
     move: Annotated[int, typer.Option(min=1, metavar="N", help="The move's number, as `arena replay` shows it.")],
     results: Results = DEFAULT_RESULTS,
     form: Format = Form.TEXT,
+    as_json: AsJson = False,
     contest: ContestFile = None,
     no_sandbox: NoSandbox = False,
 ) -> None:
@@ -151,7 +155,7 @@ def ask(
     [asked] = setup.bots([bot])
     with setup.executor() as executor:
         answer = asking.ask(asked, stored, questions, executor)
-    if form == Form.JSON:
+    if as_json or form == Form.JSON:
         print(json.dumps(answer_json(stored, answer), separators=(",", ":")))
     else:
         output().print(*answer_text(asked.name, stored, move, answer), sep="\n", soft_wrap=True)

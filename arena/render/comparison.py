@@ -53,7 +53,7 @@ def sentences(comparison: Comparison, interrupted: bool = False) -> Iterator[str
     yield {
         "stronger": f"{new} scores more than {old}." if by_points else f"{new} is stronger than {old}.",
         "weaker": f"{new} scores less than {old}." if by_points else f"{new} is weaker than {old}.",
-        "no-difference": f"No difference found. If {new} or {old} has a lead, it is very likely under {edge}.",
+        "no-difference": f"No difference: {new} and {old} are so close that any lead is very likely under {edge}.",
         "inconclusive": undecided,
     }[comparison.verdict]
     games, rate = count(comparison.games, "game"), percent(comparison.mean(comparison.new).share)

@@ -20,7 +20,7 @@ def contest(tmp_path_factory):
 @pytest.fixture(scope="module")
 def game(contest):
     """One game, as `replay` gives it in JSON."""
-    return json.loads(contest.arena("replay", contest.games()[0]["id"], "--format", "json").stdout)
+    return json.loads(contest.arena("replay", contest.games()[0]["id"], "--json").stdout)
 
 
 def test_the_text_and_the_json_number_the_same_moves(contest, game):
