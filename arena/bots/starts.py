@@ -1,10 +1,11 @@
 """Finding how a bot starts by evidence: each possible start is built and sent `hello`, and the answer is kept."""
 
+import json
 import os
 import shlex
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path, PurePosixPath
@@ -96,7 +97,7 @@ def find_program(bot: Bot, builder: Builder, sandbox: Sandbox, greet: Greet) -> 
 def _keep(file: Path, program: Program) -> None:
     try:
         file.parent.mkdir(exist_ok=True)
-        file.write_bytes(_ANSWER.dump_json((program.recipe, program.notes)))  # one that is cut short is not read
+        file.write_text(json.dumps([asdict(program.recipe), program.notes]))  # one that is cut short is not read
     except OSError as error:
         raise HostError(f"Cannot write in {file.parent}: {error.strerror}. Check the disk's space.") from None
 

@@ -34,6 +34,10 @@ def test_what_is_lacking_is_named_however_it_is_listed(tmp_path, files):
     assert lacking(tmp_path, files) == ["owlnet"]
 
 
+def test_a_name_that_cannot_be_printed_is_escaped(tmp_path):
+    assert lacking(tmp_path, {"package.json": r'{"dependencies": {"\ud800\u001b": ""}}'}) == [r"\ud800\x1b"]
+
+
 def test_another_version_is_named(tmp_path):
     assert lacking(tmp_path, {"requirements.txt": "numpy<1"}) == [f"numpy<1 (it has {version('numpy')})"]
 

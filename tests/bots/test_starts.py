@@ -82,6 +82,7 @@ LAYOUTS = {
     ),
     "make's last goal": ({"a.c": C, "z.c": C + "\n", "Makefile": "all: z a"}, "./a", "make"),
     "make's computed name": ({"a.c": C, "Makefile": "all:\n\tcc -o $(shell echo owl) a.c"}, "./owl", "make"),
+    "a name that is not UTF-8": ({"a.c": C, "Makefile": b"all:\n\tcc -o owl\xe9 a.c"}, "./owl", "make"),
     "make with run": ({"a.c": C, "Makefile": "owl:\n\tcc -o owl a.c", "bot.yaml": "run: owl x"}, "./owl x", "make"),
     "a build with no run": ({"a.c": C, "b.sh": "cc a.c", "bot.yaml": "build: sh b.sh"}, "./a.out", "cc"),
     "cmake": ({"CMakeLists.txt": CMAKE, "owl.c": f"int depth = DEPTH;\n{C}"}, "./cmake-output/owl", "cmake"),
