@@ -1,6 +1,7 @@
 """A game as frames for the viewer, which knows no rules and only draws what is written here."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import Any
 
 from arena.model.record import StoredGame
@@ -12,6 +13,8 @@ from arena.uno.table import Table
 Frame = dict[str, Any]
 
 _TABLE_FIELDS = ("top", "color", "direction", "pile", "pending", "round", "scores", "forfeited")
+_table_values = attrgetter(*_TABLE_FIELDS)
+_CARD_ORDER = {card: place for place, card in enumerate(CARDS)}
 
 
 def frames_of(game: StoredGame) -> Iterator[Frame]:
@@ -28,7 +31,11 @@ def frames_of(game: StoredGame) -> Iterator[Frame]:
             changes = _apply(table, open_view(views))
             if frame["event"] == "play" and table.bluff:
                 secret["bluff"] = True
-            yield frame | ({"secret": secret} if secret else {}) | ({"table": changes} if changes else {})
+            if secret:
+                frame["secret"] = secret
+            if changes:
+                frame["table"] = changes
+            yield frame
 
 
 def _public_and_secret(views: Views) -> tuple[Frame, Event]:
@@ -36,6 +43,8 @@ def _public_and_secret(views: Views) -> tuple[Frame, Event]:
     public, fullest = min(views, key=len), max(views, key=len)
     if public["event"] == "game_start":
         return {"event": "game_start"}, {}
+    if len(public) == len(fullest) and "hand" not in public and "hands" not in public:  # most events
+        return public, {}
     shared = {name: value for name, value in public.items() if name not in ("hand", "hands")}
     secret = {name: value for name, value in fullest.items() if name not in public}
     if "hands" in public:
@@ -44,17 +53,18 @@ def _public_and_secret(views: Views) -> tuple[Frame, Event]:
 
 
 def _hand_text(hand: list[Card]) -> str:
-    return " ".join(sorted(hand, key=CARDS.index))
+    return " ".join(sorted(hand, key=_CARD_ORDER.__getitem__))
 
 
 def _apply(table: Table, event: Event) -> Frame:
     """Apply an event to the table, and return the fields that it changed: all of them at the start of a round."""
-    before = {name: getattr(table, name) for name in _TABLE_FIELDS}
+    before = _table_values(table)
     table.apply(event)
-    changes = {name: getattr(table, name) for name in _TABLE_FIELDS if getattr(table, name) != before[name]}
+    after = _table_values(table)
     if event["event"] == "round_start":
         hands = {seat: _hand_text(hand) for seat, hand in table.hands.items()}
-        return before | changes | {"color": table.color or WILD, "hands": hands}
+        return dict(zip(_TABLE_FIELDS, after, strict=True), color=table.color or WILD, hands=hands)
+    changes = {name: new for name, old, new in zip(_TABLE_FIELDS, before, after, strict=False) if new != old}
     if event["event"] in ("play", "draw"):
         changes["hands"] = {event["seat"]: _hand_text(table.hands[event["seat"]])}
     return changes

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from arena.luck import game_luck
 from arena.model.record import StoredGame
 from arena.site.frames import Frame
@@ -14,10 +16,11 @@ def luck_by_frame(game: StoredGame, frames: Sequence[Frame]) -> list[dict[str, A
 
     The values depend on every hand, so a seat's view must show none of them.
     """
-    wins, found, first = game_luck(game.record, game.rules).wins, [], 0
     dealt = HAND_SIZE * len(game.bots) + 1  # with the card that is turned up
-    for at, frame in enumerate(frames):
-        if cards := {"round_start": dealt, "draw": frame.get("count")}.get(frame["event"]):
-            found.append({"at": at, "wins": (100 * wins[first : first + cards].sum(axis=0)).round(2).tolist()})
-            first += cards
-    return found
+    cards = {
+        at: frame.get("count", dealt) for at, frame in enumerate(frames) if frame["event"] in ("round_start", "draw")
+    }
+    wins = game_luck(game.record, game.rules).wins
+    so_far = np.vstack([np.zeros(len(game.bots)), wins.cumsum(axis=0)])[np.cumsum([0, *cards.values()])]
+    steps = (100 * np.diff(so_far, axis=0)).round(2).tolist()
+    return [{"at": at, "wins": step} for at, step in zip(cards, steps, strict=True)]
