@@ -145,7 +145,7 @@ class LiveGame:
 
 def _public(fault: Fault) -> Fault:
     """A fault as players may see it. What follows its first sentence may name a hidden card, or quote the bot."""
-    sentence = public_sentence(fault.detail).partition(". ")[0].removesuffix(".")
+    sentence = public_sentence(fault.detail).partition(". ")[0].removesuffix(".").replace("`", "")
     return Fault(fault.seat, fault.kind, f"{sentence}.", forfeit=fault.forfeit)
 
 

@@ -5,10 +5,11 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
-from arena.live.plan import Command
+from arena.live.plan import Command, Waits
 from arena.live.table import TableError
 from arena.live.tables import MAX_TABLES, Owner, Tables
 from arena.model.bot import BotSource
@@ -106,8 +107,12 @@ def test_a_bot_that_breaks_forfeits_with_its_reason(sit, broken, reason):
 
 
 def test_an_idle_table_closes_and_its_bots_end(sit, tables):
-    table = sit(waits={"idle": 6})
-    wait_until(bots_running)
+    table = sit()
+    question(table)
+    table.close_if_idle()
+    assert bots_running()
+    assert not table.closed
+    table.plan = replace(table.plan, waits=Waits(idle=0))
     assert "nobody was playing" in view_when(table, 0, lambda seen: seen["closed"])["closed"]
     wait_until(lambda: not bots_running(), 10)
     assert tables.find(table.id) is None

@@ -14,7 +14,7 @@ function hintWords(entry, view) {
 function questionWords(view, { phase, legal, hint }, picking) {
   const actions = new Set(legal.map(({ action }) => action));
   const player = () => whoIs(view, view.events.findLast(({ event }) => event === "play").seat);
-  if (hint !== null) return ["Hint: ", ...hintWords(legal[hint], view)];
+  if (hint !== null && (!picking || picking === legal[hint].card)) return ["Hint: ", ...hintWords(legal[hint], view)];
   if (legal.some(({ card, bluff }) => bluff && card === picking)) return ["Choose a colour. This is a bluff, and can be challenged."];
   if (picking || phase === "color") return ["Choose a colour."];
   if (phase === "catch") return [player(), " did not call UNO!"];
@@ -27,8 +27,7 @@ function questionWords(view, { phase, legal, hint }, picking) {
 function waitingWords(view) {
   if (!view.table.round) return ["Shuffling…"];
   if (view.waiting_for.some((seat) => seat !== view.seat)) return ["Waiting for ", ...listOf(view, view.waiting_for), "…"];
-  const last = view.events.at(-1);
-  return sentenceOf(last, view.names, view.table.forfeited);
+  return sentenceOf(view.events.at(-1), view.names, view.table.forfeited);
 }
 
 // The hand that a challenge showed to this person. It stays open until its owner or the challenger plays again.
@@ -90,7 +89,9 @@ class GamePage {
     const seen = before?.started && before.game === view.game ? before.shown : 0;
     const news = view.events.slice(Math.max(0, view.events.length - (view.shown - seen)));
     this.table ??= new TableView(byId("table"), view.names);
-    if (news.length || !before?.started || String(before.turn + before.away) !== String(view.turn + view.away)) this.showTable();
+    // Drawing the table again would cut an animation short, so a hint or a change of clock does not.
+    const tableOf = ({ game, shown, turn, away }) => JSON.stringify([game, shown, turn, away]);
+    if (tableOf(view) !== tableOf(before ?? {})) this.showTable();
     showScores(view);
     this.controls.show(view, Boolean(before));
     if (news.length || !view.shown) this.showMoves(before ? news : []);
@@ -109,14 +110,15 @@ class GamePage {
   showTable() {
     const { view } = this;
     const last = view.events.at(-1) ?? {};
-    const open = { ...revealedBy(view), ...last.hands, [view.seat]: view.hand };
+    const open = { ...revealedBy(view), ...lastRoundEnd(view)?.hands, [view.seat]: view.hand };
     const hands = view.table.counts.map((count, seat) => Array.from({ length: count }, (_, at) => open[seat]?.[at] ?? BACK));
     const acting = view.turn === null ? [] : [view.turn];
     // A catch or a challenge is followed at once by its draw, which should not take the words away.
     const cause = ["uno", "challenge"].includes(last.reason) ? view.events.findLast(calloutOf) : last;
     this.table.draw({ ...view.table, hands, viewer: view.seat, acting, ranks: last.ranks, callout: cause && calloutOf(cause) });
     this.table.seats.forEach((node, seat) => {
-      node.classList.toggle("own", seat === view.seat);
+      node.querySelector(".token").textContent = "";
+      node.classList.toggle("yours", seat === view.seat);
       node.classList.toggle("last-card", view.table.counts[seat] === 1);
       if (view.away.includes(seat)) node.status.append(" · away");
     });

@@ -17,6 +17,16 @@ class OwnHand {
     this.root = root;
     this.chosen = null; // the button last pressed, which is the one that goes when the hand has two alike
     this.lastPlace = null; // where the card that last left the hand was
+    addEventListener("resize", () => this.arrange());
+  }
+
+  // Shares the cards evenly between as few rows as leave a finger's width of each in sight.
+  arrange() {
+    const size = (name) => parseFloat(getComputedStyle(this.root).getPropertyValue(name));
+    const room = byId("prompt-line").clientWidth - size("--card");
+    const cards = this.root.children.length;
+    const rows = Math.ceil(cards / (1 + Math.floor(room / size("--step")))) || 1;
+    this.root.style.setProperty("--overlapped", Math.max(1, Math.ceil(cards / rows) - 1));
   }
 
   get buttons() {
@@ -36,7 +46,7 @@ class OwnHand {
     this.lastPlace = before.get(spare[0]);
     for (const gone of spare) gone.remove();
     buttons.forEach((button, at) => button === this.root.children[at] || this.root.insertBefore(button, this.root.children[at]));
-    this.root.style.setProperty("--cards", cards.length);
+    this.arrange();
     if (!animated) return;
     let dealt = 0;
     for (const button of buttons) {

@@ -8,6 +8,9 @@ function stageOf({ table }) {
   return `Round ${table.round || 1}` + (rounds ? ` of ${rounds}` : ` · first to ${Number(target).toLocaleString("en")}`);
 }
 
+// The end of the round, if nothing but the end of the game has followed it.
+const lastRoundEnd = ({ events }) => [events.findLast(({ event }) => event !== "game_end")].find((last) => last?.event === "round_end");
+
 function scoresTitle(view, roundEnd, gameEnd) {
   if (!gameEnd) {
     const who = roundEnd.winner === view.seat ? ["You win"] : [whoIs(view, roundEnd.winner), " wins"];
@@ -30,15 +33,14 @@ function scoreRow(view, seat, roundEnd, goal) {
 }
 
 function showScores(view) {
-  const [earlier, last] = [view.events.at(-2), view.events.at(-1)];
   byId("scores").hidden = !view.between;
   byId("dock").inert = Boolean(view.between);
   const key = view.between && `${view.game} ${view.shown}`;
   if (!key || key === byId("scores").key) return;
   byId("scores").key = key;
 
-  const gameEnd = last.event === "game_end" ? last : null;
-  const roundEnd = [last, earlier].find((event) => event?.event === "round_end");
+  const gameEnd = view.events.find(({ event }) => event === "game_end");
+  const roundEnd = lastRoundEnd(view);
   const { scores } = view.table;
   const { rounds, target } = byId("game").dataset;
   const order = [...scores.keys()].sort((one, other) => (gameEnd ? gameEnd.ranks[one] - gameEnd.ranks[other] : scores[other] - scores[one]));

@@ -1,0 +1,71 @@
+"""A host that mounts the pages under a prefix, with a strict policy: `python -m tests.server.play.host FOLDER`.
+
+Its tables never pause. Their first deal is the key in FOLDER/deal, and a request's `X-Owner` is who opens a table.
+"""
+
+import pickle
+import sys
+from pathlib import Path
+
+from django.http import HttpResponse
+from django.urls import include, path
+
+from arena.live.plan import Venue, Waits
+from arena.live.table import TableError
+from arena.live.tables import MAX_WATCHERS, Owner, Tables
+from arena.model.settings import Limits
+from arena.sandbox.policy import SandboxConfig
+from arena.server.framework import configure, listen, serve_forever
+from arena.server.play.host import Host, Offer, current_host, house_bots
+from arena.server.play.pages import plain_frame
+from arena.uno.rules import Rules
+from tests.live.seats import role
+
+MOUNT = "games/uno/"
+POLICY = "default-src 'self'; img-src data:; style-src 'self' 'unsafe-inline'"
+
+
+def with_policy(get_response):
+    def middleware(request):
+        response = get_response(request)
+        response["Content-Security-Policy"] = POLICY
+        return response
+
+    return middleware
+
+
+def stored_game(request, table_id):
+    """What really happened at a table, for a test to compare with what the browsers were told."""
+    return HttpResponse(pickle.dumps(current_host().tables.find(table_id).last_game))
+
+
+def owner(request):
+    if (name := request.headers.get("X-Owner")) == "a stranger":
+        raise TableError("Sign in to open a table.")
+    return name and Owner(name, is_guest=False)
+
+
+def main(folder):
+    def offer():
+        deal = (folder / "deal").read_bytes() if (folder / "deal").exists() else None
+        entrants = {"<b>crashes</b>": role("crash_at", 1), "cheats": role("say", '{"action":"play","card":"Z9"}')}
+        venue = Venue(folder, SandboxConfig(), True, Limits(), deal)
+        return Offer({"House bots": house_bots(), "Entrants": entrants}, venue, Rules(rounds=2))
+
+    configure(
+        ARENA_PLAY=Host(Tables(), offer, owner, plain_frame, waits=Waits(pace=0, catch=300, move=300)),
+        ROOT_URLCONF=__name__,
+        SECRET_KEY="for a test",
+        ALLOWED_HOSTS=["127.0.0.1"],
+        MIDDLEWARE=[f"{__name__}.with_policy"],  # none against forged forms: the pages must see to that themselves
+    )
+    urlpatterns.extend([path(MOUNT, include("arena.server.play.urls")), path("stored/<table_id>", stored_game)])
+    listener = listen("127.0.0.1", 0)
+    print(f"http://127.0.0.1:{listener.getsockname()[1]}/{MOUNT}", flush=True)
+    serve_forever(listener, MAX_WATCHERS)
+
+
+urlpatterns = []
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
