@@ -29,4 +29,4 @@ def example_tournaments() -> Path:
 @cache
 def example_sources() -> dict[str, Path]:
     """The folder of each example bot, by its name."""
-    return {file.parent.name: file.parent for file in sorted(example_bots().glob("*/bot.py"))}
+    return {file.parent.name: file.parent for file in sorted(example_bots().glob("*/bot.yaml"))}

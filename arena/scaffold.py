@@ -13,6 +13,7 @@ _LANGUAGE_ALIASES = {"py": "python", "js": "javascript", "node": "javascript", "
     "sh": "shell",
     "bash": "shell",
 }
+_PYTHON_SIMULATOR = ("cards.py", "moves.py", "position.py", "tracker.py", "unseen.py")
 _SUBMISSIONS_NOTE = "Each folder, source file or archive in here plays as a bot. `arena submit` checks one first.\n"
 
 
@@ -26,22 +27,40 @@ def init(folder: Path) -> None:
         Path("tournaments.schema.json"): json.dumps(json_schema(), indent=1).encode(),
         DEFAULT_SUBMISSIONS / "README.md": _SUBMISSIONS_NOTE.encode(),
     }
-    for bot in example_bots().glob("*/bot.py"):
+    for bot in example_bots().glob("*/bot.py"):  # the others would need a compiler
         files |= {"bots" / Path(bot.parent.name) / name: data for name, data in _files_in(bot.parent).items()}
     if not os.path.lexists(folder / ".gitignore"):
         files[Path(".gitignore")] = b"# The results hold the secret seeds.\n/results/\n/site/\n"
     _write(folder, files)
 
 
-def new(folder: Path, language: str) -> list[Path]:
-    """Write a starter bot. Returns its files, the one to edit first."""
+def new(folder: Path, language: str, template: str = "starter") -> list[Path]:
+    """Write a bot from a template. Returns its files, the one to edit first."""
     starters = {path.name: path for path in sorted((example_bots() / "starters").iterdir())}
     wanted = _LANGUAGE_ALIASES.get(language.lower(), language.lower())
     if wanted not in starters:
         raise UsageError(f"There is no starter for '{language}'. {suggestion(language, starters)}")
+    if template.lower() not in ("starter", "search"):
+        raise UsageError(f"There is no template '{template}'. {suggestion(template, ['starter', 'search'])}")
     files = _files_in(starters[wanted])
+    if template.lower() == "search":
+        files = {Path("bot.yaml"): files[Path("bot.yaml")]} | _search_bot(wanted)
     _write(folder, files)
-    return sorted((folder / name for name in files), key=lambda path: (path.stem.lower(), path.suffix == ".yaml"))
+    return sorted(
+        (folder / name for name in files), key=lambda path: (path.stem.lower() != "bot", path.suffix == ".yaml")
+    )
+
+
+def _search_bot(language: str) -> dict[Path, bytes]:
+    """The search template, with its own copy of the simulator."""
+    templates = example_bots() / "search-templates"
+    if language == "c":
+        return _files_in(templates / "c") | {Path("uno.h"): (example_bots() / "searcher" / "uno.h").read_bytes()}
+    if language != "python":
+        raise UsageError("The search template is for --lang python or --lang c.")
+    simulator = {Path("uno", name): (Path(__file__).parent / "uno" / name).read_bytes() for name in _PYTHON_SIMULATOR}
+    own = templates / "python"
+    return _files_in(own) | {"uno" / name: data for name, data in _files_in(own / "uno").items()} | simulator
 
 
 def _files_in(folder: Path) -> dict[Path, bytes]:

@@ -1,11 +1,17 @@
+import ast
+import json
+import subprocess
+import sys
+
 import pytest
 
 from arena import scaffold
 from arena.errors import UsageError
 from arena.model.bot import Bot
-from arena.model.settings import Settings
+from arena.model.settings import Limits, Settings
 from arena.practice.check import check
-from arena.uno import Rules
+from arena.protocol.lines import hello
+from arena.uno import Game, Rules
 from tests.harness import need, policy
 
 TOOLCHAINS = {
@@ -44,6 +50,47 @@ def test_all_eight_play_one_tournament_and_make_the_same_choices(folder):
     games = folder.games()
     assert [game["faults"] for game in games] == [[]] * 8
     assert len({(game["decisions"], *game["scores"]) for game in games}) == 1  # one deal, from each seat
+
+
+@pytest.mark.parametrize("language", ["python", "c"])
+@pytest.mark.slow
+def test_each_search_template_passes_its_check_under_plain_and_house_rules(executor, tmp_path, language):
+    need(TOOLCHAINS[language])
+    to_edit = scaffold.new(tmp_path / "bot", language, "search")[0]
+    assert "choose(" in to_edit.read_text()
+    bot = Bot(language, executor.builder.snapshots.add(tmp_path / "bot"))
+    house = Rules(rounds=1, stacking=True, draw_until_playable=True, must_play=True, wild_draw_four="honest")
+    settings = [Settings(name="plain", rules=Rules(rounds=1)), Settings(name="house", rules=house, seats=4)]
+    result = check(bot, settings, executor)
+    assert result.passed and not any(each.failure for each in result.findings), result
+
+
+def test_the_python_search_template_needs_only_the_standard_library_of_python_3_9(tmp_path):
+    files = scaffold.new(tmp_path, "python", "search")
+    for file in files:
+        if file.suffix == ".py":
+            ast.parse(file.read_text(), feature_version=(3, 9))
+    game, lines = Game(rules={"rounds": 1}), [hello(Rules(rounds=1), Limits()).decode()]
+    while not game.over:
+        lines += [json.dumps(game.view()) + "\n"] * (game.seat == 0)
+        game.play(game.moves()[0])
+    command = [sys.executable, "-E", "-S", files[0]]
+    done = subprocess.run(command, input="".join(lines), capture_output=True, text=True, check=True)
+    for line, reply in zip(lines, done.stdout.splitlines(), strict=True):
+        assert json.loads(reply) in json.loads(line)["legal"]
+
+
+def test_a_template_that_does_not_exist_is_refused_with_those_that_do(tmp_path):
+    with pytest.raises(UsageError, match="Did you mean 'search'"):
+        scaffold.new(tmp_path / "bot", "c", "serch")
+    with pytest.raises(UsageError, match="--lang python or --lang c"):
+        scaffold.new(tmp_path / "bot", "rust", "search")
+    assert not (tmp_path / "bot").exists()
+
+
+def test_a_new_contest_needs_only_python(tmp_path):
+    scaffold.init(tmp_path)
+    assert {path.name for path in (tmp_path / "bots").rglob("*.*")} == {"bot.py", "bot.yaml"}
 
 
 def test_nothing_is_overwritten(tmp_path):

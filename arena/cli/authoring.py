@@ -22,12 +22,15 @@ def new(
     lang: Annotated[
         str, typer.Option(metavar="LANG", help="python, javascript, java, c, cpp, rust, go or shell.")
     ] = "python",
+    template: Annotated[
+        str, typer.Option(metavar="NAME", help="starter, or search: a bot that looks ahead, in python or c.")
+    ] = "starter",
 ) -> None:
     """Write a starter bot."""
     import shlex
 
     from arena import scaffold
 
-    files = scaffold.new(folder, lang)
-    print(f"Wrote a starter bot. Edit the function `choose` in {files[0]}.")
+    files = scaffold.new(folder, lang, template)
+    print(f"Wrote a {template.lower()} bot. Edit the function `choose` in {files[0]}.")
     print(f"Next: arena check {shlex.quote(str(folder))}")

@@ -1,4 +1,7 @@
-"""The 108 cards. A card is its written name: `R7`, `GS`, `BR`, `Y+2`, `W`, `W+4`."""
+"""The 108 cards. A card is its written name: `R7`, `GS`, `BR`, `Y+2`, `W`, `W+4`.
+
+Search bots carry a copy of this file, so it needs only Python 3.9.
+"""
 
 from collections.abc import Iterable
 

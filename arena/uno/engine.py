@@ -11,15 +11,12 @@ from arena.uno.cards import COLORS, points
 from arena.uno.deal import Deal
 from arena.uno.events import emit, event
 from arena.uno.moves import CHOICE_OF, FORFEIT, Move, first_move, move_of
+from arena.uno.moves import IllegalMoveError as IllegalMoveError
 from arena.uno.round import NOBODY, NUMERALS, Round, Tally
 from arena.uno.rules import MAX_SEATS, MIN_SEATS, Rules
 
 _COLOR_TEXT = {color: f'"{color}"' for color in COLORS} | {"": "null"}
 _STALLS_THAT_END_A_GAME = 3
-
-
-class IllegalMoveError(ValueError):
-    """The move is not among those that the seat was offered. The game is unchanged."""
 
 
 class Engine:

@@ -10,6 +10,9 @@ import orjson
 from arena.uno.deal import Deal
 from arena.uno.engine import Engine, IllegalMoveError
 from arena.uno.moves import FORFEIT, Move, legal_moves
+from arena.uno.position import Position
+from arena.uno.replayed import engine_before
+from arena.uno.resume import engine_at, position_of
 from arena.uno.round import NOBODY
 from arena.uno.rules import Rules
 
@@ -33,6 +36,22 @@ class Game:
     ) -> None:
         rules = Rules.model_validate({} if rules is None else rules)
         self._engine = Engine(_whole_number(seats, "seats"), rules, Deal(str(seed).encode()))
+
+    @classmethod
+    def from_position(cls, position: Position) -> "Game":
+        """A game that stands at the position, and whose `seed` decides its shuffles. No events lead up to it."""
+        return cls._of_engine(engine_at(position))
+
+    @classmethod
+    def from_replay(cls, replay: Mapping[str, Any], move: SupportsIndex = 1) -> "Game":
+        """A stored game as it stood before a move, counted from 1. `replay` is from `arena replay GAME --json`."""
+        return cls._of_engine(engine_before(replay, _whole_number(move, "move")))
+
+    @classmethod
+    def _of_engine(cls, engine: Engine) -> "Game":
+        game = object.__new__(cls)
+        game._engine = engine
+        return game
 
     @property
     def over(self) -> bool:
@@ -94,6 +113,16 @@ class Game:
         if not (0 <= number < FORFEIT and self._engine.allows(number)):
             raise IllegalMoveError("the game is over" if self.over else f"{move!r} is not one of {self.moves()}")
         self._engine.apply(number)
+
+    def position(self) -> Position:
+        """The round in play, with every card open, as an independent `Position`. Raises ValueError after the game."""
+        if self.over:
+            raise ValueError("the game is over, so it has no position")
+        return position_of(self._engine)
+
+    def playout(self) -> tuple[int, ...]:
+        """What each seat scores in this round if all make quick, plain moves from here. The game is unchanged."""
+        return self.position().playout()
 
     def copy(self) -> "Game":
         """An independent game in the same state. It has the same hidden cards and the same shuffles to come."""

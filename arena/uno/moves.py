@@ -6,15 +6,18 @@
 128-132  draw, pass, accept, challenge, catch
 133-136  name R, Y, G or B for an opening W
 255      forfeit
+
+Search bots carry a copy of this file, so it needs only its neighbours and Python 3.9.
 """
 
+from __future__ import annotations
+
+import json
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-import orjson
-
-from arena.uno.cards import CARDS, COLORS, WILD_DRAW_FOUR, WILDS, Card, Color
+from .cards import CARDS, COLORS, WILD_DRAW_FOUR, WILDS, Card, Color
 
 Move = int
 Entry = dict[str, Any]
@@ -32,6 +35,10 @@ PLAYS: tuple[tuple[Card, Color], ...] = tuple(
     (card, color) for card in CARDS for color in (COLORS if card in WILDS else card[:1])
 )
 ACTIONS = {DRAW: "draw", PASS: "pass", ACCEPT: "accept", CHALLENGE: "challenge", CATCH: "catch"}
+
+
+class IllegalMoveError(ValueError):
+    """The move is not among those that the seat was offered. The game is unchanged."""
 
 
 def entry_of(move: Move) -> Entry:
@@ -79,17 +86,19 @@ for _move in (*ACTIONS, *NAME_COLOR):
 
 def _entries(choice: str, uno: bool = False, bluff: bool = False) -> str:
     moves = [move for move, made in enumerate(CHOICE_OF) if made == choice and bool(move & UNO) == uno]
-    return orjson.dumps([entry_of(move) | ({"bluff": True} if bluff else {}) for move in moves]).decode()[1:-1]
+    entries = [entry_of(move) | ({"bluff": True} if bluff else {}) for move in moves]
+    return json.dumps(entries, separators=(",", ":"))[1:-1]
 
 
 # Both lists are indexed by whether the play leaves one card.
 PLAY_ENTRIES = [{card: _entries(card, uno) for card in CARDS} for uno in (False, True)]
 BLUFF_ENTRIES = [_entries(WILD_DRAW_FOUR, uno, bluff=True) for uno in (False, True)]
+_ACTION_ENTRIES = {name: _entries(name) for name in (*ACTIONS.values(), "color")}
 
 
 def actions(*names: str) -> Legal:
     """The `Legal` choices for the named actions, none of which plays a card."""
-    return {name: _entries(name) for name in names}
+    return {name: _ACTION_ENTRIES[name] for name in names}
 
 
 def legal_moves(legal: Legal) -> list[Move]:
@@ -99,7 +108,19 @@ def legal_moves(legal: Legal) -> list[Move]:
 
 @cache
 def _moves_in(entries: str) -> list[Move]:
-    return [move for move in map(move_of, orjson.loads(f"[{entries}]")) if move is not None]
+    return [move for move in map(move_of, json.loads(f"[{entries}]")) if move is not None]
+
+
+def legal_of(moves: list[Move], bluff: bool) -> Legal:
+    """The `Legal` that has these moves. `bluff` says whether a W+4 among them is one."""
+    legal = {}
+    for move in moves:
+        choice, uno = str(CHOICE_OF[move]), UNO <= move < DRAW
+        if move >= DRAW:
+            legal[choice] = _ACTION_ENTRIES[choice]
+        else:
+            legal[choice] = BLUFF_ENTRIES[uno] if bluff and choice == WILD_DRAW_FOUR else PLAY_ENTRIES[uno][choice]
+    return legal
 
 
 def first_move(legal: Legal, cards_held: int) -> Move:

@@ -2,7 +2,6 @@
 
 import copy
 from dataclasses import dataclass
-from typing import Literal
 
 from arena.uno import moves
 from arena.uno.cards import (
@@ -23,9 +22,8 @@ from arena.uno.cards import (
 from arena.uno.deal import Deal
 from arena.uno.events import DREW, DREW_A_CARD, PASSED, PLAYED, SKIPPED, Inboxes, emit, emit_private, event
 from arena.uno.moves import BLUFF_ENTRIES, DRAW, PLAY_ENTRIES, PLAYS, UNO, Legal, Move, actions
+from arena.uno.position import Phase as Phase
 from arena.uno.rules import Rules
-
-Phase = Literal["play", "drawn", "penalty", "catch", "color"]
 
 NOBODY = -1
 

@@ -1,0 +1,347 @@
+"""`Position`: one round with every card known, and no events or JSON, so that a search can play it out quickly.
+
+Search bots carry a copy of this file, so it needs only its neighbours and Python 3.9. Tests hold it to the engine.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from random import Random
+from typing import Any, Literal
+
+from .cards import (
+    CARDS,
+    COLORS,
+    DECK,
+    OF_COLOR,
+    PENALTIES,
+    REVERSE,
+    SKIP,
+    WILD,
+    WILD_DRAW_FOUR,
+    WILDS,
+    playable_on,
+    points,
+)
+from .moves import ACCEPT, CATCH, CHALLENGE, DRAW, NAME_COLOR, PASS, PLAYS, UNO, IllegalMoveError
+
+Phase = Literal["play", "drawn", "penalty", "catch", "color"]
+
+CLASSIC_RULES: dict[str, Any] = {
+    "target": 500,
+    "rounds": None,
+    "wild_draw_four": "challenge",
+    "stacking": False,
+    "stacking_draw_four": False,
+    "draw_until_playable": False,
+    "must_play": False,
+    "uno_penalty": 2,
+    "max_turns": 1000,
+    "opening_action": True,
+}
+
+_ACTIONS = {card: card[1:] if card[1:] in (SKIP, REVERSE, *PENALTIES) else "" for card in CARDS}
+_EFFECTS = [(card, color, playable_on(card, color), _ACTIONS[card]) for card, color in PLAYS]
+_PLAYS_OF = {card: [move for move, play in enumerate(PLAYS) if play[0] == card] for card in CARDS}
+_COLORED_PLAY = {card: plays[0] for card, plays in _PLAYS_OF.items() if card not in WILDS}
+PLAYABLE = {(card, color): playable for card, color, playable, _ in _EFFECTS}
+
+
+def shuffled(cards: Iterable[Any], rng: Random) -> list[Any]:
+    """The cards in a random order. Sorting by random keys is twice as quick as `rng.shuffle`."""
+    random = rng.random
+    return sorted(cards, key=lambda _: random())
+
+
+class Position:
+    """A round in which `seat` must choose. Its fields are for reading, and are named as in a `turn` message.
+
+    A new one stands at the start of `seat`'s turn, and runs on through any forced draws. The last card of `pile` is
+    drawn first. The cards that are not named form the pile, shuffled by `seed`, or the discards if there is a `pile`.
+    Once the round is over, `seat` is None. Raises ValueError if there can be no such position.
+    """
+
+    seat: int | None
+
+    def __init__(
+        self,
+        hands: Sequence[Iterable[str]],
+        top: str,
+        *,
+        color: str | None = None,
+        seat: int = 0,
+        direction: int = 1,
+        pile: Iterable[str] | None = None,
+        scores: Iterable[int] | None = None,
+        rules: Mapping[str, Any] | Iterable[tuple[str, Any]] | None = None,
+        seed: int | str = 0,
+    ) -> None:
+        self.rules = {**CLASSIC_RULES, **dict(rules or {})}
+        self.hands = [list(hand) for hand in hands]
+        self.top = top
+        self.color = self.previous_color = color or top[:1]
+        self.direction = operator.index(direction)
+        self.pile = [] if pile is None else list(pile)
+        self.scores = (0,) * len(hands) if scores is None else tuple(map(operator.index, scores))  # before this round
+        self.seed = seed  # decides the reshuffles
+        self.round = 1
+        self.phase: Phase = "play"
+        self.pending = 0
+        self.winner: int | None = None
+        self.turns_left: int = self.rules["max_turns"]
+        self.player = 0  # who played the top card
+        self.shown: list[str] = []  # what that seat had left after a W+4, which a challenge would show
+        self.playable = PLAYABLE.get((top, self.color), frozenset())
+        unnamed = self._unnamed_cards()
+        self._check(seat)
+        self.discards = [] if pile is None else unnamed
+        if pile is None:
+            self.pile = shuffled(unnamed, Random(str(seed)))
+        self._begin_turn(operator.index(seat))
+
+    @classmethod
+    def of_fields(cls, **fields: Any) -> Position:
+        """A position at any question, from fields that are known to be right. It is not public."""
+        position = object.__new__(cls)
+        playable = PLAYABLE.get((fields["top"], fields["color"]), frozenset())
+        position.__dict__.update({"seed": 0, "winner": None, "shown": [], "playable": playable, **fields})
+        return position
+
+    def _unnamed_cards(self) -> list[str]:
+        unnamed = Counter(DECK)
+        unnamed.subtract([self.top, *self.pile, *(card for hand in self.hands for card in hand)])
+        for card, left in unnamed.items():
+            if card not in CARDS:
+                raise ValueError(f"{card!r} is not a card: a hand is a list such as ['R7', 'GS', 'B+2', 'W+4']")
+            if left < 0:
+                raise ValueError(f"the position has {DECK.count(card) - left} of {card}, and a deck {DECK.count(card)}")
+        return list(unnamed.elements())
+
+    def _check(self, seat: int) -> None:
+        seats = len(self.hands)
+        if unknown := sorted(self.rules.keys() - CLASSIC_RULES.keys()):
+            raise ValueError(f"there is no rule named {unknown[0]!r}")
+        if not (2 <= seats <= 10 and all(self.hands)):
+            raise ValueError("hands must be 2 to 10 lists, each with at least one card")
+        if not self.playable:
+            wanted = "one of R, Y, G and B" if self.top in WILDS else self.top[0]
+            raise ValueError(f"color must be {wanted} when {self.top} is on top")
+        if not 0 <= seat < seats:
+            raise ValueError(f"seat must be from 0 to {seats - 1}, not {seat}")
+        if self.direction not in (1, -1):
+            raise ValueError(f"direction must be 1 or -1, not {self.direction}")
+        if len(self.scores) != seats:
+            raise ValueError(f"scores must have a number for each of the {seats} seats")
+
+    @property
+    def over(self) -> bool:
+        """Whether the round has ended."""
+        return self.seat is None
+
+    def copy(self) -> Position:
+        """An independent position with the same cards, and the same reshuffles to come."""
+        clone = object.__new__(type(self))
+        clone.__dict__ = self.__dict__.copy()
+        clone.hands, clone.pile, clone.discards = [hand[:] for hand in self.hands], self.pile[:], self.discards[:]
+        return clone
+
+    def moves(self) -> list[int]:
+        """The number of each entry that `legal` would have, in the same order. Empty once the round is over."""
+        if self.seat is None:
+            return []
+        hand, phase = self.hands[self.seat], self.phase
+        if phase == "color":
+            return list(NAME_COLOR)
+        if phase == "catch":
+            return [CATCH, PASS]
+        if phase == "drawn":
+            cards, others = hand[-1:], [PASS]
+        elif phase == "penalty":
+            cards, others = self._stackable(hand), [ACCEPT, CHALLENGE] if self._may_challenge() else [ACCEPT]
+        else:
+            cards = [card for card in hand if card in self.playable]
+            others = [DRAW] if not self.rules["must_play"] and (self.pile or self.discards) else []
+        call, bluffs = UNO if len(hand) == 2 else 0, []
+        if WILD_DRAW_FOUR in cards and self.would_bluff(hand, self.color):
+            cards = [card for card in cards if card != WILD_DRAW_FOUR]
+            if self.rules["wild_draw_four"] == "challenge":
+                bluffs = [move + call for move in _PLAYS_OF[WILD_DRAW_FOUR]]
+        return [move + call for card in dict.fromkeys(cards) for move in _PLAYS_OF[card]] + others + bluffs
+
+    def play(self, move: int) -> None:
+        """Make one of `moves()`, and run on to the next choice. Any other raises IllegalMoveError."""
+        moves = self.moves()
+        if not hasattr(move, "__index__") or (move not in moves and not (0 <= move < DRAW and move ^ UNO in moves)):
+            raise IllegalMoveError(f"{move!r} is not one of {moves}" if moves else "the round is over")
+        assert self.seat is not None
+        self._apply(self.seat, operator.index(move))
+
+    def playout(self) -> tuple[int, ...]:
+        """What each seat scores in this round if all make quick, plain moves from here. The position is unchanged."""
+        trial = self.copy()
+        choose, apply = trial._quick_move, trial._apply
+        while (seat := trial.seat) is not None:
+            apply(seat, choose(seat))
+        won = [0] * len(trial.hands)
+        assert trial.winner is not None
+        won[trial.winner] = sum(map(points, trial.hands)) - points(trial.hands[trial.winner])
+        return tuple(won)
+
+    def _quick_move(self, seat: int) -> int:
+        """The oldest coloured card that fits, or else a wild for the longest colour, or else the first legal move."""
+        hand = self.hands[seat]
+        if self.phase == "play":
+            playable = self.playable
+            for card in hand:
+                if card in playable and card in _COLORED_PLAY:
+                    return _COLORED_PLAY[card] + UNO
+            card = WILD if WILD in hand else WILD_DRAW_FOUR
+        elif self.phase == "drawn":
+            card = hand[-1]
+            if card in _COLORED_PLAY:
+                return _COLORED_PLAY[card] + UNO
+            if card == WILD_DRAW_FOUR and self.would_bluff(hand, self.color):
+                return PASS
+        elif self.phase == "penalty" and not self._stackable(hand):
+            return ACCEPT
+        else:
+            return self.moves()[0]
+        letters = "".join([held[0] for held in hand])
+        counts = list(map(letters.count, COLORS))
+        return _PLAYS_OF[card][counts.index(max(counts))] + UNO
+
+    def _apply(self, seat: int, move: int) -> None:
+        if move >= DRAW:
+            self._apply_other(seat, move)
+            return
+        card, color, self.playable, action = _EFFECTS[move & ~UNO]
+        hands = self.hands
+        hand = hands[seat]
+        hand.remove(card)
+        self.discards.append(self.top)
+        self.top, self.player = card, seat
+        if action == REVERSE:
+            self.direction = -self.direction
+        elif action in PENALTIES:
+            self.pending += PENALTIES[action]
+            self.previous_color, self.shown = self.color, hand[:]
+        self.color = color
+        after = (seat + self.direction) % len(hands)
+        if not hand:
+            self._take_penalty(after)
+            self.seat, self.winner = None, seat
+        elif move < UNO and len(hand) == 1 and self.rules["uno_penalty"]:
+            self.seat, self.phase = after, "catch"
+        elif action:
+            self._resolve_top_card()
+        else:
+            self._begin_turn(after)
+
+    def _apply_other(self, seat: int, move: int) -> None:
+        after = self._after(seat)
+        if move == DRAW:
+            if not self._draw_for_turn(seat):
+                self._begin_turn(after)
+        elif self.phase == "catch":
+            if move == CATCH:
+                self._draw(self.player, self.rules["uno_penalty"])
+            if move == CATCH or after == self.player:
+                self._resolve_top_card()
+            else:
+                self.seat = after
+        elif move == PASS:
+            self._begin_turn(after)
+        elif move == CHALLENGE and self.would_bluff(self.shown, self.previous_color):
+            self._take_penalty(self.player)
+            self._begin_turn(seat)
+        elif self.phase == "penalty":
+            self._take_penalty(seat, extra=2 if move == CHALLENGE else 0)
+            self._begin_turn(after)
+        else:
+            self.color = NAME_COLOR[move]
+            self.playable = PLAYABLE[self.top, self.color]
+            self._begin_turn(seat)
+
+    def _begin_turn(self, seat: int) -> None:
+        """Play out turns from `seat` on, until a seat has a choice or the round stalls."""
+        hands = self.hands
+        while self.turns_left:
+            self.turns_left -= 1
+            if not self.playable.isdisjoint(hands[seat]):
+                self.seat, self.phase = seat, "play"
+                return
+            if self._draw_for_turn(seat):
+                return
+            seat = (seat + self.direction) % len(hands)
+        from_first_seat = [(self.round - 1 + step) % len(hands) for step in range(len(hands))]
+        self.seat, self.winner = None, min(from_first_seat, key=lambda each: points(hands[each]))
+
+    def _draw_for_turn(self, seat: int) -> bool:
+        """Draw for the seat's turn. Return whether it is then asked about a playable card."""
+        hand = self.hands[seat]
+        while self.pile or self._reshuffle():
+            card = self.pile.pop()
+            hand.append(card)
+            if card in self.playable and (card != WILD_DRAW_FOUR or self._may_play_draw_four(hand)):
+                self.seat, self.phase = seat, "drawn"
+                return True
+            if not self.rules["draw_until_playable"]:
+                break
+        return False
+
+    def _resolve_top_card(self) -> None:
+        """Apply the top card's skip or penalty, if it has one, and go on to the next question."""
+        seats = len(self.hands)
+        victim, action = (self.player + self.direction) % seats, _ACTIONS[self.top]
+        if self.pending:
+            if self._may_challenge() or self._stackable(self.hands[victim]):
+                self.seat, self.phase = victim, "penalty"
+                return
+            self._take_penalty(victim)
+        elif action != SKIP and (action != REVERSE or seats > 2):
+            self._begin_turn(victim)
+            return
+        self._begin_turn((victim + self.direction) % seats)
+
+    def _after(self, seat: int) -> int:
+        return (seat + self.direction) % len(self.hands)
+
+    def would_bluff(self, hand: list[str], color: str) -> bool:
+        """Whether a W+4 played from this hand on this colour is a bluff."""
+        return self.rules["wild_draw_four"] != "free" and not OF_COLOR[color].isdisjoint(hand)
+
+    def _may_play_draw_four(self, hand: list[str]) -> bool:
+        return self.rules["wild_draw_four"] != "honest" or not self.would_bluff(hand, self.color)
+
+    def _may_challenge(self) -> bool:
+        return self.top == WILD_DRAW_FOUR and self.rules["wild_draw_four"] == "challenge"
+
+    def _stackable(self, hand: list[str]) -> list[str]:
+        if self.top != WILD_DRAW_FOUR:
+            return [card for card in hand if card[1:] == self.top[1:]] if self.rules["stacking"] else []
+        may_stack = self.rules["stacking_draw_four"] and self.top in hand and self._may_play_draw_four(hand)
+        return [self.top] if may_stack else []
+
+    def _take_penalty(self, seat: int, extra: int = 0) -> None:
+        if self.pending:
+            self._draw(seat, self.pending + extra)
+            self.pending = 0
+
+    def _draw(self, seat: int, wanted: int) -> None:
+        if len(self.pile) < wanted:
+            self._reshuffle()
+        self.hands[seat] += self.pile[: -wanted - 1 : -1]
+        del self.pile[-wanted:]
+
+    def _reshuffle(self) -> bool:
+        """Shuffle the discards and put them beneath the pile. Return whether there were any."""
+        if not self.discards:
+            return False
+        self.pile[:0] = self._shuffled_discards()
+        self.discards = []
+        return True
+
+    def _shuffled_discards(self) -> list[str]:
+        return shuffled(self.discards, Random(f"{self.seed} {self.turns_left}"))

@@ -1,0 +1,1 @@
+description: Searches sampled worlds, in C. The strongest example.
