@@ -1,12 +1,16 @@
-# `make run` and `make test` set up all that they need. ARGS= passes flags: make run ARGS="--workers 1"
+# `make run`, `make serve` and `make test` set up all that they need. ARGS= passes flags: make run ARGS="--workers 1"
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test test-quick lint bench protocol
+.PHONY: run serve test test-quick lint bench protocol
 
 run: $(VENV)/installed
 	@$(BIN)/arena run tournaments.yaml $(ARGS)
+
+# Serves the contest in contest/, which it writes the first time.
+serve: $(VENV)/installed-server
+	@$(BIN)/arena serve contest/tournaments.yaml $(ARGS)
 
 test: $(VENV)/installed-dev
 	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)

@@ -16,7 +16,7 @@ for variable in ("ARENA_SANDBOX", "FORCE_COLOR", "NO_COLOR", "TTY_COMPATIBLE", "
 # A test is slow if it starts the command, a sandbox, a browser or a cluster: if it uses one of these fixtures, even
 # through another, or if its file imports one of these names. Mark any other slow test with `pytest.mark.slow`.
 SLOW_FIXTURES = {"folder", "sandbox", "arena", "open_arena", "executor", "results", "site", "browser"}
-SLOW_IMPORTS = {"Folder", "Sandbox", "LocalPool", "Cluster"}
+SLOW_IMPORTS = {"Folder", "Sandbox", "LocalPool", "Cluster", "serving"}
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -54,11 +54,11 @@ def policy(level):
         pytest.skip(f"the {level} level does not work here: {error}")
 
 
-def wait_until(condition, seconds=60):
+def wait_until(condition, seconds=60, pause=0.01):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.01)
+        time.sleep(pause)
     return result
 
 

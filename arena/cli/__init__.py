@@ -23,6 +23,7 @@ from arena.cli import (
     reading,
     replaying,
     running,
+    serving,
     storage,
     submitting,
 )
@@ -51,6 +52,7 @@ for _command in (
     *(replaying.ask, learning.dataset),
     *(checking.doctor, reading.history, jury.freeze, jury.disqualify, jury.rejudge, reading.verify, jury.reveal),
     *(course.grades, course.feedback, storage.export, storage.backup, storage.prune),
+    *(serving.serve, serving.invite, serving.token),
 ):
     app.command(short_help=(_command.__doc__ or "").partition("\n")[0])(_command)
 

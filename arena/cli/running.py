@@ -3,7 +3,7 @@
 import math
 import time
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,6 +12,9 @@ from arena.errors import ArenaError, UsageError
 from arena.paths import DEFAULT_RESULTS
 from arena.text import count, join_words
 
+if TYPE_CHECKING:
+    from arena.workers.scheduler import Tls
+
 _GO_ON = "Every finished game is kept. Run the same command again to go on."
 
 
@@ -19,11 +22,19 @@ def _tls_file(purpose: str) -> object:
     return typer.Option(exists=True, dir_okay=False, metavar="FILE", help=f"For a tls:// scheduler: {purpose}.")
 
 
+TournamentFile = Annotated[Path, typer.Argument(metavar="FILE", help="The tournament file.")]
+OwnResults = Annotated[
+    Path | None, typer.Option("--results", metavar="DIR", help="The results folder.  [default: results, beside FILE]")
+]
+Cluster = Annotated[str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")]
+TlsAuthority = Annotated[Path | None, _tls_file("the authority's certificate")]
+TlsCertificate = Annotated[Path | None, _tls_file("this machine's certificate")]
+TlsKey = Annotated[Path | None, _tls_file("this machine's key")]
+
+
 def run(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="The tournament file.")] = Path("tournaments.yaml"),
-    results: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="The results folder.  [default: results, beside FILE]")
-    ] = None,
+    file: TournamentFile = Path("tournaments.yaml"),
+    results: OwnResults = None,
     tournament: OnlyTournament = None,
     workers: Workers = None,
     no_sandbox: NoSandbox = False,
@@ -32,24 +43,22 @@ def run(
     max_time: Annotated[
         str | None, typer.Option(metavar="TIME", help="Stop cleanly after this long, such as 90s or 2h.")
     ] = None,
-    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster.")] = None,
+    scheduler: Cluster = None,
     renamed_from: Annotated[
         str | None, typer.Option(metavar="NAME", help="Take over the results of this file, which is now FILE.")
     ] = None,
-    tls_ca_file: Annotated[Path | None, _tls_file("the authority's certificate")] = None,
-    tls_cert: Annotated[Path | None, _tls_file("this machine's certificate")] = None,
-    tls_key: Annotated[Path | None, _tls_file("this machine's key")] = None,
+    tls_ca_file: TlsAuthority = None,
+    tls_cert: TlsCertificate = None,
+    tls_key: TlsKey = None,
 ) -> None:
     """Play what has not been played yet, then print the leaderboards."""
     from arena.cli.console import TerminalReporter
     from arena.tournament.file import load
     from arena.tournament.start import RunOptions, dry_run_contest, run_contest
-    from arena.workers.scheduler import Scheduler, Tls
+    from arena.workers.scheduler import Scheduler
 
     max_seconds = math.inf if max_time is None else seconds_in(max_time)
-    tls = Tls(tls_ca_file, tls_cert, tls_key) if tls_ca_file and tls_cert and tls_key else None
-    if (tls_ca_file or tls_cert or tls_key) and not (tls and scheduler):
-        raise UsageError("--tls-ca-file, --tls-cert and --tls-key go together, with --scheduler tls://HOST:PORT.")
+    tls = cluster_tls(scheduler, tls_ca_file, tls_cert, tls_key)
     cluster = Scheduler(scheduler, tls) if scheduler else None
     contest = load(file)
     results = results or (file if file.is_dir() else file.parent) / DEFAULT_RESULTS
@@ -75,6 +84,18 @@ def run(
         reporter.say(f"Stopped after --max-time {max_time}. {_GO_ON}")
     if ending.unplayable:
         raise ArenaError(f"{join_words(ending.unplayable)} could not be played: too few bots work.")
+
+
+def cluster_tls(
+    scheduler: str | None, authority: Path | None, certificate: Path | None, key: Path | None
+) -> "Tls | None":
+    """The files of the three TLS flags, if they are given."""
+    from arena.workers.scheduler import Tls
+
+    tls = Tls(authority, certificate, key) if authority and certificate and key else None
+    if (authority or certificate or key) and not (tls and scheduler):
+        raise UsageError("--tls-ca-file, --tls-cert and --tls-key go together, with --scheduler tls://HOST:PORT.")
+    return tls
 
 
 def _print_leaderboards(results: Path, only: str | None, unchanged: list[str]) -> None:

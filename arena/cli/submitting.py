@@ -1,7 +1,7 @@
 """The command that hands bots in: `submit`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -22,6 +22,9 @@ def submit(
     received: Annotated[
         str | None, typer.Option(metavar="TIME", help="When it was handed in, for deadlines.  [default: now]")
     ] = None,
+    server: Annotated[
+        str | None, typer.Option(metavar="URL", help="Upload one bot to this server, with the token in ARENA_TOKEN.")
+    ] = None,
     contest: ContestFile = None,
     workers: Workers = None,
     no_sandbox: NoSandbox = False,
@@ -30,6 +33,15 @@ def submit(
 
     They are checked under the tournaments.yaml beside that folder, if there is one.
     """
+    if server:
+        if len(bots) > 1 or any(
+            (name, each, report, received, contest, workers, no_sandbox, to != DEFAULT_SUBMISSIONS)
+        ):
+            raise UsageError(
+                "--server takes one bot and no other flag: the server names it, checks it and notes the time."
+            )
+        _submit_to_server(bots[0], server)
+
     import tempfile
     from dataclasses import replace
 
@@ -73,3 +85,19 @@ def submit(
     if report:
         report.write_text(verdicts_csv(verdicts), encoding="utf-8")
     raise typer.Exit(1 if any(verdict.outcome == "refused" for verdict in verdicts) else 0)
+
+
+def _submit_to_server(typed: str, url: str) -> NoReturn:
+    import os
+
+    from arena.cli.console import TerminalReporter
+    from arena.intake.remote import TOKEN_VARIABLE, Server
+    from arena.practice.setup import PracticeSetup
+    from arena.text import escape_controls
+
+    server, reporter = Server(url, os.environ.get(TOKEN_VARIABLE, "").strip()), TerminalReporter()
+    submission = server.upload(PracticeSetup(None, sandboxed=True).find(typed).path)
+    reporter.say(f"Uploaded as {submission.bot}. The check goes on if you stop waiting.")
+    submission = server.wait(submission, reporter.say)
+    print(escape_controls(submission.report or submission.detail))
+    raise typer.Exit(0 if submission.status == "accepted" else 1)

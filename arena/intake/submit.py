@@ -1,5 +1,6 @@
 """Taking in bots: check each one, and put it in the submissions folder if it passes."""
 
+import logging
 import os
 import shutil
 import tempfile
@@ -13,7 +14,7 @@ from typing import Literal
 
 from arena import times
 from arena.bots import SnapshotStore, name_of
-from arena.bots.history import HISTORY, INCOMING, Receipt, receipts, replaced_files, write_receipt
+from arena.bots.history import HISTORY, INCOMING, Receipt, locked, receipts, replaced_files, write_receipt
 from arena.bots.names import is_junk
 from arena.bots.snapshots import discard, hash_of
 from arena.bots.submissions import submissions_in
@@ -21,13 +22,15 @@ from arena.errors import BotError
 from arena.intake.course_sites import HandIn
 from arena.model.bot import Bot, BotSource
 from arena.model.record import StoredGame
-from arena.practice.check import CheckResult, check
+from arena.practice.check import CheckResult, Note, check
 from arena.practice.setup import PracticeSetup
 from arena.protocol.lines import with_unknown_parts
 from arena.referee.replay import wire
 from arena.workers.dispatch import uninterrupted
 
 _LONGEST_FILE_NAME = 255
+
+log = logging.getLogger(__name__)
 
 Outcome = Literal["accepted", "replaced", "unchanged", "refused"]
 
@@ -42,13 +45,20 @@ class Verdict:
 
 
 def take_in(
-    name: str, path: Path, setup: PracticeSetup, submissions: Path, warn: Callable[[str], object], received: datetime
+    name: str,
+    path: Path,
+    setup: PracticeSetup,
+    submissions: Path,
+    warn: Callable[[str], object],
+    received: datetime,
+    note: Note,
 ) -> Verdict:
     """Check the folder, file or archive at `path`, and if it passes, put it in `submissions` under `name`.
 
     Whatever is wrong with the bot gives a refusal, which leaves its earlier version in place. A host failure raises.
+    `note` is told of each step of the check, from a worker.
     """
-    [verdict] = take_in_all([HandIn(name, path, received=received)], setup, submissions, 1, warn)
+    [verdict] = take_in_all([HandIn(name, path, received=received)], setup, submissions, 1, warn, note)
     return verdict
 
 
@@ -58,6 +68,7 @@ def take_in_all(
     submissions: Path,
     workers: int | None,
     warn: Callable[[str], object],
+    note: Note = log.debug,
 ) -> Iterator[Verdict]:
     """Do `take_in` for several bots in parallel, and yield each verdict as its check ends."""
     start, checks, by_name = times.now(), {}, {hand_in.name: hand_in for hand_in in hand_ins}
@@ -78,12 +89,12 @@ def take_in_all(
                 raise BotError(hand_in.refusal)
             # Only its files go into the submissions folder, so it must work without the organiser's commands.
             bot = setup.snapshot(BotSource(hand_in.name, hand_in.path))
-            checks[bot] = partial(check, bot, setup.tournaments)
+            checks[bot] = partial(check, bot, setup.tournaments, note=note)
         except BotError as error:
             yield with_receipt("refused", CheckResult(Bot(hand_in.name, ""), refusal=str(error)))
     with setup.dispatcher(workers, warn) as dispatcher:
         for bot, result in dispatcher.run_calls(checks):
-            with uninterrupted():
+            with uninterrupted(), locked(submissions, writing=True):
                 outcome = _store(bot, setup.builder.snapshots, submissions) if result.passed else "refused"
                 verdict = with_receipt(outcome, result)
             yield verdict

@@ -1,6 +1,7 @@
 """`arena check`: try a bot in the sandbox, and gather what its author should know."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from arena.bots.languages import Recipe
@@ -19,6 +20,10 @@ from arena.referee.series import Series
 
 _MOST_DRAWS_BY_CHOICE = 0.15  # as a share of a bot's decisions; more earns a warning
 _NEAR_A_LIMIT = 0.8
+
+Note = Callable[[str], object]
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -102,16 +107,19 @@ class CheckResult:
         return list(dict.fromkeys(found))
 
 
-def check(bot: Bot, tournaments: Sequence[Settings], executor: BotExecutor) -> CheckResult:
-    """Build the bot and play its trials, up to the first that it fails."""
+def check(bot: Bot, tournaments: Sequence[Settings], executor: BotExecutor, note: Note = log.debug) -> CheckResult:
+    """Build the bot and play its trials, up to the first that it fails. `note` is told of each step."""
+    note("Building it.")
     unmet = executor.unmet_requirements(bot)
     try:
         program = executor.program(bot)
     except BotError as error:
-        return CheckResult(bot, refusal=str(error), notes=[note for note in unmet if note not in str(error)])
+        return CheckResult(bot, refusal=str(error), notes=[text for text in unmet if text not in str(error)])
     result = CheckResult(bot, recipe=program.recipe, notes=[*program.notes, *unmet])
     result.needs_contest = any(_terms(each) != _terms(Settings(name="")) for each in tournaments)
-    for trial in trials_for(tournaments):
+    trials = trials_for(tournaments)
+    for number, trial in enumerate(trials, 1):
+        note(f"Trial {number} of {len(trials)}: {trial.title}.")
         result.findings.append(_play(bot, trial, executor))
         if result.failed:
             break

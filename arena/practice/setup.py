@@ -18,7 +18,7 @@ from arena.sandbox.policy import Policy, SandboxConfig
 from arena.sandbox.probe import choose_policy
 from arena.sandbox.sandbox import Sandbox
 from arena.text import suggestion
-from arena.tournament.file import load
+from arena.tournament.file import Contest, load
 from arena.tournament.file.paths import absolute
 from arena.tournament.start import sandbox_config
 from arena.workers.cores import pin_to_a_core, usable_cores
@@ -29,9 +29,11 @@ from arena.workers.local import LocalPool
 class PracticeSetup:
     """Finds and runs bots for practice. With a tournament file, its bots can be named, and its settings apply."""
 
-    def __init__(self, contest_file: Path | None, sandboxed: bool, only: str | None = None) -> None:
-        self.contest = load(contest_file, need_bots=False) if contest_file else None
-        self.folder = cache_folder()
+    def __init__(
+        self, contest: Path | Contest | None, sandboxed: bool, only: str | None = None, folder: Path | None = None
+    ) -> None:
+        self.contest = load(contest, need_bots=False) if isinstance(contest, Path) else contest
+        self.folder = folder or cache_folder()  # of snapshots and builds
         self.folder.mkdir(parents=True, exist_ok=True)
         self.builder = Builder(self.folder)
         if only is not None and not self.contest:

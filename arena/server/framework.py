@@ -1,12 +1,14 @@
 """Django and the web server, set up in the way that `arena serve` and `arena play --web` share."""
 
+import json
 import socket
 from typing import Any
 
 import django
-import waitress
+import waitress.server
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+from waitress.utilities import RequestEntityTooLarge
 
 from arena.errors import UsageError
 
@@ -40,9 +42,9 @@ def listen(host: str, port: int) -> socket.socket:
         raise UsageError(f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --port.") from None
 
 
-def serve_forever(listener: socket.socket, threads: int, **options: Any) -> None:
-    """Answer requests until the process is interrupted. `options` are those of waitress."""
-    waitress.create_server(
+def create_server(listener: socket.socket, threads: int, **options: Any) -> Any:
+    """A waitress server, with its `options`. Its `run` answers requests until the process is interrupted."""
+    return waitress.server.create_server(
         get_wsgi_application(),
         sockets=[listener],
         threads=threads,
@@ -50,4 +52,16 @@ def serve_forever(listener: socket.socket, threads: int, **options: Any) -> None
         asyncore_use_poll=True,
         ident="",
         **options,
-    ).run()
+    )
+
+
+def serve_forever(listener: socket.socket, threads: int, **options: Any) -> None:
+    """Answer requests until the process is interrupted. `options` are those of waitress."""
+    create_server(listener, threads, **options).run()
+
+
+def limit_requests(server: Any, most_bytes: int, why: str) -> None:
+    """Refuse a larger request as soon as its headers arrive, with JSON like that of any other error."""
+    answer = "413 Content Too Large", [("Content-Type", "application/json")], json.dumps({"detail": why}).encode()
+    server.adj.max_request_body_size = most_bytes
+    setattr(RequestEntityTooLarge, "to_response", lambda *_: answer)  # noqa: B010  (waitress has no option for it)

@@ -1,10 +1,11 @@
 """Opening the results: the lock, the format version, and plain words for SQLite's errors."""
 
 import fcntl
+import itertools
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from arena import __version__
@@ -65,6 +66,15 @@ def open_for_writing(folder: Path, create: bool = True) -> Iterator[Store]:
         yield Store(connection, folder)
 
 
+def revisions(folder: Path) -> Iterator[int]:
+    """A number, as often as it is asked for, that changes whenever a change to the results has been committed."""
+    for attempt in itertools.count():
+        with suppress(sqlite3.Error), closing(_connect(folder / FILE_NAME, "mode=rw")) as connection:
+            while True:
+                yield attempt << 32 | connection.execute("PRAGMA data_version").fetchone()[0]
+        yield -1  # there are no results yet, or they cannot be read
+
+
 def _existing(folder: Path) -> Path:
     if not exists(folder):
         for near in (folder, Path(FILE_NAME)):
@@ -120,7 +130,7 @@ def _checked_version(connection: sqlite3.Connection, file: Path) -> int:
 def _locked(folder: Path) -> Iterator[None]:
     busy = BusyError(
         f"Another arena command is writing to {folder}. Wait for it to end, or pass --results DIR. "
-        "`arena leaderboard` works meanwhile."
+        "`arena leaderboard` works meanwhile. If it is `arena serve`, use the organiser's pages, or stop it first."
     )
     # This comes first, since closing the lock file anywhere in a process releases that process's lock.
     if _locked_here.setdefault(folder.resolve(), busy) is not busy:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from arena import times
 from arena.bots import SnapshotStore
-from arena.bots.history import arrival_time, receipts, replaced_files
+from arena.bots.history import arrival_time, locked, receipts, replaced_files
 from arena.bots.recipes import credits_of
 from arena.bots.snapshots import hash_of
 from arena.errors import BotError
@@ -39,7 +39,8 @@ class EntrantVersions:
         if name not in self._versions:
             self._versions[name] = self._store.entrants.versions(name)
             if name in self._contest.bots:
-                self._add_new_versions(name)
+                with locked(self._contest.submissions):
+                    self._add_new_versions(name)
         return self._versions[name]
 
     def candidates(self, name: str, cutoff: datetime | None) -> list[Version]:

@@ -41,7 +41,9 @@ class FieldChooser:
         """Give an open tournament its field. It is frozen if `freeze` says so, or if its deadline has passed."""
         settings, deadline = tournament.settings, tournament.settings.deadline
         frozen_at = deadline if deadline and deadline <= self.now else self.now if freeze else None
-        cutoffs = {name: settings.extensions.get(name, frozen_at) for name in sorted({*names, *settings.against})}
+        cutoffs = {
+            name: settings.extensions.get(name, frozen_at or deadline) for name in sorted({*names, *settings.against})
+        }
         tournament.participants = self._enter(tournament, cutoffs, before.participants if before else ())
         if late := [each.bot.name for each in tournament.participants if each.excluded == LATE]:
             self.warn(

@@ -13,11 +13,11 @@ _LOGGER = logging.getLogger("arena")
 _LOGGER.addHandler(logging.NullHandler())
 
 
-class _LogFile(logging.FileHandler):
+class LogFile(logging.FileHandler):
     """A log file that ignores write errors, so that a full disk neither stops the games nor fills the screen."""
 
-    def __init__(self, folder: Path) -> None:
-        super().__init__(folder / LOG_NAME, encoding="utf-8", errors="backslashreplace", delay=True)
+    def __init__(self, folder: Path, name: str = LOG_NAME) -> None:
+        super().__init__(folder / name, encoding="utf-8", errors="backslashreplace", delay=True)
         self.setFormatter(logging.Formatter("%(asctime)s %(levelname)s [%(process)d] %(message)s"))
 
     def emit(self, record: logging.LogRecord) -> None:
@@ -35,7 +35,7 @@ class _LogFile(logging.FileHandler):
 @contextmanager
 def logging_to(folder: Path) -> Iterator[None]:
     """Send this process's log to the folder's log file."""
-    handler = _LogFile(folder)
+    handler = LogFile(folder)
     _LOGGER.setLevel(logging.INFO)
     _LOGGER.addHandler(handler)
     try:
@@ -52,7 +52,7 @@ class WorkerLog:
     """
 
     def __init__(self, folder: Path) -> None:
-        self._handler = MultiProcessingHandler("worker-log", _LogFile(folder))
+        self._handler = MultiProcessingHandler("worker-log", LogFile(folder))
 
     def in_worker(self) -> None:
         """Call in the worker after the fork, to send its log to the parent."""

@@ -41,7 +41,7 @@ class Worker:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
         signal.signal(signal.SIGTERM, self._stop)
         gc.freeze()  # what came from the parent is not ours to collect, or to spend time on
-        threading.Thread(target=self._die_with_parent, daemon=True).start()
+        threading.Thread(target=exit_with_parent, args=(self._parent,), daemon=True).start()
         try:
             self._ticket, job = self._pipe.recv()
             with pin_to_a_core(), Sandbox(policy) as sandbox:
@@ -83,13 +83,15 @@ class Worker:
         if not (was_stopping or self._sending):  # half a report would be worse than none
             raise SystemExit
 
-    def _die_with_parent(self) -> None:
-        while os.getppid() == self._parent:
-            time.sleep(_PARENT_CHECK_S)
-        os._exit(1)
-
 
 def _describe(error: Exception) -> str:
     if isinstance(error, OSError):
         return explain(error)
     return str(error) if isinstance(error, HostError) else repr(error)
+
+
+def exit_with_parent(parent: int) -> None:
+    """Wait until the process that forked this one has ended, and then end this one at once."""
+    while os.getppid() == parent:
+        time.sleep(_PARENT_CHECK_S)
+    os._exit(1)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from arena.errors import UsageError
 from arena.text import clip, escape_controls, join_words
-from arena.yamlfile.tree import Node, UnreadableError, parse, quoted
+from arena.yamlfile.tree import Node, UnreadableError, parse, quoted, read_text
 
 MAX_MISTAKES = 100
 
@@ -42,7 +42,7 @@ class Document:
     Call `read`, report what else is wrong with `mistake`, then call `finish`. Any of them may raise YamlError.
     """
 
-    def __init__(self, path: Path, label: str) -> None:
+    def __init__(self, path: Path, label: str, read: Callable[[Path], str] = read_text) -> None:
         self.warnings: list[str] = []
         self.place: Place = ()  # of the value that is being validated
         self._label = label
@@ -50,7 +50,7 @@ class Document:
         self._mistakes: dict[str, int] = {}  # each message, and its line
         self._invalid: set[Place] = set()
         try:
-            self._root = parse(path)
+            self._root = parse(read(path))
         except UnreadableError as error:
             raise YamlError(self._located((), error.message, error.line)) from None
 

@@ -66,17 +66,17 @@ def quoted(text: str) -> str:
     return "'" + escape_controls(clip(text, 120)).replace("\n", r"\n").replace("\t", r"\t") + "'"
 
 
-def parse(path: Path) -> Node:
-    """Return the tree of the file's one document. Raises UnreadableError.
+def parse(text: str) -> Node:
+    """Return the tree of a text's one document. Raises UnreadableError.
 
     YAML forbids indenting with tabs. They are accepted here, unless the usual tab widths give different trees.
     """
-    lines = [re.split(r"(?=[^-\s])", line, maxsplit=1) for line in re.split("\r{0,2}\n|\r", read_text(path))]
+    lines = [re.split(r"(?=[^-\s])", line, maxsplit=1) for line in re.split("\r{0,2}\n|\r", text)]
     texts = ("\n".join(indent.expandtabs(width) + "".join(rest) for indent, *rest in lines) for width in _TAB_WIDTHS)
     trees, failures = [], []
-    for text in dict.fromkeys(texts):
+    for reading in dict.fromkeys(texts):
         try:
-            trees.append(_Parser(text).document())
+            trees.append(_Parser(reading).document())
         except _TooBigError:
             raise
         except UnreadableError as failure:

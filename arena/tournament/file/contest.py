@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -14,13 +14,13 @@ from arena.bots.submissions import submissions_in
 from arena.errors import UsageError
 from arena.model.bot import BotSource
 from arena.model.settings import Settings
-from arena.paths import example_sources
+from arena.paths import DEFAULT_SUBMISSIONS, example_sources
 from arena.text import escape_controls, join_words, suggestion
 from arena.times import parse_time
 from arena.tournament.file.names import KnownBots, match_entrant
 from arena.tournament.file.paths import absolute, locate, missing
 from arena.tournament.file.roster import Roster, parse_roster
-from arena.tournament.file.schema import MAX_BOTS, BotSection, ListedBot, TournamentFile
+from arena.tournament.file.schema import MAX_BOTS, BotSection, ListedBot, Server, TournamentFile
 from arena.tournament.file.tournaments import settings_of
 from arena.yamlfile import Document, Place, quoted
 from arena.yamlfile.tree import UnreadableError, read_text
@@ -45,6 +45,8 @@ class Contest:
     about: str  # the organiser's page, as Markdown
     about_file: Path | None
     in_local_zone: frozenset[str]  # the tournaments that have a time with no zone
+    listed: frozenset[str]  # the organiser's bots, which are not from the submissions folder
+    server: Server
 
     @property
     def all_labels(self) -> dict[str, str]:
@@ -69,7 +71,21 @@ class Contest:
         return chosen
 
 
-def load(path: Path, need_bots: bool = True) -> Contest:
+@dataclass(frozen=True, slots=True)
+class Serving:
+    """How a server reads the file: its `entrants` may have handed in nothing yet, so a field may be too small."""
+
+    texts: dict[Path, str]  # used in place of the files on disk; any that it lacks is read and added
+    entrants: tuple[str, ...]
+
+    def read(self, path: Path) -> str:
+        """The text of one of the contest's files. Raises UnreadableError."""
+        if path not in self.texts:
+            self.texts[path] = read_text(path)
+        return self.texts[path]
+
+
+def load(path: Path, need_bots: bool = True, serving: Serving | None = None) -> Contest:
     """Read a tournament file, or a folder's tournaments.yaml. Raises one UsageError that lists every mistake.
 
     Without `need_bots`, the bots may be absent or too few, and a sandbox path that is absent is dropped with a warning.
@@ -77,13 +93,14 @@ def load(path: Path, need_bots: bool = True) -> Contest:
     if os.path.isdir(path):
         path = path / "tournaments.yaml"
     file = absolute(path)
-    if not os.path.exists(file):
+    if not os.path.exists(file) and not (serving and file in serving.texts):
         raise UsageError(
             escape_controls(f"{path}: {missing(file)} 'arena init' writes a tournament file to start from.")
         )
-    document = Document(file, str(path))
+    read = serving.read if serving else read_text
+    document = Document(file, str(path), read)
     typed = document.read(TournamentFile)
-    finder = _Finder(document, file.parent, need_bots)
+    finder = _Finder(document, file.parent, need_bots, read)
     bots = finder.bots(typed)
     listed = {name.casefold() for name in bots}
     # An example bot comes before the submissions, so that no entrant can take its place by taking its name.
@@ -93,7 +110,15 @@ def load(path: Path, need_bots: bool = True) -> Contest:
         if name in typed.house and name not in listed
     }
     own = set(bots)
-    submissions = finder.submissions(typed.submissions, bots)
+    # A server needs a folder for what is uploaded, and makes it when the first bot passes.
+    is_served = bool(serving) or "server" in typed.model_fields_set
+    folder = typed.submissions or (str(DEFAULT_SUBMISSIONS) if is_served else None)
+    submissions = finder.submissions(folder, bots, may_be_absent=is_served)
+    if serving and not typed.submissions and "server" not in typed.model_fields_set:
+        document.warn((), f"uploads go to '{folder}'. Add 'submissions: {folder}', or `arena run` will leave them out.")
+    if typed.roster and typed.server.signup == "open":
+        message = "with a roster, anyone could sign up under a student's name. Write 'invite', or remove the roster."
+        document.mistake(("server", "signup"), message)
     roster_file = locate(file.parent, typed.roster) if typed.roster else None
     roster = finder.roster(roster_file, own, typed.house, bots) if roster_file else None
     default_field = tuple(bots)
@@ -102,7 +127,7 @@ def load(path: Path, need_bots: bool = True) -> Contest:
         place = ("submissions",) if submissions else ("bots",)
         document.mistake(place, f"there are {len(bots):,} bots, over the limit of {MAX_BOTS:,}. Split the contest.")
     python = finder.python(typed.sandbox.python)
-    read = [
+    readable = [
         finder.readable_path(("sandbox", "read", index), text) for index, text in enumerate(typed.sandbox.read) if text
     ]
     complete = need_bots and finder.complete and document.is_valid(("submissions",))
@@ -110,7 +135,14 @@ def load(path: Path, need_bots: bool = True) -> Contest:
         message = f"there is no bot named {join_words(map(quoted, unknown), 'or')}. {suggestion(unknown[0], bots)}"
         document.warn(("names",), message)
     labels = _labels(document, typed.names, list(bots), roster.labels if roster else {})
-    known = KnownBots(document, {name: labels.get(name, name) for name in bots}, roster, complete, default_field)
+    known = KnownBots(
+        document,
+        {name: labels.get(name, name) for name in bots},
+        roster,
+        complete,
+        default_field,
+        serving.entrants if serving else None,
+    )
     house, tournaments = known.several(("house",), typed.house), settings_of(document, typed, known)
     about_file = locate(file.parent, typed.about) if typed.about else None
     about = finder.text(("about",), about_file) if about_file else ""
@@ -121,11 +153,13 @@ def load(path: Path, need_bots: bool = True) -> Contest:
         submissions=submissions,
         labels=labels,
         python=python,
-        read=tuple(filter(None, read)),
+        read=tuple(filter(None, readable)),
         tournaments=tournaments,
         seeds={tournament.name: tournament.seed for tournament in typed.tournaments if tournament.seed},
         warnings=tuple(document.warnings),
         house=frozenset(house),
+        listed=frozenset(own | (bots.keys() - set(default_field))),
+        server=typed.server,
         roster=roster,
         roster_file=roster_file,
         about=about,
@@ -178,6 +212,7 @@ class _Finder:
     document: Document
     base: Path
     need_bots: bool
+    read: Callable[[Path], str]
     complete: bool = True  # whether every bot's name is known
 
     def bots(self, typed: TournamentFile) -> dict[str, BotSource]:
@@ -200,7 +235,7 @@ class _Finder:
             bots[name] = BotSource(name, path, *map(command, commands))
         return bots
 
-    def submissions(self, typed: str | None, bots: dict[str, BotSource]) -> Path | None:
+    def submissions(self, typed: str | None, bots: dict[str, BotSource], may_be_absent: bool) -> Path | None:
         """Return the submissions folder, and add its bots to `bots`."""
         if not typed:
             return None
@@ -212,7 +247,7 @@ class _Finder:
             else:
                 found = submissions_in(folder, lambda message: self.document.warn(place, message))
         except FileNotFoundError:
-            if self.need_bots:
+            if self.need_bots and not may_be_absent:
                 self.document.mistake(place, missing(folder))
         except OSError as error:
             self.document.mistake(place, f"cannot list {folder}: {error.strerror}. Name a folder that you can read.")
@@ -243,7 +278,7 @@ class _Finder:
         """Return the roster, and take the submissions of anyone who is not on it out of `bots`."""
         place = ("roster",)
         text = self.text(place, path, required=os.path.exists(path))
-        if not os.path.exists(path) or not self.document.is_valid(place):
+        if not (text or os.path.exists(path)) or not self.document.is_valid(place):
             return None
         roster = parse_roster(
             text, house, lambda line, message: self.document.mistake(place, f"{path.name}:{line}: {message}")
@@ -260,7 +295,7 @@ class _Finder:
     def text(self, place: Place, path: Path, required: bool = False) -> str:
         """Return the text of a file that the tournament file names."""
         try:
-            return read_text(path)
+            return self.read(path)
         except UnreadableError as error:
             if self.need_bots or required:
                 where = f"{path.name}:{error.line}" if error.line else path.name

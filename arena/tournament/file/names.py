@@ -19,6 +19,7 @@ class KnownBots:
     roster: Roster | None
     complete: bool
     default_field: tuple[str, ...]  # all but the example bots that only a tournament names
+    expected: tuple[str, ...] | None  # on a server: its entrants, who may have handed in nothing yet
 
     def several(self, place: Place, typed: list[str]) -> tuple[str, ...]:
         """Return the bots in a typed list, each of which may be given by its name, its label or a roster id."""
@@ -35,8 +36,9 @@ class KnownBots:
 
     def one(self, place: Place, text: str, advice: str = "") -> str | None:
         """Return the entrant that a text names, or report the mistake."""
+        labels = {**{name: name for name in self.expected or ()}, **self.labels}
         try:
-            return match_entrant(text, self.labels, self.roster) if self.complete else text
+            return match_entrant(text, labels, self.roster) if self.complete else text
         except ValueError as error:
             in_brackets = f"there is no bot named '{text}'. Put a list in brackets: [a, b]."
             self.document.mistake(place, in_brackets if "," in text else f"{error}{advice}")

@@ -1,12 +1,13 @@
 """The keys of a tournament file. The docstrings are what an editor shows."""
 
 import unicodedata
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 from pydantic.json_schema import GenerateJsonSchema
 
 from arena.bots.commands import TypedCommand
+from arena.bots.listing import MAX_BYTES
 from arena.bots.names import MAX_NAME
 from arena.model.settings import FormatName, Limits, RankBy, Settings
 from arena.times import parse_time
@@ -33,6 +34,13 @@ def _time(text: str) -> str:
     return text
 
 
+def _url(text: str) -> str:
+    if not text.startswith(("https://", "http://")):
+        raise ValueError("this is not a whole address. Start it with https://.")
+    return text
+
+
+Url = Annotated[Text, AfterValidator(_url)]
 Name = Annotated[Text, AfterValidator(_name)]
 Time = Annotated[Text, AfterValidator(_time)]
 
@@ -70,6 +78,39 @@ class Sandbox(Section):
     """The interpreter for Python bots. By default, the one that runs arena."""
     read: ListOf[Text] = []
     """More paths that bots may read."""
+
+
+class GitHub(Section):
+    """An OAuth app at GitHub. Its client secret goes in the environment variable ARENA_GITHUB_SECRET."""
+
+    client_id: Text
+    url: Url | None = None
+    """The address of a GitHub Enterprise Server. By default, github.com is used."""
+
+
+class OpenId(Section):
+    """A client at an OpenID Connect provider. Its secret goes in the environment variable ARENA_OPENID_SECRET."""
+
+    name: Name
+    """What the button calls the provider."""
+    url: Url
+    """The provider's issuer, or the address of its discovery document."""
+    client_id: Text
+
+
+class Server(Section):
+    """The settings of `arena serve`."""
+
+    title: Name = "UNO Arena"
+    """The contest's name, on every page."""
+    signup: Literal["invite", "open"] = "invite"
+    """Who may make an account: those with an invitation, or anyone."""
+    submissions_per_day: int = Field(default=10, ge=1, le=1_000_000)
+    """How often an entrant may upload in any 24 hours."""
+    max_upload_mb: int = Field(default=50, ge=1, le=MAX_BYTES >> 20)
+    """The largest upload."""
+    github: GitHub | None = None
+    openid: OpenId | None = None
 
 
 class Leaders(Section):
@@ -130,6 +171,7 @@ class TournamentFile(Section):
     about: Text | None = None
     """A Markdown file, which becomes the organiser's own page on the site."""
     sandbox: Sandbox = Sandbox()
+    server: Server = Server()
     rules: RulesSection = RulesSection()
     """The rules of every tournament, unless it says otherwise."""
     limits: LimitsSection = LimitsSection()

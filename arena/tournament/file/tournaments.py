@@ -156,7 +156,7 @@ class _Check:
 
     def field_size(self, size: int | None) -> None:
         typed = self.tournament
-        if size is None or not self.is_valid("format", "seats", "against"):
+        if size is None or self.bots.expected is not None or not self.is_valid("format", "seats", "against"):
             return
         if typed.against:
             if size == 0:

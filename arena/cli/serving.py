@@ -1,0 +1,130 @@
+"""The commands of a contest that has a server: `serve`, `invite` and `token`."""
+
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from arena.cli.options import NoSandbox, Workers
+from arena.cli.running import Cluster, OwnResults, TlsAuthority, TlsCertificate, TlsKey, TournamentFile, cluster_tls
+from arena.errors import UsageError
+from arena.paths import DEFAULT_RESULTS
+
+if TYPE_CHECKING:
+    from arena.tournament.file import Contest
+
+_DEFAULT_FILE = Path("tournaments.yaml")
+_DEFAULT_URL = "http://127.0.0.1:8000"
+
+Contested = Annotated[Path, typer.Option("--contest", metavar="FILE", help="The tournament file.")]
+
+
+def serve(
+    file: TournamentFile = _DEFAULT_FILE,
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="Where to listen.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")] = 8000,
+    url: Annotated[
+        str | None, typer.Option(metavar="PUBLIC_URL", help="The address that people use, behind a proxy.")
+    ] = None,
+    proxy: Annotated[str, typer.Option(metavar="IP", help="With --url: where the proxy connects from.")] = "127.0.0.1",
+    results: OwnResults = None,
+    workers: Workers = None,
+    no_sandbox: NoSandbox = False,
+    scheduler: Cluster = None,
+    tls_ca_file: TlsAuthority = None,
+    tls_cert: TlsCertificate = None,
+    tls_key: TlsKey = None,
+) -> None:
+    """Host the contest, so that entrants upload their own bots.
+
+    Where there is no tournaments.yaml, it writes one with a ladder of the example bots.
+    """
+    need_extra("arena serve")
+    import arena.server.serve
+    from arena.cli.console import TerminalReporter
+    from arena.server.first_contest import write_first_contest
+    from arena.server.options import ServerOptions
+    from arena.workers.scheduler import Scheduler
+
+    reporter, tls = TerminalReporter(), cluster_tls(scheduler, tls_ca_file, tls_cert, tls_key)
+    if scheduler:
+        Scheduler(scheduler, tls)  # refuses flags that do not fit, before anything starts
+    file, results = _places(file, results)
+    options = ServerOptions(
+        file, results, host, port, url and url.rstrip("/"), proxy, workers, not no_sandbox, scheduler, tls
+    )
+    if file.name == _DEFAULT_FILE.name and not results.exists() and write_first_contest(file):
+        reporter.say(f"Wrote {file}, with a ladder of the example bots. Edit it at any time.")
+    arena.server.serve.serve(options, reporter, lambda line: print(line, flush=True))
+
+
+def invite(
+    name: Annotated[
+        str | None, typer.Argument(metavar="[NAME]", help="An entrant, new or not, or a roster id.")
+    ] = None,
+    roster: Annotated[
+        bool, typer.Option("--roster", help="Print CSV with a link for everyone on the roster who has not joined.")
+    ] = False,
+    organiser: Annotated[bool, typer.Option("--organiser", help="Invite one more organiser.")] = False,
+    reset: Annotated[
+        str | None, typer.Option(metavar="USERNAME", help="Print a link that sets this account's password.")
+    ] = None,
+    contest: Contested = _DEFAULT_FILE,
+    results: OwnResults = None,
+) -> None:
+    """Print a link with which one person joins the contest's server."""
+    if sum(map(bool, (name, roster, organiser, reset))) != 1:
+        raise UsageError("Say whom to invite: give one of NAME, --roster, --organiser and --reset USERNAME.")
+    loaded, url = _open_accounts("arena invite", contest, results)
+    from arena.server import accounts
+    from arena.server.models import Link
+
+    if roster:
+        sys.stdout.write(accounts.roster_invitations(loaded, url))
+    elif name:
+        print(accounts.invitation(name, loaded, url))
+    else:
+        print(
+            accounts.reset_link(accounts.account_named(reset), url)
+            if reset
+            else accounts.make_link(Link.Kind.ORGANISER, url)
+        )
+
+
+def token(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="An entrant, new or not, or a roster id.")],
+    contest: Contested = _DEFAULT_FILE,
+    results: OwnResults = None,
+) -> None:
+    """Print a token with which an entrant uploads to the contest's server."""
+    loaded, _ = _open_accounts("arena token", contest, results)
+    from arena.server import accounts
+
+    print(accounts.make_token(accounts.entrant_for(name, loaded), None, "arena token"))
+
+
+def need_extra(command: str) -> None:
+    """Raise UsageError unless the extra `server` is installed."""
+    if not all(map(find_spec, ("django", "allauth", "waitress"))):
+        raise UsageError(f'`{command}` needs the extra `server`. Install it: pip install ".[server]"')
+
+
+def _places(file: Path, results: Path | None) -> tuple[Path, Path]:
+    file = (file / _DEFAULT_FILE if file.is_dir() else file).absolute()
+    return file, (results or file.parent / DEFAULT_RESULTS).absolute()
+
+
+def _open_accounts(command: str, file: Path, results: Path | None) -> tuple["Contest", str]:
+    """Set Django up. Returns the contest, and the address at which it was last served."""
+    need_extra(command)
+    from arena.server.options import ADDRESS
+    from arena.server.setup import migrate, set_up
+    from arena.tournament.file import load
+
+    file, results = _places(file, results)
+    contest = load(file, need_bots=False)
+    set_up(results)
+    migrate(results)
+    return contest, (results / ADDRESS).read_text() if (results / ADDRESS).exists() else _DEFAULT_URL

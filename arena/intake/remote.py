@@ -1,0 +1,91 @@
+"""`arena submit --server`: uploading a bot to a contest's server, and waiting for its verdict."""
+
+import shutil
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import requests
+from pydantic import BaseModel, ValidationError
+
+from arena.bots import SnapshotStore
+from arena.errors import ArenaError, UsageError
+
+TOKEN_VARIABLE = "ARENA_TOKEN"
+
+_ANSWER_S = 120
+_POLL_S = 0.5
+_OUTAGE_S = 60  # for which a server may be away, as in a restart, while the verdict is awaited
+
+
+class Submission(BaseModel):
+    """What the server says of an upload."""
+
+    id: int
+    status: str
+    detail: str
+    bot: str
+    report: str
+
+
+class UnreachableError(ArenaError):
+    """The server did not answer."""
+
+
+class Server:
+    """A contest's server, as one entrant uses it."""
+
+    def __init__(self, url: str, token: str) -> None:
+        if not url.startswith(("http://", "https://")):
+            raise UsageError(f"--server is '{url}'. Give the server's whole address, such as https://uno.example.org.")
+        if not (token.isascii() and token.isprintable() and token):
+            raise UsageError(f"Set {TOKEN_VARIABLE} to your token. You can make one on your page at {url}.")
+        self._url = url.rstrip("/")
+        self._token = token
+
+    def upload(self, path: Path) -> Submission:
+        """Send the files that a snapshot of the bot has, so without junk, caches or `.git`. Raises BotError."""
+        with tempfile.TemporaryDirectory() as scratch:
+            snapshots = SnapshotStore(Path(scratch, "bots"))
+            archive = Path(shutil.make_archive(f"{scratch}/bot", "zip", snapshots.folder(snapshots.add(path))))
+            return self._ask("POST", "", {"file": (archive.name, archive.read_bytes())})
+
+    def wait(self, submission: Submission, say: Callable[[str], object]) -> Submission:
+        """Wait for the verdict, and `say` each step on the way."""
+        said, give_up = "", time.monotonic() + _OUTAGE_S
+        while submission.status in ("queued", "checking"):
+            if submission.detail != said:
+                say(said := submission.detail)
+            time.sleep(_POLL_S)
+            try:
+                submission, give_up = self._ask("GET", f"/{submission.id}"), time.monotonic() + _OUTAGE_S
+            except UnreachableError as error:
+                if time.monotonic() > give_up:
+                    raise ArenaError(f"{error} The upload is safe, and its verdict will be on your page.") from None
+        return submission
+
+    def _ask(self, method: str, rest: str, files: dict[str, tuple[str, bytes]] | None = None) -> Submission:
+        address = f"{self._url}/api/v1/submissions{rest}"
+        try:
+            response = requests.request(
+                method, address, files=files, auth=self._sign, timeout=_ANSWER_S, allow_redirects=False
+            )
+        except requests.exceptions.SSLError:
+            raise ArenaError(f"The certificate of {self._url} is not trusted. Check the address.") from None
+        except requests.RequestException:
+            raise UnreachableError(f"{self._url} cannot be reached. Check the address and your connection.") from None
+        try:
+            if response.ok and not response.is_redirect:
+                return Submission.model_validate_json(response.content)
+            raise ArenaError(response.json()["detail"])
+        except (ValidationError, ValueError, KeyError, TypeError):
+            moved = f" It points to {response.headers['Location']}." if response.is_redirect else ""
+            raise UnreachableError(
+                f"{self._url} answered {response.status_code} {response.reason}, and not as a contest does.{moved} "
+                "Check that this is the address of the contest's first page."
+            ) from None
+
+    def _sign(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
+        request.headers["Authorization"] = f"Bearer {self._token}"  # as `auth`, so that ~/.netrc cannot replace it
+        return request

@@ -1,0 +1,29 @@
+"""Where a background process starts: `python -m arena.server.background NAME DESCRIPTOR`."""
+
+import fcntl
+import importlib
+import signal
+import sys
+from contextlib import suppress
+from multiprocessing.connection import Connection
+
+from arena.server.background.child import Parent
+from arena.server.logs import start_logging
+from arena.server.setup import set_up
+
+
+def main(name: str, descriptor: str) -> None:
+    """Run one background process until it is told to stop, or its connection closes."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    parent = Parent(Connection(int(descriptor)))
+    results = parent.options.results
+    set_up(results)
+    start_logging(results)
+    with open(results / f"{name}.lock", "a") as lock:
+        # Forks inherit this lock, so it waits for all that is left of an earlier process with this job.
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        importlib.import_module(f"arena.server.background.{name}").run(parent)
+
+
+with suppress(KeyboardInterrupt, EOFError):
+    main(*sys.argv[1:])

@@ -1,0 +1,72 @@
+"""What surrounds every page of the server: the site's frame, the links for its reader, and announcements."""
+
+from typing import Any
+
+from allauth.socialaccount.adapter import get_adapter
+from django.contrib.messages import get_messages
+from django.http import HttpRequest
+from django.urls import reverse
+from jinja2 import ChoiceLoader, Environment, PackageLoader
+
+from arena import times
+from arena.server.models import Account, Announcement
+from arena.server.signup import link_in_session
+from arena.server.state import server
+from arena.site import pages
+from arena.site.options import Hosting, Link
+
+_REFRESH_S = 5
+
+
+def environment(**_: Any) -> Environment:
+    """The site's templates, and the server's own, which extend them."""
+    site = pages.environment()
+    assert site.loader
+    templates = site.overlay(loader=ChoiceLoader([PackageLoader("arena.server"), site.loader]))
+    templates.globals = {
+        **site.globals,
+        "url": lambda name, *values: reverse(name, args=values),
+        "now": times.now,
+        "link_in_session": link_in_session,
+        "sign_in_providers": lambda request: get_adapter().list_providers(request),
+    }
+    return templates
+
+
+def signed_in(request: HttpRequest) -> Account | None:
+    """The account that a request comes from, if any. A suspended one counts as none."""
+    user = getattr(request, "user", None)
+    return user if isinstance(user, Account) else None
+
+
+def hosting_for(request: HttpRequest) -> Hosting:
+    """What the server adds to the site's pages. It goes by the reader's role alone, so that pages can be shared."""
+    account = signed_in(request)
+    own = {"Organise" if account.is_organiser else "My bot": "home", "Account": "account"} if account else {}
+    names = {"Starters": "downloads", "Play": "play:lobby"} | (own or {"Sign in": "account_login"})
+    return Hosting(
+        links=tuple(Link(text, reverse(name)) for text, name in names.items()),
+        announcements=tuple(Announcement.objects.order_by("-pk").values_list("text", flat=True)),
+        upload_url=reverse("home"),
+        refresh_seconds=_REFRESH_S,
+    )
+
+
+def layout_values(request: HttpRequest) -> dict[str, Any]:
+    """The values that the frame of one of the server's own pages needs."""
+    state, hosting = server(), hosting_for(request)
+    frame = state.site.layout_values(request.path, hosting) if state.site else {"current": [], "site_pages": {}}
+    return frame | {
+        "root": "/",
+        "address": request.path,
+        "site_title": state.contest.server.title,
+        "hosting": hosting,
+        "viewer": signed_in(request),
+        "messages": get_messages(request),
+        "signup_is_open": state.contest.server.signup == "open",
+    }
+
+
+def public_url(request: HttpRequest) -> str:
+    """The server's address, for a link that will be passed on."""
+    return server().options.url or request.build_absolute_uri("/").rstrip("/")

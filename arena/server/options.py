@@ -1,0 +1,52 @@
+"""The flags of `arena serve`, and where it keeps its files."""
+
+import ipaddress
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from arena.errors import UsageError
+from arena.workers.scheduler import Tls
+
+# In the results folder, which no bot can read and `arena backup` copies.
+DATABASE = "server.db"
+KEY = "server.key"
+ADDRESS = "server.url"
+UPLOADS = "uploads"
+
+
+@dataclass(frozen=True)
+class ServerOptions:
+    """How to serve a contest. `url` is the public address, if a proxy stands in front."""
+
+    file: Path
+    results: Path
+    host: str = "127.0.0.1"
+    port: int = 8000
+    url: str | None = None
+    proxy: str = "127.0.0.1"
+    workers: int | None = None
+    sandboxed: bool = True
+    scheduler: str | None = None
+    tls: Tls | None = None
+
+    def __post_init__(self) -> None:
+        public = urlsplit(self.url or "")
+        if self.url and (public.scheme not in ("http", "https") or not public.hostname or public.path or public.query):
+            raise UsageError(
+                f"--url is '{self.url}'. Write it like https://uno.example.org, with no path: "
+                "the server needs a host name of its own."
+            )
+        if not self.sandboxed and not (is_loopback(self.host) and is_loopback(public.hostname or self.host)):
+            raise UsageError(
+                "With --no-sandbox, anyone who uploads a bot controls this machine, so only this machine is served. "
+                "Leave out --no-sandbox, or leave out --host and --url."
+            )
+
+
+def is_loopback(host: str) -> bool:
+    """Whether a host can be reached only from the machine itself."""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

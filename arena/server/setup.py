@@ -1,0 +1,98 @@
+"""Setting Django up for one contest: its database, its secret key, its address and its providers of sign-in."""
+
+import fcntl
+import os
+import secrets
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.core.management import call_command
+from django.db import DatabaseError
+
+from arena.errors import HostError, UsageError
+from arena.server import settings
+from arena.server.framework import configure
+from arena.server.options import DATABASE, KEY, ServerOptions, is_loopback
+from arena.tournament.file.schema import Server
+
+_WAIT_S = 30
+_YEAR_S = 365 * 86400
+
+
+def set_up(results: Path, **more: Any) -> None:
+    """Set Django up on the accounts in a results folder. Call it before anything imports the models."""
+    database = {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": results / DATABASE,
+        "CONN_MAX_AGE": None,
+        "OPTIONS": {
+            "timeout": _WAIT_S,
+            "transaction_mode": "IMMEDIATE",
+            "init_command": "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL",
+        },
+    }
+    shared = {name: value for name, value in vars(settings).items() if name.isupper()}
+    # Only the web process signs anything, so only it is given the real key.
+    configure(**shared | {"DATABASES": {"default": database}, "SECRET_KEY": secrets.token_hex(32)} | more)
+
+
+def migrate(results: Path) -> None:
+    """Make the database of accounts, or bring it up to date."""
+    results.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder = os.open(results, os.O_RDONLY)
+    try:
+        fcntl.flock(folder, fcntl.LOCK_EX)  # `arena token` may be run while the server starts
+        if not (results / DATABASE).exists():
+            (results / DATABASE).touch(mode=0o600)
+        call_command("migrate", verbosity=0, skip_checks=True)
+    except DatabaseError as error:
+        raise HostError(
+            f"Cannot use {results / DATABASE}: {error}. Free some disk space, or restore a backup."
+        ) from None
+    finally:
+        os.close(folder)
+
+
+def web_settings(options: ServerOptions, server: Server) -> dict[str, Any]:
+    """The settings that only the web process needs."""
+    public = urlsplit(options.url or "")
+    is_https = public.scheme == "https"
+    own_names = ["localhost", "127.0.0.1", "[::1]", options.host] if options.url or is_loopback(options.host) else ["*"]
+    return {
+        "SECRET_KEY": _secret_key(options.results / KEY),
+        "ALLOWED_HOSTS": [*own_names, *filter(None, [public.hostname])],
+        "CSRF_TRUSTED_ORIGINS": [options.url] if options.url else [],
+        "SESSION_COOKIE_SECURE": is_https,
+        "CSRF_COOKIE_SECURE": is_https,
+        "SECURE_HSTS_SECONDS": _YEAR_S if is_https else 0,
+        "SOCIALACCOUNT_PROVIDERS": _providers(server),
+    }
+
+
+def _secret_key(file: Path) -> str:
+    if not file.exists():
+        draft = file.with_name(f".draft-{file.name}")
+        draft.touch(mode=0o600)
+        draft.write_text(secrets.token_urlsafe(48))
+        draft.rename(file)
+    return file.read_text()
+
+
+def _providers(server: Server) -> dict[str, Any]:
+    providers: dict[str, Any] = {}
+    if github := server.github:
+        app = {"client_id": github.client_id, "secret": _client_secret("github")}
+        providers["github"] = {"APP": app} | ({"GITHUB_URL": github.url} if github.url else {})
+    if openid := server.openid:
+        own = {"provider_id": "openid", "name": openid.name, "settings": {"server_url": openid.url}}
+        app = {"client_id": openid.client_id, "secret": _client_secret("openid")}
+        providers["openid_connect"] = {"APP": app | own, "OAUTH_PKCE_ENABLED": True, "SCOPE": ["openid", "profile"]}
+    return providers
+
+
+def _client_secret(key: str) -> str:
+    variable = f"ARENA_{key.upper()}_SECRET"
+    if not (secret := os.environ.get(variable)):
+        raise UsageError(f"The tournament file has `{key}` under `server`, so set {variable} to its client secret.")
+    return secret

@@ -1,0 +1,46 @@
+"""Who may make an account, and which entrant it joins. allauth does the rest, with a password or a provider."""
+
+from allauth.account.adapter import DefaultAccountAdapter
+from django.db import transaction
+from django.forms import Form
+from django.http import HttpRequest
+
+from arena.server import accounts
+from arena.server.models import Account, Entrant, Link
+from arena.server.refusals import RefusalError
+from arena.server.state import server
+
+LINK_KEY = "link"  # in the session, where the link waits while its holder is away at a provider
+JOINING = (Link.Kind.INVITATION, Link.Kind.ORGANISER)
+
+
+def link_in_session(request: HttpRequest) -> Link | None:
+    """The invitation that this browser has opened, if it still works."""
+    return accounts.live_link(request.session.get(LINK_KEY, ""), *JOINING)
+
+
+class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
+    """allauth's hooks."""
+
+    def is_open_for_signup(self, request: HttpRequest) -> bool:
+        return server().contest.server.signup == "open" or link_in_session(request) is not None
+
+    def save_user(self, request: HttpRequest, user: Account, form: Form, commit: bool = True) -> Account:
+        super().save_user(request, user, form, commit=False)  # hashing is slow, so it is done outside the lock
+        with transaction.atomic():
+            if "bot" in form.cleaned_data and server().contest.server.signup == "open":
+                name = accounts.free_name(form.cleaned_data["bot"], server().contest)
+                user.entrant = Entrant.objects.create(name=name, folded_name=name.casefold())
+            elif link := link_in_session(request):
+                accounts.use_up(link)
+                user.entrant, user.person, user.is_organiser = (
+                    link.entrant,
+                    link.person,
+                    link.kind == Link.Kind.ORGANISER,
+                )
+            else:
+                raise RefusalError(accounts.DEAD_LINK, 410)
+            if Account.objects.filter(username=user.username).exists():
+                raise RefusalError("That username was taken a moment ago. Go back, and choose another.", 409)
+            user.save()
+        return user

@@ -1,0 +1,89 @@
+"""Every address of `arena serve`, and who may reach it."""
+
+from allauth.account import views as allauth
+from allauth.socialaccount import views as social
+from allauth.socialaccount.providers.github import views as github
+from allauth.socialaccount.providers.openid_connect import views as openid
+from django.urls import include, path, re_path
+
+from arena.server import errors
+from arena.server.models import Submission
+from arena.server.views import account, api, entrant, organiser, public
+from arena.server.views.access import for_organiser, member, member_or_organiser, with_account, with_token
+from arena.server.views.account import provider_view
+
+handler400, handler403, handler404, handler500 = errors.bad_request, errors.forbidden, errors.not_found, errors.failed
+
+_API = [
+    path("leaderboard", api.leaderboard, name="api_leaderboard"),
+    path("submissions", with_token(api.upload), name="api_upload"),
+    path("submissions/<str:number>", with_token(api.submission), name="api_submission"),
+    path("submissions/<str:number>/source", with_token(api.source), name="api_source"),
+]
+# allauth finds its pages by these names.
+_ACCOUNTS = [
+    path("", with_account(account.account), name="account"),
+    path("sign-in", allauth.login, name="account_login"),
+    path("sign-out", allauth.logout, name="account_logout"),
+    path("sign-up", allauth.signup, name="account_signup"),
+    path("suspended", allauth.account_inactive, name="account_inactive"),
+    path("password", allauth.password_change, name="account_change_password"),
+    path("first-password", allauth.password_set, name="account_set_password"),
+    path("providers", social.connections, name="socialaccount_connections"),
+    path("providers/sign-up", social.signup, name="socialaccount_signup"),
+    path("providers/cancelled", social.login_cancelled, name="socialaccount_login_cancelled"),
+    path("github", provider_view(github.oauth2_login, "github"), name="github_login"),
+    path("github/callback", provider_view(github.oauth2_callback, "github"), name="github_callback"),
+    re_path("^(?P<provider_id>openid)$", provider_view(openid.login, "openid_connect"), name="openid_connect_login"),
+    re_path(
+        "^(?P<provider_id>openid)/callback$",
+        provider_view(openid.callback, "openid_connect"),
+        name="openid_connect_callback",
+    ),
+]
+_ENTRANT = [
+    path("", member_or_organiser(entrant.overview), name="entrant"),
+    path("upload", member(entrant.upload), name="upload"),
+    path("submissions/<int:number>/withdraw", member_or_organiser(entrant.withdraw), name="withdraw"),
+    path("submissions/<int:number>/source", member_or_organiser(entrant.submission_source), name="submission_source"),
+    path("submissions/<int:number>/input", member_or_organiser(entrant.submission_input), name="submission_input"),
+    path("versions/<int:number>/source", member_or_organiser(entrant.version_source), name="version_source"),
+    path("versions/<int:number>/go-back", member(entrant.use_version), {"kind": Submission.Kind.GO_BACK}, "go_back"),
+    path("versions/<int:number>/practice", member(entrant.use_version), {"kind": Submission.Kind.PRACTICE}, "practice"),
+    path("games", member_or_organiser(entrant.games), name="games"),
+    path("games/<str:game>/input", member_or_organiser(entrant.game_input), name="game_input"),
+    path("team", member_or_organiser(entrant.team), name="team"),
+    path("team/invite", member(entrant.invite_teammate), name="invite_teammate"),
+    path("tokens/<int:number>/revoke", member_or_organiser(entrant.revoke), name="revoke"),
+]
+_ORGANISER = [
+    path("", for_organiser(organiser.overview), name="organiser"),
+    path("people", for_organiser(organiser.people), name="people"),
+    path("people/roster", for_organiser(organiser.invite_roster), name="invite_roster"),
+    path("people/<int:number>/reset", for_organiser(organiser.reset_password), name="reset_password"),
+    path("people/<int:number>/suspend", for_organiser(organiser.suspend), {"suspended": True}, "suspend"),
+    path("people/<int:number>/restore", for_organiser(organiser.suspend), {"suspended": False}, "restore"),
+    path("jury", for_organiser(organiser.jury), name="jury"),
+    path("announcements", for_organiser(organiser.announcements), name="announcements"),
+    path("announcements/<int:number>/remove", for_organiser(organiser.remove_announcement), name="remove_announcement"),
+    path("grades", for_organiser(organiser.grades), name="grades"),
+    path("logs", for_organiser(organiser.logs), name="logs"),
+]
+
+urlpatterns = [
+    path("healthz", public.health, name="health"),
+    path("api/v1/", include(_API)),
+    path("account/", include(_ACCOUNTS)),
+    path("join/<str:secret>", account.join, name="join"),
+    path("reset/<str:secret>", account.reset, name="reset"),
+    path("me", with_account(account.home), name="home"),
+    path("entrants/<int:entrant>/", include(_ENTRANT)),
+    path("organiser/", include(_ORGANISER)),
+    path("play/", include("arena.server.play.urls")),
+    path("downloads/", public.downloads, name="downloads"),
+    path("downloads/contest.yaml", public.rules_file, name="rules_file"),
+    path("downloads/<slug:language>.zip", public.starter, name="starter"),
+    path("protocol/<str:name>", public.guide, name="guide"),
+    path("static/<str:name>", public.static, name="static"),
+    re_path(r"^(?!api/)(?P<address>.*)$", public.site, name="site"),
+]

@@ -1,0 +1,73 @@
+"""Who may reach a view. `urls` wraps every view in one of these, or names it as public."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt
+
+from arena.server import accounts
+from arena.server.layout import signed_in
+from arena.server.models import Account, Entrant
+
+View = Callable[..., HttpResponseBase]
+
+
+def account_of(request: HttpRequest) -> Account:
+    """The account of a request to a view that needs one."""
+    account = signed_in(request)
+    assert account
+    return account
+
+
+def with_account(view: View) -> View:
+    """For anyone who is signed in."""
+    return never_cache(login_required(view))
+
+
+def for_organiser(view: View) -> View:
+    """For an organiser."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, **values: Any) -> HttpResponseBase:
+        if not account_of(request).is_organiser:
+            raise PermissionDenied
+        return view(request, **values)
+
+    return with_account(guarded)
+
+
+def member(view: View, or_organiser: bool = False) -> View:
+    """For the members of the entrant in the address, which the view is given. Others are told that there is none."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, entrant: int, **values: Any) -> HttpResponseBase:
+        account = account_of(request)
+        if account.entrant_id != entrant and not (or_organiser and account.is_organiser):
+            raise Http404
+        return view(request, get_object_or_404(Entrant, pk=entrant), **values)
+
+    return with_account(guarded)
+
+
+def member_or_organiser(view: View) -> View:
+    """For the members of the entrant in the address, and for an organiser."""
+    return member(view, or_organiser=True)
+
+
+def with_token(view: View) -> View:
+    """For a request with an entrant's token. The view is given that entrant. Cookies count for nothing here."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, **values: Any) -> HttpResponseBase:
+        scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+        return view(
+            request, accounts.entrant_with_token(secret.strip() if scheme.lower() == "bearer" else ""), **values
+        )
+
+    return never_cache(csrf_exempt(guarded))

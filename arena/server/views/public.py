@@ -1,0 +1,108 @@
+"""What anyone may see: the site, live; the downloads; and whether the server is healthy."""
+
+import json
+from functools import cache
+from importlib import resources
+
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.shortcuts import render
+from django.utils.cache import get_conditional_response
+from django.views.decorators.http import require_safe
+
+from arena.paths import example_bots
+from arena.server.background.messages import Body
+from arena.server.layout import hosting_for, public_url
+from arena.server.models import Entrant
+from arena.server.state import server
+from arena.server.views.files import attachment, zipped
+from arena.site.routes import Page
+from arena.store import open_for_reading
+
+_STATIC = {"server.css": "text/css; charset=utf-8", "server.js": "text/javascript; charset=utf-8"}
+
+
+def send(request: HttpRequest, body: Body) -> HttpResponseBase:
+    """A public page: compressed if the reader takes that, and not at all if they have it already."""
+    headers = {"ETag": body.tag, "Cache-Control": "no-cache", "Vary": "Accept-Encoding"}
+    if "gzip" in request.headers.get("Accept-Encoding", ""):
+        response = HttpResponse(body.compressed, body.content_type, headers=headers | {"Content-Encoding": "gzip"})
+    else:
+        response = HttpResponse(body.plain, body.content_type, headers=headers)
+    return get_conditional_response(request, body.tag, response=response) or response
+
+
+@require_safe
+def site(request: HttpRequest, address: str = "") -> HttpResponseBase:
+    """A page of the site, the replay of any game that may be public, or a list of a bot's games."""
+    state, hosting = server(), hosting_for(request)
+    if body := state.page(address, hosting):
+        return send(request, body)
+    with open_for_reading(state.options.results, missing_ok=True) as store:
+        if not (page := state.published().page(address, store, hosting)):
+            raise Http404
+    return send(request, Body.of(page))
+
+
+@require_safe
+def static(request: HttpRequest, name: str) -> HttpResponseBase:
+    """The style sheet and the script of the server's own pages."""
+    if name not in _STATIC:
+        raise Http404
+    return send(request, _static(name))
+
+
+@cache
+def _static(name: str) -> Body:
+    return Body.of(Page((resources.files("arena.server") / "static" / name).read_text("utf-8"), _STATIC[name]))
+
+
+@require_safe
+def health(request: HttpRequest) -> HttpResponse:
+    """200 while pages are served and bots are checked and played. The cause of a problem is for the organiser alone."""
+    state = server()
+    Entrant.objects.exists()  # raises if the accounts cannot be read
+    failing = [each.name for each in state.processes if each.status.problem or each.status.activity == "Starting"]
+    if failing or not state.site:
+        detail = f"The {(failing or ['publisher'])[0]} is starting, or has a problem that the organiser's page names."
+        return JsonResponse({"status": "unhealthy", "detail": detail}, status=503)
+    return JsonResponse({"status": "ok"})
+
+
+@require_safe
+def downloads(request: HttpRequest) -> HttpResponse:
+    """The page with the starters, the rules and the limits."""
+    values = {"starters": _starters(), "server_url": public_url(request)}
+    return render(request, "server/downloads.html", values)
+
+
+@require_safe
+def starter(request: HttpRequest, language: str) -> HttpResponseBase:
+    """A starter bot, as a zip that can be uploaded as it is."""
+    if language not in _starters():
+        raise Http404
+    return zipped(example_bots() / "starters" / language, f"{language}-bot")
+
+
+def _starters() -> list[str]:
+    return sorted(path.name for path in (example_bots() / "starters").iterdir())
+
+
+@require_safe
+def rules_file(request: HttpRequest) -> HttpResponse:
+    """A tournament file with only the rules and limits, for `arena check --contest`."""
+    public = {"name", "seats", "rules", "limits"}
+    tournaments = [each.model_dump(include=public) for each in server().contest.tournaments]
+    return attachment(json.dumps({"tournaments": tournaments}, indent=2) + "\n", "contest.yaml")
+
+
+@require_safe
+def guide(request: HttpRequest, name: str) -> HttpResponse:
+    """The protocol or the rules of the game, or a file that they link to."""
+    folder = example_bots().parent / "protocol"
+    if name not in {file.name for file in folder.iterdir()}:
+        raise Http404
+    text = (folder / name).read_text("utf-8")
+    if not name.endswith(".md"):
+        return HttpResponse(text, content_type="text/plain; charset=utf-8")
+    title, _, rest = text.partition("\n")
+    return render(request, "server/guide.html", {"title": title.lstrip("# "), "text": rest})

@@ -1,0 +1,169 @@
+"""A real `arena serve` in a folder, and its visitors."""
+
+import json
+import os
+import re
+import signal
+import sqlite3
+import subprocess
+from contextlib import closing, contextmanager
+from html import unescape
+
+import requests
+
+from tests.harness import ROOT, Folder, wait_until
+from tests.processes import descendants
+
+PASSWORD = "correct horse battery"
+STARTER = (ROOT / "bots/starters/python/bot.py").read_text()
+BROKEN = "import sys\nsys.exit('I lost my marbles')\n"
+LADDER = {"name": "ladder", "format": "ladder", "games_per_bot": 8, "rules": {"rounds": 1}}
+
+
+def version(mark):
+    return f"{STARTER}# {mark}\n"
+
+
+def write_contest(folder, *tournaments, **top):
+    contest = {"submissions": "submissions", "house": ["random", "greedy"], "tournaments": tournaments or [LADDER]}
+    folder.write("draft.yaml", json.dumps(contest | top, indent=1)).rename(folder / "tournaments.yaml")
+
+
+class Visitor(requests.Session):
+    """A browser without JavaScript, or with a `token`, a script."""
+
+    def __init__(self, url, token=None):
+        super().__init__()
+        self.url, self.trust_env = url, False
+        self.headers.update({"Authorization": f"Bearer {token}"} if token else {})
+
+    def request(self, method, url, **options):
+        return super().request(method, url if "://" in url else self.url + url, **{"timeout": 60} | options)
+
+    def send_form(self, address, files=None, follow=True, **fields):
+        if "csrftoken" not in self.cookies:
+            self.get("/account/sign-in")
+        data = fields | {"csrfmiddlewaretoken": self.cookies["csrftoken"]}
+        return self.post(address, data=data, files=files, allow_redirects=follow)
+
+    def join(self, link, username, **fields):
+        self.get(link)
+        page = self.send_form(link, username=username, password1=PASSWORD, password2=PASSWORD, **fields)
+        assert re.search("/(entrants/[0-9]+|organiser)/$", page.url), text_of(page)
+        self.home = page.url.removeprefix(self.url)
+        return self
+
+    def sign_in(self, username, password=PASSWORD):
+        return self.send_form("/account/sign-in", login=username, password=password)
+
+    @property
+    def is_signed_in(self):
+        return self.get("/account/", allow_redirects=False).status_code == 200
+
+    def upload(self, code, name="bot.py"):
+        return self.post("/api/v1/submissions", files={"file": (name, code)})
+
+    def verdict(self, number):
+        def done():
+            submission = self.get(f"/api/v1/submissions/{number}").json()
+            return submission["status"] in ("accepted", "refused") and submission
+
+        return wait_until(done, pause=0.1)
+
+    def hand_in(self, code, name="bot.py"):
+        answer = self.upload(code, name)
+        assert answer.status_code == 202, answer.text
+        return self.verdict(answer.json()["id"])
+
+
+def text_of(page):
+    return " ".join(unescape(re.sub("<[^>]*>", "", page.text.partition("<body")[2])).split())
+
+
+def secret_on(page):
+    return unescape(re.search('id="secret" readonly value="([^"]+)"', page.text)[1])
+
+
+class Served:
+    def __init__(self, folder, *flags):
+        self.folder, self.flags, self.port = folder, flags, 0
+
+    def start(self, **options):
+        with open(self.folder / "stderr.txt", "a") as stderr:
+            self.process = self.folder.start("serve", "--port", self.port, *self.flags, stderr=stderr, **options)
+        line = self.process.stdout.readline()
+        assert line, self.stderr
+        self.url = line.split()[-1]
+        self.port = self.port or self.url.rpartition(":")[2]
+        return self
+
+    @property
+    def stderr(self):
+        return (self.folder / "stderr.txt").read_text()
+
+    def first_link(self):
+        return self.process.stdout.readline().split()[-1]
+
+    def stop(self):
+        self.process.send_signal(signal.SIGTERM)
+        try:
+            self.process.communicate(timeout=40)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+            raise
+
+    def visitor(self, token=None):
+        return Visitor(self.url, token)
+
+    def script(self, name):
+        return self.visitor(self.folder.arena("token", name).stdout.strip())
+
+    def standings(self, tournament="ladder"):
+        answer = self.visitor().get("/api/v1/leaderboard", params={"tournament": tournament})
+        return answer.json()["tournaments"][0] if answer.ok else {"standings": [], "complete": False}
+
+    def wait_for(self, condition, tournament="ladder"):
+        return wait_until(lambda: condition(found := self.standings(tournament)) and found, pause=0.1)
+
+    def rated(self, name, number=1, tournament="ladder"):
+        def has_it(found):
+            return any((row["bot"], row["version"]) == (name, number) and row["games"] for row in found["standings"])
+
+        return self.wait_for(lambda found: found["complete"] and has_it(found), tournament)
+
+    def healthy(self):
+        return self.visitor().get("/healthz").status_code == 200
+
+
+@contextmanager
+def serving(path, *flags, tournaments=(), env=None, **top):
+    folder = Folder(path)
+    folder.env = env or {}
+    if tournaments is not None:
+        write_contest(folder, *tournaments, **top)
+    server = Served(folder, *flags).start()
+    try:
+        yield server
+    finally:
+        server.stop()
+    assert "Traceback" not in server.stderr, server.stderr
+
+
+def background(server, name):
+    """The id of one of a server's background processes."""
+    below = descendants(server.process.pid)
+    own = [pid for pid, command in below.items() if f"background {name} " in command]
+    forks = {fork for pid in own for fork in descendants(pid)}
+    return next((pid for pid in own if pid not in forks), None)
+
+
+@contextmanager
+def paused(server, name):
+    pid = wait_until(lambda: background(server, name))
+    with closing(sqlite3.connect(server.folder / "results/server.db", timeout=60)) as database:
+        database.execute("BEGIN IMMEDIATE")  # so that it is not stopped while it holds this lock
+        os.kill(pid, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        os.kill(pid, signal.SIGCONT)

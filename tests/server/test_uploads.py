@@ -1,0 +1,215 @@
+"""Handing in through the server, and what an entrant and the organiser can then do."""
+
+import csv
+import http.client
+import io
+import json
+import re
+import socket
+import zipfile
+from datetime import timedelta
+
+import pytest
+
+from arena import times
+from tests.harness import ROOT, wait_until
+from tests.server.served import BROKEN, LADDER, paused, serving, text_of, version, write_contest
+
+SERVER = {"submissions_per_day": 4, "max_upload_mb": 1}
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("contest"), server=SERVER) as server:
+        server.boss = server.visitor().join(server.first_link(), "boss")
+        yield server
+
+
+def member(server, name):
+    return server.visitor().join(server.folder.arena("invite", name).stdout.strip(), name)
+
+
+def test_a_refused_upload_leaves_the_working_version_and_one_can_go_back(server):
+    page, script = member(server, "ada"), server.script("ada")
+    first = script.hand_in(version(1), "anything.py")
+    assert (first["status"], first["bot"]) == ("accepted", "ada")
+    server.rated("ada", 1)
+    refused = script.hand_in(BROKEN)
+    assert refused["status"] == "refused"
+    assert "I lost my marbles" in refused["report"]
+    assert "Version 1 plays on" in text_of(page.get(page.home))
+    assert script.get(f"/api/v1/submissions/{refused['id']}/source").text == BROKEN
+    script.hand_in(version(3))
+    server.rated("ada", 3)
+
+    page.send_form(page.home + "versions/1/go-back")
+    [row] = [row for row in server.rated("ada", 4)["standings"] if row["bot"] == "ada"]
+    assert row["hash"] == first["hash"]
+    history = json.loads(server.folder.arena("history", "ada", "--format", "json").stdout)
+    assert [each["verdict"] for each in history] == ["accepted", "refused", "accepted", "accepted"]
+    source = zipfile.ZipFile(io.BytesIO(page.get(page.home + "versions/3/source").content))
+    assert source.read("bot.py").decode() == version(3)
+
+    stored = server.folder.stored()
+    page.send_form(page.home + "versions/3/practice")
+    wait_until(lambda: re.search(r"Against random it won \d+ of \d+ games", text_of(page.get(page.home))), pause=0.2)
+    assert server.folder.stored() == stored
+
+    ours, theirs = server.standings(), server.folder.leaderboards()[0]
+    assert [(row["bot"], row["mu"]) for row in ours["standings"]] == [
+        (row["bot"], row["mu"]) for row in theirs["standings"]
+    ]
+    for game in server.folder.games("--bot", "ada")[::5]:
+        assert server.visitor().get(f"/games/{game['id']}.html").ok
+
+
+def test_submit_uploads_and_prints_the_verdict_of_a_local_check(server, folder):
+    folder.env["ARENA_TOKEN"] = server.folder.arena("token", "bob").stdout
+    folder.write("contest.yaml", server.visitor().get("/downloads/contest.yaml").text)
+    folder.write("bob/bot.py", BROKEN)
+    folder.write("bob/.git/objects/large", "x" * 3_000_000)
+    remote = folder.arena("submit", "bob", "--server", server.url + "/", status=1).stdout
+    local = folder.arena("check", "bob", "--contest", "contest.yaml", status=1).stdout
+    assert remote.splitlines()[:2] == local.splitlines()[1:3]
+    assert "I lost my marbles" in remote
+    folder.write("bob/bot.py", version("bob"))
+    assert folder.arena("submit", "bob", "--server", server.url).stdout.endswith("bob passed.\n")
+
+    assert "first page" in folder.arena("submit", "bob", "--server", server.url + "/x", status=1).stderr
+    folder.env["ARENA_TOKEN"] = "uno_wrong"
+    assert "wrong or revoked" in folder.arena("submit", "bob", "--server", server.url, status=1).stderr
+    folder.env["ARENA_TOKEN"] = ""
+    assert "Set ARENA_TOKEN" in folder.arena("submit", "bob", "--server", server.url, status=2).stderr
+
+
+def test_a_starter_can_be_uploaded_as_it_is_downloaded_or_as_loose_files(server):
+    script = server.script("cy")
+    zipped = script.hand_in(script.get("/downloads/c.zip").content, "c-bot.zip")
+    files = [("file", (path.name, path.read_bytes())) for path in (ROOT / "bots/starters/c").iterdir()]
+    loose = script.verdict(script.post("/api/v1/submissions", files=files).json()["id"])
+    assert (zipped["status"], loose["status"], zipped["hash"]) == ("accepted", "accepted", loose["hash"])
+
+
+def test_what_is_too_large_or_cut_off_is_refused_and_costs_no_quota(server):
+    script, uploads = server.script("dee"), server.folder / "results/uploads"
+    before = set(uploads.glob("*"))
+    large = script.upload(b"x" * (2**20 + 1))
+    assert (large.status_code, "limit of 1 MB" in large.json()["detail"]) == (413, True)
+
+    head = (
+        f"POST /api/v1/submissions HTTP/1.1\r\nHost: localhost\r\nAuthorization: {script.headers['Authorization']}\r\n"
+    )
+    head += "Content-Type: multipart/form-data; boundary=b\r\nContent-Length: {}\r\n\r\n"
+    part = '--b\r\nContent-Disposition: form-data; name="file"; filename="bot.py"\r\n\r\nimport sy'
+
+    def send(length, body):
+        with socket.create_connection(("127.0.0.1", server.port)) as connection:
+            connection.sendall((head.format(length) + body).encode())
+            if len(body) < length < 2**30:
+                return None
+            answer = http.client.HTTPResponse(connection)
+            answer.begin()
+            return answer.status, json.loads(answer.read())["detail"]
+
+    assert send(2**30, "") == (413, large.json()["detail"])
+    send(len(part) + 100, part)
+    status, detail = send(len(part), part)
+    assert (status, "cut off" in detail) == (400, True)
+    assert set(uploads.glob("*")) == before
+
+    answers = [script.upload("not a bot", "notes.txt") for _ in range(5)]
+    assert [answer.status_code for answer in answers] == [202] * 4 + [429]
+    assert "4 times in 24 hours" in answers[-1].json()["detail"]
+    assert 86_000 < int(answers[-1].headers["Retry-After"]) <= 86_460
+    assert script.verdict(answers[3].json()["id"])["status"] == "refused"
+
+
+def test_entrants_take_turns_in_the_queue(server):
+    eager, patient = server.script("eager"), server.script("patient")
+    with paused(server, "checker"):
+        numbers = [script.upload("", "empty.txt").json()["id"] for script in (eager, eager, eager, patient)]
+        assert patient.get(f"/api/v1/submissions/{numbers[3]}").json()["detail"] == "It is waiting behind 1 other."
+        assert re.findall(r"queued (\w+):", text_of(server.boss.get("/organiser/"))) == [
+            "eager",
+            "patient",
+            "eager",
+            "eager",
+        ]
+        server.boss.send_form(re.findall(r'action="([^"]+/withdraw)"', server.boss.get("/organiser/").text)[-1])
+    assert "withdrawn" in eager.verdict(numbers[2])["detail"]
+    assert "withdrawn" not in eager.verdict(numbers[1])["detail"]
+
+
+def test_a_bad_edit_is_reported_and_the_last_good_file_stays_in_force(server):
+    server.folder.write("tournaments.yaml", "tournaments:\n  - name: ladder\n    seats: 11\n")
+    wait_until(lambda: "tournaments.yaml:3: seats" in text_of(server.boss.get("/organiser/")), pause=0.1)
+    assert "stays in force" in server.stderr
+    server.script("fay").hand_in(version("fay"))
+    server.rated("fay")
+    assert server.healthy()
+    write_contest(server.folder, server=SERVER | {"title": "Spring contest"})
+    wait_until(lambda: "Spring contest" in server.visitor().get("/").text, pause=0.1)
+    assert "has a mistake" not in text_of(server.boss.get("/organiser/"))
+
+
+def test_the_jury_acts_through_the_runner(server):
+    def act(**fields):
+        server.boss.send_form("/organiser/jury", **fields)
+        wait_until(lambda: "waiting" not in text_of(server.boss.get("/organiser/jury")), pause=0.1)
+        return text_of(server.boss.get("/organiser/jury")).partition("The latest acts ")[2]
+
+    server.script("cheat").hand_in(version("cheat"))
+    server.rated("cheat")
+    assert "needs one reason" in text_of(server.boss.send_form("/organiser/jury", action="disqualify", bot="cheat"))
+    assert "Did you mean 'cheat'?" in act(action="disqualify", bot="cheet", reason="Copied.")
+    assert act(action="disqualify", bot="cheat", reason="Copied.").startswith("done")
+    server.wait_for(lambda found: [each["bot"] for each in found["disqualified"]] == ["cheat"])
+    assert "Copied." in server.visitor().get("/jury.html").text
+    assert "Played 1 game again" in act(action="rejudge", games=server.folder.games()[0]["id"], reason="A dispute.")
+    assert "ladder is frozen" in act(action="freeze", tournament="ladder")
+    server.wait_for(lambda found: found["frozen"])
+    assert "no longer frozen" in act(action="unfreeze", tournament="ladder")
+    server.wait_for(lambda found: not found["frozen"])
+    server.folder.arena("verify")
+
+
+def test_the_moment_of_receipt_decides_a_deadline_and_a_class_gets_its_grades(tmp_path):
+    (tmp_path / "class.csv").write_text("name,id,team\nAda L,1,Owls\nBo M,2,Owls\nCy N,3,\nDi O,4,\n")
+    week = {"name": "week", "format": "gauntlet", "against": ["random"], "games": 4, "rules": {"rounds": 1}}
+    with serving(tmp_path, tournaments=[LADDER, week], roster="class.csv") as server:
+        boss = server.visitor().join(server.first_link(), "boss")
+        assert "by invitation" in text_of(server.visitor().get("/account/sign-up"))
+        assert "not on the roster" in server.folder.arena("token", "stranger", status=2).stderr
+        links = {
+            row["id"]: row["link"]
+            for row in csv.DictReader(io.StringIO(boss.send_form("/organiser/people/roster").text))
+        }
+        ada, bo = (server.visitor().join(links[number], name) for number, name in (("1", "ada"), ("2", "bo")))
+        assert ada.home == bo.home
+        assert [line.split(",")[1] for line in server.folder.arena("invite", "--roster").stdout.splitlines()] == [
+            "id",
+            "3",
+            "4",
+        ]
+
+        owls, cy = server.script("2"), server.script("3")
+        with paused(server, "checker"):
+            assert owls.upload(version("on time")).ok
+            deadline = times.now() + timedelta(milliseconds=1)
+            write_contest(server.folder, LADDER, week | {"deadline": deadline.isoformat()}, roster="class.csv")
+            assert not server.wait_for(lambda found: found.get("deadline"), "week")["frozen"]
+            assert owls.upload(version("late")).ok
+            assert cy.upload(version("late")).ok
+        server.rated("Owls", 2)
+        frozen = server.wait_for(lambda found: found["frozen"] and found["complete"], "week")
+        assert {row["bot"]: row["version"] for row in frozen["standings"] if not row["house"]} == {"Owls": 1}
+
+        hidden = server.folder.games("--tournament", "week", "--bot", "Owls")[0]["id"]
+        assert ada.get(f"/games/{hidden}.html").status_code == 404
+        assert ada.get(f"{ada.home}games/{hidden}/input").status_code == 403
+
+        server.rated("Cy N")
+        grades = list(csv.DictReader(io.StringIO(boss.send_form("/organiser/grades", tournament="week").text)))
+        assert [(row["version"], row["late"]) for row in grades] == [("1", "no"), ("1", "no"), ("", "yes"), ("", "no")]
+        feedback = zipfile.ZipFile(io.BytesIO(boss.send_form("/organiser/grades", feedback="").content))
+        assert sorted(feedback.namelist()) == ["Cy N.html", "Di O.html", "Owls.html"]
