@@ -25,11 +25,11 @@ def hand_in(folder, name, version):
     folder.write(f"submissions/{name}.py", f"{(BOTS / 'python/first.py').read_text()}# {name}, version {version}\n")
 
 
-def fill(folder, bots):
+def fill(folder, bots, ladder=LADDER):
     """Enter the bots with a real run, stop it at its first game, and store all the rest."""
     for bot in range(bots):
         hand_in(folder, f"bot{bot}", 1)
-    folder.write("tournaments.yaml", json.dumps({"submissions": "submissions", "tournaments": [LADDER]}))
+    folder.write("tournaments.yaml", json.dumps({"submissions": "submissions", "tournaments": [ladder]}))
     folder.run("--max-time", "0s")
     rng = random.Random(1)
     with open_for_writing(folder / "results") as store:

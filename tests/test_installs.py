@@ -54,7 +54,7 @@ def test_the_guide_for_organisers(from_wheel, tmp_path):
     printed = follow("running-a-contest.md", tmp_path, from_wheel, **swaps)
     for expected in ("2 of 2 bots passed", "because late joined", "final: 4 games, their deals", "final is closed"):
         assert expected in printed
-    with open(tmp_path / "contest/grades.csv") as grades:
+    with open(tmp_path / "contest/standings.csv") as grades:
         graded = {line["bot"] for line in csv.DictReader(grades)}
     assert graded == {"random", "greedy", "tactician", "owl", "fox", "late"}
     assert "Spring contest" in (tmp_path / "contest/site/index.html").read_text()

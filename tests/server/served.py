@@ -44,7 +44,7 @@ class Visitor(requests.Session):
         if "csrftoken" not in self.cookies:
             self.get("/account/sign-in")
         data = fields | {"csrfmiddlewaretoken": self.cookies["csrftoken"]}
-        return self.post(address, data=data, files=files, allow_redirects=follow)
+        return self.post(address, data=data, files=files, allow_redirects=follow, headers={"Origin": self.url})
 
     def join(self, link, username, **fields):
         self.get(link)
@@ -87,6 +87,7 @@ def secret_on(page):
 class Served:
     def __init__(self, folder, *flags):
         self.folder, self.flags, self.port = folder, flags, 0
+        self.authority = True  # or the file of the certificate authority that visitors trust
 
     def start(self, **options):
         with open(self.folder / "stderr.txt", "a") as stderr:
@@ -105,6 +106,8 @@ class Served:
         return self.process.stdout.readline().split()[-1]
 
     def stop(self):
+        if self.process.stdout.closed:
+            return
         self.process.send_signal(signal.SIGTERM)
         try:
             self.process.communicate(timeout=40)
@@ -113,7 +116,9 @@ class Served:
             raise
 
     def visitor(self, token=None):
-        return Visitor(self.url, token)
+        visitor = Visitor(self.url, token)
+        visitor.verify = self.authority
+        return visitor
 
     def script(self, name):
         return self.visitor(self.folder.arena("token", name).stdout.strip())
@@ -138,6 +143,7 @@ class Served:
 @contextmanager
 def serving(path, *flags, tournaments=(), env=None, **top):
     folder = Folder(path)
+    folder.path.mkdir(exist_ok=True)
     folder.env = env or {}
     if tournaments is not None:
         write_contest(folder, *tournaments, **top)

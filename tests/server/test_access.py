@@ -134,7 +134,8 @@ EXPECTED = {
     "play/assets/<str:name>": [("GET", ABSENT)],
     # A seat belongs to a cookie, whatever the account. tests/server/play has the tests of that.
     **{TABLE + rest: [("GET", ABSENT)] for rest in ("", "view", "replay")},
-    **{TABLE + rest: [("POST", ABSENT)] for rest in ("leave", "commands")},
+    TABLE + "commands": [("POST", ABSENT)],
+    TABLE + "leave": [("POST", (302,) * 5)],
     "downloads/": [("GET", PUBLIC)],
     "downloads/contest.yaml": [("GET", PUBLIC)],
     "downloads/<slug:language>.zip": [("GET", PUBLIC)],

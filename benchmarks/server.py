@@ -1,0 +1,152 @@
+"""`arena serve` with 500 entrants and a million stored games: `python -m benchmarks.server`.
+
+The stored games are copies of 200 real ones. The readers and uploaders are threads of this process, so they share the
+server's cores. Everything goes over loopback.
+"""
+
+import argparse
+import json
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from pathlib import Path
+
+from arena import times
+from benchmarks.ladder_scale import LADDER, fill
+from tests.harness import Folder, wait_until
+from tests.processes import descendants
+from tests.server.served import Served, version
+
+ENTRANTS, READERS, UPLOADS = 500, 50, 200
+PAGES = ("/", "/api/v1/leaderboard")
+MAKE_TOKENS = """
+import pathlib, sys
+from arena.server.setup import set_up
+set_up(pathlib.Path("results"))
+from arena.server import accounts
+from arena.tournament.file import load
+contest = load(pathlib.Path("tournaments.yaml"))
+for name in sys.argv[1:]:
+    print(accounts.make_token(accounts.entrant_for(name, contest), None, "benchmark"))
+"""
+
+
+def spread(seconds):
+    ordered = sorted(1000 * each for each in seconds)
+    p95 = ordered[int(0.95 * len(ordered))]
+    return f"median {statistics.median(ordered):.0f} ms, 95th percentile {p95:.0f} ms, slowest {ordered[-1]:.0f} ms"
+
+
+def memory_mib(server):
+    """That of the web process, and that of all the server's processes, with shared pages divided among them."""
+
+    def share(pid):
+        try:
+            return int(Path(f"/proc/{pid}/smaps_rollup").read_text().partition("Pss:")[2].split()[0]) / 1024
+        except (OSError, IndexError):
+            return 0
+
+    return share(server.process.pid), sum(map(share, [server.process.pid, *descendants(server.process.pid)]))
+
+
+def last_game(server):
+    return server.folder.sql("SELECT max(rowid) FROM games")[0][0]
+
+
+def newcomer(server):
+    script, began = server.script("newcomer"), time.monotonic()
+    assert script.hand_in(version("newcomer"))["status"] == "accepted"
+    verdict = time.monotonic() - began
+    wait_until(lambda: any(row["bot"] == "newcomer" and row["games"] for row in server.standings()["standings"]), 600, 1)
+    print(f"A starter had its verdict after {verdict:.1f} s, and a first rating after {time.monotonic() - began:.1f} s.")
+
+
+def read(server, end, pause):
+    """One reader, who asks for the leaderboard as a page or as JSON, and then waits for `pause` on average."""
+    visitor, seconds = server.visitor(), []
+    while time.sleep(random.uniform(0, 2 * pause)) or time.monotonic() < end:
+        began = time.perf_counter()
+        with visitor.get(random.choice(PAGES), stream=True) as answer:
+            assert answer.ok and answer.raw.read()  # left compressed, to spare the server's cores
+        seconds.append(time.perf_counter() - began)
+    return seconds
+
+
+def readers(server, pool, seconds, pause):
+    end = time.monotonic() + seconds
+    return [pool.submit(read, server, end, pause) for _ in range(READERS)]
+
+
+def report(title, futures):
+    seconds = [each for future in futures for each in future.result()]
+    print(f"{title}: {len(seconds):,} requests, {spread(seconds)}.")
+
+
+def upload_at(script, moment):
+    time.sleep(max(0, moment - time.monotonic()))
+    began = time.perf_counter()
+    answer = script.upload(version(random.random()))
+    assert answer.status_code == 202, answer.text
+    return time.perf_counter() - began
+
+
+def deadline_rush(server, pool, ladder):
+    names = [f"bot{number}" for number in range(UPLOADS)]
+    tokens = subprocess.check_output([sys.executable, "-c", MAKE_TOKENS, *names], cwd=server.folder.path, text=True)
+    deadline = (times.now() + timedelta(seconds=65)).isoformat()
+    week = {"name": "week", "format": "gauntlet", "against": ["random"], "games": 2, "deadline": deadline}
+    write_contest(server.folder, ladder, week | {"rules": {"rounds": 1}})
+    moments = sorted(time.monotonic() + random.uniform(3, 63) for _ in names)
+    reading = readers(server, pool, 65, 1)
+    seconds = list(pool.map(upload_at, map(server.visitor, tokens.split()), moments))
+    print(f"{UPLOADS} uploads in the minute before a deadline: {spread(seconds)}.")
+    report(f"{READERS} readers meanwhile", reading)
+    began = time.monotonic()
+    frozen = wait_until(lambda: (found := server.standings("week")).get("frozen") and found, 1800, 2)
+    counted = sum(row["version"] == 2 for row in frozen["standings"] if row["bot"] in names)
+    print(f"It froze {time.monotonic() - began:.0f} s after the deadline, with {counted} of those uploads.")
+
+
+def write_contest(folder, *tournaments):
+    text = json.dumps({"submissions": "submissions", "tournaments": tournaments})
+    folder.write("draft.yaml", text).rename(folder / "tournaments.yaml")
+
+
+def steady(server, pool, minutes):
+    before, reading = last_game(server), readers(server, pool, 60 * minutes, 1)
+    for minute in range(1, minutes + 1):
+        samples = [time.sleep(5) or memory_mib(server) for _ in range(12)]
+        web, whole = (statistics.median(column) for column in zip(*samples, strict=True))
+        print(f"  minute {minute}: {web:.0f} MiB in the web process, {whole:.0f} MiB in all")
+    report(f"{READERS} readers, each once a second, while {last_game(server) - before:,} games were played", reading)
+    report(f"{READERS} readers with no pause", readers(server, pool, 20, 0))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", type=int, default=1_000_000)
+    parser.add_argument("--minutes", type=int, default=10, help="of steady reading")
+    size = parser.parse_args()
+    ladder = LADDER | {"games_per_bot": int(1.4 * size.games / ENTRANTS)}  # later bots add games to earlier ones
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(READERS + UPLOADS) as pool:
+        fill(folder := Folder(scratch), ENTRANTS, ladder)
+        began, server = time.monotonic(), Served(folder).start()
+        try:
+            wait_until(server.healthy, 600, 0.2)
+            print(f"{last_game(server):,} stored games. The server was healthy after {time.monotonic() - began:.0f} s.")
+            time.sleep(20)
+            newcomer(server)
+            deadline_rush(server, pool, ladder)
+            steady(server, pool, size.minutes)
+        finally:
+            server.stop()
+        assert "Traceback" not in server.stderr, server.stderr
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,124 @@
+"""What docs/hosting.md describes: a proxy with TLS, backups, an upgrade, a cluster and providers of sign-in."""
+
+import os
+import re
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager, suppress
+
+import requests
+
+from tests.dask_cluster import Cluster
+from tests.harness import ROOT, Folder, need, wait_until
+from tests.server import provider
+from tests.server.served import secret_on, serving, text_of, version
+
+
+def unused_port():
+    with socket.create_server(("127.0.0.1", 0)) as unused:
+        return unused.getsockname()[1]
+
+
+@contextmanager
+def caddy(folder, url, port):
+    """Caddy with the documented file, on loopback and with a certificate authority of its own, which it yields."""
+    need("caddy")
+    documented = re.search("```caddyfile\n(.*?)```", (ROOT / "docs/hosting.md").read_text(), re.S)[1]
+    site = documented.replace("uno.example.org {", f"{url} {{\nbind 127.0.0.1\ntls internal").replace("8000", port)
+    folder.mkdir()
+    (folder / "Caddyfile").write_text("{\nadmin off\nskip_install_trust\nauto_https disable_redirects\n}\n" + site)
+    homes = dict.fromkeys(("HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"), str(folder))
+    with subprocess.Popen(["caddy", "run"], cwd=folder, env=os.environ | homes, stderr=subprocess.DEVNULL) as proxy:
+        try:
+            yield str(wait_until(lambda: next(folder.glob("caddy/pki/**/root.crt"), None)))
+        finally:
+            proxy.kill()
+
+
+def answers(server):
+    with suppress(requests.ConnectionError):
+        return server.healthy()
+
+
+def test_behind_a_proxy_with_tls_and_then_restored_from_a_backup(tmp_path):
+    port, url = str(unused_port()), f"https://localhost:{unused_port()}"
+    flags = "--url", url, "--port", port
+    with caddy(tmp_path / "caddy", url, port) as authority:
+        with serving(tmp_path / "contest", *flags) as server:
+            server.authority = authority
+            wait_until(lambda: answers(server), pause=0.1)
+            boss = server.visitor().join(server.first_link(), "boss")
+            link = secret_on(boss.send_form("/organiser/people", name="ada"))
+            assert link.startswith(url)
+            assert server.folder.arena("invite", "bob").stdout.startswith(url)
+            ada = server.visitor().join(link, "ada")
+            assert {cookie.name for cookie in ada.cookies if cookie.secure} >= {"sessionid", "csrftoken"}
+            assert "max-age" in ada.get("/").headers["Strict-Transport-Security"]
+            script = server.visitor(secret_on(ada.send_form(ada.home + "team", label="laptop")))
+            upload, standings = script.hand_in(version(1)), server.rated("ada")["standings"]
+            server.folder.arena("backup", tmp_path / "backup")
+        assert not list(tmp_path.glob("backup/results/*.lock"))
+
+        with serving(tmp_path / "backup", *flags, tournaments=None) as server:
+            server.authority = authority
+            wait_until(lambda: answers(server), pause=0.1)
+            assert [row["mu"] for row in server.standings()["standings"]] == [row["mu"] for row in standings]
+            assert ada.is_signed_in
+            assert script.get(f"/api/v1/submissions/{upload['id']}/source").text == version(1)
+            script.hand_in(version(2))
+            server.rated("ada", 2)
+
+
+def test_djangos_deployment_checks_pass_and_the_migrations_are_complete(tmp_path):
+    program = """
+import pathlib, sys
+from django.core.management import call_command
+from arena.server.options import ServerOptions
+from arena.server.setup import migrate, set_up, web_settings
+from arena.tournament.file.schema import Server
+folder = pathlib.Path(sys.argv[1])
+set_up(folder, **web_settings(ServerOptions(folder, folder, url="https://uno.example.org"), Server()))
+migrate(folder)
+call_command("check", deploy=True, fail_level="WARNING")
+call_command("makemigrations", check=True, dry_run=True)
+"""
+    done = subprocess.run([sys.executable, "-c", program, tmp_path], capture_output=True, text=True, cwd=ROOT)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_games_are_played_on_a_cluster(tmp_path):
+    with Cluster(tmp_path / "cluster") as cluster:
+        cluster.add_workers({})
+        with serving(tmp_path / "contest", "--scheduler", cluster.address) as server:
+            upload = server.script("ada").hand_in(version(1))
+            server.rated("ada")
+    assert any(upload["hash"] in str(path) for path in tmp_path.glob("cluster/machine 2/**/*"))
+
+
+def through(visitor, name):
+    """Press a provider's button, and follow the page that leads on to it."""
+    return visitor.get(visitor.send_form(f"/account/{name}").headers["Refresh"].partition("url=")[2])
+
+
+def test_signing_in_through_a_provider_still_needs_an_invitation(tmp_path):
+    secrets = dict.fromkeys(("ARENA_GITHUB_SECRET", "ARENA_OPENID_SECRET"), provider.SECRET)
+    with provider.providing() as mock:
+        app = {"client_id": provider.CLIENT, "url": mock.url}
+        with serving(tmp_path, env=secrets, server={"github": app, "openid": app | {"name": "Campus"}}) as server:
+            assert "Sign in with Campus" in text_of(server.visitor().get("/account/sign-in"))
+            for name in ("github", "openid"):
+                mock.user, visitor = 1, server.visitor()
+                assert "by invitation" in text_of(through(visitor, name))
+                link = server.folder.arena("invite", f"{name} fan").stdout.strip()
+                visitor.get(link)
+                assert f"{name} fan" in text_of(visitor.send_form(through(visitor, name).url, username=name))
+                assert (visitor.is_signed_in, server.visitor().get(link).status_code) == (True, 410)
+
+                assert f"{name} fan" in text_of(through(again := server.visitor(), name))
+                assert again.is_signed_in
+                mock.user, other = 2, server.visitor()
+                through(other, name)
+                other.get(f"/account/{name}/callback", params={"code": provider.CODE, "state": "forged"})
+                assert not other.is_signed_in
+    assert "set ARENA_GITHUB_SECRET" in " ".join(Folder(tmp_path).arena("serve", "--port", 0, status=2).stderr.split())
