@@ -28,9 +28,10 @@ lint: $(VENV)/installed-dev
 bench: $(VENV)/installed-bench
 	$(BIN)/python -m benchmarks.speed $(ARGS)
 
-# Write the schemas and the transcript in protocol/ anew.
+# Write the transcript in protocol/, and every JSON Schema, anew.
 protocol: $(VENV)/installed
 	$(BIN)/python -m tests.protocol_files
+	$(BIN)/python -c "import arena.tournament.file as f, json; print(json.dumps(f.json_schema(), indent=2))" > docs/tournaments.schema.json
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || \

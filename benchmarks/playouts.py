@@ -38,7 +38,9 @@ def main():
         Counting.of_fields(**vars(position)).playout()
     with tempfile.TemporaryDirectory() as scratch:
         program = Path(scratch, "playouts")
-        subprocess.run(["cc", "-O2", "-I", HERE.parent / "bots/searcher", "-o", program, HERE / "playouts.c"], check=True)
+        subprocess.run(
+            ["cc", "-O2", "-I", HERE.parent / "bots/searcher", "-o", program, HERE / "playouts.c"], check=True
+        )
         turns = [
             (rlcard_game(), in_python(positions, Counting.moves_made), float(subprocess.check_output([program])))
             for _ in range(TURNS)
@@ -46,7 +48,9 @@ def main():
     for column, name in enumerate(("RLCard's bare game", "a Python playout", "a C playout")):
         rate = statistics.median(1 / turn[column] for turn in turns)
         ratios = sorted(turn[0] / turn[column] for turn in turns)
-        print(f"{name}: {rate:,.0f} moves/s, {ratios[TURNS // 2]:.1f} times RLCard's ({ratios[0]:.1f} to {ratios[-1]:.1f})")
+        print(
+            f"{name}: {rate:,.0f} moves/s, {ratios[TURNS // 2]:.1f} times RLCard's ({ratios[0]:.1f} to {ratios[-1]:.1f})"
+        )
 
 
 if __name__ == "__main__":

@@ -62,8 +62,12 @@ def newcomer(server):
     script, began = server.script("newcomer"), time.monotonic()
     assert script.hand_in(version("newcomer"))["status"] == "accepted"
     verdict = time.monotonic() - began
-    wait_until(lambda: any(row["bot"] == "newcomer" and row["games"] for row in server.standings()["standings"]), 600, 1)
-    print(f"A starter had its verdict after {verdict:.1f} s, and a first rating after {time.monotonic() - began:.1f} s.")
+    wait_until(
+        lambda: any(row["bot"] == "newcomer" and row["games"] for row in server.standings()["standings"]), 600, 1
+    )
+    print(
+        f"A starter had its verdict after {verdict:.1f} s, and a first rating after {time.monotonic() - began:.1f} s."
+    )
 
 
 def read(server, end, pause):

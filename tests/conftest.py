@@ -2,6 +2,11 @@ import os
 
 import pytest
 
+from arena.bots.build import Builder
+from arena.referee.executor import BotExecutor
+from arena.sandbox.policy import SandboxConfig
+from arena.sandbox.probe import choose_policy
+from arena.sandbox.sandbox import Sandbox
 from tests.harness import Folder
 
 # Each test starts the command many times, and would otherwise compile it anew each time.
@@ -28,6 +33,12 @@ def private_cache(tmp_path_factory):
 @pytest.fixture
 def folder(tmp_path):
     return Folder(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def executor(tmp_path_factory):
+    with Sandbox(choose_policy(SandboxConfig())) as sandbox:
+        yield BotExecutor(sandbox, Builder(tmp_path_factory.mktemp("builds")))
 
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` selects by the marks

@@ -9,13 +9,15 @@ from tests.harness import ROOT
 
 
 def follow(page, folder, programs=None, **swaps):
-    """Run the page's `sh` blocks in one shell; a `yaml` block becomes tournaments.yaml. Returns all that was printed.
+    """Run the page's `sh` blocks in one shell, and return all that was printed.
 
+    A `yaml` block becomes tournaments.yaml, and a `python` block the file that its first line names.
     `programs` is the folder that has `arena`. Each of the `swaps` replaces some text, to make the games shorter.
     """
     script = ""
-    for kind, text in re.findall(r"^```(sh|yaml)\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.M | re.S):
-        script += text if kind == "sh" else f"cat > tournaments.yaml <<'END'\n{text}END\n"
+    for kind, text in re.findall(r"^```(sh|yaml|python)\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.M | re.S):
+        file = text.split()[1] if kind == "python" else "tournaments.yaml"
+        script += text if kind == "sh" else f"install -D /dev/stdin {file} <<'END'\n{text}END\n"
     for old, new in swaps.items():
         assert old in script
         script = script.replace(old, new)

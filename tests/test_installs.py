@@ -1,4 +1,4 @@
-"""The package as users get it, in a clean environment outside the checkout. The wheel's user follows both guides."""
+"""The package as users get it, in a clean environment outside the checkout. The wheel's user follows the guides."""
 
 import csv
 import re
@@ -26,7 +26,7 @@ def install(folder, *arguments):
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
     copy = tmp_path_factory.mktemp("source")
-    for name in ("arena", "bots"):
+    for name in ("arena", "bots", "protocol"):
         shutil.copytree(ROOT / name, copy / name)
     for name in ("pyproject.toml", "README.md", "tournaments.yaml", ".gitignore"):
         shutil.copy(ROOT / name, copy)
@@ -61,6 +61,13 @@ def test_the_guide_for_organisers(from_wheel, tmp_path):
     assert "owl" in (tmp_path / "contest/game.html").read_text()
 
 
+def test_the_guide_to_searching_and_learning(from_wheel, tmp_path):
+    swaps = {"--max-games 400": "--max-games 4 --rounds 1", "--max-games 200": "--max-games 20"}
+    printed = follow("strong-bots.md", tmp_path, from_wheel, **swaps)
+    for expected in ("seeker passed.", "Move 20 of game", "learner passed.", "learner is stronger than random"):
+        assert expected in printed
+
+
 def test_from_a_git_url(source, from_wheel, tmp_path):
     need("git")
     who = "-c", "user.name=Organiser", "-c", "user.email=organiser@example.org"
@@ -79,3 +86,4 @@ def test_from_a_git_url(source, from_wheel, tmp_path):
     assert [len(board["standings"]) for board in boards] == [6, 6, 6]
     assert all(board["complete"] and board["games"] and not board["excluded"] for board in boards)
     assert "Install the `cluster` extra" in folder.run("--scheduler", "tcp://127.0.0.1:1", status=2).stderr
+    assert "needs the extra `server`" in folder.arena("serve", status=2).stderr

@@ -3,10 +3,8 @@
 It lives in the folder, not in the results, so that `arena submit` works while a run holds the results' write lock.
 """
 
-import fcntl
 import os
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
@@ -25,19 +23,6 @@ class Receipt(BaseModel):
     verdict: Literal["accepted", "refused"]
     detail: str = ""
     late: bool = False
-
-
-@contextmanager
-def locked(submissions: Path | None, writing: bool = False) -> Iterator[None]:
-    """Keep a reader from seeing a bot's new files without their receipt, or the moment when it has no files."""
-    with ExitStack() as stack:
-        if submissions and writing:
-            submissions.mkdir(parents=True, exist_ok=True)
-        with suppress(OSError):  # a network file system may not lock a folder, and a reader may find none
-            if submissions:
-                stack.callback(os.close, folder := os.open(submissions, os.O_RDONLY))
-                fcntl.flock(folder, fcntl.LOCK_EX if writing else fcntl.LOCK_SH)
-        yield
 
 
 def write_receipt(submissions: Path, name: str, receipt: Receipt, failing_input: bytes = b"") -> None:

@@ -1,12 +1,12 @@
 """The command with which a person plays against bots: `play`, in the terminal or in a browser."""
 
-import importlib.util
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from arena.cli.matchups import Deal, Matchup, Opponents, Rounds, Seat, Seed, Target, matchup
 from arena.cli.options import ContestFile, NoSandbox, OnlyTournament, Results
+from arena.cli.serving import need_extra
 from arena.errors import UsageError
 from arena.paths import DEFAULT_RESULTS
 
@@ -47,8 +47,8 @@ def play(
         raise UsageError("--port and --host are for play in a browser. Pass --web too.")
     if web and seat:
         raise UsageError("In a browser, people take the first seats. Leave out --seat, or play in the terminal.")
-    if web and not all(map(importlib.util.find_spec, ("django", "waitress"))):
-        raise UsageError("--web needs the extra `server`. Install it with: pip install 'uno-arena[server]'")
+    if web:
+        need_extra("arena play --web")
     setup = PracticeSetup(contest, not no_sandbox, tournament)
     if web and not (target or rounds or contest or deal):
         rounds = 1

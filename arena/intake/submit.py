@@ -14,7 +14,8 @@ from typing import Literal
 
 from arena import times
 from arena.bots import SnapshotStore, name_of
-from arena.bots.history import HISTORY, INCOMING, Receipt, locked, receipts, replaced_files, write_receipt
+from arena.bots.history import HISTORY, INCOMING, Receipt, receipts, replaced_files, write_receipt
+from arena.bots.lock import locked
 from arena.bots.names import is_junk
 from arena.bots.snapshots import discard, hash_of
 from arena.bots.submissions import submissions_in
@@ -51,7 +52,7 @@ def take_in(
     submissions: Path,
     warn: Callable[[str], object],
     received: datetime,
-    note: Note,
+    note: Note = log.debug,
 ) -> Verdict:
     """Check the folder, file or archive at `path`, and if it passes, put it in `submissions` under `name`.
 

@@ -40,7 +40,7 @@ class LiveGame:
         self._number = number
         self._executor = executor
         self._send = send
-        self._bots = [player_for(bot, executor, plan.rules, plan.venue.limits) for bot in plan.opponents]
+        self._bots = [player_for(bot, executor, plan.rules, plan.bot_setup.limits) for bot in plan.opponents]
         self._views = [SeatView(seat, len(names), plan.rules) for seat in range(plan.people)]
         self._turn: int | None = None
         self._reasons: dict[int, str] = {}  # of the forfeits that have been shown, by seat
@@ -50,9 +50,13 @@ class LiveGame:
         """Play the game to its end. Its bots' processes end with it."""
         self._people, self._adviser = people, adviser
         plan, seats, records = self._plan, len(self._names), list[Record]()
-        settings = Settings(name="play", seats=seats, rules=plan.rules, limits=plan.venue.limits)
+        settings = Settings(name="play", seats=seats, rules=plan.rules, limits=plan.bot_setup.limits)
         match = MatchFactory(settings, secrets.token_hex(16)).match(())
-        key = plan.venue.first_deal if plan.venue.first_deal and not self._number else match.deal_key(self._number)
+        key = (
+            plan.bot_setup.first_deal
+            if plan.bot_setup.first_deal and not self._number
+            else match.deal_key(self._number)
+        )
         players: list[Player] = [*(Person() for _ in self._views), *self._bots]
         with Series(players, plan.rules, self._executor.sandbox.policy.level, records.append) as series:
             self._referee = series.begin(Fixture(self._number, key, tuple(range(seats))))
@@ -111,7 +115,7 @@ class LiveGame:
     def _explain_forfeit(self, seat: int) -> None:
         fault = next(fault for fault in self._referee.faults if fault.seat == seat)
         self._reasons[seat] = _public(fault).detail
-        if self._plan.venue.prints_faults:
+        if self._plan.bot_setup.prints_faults:
             lines = [f"{self._names[seat]} has forfeited. {fault.detail}"]
             evidence = {"reply": fault.reply, "stderr": fault.stderr}
             lines += [f"Its {name}: {text}" for name, text in evidence.items() if text]

@@ -121,7 +121,7 @@ class People:
             if (left := deadline - time.monotonic()) <= 0:
                 return False
             try:
-                changed = self._obey(self._commands.get(timeout=min(left, _TICK_S)))
+                changed = self._carry_out(self._commands.get(timeout=min(left, _TICK_S)))
             except queue.Empty:
                 changed = False
             if changed and not done():
@@ -130,7 +130,7 @@ class People:
                 self._tick()
         return True
 
-    def _obey(self, command: Command) -> bool:
+    def _carry_out(self, command: Command) -> bool:
         """Carry out a command, and return whether it changed anything. One for a past question does nothing."""
         question = self._questions.get(command.seat)
         if command.kind == "leave":

@@ -13,7 +13,9 @@ from arena.uno.rules import Rules
 MAX_PEOPLE = 4
 ADVISER = "tactician"  # the example bot that gives hints, and plays for people who have gone
 
-Opponent = Bot | BotSource  # a snapshot in the venue's folder, or files that the table's process will snapshot
+Opponent = (
+    Bot | BotSource
+)  # a snapshot in the folder of the `BotSetup`, or files that the table's process will snapshot
 View = dict[str, Any]  # all that one person's browser is sent
 
 
@@ -23,7 +25,7 @@ def example(name: str) -> BotSource:
 
 
 @dataclass(frozen=True)
-class Venue:
+class BotSetup:
     """Where and how a table runs its bots."""
 
     folder: Path  # has the snapshots and builds, as a results folder does
@@ -51,7 +53,7 @@ class Plan:
     people: int
     opponents: tuple[Opponent, ...]
     rules: Rules
-    venue: Venue
+    bot_setup: BotSetup
     waits: Waits = Waits()
 
 

@@ -27,11 +27,11 @@ def main(parent: Connection) -> None:
     plan, names = parent.recv()
     commands: queue.Queue[Command] = queue.Queue()
     threading.Thread(target=_read_commands, args=(parent, commands), daemon=True).start()
-    venue = plan.venue
-    venue.folder.mkdir(parents=True, exist_ok=True)
-    policy = choose_policy(venue.sandbox, venue.sandboxed)
+    bot_setup = plan.bot_setup
+    bot_setup.folder.mkdir(parents=True, exist_ok=True)
+    policy = choose_policy(bot_setup.sandbox, bot_setup.sandboxed)
     with Sandbox(policy) as sandbox:
-        play_games(plan, names, BotExecutor(sandbox, Builder(venue.folder)), commands, parent.send)
+        play_games(plan, names, BotExecutor(sandbox, Builder(bot_setup.folder)), commands, parent.send)
 
 
 def _read_commands(parent: Connection, commands: "queue.Queue[Command]") -> None:

@@ -22,7 +22,7 @@ class TableError(ArenaError):
 
 
 @dataclass
-class _Sitter:
+class _Person:
     """A person who has taken a seat. `browser` is their secret, and `answered` the last question that they answered."""
 
     browser: str
@@ -40,7 +40,7 @@ class OpenTable:
         self.plan = plan
         self.last_game: StoredGame | None = None
         self.closed = ""  # why, once it has
-        self._sitters: list[_Sitter] = []
+        self._people: list[_Person] = []
         self._names: list[str] = []  # of every seat, once play has started
         self._views: list[View] = []
         self._version = 1
@@ -49,13 +49,13 @@ class OpenTable:
 
     def seat_of(self, browser: str) -> int | None:
         """The seat that a browser has taken, if any."""
-        taken = [secrets.compare_digest(sitter.browser.encode(), browser.encode()) for sitter in self._sitters]
+        taken = [secrets.compare_digest(person.browser.encode(), browser.encode()) for person in self._people]
         return taken.index(True) if any(taken) else None
 
     @property
     def names(self) -> list[str]:
         """The name in each seat. Until play starts, only the people have seats."""
-        return self._names or [sitter.name for sitter in self._sitters]
+        return self._names or [person.name for person in self._people]
 
     def check_room(self) -> None:
         """Raise TableError if no other person can take a seat."""
@@ -68,11 +68,11 @@ class OpenTable:
             if self.seat_of(browser) is not None:
                 return
             self.check_room()
-            taken = {sitter.name.casefold() for sitter in self._sitters}
-            self._sitters.append(_Sitter(browser, unused(name or f"Player {len(self._sitters) + 1}", taken)))
+            taken = {person.name.casefold() for person in self._people}
+            self._people.append(_Person(browser, unused(name or f"Player {len(self._people) + 1}", taken)))
             self._last_used = time.monotonic()
             self._notify()
-            if len(self._sitters) == self.plan.people:
+            if len(self._people) == self.plan.people:
                 self.start()
 
     def start(self) -> None:
@@ -80,8 +80,8 @@ class OpenTable:
         with self._changed:
             if self._names or self.closed:
                 return
-            fillers = [example(ADVISER) for _ in range(self.plan.people - len(self._sitters))]
-            self.plan = replace(self.plan, people=len(self._sitters), opponents=(*fillers, *self.plan.opponents))
+            fillers = [example(ADVISER) for _ in range(self.plan.people - len(self._people))]
+            self.plan = replace(self.plan, people=len(self._people), opponents=(*fillers, *self.plan.opponents))
             ours, theirs = socket.socketpair()
             with theirs:
                 process = subprocess.Popen(
@@ -91,13 +91,13 @@ class OpenTable:
                     process_group=0,  # Ctrl-C is the parent's to handle
                 )
             self._socket, self._connection = ours, Connection(ours.dup().detach())
-            for player in (*self._sitters, *self.plan.opponents):
+            for player in (*self._people, *self.plan.opponents):
                 self._names.append(unused(player.name, {name.casefold() for name in self._names}))
             self._views = [view_before_play(len(self._names), self.plan.rules)] * self.plan.people
             threading.Thread(target=self._receive, args=[process], daemon=True).start()
             self._send((self.plan, self._names))
-            for seat, sitter in enumerate(self._sitters):
-                if sitter.has_left:
+            for seat, person in enumerate(self._people):
+                if person.has_left:
                     self._send(Command(seat, "leave"))
             self._notify()
 
@@ -107,16 +107,16 @@ class OpenTable:
         A seat has one watcher, so that waiting threads are bounded: a later call makes this one return None.
         """
         with self._changed:
-            sitter = self._sitters[seat]
-            sitter.watches = own = sitter.watches + 1
+            person = self._people[seat]
+            person.watches = own = person.watches + 1
             self._changed.notify_all()
-            self._changed.wait_for(lambda: self._version != version or sitter.watches != own, seconds)
-            return self._view(seat) if sitter.watches == own else None
+            self._changed.wait_for(lambda: self._version != version or person.watches != own, seconds)
+            return self._view(seat) if person.watches == own else None
 
-    def obey(self, command: Command) -> None:
+    def pass_on(self, command: Command) -> None:
         """Pass on a person's command. Raises TableError for a question that is not open, or no choice of it."""
         with self._changed:
-            sitter = self._sitters[command.seat]
+            person = self._people[command.seat]
             if self.closed:
                 return
             if command.kind == "start":
@@ -129,11 +129,11 @@ class OpenTable:
                 if not 0 <= command.choice < len(question["legal"]):
                     raise TableError("That is not one of your choices, so nothing was played.")
                 if command.kind == "answer":
-                    sitter.answered = command.question
+                    person.answered = command.question
             else:
-                sitter.has_left = command.kind == "leave"
+                person.has_left = command.kind == "leave"
             self._last_used = time.monotonic()
-            if all(each.has_left for each in self._sitters):
+            if all(each.has_left for each in self._people):
                 self.close("Everyone has left this table.")
             elif self._names:
                 self._send(command)
@@ -169,7 +169,7 @@ class OpenTable:
             deadline, question = self._views[seat]["deadline"], self._views[seat]["question"]
             del view["deadline"]
             view["seconds_left"] = deadline and max(0, deadline - time.monotonic())
-            if question and question["number"] == self._sitters[seat].answered:
+            if question and question["number"] == self._people[seat].answered:
                 view["question"] = None
         return view
 

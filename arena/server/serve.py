@@ -49,10 +49,10 @@ def _serve_with(
     # The models can be imported only once Django is set up.
     from arena.server import accounts, submissions
     from arena.server.state import ServerState
-    from arena.server.views.play import play_host
+    from arena.server.views.play import play_app
 
     state, url = ServerState(options), options.url or _own_url(options.host, listener.getsockname()[1])
-    settings.ARENA_SERVER, settings.ARENA_PLAY = state, play_host(options.url)
+    settings.ARENA_SERVER, settings.ARENA_PLAY = state, play_app(options.url)
     for warning in state.contest.warnings:
         reporter.warn(warning)
     if not url.startswith("https:") and not is_loopback(urlsplit(url).hostname or ""):

@@ -39,6 +39,8 @@ TEMPLATES = [
     }
 ]
 ROOT_URLCONF = "arena.server.urls"
+# The proxy redirects plain HTTP, and whether HSTS covers other host names is for the domain's owner to say.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W008", "security.W021"]
 CSRF_FAILURE_VIEW = "arena.server.errors.forged_form"
 DEFAULT_AUTO_FIELD = "django.db.models.AutoField"
 TIME_ZONE = None  # Django would otherwise set the process's zone, by which deadlines without one are read

@@ -16,7 +16,7 @@ from arena.tournament.file import Contest
 
 # Builds and luck are made again when they are needed, and databases are copied by SQLite.
 _NOT_COPIED = {"builds", "lock", "luck.db"}
-_DATABASE_FILES = (".db", ".db-wal", ".db-shm", ".db-journal")
+_ENDINGS_NOT_COPIED = (".db", ".db-wal", ".db-shm", ".db-journal", ".lock")
 
 
 def export(results: Path, name: str, target: Path) -> int:
@@ -52,7 +52,7 @@ def backup(results: Path, contest: Contest | None, target: Path) -> list[Path]:
         for path in sorted(results.iterdir(), key=lambda path: path.suffix != ".db"):
             if path.suffix == ".db" and path.name not in _NOT_COPIED:
                 copy_database(path, draft / DEFAULT_RESULTS / path.name)
-            elif path.name not in _NOT_COPIED and not path.name.endswith(_DATABASE_FILES):
+            elif path.name not in _NOT_COPIED and not path.name.endswith(_ENDINGS_NOT_COPIED):
                 _copy(path, draft / DEFAULT_RESULTS / path.name)
         for path in inside:
             if not any(path.is_relative_to(other) for other in inside if other != path):

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from arena import times
 from arena.bots import SnapshotStore
-from arena.bots.history import arrival_time, locked, receipts, replaced_files
+from arena.bots.history import arrival_time, receipts, replaced_files
+from arena.bots.lock import locked
 from arena.bots.recipes import credits_of
 from arena.bots.snapshots import hash_of
 from arena.errors import BotError

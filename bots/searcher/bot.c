@@ -10,25 +10,16 @@
 #include "policy.h"
 #include "weights.h"
 
-#ifndef EFFORT
-#define EFFORT 3000
-#endif
-#ifndef PW
-#define PW 3.0
-#endif
-#ifndef GAP
-#define GAP 7.0
-#endif
 enum {
     SHORTLIST = 4,            /* the most moves that are searched */
     WORLDS_A_BATCH = 16,      /* between looks at the clock and at the results */
-    STEPS_FOR_EACH_MS = EFFORT, /* simulated moves for each millisecond allowed; a fraction of what a core can do */
+    STEPS_FOR_EACH_MS = 3000, /* simulated moves for each millisecond allowed; a fraction of what a core can do */
     MOST_MS = 100,            /* more thought than this gains little */
     MOVES_A_GAME = 1000,      /* the bank is shared among this many */
 };
-static const double WIDEST_GAP = GAP;    /* a move whose merit is this far below the best is not searched */
-static const double MERIT_WEIGHT = PW;  /* a point of merit counts as much as this many typical differences of result */
-static const double CLEAR_LEAD = 2.5;  /* in standard errors: a move this far behind is dropped */
+static const double WIDEST_GAP = 7.0;   /* a move whose merit is this far below the best is not searched */
+static const double MERIT_WEIGHT = 3.0; /* a point of merit counts as much as this many typical differences of result */
+static const double CLEAR_LEAD = 2.5;   /* in standard errors: a move this far behind is dropped */
 
 typedef struct {
     int move;

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from arena.live.plan import Command, Plan, Venue, Waits, example
+from arena.live.plan import BotSetup, Command, Plan, Waits, example
 from arena.model.bot import BotSource
 from arena.model.settings import Limits
 from arena.sandbox.policy import SandboxConfig
@@ -18,8 +18,8 @@ def role(*words):
 
 def plan(folder, people=1, opponents=("greedy",), waits=None, **rules):
     bots = tuple(example(bot) if isinstance(bot, str) else bot for bot in opponents)
-    venue = Venue(folder, SandboxConfig(), True, Limits(), deal_key("a seed"))
-    return Plan(people, bots, Rules(**{"rounds": 1} | rules), venue, Waits(**{"pace": 0} | (waits or {})))
+    bot_setup = BotSetup(folder, SandboxConfig(), True, Limits(), deal_key("a seed"))
+    return Plan(people, bots, Rules(**{"rounds": 1} | rules), bot_setup, Waits(**{"pace": 0} | (waits or {})))
 
 
 def view(table, seat=0):
@@ -37,5 +37,5 @@ def question(table, seat=0):
 def play_on(table, seat=0, until=("rematch",)):
     """Give the first answer to each of a seat's questions. Returns the view at the first whose phase is in `until`."""
     while (asked := question(table, seat))["phase"] not in until:
-        table.obey(Command(seat, "answer", asked["number"], 0, True))
+        table.pass_on(Command(seat, "answer", asked["number"], 0, True))
     return view(table, seat)

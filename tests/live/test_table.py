@@ -55,7 +55,7 @@ def test_a_game_is_played_to_its_end_and_a_rematch_has_new_cards(sit):
     replay = Replay(table.last_game)
     list(replay.steps())
     assert (replay.engine.rounds, replay.engine.scores) == (2, end["table"]["scores"])
-    table.obey(Command(0, "answer", end["question"]["number"]))
+    table.pass_on(Command(0, "answer", end["question"]["number"]))
     again = view_when(table, 0, lambda seen: seen["game"] == 1 and seen["question"])
     assert (again["table"]["scores"], again["hand"] == first_hand) == ([0, 0], False)
 
@@ -65,22 +65,22 @@ def test_an_answer_counts_once_and_only_for_the_question_and_seat_that_it_was_as
     asked = question(table)
     for wrong in (Command(1, "answer", asked["number"]), Command(0, "answer", asked["number"] + 1)):
         with pytest.raises(TableError, match="moved on"):
-            table.obey(wrong)
+            table.pass_on(wrong)
     for choice in (-1, len(asked["legal"])):
         with pytest.raises(TableError, match="not one of your choices"):
-            table.obey(Command(0, "answer", asked["number"], choice))
-    table.obey(Command(0, "answer", asked["number"]))
+            table.pass_on(Command(0, "answer", asked["number"], choice))
+    table.pass_on(Command(0, "answer", asked["number"]))
     with pytest.raises(TableError, match="moved on"):
-        table.obey(Command(0, "answer", asked["number"]))
+        table.pass_on(Command(0, "answer", asked["number"]))
 
 
 def test_a_hint_is_the_move_that_the_adviser_makes_for_someone_who_has_left(sit):
     table = sit(2, opening_action=False)
     asked = question(table)
     assert len(asked["legal"]) > 1
-    table.obey(Command(0, "hint", asked["number"]))
+    table.pass_on(Command(0, "hint", asked["number"]))
     before = view_when(table, 0, lambda seen: seen["question"]["hint"] is not None)
-    table.obey(Command(0, "leave"))
+    table.pass_on(Command(0, "leave"))
     after = view_when(table, 0, lambda seen: seen["shown"] > before["shown"])
     hinted = asked["legal"][before["question"]["hint"]]
     assert after["events"][before["shown"]].get("card") == hinted["card"]
@@ -91,7 +91,7 @@ def test_someone_who_keeps_others_waiting_is_replaced_until_they_return(sit):
     assert view_when(table, 1, lambda seen: seen.get("waiting_for") == [0])["seconds_left"] <= 1
     alone = play_on(table, 1, until=["continue"])
     assert (alone["away"], alone["seconds_left"], view(table, 0)["question"]) == ([0], None, None)
-    table.obey(Command(0, "return"))
+    table.pass_on(Command(0, "return"))
     assert question(table, 0)["phase"] == "continue"
 
 

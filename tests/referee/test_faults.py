@@ -47,7 +47,7 @@ def kinds(records):
         (["segfault"], {}, "crash", "SIGSEGV"),
         (["closes_stdout"], {}, "crash", "closed its stdout"),
         (["glutton", 100], {"memory_mb": 64}, "resources", "64 MB of memory"),
-        (["glutton", 300], {"memory_mb": 32, "processes": 2}, "resources", "ran out of memory"),
+        (["glutton", 300], {"memory_mb": 24, "processes": 1}, "resources", "ran out of memory"),
     ],
     ids=str,
 )

@@ -141,10 +141,11 @@ def test_entrants_take_turns_in_the_queue(server):
 
 
 def test_a_bad_edit_is_reported_and_the_last_good_file_stays_in_force(server):
+    script = server.script("fay")
     server.folder.write("tournaments.yaml", "tournaments:\n  - name: ladder\n    seats: 11\n")
     wait_until(lambda: "tournaments.yaml:3: seats" in text_of(server.boss.get("/organiser/")), pause=0.1)
     assert "stays in force" in server.stderr
-    server.script("fay").hand_in(version("fay"))
+    script.hand_in(version("fay"))
     server.rated("fay")
     assert server.healthy()
     write_contest(server.folder, server=SERVER | {"title": "Spring contest"})

@@ -5,6 +5,7 @@ Playwright drives only its own build of Firefox, so Mozilla's Marionette drives 
 
 import re
 
+from axe_playwright_python.sync_playwright import Axe
 from marionette_driver.keys import Keys
 
 
@@ -22,6 +23,12 @@ def position(page):
 
 def fits(page):
     return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def axe_faults(page):
+    # Without `preload`, axe would fetch the style sheets again, which the pages' policy forbids.
+    found = Axe().run(page, options={"preload": False, "resultTypes": ["violations"]}).response["violations"]
+    return [(page.url, fault["id"], fault["nodes"][0]["html"]) for fault in found]
 
 
 class Chromium:

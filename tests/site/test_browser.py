@@ -7,13 +7,12 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from arena.site.addresses import bot_address, tournament_address
 from arena.uno.rules import Rules
 from tests.harness import wait_until
-from tests.site.browsers import by_seat, fits, position
+from tests.site.browsers import axe_faults, by_seat, fits, position
 from tests.site.contests import HOSTILE, LEAGUE, add_tournament, published, stored_games
 
 pytestmark = pytest.mark.slow
@@ -148,7 +147,5 @@ def test_every_kind_of_page_fits_and_passes_axe(page, season, width, theme):
     for address in [*plain, *others]:
         page.goto(f"{site.as_uri()}/{address}")
         assert fits(page), address
-        # Without `preload`, axe would fetch the style sheets again, which the pages' policy forbids.
-        found = Axe().run(page, options={"preload": False, "resultTypes": ["violations"]}).response["violations"]
-        faults += [(address, fault["id"], fault["nodes"][0]["html"]) for fault in found]
+        faults += axe_faults(page)
     assert faults == []

@@ -26,7 +26,7 @@ from arena.workers.scheduler import Scheduler
 
 _LOOK_S = 0.2
 _LEAST_PLAY_S = 3  # so that a stream of changes cannot keep every run from storing a game
-_MOST_YIELD_S = 20  # how long games wait for a queue of checks that does not empty
+_MOST_YIELD_S = 10  # how long games wait for a queue of checks that does not empty
 _RETRY_S = {"busy": 2, "failed": 15, "unplayable": 600}
 
 log = logging.getLogger(__name__)

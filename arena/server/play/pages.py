@@ -12,7 +12,7 @@ from jinja2 import ChoiceLoader, DictLoader, Environment, PackageLoader
 from markupsafe import Markup
 
 from arena.server.play import forms
-from arena.server.play.host import Page, current_host
+from arena.server.play.app import Page, current_app
 from arena.site import pages as site
 from arena.site.options import Hosting
 from arena.uno.rules import MAX_SEATS
@@ -39,16 +39,16 @@ def _joined(package: str, *files: str) -> str:
 def respond(
     request: HttpRequest, template: str, title: str, values: dict[str, Any], status: int = 200, bundle: str = "play"
 ) -> HttpResponse:
-    """A template in the host's frame."""
+    """A template in the app's frame."""
     csrf = Markup('<input type="hidden" name="csrfmiddlewaretoken" value="{}">').format(get_token(request))
     main = _environment().get_template(template).render(values, csrf=csrf)
     links = Markup('<link rel="stylesheet" href="{}">\n<script src="{}"></script>')
     page = Page(title, links.format(_asset_url(f"{bundle}.css"), _asset_url(f"{bundle}.js")), Markup(main))
-    return HttpResponse(current_host().frame(request, page), status=status)
+    return HttpResponse(current_app().frame(request, page), status=status)
 
 
 def plain_frame(request: HttpRequest, page: Page) -> str:
-    """The site's header and footer round a page, for a host that has no other pages."""
+    """The site's header and footer round a page, for an app that has no other pages."""
     templates = resources.files(_PLAY) / "templates"
     frame = site.environment().from_string((templates / "frame.html").read_text("utf-8"))
     return frame.render(
@@ -73,7 +73,7 @@ def _asset_url(name: str) -> str:
 
 @cache
 def _environment() -> Environment:
-    """These templates and the site's. The site's pages lose their own frame, since the host gives one."""
+    """These templates and the site's. The site's pages lose their own frame, since the app gives one."""
     no_frame = DictLoader({"base.html": "{% block main %}{% endblock %}"})
     templates = site.environment().overlay(
         loader=ChoiceLoader([no_frame, PackageLoader(_PLAY), PackageLoader(_SITE)]), cache_size=50

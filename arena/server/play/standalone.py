@@ -14,7 +14,7 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 from arena.bots.names import unused
-from arena.live.plan import Venue
+from arena.live.plan import BotSetup
 from arena.live.tables import MAX_WATCHERS, Owner, Tables
 from arena.model.bot import BotSource
 from arena.model.match import MatchFactory
@@ -25,7 +25,7 @@ from arena.practice.setup import PracticeSetup
 from arena.sandbox.policy import SandboxConfig
 from arena.sandbox.probe import choose_policy
 from arena.server.framework import configure, listen, serve_forever
-from arena.server.play.host import Host, Offer, house_bots
+from arena.server.play.app import Offer, PlayApp, house_bots
 from arena.server.play.pages import plain_frame
 from arena.tournament.start import sandbox_config
 
@@ -64,9 +64,9 @@ def offer_of(
         sandbox = sandbox_config(contest, contest.file.parent / DEFAULT_RESULTS, *private)
     choose_policy(sandbox, sandboxed)  # so that a machine with no sandbox is told now, and not at each table
     first_deal = deal_key(cards) if cards else None
-    venue = Venue(setup.folder, sandbox, sandboxed, settings.limits, first_deal, prints_faults=True)
+    bot_setup = BotSetup(setup.folder, sandbox, sandboxed, settings.limits, first_deal, prints_faults=True)
     yours = {bot.name: bot for bot in own.values()}
-    offer = Offer({"Your bots": yours, "Entrants": entered, "House bots": house_bots()}, venue, settings.rules)
+    offer = Offer({"Your bots": yours, "Entrants": entered, "House bots": house_bots()}, bot_setup, settings.rules)
     return replace(offer, suggested=tuple(own.get(bot, bot).name for bot in sources)) if sources else offer
 
 
@@ -88,7 +88,7 @@ def serve(offer: Offer, host: str, port: int) -> None:
         return None if visitor in own_addresses else Owner(visitor, is_guest=True)
 
     configure(
-        ARENA_PLAY=Host(tables, lambda: offer, owner, plain_frame, origin=origin if is_shared else ""),
+        ARENA_PLAY=PlayApp(tables, lambda: offer, owner, plain_frame, origin=origin if is_shared else ""),
         ROOT_URLCONF=__name__,
         SECRET_KEY=secrets.token_urlsafe(50),
         # Refusing every other name stops a web page from reaching this port through a name that it controls.

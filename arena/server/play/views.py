@@ -15,8 +15,8 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 
 from arena.live.plan import Command
 from arena.live.table import OpenTable, TableError
+from arena.server.play.app import current_app
 from arena.server.play.forms import CommandForm, NameForm, TableForm, problems_of
-from arena.server.play.host import current_host
 from arena.server.play.pages import assets, respond
 from arena.site.pages import replay_page, replay_values
 
@@ -58,7 +58,7 @@ def _for_a_seat(view: Callable[[HttpRequest, OpenTable, int], HttpResponse]) -> 
 
     @functools.wraps(view)
     def with_seat(request: HttpRequest, table_id: str) -> HttpResponse:
-        if not (table := current_host().tables.find(table_id)):
+        if not (table := current_app().tables.find(table_id)):
             return _refusal(404, _GONE)
         if (seat := table.seat_of(_browser(request))) is None:
             return _refusal(403, _NO_SEAT)
@@ -82,18 +82,18 @@ def _notice(request: HttpRequest, status: int, title: str, text: str) -> HttpRes
 @_page
 def lobby(request: HttpRequest, browser: str) -> HttpResponse:
     """The form that opens a table, and the tables at which the browser already has a seat."""
-    host = current_host()
-    form = TableForm(host.offer(), request.POST if request.method == "POST" else None, host.name(request))
+    app = current_app()
+    form = TableForm(app.offer(), request.POST if request.method == "POST" else None, app.name(request))
     problems, status = problems_of(form), 400 if form.errors else 200
     try:
-        owner = host.owner(request)
+        owner = app.owner(request)
         if form.is_valid():
-            table = host.tables.open(form.plan(host.waits), owner)
+            table = app.tables.open(form.plan(app.waits), owner)
             table.join(browser, form.cleaned_data["name"])
             return redirect("play:table", table.id)
     except TableError as error:
         problems, status = [str(error)], 409 if form.is_bound else 200
-    values = {"form": form, "problems": problems, "tables": host.tables.joined_by(browser), "waits": host.waits}
+    values = {"form": form, "problems": problems, "tables": app.tables.joined_by(browser), "waits": app.waits}
     return respond(request, "lobby.html", "Play", values, status)
 
 
@@ -101,16 +101,16 @@ def lobby(request: HttpRequest, browser: str) -> HttpResponse:
 @_page
 def table_page(request: HttpRequest, browser: str, table_id: str) -> HttpResponse:
     """The game, for a browser that has a seat. Any other is offered one, if there is room."""
-    host = current_host()
-    if not (table := host.tables.find(table_id)):
+    app = current_app()
+    if not (table := app.tables.find(table_id)):
         return _notice(request, 404, "No such table", _GONE)
-    form = NameForm(request.POST if request.method == "POST" else None, initial={"name": host.name(request)})
+    form = NameForm(request.POST if request.method == "POST" else None, initial={"name": app.name(request)})
     try:
         if form.is_valid():
             table.join(browser, form.cleaned_data["name"])
             return redirect("play:table", table.id)
         if table.seat_of(browser) is not None:
-            link = host.origin + request.path if host.origin else request.build_absolute_uri(request.path)
+            link = app.origin + request.path if app.origin else request.build_absolute_uri(request.path)
             return respond(request, "game.html", "Play", {"table": table, "link": link})
         table.check_room()
     except TableError as error:
@@ -123,8 +123,8 @@ def table_page(request: HttpRequest, browser: str, table_id: str) -> HttpRespons
 @_page
 def leave(request: HttpRequest, browser: str, table_id: str) -> HttpResponse:
     """Hand the seat to the adviser. The table closes when its last person leaves."""
-    if (table := current_host().tables.find(table_id)) and (seat := table.seat_of(browser)) is not None:
-        table.obey(Command(seat, "leave"))
+    if (table := current_app().tables.find(table_id)) and (seat := table.seat_of(browser)) is not None:
+        table.pass_on(Command(seat, "leave"))
     return redirect("play:lobby")
 
 
@@ -132,7 +132,7 @@ def leave(request: HttpRequest, browser: str, table_id: str) -> HttpResponse:
 @_page
 def replay(request: HttpRequest, browser: str, table_id: str) -> HttpResponse:
     """The table's last finished game with all cards open, for those who played it. `?download` gives it as a file."""
-    table = current_host().tables.find(table_id)
+    table = current_app().tables.find(table_id)
     if not table or table.seat_of(browser) is None or not (game := table.last_game):
         return _notice(request, 404, "No replay", "A replay is for a game's players, until their table closes.")
     if "download" in request.GET:
@@ -157,7 +157,7 @@ def commands(request: HttpRequest, table: OpenTable, seat: int) -> HttpResponse:
     """Carry out a command. What comes of it is in the next view."""
     if not (form := CommandForm(request.POST)).is_valid():
         return _refusal(400, " ".join(problems_of(form)))
-    table.obey(form.command(seat))
+    table.pass_on(form.command(seat))
     return JsonResponse({})
 
 

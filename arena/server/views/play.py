@@ -3,17 +3,17 @@
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 
-from arena.live.plan import Opponent, Venue
+from arena.live.plan import BotSetup, Opponent
 from arena.live.tables import Owner, Tables
 from arena.server.layout import signed_in
-from arena.server.play.host import Host, Offer, Page, house_bots
+from arena.server.play.app import Offer, Page, PlayApp, house_bots
 from arena.server.state import server
 from arena.tournament.start import sandbox_config
 
 
-def play_host(url: str | None) -> Host:
+def play_app(url: str | None) -> PlayApp:
     """What the pages for playing need from the server."""
-    return Host(Tables(), _offer, _owner, _frame, _name, origin=url or "")
+    return PlayApp(Tables(), _offer, _owner, _frame, _name, origin=url or "")
 
 
 def _offer() -> Offer:
@@ -28,9 +28,9 @@ def _offer() -> Offer:
             if row.games and row.bot in contest.bots and not is_offered:
                 group[row.label] = bot
     first = contest.tournaments[0]
-    venue = Venue(options.results, sandbox_config(contest, options.results), options.sandboxed, first.limits)
+    bot_setup = BotSetup(options.results, sandbox_config(contest, options.results), options.sandboxed, first.limits)
     groups = {"House bots": house} | ({"Entrants": entrants} if entrants else {})
-    return Offer(groups, venue, first.rules.model_copy(update={"rounds": 1}))
+    return Offer(groups, bot_setup, first.rules.model_copy(update={"rounds": 1}))
 
 
 def _owner(request: HttpRequest) -> Owner:

@@ -19,8 +19,8 @@ class Served(NamedTuple):
 
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("venue")
-    command = [sys.executable, "-m", "tests.server.play.host", folder]
+    folder = tmp_path_factory.mktemp("tables")
+    command = [sys.executable, "-m", "tests.server.play.app", folder]
     with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as host:
         yield Served(host.stdout.readline().strip(), folder, host.pid)
         host.kill()

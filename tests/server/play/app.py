@@ -1,4 +1,4 @@
-"""A host that mounts the pages under a prefix, with a strict policy: `python -m tests.server.play.host FOLDER`.
+"""An app that mounts the pages under a prefix, with a strict policy: `python -m tests.server.play.app FOLDER`.
 
 Its tables never pause. Their first deal is the key in FOLDER/deal, and a request's `X-Owner` is who opens a table.
 """
@@ -10,13 +10,13 @@ from pathlib import Path
 from django.http import HttpResponse
 from django.urls import include, path
 
-from arena.live.plan import Venue, Waits
+from arena.live.plan import BotSetup, Waits
 from arena.live.table import TableError
 from arena.live.tables import MAX_WATCHERS, Owner, Tables
 from arena.model.settings import Limits
 from arena.sandbox.policy import SandboxConfig
 from arena.server.framework import configure, listen, serve_forever
-from arena.server.play.host import Host, Offer, current_host, house_bots
+from arena.server.play.app import Offer, PlayApp, current_app, house_bots
 from arena.server.play.pages import plain_frame
 from arena.uno.rules import Rules
 from tests.live.seats import role
@@ -36,7 +36,7 @@ def with_policy(get_response):
 
 def stored_game(request, table_id):
     """What really happened at a table, for a test to compare with what the browsers were told."""
-    return HttpResponse(pickle.dumps(current_host().tables.find(table_id).last_game))
+    return HttpResponse(pickle.dumps(current_app().tables.find(table_id).last_game))
 
 
 def owner(request):
@@ -49,11 +49,11 @@ def main(folder):
     def offer():
         deal = (folder / "deal").read_bytes() if (folder / "deal").exists() else None
         entrants = {"<b>crashes</b>": role("crash_at", 1), "cheats": role("say", '{"action":"play","card":"Z9"}')}
-        venue = Venue(folder, SandboxConfig(), True, Limits(), deal)
-        return Offer({"House bots": house_bots(), "Entrants": entrants}, venue, Rules(rounds=2))
+        bot_setup = BotSetup(folder, SandboxConfig(), True, Limits(), deal)
+        return Offer({"House bots": house_bots(), "Entrants": entrants}, bot_setup, Rules(rounds=2))
 
     configure(
-        ARENA_PLAY=Host(Tables(), offer, owner, plain_frame, waits=Waits(pace=0, catch=300, move=300)),
+        ARENA_PLAY=PlayApp(Tables(), offer, owner, plain_frame, waits=Waits(pace=0, catch=300, move=300)),
         ROOT_URLCONF=__name__,
         SECRET_KEY="for a test",
         ALLOWED_HOSTS=["127.0.0.1"],

@@ -1,4 +1,4 @@
-"""All that differs between the programs that host the pages."""
+"""All that differs between the two programs that serve these pages."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -8,7 +8,7 @@ from django.conf import settings
 from django.http import HttpRequest
 from markupsafe import Markup
 
-from arena.live.plan import Opponent, Venue, Waits, example
+from arena.live.plan import BotSetup, Opponent, Waits, example
 from arena.live.tables import Owner, Tables
 from arena.uno.rules import Rules
 
@@ -31,7 +31,7 @@ class Offer:
     """What a new table can be made of."""
 
     opponents: Mapping[str, Mapping[str, Opponent]]  # by heading, then by label in the menu; a seat shows `name`
-    venue: Venue
+    bot_setup: BotSetup
     rules: Rules = field(default_factory=lambda: Rules(rounds=1))  # the rules and length that the form starts with
     suggested: tuple[str, ...] = ("greedy", "bluffer", "tactician")  # the names of the bots that it starts with
 
@@ -45,7 +45,7 @@ class Page(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Host:
+class PlayApp:
     """The value of the Django setting `ARENA_PLAY`. Its functions are called from any thread."""
 
     tables: Tables
@@ -63,7 +63,7 @@ class Host:
     waits: Waits = field(default_factory=Waits)
 
 
-def current_host() -> Host:
-    """The host of this process."""
-    host: Host = settings.ARENA_PLAY
-    return host
+def current_app() -> PlayApp:
+    """The `PlayApp` of this process."""
+    app: PlayApp = settings.ARENA_PLAY
+    return app
