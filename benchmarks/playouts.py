@@ -47,10 +47,8 @@ def main():
         ]
     for column, name in enumerate(("RLCard's bare game", "a Python playout", "a C playout")):
         rate = statistics.median(1 / turn[column] for turn in turns)
-        ratios = sorted(turn[0] / turn[column] for turn in turns)
-        print(
-            f"{name}: {rate:,.0f} moves/s, {ratios[TURNS // 2]:.1f} times RLCard's ({ratios[0]:.1f} to {ratios[-1]:.1f})"
-        )
+        low, *_, high = ratios = sorted(turn[0] / turn[column] for turn in turns)
+        print(f"{name}: {rate:,.0f} moves/s, {ratios[TURNS // 2]:.1f} times RLCard's ({low:.1f} to {high:.1f})")
 
 
 if __name__ == "__main__":

@@ -11,9 +11,8 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
 from arena.errors import ArenaError, HostError
-from arena.server.refusals import RefusalError
+from arena.server.refusals import FULL_DISK, RefusalError
 
-_FULL_DISK = "The server's disk is full, so this was not saved. Tell the organiser, and try again later."
 _FAILED = "Something went wrong on the server. Try again, and tell the organiser if it stays so: their log says more."
 _TITLES = {403: "Not allowed", 404: "Not found", 410: "This link no longer works", 429: "Too many requests"}
 
@@ -39,7 +38,7 @@ class ErrorMiddleware:
         if isinstance(error, (HostError, OperationalError, OSError)):
             log.warning("A request failed: %s", error)
             is_full = "disk" in str(error) or getattr(error, "errno", 0) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-            return answer(request, 507, _FULL_DISK) if is_full else answer(request, 503, _FAILED)
+            return answer(request, 507, FULL_DISK) if is_full else answer(request, 503, _FAILED)
         return answer(request, 400, str(error)) if isinstance(error, ArenaError) else None
 
 

@@ -1,6 +1,5 @@
 """Django and the web server, set up in the way that `arena serve` and `arena play --web` share."""
 
-import json
 import socket
 from typing import Any
 
@@ -8,7 +7,6 @@ import django
 import waitress.server
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
-from waitress.utilities import RequestEntityTooLarge
 
 from arena.errors import UsageError
 
@@ -58,10 +56,3 @@ def create_server(listener: socket.socket, threads: int, **options: Any) -> Any:
 def serve_forever(listener: socket.socket, threads: int, **options: Any) -> None:
     """Answer requests until the process is interrupted. `options` are those of waitress."""
     create_server(listener, threads, **options).run()
-
-
-def limit_requests(server: Any, most_bytes: int, why: str) -> None:
-    """Refuse a larger request as soon as its headers arrive, with JSON like that of any other error."""
-    answer = "413 Content Too Large", [("Content-Type", "application/json")], json.dumps({"detail": why}).encode()
-    server.adj.max_request_body_size = most_bytes
-    setattr(RequestEntityTooLarge, "to_response", lambda *_: answer)  # noqa: B010  (waitress has no option for it)

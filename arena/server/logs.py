@@ -19,3 +19,5 @@ def start_logging(results: Path) -> None:
         logger.setLevel(level)
         logger.handlers, logger.propagate = list(handlers), False
     logging.getLogger("django.security").setLevel(logging.CRITICAL)
+    # An answer such as 503 is no news. Only an error in the code has a traceback.
+    logging.getLogger("django.request").addFilter(lambda record: bool(record.exc_info))

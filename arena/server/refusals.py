@@ -1,6 +1,13 @@
-"""The error with which the server refuses a request."""
+"""The error with which the server refuses a request, and the refusals that more than one place gives."""
 
 from arena.errors import UsageError
+
+FULL_DISK = "The server's disk is full, so this was not saved. Tell the organiser, and try again later."
+
+
+def too_large(limit_mb: int) -> str:
+    """The sentence that refuses an upload for its size."""
+    return f"The upload is over the limit of {limit_mb:,} MB. Leave out build output, libraries and training data."
 
 
 class RefusalError(UsageError):

@@ -14,6 +14,7 @@ from arena.sandbox.probe import choose_policy, describe_level
 from arena.server import framework
 from arena.server.logs import start_logging
 from arena.server.options import ADDRESS, ServerOptions, is_loopback
+from arena.server.request_limits import limit_requests
 from arena.server.setup import migrate, set_up, web_settings
 from arena.store import open_for_reading
 from arena.tournament.file import Contest, load
@@ -21,7 +22,6 @@ from arena.tournament.run import Reporter
 from arena.tournament.start import sandbox_config
 
 _THREADS = 16 + MAX_WATCHERS
-_SLACK_MB = 16
 
 
 def serve(options: ServerOptions, reporter: Reporter, show: Callable[[str], object]) -> None:
@@ -47,7 +47,7 @@ def _serve_with(
     listener: socket.socket, options: ServerOptions, reporter: Reporter, show: Callable[[str], object]
 ) -> None:
     # The models can be imported only once Django is set up.
-    from arena.server import accounts, submissions
+    from arena.server import accounts
     from arena.server.state import ServerState
     from arena.server.views.play import play_app
 
@@ -63,9 +63,7 @@ def _serve_with(
     web = framework.create_server(listener, _THREADS, url_scheme=urlsplit(url).scheme, **proxy)
 
     def limit_uploads(contest: Contest) -> None:
-        # An upload that is a little too large is read to its end, or its sender would never see the answer.
-        limit_mb = contest.server.max_upload_mb
-        framework.limit_requests(web, (2 * limit_mb + _SLACK_MB) << 20, submissions.too_large(limit_mb))
+        limit_requests(web, contest.server.max_upload_mb)
 
     limit_uploads(state.contest)
     show(f"Serving {options.file.name} at {url}")

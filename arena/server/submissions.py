@@ -17,7 +17,7 @@ from arena.bots.listing import MAX_NAME_BYTES
 from arena.bots.names import on_disk
 from arena.server.models import Entrant, Submission
 from arena.server.options import UPLOADS
-from arena.server.refusals import RefusalError
+from arena.server.refusals import RefusalError, too_large
 from arena.text import count, join_words, one_line
 from arena.times import show_time
 from arena.tournament.file import Contest
@@ -28,11 +28,6 @@ Status = Submission.Status
 _DAY = timedelta(days=1)
 _NEVER = datetime.min.replace(tzinfo=UTC)
 _QUOTA_WORDS = {Kind.UPLOAD: "upload", Kind.GO_BACK: "go back", Kind.PRACTICE: "ask for practice games"}
-
-
-def too_large(limit_mb: int) -> str:
-    """The sentence that refuses an upload for its size."""
-    return f"The upload is over the limit of {limit_mb:,} MB. Leave out build output, libraries and training data."
 
 
 def add_upload(entrant: Entrant, files: "Sequence[UploadedFile[bytes]]", contest: Contest, results: Path) -> Submission:

@@ -20,10 +20,13 @@ from arena.uno.moves import FORFEIT
 from arena.uno.round import NOBODY
 from arena.uno.rules import Rules
 
+_MOST_GAPS = 20  # an unfinished tournament has thousands, which would hide any other problem
+
 
 def problems_in(store: Store, tournament: Tournament, checked: Callable[[], object]) -> Iterator[str]:
     """A sentence for each thing that is wrong or missing. `checked` is called for each game that is refereed again."""
     settings, factory = tournament.settings, MatchFactory(tournament.settings, tournament.seed)
+    gaps: list[tuple[ScheduledMatch, range]] = []
     for scheduled in tournament.schedule:
         match = factory.match(scheduled.bots, scheduled.meeting)
         if match.id != scheduled.id:
@@ -33,12 +36,13 @@ def problems_in(store: Store, tournament: Tournament, checked: Callable[[], obje
             yield f"match {match.id} was altered: its replays would show other bots, rules or limits"
         expected = 0
         for number, record, intact in store.games.checked(scheduled):
-            yield from _missing(scheduled, range(expected, number))
+            gaps += [(scheduled, range(expected, number))] * (expected < number)
             expected = number + 1
             if problem := _game_problem(match, settings.rules, record, intact):
                 yield f"game {game_id(match.id, number)} was altered: {problem}"
             checked()
-        yield from _missing(scheduled, range(expected, scheduled.games))
+        gaps += [(scheduled, range(expected, scheduled.games))] * (expected < scheduled.games)
+    yield from _missing([gap for gap in gaps if gap[0].stopped_after is None])  # a format checks its stopped matches
     try:
         yield from _field_problems(store, tournament)
         yield from format_of(tournament).schedule_problems(StoredProgress(store, tournament))
@@ -49,14 +53,14 @@ def problems_in(store: Store, tournament: Tournament, checked: Callable[[], obje
         yield f"the standings cannot be recomputed: {error}"
 
 
-def _missing(match: ScheduledMatch, numbers: range) -> Iterator[str]:
-    match_id = match.id
-    if match.stopped_after is not None:  # its format checks how many games it has
-        return
-    if len(numbers) > 3:
-        yield f"games {game_id(match_id, numbers[0])} to {game_id(match_id, numbers[-1])} are missing"
-    else:
-        yield from (f"game {game_id(match_id, number)} is missing" for number in numbers)
+def _missing(gaps: list[tuple[ScheduledMatch, range]]) -> Iterator[str]:
+    for match, numbers in gaps[:_MOST_GAPS]:
+        if len(numbers) > 3:
+            yield f"games {game_id(match.id, numbers[0])} to {game_id(match.id, numbers[-1])} are missing"
+        else:
+            yield from (f"game {game_id(match.id, number)} is missing" for number in numbers)
+    if more := sum(len(numbers) for _, numbers in gaps[_MOST_GAPS:]):
+        yield f"more games are missing, {more:,} in all"
 
 
 def _game_problem(match: Match, rules: Rules, record: Record | None, intact: bool) -> str | None:

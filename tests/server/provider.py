@@ -17,6 +17,7 @@ class Provider(BaseHTTPRequestHandler):
         address, url, user = urlsplit(self.path), self.server.url, self.server.user
         if address.path.endswith("openid-configuration"):
             ends = {"authorization_endpoint": "authorize", "token_endpoint": "token", "userinfo_endpoint": "user"}
+            ends["jwks_uri"] = "keys"
             self.answer({"issuer": url} | {key: f"{url}/{end}" for key, end in ends.items()})
         elif address.path.endswith("authorize"):
             query = dict(parse_qsl(address.query))

@@ -66,16 +66,18 @@ def test_a_kill_at_any_moment_loses_no_upload_and_no_game_and_leaves_no_bot(fold
         server.stop()
         wait_until(lambda: not started(), pause=0.05)
     assert "Traceback" not in server.stderr, server.stderr
-    versions = folder.sql("SELECT hash FROM versions WHERE verdict = 'accepted'")
+    versions = folder.sql("SELECT bot FROM versions WHERE verdict = 'accepted'")
     assert len(versions) == len(set(versions)) > len(acknowledged)
-    folder.arena("verify")
+    *gaps, rest = folder.arena("verify", status=1).stdout.splitlines()  # the ladder is unfinished
+    assert [gap for gap in gaps if not gap.endswith("missing")] == []
+    assert len(gaps) <= 60 and "more games are missing" in rest
 
 
 @contextlib.contextmanager
 def full_disk(pid):
-    """No file of this process can grow, or be changed past its first byte."""
+    """This process can write only to the first 16 KB of a file."""
     before = resource.prlimit(pid, resource.RLIMIT_FSIZE)
-    resource.prlimit(pid, resource.RLIMIT_FSIZE, (1, before[1]))
+    resource.prlimit(pid, resource.RLIMIT_FSIZE, (16_384, before[1]))
     try:
         yield
     finally:

@@ -58,7 +58,7 @@ def test_mistakes_are_named_before_anything_is_served(folder):
 def test_a_missing_extra_is_named():
     script = "import sys; sys.modules['django'] = None; from arena.cli import main; main()"
     done = subprocess.run([sys.executable, "-c", script, "play", "--web"], capture_output=True, text=True)
-    assert (done.returncode, "uno-arena[server]" in done.stderr) == (2, True)
+    assert (done.returncode, "needs the extra `server`" in done.stderr) == (2, True)
 
 
 def test_a_server_answers_only_to_names_of_this_machine():
