@@ -13,7 +13,7 @@ from arena.uno.deal import Deal
 from arena.uno.engine import IllegalMoveError
 from arena.uno.rules import Rules
 
-VERSION = 1
+VERSION = 2
 """Raise it whenever the features, the values or this file would give another figure, so that cached luck is dropped."""
 
 # The middles of five equally likely ranges of a round's score, less the mean and as shares of it, at two seats.

@@ -3,7 +3,6 @@
 import errno
 import os
 import signal
-import tempfile
 from typing import Any
 
 from arena.errors import HostError
@@ -117,7 +116,7 @@ def _libseccomp() -> Any:
 
 
 def _export(rules: Any) -> bytes:
-    with tempfile.TemporaryFile() as file:
+    with open(os.memfd_create("seccomp"), "rb") as file:  # in memory, so that a full disk is no obstacle
         rules.export_bpf(file)
         file.seek(0)
         return file.read()
