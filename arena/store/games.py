@@ -16,6 +16,7 @@ from arena.model.record import Record, StoredGame
 from arena.model.settings import Limits
 from arena.model.tournament import ScheduledMatch, Tournament
 from arena.store import rows
+from arena.store.match_cache import MatchCache
 from arena.store.rows import GAME_COLUMNS
 from arena.uno.rules import Rules
 
@@ -25,6 +26,12 @@ class Games:
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._sql = connection
+        self.cache: MatchCache | None = None
+
+    def use_cache(self, cache: MatchCache) -> None:
+        """Keep what is worked out from each match in this cache. The store must be open for reading."""
+        cache.drop_changed(self._sql)
+        self.cache = cache
 
     def add(self, match_id: str, records: Iterable[Record]) -> None:
         """Store games. One that is there already stays as it is."""

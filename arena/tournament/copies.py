@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from arena.bots.lock import locked
 from arena.errors import ArenaError, UsageError
 from arena.paths import DEFAULT_RESULTS
 from arena.store import open_for_reading, open_for_writing
@@ -54,9 +55,10 @@ def backup(results: Path, contest: Contest | None, target: Path) -> list[Path]:
                 copy_database(path, draft / DEFAULT_RESULTS / path.name)
             elif path.name not in _NOT_COPIED and not path.name.endswith(_ENDINGS_NOT_COPIED):
                 _copy(path, draft / DEFAULT_RESULTS / path.name)
-        for path in inside:
-            if not any(path.is_relative_to(other) for other in inside if other != path):
-                _copy(path, draft / path.relative_to(base))
+        with locked(contest.submissions if contest else None):
+            for path in inside:
+                if not any(path.is_relative_to(other) for other in inside if other != path):
+                    _copy(path, draft / path.relative_to(base))
     return [path for path in own if path not in inside]
 
 

@@ -1,6 +1,5 @@
 """The luck of stored games, and each bot's win rate with its luck taken out."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -8,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.luck import VERSION, game_luck
-from arena.model.bot import Bot
 from arena.model.record import Record
 from arena.model.tournament import ScheduledMatch, Tournament
 from arena.rating.shares import mean_interval
@@ -45,42 +43,58 @@ def _packed(record: Record, rules: Rules) -> bytes:
     )
 
 
-def _unpacked(games: Sequence[bytes], seats: int) -> NDArray[Any]:
-    return np.frombuffer(b"".join(games), "<f4").reshape(len(games), seats, 4).astype(float)
+def _unpacked(games: bytes, seats: int) -> NDArray[Any]:
+    return np.frombuffer(games, "<f4").reshape(-1, seats, 4).astype(float)
 
 
 def seat_luck(record: Record, rules: Rules) -> SeatLuck:
     """The luck of a game, without the cache."""
-    return _seat_luck(_packed(record, rules), len(record.seating))
+    return _seat_luck(_unpacked(_packed(record, rules), len(record.seating))[0])
 
 
-def _seat_luck(packed: bytes, seats: int) -> SeatLuck:
-    _, points, wins, won = _unpacked([packed], seats)[0].T
+def _seat_luck(game: NDArray[Any]) -> SeatLuck:
+    _, points, wins, won = game.T
     return SeatLuck(points.round(2).tolist(), (won - wins).round(4).tolist())
+
+
+class _MatchLuck(NamedTuple):
+    """The luck of those games of a match that have it."""
+
+    match: ScheduledMatch
+    numbers: NDArray[Any]
+    packed: bytes  # of each game, one after another
 
 
 def match_luck(store: Store, rules: Rules, match: ScheduledMatch, numbers: Collection[int]) -> dict[int, SeatLuck]:
     """The luck of some games of a match, by number."""
-    [(_, games)] = _cached(store, rules, [match], lambda number: number in numbers)
-    return {number: _seat_luck(packed, len(match.bots)) for number, packed in games.items()}
+    [found] = _cached(store, rules, [match], lambda number: number in numbers)
+    return dict(zip(found.numbers.tolist(), map(_seat_luck, _unpacked(found.packed, len(match.bots))), strict=True))
 
 
 def _cached(
-    store: Store, rules: Rules, schedule: Iterable[ScheduledMatch], work_out: Callable[[int], bool]
-) -> Iterator[tuple[ScheduledMatch, dict[int, bytes]]]:
-    """Each match's cached games by number, after adding those that are missing if `work_out` agrees."""
+    store: Store, rules: Rules, schedule: Iterable[ScheduledMatch], work_out: Callable[[int], bool] | None = None
+) -> Iterator[_MatchLuck]:
+    """Each match's cached games, after adding those that are missing if `work_out` agrees."""
     with open_luck_cache(store.folder, VERSION) as cache:
         for match in schedule:
-            cached, stored = cache.of_match(match.id), store.games.checksums(match)
-            new = [
-                (number, checksum, _packed(record, rules))
-                for number, checksum in stored
-                if (number, checksum) not in cached and work_out(number)
-                for record in store.games.records(match.id, range(number, number + 1))
-            ]
-            cache.add(match.id, new)
-            cached |= {(number, checksum): packed for number, checksum, packed in new}
-            yield match, {game[0]: cached[game] for game in stored if game in cached}
+            whole = store.games.cache.get("luck", match, list[_MatchLuck]) if store.games.cache else []
+            if whole:
+                yield whole[0]
+            elif (cached := cache.of_match(match.id)) or work_out:
+                stored = store.games.checksums(match)
+                new = [
+                    (number, checksum, _packed(record, rules))
+                    for number, checksum in stored
+                    if (number, checksum) not in cached and work_out and work_out(number)
+                    for record in store.games.records(match.id, range(number, number + 1))
+                ]
+                cache.add(match.id, new)
+                cached |= {(number, checksum): packed for number, checksum, packed in new}
+                games = {game[0]: cached[game] for game in stored if game in cached}
+                found = _MatchLuck(match, np.array(list(games), np.int64), b"".join(games.values()))
+                if len(games) == len(stored):
+                    whole.append(found)
+                yield found
 
 
 def work_out_luck(store: Store, tournaments: Sequence[Tournament], should_stop: Callable[[], bool]) -> bool:
@@ -99,8 +113,8 @@ def bot_luck(
     found = []
     for tournament in tournaments:
         rules, schedule = tournament.settings.rules, _current(tournament)
-        matches = list(_cached(store, rules, schedule, lambda _: False))
-        missing = sum(map(store.games.count, schedule)) - sum(len(games) for _, games in matches)
+        matches = list(_cached(store, rules, schedule))
+        missing = most_new and sum(map(store.games.count, schedule)) - sum(len(each.numbers) for each in matches)
         if 0 < missing <= most_new:
             most_new -= missing
             matches = list(_cached(store, rules, schedule, lambda _: True))
@@ -113,23 +127,23 @@ def _current(tournament: Tournament) -> list[ScheduledMatch]:
     return [match for match in tournament.schedule if not bots.isdisjoint(match.bots)]
 
 
-def _summed(tournament: Tournament, matches: Sequence[tuple[ScheduledMatch, dict[int, bytes]]]) -> dict[str, BotLuck]:
+def _summed(tournament: Tournament, matches: Sequence[_MatchLuck]) -> dict[str, BotLuck]:
+    if not matches:
+        return {}
     seats, shares_deals = tournament.settings.seats, tournament.settings.shares_deals
-    parts: defaultdict[Bot, list[NDArray[Any]]] = defaultdict(list)
-    decks: dict[object, int] = {}
-    for match, games in matches:
-        deck = decks.setdefault(match.bots[1:] if shares_deals else match.id, len(decks))
-        values = _unpacked(list(games.values()), seats)
-        values = np.dstack([values, np.repeat(np.array(list(games)) // seats + (deck << 32), seats).reshape(-1, seats)])
-        for place, bot in enumerate(match.bots if games else ()):
-            parts[bot].append(values[values[:, :, 0] == place])
+    number_of, decks = {bot: number for number, bot in enumerate(tournament.players)}, dict[object, int]()
+    deck = [decks.setdefault(match.bots[1:] if shares_deals else match.id, len(decks)) for match, _, _ in matches]
+    lineups = np.array([[number_of[bot] for bot in each.match.bots] for each in matches])
+    of_game = np.repeat(np.arange(len(matches)), [len(each.numbers) for each in matches])
+    deals = np.concatenate([each.numbers for each in matches]) // seats + (np.array(deck)[of_game] << 32)
+    # From here on, arrays have an entry for each seat of each game.
+    place, points, wins, won = _unpacked(b"".join(each.packed for each in matches), seats).reshape(-1, 4).T
+    seated, deals = lineups[of_game.repeat(seats), place.astype(np.intp)], deals.repeat(seats)
+    by_bot = np.split(seated.argsort(kind="stable"), np.bincount(seated, minlength=len(number_of)).cumsum())
     found = {}
     for name, bot in tournament.bots.items():
-        if bot in parts:
-            _, points, wins, won, deals = np.concatenate(parts[bot]).T
-            rate, (low, high) = (
-                np.clip((won - wins).mean(), 0, 1),
-                np.clip(mean_interval(won - wins, deals), 0, 1).tolist(),
-            )
-            found[name] = BotLuck(len(won), float(points.mean()), float(wins.mean()), float(rate), (low, high))
+        if len(own := by_bot[number_of[bot]]):
+            adjusted = won[own] - wins[own]
+            rate, low, high = np.clip([adjusted.mean(), *mean_interval(adjusted, deals[own])], 0, 1).tolist()
+            found[name] = BotLuck(len(own), float(points[own].mean()), float(wins[own].mean()), rate, (low, high))
     return found

@@ -106,6 +106,17 @@ def test_a_full_disk_gets_a_clear_answer_while_the_rest_goes_on(tmp_path):
     server.folder.arena("verify")
 
 
+def test_a_damaged_game_is_reported_while_the_rest_goes_on(folder):
+    write_contest(folder)
+    folder.run()
+    folder.sql("UPDATE games SET key = randomblob(16) WHERE rowid = (SELECT max(rowid) FROM games)")
+    with serving(folder.path) as server:
+        boss = server.visitor().join(server.first_link(), "boss")
+        wait_until(lambda: "It is damaged" in text_of(boss.get("/organiser/")), pause=0.1)
+        wait_until(server.healthy, pause=0.1)
+        assert server.standings()["complete"]
+
+
 @pytest.mark.parametrize(
     ("flags", "advice"),
     [

@@ -1,10 +1,13 @@
 """Disqualifying, rejudging, exporting and backing up."""
 
+import re
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
+from arena.bots.lock import locked
 from arena.store import rows
 from tests.harness import ROOT, SEED, Folder, dice, wait_until
 from tests.tournament.seasons import Season
@@ -142,3 +145,19 @@ def test_a_backup_during_a_run_opens_as_it_is_and_plays_on(tmp_path):
     assert copy.leaderboards()[0]["seed_hash"] == season.board()["seed_hash"]
     assert copy.arena("history", "b").stdout.count("accepted") == season.arena("history", "b").stdout.count("accepted")
     assert "is inside" in season.arena("backup", "results/copy", status=2).stderr
+
+
+def test_a_backup_waits_while_a_submission_is_being_replaced(tmp_path):
+    (tmp_path / "contest").mkdir()
+    season = Season(tmp_path / "contest", "a", "b").plan({"games": 2})
+    season.run()
+    bot = next((season / "submissions").glob("a*"))
+    with locked(bot.parent, writing=True):
+        moved = bot.rename(tmp_path / "away")
+        backup = season.start("backup", tmp_path / "copy")
+        wait_until(
+            lambda: backup.poll() is not None or re.search(f"-> FLOCK.* {backup.pid} ", Path("/proc/locks").read_text())
+        )
+        moved.rename(bot)
+    backup.communicate()
+    assert (tmp_path / "copy/submissions" / bot.name).exists()

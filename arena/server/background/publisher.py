@@ -1,6 +1,5 @@
 """The publisher: it rates the results once for each change, and hands the site to the web process."""
 
-import os
 import time
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from arena.site import Choices
 from arena.site.routes import Site
 from arena.store import open_for_reading
 from arena.store.database import revisions
+from arena.store.match_cache import MatchCache
 
 LEADERBOARD = "standings.json"
 
@@ -19,14 +19,12 @@ _CHOSEN_REPLAYS = 12  # any other game can be watched too
 _LOOK_S = 0.25
 _SETTLE_S = 1.0  # a run saves its field first, and its first games a moment later
 _RETRY_S = 10
-_NICENESS = 5
 
 
 def run(parent: Parent) -> None:
     """Publish for good. While games keep coming, it rests at least as long as it works."""
-    os.nice(_NICENESS)
     results, published, rest_until = parent.options.results, None, 0.0
-    changes = revisions(results)
+    changes, cache = revisions(results), MatchCache()
     while True:
         if (next(changes), parent.calls) == published or time.monotonic() < rest_until:
             time.sleep(_LOOK_S)
@@ -35,7 +33,7 @@ def run(parent: Parent) -> None:
         state, began = (next(changes), parent.calls), time.monotonic()
         parent.report(Status("Working out the standings"))
         try:
-            parent.send(_publication(results, contest_from(parent.options.file, parent.texts).server.title))
+            parent.send(_publication(results, contest_from(parent.options.file, parent.texts).server.title, cache))
         except ArenaError as error:
             parent.report(Status("Waiting to try again", str(error)))
             rest_until = time.monotonic() + _RETRY_S
@@ -44,8 +42,9 @@ def run(parent: Parent) -> None:
         published, rest_until = state, 2 * time.monotonic() - began
 
 
-def _publication(results: Path, title: str) -> Publication:
+def _publication(results: Path, title: str, cache: MatchCache) -> Publication:
     with open_for_reading(results, missing_ok=True) as store:
+        store.games.use_cache(cache)
         site = Site(store, Choices(title, _CHOSEN_REPLAYS))
     page = site.page(LEADERBOARD)
     return Publication(site, {LEADERBOARD: Body.of(page)} if page else {})

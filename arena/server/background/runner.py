@@ -63,9 +63,7 @@ class Runner:
                 self._attempt(self._play)
                 has_luck = False
             elif not has_luck and not self._problem:
-                self._report("Working out luck")
-                with open_for_reading(self._options.results, missing_ok=True) as store:
-                    has_luck = work_out_luck(store, store.tournaments(), _now_and_then(self._is_needed))
+                has_luck = self._work_out_luck()
             else:
                 self._report("Waiting to try again" if self._problem else IDLE)
             time.sleep(_LOOK_S)
@@ -129,6 +127,16 @@ class Runner:
         finally:
             if scheduler:
                 scheduler.close()
+
+    def _work_out_luck(self) -> bool:
+        """Work until something else is needed. Says whether there is no more that can be done."""
+        self._report("Working out luck")
+        try:
+            with open_for_reading(self._options.results, missing_ok=True) as store:
+                return work_out_luck(store, store.tournaments(), _now_and_then(self._is_needed))
+        except ArenaError as error:
+            self.warn(f"The luck of some games cannot be worked out. {error}")
+            return True
 
     def _act_as_jury(self, options: RunOptions) -> None:
         self._report("Carrying out an act of the jury")
