@@ -14,6 +14,7 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from http.client import HTTPConnection
 from pathlib import Path
 
 from arena import times
@@ -23,7 +24,7 @@ from tests.processes import descendants
 from tests.server.served import Served, version
 
 ENTRANTS, READERS, UPLOADS = 500, 50, 200
-PAGES = ("/", "/api/v1/leaderboard")
+PAGES = ("/tournaments/ladder/index.html", "/api/v1/leaderboard")
 MAKE_TOKENS = """
 import pathlib, sys
 from arena.server.setup import set_up
@@ -72,11 +73,12 @@ def newcomer(server):
 
 def read(server, end, pause):
     """One reader, who asks for the leaderboard as a page or as JSON, and then waits for `pause` on average."""
-    visitor, seconds = server.visitor(), []
+    connection, seconds = HTTPConnection("127.0.0.1", server.port), []
     while time.sleep(random.uniform(0, 2 * pause)) or time.monotonic() < end:
         began = time.perf_counter()
-        with visitor.get(random.choice(PAGES), stream=True) as answer:
-            assert answer.ok and answer.raw.read()  # left compressed, to spare the server's cores
+        connection.request("GET", random.choice(PAGES), headers={"Accept-Encoding": "gzip"})
+        answer = connection.getresponse()
+        assert answer.read() and answer.status == 200
         seconds.append(time.perf_counter() - began)
     return seconds
 

@@ -108,6 +108,7 @@ def test_a_full_disk_gets_a_clear_answer_while_the_rest_goes_on(tmp_path):
 
 def test_a_damaged_game_is_reported_while_the_rest_goes_on(folder):
     write_contest(folder)
+    folder.write("submissions/ada.py", version(1))
     folder.run()
     folder.sql("UPDATE games SET key = randomblob(16) WHERE rowid = (SELECT max(rowid) FROM games)")
     with serving(folder.path) as server:

@@ -25,6 +25,7 @@ from arena.tournament.start import RunOptions, run_contest
 from arena.workers.scheduler import Scheduler
 
 _LOOK_S = 0.2
+_NICENESS = 5
 _LEAST_PLAY_S = 3  # so that a stream of changes cannot keep every run from storing a game
 _MOST_YIELD_S = 10  # how long games wait for a queue of checks that does not empty
 _RETRY_S = {"busy": 2, "failed": 15, "unplayable": 600}
@@ -33,7 +34,8 @@ log = logging.getLogger(__name__)
 
 
 def run(parent: Parent) -> None:
-    """Play for good."""
+    """Play for good. Pages and checks get the cores first, which the bots' clocks allow for."""
+    os.nice(_NICENESS)
     Runner(parent).run()
 
 
