@@ -5,11 +5,13 @@ import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 
 import pytest
 
 from tests.guides import follow
-from tests.harness import ROOT, SEED, Folder, need
+from tests.harness import ROOT, SEED, Folder, need, wait_until
+from tests.server.served import Served
 
 
 def run(*command, **options):
@@ -67,6 +69,28 @@ def test_the_guide_to_searching_and_learning(from_wheel, tmp_path):
     printed = follow("strong-bots.md", tmp_path, from_wheel, **swaps)
     for expected in ("seeker passed.", "Move 20 of game", "learner passed.", "learner is stronger than random"):
         assert expected in printed
+
+
+def test_the_bot_in_the_readme(from_wheel, tmp_path):
+    [bot] = re.findall("```python\n(.*?)```", (ROOT / "README.md").read_text(), re.S)
+    assert len(bot.splitlines()) == 10
+    (tmp_path / "owl.py").write_text(bot)
+    assert "owl passed." in Folder(tmp_path, [from_wheel / "arena"]).arena("check", "owl.py").stdout
+
+
+def test_the_wheel_serves_a_contest(from_wheel, tmp_path):
+    # The extra's packages are this environment's. The wheel's own `arena` comes first.
+    [own] = install(tmp_path / "env", "--no-deps", *from_wheel.parents[1].glob("*.whl")).parent.glob(
+        "lib/*/site-packages"
+    )
+    (own / "extra.pth").write_text(sysconfig.get_path("purelib"))
+    server = Served(Folder(tmp_path, [tmp_path / "env/bin/arena"])).start()
+    try:
+        wait_until(server.healthy, pause=0.1)
+        pages = "/", "/account/sign-in", "/static/server.js", "/play/", "/downloads/c.zip", "/protocol/rules.md"
+        assert [page for page in pages if not server.visitor().get(page).ok] == []
+    finally:
+        server.stop()
 
 
 def test_from_a_git_url(source, from_wheel, tmp_path):

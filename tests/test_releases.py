@@ -13,6 +13,7 @@ import typer.main
 
 from arena.cli import app
 from tests.harness import ROOT, Folder
+from tests.server.served import serving, version
 
 pytestmark = pytest.mark.parametrize(
     "release", sorted(ROOT.glob("tests/fixtures/release-*")), ids=lambda path: path.name
@@ -79,3 +80,13 @@ def test_its_commands_and_flags_are_still_there(release):
     commands = typer.main.get_command(app).commands
     for name, flags in json.loads((release / "flags.json").read_text()).items():
         assert set(flags) <= {flag for parameter in commands[name].params for flag in parameter.opts}
+
+
+def test_a_server_goes_on_from_its_results(contest, release):
+    before = contest.games("--tournament", "league")
+    with serving(contest.path, tournaments=None) as server:
+        assert server.visitor().get(f"/games/{before[0]['id']}.html").ok
+        assert server.script("owl").hand_in(version(2))["status"] == "accepted"
+        assert server.rated("owl", 2, "grading")
+    assert contest.games("--tournament", "league") == before  # it is closed
+    contest.arena("verify", "--tournament", "league")

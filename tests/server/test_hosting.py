@@ -1,4 +1,4 @@
-"""What docs/hosting.md describes: a proxy with TLS, backups, an upgrade, a cluster and providers of sign-in."""
+"""What docs/hosting.md describes: a proxy with TLS, backups, a cluster and providers of sign-in."""
 
 import os
 import re

@@ -82,10 +82,8 @@ class Supervised:
             if self._stopping.is_set():
                 return 0
             command = [sys.executable, "-P", "-m", "arena.server.background", self.name, str(theirs.fileno())]
-            # In a session of its own, Ctrl-C does not reach it, so the web process alone decides when it ends.
-            process = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()], start_new_session=True
-            )
+            # In a group of its own, Ctrl-C does not reach it, so the web process alone decides when it ends.
+            process = subprocess.Popen(command, stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()], process_group=0)
             with suppress(OSError):
                 ours.send(self._options)
             self._connection, self._process = ours, process
