@@ -95,7 +95,7 @@ def serve(offer: Offer, host: str, port: int) -> None:
         ALLOWED_HOSTS=[*names, *_LOOPBACK_NAMES],
         CSRF_COOKIE_NAME="arena_play_csrf",  # cookies ignore ports, so keep clear of other servers on this machine
     )
-    for routine in ("django.request", "waitress.queue"):
+    for routine in ("django.request", "waitress"):
         logging.getLogger(routine).setLevel(logging.ERROR)
     logging.getLogger("django.security").setLevel(logging.CRITICAL)
     print(f"Play at {origin}/")
