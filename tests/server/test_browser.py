@@ -71,6 +71,10 @@ def test_an_entrant_joins_mends_a_broken_bot_and_sees_it_rated_with_no_reload(op
         for address in (page.url + "games", page.url + "team", f"{server.url}/downloads/"):
             page.goto(address)
             faults += faults_of(page)
+        page.goto(f"{server.url}/play/")
+        page.click("#open-table")
+        page.wait_for_selector(".asked", timeout=60_000)
+        expect(page.locator("#felt")).to_be_in_viewport(ratio=1)
         boss.set_viewport_size(PHONE["viewport"])
         for address in ("", "people", "jury"):
             boss.goto(f"{server.url}/organiser/{address}")
