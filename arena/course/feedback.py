@@ -11,7 +11,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from arena.bots.history import failing_input_file
 from arena.model.record import Fault, StoredGame
-from arena.model.tournament import Tournament
 from arena.model.version import Version
 from arena.referee.replay import wire
 from arena.render import wording
@@ -77,7 +76,7 @@ def _results(store: Store, standings: Standings, name: str) -> dict[str, Any]:
 def _lost_games(store: Store, standings: Standings, name: str) -> Iterator[tuple[StoredGame, str]]:
     """One game that the bot lost on the cards from each of its matches, with its page."""
     tournament = standings.tournament
-    if _deals_are_still_in_use(tournament):
+    if tournament.may_deal_again:
         return
     for match in reversed(tournament.schedule):
         if tournament.bots.get(name) in match.bots:
@@ -90,12 +89,6 @@ def _lost_games(store: Store, standings: Standings, name: str) -> Iterator[tuple
                 ):
                     yield game, replay_page(game, standings.labels)
                     break
-
-
-def _deals_are_still_in_use(tournament: Tournament) -> bool:
-    """A gauntlet deals the same cards to the next version, or to an entrant with an extension."""
-    is_over = tournament.closed or (tournament.frozen and not tournament.frozen.open_extensions)
-    return tournament.settings.shares_deals and not is_over
 
 
 def _download(data: bytes | str) -> str:

@@ -44,6 +44,7 @@ class Waits:
     catch: float = 5  # for a person to catch a missed UNO call
     move: float = 60  # for a person who keeps others waiting
     idle: float = 600  # for anyone to do anything, before the table closes
+    longest: float = 6 * 3600  # before it closes whatever is done, so that no script holds it for good
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,7 @@ class OpenTable:
         self._names: list[str] = []  # of every seat, once play has started
         self._views: list[View] = []
         self._version = 1
-        self._last_used = time.monotonic()
+        self._opened = self._last_used = time.monotonic()
         self._changed = threading.Condition()
 
     def seat_of(self, browser: str) -> int | None:
@@ -138,8 +138,10 @@ class OpenTable:
             elif self._names:
                 self._send(command)
 
-    def close_if_idle(self) -> None:
-        """Close the table if nobody has done anything for too long. Watching does not count."""
+    def close_if_due(self) -> None:
+        """Close the table if it is too old, or nobody has done anything for too long. Watching does not count."""
+        if time.monotonic() - self._opened > self.plan.waits.longest:
+            self.close("This table has closed, because it has been open for so long. You can open another.")
         if time.monotonic() - self._last_used > self.plan.waits.idle:
             self.close("This table has closed, because nobody was playing.")
 

@@ -8,10 +8,11 @@ from arena.live.table import OpenTable, TableError
 from arena.text import count
 
 MAX_TABLES = 20
+MAX_BOTS = 60  # at all tables together, since each holds its memory while people think
 MAX_WATCHERS = MAX_TABLES * MAX_PEOPLE  # the most threads that can wait in `OpenTable.watch` at once
 
 _TABLES_EACH = 3
-_MAX_TABLES_OF_GUESTS = MAX_TABLES // 2
+_SHARE_OF_GUESTS = 0.5
 _SWEEP_S = 0.5
 
 
@@ -34,15 +35,16 @@ class Tables:
     def open(self, plan: Plan, owner: Owner | None) -> OpenTable:
         """Open a table, or raise TableError if a limit is reached. With no `owner`, only the total is limited."""
         with self._lock:
-            owners = [each for table, each in self._open.values() if not table.closed]
-            guests = [each for each in owners if each and each.is_guest]
+            tables = [(table.plan, each) for table, each in self._open.values() if not table.closed]
+            plans, owners = [plan, *(other for other, _ in tables)], [each for _, each in tables]
+            of_guests = [plan, *(other for other, each in tables if each and each.is_guest)]
             if owner and owners.count(owner) >= _TABLES_EACH:
                 whose = "Your network already has" if owner.is_guest else "You already have"
                 raise TableError(f"{whose} {count(_TABLES_EACH, 'table')} open. Leave one of them first.")
-            if len(owners) >= MAX_TABLES:
-                raise TableError(f"All {MAX_TABLES} tables are in use. Try again in a few minutes.")
-            if owner and owner.is_guest and len(guests) >= _MAX_TABLES_OF_GUESTS:
-                raise TableError("All the tables for guests are in use. Sign in, or try again in a few minutes.")
+            if not _fit(plans, share=1):
+                raise TableError("All the tables or all the bots are in use. Try again in a few minutes.")
+            if owner and owner.is_guest and not _fit(of_guests, _SHARE_OF_GUESTS):
+                raise TableError("All the tables or bots for guests are in use. Sign in, or try again later.")
             table = OpenTable(plan)
             self._open[table.id] = table, owner
             return table
@@ -69,4 +71,9 @@ class Tables:
     def _sweep(self) -> None:
         while not self._stopped.wait(_SWEEP_S):
             for table in self._tables():
-                table.close_if_idle()
+                table.close_if_due()
+
+
+def _fit(plans: list[Plan], share: float) -> bool:
+    """Whether these tables are within a share of the limits."""
+    return len(plans) <= share * MAX_TABLES and sum(len(plan.opponents) for plan in plans) <= share * MAX_BOTS

@@ -85,6 +85,12 @@ class Tournament:
         return self.closed or self.frozen is not None
 
     @property
+    def may_deal_again(self) -> bool:
+        """Whether a later version may get the cards of its stored games, as in a gauntlet that is still open."""
+        is_over = self.closed or (self.frozen is not None and not self.frozen.open_extensions)
+        return self.settings.shares_deals and not is_over
+
+    @property
     def archived(self) -> bool:
         """Whether it is a past season: frozen or closed, and no longer in the tournament file."""
         return self.is_fixed and not self.in_file

@@ -3,6 +3,7 @@
 import errno
 import os
 import signal
+import socket
 from typing import Any
 
 from arena.errors import HostError
@@ -116,7 +117,8 @@ def _libseccomp() -> Any:
 
 
 def _export(rules: Any) -> bytes:
-    with open(os.memfd_create("seccomp"), "rb") as file:  # in memory, so that a full disk is no obstacle
-        rules.export_bpf(file)
-        file.seek(0)
-        return file.read()
+    ours, theirs = socket.socketpair()  # not a file, so that a full disk is no obstacle
+    with ours, ours.makefile("rb") as received:
+        with theirs:
+            rules.export_bpf(theirs)
+        return received.read()

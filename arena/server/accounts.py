@@ -5,7 +5,11 @@ import secrets
 import unicodedata
 from datetime import timedelta
 
+from allauth.socialaccount.models import SocialAccount
+from django.contrib.auth import SESSION_KEY
+from django.contrib.sessions.models import Session
 from django.db import transaction
+from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
@@ -108,10 +112,10 @@ def make_link(kind: Link.Kind, url: str, **about: object) -> str:
     return url + reverse("reset" if kind == Link.Kind.RESET else "join", args=[secret])
 
 
-def reset_link(account: Account, url: str) -> str:
+def reset_link(account: Account, url: str, made_by: Account | None = None) -> str:
     """A link that sets an account's password. Earlier ones stop working."""
     Link.objects.filter(kind=Link.Kind.RESET, account=account).delete()
-    return make_link(Link.Kind.RESET, url, account=account)
+    return make_link(Link.Kind.RESET, url, account=account, made_by=made_by)
 
 
 def first_organiser_link(url: str) -> str | None:
@@ -122,16 +126,17 @@ def first_organiser_link(url: str) -> str | None:
     return make_link(Link.Kind.ORGANISER, url)
 
 
-def invitation(typed: str, contest: Contest, url: str) -> str:
+def invitation(typed: str, contest: Contest, url: str, made_by: Account | None = None) -> str:
     """A link with which one person joins an entrant."""
     entrant = entrant_for(typed, contest)
-    people = [person for person in (contest.roster.people if contest.roster else ()) if person.bot == entrant.name]
-    meant = [person for person in people if len(people) == 1 or typed.strip() in (person.id, person.email, person.name)]
-    return make_link(Link.Kind.INVITATION, url, entrant=entrant, person=_key_of(meant[0]) if meant else "")
+    people = [each for each in (contest.roster.people if contest.roster else ()) if each.bot == entrant.name]
+    meant = [each for each in people if len(people) == 1 or typed.strip() in (each.id, each.email, each.name)]
+    person = _key_of(meant[0]) if meant else ""
+    return make_link(Link.Kind.INVITATION, url, entrant=entrant, person=person, made_by=made_by)
 
 
 @transaction.atomic
-def roster_invitations(contest: Contest, url: str) -> str:
+def roster_invitations(contest: Contest, url: str, made_by: Account | None = None) -> str:
     """CSV with an invitation for each person on the roster who has not joined. Their earlier links stop working."""
     if not contest.roster:
         raise RefusalError(f"There is no roster. Name one in {contest.file.name}, as in 'roster: class.csv'.")
@@ -140,7 +145,8 @@ def roster_invitations(contest: Contest, url: str) -> str:
     for person in contest.roster.people:
         if (key := _key_of(person)) not in joined:
             Link.objects.filter(person=key).delete()
-            link = make_link(Link.Kind.INVITATION, url, entrant=_entrant_named(person.bot, contest), person=key)
+            entrant = _entrant_named(person.bot, contest)
+            link = make_link(Link.Kind.INVITATION, url, entrant=entrant, person=key, made_by=made_by)
             rows.append({column: getattr(person, column) for column in columns} | {"link": link})
     return csv_text([*columns, "link"], rows)
 
@@ -185,9 +191,29 @@ def entrant_with_token(secret: str) -> Entrant:
     return token.entrant
 
 
+# Taking access away
+
+
 @transaction.atomic
 def set_suspended(account: Account, suspended: bool) -> None:
-    """Stop an account from signing in and from using its tokens, or let it again. Its links stop working."""
+    """Stop an account from signing in and from using its tokens, or let it again. Its sessions and links end."""
     account.is_active = not suspended
     account.save(update_fields=["is_active"])
-    Link.objects.filter(account=account).delete()
+    _end_links(account)
+    for session in Session.objects.all():
+        if session.get_decoded().get(SESSION_KEY) == str(account.pk):
+            session.delete()
+
+
+@transaction.atomic
+def finish_reset(link: Link, account: Account) -> None:
+    """Save an account's new password, and end every other way into it. Django ends its sessions."""
+    use_up(link)
+    account.save(update_fields=["password"])
+    account.token_set.all().delete()
+    SocialAccount.objects.filter(user=account).delete()
+    _end_links(account)
+
+
+def _end_links(account: Account) -> None:
+    Link.objects.filter(Q(account=account) | Q(made_by=account)).delete()

@@ -13,7 +13,7 @@ from arena.server.models import Account, Announcement
 from arena.server.signup import link_in_session
 from arena.server.state import server
 from arena.site import pages
-from arena.site.options import Hosting, Link
+from arena.site.options import HeaderLink, Hosting
 
 _REFRESH_S = 5
 
@@ -45,7 +45,7 @@ def hosting_for(request: HttpRequest) -> Hosting:
     own = {"Organise" if account.is_organiser else "My bot": "home", "Account": "account"} if account else {}
     names = {"Starters": "downloads", "Play": "play:lobby"} | (own or {"Sign in": "account_login"})
     return Hosting(
-        links=tuple(Link(text, reverse(name)) for text, name in names.items()),
+        links=tuple(HeaderLink(text, reverse(name)) for text, name in names.items()),
         announcements=tuple(Announcement.objects.order_by("-pk").values_list("text", flat=True)),
         upload_url=reverse("home"),
         refresh_seconds=_REFRESH_S,

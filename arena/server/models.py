@@ -38,7 +38,8 @@ class Link(models.Model):
     kind = models.TextField()
     expires = models.DateTimeField()
     entrant = models.ForeignKey(Entrant, models.PROTECT, null=True)  # whom an invitation joins
-    account = models.ForeignKey(Account, models.CASCADE, null=True)  # whose password is reset, or who invited
+    account = models.ForeignKey(Account, models.CASCADE, null=True)  # whose password is reset
+    made_by = models.ForeignKey(Account, models.CASCADE, null=True, related_name="+")  # none for a command's link
     person = models.TextField(default="")
 
 

@@ -1,6 +1,6 @@
-"""Answering an upload that the web server cannot take in: one that is too large, or that meets a full disk.
+"""Requests that the web server cannot take in: too large, too many at once, or meeting a full disk.
 
-waitress reads a whole request before Django sees it, and has no option for these answers.
+waitress reads a whole request before Django sees it, and has no options for these.
 """
 
 import json
@@ -12,6 +12,9 @@ from waitress.parser import HTTPRequestParser
 from waitress.utilities import Error, RequestEntityTooLarge
 
 from arena.server.refusals import FULL_DISK, too_large
+
+MAX_UNFINISHED = 40
+"""How many requests from one address may be arriving at once. More could use up every connection."""
 
 _SLACK_MB = 16
 
@@ -64,3 +67,21 @@ class _Parser(HTTPRequestParser):
 
 class _Channel(HTTPChannel):
     parser_class = _Parser
+    adj: Any
+    server: Any
+
+    def received(self, data: bytes) -> bool:
+        was_arriving = self._sender() is not None
+        taken = super().received(data)
+        if not was_arriving and (sender := self._sender()):
+            senders = [channel._sender() for channel in self.server.active_channels.values()]
+            self.will_close = self.will_close or senders.count(sender) > MAX_UNFINISHED
+        return taken
+
+    def _sender(self) -> str | None:
+        """The address of whoever is in the middle of sending a request's body on this connection."""
+        if not (self.request and self.request.headers_finished):
+            return None
+        peer = str(self.addr[0]) if self.addr else ""
+        forwarded = self.request.headers.get("X_FORWARDED_FOR", "") if peer == self.adj.trusted_proxy else ""
+        return forwarded.rpartition(",")[2].strip() or peer

@@ -7,6 +7,8 @@ from contextlib import suppress
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from django.core.management import call_command
+from django.db import DatabaseError
 
 from arena.errors import ArenaError
 from arena.live.tables import MAX_WATCHERS
@@ -57,8 +59,9 @@ def _serve_with(
         reporter.warn(warning)
     if not url.startswith("https:") and not is_loopback(urlsplit(url).hostname or ""):
         reporter.warn("Passwords will cross the network unencrypted. Put a proxy with TLS in front, and pass --url.")
-    with suppress(OSError):
+    with suppress(OSError, DatabaseError):  # a full disk must not keep the pages from being served
         (options.results / ADDRESS).write_text(url)
+        call_command("clearsessions")
     proxy = {"trusted_proxy": options.proxy, "trusted_proxy_headers": {"x-forwarded-for"}} if options.url else {}
     web = framework.create_server(listener, _THREADS, url_scheme=urlsplit(url).scheme, **proxy)
 

@@ -25,6 +25,10 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return server().contest.server.signup == "open" or link_in_session(request) is not None
 
+    def _get_login_attempts_cache_key(self, request: HttpRequest, **credentials: str) -> str:
+        """Failures count for each address, so that a stranger's guesses cannot lock an account's owner out."""
+        return f"{self.get_client_ip(request)} {credentials.get('username', '').lower()}"
+
     def save_user(self, request: HttpRequest, user: Account, form: Form, commit: bool = True) -> Account:
         super().save_user(request, user, form, commit=False)  # hashing is slow, so it is done outside the lock
         with transaction.atomic():

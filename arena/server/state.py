@@ -8,8 +8,8 @@ from functools import lru_cache, partial
 from django.conf import settings
 from django.db import DatabaseError
 
-from arena.server.background.messages import IDLE, Body, Publication, Status
-from arena.server.background.parent import Supervised
+from arena.server.background.messages import IDLE, Body, Health, Publication
+from arena.server.background.supervised import Supervised
 from arena.server.contest_file import ContestFile
 from arena.server.options import ServerOptions
 from arena.server.refusals import RefusalError
@@ -77,7 +77,7 @@ class ServerState:
             self._has_site.set()
 
     def _from_runner(self, message: object) -> None:
-        if isinstance(message, Status) and message.activity == IDLE:
+        if isinstance(message, Health) and message.activity == IDLE:
             self.publisher.send(self.file.texts)  # the games' luck is now known
 
     def _watch(self, on_reading: Callable[[Contest], object]) -> None:

@@ -1,8 +1,8 @@
 """The site: leaderboards, a page for each bot, and replays. It is written to a folder, or served page by page."""
 
 from arena.site.build import Published, publish
-from arena.site.options import Choices, Hosting, Link
+from arena.site.options import Choices, HeaderLink, Hosting
 from arena.site.pages import replay_page
 from arena.site.routes import Page, Site
 
-__all__ = ["Choices", "Hosting", "Link", "Page", "Published", "Site", "publish", "replay_page"]
+__all__ = ["Choices", "HeaderLink", "Hosting", "Page", "Published", "Site", "publish", "replay_page"]

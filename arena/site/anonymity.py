@@ -19,7 +19,7 @@ from arena.model.tournament import Freeze, Participant, ScheduledMatch, Tourname
 from arena.model.version import Version
 from arena.site.aliases import Aliases, alias_key, may_mention
 from arena.site.options import Choices
-from arena.site.privacy import Privacy
+from arena.site.privacy import PLAIN_FAULTS, Privacy
 from arena.store import Store
 from arena.tournament.formats import format_of
 from arena.tournament.formats.round_robin import is_full
@@ -42,14 +42,6 @@ _PUBLIC_SETTINGS = (
 _MOST_SEATS = 4  # up to this many, a match goes through every order of its bots round the table
 _EXCLUDED = "It could not play. The organiser has the details."
 _REASON = "The organiser has the reason."
-_FAULTS: dict[FaultKind, str] = {
-    "timeout": "It did not reply in time.",
-    "crash": "It stopped running.",
-    "malformed": "It printed something that is not a reply.",
-    "illegal": "It chose a move that it was not offered.",
-    "resources": "It went over a limit.",
-    "absent": "It sat the game out, after too many faults in a row.",
-}
 
 
 class Anonymity(Privacy):
@@ -117,7 +109,7 @@ class Anonymity(Privacy):
                 head_to_head={} if _meetings_go_by_name(tournament) else row.head_to_head,
                 faults=[
                     FaultTotal(
-                        total.kind, _FAULTS[total.kind], *examples.get((row.bot, total.kind), ("", 0)), total.count
+                        total.kind, PLAIN_FAULTS[total.kind], *examples.get((row.bot, total.kind), ("", 0)), total.count
                     )
                     for total in sorted(row.faults, key=lambda total: total.kind)
                 ],
@@ -170,7 +162,7 @@ class Anonymity(Privacy):
         return (each for each in stored if self.game_id(each) == public_id)
 
     def _detail(self, fault: Fault) -> str:
-        return _FAULTS[fault.kind]
+        return PLAIN_FAULTS[fault.kind]
 
     def _number(self, match_id: str, number: int) -> int:
         """What stands for a game's number, which with its seating would tell whose name comes first."""

@@ -22,7 +22,7 @@ class Choices:
             raise UsageError("--anonymous cannot go with --show-stderr, since a bot's output may name its author.")
 
 
-class Link(NamedTuple):
+class HeaderLink(NamedTuple):
     """A link in the header of every page. Its `url` is used as it is."""
 
     text: str
@@ -33,7 +33,7 @@ class Link(NamedTuple):
 class Hosting:
     """What a live server adds to the pages. It may differ from one request to the next."""
 
-    links: tuple[Link, ...] = ()
+    links: tuple[HeaderLink, ...] = ()
     announcements: tuple[str, ...] = ()  # in Markdown, shown above every page but a replay
     upload_url: str | None = None  # where the page on how to enter sends an entrant
     refresh_seconds: float = 15  # how often an open page fetches its standings again; 0 for never

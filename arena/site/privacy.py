@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from arena.model.jury import JuryAct
-from arena.model.record import Fault, StoredGame
+from arena.model.record import Fault, FaultKind, StoredGame
 from arena.model.tournament import ScheduledMatch, Tournament
 from arena.model.version import Version
 from arena.site.options import Choices
@@ -15,6 +15,15 @@ from arena.tournament.standings import Standings, standings_of
 from arena.tournament.totals import FaultTotal
 
 GAUNTLET_IS_OPEN = "Every candidate in a gauntlet gets the same cards, so the replays wait until it has closed."
+# What is said of a fault where nothing that the bot printed may be quoted.
+PLAIN_FAULTS: dict[FaultKind, str] = {
+    "timeout": "It did not reply in time.",
+    "crash": "It stopped running.",
+    "malformed": "It printed something that is not a reply.",
+    "illegal": "It chose a move that it was not offered.",
+    "resources": "It went over a limit.",
+    "absent": "It sat the game out, after too many faults in a row.",
+}
 
 _FOLDERS = re.compile(r"(?<![\w./])~?/(?:(?!\s)[^/`'\"\n]+(?<!\s)/)+")
 _ANY_NUMBER = range(10**12)
@@ -74,7 +83,12 @@ class Privacy:
                 for each in tournament.participants
             )
             tournament = replace(tournament, participants=tuple(participants))
-        rows = [replace(row, faults=[self._total(store, total) for total in row.faults]) for row in standings.rows]
+        # A bot could put its cards in a faulty reply, for its next version to use.
+        may_quote = not tournament.may_deal_again or self.choices.show_stderr or self.choices.gauntlet_games
+        rows = [
+            replace(row, faults=[self._total(store, total, may_quote) for total in row.faults])
+            for row in standings.rows
+        ]
         return replace(standings, tournament=tournament, rows=rows)
 
     def with_luck(self, standings: Standings, luck: Mapping[str, BotLuck]) -> Standings:
@@ -112,7 +126,9 @@ class Privacy:
         """The stored id of the game that has this public id, if there can be one."""
         return [public_id]
 
-    def _total(self, store: Store, total: FaultTotal) -> FaultTotal:
+    def _total(self, store: Store, total: FaultTotal, may_quote: bool) -> FaultTotal:
+        if not may_quote:
+            return replace(total, detail=PLAIN_FAULTS[total.kind])
         faults = store.games.find(total.game).record.faults
         example = next(fault for fault in faults if (fault.seat, fault.kind) == (total.seat, total.kind))
         return replace(total, detail=self._detail(example))

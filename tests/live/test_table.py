@@ -109,7 +109,7 @@ def test_a_bot_that_breaks_forfeits_with_its_reason(sit, broken, reason):
 def test_an_idle_table_closes_and_its_bots_end(sit, tables):
     table = sit()
     question(table)
-    table.close_if_idle()
+    table.close_if_due()
     assert bots_running()
     assert not table.closed
     table.plan = replace(table.plan, waits=Waits(idle=0))
@@ -170,6 +170,19 @@ def test_the_adviser_takes_the_seats_that_nobody_took(tables, tmp_path):
     assert len(view_when(table, 0, lambda seen: seen.get("hand"))["table"]["counts"]) == 4
 
 
+def test_large_tables_count_for_their_bots_and_no_table_stays_for_good(tables, tmp_path):
+    large = plan(tmp_path, people=2, opponents=["greedy"] * 8)
+    opened = [tables.open(large, Owner(f"guest {number}", True)) for number in range(3)]
+    with pytest.raises(TableError, match="for guests"):
+        tables.open(large, Owner("another guest", True))
+    opened += [tables.open(large, None) for _ in range(4)]
+    with pytest.raises(TableError, match="all the bots"):
+        tables.open(large, None)
+    opened[0].plan = replace(large, waits=Waits(longest=0))
+    assert "open for so long" in wait_until(lambda: opened[0].closed)
+    tables.open(large, None)
+
+
 def test_nobody_can_take_all_the_tables(tables, tmp_path):
     def open_for(name, is_guest):
         return tables.open(plan(tmp_path), Owner(name, is_guest))
@@ -183,7 +196,7 @@ def test_nobody_can_take_all_the_tables(tables, tmp_path):
         open_for("another guest", True)
     for entrant in range(MAX_TABLES - 10):
         open_for(f"entrant {entrant}", False)
-    with pytest.raises(TableError, match="All 20 tables"):
+    with pytest.raises(TableError, match="All the tables"):
         open_for("another entrant", False)
     first[0].close("Done.")
     open_for("one address", True)

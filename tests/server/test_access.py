@@ -1,14 +1,18 @@
 """Who can reach what. One server serves all of these tests, with an organiser and three entrants."""
 
 import re
+import select
+import socket
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import ExitStack, closing
 from types import SimpleNamespace
 
 import pytest
+from requests.adapters import HTTPAdapter
 
+from arena.server.request_limits import MAX_UNFINISHED
 from tests.harness import ROOT, wait_until
 from tests.server.served import BROKEN, PASSWORD, secret_on, serving, text_of, version
 
@@ -264,10 +268,40 @@ def test_a_suspended_entrant_cannot_sign_in_or_use_the_organisers_token(world):
     assert world.server.script("eve").upload(version("eve")).status_code == 403
 
 
-def test_guessing_a_password_is_stopped(world):
+def test_suspension_and_a_reset_end_the_links_that_an_account_made(world):
+    deputy = world.server.visitor().join(world.server.folder.arena("invite", "--organiser").stdout.strip(), "deputy")
+    [[boss], [number]] = sql(world, "SELECT id FROM server_account WHERE is_organiser ORDER BY id")
+    made = deputy.send_form(f"/organiser/people/{boss}/reset"), deputy.send_form("/organiser/people", name="friend")
+    for action in ("suspend", "restore"):
+        world.organiser.send_form(f"/organiser/people/{number}/{action}")
+    assert not deputy.is_signed_in
+
+    victim = member(world, "vic")
+    made += (victim.send_form(victim.home + "team/invite"),)
+    reset = secret_on(world.organiser.send_form(f"/organiser/people/{victim.number}/reset"))
+    world.server.visitor().send_form(reset, new_password1=PASSWORD, new_password2=PASSWORD)
+    assert [world.server.visitor().get(secret_on(page)).status_code for page in made] == [410] * 3
+
+
+def test_one_address_cannot_hold_every_connection(world):
+    with ExitStack() as stack:
+        held = [stack.enter_context(socket.create_connection(("127.0.0.1", world.server.port))) for _ in range(45)]
+        for connection in held:
+            connection.sendall(b"POST /api/v1/submissions HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n")
+        wait_until(lambda: len(select.select(held, [], [], 0)[0]) >= len(held) - MAX_UNFINISHED)
+        assert world.server.healthy()
+        assert len(select.select(held, [], [], 0)[0]) < len(held) - MAX_UNFINISHED // 2
+
+
+def test_guessing_a_password_is_stopped_and_does_not_lock_its_owner_out(world):
     visitor = world.server.visitor()
-    answers = [text_of(visitor.sign_in("nobody", f"guess {number}")) for number in range(6)]
+    answers = [text_of(visitor.sign_in("bob", f"guess {number}")) for number in range(6)]
     assert ["Too many failed" in answer for answer in answers] == [False] * 5 + [True]
+    elsewhere = world.server.visitor()
+    elsewhere.mount("http://", adapter := HTTPAdapter())
+    adapter.init_poolmanager(1, 1, source_address=("127.0.0.2", 0))
+    elsewhere.sign_in("bob")
+    assert elsewhere.is_signed_in
 
 
 @pytest.mark.parametrize("name", ["ADA", "greedy", "tactician", "../ada", ".history", "a\u202eb"])
@@ -315,6 +349,7 @@ def test_the_public_sees_no_output_of_a_bot_and_no_seed(world):
         assert page.ok
         assert "marbles" not in page.text
         assert seed not in page.text
+    assert 'value="ada"' in world.server.visitor().join(invitation(world, "ada"), "private").get("/play/").text
     assert world.stranger.get("/", headers={"Host": "example.org"}).status_code == 400
 
 

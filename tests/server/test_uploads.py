@@ -205,12 +205,31 @@ def test_the_moment_of_receipt_decides_a_deadline_and_a_class_gets_its_grades(tm
         frozen = server.wait_for(lambda found: found["frozen"] and found["complete"], "week")
         assert {row["bot"]: row["version"] for row in frozen["standings"] if not row["house"]} == {"Owls": 1}
 
-        hidden = server.folder.games("--tournament", "week", "--bot", "Owls")[0]["id"]
-        assert ada.get(f"/games/{hidden}.html").status_code == 404
-        assert ada.get(f"{ada.home}games/{hidden}/input").status_code == 403
-
         server.rated("Cy N")
         grades = list(csv.DictReader(io.StringIO(boss.send_form("/organiser/grades", tournament="week").text)))
         assert [(row["version"], row["late"]) for row in grades] == [("1", "no"), ("1", "no"), ("", "yes"), ("", "no")]
         feedback = zipfile.ZipFile(io.BytesIO(boss.send_form("/organiser/grades", feedback="").content))
         assert sorted(feedback.namelist()) == ["Cy N.html", "Di O.html", "Owls.html"]
+
+
+def test_a_bots_faults_tell_nobody_a_gauntlets_cards_until_it_has_frozen(tmp_path):
+    week = {"name": "week", "format": "gauntlet", "against": ["random"], "games": 2, "rules": {"rounds": 1}}
+    leak = '    print("a log", file=sys.stderr)\n    return {"action": "play", "card": "a hand"}\n    best, most'
+    (tmp_path / "submissions").mkdir()
+    (tmp_path / "submissions/spy.py").write_text(version(1).replace("    best, most", leak, 1))
+    with serving(tmp_path, tournaments=[week]) as server:
+        boss, spy = server.visitor().join(server.first_link(), "boss"), member(server, "spy")
+        server.rated("spy", tournament="week")
+        game = server.folder.games("--bot", "spy")[0]["id"]
+
+        def shown(visitor):
+            pages = [visitor.get(page) for page in (spy.home + "games?faults", "/api/v1/leaderboard")]
+            found = [[text for text in ("a hand", "a log") if text in page.text] for page in pages]
+            return *found, visitor.get(f"{spy.home}games/{game}/input").status_code
+
+        assert "It chose a move that it was not offered" in text_of(spy.get(spy.home + "games"))
+        assert (shown(spy), shown(boss)) == (([], [], 403), (["a hand", "a log"], [], 200))
+        boss.send_form("/organiser/jury", action="freeze", tournament="week")
+        server.wait_for(lambda found: found["frozen"], "week")
+        assert shown(spy) == (["a hand", "a log"], ["a hand"], 200)
+        assert spy.get(f"/games/{game}.html").status_code == 404

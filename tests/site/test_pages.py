@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from arena.site import Choices, Hosting, Link, Site
+from arena.site import Choices, HeaderLink, Hosting, Site
 from arena.site.addresses import bot_address, game_address, game_list_address, tournament_address
 from arena.store import open_for_reading, open_for_writing
 from arena.uno.rules import Rules
@@ -104,7 +104,7 @@ def test_how_to_enter_lists_the_python_packages(tmp_path, packages, words):
 
 
 def test_a_server_gets_every_public_game_and_nothing_else(results):
-    hosting = Hosting(links=(Link("Upload", "/upload"),), announcements=("**Soon** <i>",))
+    hosting = Hosting(links=(HeaderLink("Upload", "/upload"),), announcements=("**Soon** <i>",))
     with open_for_reading(results) as store:
         site = pickle.loads(pickle.dumps(Site(store, Choices("Cup", 0, tournament=LEAGUE))))
         listing = site.page(game_list_address(LEAGUE, HOSTILE[1]), store, hosting).text

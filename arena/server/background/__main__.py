@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from arena.server.background.child import Parent
+from arena.server.background.parent import Parent
 from arena.server.logs import start_logging
 from arena.server.setup import set_up
 

@@ -18,8 +18,8 @@ from arena.intake.submit import take_in
 from arena.practice.setup import PracticeSetup
 from arena.render.check import full_report, headline
 from arena.server import submissions
-from arena.server.background.child import Parent
-from arena.server.background.messages import IDLE, Status
+from arena.server.background.messages import IDLE, Health
+from arena.server.background.parent import Parent
 from arena.server.background.practice_games import practice_report
 from arena.server.contest_file import contest_from
 from arena.server.models import Submission
@@ -30,6 +30,7 @@ from arena.workers.worker import exit_with_parent
 _LOOK_S = 0.1
 _RETRY = timedelta(seconds=20)
 _NOT_CHECKED = "The server could not check it, and will try again. That is not the bot's fault, and its time stands."
+_DEADLINES_WAIT = "Later deadlines wait until you mend the cause, which the log names, or withdraw it."
 _FORK = multiprocessing.get_context("fork")
 
 log = logging.getLogger(__name__)
@@ -53,10 +54,10 @@ def run(parent: Parent) -> None:
                 while len(running) < most and (submission := _claim_next()):
                     running[submission.pk] = _start(submission, parent)
                 failed = submissions.waiting().exclude(retry_at=None).count()
-                problem = f"{count(failed, 'submission')} could not be checked. The log says why." if failed else ""
+                problem = f"{count(failed, 'submission')} could not be checked. {_DEADLINES_WAIT}" if failed else ""
             except DatabaseError as error:
                 problem = f"The queue cannot be used: {error}. The disk may be full."
-            parent.report(Status(f"Checking {count(len(running), 'bot')}" if running else IDLE, problem))
+            parent.report(Health(f"Checking {count(len(running), 'bot')}" if running else IDLE, problem))
             time.sleep(_LOOK_S)
     finally:
         for process in running.values():

@@ -18,9 +18,14 @@ log = logging.getLogger(__name__)
 
 
 def next_request() -> JuryRequest | None:
-    """The oldest request that waits, if it is ready. A freeze first needs the verdict of every earlier upload."""
-    request = JuryRequest.objects.filter(outcome="").order_by("pk").first()
-    return None if request and request.action == "freeze" and submissions.settled_until() < request.made else request
+    """The oldest request that is ready. A freeze needs the verdict of every earlier upload, and holds up later acts.
+
+    Only the acts on bots and games, whose effect does not depend on it, may pass it.
+    """
+    waiting = JuryRequest.objects.filter(outcome="").order_by("pk")
+    if (request := waiting.first()) and request.action == "freeze" and submissions.settled_until() < request.made:
+        return waiting.filter(action__in=("disqualify", "reinstate", "rejudge")).first()
+    return request
 
 
 def carry_out_next(load: Callable[[], Contest], options: RunOptions, reporter: Reporter) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from arena.site.routes import Page, Site
 
 
-class Status(NamedTuple):
+class Health(NamedTuple):
     """What a process is doing. With a `problem` it cannot do its job, and the server is not healthy."""
 
     activity: str

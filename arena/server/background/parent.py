@@ -1,99 +1,46 @@
-"""Keeping one background process running, from the web process."""
+"""A background process's end of its connection to the web process."""
 
-import logging
-import subprocess
-import sys
+import os
+import signal
 import threading
 import time
-from collections.abc import Callable
 from contextlib import suppress
-from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from arena.sandbox.process import describe_exit
-from arena.server.background.messages import Status
+from arena.server.background.messages import Health
 from arena.server.options import ServerOptions
 
-_FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.5, 30.0
-_STOP_S = 10
-
-log = logging.getLogger(__name__)
+_STOP_S = 5
 
 
-class Supervised:
-    """A background process, started again whenever it ends. `receive` is given each message that it sends."""
+class Parent:
+    """The web process. It sends the last good `texts` of the tournament file, and has done so `messages` times."""
 
-    def __init__(
-        self, name: str, options: ServerOptions, texts: dict[Path, str], receive: Callable[[object], object]
-    ) -> None:
-        self.name = name
-        self.status = Status("Starting")
-        self._options = options
-        self._texts = texts
-        self._receive = receive
-        self._connection: Connection | None = None
-        self._process: subprocess.Popen[bytes] | None = None
-        self._lock = threading.RLock()
-        self._stopping = threading.Event()
-        self._thread = threading.Thread(target=self._keep_running, daemon=True)
+    def __init__(self, connection: Connection) -> None:
+        self.options: ServerOptions = connection.recv()
+        self.texts: dict[Path, str] = connection.recv()
+        self.messages = 0
+        self._connection = connection
+        self._health: Health | None = None
+        threading.Thread(target=self._listen, daemon=True).start()
 
-    def start(self) -> None:
-        """Start the process."""
-        self._thread.start()
+    def send(self, message: object) -> None:
+        """Send a message."""
+        with suppress(OSError):  # `_listen` ends this process
+            self._connection.send(message)
 
-    def send(self, texts: dict[Path, str]) -> None:
-        """Tell the process to look again, with these texts of the tournament file and the files that it names."""
-        with self._lock, suppress(OSError):  # if it has died, the next one gets them
-            self._texts = texts
-            if self._connection:
-                self._connection.send(texts)
+    def report(self, health: Health) -> None:
+        """Say what this process is doing, if that has changed."""
+        if health != self._health:
+            self._health = health
+            self.send(health)
 
-    def stop(self) -> None:
-        """Ask the process to end, for good."""
-        with self._lock:
-            self._stopping.set()
-            if self._process:
-                self._process.terminate()
-
-    def wait(self) -> None:
-        """Wait for the end that `stop` asked for, and kill the process if it does not come."""
-        self._thread.join(_STOP_S)
-        if self._process:
-            self._process.kill()
-
-    def _keep_running(self) -> None:
-        pause = _FIRST_PAUSE_S
-        while not self._stopping.is_set():
-            began = time.monotonic()
-            try:
-                ending = describe_exit(self._run_once())
-            except OSError as error:
-                ending = f"could not be started: {error.strerror}"
-            pause = _FIRST_PAUSE_S if time.monotonic() - began > _LONGEST_PAUSE_S else min(2 * pause, _LONGEST_PAUSE_S)
-            if not self._stopping.is_set():
-                self.status = Status("Restarting", f"The {self.name} {ending}, and is being started again.")
-                log.warning("%s", self.status.problem)
-                self._stopping.wait(pause)
-
-    def _run_once(self) -> int:
-        ours, theirs = Pipe()
-        with self._lock, theirs:
-            if self._stopping.is_set():
-                return 0
-            command = [sys.executable, "-P", "-m", "arena.server.background", self.name, str(theirs.fileno())]
-            # In a group of its own, Ctrl-C does not reach it, so the web process alone decides when it ends.
-            process = subprocess.Popen(command, stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()], process_group=0)
-            with suppress(OSError):
-                ours.send(self._options)
-            self._connection, self._process = ours, process
-        self.send(self._texts)
+    def _listen(self) -> None:
         with suppress(EOFError, OSError):
             while True:
-                if isinstance(message := ours.recv(), Status):
-                    self.status = message
-                self._receive(message)
-                del message  # a site is large, and the next may be long in coming
-        with self._lock, ours:
-            self._connection = None
-        return process.wait()
+                self.texts = self._connection.recv()
+                self.messages += 1
+        os.kill(os.getpid(), signal.SIGTERM)  # which keeps the games that are finished
+        time.sleep(_STOP_S)
+        os._exit(1)

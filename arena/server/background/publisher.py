@@ -4,8 +4,8 @@ import time
 from pathlib import Path
 
 from arena.errors import ArenaError
-from arena.server.background.child import Parent
-from arena.server.background.messages import IDLE, Body, Publication, Status
+from arena.server.background.messages import IDLE, Body, Health, Publication
+from arena.server.background.parent import Parent
 from arena.server.contest_file import contest_from
 from arena.site import Choices
 from arena.site.routes import Site
@@ -26,19 +26,19 @@ def run(parent: Parent) -> None:
     results, published, rest_until = parent.options.results, None, 0.0
     changes, cache = revisions(results), MatchCache()
     while True:
-        if (next(changes), parent.calls) == published or time.monotonic() < rest_until:
+        if (next(changes), parent.messages) == published or time.monotonic() < rest_until:
             time.sleep(_LOOK_S)
             continue
         time.sleep(_SETTLE_S if published else 0)
-        state, began = (next(changes), parent.calls), time.monotonic()
-        parent.report(Status("Working out the standings"))
+        state, began = (next(changes), parent.messages), time.monotonic()
+        parent.report(Health("Working out the standings"))
         try:
             parent.send(_publication(results, contest_from(parent.options.file, parent.texts).server.title, cache))
         except ArenaError as error:
-            parent.report(Status("Waiting to try again", str(error)))
+            parent.report(Health("Waiting to try again", str(error)))
             rest_until = time.monotonic() + _RETRY_S
             continue
-        parent.report(Status(IDLE))
+        parent.report(Health(IDLE))
         published, rest_until = state, 2 * time.monotonic() - began
 
 

@@ -12,8 +12,8 @@ from arena import times
 from arena.errors import ArenaError, HostError, UsageError
 from arena.server import submissions
 from arena.server.background import jury_requests
-from arena.server.background.child import Parent
-from arena.server.background.messages import IDLE, Status
+from arena.server.background.messages import IDLE, Health
+from arena.server.background.parent import Parent
 from arena.server.contest_file import contest_from
 from arena.server.models import Submission
 from arena.store import open_for_reading
@@ -84,7 +84,7 @@ class Runner:
         self._report(f"Playing, with {total - played:,} games to go")
 
     def _report(self, activity: str) -> None:
-        self._parent.report(Status(activity, self._problem, tuple(self._warnings)))
+        self._parent.report(Health(activity, self._problem, tuple(self._warnings)))
 
     def _inputs(self, settled: datetime | None = None) -> tuple[object, ...]:
         """All that a run depends on, so that a change in it calls for another run."""
@@ -97,7 +97,7 @@ class Runner:
         accepted = Submission.objects.filter(status=Submission.Status.ACCEPTED).exclude(kind=Submission.Kind.PRACTICE)
         folder = contest.submissions if contest else None
         handed_in = os.stat(folder).st_mtime_ns if folder and folder.exists() else 0
-        return self._parent.calls, accepted.count(), handed_in, passed
+        return self._parent.messages, accepted.count(), handed_in, passed
 
     def _is_due(self) -> bool:
         return self._inputs() != self._done or time.monotonic() > self._retry_at

@@ -92,6 +92,15 @@ class Migration(migrations.Migration):
                     "entrant",
                     models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, to="server.entrant"),
                 ),
+                (
+                    "made_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(

@@ -51,8 +51,7 @@ class PlayApp:
     tables: Tables
     # Called for each showing and each sending of the form, so it should be quick.
     offer: Callable[[], Offer]
-    # Who a new table counts against, or None for no limit of their own. It raises TableError, with a sentence for the
-    # visitor, if they may not open one. Anyone who has a table's link may join it.
+    # Who a new table counts against, or None for no limit of their own. Anyone who has its link may join it.
     owner: Callable[[HttpRequest], Owner | None]
     # The whole HTML of a page, with the site's base.css and theme.js, as the site's base.html has them.
     frame: Callable[[HttpRequest, Page], str]

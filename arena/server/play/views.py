@@ -86,13 +86,12 @@ def lobby(request: HttpRequest, browser: str) -> HttpResponse:
     form = TableForm(app.offer(), request.POST if request.method == "POST" else None, app.name(request))
     problems, status = problems_of(form), 400 if form.errors else 200
     try:
-        owner = app.owner(request)
         if form.is_valid():
-            table = app.tables.open(form.plan(app.waits), owner)
+            table = app.tables.open(form.plan(app.waits), app.owner(request))
             table.join(browser, form.cleaned_data["name"])
             return redirect("play:table", table.id)
     except TableError as error:
-        problems, status = [str(error)], 409 if form.is_bound else 200
+        problems, status = [str(error)], 409
     values = {"form": form, "problems": problems, "tables": app.tables.joined_by(browser), "waits": app.waits}
     return respond(request, "lobby.html", "Play", values, status)
 

@@ -9,7 +9,6 @@ from allauth.socialaccount.forms import SignupForm
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.forms import SetPasswordForm
-from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
@@ -60,7 +59,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponseBase:
 @never_cache
 @require_http_methods(["GET", "HEAD", "POST"])
 def reset(request: HttpRequest, secret: str) -> HttpResponse:
-    """Set a new password through a link. Every session of the account ends, and its tokens are revoked."""
+    """Set a new password through a link."""
     link = accounts.live_link(accounts.digest_of(secret), Link.Kind.RESET)
     if not link or not link.account:
         raise RefusalError(accounts.DEAD_LINK, 410)
@@ -68,10 +67,7 @@ def reset(request: HttpRequest, secret: str) -> HttpResponse:
     if not form.is_valid():
         return render(request, "server/reset.html", {"form": form, "account": link.account})
     form.save(commit=False)  # hashing is slow, so it is done outside the lock
-    with transaction.atomic():
-        accounts.use_up(link)
-        link.account.save(update_fields=["password"])
-        link.account.token_set.all().delete()
+    accounts.finish_reset(link, link.account)
     messages.success(request, "Your password is set. Sign in with it.")
     return redirect("account_login")
 

@@ -26,6 +26,7 @@ from arena.server.state import server
 from arena.server.views.access import account_of
 from arena.server.views.files import as_uploaded, attachment, zipped
 from arena.site.content import TournamentContent
+from arena.site.privacy import PLAIN_FAULTS
 from arena.store import Store, open_for_reading
 from arena.tournament.entrants import unstored_versions
 from arena.tournament.history import history_of
@@ -157,20 +158,24 @@ def games(request: HttpRequest, entrant: Entrant) -> HttpResponse:
         "chosen": chosen,
         "only_faults": only_faults,
         "games": [(game, _own_faults(game, entrant)) for game in found[:_GAMES_PER_PAGE]],
-        "first_faults": {total.game for total in row.faults}
-        if (row := chosen and chosen.rows.get(entrant.name))
-        else (),
+        "may_quote": not (chosen and _is_secret(chosen, request)),
+        "plain_faults": PLAIN_FAULTS,
         "page": page,
         "has_more": len(found) > _GAMES_PER_PAGE,
     }
     return render(request, "server/games.html", values)
 
 
+def _is_secret(content: TournamentContent, request: HttpRequest) -> bool:
+    """Whether all that a bot read and printed is withheld, since it would tell its author the cards to come."""
+    return content.standings.tournament.may_deal_again and not account_of(request).is_organiser
+
+
 def _own_faults(game: StoredGame, entrant: Entrant) -> list[Fault]:
     return [fault for fault in game.record.faults if game.bots[fault.seat] == entrant.name]
 
 
-def _own_game(store: Store, entrant: Entrant, game_id: str, is_organiser: bool) -> StoredGame:
+def _own_game(store: Store, entrant: Entrant, game_id: str, request: HttpRequest) -> StoredGame:
     try:
         game = store.games.find(game_id)
     except UsageError:
@@ -178,8 +183,8 @@ def _own_game(store: Store, entrant: Entrant, game_id: str, is_organiser: bool) 
     content = next((each for each in _contents(entrant) if each.name == game.tournament), None)
     if not content or entrant.name not in game.bots:
         raise Http404
-    if content.why_no_replays and not is_organiser:
-        raise RefusalError(content.why_no_replays, 403)
+    if _is_secret(content, request):
+        raise RefusalError("Your next version would get the same cards, so this waits until the deadline.", 403)
     return game
 
 
@@ -187,7 +192,7 @@ def _own_game(store: Store, entrant: Entrant, game_id: str, is_organiser: bool) 
 def game_input(request: HttpRequest, entrant: Entrant, game: str) -> HttpResponse:
     """The lines that the entrant's bot was sent in one of its games."""
     with _store() as store:
-        found = _own_game(store, entrant, game, account_of(request).is_organiser)
+        found = _own_game(store, entrant, game, request)
     seat = next((fault.seat for fault in _own_faults(found, entrant)), found.bots.index(entrant.name))
     return attachment(b"".join(wire(found, seat)), "input.jsonl")
 
@@ -223,9 +228,9 @@ def invite_teammate(request: HttpRequest, entrant: Entrant) -> HttpResponse:
     """Make a link with which one more person joins the entrant."""
     if server().contest.server.signup != "open":
         raise RefusalError("In this contest the organiser invites everyone. Ask them.", 403)
-    own = Link.objects.filter(kind=Link.Kind.INVITATION, account=account_of(request)).order_by("-pk")
+    own = Link.objects.filter(kind=Link.Kind.INVITATION, made_by=account_of(request)).order_by("-pk")
     Link.objects.filter(pk__in=list(own.values_list("pk", flat=True)[_MOST_OPEN_INVITATIONS:])).delete()
-    link = accounts.make_link(Link.Kind.INVITATION, public_url(request), entrant=entrant, account=account_of(request))
+    link = accounts.make_link(Link.Kind.INVITATION, public_url(request), entrant=entrant, made_by=account_of(request))
     return show_link(request, f"An invitation to join {entrant.name}", link, Link.Kind.INVITATION)
 
 

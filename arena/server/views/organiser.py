@@ -49,7 +49,7 @@ def people(request: HttpRequest) -> HttpResponse:
     form, contest = InviteForm(_posted(request)), server().contest
     if form.is_valid():
         try:
-            link = accounts.invitation(form.cleaned_data["name"], contest, public_url(request))
+            link = accounts.invitation(form.cleaned_data["name"], contest, public_url(request), account_of(request))
             return show_link(request, f"An invitation for {form.cleaned_data['name']}", link, Link.Kind.INVITATION)
         except RefusalError as error:
             form.add_error("name", str(error))
@@ -66,14 +66,15 @@ def people(request: HttpRequest) -> HttpResponse:
 @require_POST
 def invite_roster(request: HttpRequest) -> HttpResponse:
     """An invitation for each person on the roster who has not joined, as CSV."""
-    return attachment(accounts.roster_invitations(server().contest, public_url(request)), "invitations.csv", "text/csv")
+    links = accounts.roster_invitations(server().contest, public_url(request), account_of(request))
+    return attachment(links, "invitations.csv", "text/csv")
 
 
 @require_POST
 def reset_password(request: HttpRequest, number: int) -> HttpResponse:
     """Make a link that sets an account's password."""
     account = get_object_or_404(Account, pk=number)
-    link = accounts.reset_link(account, public_url(request))
+    link = accounts.reset_link(account, public_url(request), account_of(request))
     return show_link(request, f"A new password for {account.username}", link, Link.Kind.RESET)
 
 

@@ -39,7 +39,8 @@ def _owner(request: HttpRequest) -> Owner:
 
 
 def _name(request: HttpRequest) -> str:
-    return account.username if (account := signed_in(request)) else ""
+    account = signed_in(request)
+    return account.entrant.name if account and account.entrant else ""
 
 
 def _frame(request: HttpRequest, page: Page) -> str:

@@ -61,7 +61,7 @@ def health(request: HttpRequest) -> HttpResponse:
     """200 while pages are served and bots are checked and played. The cause of a problem is for the organiser alone."""
     state = server()
     Entrant.objects.exists()  # raises if the accounts cannot be read
-    failing = [each.name for each in state.processes if each.status.problem or each.status.activity == "Starting"]
+    failing = [each.name for each in state.processes if each.health.problem or each.health.activity == "Starting"]
     if failing or not state.site:
         detail = f"The {(failing or ['publisher'])[0]} is starting, or has a problem that the organiser's page names."
         return JsonResponse({"status": "unhealthy", "detail": detail}, status=503)

@@ -11,7 +11,6 @@ from django.http import HttpResponse
 from django.urls import include, path
 
 from arena.live.plan import BotSetup, Waits
-from arena.live.table import TableError
 from arena.live.tables import MAX_WATCHERS, Owner, Tables
 from arena.model.settings import Limits
 from arena.sandbox.policy import SandboxConfig
@@ -40,9 +39,7 @@ def stored_game(request, table_id):
 
 
 def owner(request):
-    if (name := request.headers.get("X-Owner")) == "a stranger":
-        raise TableError("Sign in to open a table.")
-    return name and Owner(name, is_guest=False)
+    return (name := request.headers.get("X-Owner")) and Owner(name, is_guest=False)
 
 
 def main(folder):

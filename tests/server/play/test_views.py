@@ -55,10 +55,8 @@ def test_a_bad_form_names_its_problem_and_keeps_the_rest(served, choices, proble
     assert 'value="Slow" checked' in answer.text
 
 
-def test_the_host_says_who_may_open_a_table_and_anyone_may_join(served):
+def test_tables_count_against_their_owner_and_anyone_may_join(served):
     stranger, entrant = (Visitor(served.lobby, {"X-Owner": name}) for name in ("a stranger", "an entrant"))
-    assert "Sign in to open a table." in stranger.first_page.text
-    assert stranger.open(people=3).status == 409
     *opened, refused = (entrant.open(people=3, name="Zoë\t\u202eK") for _ in range(4))
     assert ([each.status for each in opened], refused.status) == ([200] * 3, 409)
     assert "You already have 3 tables open" in refused.text

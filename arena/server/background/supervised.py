@@ -1,0 +1,99 @@
+"""Keeping one background process running, from the web process."""
+
+import logging
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+from arena.sandbox.process import describe_exit
+from arena.server.background.messages import Health
+from arena.server.options import ServerOptions
+
+_FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.5, 30.0
+_STOP_S = 10
+
+log = logging.getLogger(__name__)
+
+
+class Supervised:
+    """A background process, started again whenever it ends. `receive` is given each message that it sends."""
+
+    def __init__(
+        self, name: str, options: ServerOptions, texts: dict[Path, str], receive: Callable[[object], object]
+    ) -> None:
+        self.name = name
+        self.health = Health("Starting")
+        self._options = options
+        self._texts = texts
+        self._receive = receive
+        self._connection: Connection | None = None
+        self._process: subprocess.Popen[bytes] | None = None
+        self._lock = threading.RLock()
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._keep_running, daemon=True)
+
+    def start(self) -> None:
+        """Start the process."""
+        self._thread.start()
+
+    def send(self, texts: dict[Path, str]) -> None:
+        """Tell the process to look again, with these texts of the tournament file and the files that it names."""
+        with self._lock, suppress(OSError):  # if it has died, the next one gets them
+            self._texts = texts
+            if self._connection:
+                self._connection.send(texts)
+
+    def stop(self) -> None:
+        """Ask the process to end, for good."""
+        with self._lock:
+            self._stopping.set()
+            if self._process:
+                self._process.terminate()
+
+    def wait(self) -> None:
+        """Wait for the end that `stop` asked for, and kill the process if it does not come."""
+        self._thread.join(_STOP_S)
+        if self._process:
+            self._process.kill()
+
+    def _keep_running(self) -> None:
+        pause = _FIRST_PAUSE_S
+        while not self._stopping.is_set():
+            began = time.monotonic()
+            try:
+                ending = describe_exit(self._run_once())
+            except OSError as error:
+                ending = f"could not be started: {error.strerror}"
+            pause = _FIRST_PAUSE_S if time.monotonic() - began > _LONGEST_PAUSE_S else min(2 * pause, _LONGEST_PAUSE_S)
+            if not self._stopping.is_set():
+                self.health = Health("Restarting", f"The {self.name} {ending}, and is being started again.")
+                log.warning("%s", self.health.problem)
+                self._stopping.wait(pause)
+
+    def _run_once(self) -> int:
+        ours, theirs = Pipe()
+        with self._lock, theirs:
+            if self._stopping.is_set():
+                return 0
+            command = [sys.executable, "-P", "-m", "arena.server.background", self.name, str(theirs.fileno())]
+            # In a group of its own, Ctrl-C does not reach it, so the web process alone decides when it ends.
+            process = subprocess.Popen(command, stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()], process_group=0)
+            with suppress(OSError):
+                ours.send(self._options)
+            self._connection, self._process = ours, process
+        self.send(self._texts)
+        with suppress(EOFError, OSError):
+            while True:
+                if isinstance(message := ours.recv(), Health):
+                    self.health = message
+                self._receive(message)
+                del message  # a site is large, and the next may be long in coming
+        with self._lock, ours:
+            self._connection = None
+        return process.wait()
