@@ -109,7 +109,9 @@ def rejudge(
 def reveal(
     results: Results = DEFAULT_RESULTS,
     tournament: OnlyTournament = None,
-    force: Annotated[bool, typer.Option("--force", help="Even if a tournament is unfinished.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Even if a tournament is unfinished, or still takes versions.")
+    ] = False,
 ) -> None:
     """Make the seed public, which closes the tournament to further games."""
     from arena.model.match import seed_hash

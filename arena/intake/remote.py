@@ -72,7 +72,10 @@ class Server:
                 method, address, files=files, auth=self._sign, timeout=_ANSWER_S, allow_redirects=False
             )
         except requests.exceptions.SSLError:
-            raise ArenaError(f"The certificate of {self._url} is not trusted. Check the address.") from None
+            raise ArenaError(
+                f"The certificate of {self._url} is not trusted. Check the address. "
+                "If the organiser has a certificate authority of their own, set REQUESTS_CA_BUNDLE to its file."
+            ) from None
         except requests.RequestException:
             raise UnreachableError(f"{self._url} cannot be reached. Check the address and your connection.") from None
         try:

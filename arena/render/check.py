@@ -14,7 +14,7 @@ from arena.render.wording import replay_command
 from arena.text import count, escape_controls, join_words
 
 
-def full_report(result: CheckResult) -> Iterator[Text]:
+def full_report(result: CheckResult, is_local: bool = True) -> Iterator[Text]:
     """The whole report: each trial, time and memory against the limits, warnings, and any failure's evidence."""
     name = escape_controls(result.bot.name)
     if recipe := result.recipe:
@@ -28,12 +28,12 @@ def full_report(result: CheckResult) -> Iterator[Text]:
         yield Text("\n".join(["", *_figures(result)]))
     for warning in result.warnings():
         yield Text.assemble(("Warning: ", "bold yellow"), warning)
-    yield from failures(result)
+    yield from failures(result, is_local)
     yield Text(f"\n{name} passed.", "bold green") if result.passed else Text(f"\n{name} did not pass.", "bold red")
 
 
-def failures(result: CheckResult) -> Iterator[Text]:
-    """Why the bot could not be built, or the fault that failed it. That game is cached for `arena replay`."""
+def failures(result: CheckResult, is_local: bool = True) -> Iterator[Text]:
+    """Why the bot could not be built, or the fault that failed it. For a local reader, that game is cached."""
     name = escape_controls(result.bot.name)
     if result.refusal:
         yield Text.assemble((f"\n{name} cannot play. ", "bold red"), escape_controls(result.refusal))
@@ -43,10 +43,17 @@ def failures(result: CheckResult) -> Iterator[Text]:
         if SANDBOX in failure.fault.detail:
             yield Text("  It may well work outside the sandbox, so test the fix with `arena check`.")
             return
-        command = replay_command(keep(failure.match, findings.trial.settings, failure.record), failure.fault.seat)
-        command += " --unknown" if findings.trial.unknown_parts else ""
-        steps = [*map(shlex.join, recipe.build), f"{command} | {shlex.join(recipe.run)}"]
-        yield Text(escape_controls("\n    ".join(["  To see it again, in the bot's folder:", *steps])))
+        if is_local:
+            command = replay_command(keep(failure.match, findings.trial.settings, failure.record), failure.fault.seat)
+            command += " --unknown" if findings.trial.unknown_parts else ""
+            where, last = "in the bot's folder", f"{command} | {shlex.join(recipe.run)}"
+        elif result.failed:
+            where = "save the input that it failed on from your page, in the bot's folder, and run"
+            last = f"{shlex.join(recipe.run)} < input.jsonl"
+        else:
+            return
+        steps = [f"  To see it again, {where}:", *map(shlex.join, recipe.build), last]
+        yield Text(escape_controls("\n    ".join(steps)))
         if failure.fault.kind in ("timeout", "resources"):
             yield Text("  A pipe has no limits, and its end flushes every buffer: test the fix with `arena check`.")
         elif failure.earlier_games:

@@ -143,6 +143,11 @@ def roster_invitations(contest: Contest, url: str, made_by: Account | None = Non
     joined, rows = set(Account.objects.values_list("person", flat=True)), []
     columns = ["name", "id", "email", "team"]
     for person in contest.roster.people:
+        if person.bot in contest.listed:
+            raise RefusalError(
+                f"{person.name} is on the roster as the owner of '{person.bot}', which is listed under `bots` and so "
+                "takes no uploads. Move it to the submissions folder, or give it another name."
+            )
         if (key := _key_of(person)) not in joined:
             Link.objects.filter(person=key).delete()
             entrant = _entrant_named(person.bot, contest)

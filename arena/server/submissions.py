@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -90,6 +90,15 @@ def settled_until() -> datetime:
     """The moment up to which every version that was received has its verdict. No later deadline may pass yet."""
     oldest: datetime | None = waiting().exclude(kind=Kind.PRACTICE).aggregate(oldest=Min("received"))["oldest"]
     return (oldest or timezone.now()) - timedelta(microseconds=1)
+
+
+def identical_uploads() -> list[list[str]]:
+    """Each group of entrants who have had the same files accepted, in the order of their first such upload."""
+    groups = defaultdict[str, dict[str, None]](dict)
+    accepted = Submission.objects.filter(kind=Kind.UPLOAD, status=Status.ACCEPTED).order_by("pk")
+    for digest, name in accepted.values_list("hash", "entrant__name"):
+        groups[digest][name] = None
+    return [list(names) for names in groups.values() if len(names) > 1]
 
 
 def progress_of(submission: Submission) -> str:

@@ -64,12 +64,13 @@ class FieldChooser:
                 JuryAct(self.now, "extension", stored.name, name, f"Until {show_time(wanted.extensions[name])}.")
             )
         kept = {each.bot.name: each for each in stored.frozen.field}
+        extended = {*granted, *stored.frozen.open_extensions}
         if isinstance(settings.bots, tuple) and isinstance(wanted.bots, tuple):
-            joined = [name for name in granted if name not in kept and name in wanted.bots]
+            joined = [name for name in wanted.bots if name in extended and name not in kept]
             settings = settings.model_copy(update={"bots": (*settings.bots, *joined)})
         tournament = Tournament(settings, stored.seed, stored.level, disqualified=stored.disqualified)
         eligible = {*kept, *settings.bots} if isinstance(settings.bots, tuple) else kept.keys()
-        reopened = sorted(eligible & {*granted, *stored.frozen.open_extensions} & self.contest.bots.keys())
+        reopened = sorted(eligible & extended & self.contest.bots.keys())
         for each in self._enter(
             tournament, {name: settings.extensions[name] for name in reopened}, stored.participants
         ):
@@ -101,14 +102,17 @@ class FieldChooser:
     def _kept_settings(self, stored: Settings, wanted: Settings) -> Settings:
         """The stored settings, with the changes that a frozen tournament allows. Any other draws a warning."""
         length = FORMATS[stored.format].length_key
-        allowed: dict[str, object] = {"extensions": stored.extensions | wanted.extensions}
-        if wanted.format == stored.format and (getattr(wanted, length) or 0) > (getattr(stored, length) or math.inf):
-            allowed[length] = getattr(wanted, length)
-        settings = stored.model_copy(update=allowed)
-        if ignored := changed_keys(settings, wanted, ignoring=("bots", "extensions")):
+        settings = stored.model_copy(update={"extensions": stored.extensions | wanted.extensions})
+        has_qualifier = Qualifiers in (type(stored.bots), type(wanted.bots))
+        ignored = changed_keys(settings, wanted, ignoring=["extensions", *([] if has_qualifier else ["bots"])])
+        # With any other change, the file may mean a new tournament that happens to have this name.
+        if ignored == [length] and (getattr(wanted, length) or 0) > (getattr(stored, length) or math.inf):
+            return settings.model_copy(update={length: getattr(wanted, length)})
+        if ignored:
             self.warn(
                 f"{stored.name} is frozen, so it ignores the change to {join_words(f'`{key}`' for key in ignored)}. "
-                f"To apply it, run `arena freeze --undo --tournament {shlex.quote(stored.name)}`."
+                "To start a new tournament, give it another `name`. To change this one and its results, run "
+                f"`arena freeze --undo --tournament {shlex.quote(stored.name)}`."
             )
         return settings
 

@@ -92,7 +92,7 @@ def reveal(results: Path, only: str | None, force: bool) -> list[Tournament]:
     with open_for_writing(results, create=False) as store:
         if not (chosen := store.tournaments(only)):
             raise ArenaError(f"No tournament has begun in {results}, so there is no seed to reveal.")
-        seeds = {tournament.seed for tournament in chosen}
+        seeds, now = {tournament.seed for tournament in chosen}, times.now()
         closed = {
             each.name: each for each in (*chosen, *store.tournaments(archived=True)) if each.seed in seeds
         }.values()
@@ -102,6 +102,13 @@ def reveal(results: Path, only: str | None, force: bool) -> list[Tournament]:
                 raise ArenaError(
                     f"{tournament.name}{shared} is unfinished. Revealing the seed would close it for good. "
                     "Finish it with `arena run`, or pass --force."
+                )
+            ends = filter(None, [tournament.settings.deadline, *tournament.settings.extensions.values()])
+            is_open = not tournament.frozen or tournament.frozen.open_extensions
+            if not force and not tournament.closed and is_open and (end := max(ends, default=now)) > now:
+                raise ArenaError(
+                    f"{tournament.name} takes new versions until {times.show_time(end)}. Revealing the seed would "
+                    "close it for good. Wait until then, or run `arena reveal --force`."
                 )
         for seed in seeds:
             store.reveal(seed)

@@ -253,6 +253,8 @@ class Run:
         if self._fields.checks.is_real:
             self._store.keep_finished(before.name)
             command += " --restore"
+        if before.settings.deadline:  # until then, it is meant to change
+            return
         self._reporter.warn(
             f"{before.name} was finished, and its results will change because {join_words(changes)}. "
             f"To keep them as they were, run `{command}`."

@@ -72,6 +72,7 @@ def test_submit_uploads_and_prints_the_verdict_of_a_local_check(server, folder):
     local = folder.arena("check", "bob", "--contest", "contest.yaml", status=1).stdout
     assert remote.splitlines()[:2] == local.splitlines()[1:3]
     assert "I lost my marbles" in remote
+    assert ("python3 bot.py < input.jsonl" in remote, "arena replay" in remote) == (True, False)
     folder.write("bob/bot.py", version("bob"))
     assert folder.arena("submit", "bob", "--server", server.url).stdout.endswith("bob passed.\n")
 
@@ -88,6 +89,9 @@ def test_a_starter_can_be_uploaded_as_it_is_downloaded_or_as_loose_files(server)
     files = [("file", (path.name, path.read_bytes())) for path in (ROOT / "bots/starters/c").iterdir()]
     loose = script.verdict(script.post("/api/v1/submissions", files=files).json()["id"])
     assert (zipped["status"], loose["status"], zipped["hash"]) == ("accepted", "accepted", loose["hash"])
+    assert (
+        "uno/position.py" in zipfile.ZipFile(io.BytesIO(script.get("/downloads/python.zip?search").content)).namelist()
+    )
 
 
 def test_what_is_too_large_or_cut_off_is_refused_and_costs_no_quota(server):
@@ -160,7 +164,9 @@ def test_the_jury_acts_through_the_runner(server):
         return text_of(server.boss.get("/organiser/jury")).partition("The latest acts ")[2]
 
     server.script("cheat").hand_in(version("cheat"))
-    server.rated("cheat")
+    server.script("victim").hand_in(version("cheat"))
+    server.rated("victim")
+    assert "cheat, victim" in text_of(server.boss.get("/organiser/jury"))
     assert "needs one reason" in text_of(server.boss.send_form("/organiser/jury", action="disqualify", bot="cheat"))
     assert "Did you mean 'cheat'?" in act(action="disqualify", bot="cheet", reason="Copied.")
     assert act(action="disqualify", bot="cheat", reason="Copied.").startswith("done")
@@ -233,3 +239,17 @@ def test_a_bots_faults_tell_nobody_a_gauntlets_cards_until_it_has_frozen(tmp_pat
         server.wait_for(lambda found: found["frozen"], "week")
         assert shown(spy) == (["a hand", "a log"], ["a hand"], 200)
         assert spy.get(f"/games/{game}.html").status_code == 404
+
+
+def test_an_idle_server_plays_what_a_jury_command_calls_for(tmp_path):
+    cup = {"name": "cup", "games": 2, "rules": {"rounds": 1}, "bots": ["random", "greedy", "bluffer"]}
+    final = cup | {"name": "final", "bots": {"from": "cup", "top": 2}}
+    with serving(tmp_path, tournaments=[cup, final], house=[]) as server:
+        boss = server.visitor().join(server.first_link(), "boss")
+        winner = server.wait_for(lambda found: found["complete"], "final")["standings"][0]["bot"]
+        wait_until(lambda: "Runner: Idle" in text_of(boss.get("/organiser/")), pause=0.1)
+        server.folder.arena("disqualify", winner, "--reason", "A test.")
+        finalists = {"random", "greedy", "bluffer"} - {winner}
+        server.wait_for(
+            lambda found: found["complete"] and {row["bot"] for row in found["standings"]} == finalists, "final"
+        )

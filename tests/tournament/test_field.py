@@ -120,3 +120,37 @@ def test_house_bots_are_rated_but_take_no_rank_and_never_qualify(folder):
         and "true" in folder.arena("leaderboard", "--format", "csv").stdout
     )
     folder.arena("verify")
+
+
+def test_an_extension_lets_in_someone_who_had_handed_in_nothing_when_it_froze(season):
+    season.write("class.csv", "name,id\na,1\nb,2\nc,3\nlate,4\n")
+    season.plan({"deadline": this_moment(), "extensions": {"4": hours(1)}}, roster="class.csv").run()
+    assert "takes new versions until" in season.arena("reveal", status=1).stderr
+    season.submit("late")
+    season.run()
+    assert season.versions() == {"a": 1, "b": 1, "c": 1, "late": 1}
+    assert season.board()["complete"]
+
+
+def test_a_new_tournament_under_an_archived_ones_name_leaves_its_results_alone(season):
+    season.plan({}, {"name": "final", "bots": {"from": "cup", "top": 2}}).run()
+    season.arena("freeze", "--tournament", "final")
+    board = season.board("final")
+    season.plan({"name": "next"}).run()
+    done = season.plan({"name": "next"}, {"name": "final", "bots": {"from": "next", "top": 2}, "games": 8}).run()
+    assert "give it another `name`" in done.stderr
+    assert season.board("final") == board
+
+
+def test_nobody_is_advised_to_freeze_a_tournament_before_its_deadline(season):
+    season.plan({"deadline": hours(1)}, {"name": "open"}).run()
+    warnings = season.drop("a").run().stderr
+    assert ("cup was finished" in warnings, "open was finished" in warnings) == (False, True)
+
+
+def test_a_bot_that_the_roster_leaves_out_is_not_called_missing(season):
+    season.write("class.csv", "name\na\nb\n")
+    assert (
+        "'c' is not on the roster. Add its"
+        in season.plan({"bots": ["a", "c"]}, roster="class.csv").run(status=2).stderr
+    )

@@ -104,7 +104,7 @@ def _work_on(submission: Submission, parent: Parent, checker: int) -> None:
             result = take_in(name, path, setup, contest.submissions, log.warning, submission.received, note).check
             passed, submission.hash = result.passed, result.bot.hash
             submission.detail = " ".join(["It passed.", *result.warnings()]) if passed else headline(result)
-            submission.report = "\n".join(text.plain for text in full_report(result))
+            submission.report = "\n".join(text.plain for text in full_report(result, is_local=False))
         submission.status = Submission.Status.ACCEPTED if passed else Submission.Status.REFUSED
         submission.retry_at = None
         submission.save(update_fields=["status", "detail", "report", "hash", "retry_at"])

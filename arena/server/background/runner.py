@@ -17,7 +17,7 @@ from arena.server.background.parent import Parent
 from arena.server.contest_file import contest_from
 from arena.server.models import Submission
 from arena.store import open_for_reading
-from arena.store.database import BusyError
+from arena.store.database import BusyError, revisions
 from arena.text import join_words
 from arena.tournament.file import Contest
 from arena.tournament.luck import work_out_luck
@@ -48,6 +48,8 @@ class Runner:
         self._options = RunOptions(flags.results, workers=flags.workers, sandboxed=flags.sandboxed)
         self._contest: Contest | None = None
         self._done: object = None  # the inputs of the last run that was not stopped
+        self._revisions = revisions(flags.results)
+        self._revision = 0  # of the results, as this process last left them
         self._retry_at = math.inf
         self._first_game_at = math.inf
         self._problem = ""
@@ -100,7 +102,8 @@ class Runner:
         return self._parent.messages, accepted.count(), handed_in, passed
 
     def _is_due(self) -> bool:
-        return self._inputs() != self._done or time.monotonic() > self._retry_at
+        has_changed = self._inputs() != self._done or next(self._revisions) != self._revision  # a command may write
+        return has_changed or time.monotonic() > self._retry_at
 
     def _is_needed(self) -> bool:
         return self._is_due() or bool(jury_requests.next_request()) or submissions.waiting().exists()
@@ -127,6 +130,7 @@ class Runner:
         except ArenaError as error:
             self.warn(str(error))
         finally:
+            self._revision = next(self._revisions)
             if scheduler:
                 scheduler.close()
 

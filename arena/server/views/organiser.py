@@ -13,7 +13,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from arena.server import accounts, submissions
-from arena.server.forms import JURY_ACTIONS, AnnouncementForm, GradesForm, InviteForm, JuryForm
+from arena.server.forms import AnnouncementForm, GradesForm, InviteForm, JuryForm
 from arena.server.layout import public_url
 from arena.server.logs import SERVER_LOG
 from arena.server.models import Account, Announcement, Entrant, JuryRequest, Link, Submission
@@ -97,7 +97,8 @@ def jury(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         form.save()
         return redirect("jury")
-    values = {"form": form, "requests": JuryRequest.objects.order_by("-pk")[:_LATEST], "actions": JURY_ACTIONS}
+    values: dict[str, object] = {"form": form, "requests": JuryRequest.objects.order_by("-pk")[:_LATEST]}
+    values["identical"] = submissions.identical_uploads()
     return render(request, "server/jury.html", values)
 
 

@@ -1,14 +1,17 @@
 """What anyone may see: the site, live; the downloads; and whether the server is healthy."""
 
 import json
+import tempfile
 from functools import cache
 from importlib import resources
+from pathlib import Path
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import render
 from django.utils.cache import get_conditional_response
 from django.views.decorators.http import require_safe
 
+from arena import scaffold
 from arena.paths import example_bots
 from arena.server.background.messages import Body
 from arena.server.layout import hosting_for, public_url
@@ -77,10 +80,12 @@ def downloads(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def starter(request: HttpRequest, language: str) -> HttpResponseBase:
-    """A starter bot, as a zip that can be uploaded as it is."""
+    """A starter bot, or with `?search` one that looks ahead, as a zip that can be uploaded as it is."""
     if language not in _starters():
         raise Http404
-    return zipped(example_bots() / "starters" / language, f"{language}-bot")
+    with tempfile.TemporaryDirectory() as scratch:
+        scaffold.new(Path(scratch), language, "search" if "search" in request.GET else "starter")
+        return zipped(Path(scratch), f"{language}-bot")
 
 
 def _starters() -> list[str]:

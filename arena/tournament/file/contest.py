@@ -120,6 +120,7 @@ def load(path: Path, need_bots: bool = True, serving: Serving | None = None) -> 
         message = "with a roster, anyone could sign up under a student's name. Write 'invite', or remove the roster."
         document.mistake(("server", "signup"), message)
     roster_file = locate(file.parent, typed.roster) if typed.roster else None
+    found = set(bots)
     roster = finder.roster(roster_file, own, typed.house, bots) if roster_file else None
     default_field = tuple(bots)
     bots |= _examples_in_tournaments(document, typed, bots, own, roster)
@@ -142,6 +143,7 @@ def load(path: Path, need_bots: bool = True, serving: Serving | None = None) -> 
         complete,
         default_field,
         serving.entrants if serving else None,
+        found - bots.keys(),
     )
     house, tournaments = known.several(("house",), typed.house), settings_of(document, typed, known)
     about_file = locate(file.parent, typed.about) if typed.about else None

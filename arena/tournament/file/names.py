@@ -1,7 +1,7 @@
 """Matching typed text to an entrant's name or label."""
 
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -20,6 +20,7 @@ class KnownBots:
     complete: bool
     default_field: tuple[str, ...]  # all but the example bots that only a tournament names
     expected: tuple[str, ...] | None  # on a server: its entrants, who may have handed in nothing yet
+    left_out: Collection[str] = ()  # the submissions of people who are not on the roster
 
     def several(self, place: Place, typed: list[str]) -> tuple[str, ...]:
         """Return the bots in a typed list, each of which may be given by its name, its label or a roster id."""
@@ -40,6 +41,9 @@ class KnownBots:
         try:
             return match_entrant(text, labels, self.roster) if self.complete else text
         except ValueError as error:
+            if text in self.left_out:
+                self.document.mistake(place, f"'{text}' is not on the roster. Add its owner there, or remove it here.")
+                return None
             in_brackets = f"there is no bot named '{text}'. Put a list in brackets: [a, b]."
             self.document.mistake(place, in_brackets if "," in text else f"{error}{advice}")
             return None
