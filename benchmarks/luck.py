@@ -36,9 +36,12 @@ def always_bluffs(message):
     return next((entry for entry in message["legal"] if entry.get("bluff")), message["legal"][0])
 
 
+TEST_PLAYERS = {"always_draws": always_draws, "always_bluffs": always_bluffs}
+
+
 def play_deals(names, rules, deals):
     """[deal, rotation, bot, figure]: whether it won, its score, their luck, the reshuffles, and luck's seconds."""
-    players = [globals().get(name) or run_path(example_sources()[name] / "bot.py")["choose"] for name in names]
+    players = [TEST_PLAYERS.get(name) or run_path(example_sources()[name] / "bot.py")["choose"] for name in names]
     seats, found = len(names), []
     for deal in deals:
         for rotation in range(seats):
