@@ -6,6 +6,7 @@ The bots' own `choose` functions play in this process, so that there are enough 
 import argparse
 import random
 import time
+from functools import cache
 from multiprocessing import Pool
 from runpy import run_path
 from statistics import NormalDist
@@ -26,6 +27,13 @@ from arena.uno.moves import move_of
 from arena.uno.round import NOBODY
 
 SAMPLE_DEALS = 25  # in each of the small samples whose intervals are checked
+TABLES = [
+    ("greedy", "careless"),
+    ("greedy", "counter"),
+    ("greedy", "bluffer"),
+    ("tactician", "counter"),
+    ("greedy", "counter", "bluffer", "random"),
+]
 
 
 def always_draws(message):
@@ -36,12 +44,24 @@ def always_bluffs(message):
     return next((entry for entry in message["legal"] if entry.get("bluff")), message["legal"][0])
 
 
-TEST_PLAYERS = {"always_draws": always_draws, "always_bluffs": always_bluffs}
+@cache
+def example(name):
+    return run_path(example_sources()[name] / "bot.py")["choose"]
+
+
+def careless(message):
+    """`greedy`, except that it plays any card on one turn in eight: a close rival, like a bot's last version."""
+    rng = random.Random(str(message))
+    plays = [entry for entry in message["legal"] if entry["action"] == "play" and not entry.get("bluff")]
+    return rng.choice(plays) if plays and rng.random() < 1 / 8 else example("greedy")(message)
+
+
+TEST_PLAYERS = {player.__name__: player for player in (always_draws, always_bluffs, careless)}
 
 
 def play_deals(names, rules, deals):
     """[deal, rotation, bot, figure]: whether it won, its score, their luck, the reshuffles, and luck's seconds."""
-    players = [TEST_PLAYERS.get(name) or run_path(example_sources()[name] / "bot.py")["choose"] for name in names]
+    players = [TEST_PLAYERS.get(name) or example(name) for name in names]
     seats, found = len(names), []
     for deal in deals:
         for rotation in range(seats):
@@ -113,8 +133,7 @@ def main():
     parser.add_argument("--deals", type=int, default=2000)
     deals = parser.parse_args().deals
     with Pool() as pool:
-        tables = ("greedy", "counter"), ("greedy", "bluffer"), ("greedy", "counter", "bluffer", "random")
-        held = [each for names in tables for each in gain(pool, names, deals * 2 // len(names))]
+        held = [each for names in TABLES for each in gain(pool, names, deals * 2 // len(names))]
         print(
             f"Adjusted intervals of {SAMPLE_DEALS} deals held the mean of all deals {sum(held)} times in {len(held)}."
         )
