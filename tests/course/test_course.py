@@ -111,7 +111,7 @@ def test_feedback_has_the_evidence_and_only_its_own(course):
     assert repeated.returncode == 4 and b'"type":"turn"' in saved_files(pages["Cy Poe"])["version-1.jsonl"]
     assert not saved_files(pages["Ada Lovelace"]), "the gauntlet's deals are secret while an extension is open"
 
-    course.arena("reveal")
+    course.arena("reveal", "--force")
     course.arena("feedback", "out")
     replays = saved_files((course / "out/Ada Lovelace.html").read_text())
     lost = {game["id"] + ".html" for game in course.games("--bot", "1", "--lost")}
