@@ -109,6 +109,7 @@ def test_the_keys_do_what_the_legend_says_wherever_the_focus_is(any_browser, rep
             browser.read(f"document.getElementById('{focus}').focus()")
             browser.press(key)
             assert (shown(browser)[0], browser.read("document.getElementById('view').value")) == (at, "0"), (focus, key)
+        wait_for_address(browser, "#move=0&seat=0")  # it lags, and opening the same address again would do nothing
 
     browser.click("#later")
     browser.press("Enter")
