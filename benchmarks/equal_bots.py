@@ -13,7 +13,7 @@ from arena.rating.model import Z95
 from arena.uno import Rules
 from benchmarks.runs import ARENA, BOTS, copies, timed_run, write_contest
 
-TOURNAMENTS, COPIES, COMPARISONS = 25, 8, 500
+TOURNAMENTS, COPIES, COMPARISONS = 25, 8, 200
 
 
 def output(*arguments):
@@ -25,7 +25,7 @@ def verdicts():
     bench = PracticeSetup(None, sandboxed=True)
     new, old = bench.bots([str(BOTS / "dice")] * 2)
     settings = Settings(name="compare", games=20_000, rules=Rules(rounds=1))
-    with bench.dispatcher(None, print) as dispatcher, comparison_store(None, "equal bots") as store:
+    with comparison_store(None, "equal bots") as store, bench.dispatcher(None, print) as dispatcher:
         for number in range(COMPARISONS):
             comparison = Comparison(new, old, (), settings, f"seed {number}", 0.05, 0.05, store, "full")
             comparison.play(dispatcher, lambda *_: None)
