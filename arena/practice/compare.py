@@ -37,6 +37,7 @@ from arena.workers.pool import Report
 NAME = "compare"
 Measure = Literal["wins", "points"]
 
+ROOM_FOR_LUCK = 0.25  # of a win: how far beyond a raw result a deal's adjusted result may go
 _DEALS_PER_BATCH = 20  # fewer than in a tournament, since little should be played past the verdict
 _LEAST_SCALE = 150  # points; even a short game can be won by about this many
 _STEPS = 128  # a deal's result is rounded to one of this many on each side of zero, which keeps the test quick
@@ -85,12 +86,12 @@ class Comparison:
     def __post_init__(self) -> None:
         rules, seats = self.settings.rules, self.settings.seats
         self.scale = 1.0
-        # Luck can take a deal past any bound. These are so far out that the rare deal beyond one is counted at it.
-        bound = (1.0 if self.against else 0.5) + (0.5 if self.use_luck else 0)
+        # Luck can take a deal past any bound, and it is then counted at the bound. A wider bound makes the test slower.
+        bound = (1.0 if self.against else 0.5) + (ROOM_FOR_LUCK if self.use_luck else 0)
         if self.by == "points":
             length = _LEAST_SCALE * math.sqrt(rules.rounds * (seats - 1)) if rules.rounds else rules.target
             self.scale = max(length, _LEAST_SCALE)
-            bound = 1.5 * self.scale
+            bound = (1.5 if self.against else 1) * self.scale
         self.test = SequentialTest(self.edge * self.scale, self.alpha, bound)
         self._tournament = self._as_tournament(seats)
         factory = format_of(self._tournament).factory

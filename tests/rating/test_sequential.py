@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 
+from arena.practice.compare import ROOM_FOR_LUCK
 from arena.rating import SequentialTest
 
 
@@ -69,6 +70,15 @@ def test_the_interval_agrees_with_the_verdict_and_holds_the_truth():
     tests = [run(iter(lambda: rng.choice([0.5, 0.5, 0, 0, 0, -0.5]), None)) for _ in range(60)]
     assert all((test.verdict == "stronger") == (test.interval[0] > 0) for test in tests)
     assert sum(test.interval[0] < 1 / 12 < test.interval[1] for test in tests) >= 57
+
+
+def test_the_wider_bound_of_adjusted_results_does_not_cost_what_they_gain():
+    """The results are spread like those of greedy against counter, which it beats in 66% of games."""
+    rng, bound = random.Random(0), 0.5 + ROOM_FOR_LUCK
+    raw = iter(lambda: rng.choices([0.5, 0, -0.5], [0.4, 0.52, 0.08])[0], None)
+    adjusted = iter(lambda: min(max(round(rng.gauss(0.16, 0.23), 1), -bound), bound), None)
+    raw_deals = sum(run(raw, 0.03).deals for _ in range(200))
+    assert sum(run(adjusted, 0.03, bound).deals for _ in range(200)) < raw_deals
 
 
 def test_a_verdict_stands():
