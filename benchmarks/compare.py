@@ -1,9 +1,7 @@
 """The games and seconds that `arena compare` needs for a verdict on two pairs: `python -m benchmarks.compare`."""
 
 import argparse
-import inspect
-import json
-import subprocess
+import shutil
 import tempfile
 import time
 from collections import Counter
@@ -12,22 +10,21 @@ from pathlib import Path
 from statistics import fmean, stdev
 
 from arena.paths import example_sources
-from benchmarks.luck import careless
-from benchmarks.runs import ARENA
+from benchmarks.runs import BOTS, json_output
 
 
 def write_careless(folder):
-    """The luck benchmark's close rival of `greedy`, as a bot: greedy's file, with `careless` answering."""
-    greedy = (example_sources()["greedy"] / "bot.py").read_text().replace("(choose(message))", "(careless(message))")
-    file = Path(folder, "careless.py")
-    file.write_text(f"import random\n{inspect.getsource(careless)}example = lambda name: choose\n{greedy}")
-    return str(file)
+    """A bot's folder for `careless`, with the copy of `greedy` that it imports."""
+    bot = Path(folder, "careless")
+    bot.mkdir()
+    shutil.copy(BOTS / "careless.py", bot / "bot.py")
+    shutil.copy(example_sources()["greedy"] / "bot.py", bot / "greedy.py")
+    return bot
 
 
 def compare(rival, flags, seed):
     began = time.perf_counter()
-    command = [*ARENA, "compare", "greedy", rival, "--json", "--seed", str(seed), *flags]
-    result = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    result = json_output("compare", "greedy", rival, "--json", "--seed", seed, *flags)
     return result["verdict"], result["games"], time.perf_counter() - began
 
 

@@ -1,7 +1,5 @@
 """Real games between copies of one bot: how often luck is taken for skill. `python -m benchmarks.equal_bots`"""
 
-import json
-import subprocess
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -11,13 +9,9 @@ from arena.practice.compare import Comparison, comparison_store
 from arena.practice.setup import PracticeSetup
 from arena.rating.model import Z95
 from arena.uno import Rules
-from benchmarks.runs import ARENA, BOTS, copies, timed_run, write_contest
+from benchmarks.runs import BOTS, copies, json_output, timed_run, write_contest
 
 TOURNAMENTS, COPIES, COMPARISONS = 25, 8, 200
-
-
-def output(*arguments):
-    return json.loads(subprocess.run([*ARENA, *map(str, arguments)], capture_output=True, check=True).stdout)
 
 
 def verdicts():
@@ -39,7 +33,7 @@ def main():
             for number in range(TOURNAMENTS):
                 terms = {"seats": seats, "games": games, "rules": {"rounds": 1}, "seed": None}
                 timed_run(folder := write_contest(Path(home, f"{seats} {number}"), copies("dice", COPIES), **terms))
-                [board] = output("leaderboard", "--format", "json", "--results", folder / "results")["tournaments"]
+                [board] = json_output("leaderboard", "--format", "json", "--results", folder / "results")["tournaments"]
                 held += [abs(row["mu"] - 25) <= Z95 * row["sigma"] for row in board["standings"]]
             print(f"{seats} seats: {sum(held)} of {len(held)} intervals hold the true rating, 25", flush=True)
     print(f"{COMPARISONS} comparisons of the bot with itself, alpha 5%: {dict(Counter(verdicts()))}")

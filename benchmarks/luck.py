@@ -26,6 +26,7 @@ from arena.uno.deal import Deal
 from arena.uno.engine import Engine
 from arena.uno.moves import move_of
 from arena.uno.round import NOBODY
+from benchmarks.bots.careless import choose as careless_choice
 
 SAMPLE_DEALS = 25  # in each of the small samples whose intervals are checked
 TABLES = [
@@ -51,10 +52,7 @@ def example(name):
 
 
 def careless(message):
-    """`greedy`, except that it plays any card on one turn in eight: a close rival, like a bot's last version."""
-    rng = random.Random(str(message))
-    plays = [entry for entry in message["legal"] if entry["action"] == "play" and not entry.get("bluff")]
-    return rng.choice(plays) if plays and rng.random() < 1 / 8 else example("greedy")(message)
+    return careless_choice(message, example("greedy"))
 
 
 TEST_PLAYERS = {player.__name__: player for player in (always_draws, always_bluffs, careless)}

@@ -38,6 +38,10 @@ def copies(language, how_many):
     return {f"bot{number}": str(BOTS / language) for number in range(how_many)}
 
 
+def json_output(*arguments):
+    return json.loads(subprocess.run([*ARENA, *map(str, arguments)], capture_output=True, check=True).stdout)
+
+
 def start(folder, *flags, cores=None):
     """`arena run`, kept to so many cores with all that it starts."""
     return subprocess.Popen(
