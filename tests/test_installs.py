@@ -1,6 +1,7 @@
 """The package as users get it, in a clean environment outside the checkout. The wheel's user follows the guides."""
 
 import csv
+import json
 import re
 import shutil
 import subprocess
@@ -9,9 +10,12 @@ import sysconfig
 
 import pytest
 
+from tests.bots.packing import write, zipped
 from tests.guides import follow
 from tests.harness import ROOT, SEED, Folder, need, wait_until
 from tests.server.served import Served
+
+STARTER = (ROOT / "bots/starters/python/bot.py").read_text()
 
 
 def run(*command, **options):
@@ -76,6 +80,44 @@ def test_the_bot_in_the_readme(from_wheel, tmp_path):
     assert len(bot.splitlines()) == 10
     (tmp_path / "owl.py").write_text(bot)
     assert "owl passed." in Folder(tmp_path, [from_wheel / "arena"]).arena("check", "owl.py").stdout
+
+
+def test_real_entries_go_from_a_check_to_grades_with_no_extras(from_wheel, tmp_path):
+    folder = Folder(tmp_path, [from_wheel / "arena"])
+    entries = {
+        "ada": {"bot.py": STARTER, "requirements.txt": "numpy\nleft-out>=2\n"},
+        "bob": {"bot.py": STARTER, "pyproject.toml": '[project]\ndependencies = ["numpy<1"]\n'},
+        "cy": {"bot.py": STARTER, "package.json": '{"dependencies": {"left-pad": "1"}}'},
+    }
+    for (name, files), lacking in zip(entries.items(), ("left-out", "numpy<1 (it has", "left-pad"), strict=True):
+        write(folder / name, files)
+        assert lacking in folder.arena("check", name).stdout
+    write(tmp_path, {"di.zip": zipped({"di/bot.py": STARTER, "di/requirements.txt": "numpy"})})
+    assert "di passed." in folder.arena("check", "di.zip").stdout
+    broken = "import left_out\n" + STARTER
+    write(folder / "flo", {"bot.py": broken, "requirements.txt": "left-out"})
+    assert "left_out" in folder.arena("check", "flo", status=1).stdout
+
+    names = *entries, "di", "ed", "flo"
+    folder.write("class.csv", "name,id\n" + "".join(f"{name},{number}\n" for number, name in enumerate(names, 1)))
+    week = {"format": "gauntlet", "against": ["greedy"], "games": 2}
+    folder.contest({}, week, house=["greedy"], roster="class.csv", submissions="submissions")
+    (folder / "submissions").mkdir()
+    folder.arena("submit", *entries, "di.zip")
+    canvas = {"ed_5_91_bot.py": STARTER, "ed_5_92_requirements.txt": "numpy", "flo_6_93_bot.py": broken}
+    write(tmp_path, {"canvas.zip": zipped(canvas)})
+    assert "ed: accepted" in folder.arena("submit", "canvas.zip", status=1).stdout
+
+    folder.run()
+    grades = {row["name"]: row for row in csv.DictReader(folder.arena("grades").stdout.splitlines())}
+    assert [grades[name]["greedy_games"] for name in names[:-1]] == ["2"] * 5
+    assert grades["flo"]["refused"] == "yes"
+    folder.arena("feedback", "feedback")
+    assert {page.stem for page in (folder / "feedback").iterdir()} == set(names)
+    assert "left_out" in (folder / "feedback/flo.html").read_text()
+    folder.arena("publish")
+    [published] = json.loads((folder / "site/standings.json").read_text())["tournaments"]
+    assert {row["bot"] for row in published["standings"]} == {*names[:-1], "greedy"}
 
 
 def test_the_wheel_serves_a_contest(from_wheel, tmp_path):
