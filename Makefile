@@ -19,11 +19,17 @@ test: $(VENV)/installed-dev
 test-quick: $(VENV)/installed-dev
 	$(BIN)/pytest -n 2 -m "not slow" $(ARGS)
 
+# Outside the modules that need an extra, what only an extra supplies counts as undeclared.
+WITH_NO_EXTRAS := --optional-dependencies-dev-groups bench,dev,cluster,server,training \
+	--extend-exclude 'arena/server/|arena/training/(aec|episode|gym)\.py'
+
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/deptry arena
+	$(BIN)/deptry arena $(WITH_NO_EXTRAS)
 
 bench: $(VENV)/installed-bench
 	$(BIN)/python -m benchmarks.speed $(ARGS)

@@ -99,7 +99,7 @@ def _run_job(policy: Policy, job: Job) -> Report:
 
 def _is_cancelled() -> bool:
     """Whether the run was interrupted or its client has gone. Dask cannot stop a thread, and only marks its task."""
-    from distributed import get_worker
+    from distributed import get_worker  # deptry: ignore[DEP004]
 
     worker = get_worker()
     task = worker.state.tasks.get(worker.get_current_task())

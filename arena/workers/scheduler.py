@@ -38,7 +38,7 @@ class Scheduler:
     @cached_property
     def client(self) -> Any:
         """Dask's client. Raises HostError."""
-        import distributed
+        import distributed  # deptry: ignore[DEP004]
 
         dask: Any = distributed
         # Dask logs its failures as tracebacks, which the errors below replace.
