@@ -69,7 +69,7 @@ def test_the_guide_for_organisers(from_wheel, tmp_path):
 
 def test_the_guide_to_searching_and_learning(from_wheel, tmp_path):
     swaps = {"--max-games 400": "--max-games 4 --rounds 1", "games: 200": f"games: 20\n    seed: {SEED}"}
-    swaps["learner random"] = "learner random --seed fixed --max-games 400"
+    swaps["learner random"] = "learner random --max-games 400"
     printed = follow("strong-bots.md", tmp_path, from_wheel, **swaps)
     for expected in ("seeker passed.", "Move 20 of game", "learner passed.", "learner is stronger than random"):
         assert expected in printed
