@@ -2,7 +2,10 @@ import json
 import re
 import signal
 
-from tests.harness import actor
+from tests.harness import actor, dice
+
+# Two bots of equal strength, and terms on which a verdict has one chance in a million of ending the games.
+ENDLESS = "compare", "a", "b", "--contest", ".", "--edge", 0.001, "--alpha", 0.000001
 
 
 def compare(folder, *arguments):
@@ -54,7 +57,8 @@ def test_by_points_it_tests_the_margin_and_a_forfeit_is_no_escape(folder):
 
 
 def test_its_games_can_be_kept_and_it_goes_on_after_an_interruption(folder):
-    arguments = "compare", "greedy", "counter", "--rounds", 1, "--edge", 0.001, "--results", "results", "--json"
+    folder.contest(dice("a", "b"))
+    arguments = *ENDLESS, "--results", "results", "--json"
     run = folder.start(*arguments)
     assert re.search(r"games/s.* win rate \d+\.\d% \(", next(line for line in run.stderr if "games/s" in line))
     run.send_signal(signal.SIGINT)
@@ -71,13 +75,12 @@ def test_its_games_can_be_kept_and_it_goes_on_after_an_interruption(folder):
 
 def test_with_no_results_folder_it_resumes_from_the_cache_until_it_is_finished(folder):
     folder.env["XDG_CACHE_HOME"] = str(folder / "cache")
-    arguments = "compare", "greedy", "counter", "--rounds", 1, "--edge", 0.001
-    run = folder.start(*arguments)
+    run = folder.contest(dice("a", "b")).start(*ENDLESS)
     next(line for line in run.stderr if "games/s" in line)
     run.send_signal(signal.SIGINT)
     assert "No verdict yet" in run.communicate()[0]
-    assert "Went on from" in folder.arena(*arguments, "--max-games", 4).stderr
-    assert "Went on from" not in folder.arena(*arguments, "--max-games", 4).stderr
+    assert "Went on from" in folder.arena(*ENDLESS, "--max-games", 4).stderr
+    assert "Went on from" not in folder.arena(*ENDLESS, "--max-games", 4).stderr
 
 
 def test_two_settings_of_one_bot(folder):
