@@ -88,12 +88,12 @@ def test_a_bot_is_described(name):
 
 def test_random_picks_evenly_among_honest_cards_and_colours_by_its_seed():
     choose, turn = load("random").choose, opening("R1 W G5 W+4", "").turn
-    starts = ([{"event": "game_start", "seat": 0, "seats": 2, "seed": seed}] for seed in range(3000))
+    starts = ([{"event": "game_start", "seat": 0, "seats": 2, "seed": seed}] for seed in range(6000))
     replies = [choose(turn | {"events": events}) for events in starts]
     cards = Counter(reply["card"] for reply in replies)
     colors = Counter(reply["color"] for reply in replies if reply["card"] == "W")
-    assert cards == pytest.approx({"R1": 1000, "W": 1000, "G5": 1000}, abs=100)
-    assert colors == pytest.approx(dict.fromkeys("RYGB", 250), abs=60)
+    assert cards == pytest.approx({"R1": 2000, "W": 2000, "G5": 2000}, abs=200)
+    assert colors == pytest.approx(dict.fromkeys("RYGB", 500), abs=120)
 
 
 @pytest.mark.parametrize("name", ["random", "greedy", "counter"])
@@ -113,7 +113,8 @@ def test_greedy_keeps_its_wilds_and_sheds_its_longest_colour():
 def test_bluffer_bluffs_and_sometimes_challenges():
     assert choice("bluffer", ending("R1 W+4 G1 G2", "B1 B2")) == "W+4 G bluff"
     choose = load("bluffer").choose
-    assert {"accept", "challenge"} <= {reply["action"] for seed in range(5) for _, reply in transcript(choose, seed)}
+    for action in "accept", "challenge":
+        assert any(reply["action"] == action for seed in range(50) for _, reply in transcript(choose, seed))
 
 
 @pytest.mark.parametrize("name", ["counter", "tactician"])
@@ -141,8 +142,8 @@ def test_tactician_finds_the_chain_that_goes_out():
 
 @pytest.mark.slow
 def test_tactician_wins_most_rounds_against_random():
-    # benchmarks/strength.py measures this closely; 1,000 rounds have a standard error of 0.014.
-    won = shares(load("tactician").choose, [load("random").choose], 1000, Rules(rounds=1))
+    # benchmarks/strength.py measures 0.76, and 2,000 rounds have a standard error of 0.009.
+    won = shares(load("tactician").choose, [load("random").choose], 2000, Rules(rounds=1))
     assert statistics.fmean(won) > 0.72
 
 

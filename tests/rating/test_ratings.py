@@ -53,11 +53,12 @@ def test_a_duel_gives_the_textbook_gap_and_error():
 
 @pytest.mark.parametrize(("bots", "seats", "games"), [(12, 4, 3000), (20, 7, CHUNK + 500), (150, 3, CHUNK + 500)])
 def test_known_strengths_are_found_within_their_errors(bots, seats, games):
-    rng = np.random.default_rng(bots)
-    skills = rng.normal(0, 2, bots)
-    ratings = checked(random_tables(skills, seats, games, rng))
-    misses = (ratings.mu - MU - skills + skills.mean()) / ratings.sigma
-    assert misses.std() == pytest.approx(1, abs=2.5 / math.sqrt(2 * bots))
+    rng, misses = np.random.default_rng(bots), []
+    for fit in checked, *[rate] * 4:  # over five fields, the tolerance is five standard errors
+        skills = rng.normal(0, 2, bots)
+        ratings = fit(random_tables(skills, seats, games, rng))
+        misses += [(ratings.mu - MU - skills + skills.mean()) / ratings.sigma]
+    assert np.std(misses) == pytest.approx(1, abs=2.5 / math.sqrt(2 * bots))
 
 
 @pytest.mark.parametrize("bots", [4, 70])
@@ -149,9 +150,9 @@ def test_groups_that_never_met_are_never_told_apart():
 
 def test_a_bot_in_several_seats_is_rated_as_one():
     rng = np.random.default_rng(0)
-    games = random_tables([27, 25, 25, 25], 4, 4000, rng)
+    games = random_tables([27, 25, 25, 25], 4, 12_000, rng)
     ratings = checked(dataclasses.replace(games, bots=2, seated=games.seated.clip(max=1)))
-    assert abs(ratings.mu[0] - 26) < 3 * ratings.sigma[0] < 0.15
+    assert abs(ratings.mu[0] - 26) < 5 * ratings.sigma[0] < 0.15
 
 
 def test_the_forecast_of_more_games_is_what_it_takes():

@@ -27,7 +27,7 @@ def test_deals_that_all_split_give_a_narrow_interval_but_not_a_point():
 @pytest.mark.parametrize(("share", "per_deal", "mirrored"), [(0.5, 2, True), (0.3, 2, True), (0.1, 10, False)])
 def test_the_interval_holds_the_truth_about_95_times_in_100(share, per_deal, mirrored):
     rng = np.random.default_rng(0)
-    luck = np.repeat(rng.random((1500, 100, 1)), per_deal, axis=2)
+    luck = np.repeat(rng.random((6000, 100, 1)), per_deal, axis=2)
     if mirrored:
         luck[..., 1] = 1 - luck[..., 1]
     won = np.where(rng.random(luck.shape) < 0.7, luck, rng.random(luck.shape)) < share

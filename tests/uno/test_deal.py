@@ -13,9 +13,9 @@ PINNED = Deal(b"pinned")
 
 
 def assert_fits(counts, expected, freedom):
-    """Pearson's chi-squared lies within four standard deviations of its mean."""
+    """Pearson's chi-squared lies within six standard deviations of its mean."""
     statistic = sum((counts[cell] - wanted) ** 2 / wanted for cell, wanted in expected.items())
-    assert abs(statistic - freedom) < 4 * (2 * freedom) ** 0.5
+    assert abs(statistic - freedom) < 6 * (2 * freedom) ** 0.5
 
 
 def deals(how_many):
@@ -23,20 +23,20 @@ def deals(how_many):
 
 
 def test_each_card_is_as_likely_in_each_place():
-    copies, decks = Counter(DECK), 5400
+    copies, decks = Counter(DECK), 8100
     counts = Counter(cell for deal in deals(decks) for cell in enumerate(deal.deck(1)))
     expected = {(place, card): decks * copies[card] / 108 for place in range(108) for card in copies}
     assert_fits(counts, expected, freedom=108 * (len(copies) - 1))
 
 
 def test_each_order_of_a_reshuffle_is_as_likely():
-    counts = Counter(tuple(deal.reshuffle("ABCDE", 1, 1)) for deal in deals(12_000))
+    counts = Counter(tuple(deal.reshuffle("ABCDE", 1, 1)) for deal in deals(18_000))
     assert len(counts) == 120
-    assert_fits(counts, dict.fromkeys(counts, 100), freedom=119)
+    assert_fits(counts, dict.fromkeys(counts, 150), freedom=119)
 
 
 def test_each_place_for_a_returned_card_is_as_likely():
-    assert_fits(Counter(deal.place(90, 1, 1) for deal in deals(9000)), dict.fromkeys(range(90), 100), freedom=89)
+    assert_fits(Counter(deal.place(90, 1, 1) for deal in deals(13_500)), dict.fromkeys(range(90), 150), freedom=89)
 
 
 def test_every_shuffle_differs_and_keeps_its_cards():

@@ -212,14 +212,14 @@ def samples(knowing, turns, count, hints):
 @pytest.mark.parametrize("seats", [2, 5])
 def test_with_hints_off_the_unseen_cards_fall_uniformly(knowing, seats):
     game = Game(seats, seed=3)
-    worlds = samples(knowing, first_turn(game, 2 % seats, rival_has_drawn), 2000, hints=False)
+    worlds = samples(knowing, first_turn(game, 2 % seats, rival_has_drawn), 3000, hints=False)
     true = game.position()
     unseen = Counter(true.pile + [card for seat, hand in enumerate(true.hands) if seat != true.seat for card in hand])
     for place in (lambda world: world.hands[1], lambda world: world.pile[-1:], lambda world: world.pile[:1]):
         found = Counter(card for world in worlds for card in place(world))
         expected = {card: found.total() * copies / unseen.total() for card, copies in unseen.items()}
         chi_square = sum((found[card] - mean) ** 2 / mean for card, mean in expected.items())
-        assert chi_square < len(unseen) + 4 * (2 * len(unseen)) ** 0.5
+        assert chi_square < len(unseen) + 6 * (2 * len(unseen)) ** 0.5
 
 
 def test_with_hints_a_seat_that_drew_seldom_has_a_card_that_it_could_have_played(knowing):

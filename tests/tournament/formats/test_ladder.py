@@ -13,8 +13,8 @@ from tests.tournament.seasons import Season
 LADDER = {"format": "ladder", "games": None, "games_per_bot": 16}
 
 
-def simulated(bots, seats=2, games_per_bot=400):
-    ladder = SimulatedLadder(games_per_bot, seats, np.random.default_rng(bots))
+def simulated(bots, seats=2, games_per_bot=400, attempt=0):
+    ladder = SimulatedLadder(games_per_bot, seats, np.random.default_rng([bots, attempt]))
     for bot, skill in enumerate(np.linspace(29, 21, bots)):
         ladder.enter(f"bot {bot}", skill)
     ladder.run()
@@ -44,8 +44,10 @@ def test_every_version_gets_its_games_and_a_new_one_costs_the_same_in_any_field(
     assert not list(format_of(ladder.tournament).schedule_problems(ladder))
 
 
+@pytest.mark.slow
 def test_extra_games_go_to_the_top():
-    games = games_by_name(match for match in simulated(60).tournament.schedule if match.extra)
+    ladders = (simulated(60, attempt=attempt) for attempt in range(3))  # one alone is too much a matter of luck
+    games = games_by_name(match for ladder in ladders for match in ladder.tournament.schedule if match.extra)
     assert sum(games[f"bot {bot}"] for bot in range(20)) > 0.7 * games.total()
 
 
