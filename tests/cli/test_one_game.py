@@ -22,8 +22,8 @@ def test_watching_shows_stderr_before_the_move_that_it_led_to(folder):
 
 @pytest.mark.slow
 def test_a_person_plays_a_game_to_its_end_and_is_caught_without_a_call(folder):
-    typed = "nonsense\n" + "1 r\n" * 500
-    shown = folder.arena("play", "greedy", "--rounds", 4, "--seed", "fixed", typed=typed).stdout
+    typed = "nonsense\n" + "1 r\n" * 3000
+    shown = folder.arena("play", "greedy", "--rounds", 16, "--seed", "fixed", typed=typed).stdout
     for expected in ("Your hand: ", "not one of the choices", "catches Player without a UNO call", "Result"):
         assert expected in shown
     assert "greedy holds" not in shown and "greedy holds" in folder.arena(*shown.split()[-2:]).stdout

@@ -28,11 +28,11 @@ def test_wire_is_exactly_what_the_seat_was_sent(folder):
 
 @pytest.mark.slow
 def test_the_account_shows_all_cards_or_one_seats_view(folder):
-    folder.contest({"ann": actor("quiet"), "bob": actor()}, {"rules": {"rounds": 6}}).run()
+    folder.contest({"ann": actor("quiet"), "bob": actor()}, {"rules": {"rounds": 12}}).run()
     game = folder.games()[0]
     seat = game["bots"].index("ann")
     open_cards, own = (folder.arena("replay", game["id"], *flags).stdout for flags in ((), ("--seat", seat)))
-    assert open_cards.count(" holds ") == 12 and own.count("ann holds") == 6 and "bob holds" not in own
+    assert open_cards.count(" holds ") == 24 and own.count("ann holds") == 12 and "bob holds" not in own
     assert not re.search(r"bob draws [RYGBW]", own) and re.search(r"bob draws [RYGBW]", open_cards)
     assert "bob catches ann without a UNO call" in own
     assert f"{game['ranks'][seat]}. ann: {game['scores'][seat]} point" in own
@@ -55,7 +55,7 @@ def account_text(game, seat):
 
 
 def test_a_bluff_and_a_faults_evidence_are_shown_only_to_those_who_may_see_the_hand():
-    game = game_of(3, Rules(rounds=20))
+    game = game_of(3, Rules(rounds=50))
     bluffs = [stats.bluffs for stats in game.record.stats]
     assert all(bluffs)
     assert [account_text(game, seat).count("while holding") for seat in (None, 0, 1, 2)] == [sum(bluffs), *bluffs]

@@ -46,7 +46,7 @@ def test_bluffs_are_marked_as_the_engine_counted_them():
 
 
 def test_what_one_seat_saw_is_apart_from_what_all_saw():
-    frames = list(frames_of(game_of(3, Rules(rounds=10))))
+    frames = list(frames_of(game_of(3, Rules(rounds=20))))
     assert not {"cards", "hand", "hands", "bluff", "seed"} & {field for frame in frames for field in frame}
     assert all(len(frame["secret"]["cards"]) == frame["count"] for frame in frames if frame["event"] == "draw")
     challenge = next(frame for frame in frames if frame["event"] == "challenge")

@@ -3,6 +3,7 @@
 import json
 import pickle
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -10,7 +11,7 @@ from arena.site import Choices, HeaderLink, Hosting, Site
 from arena.site.addresses import bot_address, game_address, game_list_address, tournament_address
 from arena.store import open_for_reading, open_for_writing
 from arena.uno.rules import Rules
-from tests.site.contests import HOSTILE, LEAGUE, add_tournament, files_in, published, stored_games, text_of
+from tests.site.contests import HOSTILE, LEAGUE, add_tournament, files_in, play, published, stored_games, text_of
 
 pytestmark = pytest.mark.slow
 
@@ -88,8 +89,13 @@ def test_an_unfinished_swiss_gives_its_planned_rounds_and_no_rank_to_a_bot_witho
 
 
 def test_a_gauntlet_names_its_opponents_and_a_tie_crowns_nobody(tmp_path):
+    def forfeited_by_the_wall(slot, match, number):
+        _, key, seating = match.fixture(number)
+        record = play(SHORT, key, 2, absent=(seating.index(slot.names.index("wall")),))
+        return replace(record, number=number, seating=seating)
+
     options = {"format": "gauntlet", "against": ("wall",), "games": 2, "rules": SHORT}
-    add_tournament(tmp_path / "results", "cup", ["a", "b", "c", "wall"], crasher="wall", **options)
+    add_tournament(tmp_path / "results", "cup", ["a", "b", "c", "wall"], game=forfeited_by_the_wall, **options)
     page = (published(tmp_path / "results", tmp_path / "site") / "index.html").read_text()
     assert "the same opponents: wall." in text_of(page)
     assert "3 bots are tied for first" in page and "podium" not in page

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from arena.site import replay_page
+from arena.site.frames import frames_of
 from arena.uno.rules import Rules
 from tests.harness import wait_until
 from tests.site.browsers import by_seat, cards_of, fits, position
@@ -19,12 +20,16 @@ ALIKE = tuple(f"Introduction to AI 2026 - Group {number}" for number in range(11
 
 @pytest.fixture
 def replay(results, tmp_path):
-    """Writes a game as a single file. Returns its address and its recording."""
+    """Writes a game as a single file. Returns its address and its recording.
 
-    def replay(seats, bots=HOSTILE, rounds=6, rules=None, **mishaps):
+    It is the first game whose frames meet the condition `having`, so that no test relies on the luck of one deal.
+    """
+
+    def replay(seats, bots=HOSTILE, rounds=6, rules=None, having=bool, **mishaps):
         rules = Rules(rounds=rounds, **rules or {})
-        record = play(rules, bytes(16), seats, **mishaps)
-        game = replace(stored_games(results, LEAGUE)[0], bots=tuple(bots[:seats]), rules=rules, record=record)
+        blank = replace(stored_games(results, LEAGUE)[0], bots=tuple(bots[:seats]), rules=rules)
+        games = (replace(blank, record=play(rules, key.to_bytes(16), seats, **mishaps)) for key in range(100))
+        game = next(game for game in games if having(list(frames_of(game))))
         file, text = tmp_path / f"{seats}.html", replay_page(game, {HOSTILE[1]: "Team <b>Owl</b>"})
         file.write_text(text)
         return file.as_uri(), recording_in(text)
@@ -138,9 +143,12 @@ def test_ten_seats_and_the_controls_are_all_in_sight_on_a_phone(page, watch):
 
 
 def test_stacked_penalties_add_up_on_the_table(page, watch):
-    frames = watch(4, rules={"stacking": True})
-    pending = [frame.get("table", {}).get("pending") for frame in frames]
-    at = next(at for at in range(len(frames)) if pending[at - 1 : at + 1] == [2, 4])
+    def stack_in(frames):
+        pending = [frame.get("table", {}).get("pending") for frame in frames]
+        return next((at for at in range(len(frames)) if pending[at - 1 : at + 1] == [2, 4]), None)
+
+    frames = watch(4, rules={"stacking": True}, having=stack_in)
+    at = stack_in(frames)
     page.locator("#scrub").fill(str(at - 1))
     expect(page.locator("#pending")).to_have_text("Draw 2")
     page.keyboard.press("ArrowRight")
@@ -176,7 +184,7 @@ def test_the_marks_on_the_line_of_luck_lead_to_the_greatest_deals_and_draws(page
 
 
 def test_a_long_rounds_log_offers_the_rest_and_a_file_has_no_link_to_copy(page, watch):
-    frames = watch(4, rounds=1)
+    frames = watch(4, rounds=1, having=lambda frames: len(frames) > 50)
     moves = len(frames) - 1
     page.keyboard.press("End")
     expect(page.locator("#log li")).to_have_count(40)
@@ -198,7 +206,11 @@ def test_every_size_of_table_seats_everyone(page, watch):
 
 
 def test_a_link_points_at_a_move_and_a_seat_sees_only_its_own_cards(page, watch):
-    frames = watch(3, "#move=1&seat=2")
+    def has_a_bluff_and_a_challenge(frames):
+        bluffs = [frame for frame in frames if frame.get("secret", {}).get("bluff")]
+        return bluffs and any(frame["event"] == "challenge" for frame in frames)
+
+    frames = watch(3, "#move=1&seat=2", having=has_a_bluff_and_a_challenge)
     assert cards_of(page, 2) == frames[1]["table"]["hands"]["2"].split()
     assert cards_of(page, 0) == cards_of(page, 1) == ["back"] * 7
 

@@ -11,7 +11,8 @@ from tests.harness import Folder, actor, dice, example
 @pytest.fixture(scope="module")
 def contest(tmp_path_factory):
     bots = {"bluffer": example("bluffer"), "quiet": actor("quiet"), "bad": actor("crash_at", 25), **dice("dice")}
-    three = {"seats": 3, "games": 3, "rules": {"rounds": 3}, "bots": ["bluffer", "quiet", "bad"]}
+    # Enough rounds that a bluff and a missed call are all but certain.
+    three = {"seats": 3, "games": 3, "rules": {"rounds": 16}, "bots": ["bluffer", "quiet", "bad"]}
     two = {"name": "duel", "games": 2, "rules": {"rounds": 6, "max_turns": 40}, "bots": ["dice", "bad"]}
     contest = Folder(tmp_path_factory.mktemp("contest"))
     contest.contest(bots, three, two, names={"quiet": "The Quiet One"}).run()

@@ -32,8 +32,8 @@ def erratic(turn, rng, hoarding=0.1):
     return entry | {"uno": rng.random() < 0.5}
 
 
-def start(seats, mix, **options):
-    rng = Random(f"{seats} {mix}")
+def start(seats, mix, number=0, **options):
+    rng = Random(f"{seats} {mix} {number}")
     options = {"target": 150, "max_turns": 120} | mix | options
     return ScriptedGame(seats, Deal(rng.randbytes(8)), **options), Rules(**options), rng
 
@@ -70,8 +70,13 @@ def test_the_same_holds_when_hoarders_empty_the_pile(mix):
 
 
 def test_erratic_play_reaches_every_event_and_phase():
-    seen = set().union(*(witnessed(seats, {}, hoarding=0.05, rounds=12, max_turns=300) for seats in (3, 4, 10)))
-    assert seen == {*FIELDS, *(f"phase {phase}" for phase in ("play", "drawn", "penalty", "catch", "color"))}
+    seen = set()
+    wanted = {*FIELDS, *(f"phase {phase}" for phase in ("play", "drawn", "penalty", "catch", "color"))}
+    for number in range(100):  # only one round in 26 opens with a W
+        seen |= witnessed((3, 4, 10)[number % 3], {}, hoarding=0.05, number=number, rounds=12, max_turns=300)
+        if seen >= wanted:
+            break
+    assert seen == wanted
 
 
 @every(MIXES)

@@ -38,7 +38,7 @@ def bots_of(worker):
 def contest(tmp_path_factory):
     """A contest, and the games of a local run of it."""
     folder = Folder(tmp_path_factory.mktemp("local"))
-    folder.contest(dice("a", "b") | {"c": actor("crash_on_seed", 40)}, {"games": 160}, SWISS).run()
+    folder.contest(dice("a", "b") | {"c": actor("crash_on_seed", 25)}, {"games": 160}, SWISS).run()
     games = folder.games()
     assert any(game["faults"] for game in games)
     return (folder / "tournaments.yaml").read_text(), games

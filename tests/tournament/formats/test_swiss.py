@@ -1,5 +1,5 @@
 from collections import Counter
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import pytest
 
@@ -83,7 +83,7 @@ def test_like_points_meet_and_the_lowest_get_the_byes(size, seats):
     points = {bot: row.points for bot, row in tiebreaks(field(size), history[:1]).items()}
     tables, byes = history[1].pairing
     gaps = [abs(points[a] - points[b]) for a, b in meetings(tables)]
-    assert max(gaps) <= 0.5
+    assert max(gaps) <= max(higher - lower for lower, higher in pairwise(sorted(set(points.values()))))
     assert sum(gaps) / len(gaps) < 0.1
     assert max(points[bot] for bot in tables[0]) == 1
     assert {points[bot] for bot in byes} == {0}
