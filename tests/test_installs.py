@@ -129,7 +129,7 @@ def test_the_wheel_serves_a_contest(from_wheel, tmp_path):
     server = Served(Folder(tmp_path, [tmp_path / "env/bin/arena"])).start()
     try:
         wait_until(server.healthy, pause=0.1)
-        pages = "/", "/account/sign-in", "/static/server.js", "/play/", "/downloads/c.zip", "/protocol/rules.md"
+        pages = "/", "/account/sign-in", "/assets/server.js", "/play/", "/downloads/c.zip", "/protocol/rules.md"
         assert [page for page in pages if not server.visitor().get(page).ok] == []
     finally:
         server.stop()

@@ -3,21 +3,16 @@
 import base64
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
 from itertools import islice
 from typing import Any, NamedTuple
-
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from arena.bots.history import failing_input_file
 from arena.model.record import Fault, StoredGame
 from arena.model.version import Version
 from arena.referee.replay import wire
-from arena.render import wording
 from arena.site import replay_page
+from arena.site.pages import render
 from arena.store import Store
-from arena.text import count, escape_controls
-from arena.times import show_time
 from arena.tournament.file import Contest
 from arena.tournament.history import known_versions, people_of
 from arena.tournament.standings import Standings, standings_of
@@ -44,7 +39,9 @@ def feedback_pages(store: Store, contest: Contest | None, only: str | None) -> I
         lost = (replay for standings in reversed(own) for replay in _lost_games(store, standings, name))
         yield (
             name.replace("/", "-") + ".html",
-            _template().render(
+            render(
+                "feedback.html",
+                download=_download,
                 label=label,
                 versions=[(version, _failing_input(contest, version)) for version in reversed(versions)],
                 tournaments=[_results(store, standings, name) for standings in own],
@@ -96,17 +93,3 @@ def _download(data: bytes | str) -> str:
         "data:application/octet-stream;base64,"
         + base64.b64encode(data if isinstance(data, bytes) else data.encode()).decode()
     )
-
-
-@cache
-def _template() -> Template:
-    environment = Environment(
-        loader=PackageLoader("arena.course", ""),
-        autoescape=True,
-        undefined=StrictUndefined,
-        finalize=lambda value: escape_controls(value) if isinstance(value, str) else value,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.globals |= {"wording": wording, "count": count, "show_time": show_time, "download": _download}
-    return environment.get_template("feedback.html")

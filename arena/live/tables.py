@@ -30,7 +30,7 @@ class Tables:
         self._open: dict[str, tuple[OpenTable, Owner | None]] = {}
         self._lock = threading.Lock()
         self._stopped = threading.Event()
-        threading.Thread(target=self._sweep, daemon=True).start()
+        self._sweeper = threading.Thread(target=self._sweep, daemon=True)
 
     def open(self, plan: Plan, owner: Owner | None) -> OpenTable:
         """Open a table, or raise TableError if a limit is reached. With no `owner`, only the total is limited."""
@@ -45,6 +45,8 @@ class Tables:
                 raise TableError("All the tables or all the bots are in use. Try again in a few minutes.")
             if owner and owner.is_guest and not _fit(of_guests, _SHARE_OF_GUESTS):
                 raise TableError("All the tables or bots for guests are in use. Sign in, or try again later.")
+            if self._sweeper.ident is None:  # started only now, so that importing a server's routes starts no thread
+                self._sweeper.start()
             table = OpenTable(plan)
             self._open[table.id] = table, owner
             return table

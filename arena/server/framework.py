@@ -7,8 +7,11 @@ import django
 import waitress.server
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+from django.urls import reverse
+from jinja2 import Environment
 
 from arena.errors import UsageError
+from arena.site import pages
 
 _BACKLOG = 1024
 _MOST_CONNECTIONS = 500
@@ -17,6 +20,7 @@ _MOST_CONNECTIONS = 500
 def configure(**overrides: Any) -> None:
     """Set Django up, once in a process. `overrides` are Django settings, and must hold the key and the routes."""
     defaults = {
+        "ARENA_PUBLIC_URL": "",
         "USE_I18N": False,
         "APPEND_SLASH": False,
         "LOGGING_CONFIG": None,
@@ -29,6 +33,13 @@ def configure(**overrides: Any) -> None:
     }
     settings.configure(**defaults | overrides)
     django.setup()
+
+
+def environment(**_: Any) -> Environment:
+    """The Jinja environment, with `url` added. The options that Django offers are ignored."""
+    templates = pages.environment()
+    templates.globals["url"] = lambda name, *values: reverse(name, args=values)
+    return templates
 
 
 def listen(host: str, port: int) -> socket.socket:

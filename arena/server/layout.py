@@ -6,26 +6,22 @@ from allauth.socialaccount.adapter import get_adapter
 from django.contrib.messages import get_messages
 from django.http import HttpRequest
 from django.urls import reverse
-from jinja2 import ChoiceLoader, Environment, PackageLoader
+from jinja2 import Environment
 
 from arena import times
+from arena.server import framework
 from arena.server.models import Account, Announcement
 from arena.server.signup import link_in_session
 from arena.server.state import server
-from arena.site import pages
 from arena.site.options import HeaderLink, Hosting
 
 _REFRESH_S = 5
 
 
 def environment(**_: Any) -> Environment:
-    """The site's templates, and the server's own, which extend them."""
-    site = pages.environment()
-    assert site.loader
-    templates = site.overlay(loader=ChoiceLoader([PackageLoader("arena.server"), site.loader]))
-    templates.globals = {
-        **site.globals,
-        "url": lambda name, *values: reverse(name, args=values),
+    """The Jinja environment, with the global values that need accounts."""
+    templates = framework.environment()
+    templates.globals |= {
         "now": times.now,
         "link_in_session": link_in_session,
         "sign_in_providers": lambda request: get_adapter().list_providers(request),

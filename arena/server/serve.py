@@ -51,10 +51,10 @@ def _serve_with(
     # The models can be imported only once Django is set up.
     from arena.server import accounts
     from arena.server.state import ServerState
-    from arena.server.views.play import play_app
+    from arena.server.views.play import contest_play
 
     state, url = ServerState(options), options.url or _own_url(options.host, listener.getsockname()[1])
-    settings.ARENA_SERVER, settings.ARENA_PLAY = state, play_app(options.url)
+    settings.ARENA_SERVER = state
     for warning in state.contest.warnings:
         reporter.warn(warning)
     if not url.startswith("https:") and not is_loopback(urlsplit(url).hostname or ""):
@@ -76,7 +76,7 @@ def _serve_with(
     try:
         web.run()
     finally:
-        settings.ARENA_PLAY.tables.close()
+        contest_play.tables.close()
         state.stop()
 
 

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-# `serve` fills these in, once the models can be imported.
+# `serve` fills this in, once the models can be imported.
 ARENA_SERVER: Any = None
-ARENA_PLAY: Any = None
+
+ARENA_PUBLIC_URL = ""  # what links to a table start with; if empty, the scheme and host of the request
 
 INSTALLED_APPS = [
     "django.contrib.auth",

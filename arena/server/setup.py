@@ -62,6 +62,7 @@ def web_settings(options: ServerOptions, server: Server) -> dict[str, Any]:
     return {
         "SECRET_KEY": _secret_key(options.results / KEY),
         "ALLOWED_HOSTS": [*own_names, *filter(None, [public.hostname])],
+        "ARENA_PUBLIC_URL": options.url or "",
         "CSRF_TRUSTED_ORIGINS": [options.url] if options.url else [],
         "SESSION_COOKIE_SECURE": is_https,
         "CSRF_COOKIE_SECURE": is_https,

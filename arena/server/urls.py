@@ -11,6 +11,8 @@ from arena.server.models import Submission
 from arena.server.views import account, api, entrant, organiser, public
 from arena.server.views.access import for_organiser, member, member_or_organiser, with_account, with_token
 from arena.server.views.account import provider_view
+from arena.server.views.assets import asset
+from arena.server.views.play import contest_play
 
 handler400, handler403, handler404, handler500 = errors.bad_request, errors.forbidden, errors.not_found, errors.failed
 
@@ -79,11 +81,11 @@ urlpatterns = [
     path("me", with_account(account.home), name="home"),
     path("entrants/<int:entrant>/", include(_ENTRANT)),
     path("organiser/", include(_ORGANISER)),
-    path("play/", include("arena.server.play.urls")),
+    path("play/", include("arena.server.play.urls"), {"service": contest_play}),
     path("downloads/", public.downloads, name="downloads"),
     path("downloads/contest.yaml", public.rules_file, name="rules_file"),
     path("downloads/<slug:language>.zip", public.starter, name="starter"),
     path("protocol/<str:name>", public.guide, name="guide"),
-    path("static/<str:name>", public.static, name="static"),
+    path("assets/<str:name>", asset),
     re_path(r"^(?!api/)(?P<address>.*)$", public.site, name="site"),
 ]

@@ -1,17 +1,14 @@
 """Filling in the templates. Every value is escaped, so an entrant's text stays text."""
 
-import base64
-import hashlib
 import operator
 import re
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
 from functools import cache
-from importlib import resources
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
@@ -20,6 +17,7 @@ from arena.model.match import seed_hash
 from arena.model.record import StoredGame
 from arena.render import wording
 from arena.site import addresses, charts
+from arena.site.assets import asset
 from arena.site.frames import frames_of
 from arena.site.luck import luck_by_frame
 from arena.site.names import distinct_labels, short_labels
@@ -29,20 +27,7 @@ from arena.text import count, escape_controls, join_words
 from arena.times import show_time
 from arena.tournament.formats import FORMATS
 
-# Each file that the pages load, and the files in static/ that it is joined from.
-_ASSETS = {
-    "site.css": ("base.css", "standings.css"),
-    "site.js": ("theme.js", "standings.js", "refresh.js"),
-    "replay.css": ("base.css", "table.css", "replay.css"),
-    "replay.js": ("theme.js", "cards.js", "commentary.js", "table.js", "chart.js", "luck.js", "viewer.js"),
-}
-
-
-@cache
-def assets() -> dict[str, str]:
-    """The style sheets and scripts, by name."""
-    static = resources.files(__package__) / "static"
-    return {name: "\n".join((static / part).read_text("utf-8") for part in parts) for name, parts in _ASSETS.items()}
+_PACKAGES_WITH_TEMPLATES = ("site", "course", "server")
 
 
 def render(template: str, **values: Any) -> str:
@@ -101,9 +86,9 @@ def _without_controls(value: object) -> object:
 
 @cache
 def environment() -> Environment:
-    """The site's templates, with their filters and global values."""
+    """The one Jinja environment, with its filters and global values. A server adds those that need Django."""
     templates = Environment(
-        loader=PackageLoader("arena.site"),
+        loader=ChoiceLoader([PackageLoader("arena", f"{package}/templates") for package in _PACKAGES_WITH_TEMPLATES]),
         autoescape=True,
         undefined=StrictUndefined,
         finalize=_without_controls,
@@ -120,11 +105,9 @@ def environment() -> Environment:
         "thousands": "{:,}".format,
     }
     templates.tests["holds"] = operator.contains
-    digests = {name: hashlib.sha256(text.encode()).digest() for name, text in assets().items()}
     templates.globals |= {
         "addresses": addresses,
-        "assets": assets(),
-        "digests": {name: base64.b64encode(digest).decode() for name, digest in digests.items()},
+        "asset": asset,
         "charts": charts,
         "count": count,
         "fits_a_page": fits_a_page,

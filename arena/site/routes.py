@@ -15,9 +15,10 @@ from arena.render import exports
 from arena.site import charts
 from arena.site.addresses import game_address, heat_map_address, tournament_address
 from arena.site.anonymity import Anonymity
+from arena.site.assets import PUBLISHED, asset
 from arena.site.content import TournamentContent, played_versions, tournament_contents
 from arena.site.options import Choices, Hosting
-from arena.site.pages import assets, render, replay_values
+from arena.site.pages import render, replay_values
 from arena.site.privacy import Privacy
 from arena.site.selection import fits_a_page
 from arena.store import Store
@@ -111,7 +112,7 @@ class Site:
 
     def _all_routes(self) -> Iterator[tuple[str, _Route]]:
         yield ".nojekyll", _Route("asset", subject="")
-        yield from ((f"assets/{name}", _Route("asset", subject=text)) for name, text in assets().items())
+        yield from ((f"assets/{name}", _Route("asset", subject=asset(name).text)) for name in PUBLISHED)
         yield from ((f"standings.{kind}", _Route(kind)) for kind in ("json", "csv"))
         alone = self._current or self.contents
         yield "index.html", _Route("tournament.html", alone[0]) if len(alone) == 1 else _Route("overview.html")

@@ -135,7 +135,6 @@ EXPECTED = {
     "organiser/grades": [("GET", organisers(200)), ("POST", organisers(200))],
     "organiser/logs": [("GET", organisers(200))],
     "play/": [("GET", PUBLIC)],
-    "play/assets/<str:name>": [("GET", ABSENT)],
     # A seat belongs to a cookie, whatever the account. tests/server/play has the tests of that.
     **{TABLE + rest: [("GET", ABSENT)] for rest in ("", "view", "replay")},
     TABLE + "commands": [("POST", ABSENT)],
@@ -144,7 +143,7 @@ EXPECTED = {
     "downloads/contest.yaml": [("GET", PUBLIC)],
     "downloads/<slug:language>.zip": [("GET", PUBLIC)],
     "protocol/<str:name>": [("GET", PUBLIC)],
-    "static/<str:name>": [("GET", PUBLIC)],
+    "assets/<str:name>": [("GET", PUBLIC)],
     "^(?!api/)(?P<address>.*)$": [("GET", PUBLIC)],
 }
 
@@ -159,8 +158,7 @@ def address_of(route, world):
     }
     names = {
         "protocol/": "rules.md",
-        "static/": "server.js",
-        "assets/": "none",
+        "assets/": "server.js",
         "downloads/": "c",
         "games/": world.game,
     }

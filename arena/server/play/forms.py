@@ -7,12 +7,12 @@ from django import forms
 from django.http import QueryDict
 
 from arena.live.plan import MAX_PEOPLE, Command, Plan, Waits
-from arena.server.play.app import Offer
+from arena.server.play.service import Offer
 from arena.text import count, one_line
 from arena.uno.rules import MAX_SEATS, MIN_SEATS, Rules
 
 MAX_NAME = 24
-PACES = {"Slow": 1.6, "Normal": 1.0, "Quick": 0.45}  # as multiples of the app's pace
+PACES = {"Slow": 1.6, "Normal": 1.0, "Quick": 0.45}  # as multiples of the service's pace
 SWITCHES = {
     "stacking": "A Draw Two may be answered with another",
     "stacking_draw_four": "A Wild Draw Four may be answered with another",

@@ -8,14 +8,15 @@ import secrets
 import socket
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 from django.views.generic import RedirectView
 
 from arena.bots.names import unused
 from arena.live.plan import BotSetup
-from arena.live.tables import MAX_WATCHERS, Owner, Tables
+from arena.live.tables import MAX_WATCHERS
 from arena.model.bot import BotSource
 from arena.model.match import MatchFactory
 from arena.model.settings import Settings
@@ -25,8 +26,9 @@ from arena.practice.setup import PracticeSetup
 from arena.sandbox.policy import SandboxConfig
 from arena.sandbox.probe import choose_policy
 from arena.server.framework import configure, listen, serve_forever
-from arena.server.play.app import Offer, PlayApp, house_bots
-from arena.server.play.pages import plain_frame
+from arena.server.play.service import Offer, PlayService, Visitor, guest, house_bots
+from arena.server.views.assets import asset
+from arena.site.options import Hosting
 from arena.tournament.start import sandbox_config
 
 _OTHER_THREADS = 8
@@ -34,10 +36,48 @@ _MOST_REQUEST_BYTES = 1 << 16
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
 _SIOCGIFADDR = 0x8915  # Linux's request for the IPv4 address of an interface
 
-urlpatterns = [
-    path("index.html", RedirectView.as_view(pattern_name="play:lobby")),  # where the header's logo leads
-    path("", include("arena.server.play.urls")),
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.jinja2.Jinja2",
+        "OPTIONS": {
+            "environment": "arena.server.framework.environment",
+            "context_processors": ["arena.server.play.standalone.layout_values"],
+        },
+    }
 ]
+
+# `serve` adds the Play pages.
+urlpatterns: list[URLPattern | URLResolver] = [
+    path("index.html", RedirectView.as_view(pattern_name="play:lobby")),  # where the header's logo leads
+    path("assets/<str:name>", asset),
+]
+
+
+class LocalPlay(PlayService):
+    """Play with a fixed offer. Visitors from `own_addresses` may open any number of tables."""
+
+    def __init__(self, offer: Offer, own_addresses: set[str]) -> None:
+        super().__init__()
+        self._offer = offer
+        self._own_addresses = own_addresses
+
+    def offer(self) -> Offer:
+        return self._offer
+
+    def visitor(self, request: HttpRequest) -> Visitor:
+        return Visitor("", None) if request.META["REMOTE_ADDR"] in self._own_addresses else guest(request)
+
+
+def layout_values(request: HttpRequest) -> dict[str, Any]:
+    """The values that base.html needs, for a site with no other pages."""
+    return {
+        "root": "/",
+        "address": request.path,
+        "site_title": "UNO Arena",
+        "site_pages": {},
+        "current": [],
+        "hosting": Hosting(refresh_seconds=0),
+    }
 
 
 def handler400(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -80,21 +120,19 @@ def serve(offer: Offer, host: str, port: int) -> None:
     listener = listen(host, port)
     address, port = listener.getsockname()[:2]
     names = names_of(host, address)
-    origin, is_shared = f"http://{names[0]}:{port}", not ipaddress.ip_address(address).is_loopback
-    tables, own_addresses = Tables(), {address, "127.0.0.1", "::1", *names}
-
-    def owner(request: HttpRequest) -> Owner | None:
-        visitor = request.META["REMOTE_ADDR"]
-        return None if visitor in own_addresses else Owner(visitor, is_guest=True)
-
+    origin = f"http://{names[0]}:{port}"
+    is_shared = not ipaddress.ip_address(address).is_loopback
+    service = LocalPlay(offer, own_addresses={address, "127.0.0.1", "::1", *names})
     configure(
-        ARENA_PLAY=PlayApp(tables, lambda: offer, owner, plain_frame, origin=origin if is_shared else ""),
+        ARENA_PUBLIC_URL=origin if is_shared else "",
+        TEMPLATES=TEMPLATES,
         ROOT_URLCONF=__name__,
         SECRET_KEY=secrets.token_urlsafe(50),
         # Refusing every other name stops a web page from reaching this port through a name that it controls.
         ALLOWED_HOSTS=[*names, *_LOOPBACK_NAMES],
         CSRF_COOKIE_NAME="arena_play_csrf",  # cookies ignore ports, so keep clear of other servers on this machine
     )
+    urlpatterns.append(path("", include("arena.server.play.urls"), {"service": service}))
     for routine in ("django.request", "waitress"):
         logging.getLogger(routine).setLevel(logging.ERROR)
     logging.getLogger("django.security").setLevel(logging.CRITICAL)
@@ -104,7 +142,7 @@ def serve(offer: Offer, host: str, port: int) -> None:
     else:
         print("Only this machine can open it. For friends on your network, add --host 0.0.0.0.")
     print("Press Ctrl-C to stop.", flush=True)
-    with contextlib.closing(tables):
+    with contextlib.closing(service.tables):
         serve_forever(listener, MAX_WATCHERS + _OTHER_THREADS, max_request_body_size=_MOST_REQUEST_BYTES)
 
 

@@ -7,7 +7,6 @@ from arena.server.play import views
 app_name = "play"
 urlpatterns = [
     path("", views.lobby, name="lobby"),
-    path("assets/<str:name>", views.asset, name="asset"),
     path("tables/<slug:table_id>/", views.table_page, name="table"),
     path("tables/<slug:table_id>/leave", views.leave, name="leave"),
     path("tables/<slug:table_id>/view", views.view),

@@ -6,18 +6,19 @@ import secrets
 from collections.abc import Callable
 from typing import Any
 
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import redirect
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.cache import cache_control, never_cache
+from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_protect
 from django.views.decorators.http import require_GET, require_http_methods, require_POST, require_safe
 
 from arena.live.plan import Command
 from arena.live.table import OpenTable, TableError
-from arena.server.play.app import current_app
+from arena.server.play import forms
 from arena.server.play.forms import CommandForm, NameForm, TableForm, problems_of
-from arena.server.play.pages import assets, respond
+from arena.server.play.service import PlayService
 from arena.site.pages import replay_page, replay_values
 
 COOKIE = "arena_player"
@@ -57,8 +58,8 @@ def _for_a_seat(view: Callable[[HttpRequest, OpenTable, int], HttpResponse]) -> 
     """Give a view that answers a script the table and the browser's seat, and turn its TableError into JSON."""
 
     @functools.wraps(view)
-    def with_seat(request: HttpRequest, table_id: str) -> HttpResponse:
-        if not (table := current_app().tables.find(table_id)):
+    def with_seat(request: HttpRequest, service: PlayService, table_id: str) -> HttpResponse:
+        if not (table := service.tables.find(table_id)):
             return _refusal(404, _GONE)
         if (seat := table.seat_of(_browser(request))) is None:
             return _refusal(403, _NO_SEAT)
@@ -75,70 +76,73 @@ def _refusal(status: int, detail: str) -> HttpResponse:
 
 
 def _notice(request: HttpRequest, status: int, title: str, text: str) -> HttpResponse:
-    return respond(request, "notice.html", title, {"heading": title, "text": text}, status)
+    return render(request, "play/notice.html", {"title": title, "text": text}, status=status)
 
 
 @_require_page
 @_page
-def lobby(request: HttpRequest, browser: str) -> HttpResponse:
+def lobby(request: HttpRequest, browser: str, service: PlayService) -> HttpResponse:
     """The form that opens a table, and the tables at which the browser already has a seat."""
-    app = current_app()
-    form = TableForm(app.offer(), request.POST if request.method == "POST" else None, app.name(request))
-    problems, status = problems_of(form), 400 if form.errors else 200
+    visitor = service.visitor(request)
+    form = TableForm(service.offer(), request.POST if request.method == "POST" else None, visitor.name)
+    problems = problems_of(form)
+    status = 400 if form.errors else 200
     try:
         if form.is_valid():
-            table = app.tables.open(form.plan(app.waits), app.owner(request))
+            table = service.tables.open(form.plan(service.waits), visitor.owner)
             table.join(browser, form.cleaned_data["name"])
             return redirect("play:table", table.id)
     except TableError as error:
-        problems, status = [str(error)], 409
-    values = {"form": form, "problems": problems, "tables": app.tables.joined_by(browser), "waits": app.waits}
-    return respond(request, "lobby.html", "Play", values, status)
+        problems = [str(error)]
+        status = 409
+    tables = service.tables.joined_by(browser)
+    values = {"form": form, "forms": forms, "problems": problems, "tables": tables, "waits": service.waits}
+    return render(request, "play/lobby.html", values, status=status)
 
 
 @_require_page
 @_page
-def table_page(request: HttpRequest, browser: str, table_id: str) -> HttpResponse:
+def table_page(request: HttpRequest, browser: str, service: PlayService, table_id: str) -> HttpResponse:
     """The game, for a browser that has a seat. Any other is offered one, if there is room."""
-    app = current_app()
-    if not (table := app.tables.find(table_id)):
+    if not (table := service.tables.find(table_id)):
         return _notice(request, 404, "No such table", _GONE)
-    form = NameForm(request.POST if request.method == "POST" else None, initial={"name": app.name(request)})
+    initial = {"name": service.visitor(request).name}
+    form = NameForm(request.POST if request.method == "POST" else None, initial=initial)
     try:
         if form.is_valid():
             table.join(browser, form.cleaned_data["name"])
             return redirect("play:table", table.id)
         if table.seat_of(browser) is not None:
-            link = app.origin + request.path if app.origin else request.build_absolute_uri(request.path)
-            return respond(request, "game.html", "Play", {"table": table, "link": link})
+            link = request.build_absolute_uri(settings.ARENA_PUBLIC_URL + request.path)
+            return render(request, "play/game.html", {"table": table, "forms": forms, "link": link})
         table.check_room()
     except TableError as error:
         return _notice(request, 403, "No seat is free", str(error))
-    values = {"table": table, "form": form, "problems": problems_of(form)}
-    return respond(request, "join.html", "Join a table", values, 400 if form.errors else 200)
+    values = {"table": table, "form": form, "forms": forms, "problems": problems_of(form)}
+    return render(request, "play/join.html", values, status=400 if form.errors else 200)
 
 
 @require_POST
 @_page
-def leave(request: HttpRequest, browser: str, table_id: str) -> HttpResponse:
+def leave(request: HttpRequest, browser: str, service: PlayService, table_id: str) -> HttpResponse:
     """Hand the seat to the adviser. The table closes when its last person leaves."""
-    if (table := current_app().tables.find(table_id)) and (seat := table.seat_of(browser)) is not None:
+    if (table := service.tables.find(table_id)) and (seat := table.seat_of(browser)) is not None:
         table.pass_on(Command(seat, "leave"))
     return redirect("play:lobby")
 
 
 @require_safe
 @_page
-def replay(request: HttpRequest, browser: str, table_id: str) -> HttpResponse:
+def replay(request: HttpRequest, browser: str, service: PlayService, table_id: str) -> HttpResponse:
     """The table's last finished game with all cards open, for those who played it. `?download` gives it as a file."""
-    table = current_app().tables.find(table_id)
+    table = service.tables.find(table_id)
     if not table or table.seat_of(browser) is None or not (game := table.last_game):
         return _notice(request, 404, "No replay", "A replay is for a game's players, until their table closes.")
     if "download" in request.GET:
         headers = {"Content-Disposition": f'attachment; filename="uno-{game.id}.html"'}
         return HttpResponse(replay_page(game, {}), headers=headers)
-    values = replay_values(game, {}) | {"table": table, "root": None, "hosting": None}
-    return respond(request, "afterwards.html", "Replay", values, bundle="viewer")
+    values = replay_values(game, {}) | {"table": table}
+    return render(request, "play/replay.html", values)
 
 
 @require_GET
@@ -158,13 +162,3 @@ def commands(request: HttpRequest, table: OpenTable, seat: int) -> HttpResponse:
         return _refusal(400, " ".join(problems_of(form)))
     table.pass_on(form.command(seat))
     return JsonResponse({})
-
-
-@require_safe
-@cache_control(max_age=_COOKIE_S)
-def asset(request: HttpRequest, name: str) -> HttpResponse:
-    """A style sheet or a script."""
-    if name not in assets():
-        raise Http404
-    kind = "css" if name.endswith(".css") else "javascript"
-    return HttpResponse(assets()[name], content_type=f"text/{kind}; charset=utf-8")

@@ -1,19 +1,26 @@
-"""The Play page: the contest's bots as opponents, inside the server's frame."""
+"""The Play page: the contest's bots as opponents."""
 
 from django.http import HttpRequest
-from django.template.loader import render_to_string
 
 from arena.live.plan import BotSetup, Opponent
-from arena.live.tables import Owner, Tables
+from arena.live.tables import Owner
 from arena.server.layout import signed_in
-from arena.server.play.app import Offer, Page, PlayApp, house_bots
+from arena.server.play.service import Offer, PlayService, Visitor, guest, house_bots
 from arena.server.state import server
 from arena.tournament.start import sandbox_config
 
 
-def play_app(url: str | None) -> PlayApp:
-    """What the pages for playing need from the server."""
-    return PlayApp(Tables(), _offer, _owner, _frame, _name, origin=url or "")
+class ContestPlay(PlayService):
+    """Play on a server, where tables count against an account if the visitor has one."""
+
+    def offer(self) -> Offer:
+        return _offer()
+
+    def visitor(self, request: HttpRequest) -> Visitor:
+        if not (account := signed_in(request)):
+            return guest(request)
+        name = account.entrant.name if account.entrant else ""
+        return Visitor(name, Owner(account.username, is_guest=False))
 
 
 def _offer() -> Offer:
@@ -33,15 +40,4 @@ def _offer() -> Offer:
     return Offer(groups, bot_setup, first.rules.model_copy(update={"rounds": 1}))
 
 
-def _owner(request: HttpRequest) -> Owner:
-    account = signed_in(request)
-    return Owner(account.username if account else request.META["REMOTE_ADDR"], is_guest=not account)
-
-
-def _name(request: HttpRequest) -> str:
-    account = signed_in(request)
-    return account.entrant.name if account and account.entrant else ""
-
-
-def _frame(request: HttpRequest, page: Page) -> str:
-    return render_to_string("server/play.html", {"page": page}, request)
+contest_play = ContestPlay()

@@ -2,8 +2,6 @@
 
 import json
 import tempfile
-from functools import cache
-from importlib import resources
 from pathlib import Path
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
@@ -18,10 +16,7 @@ from arena.server.layout import hosting_for, public_url
 from arena.server.models import Entrant
 from arena.server.state import server
 from arena.server.views.files import attachment, zipped
-from arena.site.routes import Page
 from arena.store import open_for_reading
-
-_STATIC = {"server.css": "text/css; charset=utf-8", "server.js": "text/javascript; charset=utf-8"}
 
 
 def send(request: HttpRequest, body: Body) -> HttpResponseBase:
@@ -44,19 +39,6 @@ def site(request: HttpRequest, address: str = "") -> HttpResponseBase:
         if not (page := state.published().page(address, store, hosting)):
             raise Http404
     return send(request, Body.of(page))
-
-
-@require_safe
-def static(request: HttpRequest, name: str) -> HttpResponseBase:
-    """The style sheet and the script of the server's own pages."""
-    if name not in _STATIC:
-        raise Http404
-    return send(request, _static(name))
-
-
-@cache
-def _static(name: str) -> Body:
-    return Body.of(Page((resources.files("arena.server") / "static" / name).read_text("utf-8"), _STATIC[name]))
 
 
 @require_safe

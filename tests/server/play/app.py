@@ -11,12 +11,13 @@ from django.http import HttpResponse
 from django.urls import include, path
 
 from arena.live.plan import BotSetup, Waits
-from arena.live.tables import MAX_WATCHERS, Owner, Tables
+from arena.live.tables import MAX_WATCHERS, Owner
 from arena.model.settings import Limits
 from arena.sandbox.policy import SandboxConfig
 from arena.server.framework import configure, listen, serve_forever
-from arena.server.play.app import Offer, PlayApp, current_app, house_bots
-from arena.server.play.pages import plain_frame
+from arena.server.play.service import Offer, PlayService, Visitor, house_bots
+from arena.server.play.standalone import TEMPLATES
+from arena.server.views.assets import asset
 from arena.uno.rules import Rules
 from tests.live.seats import role
 
@@ -33,36 +34,46 @@ def with_policy(get_response):
     return middleware
 
 
-def stored_game(request, table_id):
+def stored_game(request, service, table_id):
     """What really happened at a table, for a test to compare with what the browsers were told."""
-    return HttpResponse(pickle.dumps(current_app().tables.find(table_id).last_game))
+    return HttpResponse(pickle.dumps(service.tables.find(table_id).last_game))
 
 
-def owner(request):
-    return (name := request.headers.get("X-Owner")) and Owner(name, is_guest=False)
+class QuickPlay(PlayService):
+    waits = Waits(pace=0, catch=300, move=300)
+
+    def __init__(self, folder):
+        super().__init__()
+        self.folder = folder
+
+    def offer(self):
+        deal = (self.folder / "deal").read_bytes() if (self.folder / "deal").exists() else None
+        entrants = {"<b>crashes</b>": role("crash_at", 1), "cheats": role("say", '{"action":"play","card":"Z9"}')}
+        bot_setup = BotSetup(self.folder, SandboxConfig(), True, Limits(), deal)
+        return Offer({"House bots": house_bots(), "Entrants": entrants}, bot_setup, Rules(rounds=2))
+
+    def visitor(self, request):
+        name = request.headers.get("X-Owner")
+        return Visitor("", Owner(name, is_guest=False) if name else None)
 
 
 def main(folder):
-    def offer():
-        deal = (folder / "deal").read_bytes() if (folder / "deal").exists() else None
-        entrants = {"<b>crashes</b>": role("crash_at", 1), "cheats": role("say", '{"action":"play","card":"Z9"}')}
-        bot_setup = BotSetup(folder, SandboxConfig(), True, Limits(), deal)
-        return Offer({"House bots": house_bots(), "Entrants": entrants}, bot_setup, Rules(rounds=2))
-
     configure(
-        ARENA_PLAY=PlayApp(Tables(), offer, owner, plain_frame, waits=Waits(pace=0, catch=300, move=300)),
+        TEMPLATES=TEMPLATES,
         ROOT_URLCONF=__name__,
         SECRET_KEY="for a test",
         ALLOWED_HOSTS=["127.0.0.1"],
         MIDDLEWARE=[f"{__name__}.with_policy"],  # none against forged forms: the pages must see to that themselves
     )
-    urlpatterns.extend([path(MOUNT, include("arena.server.play.urls")), path("stored/<table_id>", stored_game)])
+    extra = {"service": QuickPlay(folder)}
+    urlpatterns.append(path(MOUNT, include("arena.server.play.urls"), extra))
+    urlpatterns.append(path("stored/<table_id>", stored_game, extra))
     listener = listen("127.0.0.1", 0)
     print(f"http://127.0.0.1:{listener.getsockname()[1]}/{MOUNT}", flush=True)
     serve_forever(listener, MAX_WATCHERS)
 
 
-urlpatterns = []
+urlpatterns = [path("assets/<str:name>", asset)]
 
 if __name__ == "__main__":
     main(Path(sys.argv[1]))

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 
 from arena.referee.replay import viewed
-from arena.server.play.pages import assets
+from arena.site.assets import asset
 from arena.uno.deal import Deal
 
 CARD = re.compile(r"""["'\s>]([RYGB](?:[0-9SR]|\+2)|W\+4)(?=["'\s<])""")
@@ -17,8 +17,8 @@ def audit(received, game, seat):
     known, views = [step.event for step in viewed(game, seat)], 0
     for address, headers, text in received:
         assert_no_seed(headers + text, game)
-        if asset := re.search(r"/assets/([\w.]+)", address):
-            assert text == assets()[asset[1]]
+        if named := re.search(r"/assets/([\w.]+)", address):
+            assert text == asset(named[1]).text
         elif "/view?" in address and "shown" in (view := json.loads(text or "{}")):
             _audit_view(view, known[: view["shown"]], seat)
             views += 1

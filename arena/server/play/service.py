@@ -1,0 +1,64 @@
+"""What the Play pages need from the program that serves them: its tables, its bots and its visitors."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from django.http import HttpRequest
+
+from arena.live.plan import BotSetup, Opponent, Waits, example
+from arena.live.tables import Owner, Tables
+from arena.uno.rules import Rules
+
+_HOUSE_BOTS = {
+    "random": "plays anything",
+    "greedy": "saves its wilds",
+    "bluffer": "bluffs and challenges",
+    "counter": "counts the cards",
+    "tactician": "the one to beat",
+}
+
+
+def house_bots() -> dict[str, Opponent]:
+    """The example bots, by their labels in the menu."""
+    return {f"{name}: {style}": example(name) for name, style in _HOUSE_BOTS.items()}
+
+
+@dataclass(frozen=True)
+class Offer:
+    """What a new table can be made of."""
+
+    opponents: Mapping[str, Mapping[str, Opponent]]  # by heading, then by label in the menu; a seat shows `name`
+    bot_setup: BotSetup
+    rules: Rules = field(default_factory=lambda: Rules(rounds=1))  # the rules and length that the form starts with
+    suggested: tuple[str, ...] = ("greedy", "bluffer", "tactician")  # the names of the bots that it starts with
+
+
+class Visitor(NamedTuple):
+    """Who sent a request."""
+
+    name: str  # what the form suggests as their name
+    owner: Owner | None  # who their tables count against, or None for no limit of their own
+
+
+def guest(request: HttpRequest) -> Visitor:
+    """A visitor who is known only by their network address."""
+    return Visitor("", Owner(request.META["REMOTE_ADDR"], is_guest=True))
+
+
+class PlayService(ABC):
+    """The open tables of a process, and what new ones are made of. Its methods are called from any thread."""
+
+    waits = Waits()
+
+    def __init__(self) -> None:
+        self.tables = Tables()
+
+    @abstractmethod
+    def offer(self) -> Offer:
+        """What a new table can be made of. Each showing and each sending of the form asks, so it should be quick."""
+
+    @abstractmethod
+    def visitor(self, request: HttpRequest) -> Visitor:
+        """Who sent a request."""

@@ -1,0 +1,52 @@
+"""The style sheets and scripts of every page, whether it is published, served or stands alone."""
+
+import base64
+import hashlib
+from functools import cache
+from importlib import resources
+from typing import NamedTuple
+from urllib.parse import quote
+
+
+def _files(package: str, *names: str) -> tuple[str, ...]:
+    return tuple(f"{package}/static/{name}" for name in names)
+
+
+# Each asset, and the files in `arena` that it is joined from.
+PUBLISHED = {
+    "site.css": _files("site", "base.css", "standings.css"),
+    "site.js": _files("site", "theme.js", "standings.js", "refresh.js"),
+    "replay.css": _files("site", "base.css", "table.css", "replay.css"),
+    "replay.js": _files(
+        "site", "theme.js", "cards.js", "commentary.js", "table.js", "chart.js", "luck.js", "viewer.js"
+    ),
+}
+SERVED = PUBLISHED | {
+    "server.css": _files("server", "server.css"),
+    "server.js": _files("server", "server.js"),
+    "lobby.css": _files("server/play", "lobby.css"),
+    "play.css": _files("site", "table.css") + _files("server/play", "lobby.css", "game.css"),
+    "play.js": _files("site", "cards.js", "commentary.js", "table.js")
+    + _files("server/play", "lobby.js", "connection.js", "hand.js", "controls.js", "scores.js", "game.js"),
+}
+
+
+class Asset(NamedTuple):
+    """A style sheet or a script. `digest` is its SHA-256 in base 64, as a content security policy names it."""
+
+    name: str
+    text: str
+    digest: str
+
+    @property
+    def address(self) -> str:
+        """The address from the top of the site. It changes with the text, so no new page gets an old script."""
+        return f"assets/{self.name}?{quote(self.digest[:8])}"
+
+
+@cache
+def asset(name: str) -> Asset:
+    """The asset with one of the names in `SERVED`."""
+    text = "\n".join(resources.files("arena").joinpath(file).read_text("utf-8") for file in SERVED[name])
+    digest = hashlib.sha256(text.encode()).digest()
+    return Asset(name, text, base64.b64encode(digest).decode())
