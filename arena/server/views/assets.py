@@ -3,15 +3,16 @@
 from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.cache import cache_control
 from django.views.decorators.gzip import gzip_page
-from django.views.decorators.http import conditional_page, require_safe
+from django.views.decorators.http import require_safe
 
 from arena.site import assets
+
+_CACHE_SECONDS = 30 * 24 * 3600  # safe, since an asset's address changes with its text
 
 
 @require_safe
 @gzip_page
-@conditional_page
-@cache_control(no_cache=True)
+@cache_control(max_age=_CACHE_SECONDS)
 def asset(request: HttpRequest, name: str) -> HttpResponse:
     """A style sheet or a script."""
     if name not in assets.SERVED:
