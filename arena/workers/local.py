@@ -33,7 +33,6 @@ class _Handle:
         self.process = _FORK.Process(target=self._serve, args=(theirs, os.getpid(), policy, folder), daemon=True)
         self.process.start()
         theirs.close()
-        self._log.in_parent()
         log.info("started worker %d", self.process.pid)
 
     def _serve(self, pipe: Connection, parent: int, policy: Policy, folder: Path) -> None:

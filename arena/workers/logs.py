@@ -1,6 +1,8 @@
 """The log file that the parent and its workers share."""
 
 import logging
+import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -8,6 +10,9 @@ from pathlib import Path
 from multiprocessing_logging import MultiProcessingHandler
 
 LOG_NAME = "arena.log"
+
+_DRAIN_SECONDS = 1
+_POLL_SECONDS = 0.005
 
 _LOGGER = logging.getLogger("arena")
 _LOGGER.addHandler(logging.NullHandler())
@@ -59,11 +64,13 @@ class WorkerLog:
         _LOGGER.setLevel(logging.INFO)
         _LOGGER.handlers = [self._handler]
 
-    def in_parent(self) -> None:
-        """Call in the parent after the fork, so that the queue ends when the worker does, even within a record."""
-        self._handler.queue._writer.close()
-
     def close(self) -> None:
-        """Write the last records and close the log. Call once the worker has exited."""
-        self._handler._receive_thread.join(1)  # first, since close() would have it call qsize(), which macOS lacks
-        self._handler.close()
+        """Let the last records through, and close the log. Call once the worker has exited."""
+        queue = self._handler.queue
+        deadline = time.monotonic() + _DRAIN_SECONDS
+        while not queue.empty() and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)
+        # The handler closes once the size is 0. A killed worker leaves the true size too high, and macOS has none.
+        queue.qsize = lambda: 0 if queue.empty() else 1
+        # Closing takes up to 0.2 seconds, or 5 if the worker was killed within a record, so nobody waits for it.
+        threading.Thread(target=self._handler.close, daemon=True).start()
