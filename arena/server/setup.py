@@ -86,7 +86,7 @@ def _providers(server: Server) -> dict[str, Any]:
         app = {"client_id": github.client_id, "secret": _client_secret("github")}
         providers["github"] = {"APP": app} | ({"GITHUB_URL": github.url} if github.url else {})
     if openid := server.openid:
-        own = {"provider_id": "openid", "name": openid.name, "settings": {"server_url": openid.url}}
+        own = {"provider_id": "openid", "name": openid.name, "settings": {"server_url": openid.url.rstrip("/")}}
         app = {"client_id": openid.client_id, "secret": _client_secret("openid")}
         providers["openid_connect"] = {"APP": app | own, "OAUTH_PKCE_ENABLED": True, "SCOPE": ["openid", "profile"]}
     return providers

@@ -15,7 +15,7 @@ CLIENT, SECRET, CODE, TOKEN = "the client", "the secret of the client, long enou
 class Provider(BaseHTTPRequestHandler):
     def do_GET(self):
         address, url, user = urlsplit(self.path), self.server.url, self.server.user
-        if address.path.endswith("openid-configuration"):
+        if self.requestline.split()[1] == "/.well-known/openid-configuration":  # `path` hides a doubled slash
             ends = {"authorization_endpoint": "authorize", "token_endpoint": "token", "userinfo_endpoint": "user"}
             ends["jwks_uri"] = "keys"
             self.answer({"issuer": url} | {key: f"{url}/{end}" for key, end in ends.items()})

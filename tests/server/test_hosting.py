@@ -105,7 +105,9 @@ def test_signing_in_through_a_provider_still_needs_an_invitation(tmp_path):
     secrets = dict.fromkeys(("ARENA_GITHUB_SECRET", "ARENA_OPENID_SECRET"), provider.SECRET)
     with provider.providing() as mock:
         app = {"client_id": provider.CLIENT, "url": mock.url}
-        with serving(tmp_path, env=secrets, server={"github": app, "openid": app | {"name": "Campus"}}) as server:
+        openid = app | {"name": "Campus", "url": f"{mock.url}/"}
+        with serving(tmp_path, env=secrets, server={"github": app, "openid": openid}) as server:
+            assert "email" not in server.visitor().get(server.first_link()).text
             assert "Sign in with Campus" in text_of(server.visitor().get("/account/sign-in"))
             for name in ("github", "openid"):
                 mock.user, visitor = 1, server.visitor()
