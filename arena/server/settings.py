@@ -61,13 +61,14 @@ LOGIN_REDIRECT_URL = "home"
 
 ACCOUNT_ADAPTER = "arena.server.signup.AccountAdapter"
 ACCOUNT_SIGNUP_FORM_CLASS = "arena.server.forms.SignupFields"
-ACCOUNT_SIGNUP_FIELDS = ["username*", "password1*", "password2*"]
+ACCOUNT_SIGNUP_FIELDS = ["username*", "email", "password1*", "password2*"]
+ACCOUNT_FORMS = {"signup": "arena.server.signup_forms.PasswordSignupForm"}
 ACCOUNT_USER_MODEL_EMAIL_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_PRESERVE_USERNAME_CASING = False
 ACCOUNT_SESSION_REMEMBER = True
 # A whole class may sign up in one minute from one address.
 ACCOUNT_RATE_LIMITS = {"signup": "120/m/ip", "login": "120/m/ip", "login_failed": "30/m/ip,5/5m/key"}
-SOCIALACCOUNT_FORMS = {"signup": "arena.server.views.account.ProviderSignupForm"}
+SOCIALACCOUNT_FORMS = {"signup": "arena.server.signup_forms.ProviderSignupForm"}
 SOCIALACCOUNT_AUTO_SIGNUP = False
 SOCIALACCOUNT_QUERY_EMAIL = False

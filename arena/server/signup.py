@@ -6,6 +6,7 @@ from django.forms import Form
 from django.http import HttpRequest
 
 from arena.server import accounts
+from arena.server.client_address import address_group
 from arena.server.models import Account, Entrant, Link
 from arena.server.refusals import RefusalError
 from arena.server.state import server
@@ -25,9 +26,14 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return server().contest.server.signup == "open" or link_in_session(request) is not None
 
-    def _get_login_attempts_cache_key(self, request: HttpRequest, **credentials: str) -> str:
-        """Failures count for each address, so that a stranger's guesses cannot lock an account's owner out."""
-        return f"{self.get_client_ip(request)} {credentials.get('username', '').lower()}"
+    def get_client_ip(self, request: HttpRequest) -> str:
+        """The address that allauth's limits count against."""
+        return address_group(request.META["REMOTE_ADDR"])
+
+    def pre_authenticate(self, request: HttpRequest, **credentials: str) -> None:
+        """Count an attempt for its address and username together, so that a guesser cannot lock the owner out."""
+        username = credentials.get("username", "")
+        super().pre_authenticate(request, username=f"{self.get_client_ip(request)} {username}")
 
     def save_user(self, request: HttpRequest, user: Account, form: Form, commit: bool = True) -> Account:
         super().save_user(request, user, form, commit=False)  # hashing is slow, so it is done outside the lock

@@ -3,9 +3,7 @@
 from functools import wraps
 from typing import Any
 
-from allauth.account.forms import BaseSignupForm
 from allauth.account.views import signup
-from allauth.socialaccount.forms import SignupForm
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.forms import SetPasswordForm
@@ -21,14 +19,6 @@ from arena.server.models import Link
 from arena.server.refusals import RefusalError
 from arena.server.signup import JOINING, LINK_KEY
 from arena.server.views.access import View, account_of
-
-
-class ProviderSignupForm(SignupForm):  # type: ignore[misc]
-    """allauth's form for signing up through a provider, without the e-mail field that its own insists on."""
-
-    def __init__(self, *args: Any, sociallogin: Any, **kwargs: Any) -> None:
-        self.sociallogin = sociallogin
-        BaseSignupForm.__init__(self, *args, **kwargs | {"initial": {"username": sociallogin.user.username}})
 
 
 @require_safe
