@@ -28,7 +28,9 @@ def serve(
     url: Annotated[
         str | None, typer.Option(metavar="PUBLIC_URL", help="The address that people use, behind a proxy.")
     ] = None,
-    proxy: Annotated[str, typer.Option(metavar="IP", help="With --url: where the proxy connects from.")] = "127.0.0.1",
+    proxy: Annotated[
+        str, typer.Option(metavar="IP", help="With --url: the address or range that the proxy connects from.")
+    ] = "127.0.0.1",
     results: OwnResults = None,
     workers: Workers = None,
     no_sandbox: NoSandbox = False,
@@ -107,7 +109,7 @@ def token(
 
 def need_extra(command: str) -> None:
     """Raise UsageError unless the extra `server` is installed."""
-    if not all(map(find_spec, ("django", "allauth", "waitress"))):
+    if not all(map(find_spec, ("django", "allauth", "uvicorn"))):
         raise UsageError(f'`{command}` needs the extra `server`. Install it: pip install ".[server]"')
 
 

@@ -13,8 +13,8 @@ def start_logging(results: Path) -> None:
     stderr = logging.StreamHandler()
     stderr.setLevel(logging.WARNING)
     handlers: list[logging.Handler] = [LogFile(results, SERVER_LOG), stderr]
-    # Django's and waitress's warnings are about strangers' requests, which could fill the disk and quote links.
-    for name, level in (("arena.server", logging.INFO), ("django", logging.ERROR), ("waitress", logging.ERROR)):
+    # Django's and uvicorn's warnings are about strangers' requests, which could fill the disk and quote links.
+    for name, level in (("arena.server", logging.INFO), ("django", logging.ERROR), ("uvicorn", logging.ERROR)):
         logger = logging.getLogger(name)
         logger.setLevel(level)
         logger.handlers, logger.propagate = list(handlers), False

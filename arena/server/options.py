@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from arena.errors import UsageError
+from arena.server.client_address import Network
 from arena.workers.scheduler import Tls
 
 # In the results folder, which no bot can read and `arena backup` copies.
@@ -37,11 +38,27 @@ class ServerOptions:
                 f"--url is '{self.url}'. Write it like https://uno.example.org, with no path: "
                 "the server needs a host name of its own."
             )
+        _parse_proxy(self.proxy)
         if not self.sandboxed and not (is_loopback(self.host) and is_loopback(public.hostname or self.host)):
             raise UsageError(
                 "With --no-sandbox, anyone who uploads a bot controls this machine, so only this machine is served. "
                 "Leave out --no-sandbox, or leave out --host and --url."
             )
+
+    @property
+    def proxy_network(self) -> Network:
+        """The addresses from which the proxy connects."""
+        return _parse_proxy(self.proxy)
+
+
+def _parse_proxy(text: str) -> Network:
+    try:
+        return ipaddress.ip_network(text, strict=False)
+    except ValueError:
+        raise UsageError(
+            f"--proxy is '{text}'. Give the IP address that the proxy connects from, like 10.0.0.5, "
+            "or a range, like 10.0.0.0/24."
+        ) from None
 
 
 def is_loopback(host: str) -> bool:

@@ -1,87 +1,99 @@
-"""Requests that the web server cannot take in: too large, too many at once, or meeting a full disk.
+"""Reading a request's body, and refusing one that is too large, one of too many, or meets a full disk."""
 
-waitress reads a whole request before Django sees it, and has no options for these.
-"""
+import asyncio
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any, NamedTuple
 
-import json
-from http import HTTPStatus
-from typing import Any
+from arena.server.client_address import address_group
+from arena.server.refusals import FULL_DISK, RefusalError, too_large
 
-from waitress.channel import HTTPChannel
-from waitress.parser import HTTPRequestParser
-from waitress.utilities import Error, RequestEntityTooLarge
-
-from arena.server.refusals import FULL_DISK, too_large
+Receive = Callable[[], Awaitable[dict[str, Any]]]
 
 MAX_UNFINISHED = 40
 """How many requests from one address may be arriving at once. More could use up every connection."""
 
+_SURPLUS_SECONDS = 1  # a request over that limit is still taken if it arrives this quickly, as a form does
 _SLACK_MB = 16
+_BYTES_IN_MEMORY = 512 << 10
+_TOO_MANY = "Too many uploads from your network are arriving at once. Try again in a minute."
 
 
-def limit_requests(server: Any, limit_mb: int) -> None:
-    """Make a waitress server refuse what is far over the limit as soon as its headers arrive."""
+class SizeLimit(NamedTuple):
+    """The largest body that is read, and the sentence that refuses a larger one."""
+
+    most_bytes: int
+    refusal: str
+
+
+def upload_limit(limit_mb: int) -> SizeLimit:
+    """The size limit of a server that takes uploads of up to `limit_mb`."""
     # An upload that is a little too large is read to its end, or its sender would never see the answer.
-    server.adj.max_request_body_size = (2 * limit_mb + _SLACK_MB) << 20
-    server.adj.max_upload_mb = limit_mb
-    server.channel_class = _Channel
+    return SizeLimit((2 * limit_mb + _SLACK_MB) << 20, too_large(limit_mb))
 
 
-class _JsonError(Error):
-    """An error in the form of the API's others."""
-
-    def __init__(self, status: HTTPStatus, detail: str) -> None:
-        super().__init__(detail)
-        self._status = f"{status.value} {status.phrase}"
-
-    def to_response(self, ident: str | None = None) -> Any:
-        return self._status, [("Content-Type", "application/json")], json.dumps({"detail": self.body}).encode()
+class DisconnectedError(Exception):
+    """The client left before its request had arrived."""
 
 
-class _Discarded(list[bytes]):
-    """Takes the place of a request's body, and keeps none of it."""
+class BodyReader:
+    """Reads bodies on the event loop, so that a slow sender holds no thread. Each request asks `size_limit` anew."""
 
-    def append(self, data: bytes) -> None:
-        pass
+    def __init__(self, size_limit: Callable[[], SizeLimit]) -> None:
+        self._size_limit = size_limit
+        self._unfinished = Counter[str]()
 
-    def close(self) -> None:
-        pass
-
-
-class _Parser(HTTPRequestParser):
-    adj: Any
-    body_rcv: Any
-
-    def received(self, data: bytes) -> int:
+    async def read(self, receive: Receive, address: str, declared_bytes: int) -> IO[bytes]:
+        """The whole body, in a file that is positioned at its end. Raises RefusalError or DisconnectedError."""
+        limit = self._size_limit()
+        if declared_bytes > limit.most_bytes:
+            raise RefusalError(limit.refusal, 413)
+        group = address_group(address)
+        self._unfinished[group] += 1
         try:
-            consumed = super().received(data)
-        except OSError:  # a large body goes to a temporary file
-            self.body_rcv.buf = _Discarded()
-            consumed = super().received(data)
-        if isinstance(self.error, RequestEntityTooLarge):
-            self.error = _JsonError(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, too_large(self.adj.max_upload_mb))
-        elif self.completed and self.body_rcv is not None and isinstance(self.body_rcv.buf, _Discarded):
-            self.error = _JsonError(HTTPStatus.INSUFFICIENT_STORAGE, FULL_DISK)
-        return consumed
+            async with asyncio.timeout(_SURPLUS_SECONDS if self._unfinished[group] > MAX_UNFINISHED else None):
+                return await _read_to_file(receive, limit)
+        except TimeoutError:
+            raise RefusalError(_TOO_MANY, 429) from None
+        finally:
+            self._unfinished[group] -= 1
+            if not self._unfinished[group]:
+                del self._unfinished[group]
 
 
-class _Channel(HTTPChannel):
-    parser_class = _Parser
-    adj: Any
-    server: Any
+async def _read_to_file(receive: Receive, limit: SizeLimit) -> IO[bytes]:
+    file = SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
+    size = 0
+    is_stored = True
+    has_more = True
+    try:
+        while has_more:
+            message = await receive()
+            if message["type"] == "http.disconnect":
+                raise DisconnectedError
+            data = message.get("body", b"")
+            has_more = message.get("more_body", False)
+            size += len(data)
+            if size > limit.most_bytes:
+                raise RefusalError(limit.refusal, 413)
+            # On a full disk the rest is read and dropped, so that the sender sees the answer.
+            is_stored = is_stored and _append(file, data)
+        if not is_stored:
+            raise RefusalError(FULL_DISK, 507)
+    except BaseException:
+        with suppress(OSError):  # closing tries again to write what did not fit
+            file.close()
+        raise
+    return file
 
-    def received(self, data: bytes) -> bool:
-        was_arriving = self._sender() is not None
-        taken = super().received(data)
-        if not was_arriving and (sender := self._sender()):
-            senders = [channel._sender() for channel in self.server.active_channels.values()]
-            self.will_close = self.will_close or senders.count(sender) > MAX_UNFINISHED
-        return taken
 
-    def _sender(self) -> str | None:
-        """The address of whoever is in the middle of sending a request's body on this connection."""
-        if not (self.request and self.request.headers_finished):
-            return None
-        peer = str(self.addr[0]) if self.addr else ""
-        forwarded = self.request.headers.get("X_FORWARDED_FOR", "") if peer == self.adj.trusted_proxy else ""
-        return forwarded.rpartition(",")[2].strip() or peer
+def _append(file: IO[bytes], data: bytes) -> bool:
+    """Write to a file, and say whether that worked."""
+    try:
+        file.write(data)
+        file.flush()
+    except OSError:
+        return False
+    return True

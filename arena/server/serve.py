@@ -13,13 +13,13 @@ from django.db import DatabaseError
 from arena.errors import ArenaError
 from arena.live.tables import MAX_WATCHERS
 from arena.sandbox.probe import choose_policy, describe_level
-from arena.server import framework
+from arena.server import web_server
 from arena.server.logs import start_logging
 from arena.server.options import ADDRESS, ServerOptions, is_loopback
-from arena.server.request_limits import limit_requests
+from arena.server.request_limits import SizeLimit, upload_limit
 from arena.server.setup import migrate, set_up, web_settings
 from arena.store import open_for_reading
-from arena.tournament.file import Contest, load
+from arena.tournament.file import load
 from arena.tournament.run import Reporter
 from arena.tournament.start import sandbox_config
 
@@ -36,7 +36,7 @@ def serve(options: ServerOptions, reporter: Reporter, show: Callable[[str], obje
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise ArenaError(f"Another `arena serve` is using {options.results}. Stop it first.") from None
-        with framework.listen(options.host, options.port) as listener:
+        with web_server.listen(options.host, options.port) as listener:
             with open_for_reading(options.results, missing_ok=True):  # refuses results that are damaged or too new
                 set_up(options.results, **web_settings(options, first.server))
             migrate(options.results)
@@ -50,7 +50,7 @@ def _serve_with(
 ) -> None:
     # The models can be imported only once Django is set up.
     from arena.server import accounts
-    from arena.server.state import ServerState
+    from arena.server.state import ServerState, server
     from arena.server.views.play import contest_play
 
     state, url = ServerState(options), options.url or _own_url(options.host, listener.getsockname()[1])
@@ -62,19 +62,18 @@ def _serve_with(
     with suppress(OSError, DatabaseError):  # a full disk must not keep the pages from being served
         (options.results / ADDRESS).write_text(url)
         call_command("clearsessions")
-    proxy = {"trusted_proxy": options.proxy, "trusted_proxy_headers": {"x-forwarded-for"}} if options.url else {}
-    web = framework.create_server(listener, _THREADS, url_scheme=urlsplit(url).scheme, **proxy)
+    scheme = urlsplit(url).scheme
+    proxy = options.proxy_network if options.url else None
 
-    def limit_uploads(contest: Contest) -> None:
-        limit_requests(web, contest.server.max_upload_mb)
+    def size_limit() -> SizeLimit:
+        return upload_limit(server().contest.server.max_upload_mb)
 
-    limit_uploads(state.contest)
     show(f"Serving {options.file.name} at {url}")
     if link := accounts.first_organiser_link(url):
         show(f"Make the organiser's account at {link}")
-    state.start(limit_uploads)
+    state.start(lambda contest: None)
     try:
-        web.run()
+        web_server.serve_forever(listener, _THREADS, size_limit, scheme, proxy)
     finally:
         contest_play.tables.close()
         state.stop()

@@ -125,6 +125,7 @@ def test_a_damaged_game_is_reported_while_the_rest_goes_on(folder):
         (["--no-sandbox", "--url", "https://uno.example.org"], "only this machine is served"),
         (["--url", "uno.example.org"], "Write it like https://"),
         (["--url", "https://example.org/uno"], "with no path"),
+        (["--proxy", "proxy.example.org"], "or a range, like 10.0.0.0/24"),
     ],
 )
 def test_flags_that_are_unsafe_or_unusable_are_refused(folder, flags, advice):

@@ -9,6 +9,7 @@ from django.http import HttpRequest
 
 from arena.live.plan import BotSetup, Opponent, Waits, example
 from arena.live.tables import Owner, Tables
+from arena.server.client_address import address_group
 from arena.uno.rules import Rules
 
 _HOUSE_BOTS = {
@@ -44,7 +45,7 @@ class Visitor(NamedTuple):
 
 def guest(request: HttpRequest) -> Visitor:
     """A visitor who is known only by their network address."""
-    return Visitor("", Owner(request.META["REMOTE_ADDR"], is_guest=True))
+    return Visitor("", Owner(address_group(request.META["REMOTE_ADDR"]), is_guest=True))
 
 
 class PlayService(ABC):

@@ -25,14 +25,16 @@ from arena.practice.one_game import Cards
 from arena.practice.setup import PracticeSetup
 from arena.sandbox.policy import SandboxConfig
 from arena.sandbox.probe import choose_policy
-from arena.server.framework import configure, listen, serve_forever
+from arena.server.framework import configure
 from arena.server.play.service import Offer, PlayService, Visitor, guest, house_bots
+from arena.server.request_limits import SizeLimit
 from arena.server.views.assets import asset
+from arena.server.web_server import listen, serve_forever
 from arena.site.options import Hosting
 from arena.tournament.start import sandbox_config
 
 _OTHER_THREADS = 8
-_MOST_REQUEST_BYTES = 1 << 16
+_SIZE_LIMIT = SizeLimit(1 << 16, "The request is larger than any form on these pages.")
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
 _SIOCGIFADDR = 0x8915  # Linux's request for the IPv4 address of an interface
 
@@ -133,8 +135,7 @@ def serve(offer: Offer, host: str, port: int) -> None:
         CSRF_COOKIE_NAME="arena_play_csrf",  # cookies ignore ports, so keep clear of other servers on this machine
     )
     urlpatterns.append(path("", include("arena.server.play.urls"), {"service": service}))
-    for routine in ("django.request", "waitress"):
-        logging.getLogger(routine).setLevel(logging.ERROR)
+    logging.getLogger("django.request").setLevel(logging.ERROR)
     logging.getLogger("django.security").setLevel(logging.CRITICAL)
     print(f"Play at {origin}/")
     if is_shared:
@@ -143,7 +144,7 @@ def serve(offer: Offer, host: str, port: int) -> None:
         print("Only this machine can open it. For friends on your network, add --host 0.0.0.0.")
     print("Press Ctrl-C to stop.", flush=True)
     with contextlib.closing(service.tables):
-        serve_forever(listener, MAX_WATCHERS + _OTHER_THREADS, max_request_body_size=_MOST_REQUEST_BYTES)
+        serve_forever(listener, MAX_WATCHERS + _OTHER_THREADS, lambda: _SIZE_LIMIT)
 
 
 def names_of(host: str, address: str) -> list[str]:

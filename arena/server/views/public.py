@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+import threading
 from pathlib import Path
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
@@ -17,6 +18,9 @@ from arena.server.models import Entrant
 from arena.server.state import server
 from arena.server.views.files import attachment, zipped
 from arena.store import open_for_reading
+
+# Threads that compute together finish no sooner, and each one delays the event loop that times uploads.
+_replaying = threading.Lock()
 
 
 def send(request: HttpRequest, body: Body) -> HttpResponseBase:
@@ -35,7 +39,7 @@ def site(request: HttpRequest, address: str = "") -> HttpResponseBase:
     state, hosting = server(), hosting_for(request)
     if body := state.page(address, hosting):
         return send(request, body)
-    with open_for_reading(state.options.results, missing_ok=True) as store:
+    with _replaying, open_for_reading(state.options.results, missing_ok=True) as store:
         if not (page := state.published().page(address, store, hosting)):
             raise Http404
     return send(request, Body.of(page))

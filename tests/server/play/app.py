@@ -14,10 +14,12 @@ from arena.live.plan import BotSetup, Waits
 from arena.live.tables import MAX_WATCHERS, Owner
 from arena.model.settings import Limits
 from arena.sandbox.policy import SandboxConfig
-from arena.server.framework import configure, listen, serve_forever
+from arena.server.framework import configure
 from arena.server.play.service import Offer, PlayService, Visitor, house_bots
 from arena.server.play.standalone import TEMPLATES
+from arena.server.request_limits import upload_limit
 from arena.server.views.assets import asset
+from arena.server.web_server import listen, serve_forever
 from arena.uno.rules import Rules
 from tests.live.seats import role
 
@@ -70,7 +72,7 @@ def main(folder):
     urlpatterns.append(path("stored/<table_id>", stored_game, extra))
     listener = listen("127.0.0.1", 0)
     print(f"http://127.0.0.1:{listener.getsockname()[1]}/{MOUNT}", flush=True)
-    serve_forever(listener, MAX_WATCHERS)
+    serve_forever(listener, MAX_WATCHERS, lambda: upload_limit(1))
 
 
 urlpatterns = [path("assets/<str:name>", asset)]
