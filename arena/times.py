@@ -43,6 +43,11 @@ def show_time(moment: datetime) -> str:
     return f"{clock} {moment.isoformat()[-6:] if moment.utcoffset() else 'UTC'}"
 
 
+def show_moment(moment: datetime) -> str:
+    """A moment that the program noted, to the second and in this machine's zone."""
+    return show_time(moment.astimezone().replace(microsecond=0))
+
+
 def iso_time(moment: datetime | None) -> str | None:
     """A moment as JSON gives it: ISO 8601 with its offset."""
     return moment.isoformat() if moment else None

@@ -43,7 +43,6 @@ def fill(folder, bots, ladder=LADDER):
             done += len(matches)
             kind.extend(progress)
         store.save(tournament, "tournaments.yaml")
-        store.commit()
 
 
 def main():

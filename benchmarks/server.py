@@ -30,10 +30,12 @@ import pathlib, sys
 from arena.server.setup import set_up
 set_up(pathlib.Path("results"))
 from arena.server import accounts
-from arena.tournament.file import load
-contest = load(pathlib.Path("tournaments.yaml"))
-for name in sys.argv[1:]:
-    print(accounts.make_token(accounts.entrant_for(name, contest), None, "benchmark"))
+from arena.store import open_for_writing
+from arena.tournament.lookup import contest_in
+with open_for_writing(pathlib.Path("results")) as store:
+    contest = contest_in(store, pathlib.Path("tournaments.yaml"), print)
+    for name in sys.argv[1:]:
+        print(accounts.make_token(accounts.entrant_for(store, contest, name).name, None, "benchmark"))
 """
 
 

@@ -95,10 +95,12 @@ class Builder:
             )
         return [Program(built, replace(steps, run=(f"./{path}",))) for path in made]
 
-    def delete_all_but(self, hashes: Collection[str]) -> None:
-        """Delete every other snapshot and build, and any draft that was left behind."""
+    def delete(self, hashes: Collection[str], drafts: bool) -> None:
+        """Delete these snapshots with their builds and, if nothing else is at work here, all that was left behind."""
+        kept = set(self.snapshots.hashes()) - set(hashes)
         for folder in (*self.snapshots.root.glob("*"), *self.builds.glob("*")):
-            if folder.name.partition("-")[0] not in hashes:
+            digest = folder.name.partition("-")[0]
+            if digest in hashes or (drafts and digest not in kept):
                 discard(folder)
 
     def _build(self, source: Path, built: Path, commands: tuple[Command, ...], sandbox: Sandbox) -> None:

@@ -1,4 +1,4 @@
-"""The lock on the submissions folder."""
+"""A lock on a folder, which many readers can hold at once."""
 
 import fcntl
 import os
@@ -8,13 +8,13 @@ from pathlib import Path
 
 
 @contextmanager
-def locked(submissions: Path | None, writing: bool = False) -> Iterator[None]:
-    """Keep a reader from seeing a bot's new files without their receipt, or the moment when it has no files."""
+def locked(folder: Path | None, writing: bool = False) -> Iterator[None]:
+    """Keep a reader from seeing half of a hand-in, such as its files in place without its verdict."""
     with ExitStack() as stack:
-        if submissions and writing:
-            submissions.mkdir(parents=True, exist_ok=True)
+        if folder and writing:
+            folder.mkdir(parents=True, exist_ok=True)
         with suppress(OSError):  # a network file system may not lock a folder, and a reader may find none
-            if submissions:
-                stack.callback(os.close, folder := os.open(submissions, os.O_RDONLY))
-                fcntl.flock(folder, fcntl.LOCK_EX if writing else fcntl.LOCK_SH)
+            if folder:
+                stack.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
+                fcntl.flock(descriptor, fcntl.LOCK_EX if writing else fcntl.LOCK_SH)
         yield

@@ -26,12 +26,15 @@ def grades(
     """Print CSV with one row for each person on the roster."""
     from arena.cli.console import TerminalReporter
     from arena.course.grades import grades_csv
-    from arena.store import open_for_reading
+    from arena.store import open_for_preview
+    from arena.tournament.entries import record_entries
     from arena.tournament.lookup import contest_if_any
 
-    with open_for_reading(results) as store:
-        loaded = contest_if_any(results, contest)
-        sys.stdout.write(grades_csv(store, loaded, tournament, threshold or (), TerminalReporter().warn))
+    warn = TerminalReporter().warn
+    with open_for_preview(results) as store:
+        if loaded := contest_if_any(store, contest, warn):
+            record_entries(store, loaded, None)
+        sys.stdout.write(grades_csv(store, loaded, tournament, threshold or (), warn))
 
 
 def feedback(
@@ -41,17 +44,18 @@ def feedback(
     contest: OwnFile = None,
 ) -> None:
     """Write a page for each entrant: verdicts, faults with their evidence, and lost games."""
-    from arena.bots.names import on_disk
-    from arena.course.feedback import feedback_pages
-    from arena.store import open_for_reading
+    from arena.cli.console import TerminalReporter
+    from arena.course.feedback import write_feedback
+    from arena.store import database, open_for_preview
+    from arena.tournament.entries import record_entries
     from arena.tournament.lookup import contest_if_any
 
-    loaded, pages = contest_if_any(results, contest), 0
-    with open_for_reading(results, missing_ok=loaded is not None) as store:
-        for name, text in feedback_pages(store, loaded, tournament):
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            (folder / on_disk(name)).write_text(text, encoding="utf-8")
-            pages += 1
+    with open_for_preview(results, missing_ok=True) as store:
+        if loaded := contest_if_any(store, contest, TerminalReporter().warn):
+            record_entries(store, loaded, None)
+        else:
+            database.require(results)
+        pages = write_feedback(store, loaded, tournament, folder)
     print(
         escape_controls(
             f"Wrote {count(pages, 'page')} in {folder}. Each has its entrant's stderr: send it only to them."

@@ -1,14 +1,17 @@
 """The commands with which the organiser acts as the jury."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from arena.cli.options import NoSandbox, OnlyTournament, Results, Workers
-from arena.errors import UsageError
+from arena.errors import ArenaError, UsageError
 from arena.paths import DEFAULT_RESULTS
 from arena.text import count, escape_controls
+
+if TYPE_CHECKING:
+    from arena.tournament.file import Contest
 
 Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why. It goes in the jury's log, which the site shows.")]
 OwnFile = Annotated[
@@ -29,32 +32,41 @@ def freeze(
 ) -> None:
     """Freeze a tournament, so that later versions do not play in it.
 
-    A finished tournament stays as it is. Any other takes the versions handed in so far, as its deadline would.
+    A finished tournament with no deadline and no server stays as it is. Any other takes the versions
+    handed in so far, as its deadline would.
     """
     from arena.cli.console import TerminalReporter
+    from arena.cli.scheduling import carry_out
+    from arena.store import Store, open_for_reading, open_for_writing
     from arena.tournament import jury
-    from arena.tournament.file import load
-    from arena.tournament.lookup import tournament_file
+    from arena.tournament.lookup import contest_in, tournament_file
     from arena.tournament.start import RunOptions
 
     if undo and restore:
         raise UsageError("--undo lets a tournament change, and --restore freezes it. Pass one of them.")
     if undo:
-        jury.unfreeze(results, tournament, reason)
-        print(escape_controls(f"{tournament} is no longer frozen. The next run chooses its field again."))
+        with open_for_writing(results, create=False) as store:
+            print(escape_controls(jury.unfreeze(store, tournament, reason)))
         return
-    if restore:
-        frozen = jury.restore(results, tournament, reason)
-    else:
-        options = RunOptions(results, sandboxed=not no_sandbox)
-        file = contest or tournament_file(results, tournament)
-        frozen = jury.freeze(tournament, lambda: load(file), options, TerminalReporter(), reason)
-    state = "closed" if frozen.closed else "frozen"
-    print(
-        escape_controls(
-            f"{tournament} is {state}, with {count(len(frozen.bots), 'bot')}. Later versions do not play in it."
-        )
-    )
+    reporter = TerminalReporter()
+
+    def load(store: Store) -> "Contest":
+        return contest_in(store, contest or tournament_file(store, tournament), reporter.warn, need_bots=True)
+
+    with open_for_reading(results, missing_ok=not restore) as store:
+        loaded = None if restore or tournament in store.files() else load(store)
+    with open_for_writing(results) as store:
+        if restore:
+            jury.restore(store, tournament, reason)
+        else:
+            jury.freeze(store, loaded, tournament, reason)
+    options = RunOptions(results, sandboxed=not no_sandbox, orders_only=True)
+    carry_out(load, options, reporter, lambda store: not store.tournaments(tournament)[0].freeze_order)
+    with open_for_reading(results) as store:
+        [frozen] = store.tournaments(tournament)
+    if not frozen.is_fixed and not frozen.freeze_order:
+        raise ArenaError(f"{tournament} was not frozen, since too few of its bots work.")
+    print(escape_controls(jury.describe_freeze(frozen)))
 
 
 def disqualify(
@@ -63,13 +75,15 @@ def disqualify(
     undo: Annotated[bool, typer.Option("--undo", help="Put it back.")] = False,
     results: Results = DEFAULT_RESULTS,
     tournament: OnlyTournament = None,
+    archived: Annotated[bool, typer.Option("--archived", help="In the archived tournaments too.")] = False,
 ) -> None:
     """Take a bot out of the standings. No game is deleted."""
+    from arena.store import open_for_writing
     from arena.tournament import jury
+    from arena.tournament.lookup import entrant_named
 
-    act = jury.disqualify(results, bot, tournament, reason, undo)
-    outcome = "is back in" if undo else "is disqualified from"
-    print(escape_controls(f"{act.bot} {outcome} {tournament or 'every tournament'}."))
+    with open_for_writing(results, create=False) as store:
+        print(escape_controls(jury.disqualify(store, entrant_named(store, bot), tournament, reason, undo, archived)))
     print("If that changes who qualifies for a later tournament, `arena run` plays it with the new field.")
 
 
@@ -88,21 +102,34 @@ def rejudge(
 ) -> None:
     """Play chosen games again. The old records are kept."""
     from arena.cli.console import TerminalReporter
-    from arena.store import open_for_reading
+    from arena.cli.scheduling import carry_out
+    from arena.store import Store, open_for_reading, open_for_writing
     from arena.tournament import jury
-    from arena.tournament.file import load
-    from arena.tournament.lookup import tournament_file
+    from arena.tournament.lookup import contest_in, entrant_named, tournament_file
     from arena.tournament.start import RunOptions
 
     if not (games or forfeits_of or damaged):
         raise UsageError("Say which games to play again: their ids, --bot NAME for a bot's forfeits, or --damaged.")
-    with open_for_reading(results):  # refuses a folder that has no results
-        loaded = load(contest or tournament_file(results, tournament), need_bots=False)
+    reporter = TerminalReporter()
+
+    def load(store: Store) -> "Contest":
+        return contest_in(store, contest or tournament_file(store, tournament), reporter.warn)
+
     reason = reason or ("" if games or forfeits_of else "The stored records were damaged.")
-    options = RunOptions(results, tournament, workers, not no_sandbox)
-    played = jury.rejudge(loaded, options, TerminalReporter(), reason, games or (), forfeits_of, damaged)
+    with open_for_writing(results, create=False) as store:
+        loaded = load(store)
+        bot = entrant_named(store, forfeits_of, loaded) if forfeits_of else None
+        acts = jury.rejudge(store, tournament, reason, games or (), bot, damaged)
+    options = RunOptions(results, workers=workers, sandboxed=not no_sandbox, orders_only=True)
+    carry_out(
+        load, options, reporter, lambda store: all(each.act not in acts.values() for each in store.jury.rejudging())
+    )
+    with open_for_reading(results) as store:
+        played = {name: store.jury.games_rejudged(act) for name, act in acts.items()}
     for name, number in played.items():
         print(escape_controls(f"{name}: played {count(number, 'game')} again."))
+    if not all(played.values()):
+        raise ArenaError("Some games were not played again, since a bot in them cannot start. Their results stand.")
     print("`arena games --all` lists the old records too." if played else "No game needed to be played again.")
 
 
@@ -115,9 +142,12 @@ def reveal(
 ) -> None:
     """Make the seed public, which closes the tournament to further games."""
     from arena.model.match import seed_hash
+    from arena.store import open_for_writing
     from arena.tournament import jury
 
-    for closed in jury.reveal(results, tournament, force):
+    with open_for_writing(results, create=False) as store:
+        revealed = jury.reveal(store, tournament, force)
+    for closed in revealed:
         print(
             escape_controls(f"{closed.name} is closed.\n  Seed: {closed.seed}\n  Seed hash: {seed_hash(closed.seed)}")
         )

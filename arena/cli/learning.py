@@ -34,7 +34,7 @@ def dataset(
         tournaments = store.tournaments(tournament)
         if bot is not None:
             labels = {each.bot.name: each.label for one in tournaments for each in one.participants}
-            bot = entrant_named(store, bot, labels)
+            bot = entrant_named(store, bot, also=labels)
         games = (game for each in tournaments for _, game in store.games.scheduled(each, bot=bot))
         decisions = write_dataset(file, games, bot)
     print(escape_controls(f"Wrote {count(decisions, 'decision')} to {file}"), file=sys.stderr)

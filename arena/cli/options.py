@@ -1,6 +1,7 @@
 """The options that several commands share."""
 
 import re
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -17,6 +18,10 @@ NoSandbox = Annotated[
 Workers = Annotated[
     int | None, typer.Option(min=1, max=1024, metavar="N", help="Games at once.  [default: one for each core]")
 ]
+OwnResults = Annotated[
+    Path | None,
+    typer.Option("--results", metavar="DIR", help="The results folder.  [default: beside the tournament file]"),
+]
 ContestFile = Annotated[
     Path | None,
     typer.Option("--contest", metavar="FILE", help="Use the rules, limits and sandbox of a tournament file."),
@@ -25,6 +30,19 @@ ContestFile = Annotated[
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 _NEXT_SMALLER = {"d": "h", "h": "m", "m": "s", "s": "s"}
 _PART = r"(\d+(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:rs?|ours?)?|d(?:ays?)?|$)\s*"
+
+
+def time_received(typed: str | None) -> datetime | None:
+    """Read the time given with --received."""
+    from arena import times
+
+    try:
+        time = times.with_offset(times.parse_time(typed)) if typed else None
+    except ValueError as error:
+        raise UsageError(f"--received: {error}") from None
+    if time and time > times.now():
+        raise UsageError(f"--received: {times.show_time(time)} is in the future. Check its date and its time zone.")
+    return time
 
 
 def seconds_in(duration: str) -> float:

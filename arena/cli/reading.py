@@ -94,7 +94,7 @@ def games(
             tournaments += [store.tournaments(name)[0] for name in store.files() if name not in listed]
         if bot is not None:
             bot = entrant_named(
-                store, bot, {each.bot.name: each.label for one in tournaments for each in one.participants}
+                store, bot, also={each.bot.name: each.label for one in tournaments for each in one.participants}
             )
         for each in tournaments:
             for participant in each.participants:

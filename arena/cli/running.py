@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.options import NoSandbox, OnlyTournament, Workers, seconds_in
+from arena.cli.options import NoSandbox, OnlyTournament, OwnResults, Workers, seconds_in, time_received
 from arena.errors import ArenaError, UsageError
 from arena.paths import DEFAULT_RESULTS
 from arena.text import count, join_words
@@ -23,9 +23,6 @@ def _tls_file(purpose: str) -> object:
 
 
 TournamentFile = Annotated[Path, typer.Argument(metavar="FILE", help="The tournament file.")]
-OwnResults = Annotated[
-    Path | None, typer.Option("--results", metavar="DIR", help="The results folder.  [default: results, beside FILE]")
-]
 Cluster = Annotated[str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")]
 TlsAuthority = Annotated[Path | None, _tls_file("the authority's certificate")]
 TlsCertificate = Annotated[Path | None, _tls_file("this machine's certificate")]
@@ -47,41 +44,61 @@ def run(
     renamed_from: Annotated[
         str | None, typer.Option(metavar="NAME", help="Take over the results of this file, which is now FILE.")
     ] = None,
+    received: Annotated[
+        str | None, typer.Option(metavar="TIME", help="When the bots came that were put in place since the last run.")
+    ] = None,
     tls_ca_file: TlsAuthority = None,
     tls_cert: TlsCertificate = None,
     tls_key: TlsKey = None,
 ) -> None:
     """Play what has not been played yet, then print the leaderboards."""
     from arena.cli.console import TerminalReporter
-    from arena.tournament.file import load
-    from arena.tournament.start import RunOptions, dry_run_contest, run_contest
+    from arena.cli.scheduling import check_and_run, wait_for_server
+    from arena.store import Store, open_for_reading
+    from arena.tournament.file import Contest
+    from arena.tournament.lookup import contest_in
+    from arena.tournament.start import RunOptions, dry_run_contest
     from arena.workers.scheduler import Scheduler
 
-    max_seconds = math.inf if max_time is None else seconds_in(max_time)
+    end = time.monotonic() + (math.inf if max_time is None else seconds_in(max_time))
     tls = cluster_tls(scheduler, tls_ca_file, tls_cert, tls_key)
-    cluster = Scheduler(scheduler, tls) if scheduler else None
-    contest = load(file)
-    results = results or (file if file.is_dir() else file.parent) / DEFAULT_RESULTS
-    end, old_name = time.monotonic() + max_seconds, renamed_from and Path(renamed_from).name
     options = RunOptions(
-        results, tournament, workers, not no_sandbox, strict, lambda: time.monotonic() > end, cluster, old_name
+        results or (file if file.is_dir() else file.parent) / DEFAULT_RESULTS,
+        only=tournament,
+        workers=workers,
+        sandboxed=not no_sandbox,
+        strict=strict,
+        should_stop=lambda: time.monotonic() > end,
+        scheduler=Scheduler(scheduler, tls) if scheduler else None,
+        renamed_from=renamed_from and Path(renamed_from).name,
+        received=time_received(received),
     )
     with TerminalReporter(to_stdout=dry_run) as reporter:
+
+        def load(store: Store) -> Contest:
+            return contest_in(store, file, reporter.warn, need_bots=True)
+
+        with open_for_reading(options.results, missing_ok=True) as store:  # a mistake must leave no folder behind
+            contest = load(store)
+        contest.chosen(tournament)
         for warning in contest.warnings:
             reporter.warn(warning)
         if dry_run:
             dry_run_contest(contest, options, reporter)
             return
         try:
-            ending = run_contest(contest, options, reporter)
+            ending = wait_for_server(contest, options, reporter) or check_and_run(load, options, reporter)
         except KeyboardInterrupt:
             reporter.say(f"Interrupted. {_GO_ON}")
             raise
     if ending.played:
         reporter.say(f"Played {count(ending.played, 'game')} {reporter.pace(ending.played)}.\n")
-    _print_leaderboards(results, tournament, ending.unchanged)
+    _print_leaderboards(options.results, tournament, ending.unchanged)
     if not ending.finished:
         reporter.say(f"Stopped after --max-time {max_time}. {_GO_ON}")
+    if ending.postponed:
+        names = join_words(ending.postponed)
+        raise ArenaError(f"{names} could not be frozen, and was not played. {next(iter(ending.postponed.values()))}")
     if ending.unplayable:
         raise ArenaError(f"{join_words(ending.unplayable)} could not be played: too few bots work.")
 

@@ -1,18 +1,21 @@
 """The commands of a contest that has a server: `serve`, `invite` and `token`."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.options import NoSandbox, Workers
-from arena.cli.running import Cluster, OwnResults, TlsAuthority, TlsCertificate, TlsKey, TournamentFile, cluster_tls
+from arena.cli.options import NoSandbox, OwnResults, Workers
+from arena.cli.running import Cluster, TlsAuthority, TlsCertificate, TlsKey, TournamentFile, cluster_tls
 from arena.errors import UsageError
 from arena.paths import DEFAULT_RESULTS
 
 if TYPE_CHECKING:
+    from arena.store import Store
     from arena.tournament.file import Contest
 
 _DEFAULT_FILE = Path("tournaments.yaml")
@@ -79,20 +82,18 @@ def invite(
     """Print a link with which one person joins the contest's server."""
     if sum(map(bool, (name, roster, organiser, reset))) != 1:
         raise UsageError("Say whom to invite: give one of NAME, --roster, --organiser and --reset USERNAME.")
-    loaded, url = _open_accounts("arena invite", contest, results)
-    from arena.server import accounts
-    from arena.server.models import Link
+    with _open_accounts("arena invite", contest, results) as (store, loaded, url):
+        from arena.server import accounts
+        from arena.server.models import Link
 
-    if roster:
-        sys.stdout.write(accounts.roster_invitations(loaded, url))
-    elif name:
-        print(accounts.invitation(name, loaded, url))
-    else:
-        print(
-            accounts.reset_link(accounts.account_named(reset), url)
-            if reset
-            else accounts.make_link(Link.Kind.ORGANISER, url)
-        )
+        if roster:
+            sys.stdout.write(accounts.roster_invitations(store, loaded, url))
+        elif name:
+            print(accounts.invitation(store, loaded, name, url))
+        elif reset:
+            print(accounts.reset_link(accounts.account_named(reset), url))
+        else:
+            print(accounts.make_link(Link.Kind.ORGANISER, url))
 
 
 def token(
@@ -101,10 +102,10 @@ def token(
     results: OwnResults = None,
 ) -> None:
     """Print a token with which an entrant uploads to the contest's server."""
-    loaded, _ = _open_accounts("arena token", contest, results)
-    from arena.server import accounts
+    with _open_accounts("arena token", contest, results) as (store, loaded, _):
+        from arena.server import accounts
 
-    print(accounts.make_token(accounts.entrant_for(name, loaded), None, "arena token"))
+        print(accounts.make_token(accounts.entrant_for(store, loaded, name).name, None, "arena token"))
 
 
 def need_extra(command: str) -> None:
@@ -118,15 +119,21 @@ def _places(file: Path, results: Path | None) -> tuple[Path, Path]:
     return file, (results or file.parent / DEFAULT_RESULTS).absolute()
 
 
-def _open_accounts(command: str, file: Path, results: Path | None) -> tuple["Contest", str]:
-    """Set Django up. Returns the contest, and the address at which it was last served."""
+@contextmanager
+def _open_accounts(command: str, file: Path, results: Path | None) -> Iterator[tuple["Store", "Contest", str]]:
+    """Set Django up. Gives the results, the contest, and the address at which it was last served."""
     need_extra(command)
+    from arena.cli.console import TerminalReporter
     from arena.server.options import ADDRESS
     from arena.server.setup import migrate, set_up
-    from arena.tournament.file import load
+    from arena.store import open_for_reading, open_for_writing
+    from arena.tournament.lookup import contest_in
 
     file, results = _places(file, results)
-    contest = load(file, need_bots=False)
+    with open_for_reading(results, missing_ok=True) as store:  # a mistake must leave no folder behind
+        contest = contest_in(store, file, TerminalReporter().warn)
     set_up(results)
     migrate(results)
-    return contest, (results / ADDRESS).read_text() if (results / ADDRESS).exists() else _DEFAULT_URL
+    url = (results / ADDRESS).read_text() if (results / ADDRESS).exists() else _DEFAULT_URL
+    with open_for_writing(results) as store:
+        yield store, contest, url

@@ -34,17 +34,19 @@ def backup(folder: NewFolder, results: Results = DEFAULT_RESULTS, contest: OwnFi
     """Copy all that cannot be made again, also during a run."""
     from arena.cli.console import TerminalReporter
     from arena.errors import UsageError
+    from arena.store import open_for_reading
     from arena.tournament import copies
-    from arena.tournament.file import load
-    from arena.tournament.lookup import tournament_file
+    from arena.tournament.lookup import contest_in, tournament_file
 
-    reporter, loaded = TerminalReporter(), None
-    try:
-        loaded = load(contest or tournament_file(results), need_bots=False)
-    except UsageError as error:
-        if contest:
-            raise
-        reporter.warn(f"Only the results are copied, since the tournament file cannot be read.\n{error}")
+    reporter = TerminalReporter()
+    loaded = None
+    with open_for_reading(results) as store:
+        try:
+            loaded = contest_in(store, contest or tournament_file(store), reporter.warn)
+        except UsageError as error:
+            if contest:
+                raise
+            reporter.warn(f"Only the results are copied, since the tournament file cannot be read.\n{error}")
     if elsewhere := copies.backup(results, loaded, folder):
         reporter.warn(f"Not copied, since not inside the contest's folder: {join_words(map(str, elsewhere))}.")
     print(escape_controls(f"Wrote {folder}. It holds the secret seeds and the entrants' code, so keep it private."))

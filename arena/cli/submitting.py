@@ -5,9 +5,9 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from arena.cli.options import ContestFile, NoSandbox, Workers
+from arena.cli.options import ContestFile, NoSandbox, OwnResults, Workers, time_received
 from arena.errors import UsageError
-from arena.paths import DEFAULT_SUBMISSIONS
+from arena.paths import DEFAULT_RESULTS, DEFAULT_SUBMISSIONS
 
 
 def submit(
@@ -26,6 +26,7 @@ def submit(
         str | None, typer.Option(metavar="URL", help="Upload one bot to this server, with the token in ARENA_TOKEN.")
     ] = None,
     contest: ContestFile = None,
+    results: OwnResults = None,
     workers: Workers = None,
     no_sandbox: NoSandbox = False,
 ) -> None:
@@ -35,7 +36,7 @@ def submit(
     """
     if server:
         if len(bots) > 1 or any(
-            (name, each, report, received, contest, workers, no_sandbox, to != DEFAULT_SUBMISSIONS)
+            (name, each, report, received, contest, results, workers, no_sandbox, to != DEFAULT_SUBMISSIONS)
         ):
             raise UsageError(
                 "--server takes one bot and no other flag: the server names it, checks it and notes the time."
@@ -45,45 +46,64 @@ def submit(
     import tempfile
     from dataclasses import replace
 
-    from arena import times
     from arena.cli.console import TerminalReporter, output
-    from arena.intake.downloads import bots_to_submit
-    from arena.intake.submit import take_in_all
+    from arena.intake import submit as submitting
+    from arena.intake.checking import Checker
+    from arena.intake.course_sites import Entry
+    from arena.intake.downloads import bots_to_submit, refuse_folder_inside
+    from arena.intake.report import summary_lines, verdict_lines, verdicts_csv
     from arena.practice.setup import PracticeSetup
-    from arena.render.intake import summary_lines, verdict_lines, verdicts_csv
+    from arena.store import open_for_reading, open_for_writing
+    from arena.tournament.lookup import contest_in
+    from arena.tournament.placement import Placements
 
     if to.exists() and not to.is_dir():
         raise UsageError(f"--to names the submissions folder, and {to} is a file.")
-    try:
-        time = times.with_offset(times.parse_time(received)) if received else None
-    except ValueError as error:
-        raise UsageError(f"--received: {error}") from None
-    if time and time > times.now():
-        raise UsageError(f"--received: {times.show_time(time)} is in the future. Check its date and its time zone.")
+    time = time_received(received)
     if report:
         report.touch()  # a bad path should fail before the checks, not after
     if not contest and (beside := to.parent / "tournaments.yaml").is_file():
         contest = beside
-    reporter, console = TerminalReporter(), output()
+    reporter = TerminalReporter()
+    console = output()
     if contest:
         reporter.say(f"Checking under the rules and limits of {contest}.")
     else:
         reporter.say(
             f"There is no tournaments.yaml beside {to}, so the default rules apply. Nothing leaves this machine."
         )
-    setup, verdicts = PracticeSetup(contest, not no_sandbox), []
-    roster = setup.contest.roster if setup.contest else None
+    results = results or (contest if contest and contest.is_dir() else (contest or to).parent) / DEFAULT_RESULTS
+    with open_for_reading(results, missing_ok=True) as store:
+        loaded = contest_in(store, contest, reporter.warn) if contest else None
+    given = [PracticeSetup(loaded, not no_sandbox).find(bot) for bot in bots]
+    refuse_folder_inside(given, to)
+
     with tempfile.TemporaryDirectory() as scratch:
-        sources = bots_to_submit(
-            [setup.find(bot) for bot in bots], name, each, to, Path(scratch), reporter.warn, roster
-        )
-        sources = [replace(source, received=source.received or time) for source in sources]
-        for verdict in take_in_all(sources, setup, to, workers, reporter.warn):
-            verdicts.append(verdict)
-            console.print(*verdict_lines(verdict), sep="\n", soft_wrap=True)
+        folder = loaded.submissions if loaded else None
+        is_in_contest = folder is not None and folder.resolve() == to.resolve()
+        if folder and not is_in_contest:
+            reporter.warn(f"{to} is not the contest's submissions folder, so these bots do not enter the contest.")
+            results = Path(scratch, DEFAULT_RESULTS)
+
+        def find_entries() -> list[Entry]:
+            found = bots_to_submit(
+                given, name, each, to, Path(scratch), reporter.warn, loaded.roster if loaded else None
+            )
+            return [replace(entry, received=entry.received or time) for entry in found]
+
+        with open_for_writing(results.absolute()) as store:
+            checker = Checker(store, PracticeSetup(loaded, not no_sandbox, folder=store.folder), to, reporter.warn)
+            placements = Placements(store, loaded) if loaded and is_in_contest else None
+            verdicts = []
+            where = {}
+            for verdict in submitting.submit(find_entries, checker, workers):
+                verdicts.append(verdict)
+                answer = placements.answer(verdict.hand_in) if placements and verdict.hand_in else ""
+                where[verdict.check.bot.name] = answer
+                console.print(*verdict_lines(verdict, answer), sep="\n", soft_wrap=True)
     console.print(*summary_lines(verdicts, to), sep="\n", soft_wrap=True)
     if report:
-        report.write_text(verdicts_csv(verdicts), encoding="utf-8")
+        report.write_text(verdicts_csv(verdicts, where), encoding="utf-8")
     raise typer.Exit(1 if any(verdict.outcome == "refused" for verdict in verdicts) else 0)
 
 
@@ -99,5 +119,7 @@ def _submit_to_server(typed: str, url: str) -> NoReturn:
     submission = server.upload(PracticeSetup(None, sandboxed=True).find(typed).path)
     reporter.say(f"Uploaded as {submission.bot}. The check goes on if you stop waiting.")
     submission = server.wait(submission, reporter.say)
-    print(escape_controls(submission.report or submission.detail))
+    print(
+        escape_controls(f"{submission.report}\n{submission.plays}".strip() if submission.report else submission.detail)
+    )
     raise typer.Exit(0 if submission.status == "accepted" else 1)

@@ -4,17 +4,19 @@ import base64
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.bots.history import failing_input_file
+from arena.bots.names import on_disk
+from arena.model.entrant import HandIn
 from arena.model.record import Fault, StoredGame
-from arena.model.version import Version
 from arena.referee.replay import wire
 from arena.site import replay_page
 from arena.site.pages import render
 from arena.store import Store
 from arena.tournament.file import Contest
-from arena.tournament.history import known_versions, people_of
+from arena.tournament.history import people_of
 from arena.tournament.standings import Standings, standings_of
 
 _LOST_GAMES = 3
@@ -30,11 +32,21 @@ class FaultExample(NamedTuple):
     sent: bytes
 
 
-def feedback_pages(store: Store, contest: Contest | None, only: str | None) -> Iterator[tuple[str, str]]:
+def write_feedback(store: Store, contest: Contest | None, only: str | None, folder: Path) -> int:
+    """Write each entrant's page in a folder, and return how many there are."""
+    pages = 0
+    for name, text in _pages(store, contest, only):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (folder / on_disk(name)).write_text(text, encoding="utf-8")
+        pages += 1
+    return pages
+
+
+def _pages(store: Store, contest: Contest | None, only: str | None) -> Iterator[tuple[str, str]]:
     """The file name and the text of each entrant's page. A page holds no other entrant's output, and no seed."""
     leaderboards = [standings_of(store, each) for each in store.tournaments(only)]
     for name, label in {person.bot: person.team or person.name for person in people_of(store, contest)}.items():
-        versions = known_versions(store, contest, name)
+        versions = store.hand_ins.versions(name)
         own = [each for each in leaderboards if name in each.labels]
         lost = (replay for standings in reversed(own) for replay in _lost_games(store, standings, name))
         yield (
@@ -50,7 +62,7 @@ def feedback_pages(store: Store, contest: Contest | None, only: str | None) -> I
         )
 
 
-def _failing_input(contest: Contest | None, version: Version) -> bytes:
+def _failing_input(contest: Contest | None, version: HandIn) -> bytes:
     if not contest or not contest.submissions or version.verdict != "refused":
         return b""
     file = failing_input_file(contest.submissions, version.bot.name, version.bot.hash)

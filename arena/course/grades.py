@@ -7,8 +7,9 @@ from dataclasses import replace
 from typing import Any
 
 from arena.errors import ArenaError, UsageError
+from arena.model.entrant import HandIn
+from arena.model.status import Status
 from arena.model.tournament import Participant, Tournament
-from arena.model.version import Version
 from arena.rating import share_interval
 from arena.render.exports import csv_text
 from arena.store import Store
@@ -17,7 +18,7 @@ from arena.times import iso_time
 from arena.tournament.file import Contest
 from arena.tournament.file.roster import Person
 from arena.tournament.formats import format_of
-from arena.tournament.history import known_versions, people_of
+from arena.tournament.history import people_of
 from arena.tournament.standings import standings_of
 
 _COLUMNS = [
@@ -81,8 +82,8 @@ def grades_csv(
     house, standings = house_bots(tournament), standings_of(store, tournament)
     thresholds = parse_thresholds(typed_thresholds, house)
     settings = tournament.settings
-    if not standings.complete or not tournament.is_fixed:
-        state = "is not frozen" if standings.complete else "is unfinished"
+    if tournament.status is not Status.FINAL or not standings.complete:
+        state = "is not final" if standings.complete else "is unfinished"
         warn(f"These grades are from {tournament.name}, which {state}, so they may still change.")
     if house and (format_of(tournament).is_adaptive or (settings.seats > 2 and not settings.shares_deals)):
         warn(
@@ -92,9 +93,9 @@ def grades_csv(
     ranks = {row.bot: row.rank for row in standings.rows if row.games}
     participants = {each.bot.name: each for each in tournament.participants}
     rows = []
-    for person in people_of(store, contest):
+    for person in people_of(store, contest, tournament):
         if person.bot not in house:
-            versions = known_versions(store, contest, person.bot)
+            versions = store.hand_ins.versions(person.bot)
             row = _hand_in(tournament, person, participants.get(person.bot), versions) | {"rank": ranks.get(person.bot)}
             rows.append(row | _against_house(store, tournament, person.bot, house, thresholds))
     figures = [f"{name}_{figure}" for name in house for figure in _FIGURES]
@@ -102,12 +103,11 @@ def grades_csv(
 
 
 def _hand_in(
-    tournament: Tournament, person: Person, participant: Participant | None, versions: Sequence[Version]
+    tournament: Tournament, person: Person, participant: Participant | None, versions: Sequence[HandIn]
 ) -> dict[str, Any]:
     """Which version played, whether it was late, and whether the last one that was handed in on time was refused."""
     deadline = tournament.settings.deadline
-    cutoff = tournament.settings.extensions.get(person.bot) or (tournament.frozen.at if tournament.frozen else deadline)
-    on_time = [each for each in versions if not (cutoff and each.received and each.received > cutoff)]
+    on_time = [each for each in versions if each.came_by(tournament.cutoff_for(person.bot))]
     played = next((each for each in versions if participant and each.number == participant.version), None)
     if participant and participant.excluded:
         played = None

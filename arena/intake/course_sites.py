@@ -1,6 +1,7 @@
 """The layouts in which course sites hand out a class's work, and whose work each part is.
 
-Canvas:            lovelaceada_LATE_4711_90210_bot.py       one file each; the name, user id, file id and file's name
+Canvas:            lovelaceada_LATE_4711_90210_bot.py       one file each; the name, Canvas's own ids of the user
+                                                            and of the file, and the file's name
 Moodle:            Ada Lovelace_41_assignsubmission_file/   or flat, with the file's name after that; the number
                                                             is not the student's id, and differs by assignment
 Gradescope:        submission_123/                          beside submission_metadata.yml, which names the students
@@ -25,6 +26,7 @@ from arena.bots.names import MAX_NAME, name_of, printable, student_in
 from arena.errors import UsageError
 from arena.text import clip, one_line
 from arena.times import parse_time, with_offset
+from arena.tournament.file.roster import canvas_hint
 
 _CANVAS = re.compile(r"(?P<student>[^_]\w*?)(?P<late>_(?i:late))?_(?P<id>\d+)_\d+_(?P<file>.+)")
 _CANVAS_COPY = re.compile(r"-\d{1,2}(?=\.\w+$)")  # Canvas numbers a file whose name was uploaded before
@@ -33,7 +35,7 @@ _GRADESCOPE_METADATA = "submission_metadata.yml"
 
 
 @dataclass(frozen=True)
-class HandIn:
+class Entry:
     """One bot to be submitted, with what its course site says about it."""
 
     name: str
@@ -42,6 +44,7 @@ class HandIn:
     received: datetime | None = None
     late: bool = False
     refusal: str | None = None  # why it cannot even be checked
+    is_owned: bool = True  # False if it is nobody's on the roster
 
 
 def is_course_download(folder: Path, found: Mapping[str, Path]) -> bool:
@@ -51,7 +54,7 @@ def is_course_download(folder: Path, found: Mapping[str, Path]) -> bool:
     return (folder / _GRADESCOPE_METADATA).is_file() or (len(names) > 1 and marked)
 
 
-def hand_ins(folder: Path, found: Mapping[str, Path], scratch: Path, warn: Callable[[str], object]) -> list[HandIn]:
+def entries_in(folder: Path, found: Mapping[str, Path], scratch: Path, warn: Callable[[str], object]) -> list[Entry]:
     """One bot for each student in a class's download. Loose files are gathered into folders in `scratch`."""
     if (folder / _GRADESCOPE_METADATA).is_file():
         return _from_gradescope(folder, found, warn)
@@ -64,9 +67,9 @@ def hand_ins(folder: Path, found: Mapping[str, Path], scratch: Path, warn: Calla
         if parts := _MOODLE_FLAT.fullmatch(name):
             loose[parts["folder"], (student_in(parts["folder"]) or "",)][path] = parts
         elif parts := _CANVAS.fullmatch(name):
-            loose[f"{parts['student']}_{parts['id']}", (parts["student"], parts["id"])][path] = parts
+            loose[f"{parts['student']}_{parts['id']}", (parts["student"], canvas_hint(parts["id"]))][path] = parts
     gathered = [
-        HandIn(
+        Entry(
             name, _gathered(files, scratch), hints, late=any(parts.groupdict().get("late") for parts in files.values())
         )
         for (name, hints), files in loose.items()
@@ -74,7 +77,7 @@ def hand_ins(folder: Path, found: Mapping[str, Path], scratch: Path, warn: Calla
     whole = {name: path for name, path in found.items() if not any(path in files for files in loose.values())}
     prefix = _assignment_prefix(folder, list(whole))
     return gathered + [
-        HandIn(name, path, tuple(filter(None, [student_in(name), name.removeprefix(prefix), name])))
+        Entry(name, path, tuple(filter(None, [student_in(name), name.removeprefix(prefix), name])))
         for name, path in whole.items()
     ]
 
@@ -100,7 +103,7 @@ def _assignment_prefix(folder: Path, names: list[str]) -> str:
     return shared[: shared.rfind("-") + 1]
 
 
-def _from_gradescope(folder: Path, found: Mapping[str, Path], warn: Callable[[str], object]) -> list[HandIn]:
+def _from_gradescope(folder: Path, found: Mapping[str, Path], warn: Callable[[str], object]) -> list[Entry]:
     bots = []
     try:
         metadata = YAML(typ="base", pure=True).load(folder / _GRADESCOPE_METADATA)
@@ -109,13 +112,13 @@ def _from_gradescope(folder: Path, found: Mapping[str, Path], warn: Callable[[st
                 continue
             if not (entry := metadata.get(path.name)) or not entry[":submitters"]:
                 warn(f"{_GRADESCOPE_METADATA} names no student for {printable(path.name)}.")
-                bots.append(HandIn(name_of(path), path))
+                bots.append(Entry(name_of(path), path))
                 continue
             people = entry[":submitters"]
             name = clip(one_line(" & ".join(sorted(person[":name"] for person in people))), MAX_NAME).replace("/", "-")
             hints = tuple(person[key] for key in (":sid", ":email", ":name") for person in people if person.get(key))
             time = re.sub(r"(\.\d{6})\d+", r"\1", entry.get(":created_at", ""))  # it writes nanoseconds
-            bots.append(HandIn(name, path, hints, with_offset(parse_time(time)) if time else None))
+            bots.append(Entry(name, path, hints, with_offset(parse_time(time)) if time else None))
     except (YAMLError, LookupError, TypeError, AttributeError, ValueError, RecursionError) as error:
         raise UsageError(
             f"{_GRADESCOPE_METADATA} cannot be read: {clip(one_line(str(error)), 200)}. Export the submissions again."

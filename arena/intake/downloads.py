@@ -17,7 +17,7 @@ from arena.bots.names import is_archive, is_document_or_data, is_junk, on_disk, 
 from arena.bots.snapshots import hash_of
 from arena.bots.sources import Source, sources_in
 from arena.errors import BotError, UsageError
-from arena.intake.course_sites import HandIn, hand_ins, is_course_download
+from arena.intake.course_sites import Entry, entries_in, is_course_download
 from arena.model.bot import BotSource
 from arena.text import count, join_words
 from arena.tournament.file.paths import absolute
@@ -33,6 +33,16 @@ _PARTS_OF_ONE_BOT = re.compile(
 )
 
 
+def refuse_folder_inside(given: Sequence[BotSource], to: Path) -> None:
+    """Raise UsageError if the submissions folder would be a part of one of the bots."""
+    for source in given:
+        if source.path in absolute(to).parents:
+            raise UsageError(
+                f"{to} would lie inside {source.path.name} itself. Run this from the contest's folder, "
+                "or pass --to DIR. To try a bot without submitting it, use `arena check`."
+            )
+
+
 def bots_to_submit(
     given: Sequence[BotSource],
     name: str | None,
@@ -41,18 +51,13 @@ def bots_to_submit(
     scratch: Path,
     warn: Callable[[str], object],
     roster: Roster | None = None,
-) -> list[HandIn]:
+) -> list[Entry]:
     """Return the bots that the arguments of `arena submit` stand for. Downloads are unpacked in `scratch`."""
-    found: list[HandIn] = []
+    found: list[Entry] = []
     for source in given:
-        if source.path in absolute(to).parents:
-            raise UsageError(
-                f"{to} would lie inside {source.path.name} itself. Run this from the contest's folder, "
-                "or pass --to DIR. To try a bot without submitting it, use `arena check`."
-            )
         members = None if name else bots_in(source.path, each, scratch, warn)
         own = name or source.name
-        found += [HandIn(own, source.path, (student_in(own) or own,))] if members is None else members
+        found += [Entry(own, source.path, (student_in(own) or own,))] if members is None else members
     if not found:
         raise UsageError(f"There are no bots in {join_words(source.path.name for source in given)}.")
     if name and (each or len(found) > 1):
@@ -71,14 +76,15 @@ def bots_to_submit(
     return found
 
 
-def _by_roster(bots: Sequence[HandIn], roster: Roster) -> list[HandIn]:
+def _by_roster(bots: Sequence[Entry], roster: Roster) -> list[Entry]:
     """Name each bot after its entrant. One that is nobody's is refused, and so are two for one entrant."""
-    refused, by_entrant = [], defaultdict[str, list[HandIn]](list)
+    refused, by_entrant = [], defaultdict[str, list[Entry]](list)
     for bot in bots:
         try:
             by_entrant[roster.bot_of(*bot.hints or [bot.name])].append(bot)
         except ValueError as error:
-            refused.append(replace(bot, refusal=f"{error} To say whose it is, submit it alone with --name ID."))
+            refusal = f"{error} To say whose it is, submit it alone with --name ID."
+            refused.append(replace(bot, refusal=refusal, is_owned=False))
     for entrant, own in by_entrant.items():
         if len(own) > 1 and all(bot.received for bot in own):
             by_entrant[entrant] = [max(own, key=lambda bot: bot.received or times.now())]
@@ -88,13 +94,13 @@ def _by_roster(bots: Sequence[HandIn], roster: Roster) -> list[HandIn]:
     return refused + [replace(own[0], name=entrant) for entrant, own in by_entrant.items()]
 
 
-def _hash_or_path(bot: HandIn) -> str | Path:
+def _hash_or_path(bot: Entry) -> str | Path:
     with suppress(BotError):
         return hash_of(bot.path)
     return bot.path
 
 
-def bots_in(path: Path, each: bool, scratch: Path, warn: Callable[[str], object]) -> list[HandIn] | None:
+def bots_in(path: Path, each: bool, scratch: Path, warn: Callable[[str], object]) -> list[Entry] | None:
     """Return the bots in a class's download, which is a folder or an archive. None if the path is one bot.
 
     Without `each`, a path is a download only if a course site laid it out, or if it holds nothing but archives.
@@ -113,7 +119,7 @@ def bots_in(path: Path, each: bool, scratch: Path, warn: Callable[[str], object]
             return None
     found = submissions_in(folder)
     if each or is_course_download(folder, found) or (len(found) > 1 and all(map(_is_archived_bot, found.values()))):
-        bots = hand_ins(folder, submissions_in(folder, warn), scratch, warn)
+        bots = entries_in(folder, submissions_in(folder, warn), scratch, warn)
         if not each:
             warn(f"{path.name} is taken as {count(len(bots), 'bot')}. If it is one, pass --name NAME.")
         return [replace(bot, refusal=refusals.get(bot.path)) for bot in bots]

@@ -27,6 +27,7 @@ class Submission(BaseModel):
     detail: str
     bot: str
     report: str
+    plays: str = ""  # a server of an earlier release does not say
 
 
 class UnreachableError(ArenaError):

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-Action = Literal["freeze", "unfreeze", "extension", "disqualify", "reinstate", "rejudge"]
+Action = Literal["freeze", "unfreeze", "extension", "lengthen", "disqualify", "reinstate", "rejudge"]
 
 
 class JuryAct(NamedTuple):
@@ -11,7 +11,8 @@ class JuryAct(NamedTuple):
 
     at: datetime
     action: Action
-    tournament: str | None  # None: every tournament
+    tournament: str | None  # None: every tournament that is not `spared`, future ones too
     bot: str | None
     reason: str  # in the organiser's own words
     games: int = 0  # how many were played again
+    spared: tuple[str, ...] = ()  # the tournaments that were archived at the time

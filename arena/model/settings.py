@@ -1,5 +1,6 @@
 """How one tournament is played and ranked."""
 
+from collections.abc import Collection
 from datetime import datetime
 from typing import Literal
 
@@ -63,3 +64,8 @@ class Settings(BaseModel):
     def shares_deals(self) -> bool:
         """Whether every candidate gets the same cards, as it does when all play the same opponents."""
         return bool(self.against)
+
+    def keys_unlike(self, other: "Settings", ignoring: Collection[str] = ()) -> list[str]:
+        """The keys of the tournament file in which two settings differ."""
+        keys = (key for key in Settings.model_fields if key not in ignoring)
+        return [key for key in keys if getattr(self, key) != getattr(other, key)]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from arena.model.bot import Bot
 from arena.model.sandbox_level import SandboxLevel
 from arena.model.settings import Settings
+from arena.model.status import Event, Status, status_after
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +31,14 @@ class Freeze:
     at: datetime  # a version received later does not play, unless its entrant has an extension
     field: tuple[Participant, ...]  # before any disqualified qualifier is replaced
     open_extensions: tuple[str, ...] = ()  # the entrants whose extension had not ended at the latest run
+
+
+@dataclass(frozen=True, slots=True)
+class FreezeOrder:
+    """The jury's order to freeze a tournament. It is a deadline at that moment, which the scheduler then meets."""
+
+    at: datetime
+    reason: str
 
 
 class ScheduledMatch(NamedTuple):
@@ -64,7 +73,10 @@ class Tournament:
     byes: list[tuple[str, ...]] = field(default_factory=list)  # for each Swiss round paired so far
     planned_matches: int = 0
     schedule_key: str = ""  # names a schedule that is kept for good, as a ladder's is
+    status: Status = Status.OPEN  # change it only through `move`
     frozen: Freeze | None = None
+    freeze_order: FreezeOrder | None = None
+    last_hand_in: int = 0  # its field was chosen with the verdict of every hand-in up to this id
     # The store fills in the rest, and does not save it.
     closed: bool = False  # its seed is public
     in_file: bool = True
@@ -82,7 +94,46 @@ class Tournament:
     @property
     def is_fixed(self) -> bool:
         """Whether it is frozen or closed, so that neither a new version nor the tournament file changes it."""
-        return self.closed or self.frozen is not None
+        return self.status in (Status.DECIDING, Status.FINAL)
+
+    @property
+    def closes_at(self) -> datetime | None:
+        """The last moment at which a version is in time, for an entrant that has no extension."""
+        if self.frozen:
+            return self.frozen.at
+        ends = (self.settings.deadline, self.freeze_order.at if self.freeze_order else None)
+        return min(filter(None, ends), default=None)
+
+    @property
+    def cutoffs(self) -> list[datetime]:
+        """Every moment at which it closes for someone."""
+        return [end for end in (self.closes_at, *self.settings.extensions.values()) if end]
+
+    def cutoff_for(self, entrant: str) -> datetime | None:
+        """The last moment at which an entrant's version is in time."""
+        return self.settings.extensions.get(entrant, self.closes_at)
+
+    def move(self, event: Event) -> None:
+        """Change the status, as the table of transitions says."""
+        self.status = status_after(self.status, event)
+
+    def note_field_chosen(self) -> None:
+        """Take the status of a tournament that has a field and is not frozen."""
+        self.move(Event.FIELD_CHOSEN_FOR_NOW if self.settings.deadline else Event.FIELD_CHOSEN)
+
+    def freeze(self, at: datetime, open_extensions: tuple[str, ...]) -> None:
+        """Keep the field as it is."""
+        self.move(Event.FROZEN)
+        self.frozen = Freeze(at, self.participants, open_extensions)
+        self.freeze_order = None
+
+    def note_progress(self, is_complete: bool) -> None:
+        """Make a frozen tournament final if nothing more can come, and deciding if something can."""
+        if not self.frozen or self.closed:
+            return
+        is_over = is_complete and not self.frozen.open_extensions
+        if is_over != (self.status is Status.FINAL):
+            self.move(Event.COMPLETED if is_over else Event.REOPENED)
 
     @property
     def may_deal_again(self) -> bool:

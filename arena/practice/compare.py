@@ -27,7 +27,7 @@ from arena.paths import cache_folder
 from arena.rating import SequentialTest, Verdict, share_interval
 from arena.referee.executor import BotExecutor
 from arena.store import Store, open_for_writing
-from arena.store.database import BusyError
+from arena.store.locks import BusyError, scheduler_lock
 from arena.tournament.batches import batch_of, blocks, rotations
 from arena.tournament.formats import format_of
 from arena.tournament.progress import StoredProgress
@@ -124,11 +124,9 @@ class Comparison:
         tasks = self._tasks()
         try:
             while not self.test.verdict and dispatcher.step(lambda: next(tasks, None)):
-                self.store.commit()
                 progress(self.games, self._most_deals * self._games_per_deal)
         finally:
             self.store.save(self._as_tournament(max(1, self.test.deals) * self.settings.seats), "")
-            self.store.commit()
 
     def _as_tournament(self, games: int) -> Tournament:
         """The comparison as a round robin of two bots or as a gauntlet, so that every reading command can show it."""
@@ -200,7 +198,7 @@ class Comparison:
 def comparison_store(results: Path | None, terms: object) -> Iterator[Store]:
     """Where a comparison keeps its games: in `results`, or else in the cache until the same one has been finished."""
     if results:
-        with open_for_writing(results) as store:
+        with _open_to_play(results) as store:
             if store.files().get(NAME):
                 raise UsageError(f"{results} has a tournament named '{NAME}'. Choose another folder for --results.")
             yield store
@@ -208,11 +206,17 @@ def comparison_store(results: Path | None, terms: object) -> Iterator[Store]:
     folder = cache_folder() / "comparisons" / hashlib.sha256(repr(terms).encode()).hexdigest()[:16]
     with ExitStack() as stack:
         try:
-            store = stack.enter_context(open_for_writing(folder))
+            store = stack.enter_context(_open_to_play(folder))
         except BusyError:  # the same comparison is being made twice at once
-            store = stack.enter_context(open_for_writing(Path(stack.enter_context(tempfile.TemporaryDirectory()))))
+            store = stack.enter_context(_open_to_play(Path(stack.enter_context(tempfile.TemporaryDirectory()))))
         yield store
     shutil.rmtree(store.folder, ignore_errors=True)
+
+
+@contextmanager
+def _open_to_play(results: Path) -> Iterator[Store]:
+    with open_for_writing(results, for_games=True) as store, scheduler_lock(results):
+        yield store
 
 
 def run_command(bot: Bot, executor: BotExecutor) -> Command | None:

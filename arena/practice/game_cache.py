@@ -33,10 +33,9 @@ def keep(match: Match, settings: Settings, record: Record, earlier: Sequence[Rec
         shutil.rmtree(oldest, ignore_errors=True)
     shutil.rmtree(cache / game, ignore_errors=True)
     tournament = Tournament(settings, "", record.level, tuple(Participant(bot, bot.name) for bot in match.bots))
-    with open_for_writing(cache / game) as store:
+    with open_for_writing(cache / game, for_games=True) as store, store.transaction():
         store.save(replace(tournament, schedule=[ScheduledMatch(match.id, match.bots, settings.games)]), "")
         store.games.add(match.id, [*earlier, record])
-        store.commit()
     return game
 
 

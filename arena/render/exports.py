@@ -85,6 +85,8 @@ def _tournament(standings: Standings) -> dict[str, Any]:
     return {
         "name": settings.name,
         "format": settings.format,
+        "status": tournament.status,
+        "winner": standings.winner,
         "complete": standings.complete,
         "games": standings.games,
         "sandbox": standings.sandbox,

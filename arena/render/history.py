@@ -10,7 +10,7 @@ from arena.rating.model import Z95
 from arena.render.tables import Cells
 from arena.render.terminal import text_table
 from arena.text import escape_controls
-from arena.times import iso_time, show_time
+from arena.times import iso_time, show_moment
 from arena.tournament.history import HistoryEntry
 
 
@@ -41,7 +41,7 @@ def history_text(name: str, history: Sequence[HistoryEntry], width: int) -> Iter
     """A table of each version's ratings, and then the reason for each version that cannot play."""
     rows = []
     for version, ratings in history:
-        received = show_time(version.received.astimezone().replace(microsecond=0)) if version.received else "-"
+        received = show_moment(version.received) if version.received else "-"
         known = [str(version.number), version.bot.hash[:8] or "-", received, version.verdict]
         rated = [
             [tournament, f"{rating.mu:.2f} ± {Z95 * rating.sigma:.2f}", f"{rating.games:,}"]

@@ -63,8 +63,8 @@ def status(standings: Standings) -> str | None:
         return None
     if not tournament.participants and not isinstance(source := tournament.settings.bots, tuple):
         return f"Not started: it waits for the leaders of {source.source}."
-    if reason := format_of(tournament).shortfall():
-        return f"{'Waiting for bots' if format_of(tournament).is_open_ended else 'Not played'}: {reason}."
+    if shortfall := format_of(tournament).shortfall():
+        return f"{'Not played' if shortfall.is_failure else 'Waiting for bots'}: {shortfall.reason}."
     return f"Unfinished: {standings.games:,} of {count(tournament.planned_games, 'game')} played."
 
 

@@ -11,9 +11,13 @@ from arena.errors import UsageError
 
 SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 _PYTHON_PARTS = ("bin", "lib", "lib64", "pyvenv.cfg")
+# Every run asks for this list, and `each.metadata` would make it four times slower.
 _LIST_PACKAGES = (
     "import importlib.metadata as m\n"
-    "for each in reversed(list(m.distributions())): print(each.metadata['Name'] or '', each.version)"
+    "for each in reversed(list(m.distributions())):\n"
+    "    lines = (each.read_text('METADATA') or each.read_text('PKG-INFO') or '').partition('\\n\\n')[0].splitlines()\n"
+    "    head = dict(line.partition(': ')[::2] for line in reversed(lines))\n"
+    "    print(head.get('Name', ''), head.get('Version', ''))"
 )
 
 

@@ -6,24 +6,24 @@ import unicodedata
 from datetime import timedelta
 
 from allauth.socialaccount.models import SocialAccount
-from django.contrib.auth import SESSION_KEY
-from django.contrib.sessions.models import Session
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import F, Q
 from django.urls import reverse
 from django.utils import timezone
 
-from arena.bots.history import submitted_names
 from arena.errors import BotError
-from arena.intake.submit import check_name
+from arena.intake.folder import check_name
+from arena.model.entrant import Entrant
 from arena.paths import example_sources
 from arena.render.exports import csv_text
-from arena.server.models import Account, Entrant, Link, Token
+from arena.server.models import Account, Link, Token
 from arena.server.refusals import RefusalError
+from arena.server.roster_accounts import key_of
+from arena.store import Store
 from arena.text import one_line, suggestion
-from arena.tournament.file import Contest
+from arena.tournament.entries import register
+from arena.tournament.file import Contest, Known
 from arena.tournament.file.names import match_entrant
-from arena.tournament.file.roster import Person
 from arena.tournament.file.schema import MAX_BOTS
 
 MAX_TOKENS = 20
@@ -45,40 +45,69 @@ def digest_of(secret: str) -> str:
 # Entrants
 
 
-def entrant_for(typed: str, contest: Contest) -> Entrant:
-    """The entrant that the organiser means by a name, a label or a roster id. A new name makes a new entrant."""
+def entrant_for(store: Store, contest: Contest, typed: str) -> Entrant:
+    """The entrant that the organiser means by a name, a label or a roster id, ready for someone to be given access.
+
+    A new name makes a new entrant.
+    """
     name = _tidy(typed)
-    try:
-        name = contest.roster.bot_of(name) if contest.roster else match_entrant(name, contest.all_labels)
-    except ValueError as error:
-        if contest.roster:
-            raise RefusalError(str(error)) from None
-    return _entrant_named(name, contest)
+    with store.transaction():
+        register(store, contest)
+        try:
+            name = contest.roster.bot_of(name) if contest.roster else match_entrant(name, contest.all_labels)
+        except ValueError as error:
+            if contest.roster:
+                raise RefusalError(str(error)) from None
+        known = Known.of(store)
+        if entrant := known.entrants.get(name) or known.by_folded_name.get(name.casefold()):
+            _check_may_be_given(store, contest, entrant)
+            return _with_number(store, entrant.name)
+        _check_new_name(name, contest, known)
+        return _with_number(store, name)
 
 
-def free_name(typed: str, contest: Contest) -> str:
-    """A name that someone chooses on signing up, if no bot has or had it."""
+def check_name_is_free(store: Store, contest: Contest, typed: str) -> str:
+    """Return a name that someone chooses on signing up, if no bot has it or has ever had it."""
     name = _tidy(typed)
-    past = submitted_names(contest.submissions) if contest.submissions else []
-    taken = {each.casefold() for each in (*contest.bots, *contest.labels.values(), *past)}
-    if name.casefold() in taken or Entrant.objects.filter(folded_name=name.casefold()).exists():
+    known = Known.of(store)
+    shown = (text for each in known.entrants.values() for text in (each.name, each.label, each.folder or ""))
+    if name.casefold() in map(str.casefold, (*shown, *contest.bots, *contest.labels.values())):
         raise RefusalError(f"The name '{name}' is taken. Choose another or, to join that team, ask it for a link.")
-    _check_new_name(name, contest)
+    _check_new_name(name, contest, known)
     return name
 
 
-def _entrant_named(name: str, contest: Contest) -> Entrant:
-    if not (entrant := Entrant.objects.filter(folded_name=name.casefold()).first()):
-        _check_new_name(name, contest)
-        entrant, _ = Entrant.objects.get_or_create(folded_name=name.casefold(), defaults={"name": name})
+def new_entrant(store: Store, contest: Contest, typed: str) -> Entrant:
+    """Make the entrant of someone who signs up, under a name of their choosing."""
+    with store.transaction():
+        return _with_number(store, check_name_is_free(store, contest, typed))
+
+
+def _with_number(store: Store, name: str) -> Entrant:
+    store.entrants.add(name)
+    store.entrants.give_number(name)
+    entrant = store.entrants.named(name)
+    assert entrant
     return entrant
+
+
+def _check_may_be_given(store: Store, contest: Contest, entrant: Entrant) -> None:
+    """Access to an entrant is access to its files, so a name that is merely no longer in use is not handed on."""
+    if entrant.name in contest.listed:
+        raise RefusalError(f"'{entrant.name}' is the name of one of the organiser's bots. Choose another.")
+    is_present = entrant.number or contest.roster or entrant.name in contest.bots
+    if not is_present and (entrant.listed or any(each.may_play for each in store.hand_ins.of(entrant.name))):
+        raise RefusalError(
+            f"'{entrant.name}' is the name of a bot that has left the contest, and stays that bot's. "
+            "Choose another name or, to invite its author, put the bot back in the submissions folder first."
+        )
 
 
 def _tidy(typed: str) -> str:
     return unicodedata.normalize("NFC", " ".join(typed.split()))
 
 
-def _check_new_name(name: str, contest: Contest) -> None:
+def _check_new_name(name: str, contest: Contest, known: Known) -> None:
     if name.casefold() in map(str.casefold, (*contest.listed, *example_sources())):
         raise RefusalError(f"'{name}' is the name of one of the organiser's bots. Choose another.")
     try:
@@ -90,7 +119,8 @@ def _check_new_name(name: str, contest: Contest) -> None:
         raise RefusalError(
             f"'{name}' cannot name a bot. Use at most 100 characters, start with a letter, and leave out '/'."
         )
-    if len({*Entrant.objects.values_list("name", flat=True), *contest.bots}) + len(example_sources()) >= MAX_BOTS:
+    with_access = [each.name for each in known.entrants.values() if each.number]
+    if len({*with_access, *contest.bots}) + len(example_sources()) >= MAX_BOTS:
         raise RefusalError(f"This contest is full: it has room for {MAX_BOTS:,} bots.")
 
 
@@ -126,38 +156,37 @@ def first_organiser_link(url: str) -> str | None:
     return make_link(Link.Kind.ORGANISER, url)
 
 
-def invitation(typed: str, contest: Contest, url: str, made_by: Account | None = None) -> str:
+def invitation(store: Store, contest: Contest, typed: str, url: str, made_by: Account | None = None) -> str:
     """A link with which one person joins an entrant."""
-    entrant = entrant_for(typed, contest)
-    people = [each for each in (contest.roster.people if contest.roster else ()) if each.bot == entrant.name]
-    meant = [each for each in people if len(people) == 1 or typed.strip() in (each.id, each.email, each.name)]
-    person = _key_of(meant[0]) if meant else ""
-    return make_link(Link.Kind.INVITATION, url, entrant=entrant, person=person, made_by=made_by)
+    entrant = entrant_for(store, contest, typed)
+    meant = contest.roster.people_named(_tidy(typed)) if contest.roster else []
+    person = key_of(meant[0]) if len(meant) == 1 else ""
+    return make_link(Link.Kind.INVITATION, url, entrant=entrant.name, person=person, made_by=made_by)
 
 
-@transaction.atomic
-def roster_invitations(contest: Contest, url: str, made_by: Account | None = None) -> str:
+def roster_invitations(store: Store, contest: Contest, url: str, made_by: Account | None = None) -> str:
     """CSV with an invitation for each person on the roster who has not joined. Their earlier links stop working."""
     if not contest.roster:
         raise RefusalError(f"There is no roster. Name one in {contest.file.name}, as in 'roster: class.csv'.")
-    joined, rows = set(Account.objects.values_list("person", flat=True)), []
+    with store.transaction():
+        register(store, contest)
+        for person in contest.roster.people:
+            if person.bot in contest.listed:
+                raise RefusalError(
+                    f"{person.name} is on the roster as the owner of '{person.bot}', which is listed under `bots` and "
+                    "so takes no uploads. Move it to the submissions folder."
+                )
+            store.entrants.give_number(person.bot)
     columns = ["name", "id", "email", "team"]
-    for person in contest.roster.people:
-        if person.bot in contest.listed:
-            raise RefusalError(
-                f"{person.name} is on the roster as the owner of '{person.bot}', which is listed under `bots` and so "
-                "takes no uploads. Move it to the submissions folder, or give it another name."
-            )
-        if (key := _key_of(person)) not in joined:
-            Link.objects.filter(person=key).delete()
-            entrant = _entrant_named(person.bot, contest)
-            link = make_link(Link.Kind.INVITATION, url, entrant=entrant, person=key, made_by=made_by)
-            rows.append({column: getattr(person, column) for column in columns} | {"link": link})
+    rows = []
+    with transaction.atomic():
+        joined = set(Account.objects.values_list("person", flat=True))
+        for person in contest.roster.people:
+            if (key := key_of(person)) not in joined:
+                Link.objects.filter(person=key).delete()
+                link = make_link(Link.Kind.INVITATION, url, entrant=person.bot, person=key, made_by=made_by)
+                rows.append({column: getattr(person, column) for column in columns} | {"link": link})
     return csv_text([*columns, "link"], rows)
-
-
-def _key_of(person: Person) -> str:
-    return person.id or person.email or person.name
 
 
 def live_link(digest: str, *kinds: Link.Kind) -> Link | None:
@@ -174,23 +203,23 @@ def use_up(link: Link) -> None:
 # Tokens
 
 
-def make_token(entrant: Entrant, account: Account | None, label: str) -> str:
+def make_token(entrant: str, account: Account | None, label: str) -> str:
     """Make a token, and return it. It cannot be shown again."""
-    if account and entrant.tokens.count() >= MAX_TOKENS:
-        raise RefusalError(f"{entrant.name} has {MAX_TOKENS} tokens already. Revoke one first.")
+    if account and Token.objects.filter(entrant=entrant).count() >= MAX_TOKENS:
+        raise RefusalError(f"{entrant} has {MAX_TOKENS} tokens already. Revoke one first.")
     secret = _TOKEN_PREFIX + secrets.token_urlsafe(30)
     Token.objects.create(digest=digest_of(secret), entrant=entrant, account=account, label=one_line(label))
     return secret
 
 
-def entrant_with_token(secret: str) -> Entrant:
-    """The entrant that a token belongs to."""
-    if not (token := Token.objects.filter(digest=digest_of(secret)).select_related("entrant", "account").first()):
+def entrant_with_token(secret: str) -> str:
+    """The name of the entrant that a token belongs to."""
+    if not (token := Token.objects.filter(digest=digest_of(secret)).select_related("account").first()):
         message = (
             "The token is missing, wrong or revoked. Make one on your page, and send `Authorization: Bearer TOKEN`."
         )
         raise RefusalError(message, 401, {"WWW-Authenticate": "Bearer"})
-    holders = [token.account] if token.account else list(token.entrant.members.all())
+    holders = [token.account] if token.account else list(Account.objects.filter(entrant=token.entrant))
     if holders and not any(account.is_active for account in holders):
         raise RefusalError("Your account is suspended. Ask the organiser why.", 403)
     return token.entrant
@@ -202,12 +231,8 @@ def entrant_with_token(secret: str) -> Entrant:
 @transaction.atomic
 def set_suspended(account: Account, suspended: bool) -> None:
     """Stop an account from signing in and from using its tokens, or let it again. Its sessions and links end."""
-    account.is_active = not suspended
-    account.save(update_fields=["is_active"])
+    Account.objects.filter(pk=account.pk).update(is_active=not suspended, suspensions=F("suspensions") + 1)
     _end_links(account)
-    for session in Session.objects.all():
-        if session.get_decoded().get(SESSION_KEY) == str(account.pk):
-            session.delete()
 
 
 @transaction.atomic

@@ -8,7 +8,7 @@ from django.http import HttpRequest
 
 from arena.bots.names import MAX_NAME
 from arena.server import accounts
-from arena.server.models import Account, JuryRequest
+from arena.server.models import Account
 from arena.server.refusals import RefusalError
 from arena.server.signup import link_in_session
 from arena.server.state import server
@@ -44,7 +44,8 @@ class SignupFields(forms.Form):
 
     def clean_bot(self) -> str:
         try:
-            return accounts.free_name(self.cleaned_data["bot"], server().contest)
+            with server().reading() as store:
+                return accounts.check_name_is_free(store, server().contest, self.cleaned_data["bot"])
         except RefusalError as error:
             raise forms.ValidationError(str(error)) from None
 
@@ -98,7 +99,7 @@ class JuryForm(forms.Form):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        _offer_tournaments(self, "Every tournament")
+        _offer_tournaments(self, "Every tournament that is not archived")
 
     def clean(self) -> None:
         typed = self.cleaned_data
@@ -107,10 +108,6 @@ class JuryForm(forms.Form):
                 self.add_error(name, f"This act needs one {name}.")
         if typed.get("action") == "rejudge" and not (typed.get("bot") or typed.get("games")):
             self.add_error("games", "Name some games, or the bot whose forfeits to play again.")
-
-    def save(self) -> None:
-        """Queue the act for the runner."""
-        JuryRequest.objects.create(**self.cleaned_data | {"games": self.cleaned_data["games"].replace(",", " ")})
 
 
 def _offer_tournaments(form: forms.Form, default: str) -> None:

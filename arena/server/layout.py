@@ -8,7 +8,6 @@ from django.http import HttpRequest
 from django.urls import reverse
 from jinja2 import Environment
 
-from arena import times
 from arena.server import framework
 from arena.server.models import Account, Announcement
 from arena.server.signup import link_in_session
@@ -22,11 +21,15 @@ def environment(**_: Any) -> Environment:
     """The Jinja environment, with the global values that need accounts."""
     templates = framework.environment()
     templates.globals |= {
-        "now": times.now,
+        "label_of": _label_of,
         "link_in_session": link_in_session,
         "sign_in_providers": lambda request: get_adapter().list_providers(request),
     }
     return templates
+
+
+def _label_of(entrant: str) -> str:
+    return server().contest.labels.get(entrant, entrant)
 
 
 def signed_in(request: HttpRequest) -> Account | None:

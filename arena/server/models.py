@@ -1,16 +1,13 @@
-"""What the server keeps beside the results: accounts, links, tokens, and the work that waits for it."""
+"""What the server keeps beside the results: accounts, links, tokens, practice games and announcements.
+
+Each `entrant` is the name of an entrant in the results, which never changes.
+"""
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.db import models
 from django.utils import timezone
-
-
-class Entrant(models.Model):
-    """A person or a team, who owns a bot's name."""
-
-    name = models.TextField()
-    folded_name = models.TextField(unique=True)
+from django.utils.crypto import salted_hmac
 
 
 class Account(AbstractBaseUser):
@@ -22,8 +19,14 @@ class Account(AbstractBaseUser):
     username = models.CharField(max_length=60, unique=True, validators=[UnicodeUsernameValidator()])
     is_active = models.BooleanField(default=True)
     is_organiser = models.BooleanField(default=False)
-    entrant = models.ForeignKey(Entrant, models.PROTECT, null=True, related_name="members")
+    entrant = models.TextField(default="")  # empty for an organiser
     person = models.TextField(default="")  # who on the roster was invited
+    suspensions = models.IntegerField(default=0)
+
+    def get_session_auth_hash(self) -> str:
+        """Django ends the sessions whose hash is not this. So each suspension ends them, as a new password does."""
+        usual = super().get_session_auth_hash()
+        return salted_hmac(usual, str(self.suspensions), algorithm="sha256").hexdigest() if self.suspensions else usual
 
 
 class Link(models.Model):
@@ -37,7 +40,7 @@ class Link(models.Model):
     digest = models.CharField(max_length=64, unique=True)
     kind = models.TextField()
     expires = models.DateTimeField()
-    entrant = models.ForeignKey(Entrant, models.PROTECT, null=True)  # whom an invitation joins
+    entrant = models.TextField(default="")  # whom an invitation joins
     account = models.ForeignKey(Account, models.CASCADE, null=True)  # whose password is reset
     made_by = models.ForeignKey(Account, models.CASCADE, null=True, related_name="+")  # none for a command's link
     person = models.TextField(default="")
@@ -47,19 +50,14 @@ class Token(models.Model):
     """An entrant's key to the API. Only its hash is kept. One from `arena token` has no account."""
 
     digest = models.CharField(max_length=64, unique=True)
-    entrant = models.ForeignKey(Entrant, models.PROTECT, related_name="tokens")
+    entrant = models.TextField(default="")
     account = models.ForeignKey(Account, models.CASCADE, null=True)
     label = models.TextField()
     made = models.DateTimeField(default=timezone.now)
 
 
-class Submission(models.Model):
-    """A job for the checker: to take in an upload, to go back to an earlier version, or to play practice games."""
-
-    class Kind(models.TextChoices):
-        UPLOAD = "upload"
-        GO_BACK = "go back"
-        PRACTICE = "practice"
+class Practice(models.Model):
+    """Unrated games of one version against the house bots, for the checker to play."""
 
     class Status(models.TextChoices):
         QUEUED = "queued"
@@ -67,35 +65,20 @@ class Submission(models.Model):
         ACCEPTED = "accepted"
         REFUSED = "refused"
 
-    entrant = models.ForeignKey(Entrant, models.PROTECT, related_name="submissions")
-    kind = models.TextField()
+    WAITING = (Status.QUEUED, Status.CHECKING)
+
+    entrant = models.TextField(db_index=True)
     status = models.TextField(default=Status.QUEUED, db_index=True)
-    received = models.DateTimeField()
+    received = models.DateTimeField(default=timezone.now)
     folder = models.TextField()  # of the bot's files, from the results folder
-    title = models.TextField()  # the files' names, or the version's number
-    hash = models.TextField(default="")
-    started = models.DateTimeField(null=True)
-    retry_at = models.DateTimeField(null=True)  # set when the host has failed it
-    detail = models.TextField(default="")  # how far its check is, or why it was refused
-    report = models.TextField(default="")  # what `arena check` would print
+    title = models.TextField()  # the version's number
+    detail = models.TextField(default="")  # how far the games are, or their results
+    report = models.TextField(default="")  # the evidence of any fault
 
     @property
     def is_waiting(self) -> bool:
-        """Whether it has no verdict yet."""
-        return self.status in (self.Status.QUEUED, self.Status.CHECKING)
-
-
-class JuryRequest(models.Model):
-    """An act of the jury. It waits for the runner, which alone writes to the results."""
-
-    action = models.TextField()
-    tournament = models.TextField(blank=True)
-    bot = models.TextField(blank=True)
-    games = models.TextField(blank=True)
-    reason = models.TextField(blank=True)
-    made = models.DateTimeField(default=timezone.now)
-    outcome = models.TextField(default="")  # empty while it waits
-    failed = models.BooleanField(default=False)
+        """Whether the games are still to be played."""
+        return self.status in self.WAITING
 
 
 class Announcement(models.Model):

@@ -1,16 +1,13 @@
 """`arena serve`: starting the web process and all that it supervises, and ending them."""
 
-import fcntl
 import socket
 from collections.abc import Callable
 from contextlib import suppress
 from urllib.parse import urlsplit
 
-from django.conf import settings
 from django.core.management import call_command
 from django.db import DatabaseError
 
-from arena.errors import ArenaError
 from arena.live.tables import MAX_WATCHERS
 from arena.sandbox.probe import choose_policy, describe_level
 from arena.server import web_server
@@ -19,7 +16,9 @@ from arena.server.options import ADDRESS, ServerOptions, is_loopback
 from arena.server.request_limits import SizeLimit, upload_limit
 from arena.server.setup import migrate, set_up, web_settings
 from arena.store import open_for_reading
-from arena.tournament.file import load
+from arena.store.locks import make_folder, server_lock
+from arena.tournament.edits import review_files
+from arena.tournament.file import Contest
 from arena.tournament.run import Reporter
 from arena.tournament.start import sandbox_config
 
@@ -28,33 +27,31 @@ _THREADS = 16 + MAX_WATCHERS
 
 def serve(options: ServerOptions, reporter: Reporter, show: Callable[[str], object]) -> None:
     """Serve until interrupted. `show` is given the lines that say where to go."""
-    first = load(options.file, need_bots=False)
-    level = choose_policy(sandbox_config(first, options.results), options.sandboxed).level
-    options.results.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with open(options.results / "server.lock", "a") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise ArenaError(f"Another `arena serve` is using {options.results}. Stop it first.") from None
-        with web_server.listen(options.host, options.port) as listener:
-            with open_for_reading(options.results, missing_ok=True):  # refuses results that are damaged or too new
-                set_up(options.results, **web_settings(options, first.server))
-            migrate(options.results)
-            start_logging(options.results)
+    with open_for_reading(options.results, missing_ok=True) as store:  # refuses results that are damaged or too new
+        review = review_files(store, options.file)
+    contest = review.contest
+    level = choose_policy(sandbox_config(contest, options.results), options.sandboxed).level
+    with web_server.listen(options.host, options.port) as listener:
+        make_folder(options.results)
+        set_up(options.results, **web_settings(options, contest.server))
+        start_logging(options.results)
+        migrate(options.results)
+        with server_lock(options.results):
             (reporter.say if options.sandboxed else reporter.warn)(describe_level(level))
-            _serve_with(listener, options, reporter, show)
+            _serve_with(listener, options, contest, reporter, show)
 
 
 def _serve_with(
-    listener: socket.socket, options: ServerOptions, reporter: Reporter, show: Callable[[str], object]
+    listener: socket.socket, options: ServerOptions, contest: Contest, reporter: Reporter, show: Callable[[str], object]
 ) -> None:
     # The models can be imported only once Django is set up.
     from arena.server import accounts
+    from arena.server.contest_file import ContestFile
     from arena.server.state import ServerState, server
     from arena.server.views.play import contest_play
 
-    state, url = ServerState(options), options.url or _own_url(options.host, listener.getsockname()[1])
-    settings.ARENA_SERVER = state
+    state = ServerState(options, ContestFile(contest, options.results))
+    url = options.url or _own_url(options.host, listener.getsockname()[1])
     for warning in state.contest.warnings:
         reporter.warn(warning)
     if not url.startswith("https:") and not is_loopback(urlsplit(url).hostname or ""):
@@ -71,7 +68,7 @@ def _serve_with(
     show(f"Serving {options.file.name} at {url}")
     if link := accounts.first_organiser_link(url):
         show(f"Make the organiser's account at {link}")
-    state.start(lambda contest: None)
+    state.start()
     try:
         web_server.serve_forever(listener, _THREADS, size_limit, scheme, proxy)
     finally:

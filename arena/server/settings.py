@@ -1,10 +1,5 @@
 """The Django settings of `arena serve` that are the same for every contest. `setup` adds the rest."""
 
-from typing import Any
-
-# `serve` fills this in, once the models can be imported.
-ARENA_SERVER: Any = None
-
 ARENA_PUBLIC_URL = ""  # what links to a table start with; if empty, the scheme and host of the request
 
 INSTALLED_APPS = [

@@ -14,6 +14,7 @@ from arena.errors import HostError, UsageError
 from arena.server import settings
 from arena.server.framework import configure
 from arena.server.options import DATABASE, KEY, ServerOptions, is_loopback
+from arena.store import open_for_writing
 from arena.tournament.file.schema import Server
 
 _WAIT_S = 30
@@ -39,7 +40,8 @@ def set_up(results: Path, **more: Any) -> None:
 
 def migrate(results: Path) -> None:
     """Make the database of accounts, or bring it up to date."""
-    results.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with open_for_writing(results):  # the results' own migration takes over tables that this one drops
+        pass
     folder = os.open(results, os.O_RDONLY)
     try:
         fcntl.flock(folder, fcntl.LOCK_EX)  # `arena token` may be run while the server starts

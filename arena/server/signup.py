@@ -7,7 +7,7 @@ from django.http import HttpRequest
 
 from arena.server import accounts
 from arena.server.client_address import address_group
-from arena.server.models import Account, Entrant, Link
+from arena.server.models import Account, Link
 from arena.server.refusals import RefusalError
 from arena.server.state import server
 
@@ -38,19 +38,17 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     def save_user(self, request: HttpRequest, user: Account, form: Form, commit: bool = True) -> Account:
         super().save_user(request, user, form, commit=False)  # hashing is slow, so it is done outside the lock
         with transaction.atomic():
-            if "bot" in form.cleaned_data and server().contest.server.signup == "open":
-                name = accounts.free_name(form.cleaned_data["bot"], server().contest)
-                user.entrant = Entrant.objects.create(name=name, folded_name=name.casefold())
-            elif link := link_in_session(request):
-                accounts.use_up(link)
-                user.entrant, user.person, user.is_organiser = (
-                    link.entrant,
-                    link.person,
-                    link.kind == Link.Kind.ORGANISER,
-                )
-            else:
-                raise RefusalError(accounts.DEAD_LINK, 410)
             if Account.objects.filter(username=user.username).exists():
                 raise RefusalError("That username was taken a moment ago. Go back, and choose another.", 409)
+            if "bot" in form.cleaned_data and server().contest.server.signup == "open":
+                with server().writing() as store:
+                    user.entrant = accounts.new_entrant(store, server().contest, form.cleaned_data["bot"]).name
+            elif link := link_in_session(request):
+                accounts.use_up(link)
+                user.entrant = link.entrant
+                user.person = link.person
+                user.is_organiser = link.kind == Link.Kind.ORGANISER
+            else:
+                raise RefusalError(accounts.DEAD_LINK, 410)
             user.save()
         return user

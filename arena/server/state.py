@@ -3,53 +3,76 @@
 import logging
 import threading
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import lru_cache, partial
 
-from django.conf import settings
 from django.db import DatabaseError
 
-from arena.server.background.messages import IDLE, Body, Health, Publication
+from arena import times
+from arena.errors import ArenaError
+from arena.server.arrivals import answered_until
+from arena.server.background.messages import (
+    Body,
+    ContestChanged,
+    LuckKnown,
+    Publication,
+    UploadsStored,
+    UploadsStoredQuestion,
+)
 from arena.server.background.supervised import Supervised
 from arena.server.contest_file import ContestFile
 from arena.server.options import ServerOptions
 from arena.server.refusals import RefusalError
 from arena.site.options import Hosting
 from arena.site.routes import Site
+from arena.store import Store, open_for_reading, open_for_writing
 from arena.tournament.file import Contest
 
-_LOOK_S = 0.5
+_POLL_S = 0.5
 _FIRST_SITE_S = 20
 _CACHED_PAGES = 128
 
 log = logging.getLogger(__name__)
 
+_served: "ServerState | None" = None
+
 
 class ServerState:
     """One contest being served."""
 
-    def __init__(self, options: ServerOptions) -> None:
+    def __init__(self, options: ServerOptions, file: ContestFile) -> None:
         self.options = options
-        self.file = ContestFile(options.file)
+        self.file = file
         self.site: Site | None = None
         self._pages: Callable[[str, Hosting], Body | None] = lambda address, hosting: None
         self._has_site = threading.Event()
         self._rendering = threading.Lock()
         self._stopping = threading.Event()
-        self.runner = Supervised("runner", options, self.file.texts, self._from_runner)
-        self.checker = Supervised("checker", options, self.file.texts, lambda _: None)
-        self.publisher = Supervised("publisher", options, self.file.texts, self._from_publisher)
+        self.runner = Supervised("runner", options, self._receive)
+        self.checker = Supervised("checker", options, self._receive)
+        self.publisher = Supervised("publisher", options, self._receive)
         self.processes = (self.runner, self.checker, self.publisher)
 
     @property
     def contest(self) -> Contest:
-        """The last good contest."""
+        """The contest in force."""
         return self.file.contest
 
-    def start(self, on_reading: Callable[[Contest], object]) -> None:
-        """Start the background processes, and watch the tournament file. `on_reading` gets the contest now and then."""
+    def reading(self) -> AbstractContextManager[Store]:
+        """The results as they stand now."""
+        return open_for_reading(self.options.results, missing_ok=True)
+
+    def writing(self) -> AbstractContextManager[Store]:
+        """The results, to change."""
+        return open_for_writing(self.options.results)
+
+    def start(self) -> None:
+        """Become the state of this process, start the background processes, and watch the tournament file."""
+        global _served
+        _served = self
         for process in self.processes:
             process.start()
-        threading.Thread(target=self._watch, args=(on_reading,), daemon=True).start()
+        threading.Thread(target=self._watch, daemon=True).start()
 
     def stop(self) -> None:
         """End the background processes. The runner keeps every game that is finished."""
@@ -71,25 +94,29 @@ class ServerState:
         with self._rendering:
             return self._pages(address, hosting)
 
-    def _from_publisher(self, message: object) -> None:
-        if isinstance(message, Publication):
-            self._pages, self.site = lru_cache(_CACHED_PAGES)(partial(_body, message)), message.site
-            self._has_site.set()
+    def _receive(self, message: object) -> None:
+        match message:
+            case Publication():
+                self._pages = lru_cache(_CACHED_PAGES)(partial(_body, message))
+                self.site = message.site
+                self._has_site.set()
+            case LuckKnown():
+                self.publisher.send(message)
+            case UploadsStoredQuestion():
+                self.runner.send(UploadsStored(answered_until()))
 
-    def _from_runner(self, message: object) -> None:
-        if isinstance(message, Health) and message.activity == IDLE:
-            self.publisher.send(self.file.texts)  # the games' luck is now known
-
-    def _watch(self, on_reading: Callable[[Contest], object]) -> None:
-        while not self._stopping.wait(_LOOK_S):
-            before = self.file.texts
+    def _watch(self) -> None:
+        known = self.contest
+        while not self._stopping.wait(_POLL_S):
             try:
                 self.file.refresh()
-            except (DatabaseError, OSError) as error:
+            except (ArenaError, DatabaseError, OSError) as error:
                 log.info("the tournament file could not be read again: %s", error)
-            on_reading(self.contest)
-            for process in self.processes if self.file.texts != before else ():
-                process.send(self.file.texts)
+            if self.contest.texts != known.texts:
+                self.publisher.send(ContestChanged(times.now()))
+            known = self.contest
+            if changed_at := self.file.submissions_changed_at():
+                self.runner.send(ContestChanged(changed_at))
 
 
 def _body(publication: Publication, address: str, hosting: Hosting) -> Body | None:
@@ -101,5 +128,5 @@ def _body(publication: Publication, address: str, hosting: Hosting) -> Body | No
 
 def server() -> ServerState:
     """The state of the server that this process is."""
-    state: ServerState = settings.ARENA_SERVER
-    return state
+    assert _served
+    return _served

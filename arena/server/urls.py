@@ -7,8 +7,7 @@ from allauth.socialaccount.providers.openid_connect import views as openid
 from django.urls import include, path, re_path
 
 from arena.server import errors
-from arena.server.models import Submission
-from arena.server.views import account, api, entrant, organiser, public
+from arena.server.views import account, api, entrant, hand_ins, jury, organiser, public
 from arena.server.views.access import for_organiser, member, member_or_organiser, with_account, with_token
 from arena.server.views.account import provider_view
 from arena.server.views.assets import asset
@@ -44,14 +43,14 @@ _ACCOUNTS = [
     ),
 ]
 _ENTRANT = [
-    path("", member_or_organiser(entrant.overview), name="entrant"),
-    path("upload", member(entrant.upload), name="upload"),
-    path("submissions/<int:number>/withdraw", member_or_organiser(entrant.withdraw), name="withdraw"),
-    path("submissions/<int:number>/source", member_or_organiser(entrant.submission_source), name="submission_source"),
-    path("submissions/<int:number>/input", member_or_organiser(entrant.submission_input), name="submission_input"),
-    path("versions/<int:number>/source", member_or_organiser(entrant.version_source), name="version_source"),
-    path("versions/<int:number>/go-back", member(entrant.use_version), {"kind": Submission.Kind.GO_BACK}, "go_back"),
-    path("versions/<int:number>/practice", member(entrant.use_version), {"kind": Submission.Kind.PRACTICE}, "practice"),
+    path("", member_or_organiser(hand_ins.overview), name="entrant"),
+    path("upload", member(hand_ins.upload), name="upload"),
+    path("submissions/<int:number>/withdraw", member_or_organiser(hand_ins.withdraw), name="withdraw"),
+    path("submissions/<int:number>/source", member_or_organiser(hand_ins.upload_source), name="submission_source"),
+    path("submissions/<int:number>/input", member_or_organiser(hand_ins.upload_input), name="submission_input"),
+    path("versions/<int:number>/source", member_or_organiser(hand_ins.version_source), name="version_source"),
+    path("versions/<int:number>/go-back", member(hand_ins.go_back), name="go_back"),
+    path("versions/<int:number>/practice", member(hand_ins.practise), name="practice"),
     path("games", member_or_organiser(entrant.games), name="games"),
     path("games/<str:game>/input", member_or_organiser(entrant.game_input), name="game_input"),
     path("team", member_or_organiser(entrant.team), name="team"),
@@ -60,12 +59,13 @@ _ENTRANT = [
 ]
 _ORGANISER = [
     path("", for_organiser(organiser.overview), name="organiser"),
+    path("confirm", for_organiser(organiser.confirm_edit), name="confirm_edit"),
     path("people", for_organiser(organiser.people), name="people"),
     path("people/roster", for_organiser(organiser.invite_roster), name="invite_roster"),
     path("people/<int:number>/reset", for_organiser(organiser.reset_password), name="reset_password"),
     path("people/<int:number>/suspend", for_organiser(organiser.suspend), {"suspended": True}, "suspend"),
     path("people/<int:number>/restore", for_organiser(organiser.suspend), {"suspended": False}, "restore"),
-    path("jury", for_organiser(organiser.jury), name="jury"),
+    path("jury", for_organiser(jury.page), name="jury"),
     path("announcements", for_organiser(organiser.announcements), name="announcements"),
     path("announcements/<int:number>/remove", for_organiser(organiser.remove_announcement), name="remove_announcement"),
     path("grades", for_organiser(organiser.grades), name="grades"),

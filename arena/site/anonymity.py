@@ -11,12 +11,12 @@ from dataclasses import replace
 from functools import cache
 
 from arena.model.bot import Bot
+from arena.model.entrant import HandIn
 from arena.model.jury import JuryAct
 from arena.model.match import game_id
 from arena.model.record import Fault, FaultKind, StoredGame
 from arena.model.settings import Qualifiers, Settings
 from arena.model.tournament import Freeze, Participant, ScheduledMatch, Tournament
-from arena.model.version import Version
 from arena.site.aliases import Aliases, alias_key, may_mention
 from arena.site.options import Choices
 from arena.site.privacy import PLAIN_FAULTS, Privacy
@@ -90,14 +90,15 @@ class Anonymity(Privacy):
                 act.bot and self.bot_name(act.bot),
                 act.reason and _REASON,
                 act.games,
+                tuple(map(self.tournament_name, act.spared)),
             )
             for act in store.jury.acts()
             if act.action != "extension"
         ]
 
-    def versions(self, store: Store, bot: str) -> list[Version]:
+    def versions(self, store: Store, bot: str) -> list[HandIn]:
         """Versions without their times, since a class's download is taken in by order of name."""
-        return [Version(self._bot(each.bot), each.number, None, each.verdict) for each in super().versions(store, bot)]
+        return [replace(each, bot=self._bot(each.bot), received=None) for each in super().versions(store, bot)]
 
     def standings(self, store: Store, tournament: Tournament) -> Standings:
         public = self._tournament(store, tournament)
@@ -204,6 +205,7 @@ class Anonymity(Privacy):
             schedule=self._schedule(store, real),
             byes=[self._known(byes) for byes in real.byes],
             planned_matches=real.planned_matches,
+            status=real.status,
             frozen=real.frozen and Freeze(real.frozen.at, ()),
             closed=real.closed,
             in_file=real.in_file,

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from arena.model.entrant import HandIn
 from arena.model.jury import JuryAct
 from arena.model.record import Fault, FaultKind, StoredGame
 from arena.model.tournament import ScheduledMatch, Tournament
-from arena.model.version import Version
 from arena.site.options import Choices
 from arena.store import Store
 from arena.tournament.luck import BotLuck
@@ -70,9 +70,10 @@ class Privacy:
         """The jury's log."""
         return store.jury.acts()
 
-    def versions(self, store: Store, bot: str) -> list[Version]:
+    def versions(self, store: Store, bot: str) -> list[HandIn]:
         """An entrant's versions, without those that were refused and without why any failed."""
-        return [replace(each, detail="") for each in store.entrants.versions(bot) if each.verdict != "refused"]
+        versions = store.hand_ins.versions(bot)
+        return [HandIn(each.bot, each.received, each.verdict, number=each.number) for each in versions if each.may_play]
 
     def standings(self, store: Store, tournament: Tournament) -> Standings:
         """A tournament's standings. Each fault's `game` is still the stored id; `game_id` gives the public one."""

@@ -2,8 +2,10 @@
 
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
+from arena.model.entrant import Entrant, HandIn
 from arena.model.tournament import Tournament
 from arena.store.database import explaining_errors
 from arena.store.store import Store
@@ -30,10 +32,14 @@ def copy_tournament(source: Store, tournament: Tournament, target: Store) -> Non
     players = set(tournament.players)
     labels = {bot.name: bot.name for bot in players} | {each.bot.name: each.label for each in tournament.participants}
     for name, label in labels.items():
-        target.entrants.save(name, label, (each for each in source.entrants.versions(name) if each.bot in players))
+        target.entrants.save(Entrant(name, label))
+        for each in source.hand_ins.versions(name):
+            if each.bot in players:
+                public = HandIn(each.bot, each.received, each.verdict, each.via, each.number, each.detail)
+                target.hand_ins.add(replace(public, late=each.late))
     for act in source.jury.acts(tournament.name):
         if act.bot is None or act.bot in labels:
-            target.jury.add(act)
+            target.jury.add(act._replace(spared=()))
 
 
 def copy_database(file: Path, target: Path) -> None:

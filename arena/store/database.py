@@ -1,28 +1,25 @@
-"""Opening the results: the lock, the format version, and plain words for SQLite's errors."""
+"""Opening the results: the format version, and plain words for SQLite's errors."""
 
-import fcntl
 import itertools
 import os
 import sqlite3
+import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from arena import __version__
 from arena.errors import ArenaError, DamagedDataError, HostError
 from arena.store import schema
+from arena.store.locks import BusyError, is_served, make_folder, scheduler_lock
 from arena.store.store import Store
+from arena.store.transactions import transaction
 
 FILE_NAME = "arena.db"
 _BUSY_S = 30
+_PAUSE_S = 0.02
 _NETWORK_FILE_SYSTEMS = {"nfs", "nfs4", "cifs", "smb3", "afs", "ceph", "lustre", "fuse.sshfs", "fuse.glusterfs"}
-
-# Folders that this process has locked. The system's lock cannot tell two holders in one process apart.
-_locked_here: dict[Path, object] = {}
-
-
-class BusyError(ArenaError):
-    """Another command holds the write lock."""
+_PREVIEWED_TABLES = ("entrants", "members", "frozen_members", "hand_ins", "facts")
 
 
 def exists(folder: Path) -> bool:
@@ -32,50 +29,86 @@ def exists(folder: Path) -> bool:
 
 @contextmanager
 def open_for_reading(folder: Path, missing_ok: bool = False) -> Iterator[Store]:
-    """The results as they stand now, even while a run adds to them."""
+    """The results as they stand now, even while others write to them."""
     if missing_ok and not exists(folder):
-        with closing(sqlite3.connect(":memory:")) as empty:
-            schema.migrate(empty)
+        with explaining_errors(folder / FILE_NAME), closing(sqlite3.connect(":memory:", isolation_level=None)) as empty:
+            schema.migrate(empty, folder)
             yield Store(empty, folder)
         return
-    file = _existing(folder)
+    file = require(folder)
     with explaining_errors(file), closing(_connect_for_reading(file)) as connection:
+        connection.execute("BEGIN")
         if _checked_version(connection, file) == len(schema.MIGRATIONS):
             connection.execute("PRAGMA query_only = ON")
-            connection.execute("BEGIN")
             yield Store(connection, folder)
             return
         # Reading changes nothing, so an older format is brought up to date in a temporary copy.
-        with closing(sqlite3.connect("")) as copy:
+        with closing(sqlite3.connect("", isolation_level=None)) as copy:
             connection.backup(copy)
-            schema.migrate(copy)
+            schema.migrate(copy, folder)
             yield Store(copy, folder)
 
 
 @contextmanager
-def open_for_writing(folder: Path, create: bool = True) -> Iterator[Store]:
-    """The results, for this process alone to change. What is not committed by the end of the block is dropped."""
-    file = folder / FILE_NAME if create else _existing(folder)
-    with _locked(folder), explaining_errors(file), closing(_connect(file, "mode=rwc")) as connection:
+def open_for_preview(folder: Path, missing_ok: bool = False) -> Iterator[Store]:
+    """The results for reading, with private copies of the entrants and hand-ins. Changes to those are not kept."""
+    with open_for_reading(folder, missing_ok) as store:
+        store.sql.execute("PRAGMA query_only = OFF")
+        for table in _PREVIEWED_TABLES:  # SQLite takes a name to mean the temporary table, if there is one
+            [definition] = store.sql.execute("SELECT sql FROM main.sqlite_master WHERE name = ?", (table,)).fetchone()
+            store.sql.execute(definition.replace("CREATE TABLE", "CREATE TEMP TABLE"))
+            store.sql.execute(f"INSERT INTO temp.{table} SELECT * FROM main.{table}")
+        store.sql.execute("CREATE INDEX temp.previewed_hand_ins ON hand_ins (entrant)")
+        yield store
+
+
+@contextmanager
+def open_for_writing(folder: Path, create: bool = True, for_games: bool = False) -> Iterator[Store]:
+    """The results, to change beside any other writer. A change outside a transaction is kept at once.
+
+    A commit survives a power cut, unless the store is opened `for_games`: those can be played again.
+    """
+    file = folder / FILE_NAME if create else require(folder)
+    make_folder(folder)
+    with explaining_errors(file), closing(_connect(file, "mode=rwc")) as connection:
         version = _checked_version(connection, file)
         connection.execute("PRAGMA page_size = 16384")  # games fill large pages better
-        connection.execute("PRAGMA journal_mode = WAL")
-        connection.execute("PRAGMA synchronous = NORMAL")
+        _use_write_ahead_log(connection)
+        connection.execute(f"PRAGMA synchronous = {'NORMAL' if for_games else 'FULL'}")
         if version < len(schema.MIGRATIONS):
-            schema.migrate(connection)
+            _migrate(connection, folder)
         yield Store(connection, folder)
 
 
-def revisions(folder: Path) -> Iterator[int]:
-    """A number, as often as it is asked for, that changes whenever a change to the results has been committed."""
-    for attempt in itertools.count():
-        with suppress(sqlite3.Error), closing(_connect(folder / FILE_NAME, "mode=rw")) as connection:
-            while True:
-                yield attempt << 32 | connection.execute("PRAGMA data_version").fetchone()[0]
-        yield -1  # there are no results yet, or they cannot be read
+def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
+    """SQLite does not wait for this change as it does for others, so two commands on a new folder must take turns."""
+    for attempt in itertools.count(1):
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or attempt * _PAUSE_S > _BUSY_S:
+                raise
+            time.sleep(_PAUSE_S)
 
 
-def _existing(folder: Path) -> Path:
+def _migrate(connection: sqlite3.Connection, folder: Path) -> None:
+    """A process takes its locks only after the migration, so whoever holds one now is an earlier release."""
+    in_use = ArenaError(f"An earlier release of UNO Arena is using {folder}. Stop it, and try again.")
+    with transaction(connection):
+        if 0 < schema.version_of(connection) < len(schema.MIGRATIONS):
+            if is_served(folder):
+                raise in_use
+            try:
+                with scheduler_lock(folder):
+                    pass
+            except BusyError:
+                raise in_use from None
+        schema.migrate(connection, folder)
+
+
+def require(folder: Path) -> Path:
+    """The database in a results folder. Raises ArenaError if there is none."""
     if not exists(folder):
         for near in (folder, Path(FILE_NAME)):
             if near.name == FILE_NAME and near.is_file():
@@ -87,7 +120,7 @@ def _existing(folder: Path) -> Path:
 
 
 def _connect(file: Path, option: str) -> sqlite3.Connection:
-    return sqlite3.connect(f"{file.absolute().as_uri()}?{option}", uri=True, timeout=_BUSY_S)
+    return sqlite3.connect(f"{file.absolute().as_uri()}?{option}", uri=True, timeout=_BUSY_S, isolation_level=None)
 
 
 def _connect_for_reading(file: Path) -> sqlite3.Connection:
@@ -115,8 +148,9 @@ def is_on_network(folder: Path, mounts: Path = Path("/proc/self/mounts")) -> boo
 
 def _checked_version(connection: sqlite3.Connection, file: Path) -> int:
     version = schema.version_of(connection)
-    owner = connection.execute("PRAGMA application_id").fetchone()[0]
-    if owner != schema.APPLICATION_ID and connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
+    query = "SELECT application_id, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id"
+    owner, tables = connection.execute(query).fetchone()  # at one moment, since another command may be making them
+    if owner != schema.APPLICATION_ID and tables:
         raise ArenaError(f"{file} is another program's database. Choose another folder with --results.")
     if version > len(schema.MIGRATIONS):
         raise ArenaError(
@@ -124,31 +158,6 @@ def _checked_version(connection: sqlite3.Connection, file: Path) -> int:
             f"format {len(schema.MIGRATIONS)}. Upgrade it; the results have not been touched."
         )
     return version
-
-
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    busy = BusyError(
-        f"Another arena command is writing to {folder}. Wait for it to end, or pass --results DIR. "
-        "`arena leaderboard` works meanwhile. If it is `arena serve`, use the organiser's pages, or stop it first."
-    )
-    # This comes first, since closing the lock file anywhere in a process releases that process's lock.
-    if _locked_here.setdefault(folder.resolve(), busy) is not busy:
-        raise busy
-    with ExitStack() as stack:
-        stack.callback(_locked_here.pop, folder.resolve())
-        try:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # the seed is in it
-            lock = stack.enter_context(open(folder / "lock", "a"))
-        except OSError as error:
-            raise HostError(
-                f"Cannot write to {folder}: {error.strerror}. Check its permissions and --results."
-            ) from None
-        try:
-            fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)  # unlike flock, it is not inherited by the workers
-        except (BlockingIOError, PermissionError):
-            raise busy from None
-        yield
 
 
 @contextmanager

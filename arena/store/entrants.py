@@ -1,45 +1,91 @@
-"""The stored entrants, and the versions of their bots."""
+"""The stored entrants, and who on the roster belongs to each."""
 
 import sqlite3
-from collections.abc import Iterable
-from datetime import datetime
-from typing import get_args
+from collections.abc import Collection, Iterable
 
-import orjson
+from pydantic import TypeAdapter
 
-from arena.model.version import Verdict, Version
+from arena.model.entrant import Entrant, Membership
 from arena.store import rows
+
+_ENTRANT = TypeAdapter(Entrant)
+_COLUMNS = ("name", "label", "listed", "folder", "team", "number")
 
 
 class Entrants:
-    """Reads and adds entrants and versions. Neither is ever deleted."""
+    """Reads, adds and updates entrants. None is ever deleted or renamed."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._sql = connection
 
+    def all(self) -> dict[str, Entrant]:
+        """Every entrant there has ever been, by name."""
+        return {entrant.name: entrant for entrant in self._select("1")}
+
+    def named(self, name: str) -> Entrant | None:
+        """The entrant with exactly this name."""
+        return next(iter(self._select("name = ?", name)), None)
+
+    def numbered(self, number: int) -> Entrant | None:
+        """The entrant that has this number in a server's addresses."""
+        return next(iter(self._select("number = ?", number)), None)
+
     def labels(self) -> dict[str, str]:
         """Every entrant's latest label, by name."""
-        return {str(name): str(label) for name, label in self._sql.execute("SELECT * FROM entrants ORDER BY name")}
+        return {name: entrant.label for name, entrant in self.all().items()}
 
-    def versions(self, name: str) -> list[Version]:
-        """An entrant's versions, oldest first."""
-        query = "SELECT number, bot, received, verdict, detail, late FROM versions WHERE entrant = ? ORDER BY number"
-        found = []
-        with rows.decoding(f"a version of {name}"):
-            for number, bot, received, verdict, detail, late in self._sql.execute(query, (name,)):
-                if verdict not in get_args(Verdict):
-                    raise ValueError
-                time = datetime.fromisoformat(received) if received else None
-                found.append(Version(rows.bot_of(orjson.loads(bot)), number, time, verdict, str(detail), bool(late)))
-        return found
+    def add(self, name: str) -> None:
+        """Store an entrant under a name, unless there is one."""
+        self._sql.execute("INSERT OR IGNORE INTO entrants (name, label) VALUES (?1, ?1)", (name,))
 
-    def save(self, name: str, label: str, versions: Iterable[Version]) -> None:
-        """Store an entrant's label, and add or update these of their versions."""
-        self._sql.execute("INSERT OR REPLACE INTO entrants VALUES (?, ?)", (name, label))
-        for version in versions:
-            bot, received = (
-                rows.to_json(rows.bot_values(version.bot)),
-                version.received and version.received.isoformat(),
-            )
-            values = name, version.number, bot, received, version.verdict, version.detail, version.late
-            self._sql.execute("INSERT OR REPLACE INTO versions VALUES (?, ?, ?, ?, ?, ?, ?)", values)
+    def save(self, entrant: Entrant) -> None:
+        """Add an entrant, or update all but its number. A `folder` or `team` of None leaves the stored one."""
+        self.add(entrant.name)
+        self._sql.execute(
+            """UPDATE entrants SET label = ?, listed = ?, folder = coalesce(?, folder), team = coalesce(?, team)
+            WHERE name = ?""",
+            (entrant.label, entrant.listed, entrant.folder, entrant.team, entrant.name),
+        )
+
+    def note_folder(self, name: str) -> None:
+        """Record that an entrant's bot is now in the submissions folder, under the entrant's own name."""
+        self._sql.execute("UPDATE entrants SET folder = name, listed = 0 WHERE name = ?", (name,))
+
+    def give_number(self, name: str) -> None:
+        """Give a stored entrant the next number, unless it has one."""
+        self._sql.execute(
+            """UPDATE entrants SET number = (SELECT coalesce(max(number), 0) + 1 FROM entrants)
+            WHERE name = ? AND number IS NULL""",
+            (name,),
+        )
+
+    def _select(self, condition: str, *values: object) -> list[Entrant]:
+        found = self._sql.execute(f"SELECT {', '.join(_COLUMNS)} FROM entrants WHERE {condition} ORDER BY name", values)
+        with rows.decoding("an entrant"):
+            return [_ENTRANT.validate_python(dict(zip(_COLUMNS, row, strict=True))) for row in found]
+
+    # The roster
+
+    def memberships(self) -> list[Membership]:
+        """Every membership there has ever been."""
+        found = self._sql.execute("SELECT key, entrant, is_present FROM members")
+        return [Membership(str(key), str(entrant), bool(is_present)) for key, entrant, is_present in found]
+
+    def set_memberships(self, present: Iterable[Membership], outdated_keys: Collection[str]) -> None:
+        """Store the roster as it is now. A person who has left it keeps their last entrant, in case they come back."""
+        self._sql.executemany("DELETE FROM members WHERE key = ?", ((key,) for key in outdated_keys))
+        for key, entrant, _ in present:
+            self._sql.execute("UPDATE members SET is_present = 0 WHERE key = ? AND entrant != ?", (key, entrant))
+            self._sql.execute("INSERT OR REPLACE INTO members VALUES (?, ?, 1)", (key, entrant))
+
+    def members_when_frozen(self, tournament: str) -> dict[str, str]:
+        """The entrant that each person belonged to when a tournament froze, by their key."""
+        return dict(self._sql.execute("SELECT key, entrant FROM frozen_members WHERE tournament = ?", (tournament,)))
+
+    def freeze_members(self) -> None:
+        """Make each frozen tournament keep the memberships that it does not have yet, and any other forget its own."""
+        frozen = "SELECT name FROM tournaments WHERE status IN ('deciding', 'final')"
+        self._sql.execute(f"DELETE FROM frozen_members WHERE tournament NOT IN ({frozen})")
+        self._sql.execute(
+            f"INSERT OR IGNORE INTO frozen_members SELECT name, key, entrant FROM ({frozen}), members WHERE is_present"
+        )

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections import Counter
+from pathlib import Path
 from typing import Any
 
 import orjson
@@ -9,7 +10,7 @@ import orjson
 from arena.store.rows import decoding, to_json
 
 
-def number_versions(sql: sqlite3.Connection) -> None:
+def number_versions(sql: sqlite3.Connection, results: Path) -> None:
     """Number each entrant's versions in the order they were first seen, and give each scheduled bot its commands."""
     with decoding("a tournament"):
         fields = {name: orjson.loads(text) for name, text in sql.execute("SELECT name, participants FROM tournaments")}

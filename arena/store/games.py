@@ -18,6 +18,7 @@ from arena.model.tournament import ScheduledMatch, Tournament
 from arena.store import rows
 from arena.store.match_cache import MatchCache
 from arena.store.rows import GAME_COLUMNS
+from arena.store.transactions import transaction
 from arena.uno.rules import Rules
 
 
@@ -36,17 +37,20 @@ class Games:
     def add(self, match_id: str, records: Iterable[Record]) -> None:
         """Store games. One that is there already stays as it is."""
         values, now = (rows.game_row(rows.match_number(match_id), record) for record in records), int(time.time())
-        self._sql.executemany(
-            f"INSERT OR IGNORE INTO games ({GAME_COLUMNS}, checksum, played_at) VALUES ({'?, ' * 13}?)",
-            ((*row, rows.checksum(row), now) for row in values),
-        )
+        with transaction(self._sql):
+            self._sql.executemany(
+                f"INSERT OR IGNORE INTO games ({GAME_COLUMNS}, checksum, played_at) VALUES ({'?, ' * 13}?)",
+                ((*row, rows.checksum(row), now) for row in values),
+            )
 
     def replace(self, match_id: str, records: Sequence[Record]) -> None:
         """Store games that were played again. The records that they replace are kept, but no longer count."""
         games = [(rows.match_number(match_id), record.number) for record in records]
-        self._sql.executemany("INSERT INTO rejudged_games SELECT * FROM games WHERE match = ? AND number = ?", games)
-        self._sql.executemany("DELETE FROM games WHERE match = ? AND number = ?", games)
-        self.add(match_id, records)
+        condition = "WHERE match = ? AND number = ?"
+        with transaction(self._sql):
+            self._sql.executemany(f"INSERT INTO rejudged_games SELECT * FROM games {condition}", games)
+            self._sql.executemany(f"DELETE FROM games {condition}", games)
+            self.add(match_id, records)
 
     def count(self, match: ScheduledMatch) -> int:
         """How many of a match's games are stored."""

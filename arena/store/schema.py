@@ -6,12 +6,15 @@ has been released: add one, and keep a results folder of the old version in test
 
 import sqlite3
 from collections.abc import Callable
+from pathlib import Path
 
 from arena.store.format_2 import number_versions
+from arena.store.format_3 import set_statuses, take_over_from_server
+from arena.store.transactions import transaction
 
 APPLICATION_ID = 0x554E4F41  # "UNOA"
 
-MIGRATIONS: list[tuple[str | Callable[[sqlite3.Connection], None], ...]] = [
+MIGRATIONS: list[tuple[str | Callable[[sqlite3.Connection, Path], None], ...]] = [
     (
         """CREATE TABLE tournaments (
             name TEXT PRIMARY KEY,
@@ -113,6 +116,64 @@ MIGRATIONS: list[tuple[str | Callable[[sqlite3.Connection], None], ...]] = [
         number_versions,
         "DROP TABLE old_versions",
     ),
+    (
+        "ALTER TABLE entrants ADD COLUMN listed INTEGER",  # model/entrant.py explains the columns of these tables
+        "ALTER TABLE entrants ADD COLUMN folder TEXT",
+        "ALTER TABLE entrants ADD COLUMN team TEXT",
+        "ALTER TABLE entrants ADD COLUMN number INTEGER",
+        "CREATE UNIQUE INDEX entrants_by_number ON entrants (number)",
+        """CREATE TABLE members (
+            key TEXT NOT NULL,
+            entrant TEXT NOT NULL,
+            is_present INTEGER NOT NULL,
+            PRIMARY KEY (key, entrant)
+        )""",
+        """CREATE TABLE frozen_members (         -- so that a change of teams changes no earlier grade
+            tournament TEXT NOT NULL,
+            key TEXT NOT NULL,
+            entrant TEXT NOT NULL,
+            PRIMARY KEY (tournament, key)
+        ) WITHOUT ROWID""",
+        """CREATE TABLE hand_ins (
+            id INTEGER PRIMARY KEY,
+            entrant TEXT NOT NULL,
+            bot TEXT NOT NULL,                   -- JSON: [name, hash, run, build]
+            received TEXT,                       -- ISO 8601, as are the other times
+            verdict TEXT NOT NULL,
+            via TEXT NOT NULL DEFAULT 'placed',
+            number INTEGER NOT NULL DEFAULT 0,
+            late INTEGER NOT NULL DEFAULT 0,
+            doubt TEXT,                          -- JSON: [start, end]
+            folder TEXT NOT NULL DEFAULT '',
+            title TEXT NOT NULL DEFAULT '',
+            upload_id INTEGER UNIQUE,
+            started TEXT,
+            retry_at TEXT,
+            summary TEXT NOT NULL DEFAULT '',
+            detail TEXT NOT NULL DEFAULT '',
+            report TEXT NOT NULL DEFAULT ''
+        )""",
+        "CREATE INDEX hand_ins_by_entrant ON hand_ins (entrant)",
+        "CREATE INDEX hand_ins_by_verdict ON hand_ins (verdict)",
+        "CREATE UNIQUE INDEX versions_by_number ON hand_ins (entrant, number) WHERE number > 0",
+        """INSERT INTO hand_ins (entrant, bot, received, verdict, number, late, detail)
+            SELECT entrant, bot, received, verdict, number, late, detail FROM versions ORDER BY number, entrant""",
+        "DROP TABLE versions",
+        "ALTER TABLE tournaments ADD COLUMN status TEXT NOT NULL DEFAULT 'waiting'",
+        "ALTER TABLE tournaments ADD COLUMN freeze_order TEXT",  # JSON
+        "ALTER TABLE tournaments ADD COLUMN last_hand_in INTEGER NOT NULL DEFAULT 0",
+        "UPDATE tournaments SET last_hand_in = (SELECT coalesce(max(id), 0) FROM hand_ins)",
+        "ALTER TABLE jury_log ADD COLUMN spared TEXT NOT NULL DEFAULT '[]'",  # JSON
+        """CREATE TABLE rejudging (              -- the games that are still to be played again
+            match INTEGER NOT NULL,
+            number INTEGER NOT NULL,
+            act INTEGER NOT NULL,                -- in jury_log
+            PRIMARY KEY (match, number)
+        )""",
+        "CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL)",  # JSON
+        set_statuses,
+        take_over_from_server,
+    ),
 ]
 
 
@@ -121,14 +182,13 @@ def version_of(connection: sqlite3.Connection) -> int:
     return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
 
-def migrate(connection: sqlite3.Connection) -> None:
-    """Bring the store up to date, whole or not at all."""
-    connection.execute("BEGIN IMMEDIATE")
-    with connection:
+def migrate(connection: sqlite3.Connection, results: Path) -> None:
+    """Bring the store of a results folder up to date, whole or not at all."""
+    with transaction(connection):
         for steps in MIGRATIONS[version_of(connection) :]:
             for step in steps:
                 if callable(step):
-                    step(connection)
+                    step(connection, results)
                 else:
                     connection.execute(step)
         connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from functools import cache
 from pathlib import Path
 
@@ -12,18 +13,22 @@ from arena.errors import UsageError
 from arena.model.bot import Bot
 from arena.model.match import Match
 from arena.model.settings import Limits, Settings
+from arena.model.status import Event
 from arena.model.tournament import ScheduledMatch, Tournament
 from arena.store import rows
 from arena.store.entrants import Entrants
+from arena.store.facts import Facts
 from arena.store.games import Games
+from arena.store.hand_ins import HandIns
 from arena.store.jury import JuryLog
+from arena.store.transactions import transaction
 from arena.text import suggestion
 from arena.uno.rules import Rules
 
-IS_FIXED = "(frozen IS NOT NULL OR seed IN (SELECT seed FROM revealed))"
+IS_FIXED = "(status IN ('deciding', 'final'))"
 
 _TOURNAMENT = TypeAdapter(Tournament)
-_JSON_COLUMNS = ("settings", "participants", "byes", "frozen")
+_JSON_COLUMNS = ("settings", "participants", "byes", "frozen", "freeze_order")
 
 
 def _terms(settings: Settings) -> list[str]:
@@ -32,18 +37,25 @@ def _terms(settings: Settings) -> list[str]:
 
 
 class Store:
-    """One results folder. Changes last only once they are committed."""
+    """One results folder."""
 
     def __init__(self, connection: sqlite3.Connection, folder: Path) -> None:
         self.folder = folder
         self.games = Games(connection)
         self.entrants = Entrants(connection)
+        self.hand_ins = HandIns(connection)
         self.jury = JuryLog(connection)
+        self.facts = Facts(connection)
         self.sql = connection  # for this package only
 
-    def commit(self) -> None:
-        """Make the changes so far permanent, all or none."""
-        self.sql.commit()
+    def transaction(self) -> AbstractContextManager[None]:
+        """A block whose changes are kept all or none. Other writers wait for it, so it must be short."""
+        return transaction(self.sql)
+
+    def revision(self) -> object:
+        """A value that changes whenever the standings may have."""
+        [last_game] = self.sql.execute("SELECT max(rowid) FROM games").fetchone()
+        return last_game, self.facts.saves.get(), self.facts.rulings.get()
 
     # Reading tournaments
 
@@ -67,10 +79,24 @@ class Store:
 
     def tournament(self, name: str) -> Tournament | None:
         """The tournament with this name, if one is stored."""
-        found = self._read("SELECT *, position IS NOT NULL AS in_file FROM tournaments WHERE name = ?", name)
+        found = self.outline(name)
         if found:
             found.schedule = self.schedule(found)
         return found
+
+    def outline(self, name: str) -> Tournament | None:
+        """A tournament without its schedule, which can be slow to read."""
+        return self._read("SELECT *, position IS NOT NULL AS in_file FROM tournaments WHERE name = ?", name)
+
+    def outlines(self) -> list[Tournament]:
+        """Every stored tournament, without its schedule."""
+        return [found for name in self.files() if (found := self.outline(name))]
+
+    def settings(self) -> dict[str, Settings]:
+        """The settings of every stored tournament, by name."""
+        found = self.sql.execute("SELECT name, settings FROM tournaments")
+        with rows.decoding("the settings of a tournament"):
+            return {name: Settings.model_validate_json(text) for name, text in found}
 
     def schedule(self, tournament: Tournament) -> list[ScheduledMatch]:
         """The stored schedule that has this tournament's name and `schedule_key`."""
@@ -129,20 +155,14 @@ class Store:
 
     def save(self, tournament: Tournament, file: str, saved: Sequence[ScheduledMatch] = ()) -> None:
         """Store a tournament in place of the one with its name. `saved` is its schedule as it is stored now."""
-        if not self.sql.in_transaction:
-            self.sql.execute("BEGIN")
-        self.sql.execute("SAVEPOINT saving")
-        try:
-            self._save_settings(tournament, file)
+        with self.transaction():
+            self.save_outline(tournament, file)
             self._save_schedule(tournament, saved)
-        except KeyboardInterrupt:
-            self.sql.execute("ROLLBACK TO saving")  # the games stored before it will still be committed
-            raise
-        self.sql.execute("RELEASE saving")
 
-    def _save_settings(self, tournament: Tournament, file: str) -> None:
+    def save_outline(self, tournament: Tournament, file: str | None = None) -> None:
+        """Store all of a tournament but its schedule. One that is stored already needs no `file`."""
         values = {
-            "file": file,
+            "file": self.files()[tournament.name] if file is None else file,
             "settings": tournament.settings.model_dump_json(),
             "seed": tournament.seed,
             "level": tournament.level,
@@ -151,13 +171,22 @@ class Store:
             "planned_matches": tournament.planned_matches,
             "schedule_key": tournament.schedule_key,
             "frozen": tournament.frozen and rows.to_json(tournament.frozen),
+            "status": tournament.status.value,
+            "freeze_order": tournament.freeze_order and rows.to_json(tournament.freeze_order),
+            "last_hand_in": tournament.last_hand_in,
         }
         columns, marks = ", ".join(values), ", ".join(f":{column}" for column in values)
-        self.sql.execute(
-            f"""INSERT INTO tournaments (name, position, {columns}) VALUES (:name, 0, {marks})
-            ON CONFLICT DO UPDATE SET ({columns}) = ({marks})""",
-            values | {"name": tournament.name},
-        )
+        with self.transaction():
+            query = f"SELECT {IS_FIXED} FROM tournaments WHERE name = ?"
+            [was_fixed] = self.sql.execute(query, (tournament.name,)).fetchone() or [False]
+            self.sql.execute(
+                f"""INSERT INTO tournaments (name, position, {columns}) VALUES (:name, 0, {marks})
+                ON CONFLICT DO UPDATE SET ({columns}) = ({marks})""",
+                values | {"name": tournament.name},
+            )
+            self.facts.saves.add_one()
+            if tournament.is_fixed != was_fixed:
+                self.entrants.freeze_members()
 
     def _save_schedule(self, tournament: Tournament, saved: Sequence[ScheduledMatch]) -> None:
         name, key, schedule = tournament.name, tournament.schedule_key, tournament.schedule
@@ -182,9 +211,10 @@ class Store:
 
     def arrange(self, file: str, names: Sequence[str]) -> None:
         """Record which tournaments a file has now, and their order. Those that it no longer has are set aside."""
-        self.sql.execute("UPDATE tournaments SET position = NULL WHERE file = ?", (file,))
-        query = "UPDATE tournaments SET position = ?, file = ? WHERE name = ?"
-        self.sql.executemany(query, ((position, file, name) for position, name in enumerate(names)))
+        with self.transaction():
+            self.sql.execute("UPDATE tournaments SET position = NULL WHERE file = ?", (file,))
+            query = "UPDATE tournaments SET position = ?, file = ? WHERE name = ?"
+            self.sql.executemany(query, ((position, file, name) for position, name in enumerate(names)))
 
     def rename_file(self, old: str, new: str) -> None:
         """Record that a tournament file has a new name."""
@@ -202,8 +232,14 @@ class Store:
         self.sql.execute("INSERT OR IGNORE INTO secret_seeds VALUES (?, ?)", (tournament, seed))
 
     def reveal(self, seed: str) -> None:
-        """Mark a seed as public."""
-        self.sql.execute("INSERT OR IGNORE INTO revealed VALUES (?)", (seed,))
+        """Mark a seed as public, which closes every tournament that has it."""
+        with self.transaction():
+            self.sql.execute("INSERT OR IGNORE INTO revealed VALUES (?)", (seed,))
+            for tournament in self.outlines():
+                if tournament.seed == seed:
+                    tournament.move(Event.REVEALED)
+                    tournament.freeze_order = None
+                    self.save_outline(tournament)
 
     def is_revealed(self, seed: str) -> bool:
         """Whether a seed is public, so that no more games may be played with it."""

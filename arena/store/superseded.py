@@ -9,7 +9,7 @@ _UNSCHEDULED = """SELECT games.rowid AS game, tournament FROM matches JOIN games
     WHERE games.rowid NOT IN (
     SELECT games.rowid FROM tournaments JOIN schedule ON tournament = name JOIN games USING (match)
     WHERE number < coalesce(schedule.games, json_extract(settings, '$.games')))"""
-# A tournament with no participants waits for its field, so any of its games may yet count.
+# Any game of a tournament that has no field may yet count.
 _PRUNABLE = f"""SELECT name FROM tournaments WHERE NOT {IS_FIXED} AND (?1 IS NULL OR name = ?1)
     AND position IS NOT NULL AND participants != '[]'"""
 _REMOVED = f"SELECT name FROM tournaments WHERE NOT {IS_FIXED} AND position IS NULL AND name = ?1"
@@ -36,16 +36,21 @@ def hashes_in_use(store: Store) -> set[str]:
 
 
 def prune(store: Store, only: str | None) -> None:
-    """Delete the superseded games of open tournaments, and give the space back.
+    """Delete the superseded games of open tournaments.
 
     A tournament that was taken out of its file is deleted only if it is the `only` one, and is not frozen or closed.
     """
     sql = store.sql
-    sql.execute(f"DELETE FROM games WHERE rowid IN (SELECT game FROM ({_TO_DELETE}))", (only,))
-    sql.execute(f"DELETE FROM finished WHERE name IN ({_PRUNABLE} UNION {_REMOVED})", (only,))
-    sql.execute(f"DELETE FROM tournaments WHERE name IN ({_REMOVED})", (only,))
-    sql.execute("DELETE FROM schedule WHERE tournament NOT IN (SELECT name FROM tournaments)")
-    sql.execute("DELETE FROM matches WHERE id NOT IN (SELECT match FROM schedule UNION SELECT match FROM games)")
-    sql.execute("DELETE FROM rejudged_games WHERE match NOT IN (SELECT id FROM matches)")
-    store.commit()
-    sql.execute("VACUUM")
+    with store.transaction():
+        sql.execute(f"DELETE FROM games WHERE rowid IN (SELECT game FROM ({_TO_DELETE}))", (only,))
+        sql.execute(f"DELETE FROM finished WHERE name IN ({_PRUNABLE} UNION {_REMOVED})", (only,))
+        sql.execute(f"DELETE FROM tournaments WHERE name IN ({_REMOVED})", (only,))
+        sql.execute("DELETE FROM schedule WHERE tournament NOT IN (SELECT name FROM tournaments)")
+        sql.execute("DELETE FROM matches WHERE id NOT IN (SELECT match FROM schedule UNION SELECT match FROM games)")
+        sql.execute("DELETE FROM rejudged_games WHERE match NOT IN (SELECT id FROM matches)")
+        store.facts.rulings.add_one()  # a scheduler may have counted on some of those games
+
+
+def shrink(store: Store) -> None:
+    """Give the space of deleted games back to the disk. Other writers must wait until it is done."""
+    store.sql.execute("VACUUM")

@@ -8,11 +8,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from arena.bots.build import Builder
 from arena.bots.lock import locked
 from arena.errors import ArenaError, UsageError
 from arena.paths import DEFAULT_RESULTS
-from arena.store import open_for_reading, open_for_writing
+from arena.store import database, open_for_preview, open_for_reading, open_for_writing
 from arena.store.copies import copy_database, copy_tournament
+from arena.tournament.entries import record_entries
 from arena.tournament.file import Contest
 
 # Builds and luck are made again when they are needed, and databases are copied by SQLite.
@@ -30,18 +32,14 @@ def export(results: Path, name: str, target: Path) -> int:
                 f"When it is over, run `arena reveal --tournament {shlex.quote(name)}` first."
             )
         with _new_folder(target) as draft:
-            with open_for_writing(draft) as copy:
+            with open_for_writing(draft) as copy, copy.transaction():
                 copy_tournament(store, tournament, copy)
-                copy.commit()
-            (draft / "lock").unlink()
             draft.chmod(0o755)
         return sum(map(store.games.count, tournament.schedule))
 
 
 def backup(results: Path, contest: Contest | None, target: Path) -> list[Path]:
     """Copy the results, and the contest's own files beside them. Returns those that lie elsewhere, and were left."""
-    with open_for_reading(results):  # refuses a folder that has no results, or a damaged database
-        pass
     base, own = (contest.file.parent, contest.own_files) if contest else (results, ())
     for source in (results, *own):
         if target.resolve().is_relative_to(source.resolve()):
@@ -49,17 +47,36 @@ def backup(results: Path, contest: Contest | None, target: Path) -> list[Path]:
     inside = [path for path in own if path.is_relative_to(base) and path != base and os.path.lexists(path)]
     with _new_folder(target) as draft:
         (draft / DEFAULT_RESULTS).mkdir(mode=0o700)
-        # The databases go first: a snapshot is written before any game that needs it, so none can then be missing.
-        for path in sorted(results.iterdir(), key=lambda path: path.suffix != ".db"):
-            if path.suffix == ".db" and path.name not in _NOT_COPIED:
-                copy_database(path, draft / DEFAULT_RESULTS / path.name)
-            elif path.name not in _NOT_COPIED and not path.name.endswith(_ENDINGS_NOT_COPIED):
-                _copy(path, draft / DEFAULT_RESULTS / path.name)
-        with locked(contest.submissions if contest else None):
+        with locked(contest.submissions if contest else None):  # so that the verdicts match the bots in place
+            _copy_results(results, draft / DEFAULT_RESULTS)
+            if contest:
+                _record_unseen_files(contest, draft / DEFAULT_RESULTS)
             for path in inside:
                 if not any(path.is_relative_to(other) for other in inside if other != path):
                     _copy(path, draft / path.relative_to(base))
     return [path for path in own if path not in inside]
+
+
+def _copy_results(results: Path, target: Path) -> None:
+    """Each part is copied before those that it points to, so that none of those can be missing."""
+    databases = sorted(results.glob("*.db"), key=lambda path: path.name == database.FILE_NAME)
+    for path in databases:
+        if path.name not in _NOT_COPIED:
+            copy_database(path, target / path.name)
+    for path in results.iterdir():
+        if path.name not in _NOT_COPIED and not path.name.endswith(_ENDINGS_NOT_COPIED):
+            _copy(path, target / path.name)
+
+
+def _record_unseen_files(contest: Contest, copied_results: Path) -> None:
+    """Files that no run has seen are dated by their last change, and a copy of them would be dated today."""
+    with open_for_preview(copied_results) as store:
+        stored = store.hand_ins.after(0)
+        record_entries(store, contest, None)
+        has_unseen = store.hand_ins.after(0) != stored
+    if has_unseen:
+        with open_for_writing(copied_results) as store:
+            record_entries(store, contest, Builder(copied_results).snapshots)
 
 
 def _copy(source: Path, target: Path) -> None:

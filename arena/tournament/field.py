@@ -1,22 +1,21 @@
-"""Choosing a tournament's field: which version of each entrant plays, under its deadline or once it is frozen."""
+"""Choosing a tournament's field: which version of each entrant plays, and whether the field can now be frozen."""
 
-import math
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from arena.model.entrant import HandIn
 from arena.model.jury import JuryAct
-from arena.model.settings import Qualifiers, Settings
-from arena.model.tournament import Freeze, Participant, Tournament
-from arena.model.version import Version
+from arena.model.settings import Settings
+from arena.model.tournament import Participant, Tournament
 from arena.store import Store
 from arena.text import join_words
-from arena.times import show_time
-from arena.tournament.entrants import EntrantVersions
-from arena.tournament.file import Contest
-from arena.tournament.formats import FORMATS
+from arena.tournament.evidence import Evidence, empty_folder
+from arena.tournament.file import Contest, Known
+from arena.tournament.formats import format_of
 from arena.tournament.startup import LOST_SNAPSHOT, StartupChecks
+from arena.tournament.versions import EntrantVersions, candidates
 
 LATE = "Nothing was handed in by the deadline."
 DISQUALIFIED = "It is disqualified."
@@ -25,133 +24,117 @@ _NOT_IN_FILE = "It is no longer in the tournament file."
 
 @dataclass
 class FieldChooser:
-    """Chooses the fields of one run. `failures` gathers each latest version that cannot play, and `acts` the jury's."""
+    """Chooses the fields of one run."""
 
     contest: Contest
     store: Store
-    entrants: EntrantVersions
+    versions: EntrantVersions
     checks: StartupChecks
-    now: datetime
+    evidence: Evidence
     warn: Callable[[str], object]
     recheck: bool = False  # also check the versions that were in the field already
-    failures: dict[str, str] = field(default_factory=dict)
-    acts: list[JuryAct] = field(default_factory=list)
+    failures: dict[str, str] = field(default_factory=dict)  # why each latest version that cannot play cannot
+    postponed: dict[str, str] = field(default_factory=dict)  # why each tournament whose cutoff has passed still waits
+    acts: list[JuryAct] = field(default_factory=list)  # to be logged when their tournaments are saved
 
-    def choose(self, tournament: Tournament, names: Iterable[str], before: Tournament | None, freeze: bool) -> None:
-        """Give an open tournament its field. It is frozen if `freeze` says so, or if its deadline has passed."""
-        settings, deadline = tournament.settings, tournament.settings.deadline
-        frozen_at = deadline if deadline and deadline <= self.now else self.now if freeze else None
-        cutoffs = {
-            name: settings.extensions.get(name, frozen_at or deadline) for name in sorted({*names, *settings.against})
-        }
-        tournament.participants = self._enter(tournament, cutoffs, before.participants if before else ())
-        if late := [each.bot.name for each in tournament.participants if each.excluded == LATE]:
-            self.warn(
-                f"{tournament.name} is played without {join_words(late)}: nothing was received by its deadline. "
-                "If a bot was on time elsewhere, pass it to `arena submit --received TIME`, and then run "
-                f"`arena freeze --undo --tournament {shlex.quote(tournament.name)}`."
-            )
-        if frozen_at:
-            tournament.frozen = Freeze(frozen_at, tournament.participants, self._still_open(settings))
-
-    def keep(self, stored: Tournament, wanted: Settings, next_in_line: Callable[[], Sequence[str]]) -> Tournament:
-        """A frozen tournament as it stands, apart from extensions, disqualified qualifiers and added games."""
-        assert stored.frozen
-        settings = self._kept_settings(stored.settings, wanted)
-        granted = [name for name, end in wanted.extensions.items() if stored.settings.extensions.get(name) != end]
-        for name in granted:
-            self.acts.append(
-                JuryAct(self.now, "extension", stored.name, name, f"Until {show_time(wanted.extensions[name])}.")
-            )
-        kept = {each.bot.name: each for each in stored.frozen.field}
-        extended = {*granted, *stored.frozen.open_extensions}
-        if isinstance(settings.bots, tuple) and isinstance(wanted.bots, tuple):
-            joined = [name for name in wanted.bots if name in extended and name not in kept]
-            settings = settings.model_copy(update={"bots": (*settings.bots, *joined)})
-        tournament = Tournament(settings, stored.seed, stored.level, disqualified=stored.disqualified)
-        eligible = {*kept, *settings.bots} if isinstance(settings.bots, tuple) else kept.keys()
-        reopened = sorted(eligible & extended & self.contest.bots.keys())
-        for each in self._enter(
-            tournament, {name: settings.extensions[name] for name in reopened}, stored.participants
-        ):
-            kept[each.bot.name] = each
-        participants = tuple(kept[name] for name in sorted(kept))
-        tournament.frozen = Freeze(stored.frozen.at, participants, self._still_open(settings))
-        tournament.participants = participants
-        if isinstance(settings.bots, Qualifiers):
-            self._replace_disqualified(tournament, stored, settings.bots, next_in_line)
-        return tournament
-
-    def _replace_disqualified(
-        self, tournament: Tournament, stored: Tournament, source: Qualifiers, next_in_line: Callable[[], Sequence[str]]
-    ) -> None:
-        assert tournament.frozen
-        out = self.store.jury.disqualified(source.source).keys() - set(tournament.settings.against)
-        staying = [each for each in tournament.participants if each.bot.name not in out]
-        original = {each.bot.name for each in tournament.participants}
-        if not (places := len(original) - len(staying)):
+    def choose(self, tournament: Tournament, names: Iterable[str], before: Tournament | None) -> None:
+        """Give a tournament that is not frozen its field, and freeze it if its time has come."""
+        everyone = sorted({*names, *tournament.settings.against})
+        cutoffs = {name: tournament.cutoff_for(name) for name in everyone}
+        tournament.participants = self.enter(tournament, cutoffs, before.participants if before else ())
+        tournament.last_hand_in = self.evidence.last_settled
+        tournament.note_field_chosen()
+        closes_at = tournament.closes_at
+        if not closes_at or closes_at > self.evidence.as_of:
             return
-        # Those that have moved up already keep their places, whatever the qualifier's standings are by now.
-        moved_up = [each for each in stored.participants if each.bot.name not in original | out][:places]
-        taken = original | {each.bot.name for each in moved_up}
-        names = [name for name in next_in_line() if name not in taken] if len(moved_up) < places else []
-        cutoffs = dict.fromkeys(names[: places - len(moved_up)], tournament.frozen.at)
-        entered = (*staying, *moved_up, *self._enter(tournament, cutoffs, ()))
-        tournament.participants = tuple(sorted(entered, key=lambda each: each.bot.name))
+        on_time_for_all = [name for name in everyone if name not in tournament.settings.extensions]
+        if reason := self.evidence.unchecked(closes_at) or self._doubt(tournament, closes_at, on_time_for_all):
+            self.postponed[tournament.name] = reason
+            self.warn(f"{tournament.name} cannot be frozen yet. {reason}")
+            return
+        self._warn_of_late_bots(tournament)
+        self._freeze(tournament, closes_at)
 
-    def _kept_settings(self, stored: Settings, wanted: Settings) -> Settings:
-        """The stored settings, with the changes that a frozen tournament allows. Any other draws a warning."""
-        length = FORMATS[stored.format].length_key
-        settings = stored.model_copy(update={"extensions": stored.extensions | wanted.extensions})
-        has_qualifier = Qualifiers in (type(stored.bots), type(wanted.bots))
-        ignored = changed_keys(settings, wanted, ignoring=["extensions", *([] if has_qualifier else ["bots"])])
-        # With any other change, the file may mean a new tournament that happens to have this name.
-        if ignored == [length] and (getattr(wanted, length) or 0) > (getattr(stored, length) or math.inf):
-            return settings.model_copy(update={length: getattr(wanted, length)})
-        if ignored:
-            self.warn(
-                f"{stored.name} is frozen, so it ignores the change to {join_words(f'`{key}`' for key in ignored)}. "
-                "To start a new tournament, give it another `name`. To change this one and its results, run "
-                f"`arena freeze --undo --tournament {shlex.quote(stored.name)}`."
-            )
-        return settings
+    def open_extensions(self, tournament: Tournament, names: Iterable[str]) -> tuple[str, ...]:
+        """Those of these entrants whose extensions have not ended, or cannot be taken to have ended yet."""
+        still_open = []
+        for name in names:
+            end = tournament.settings.extensions[name]
+            if end > self.evidence.as_of:
+                still_open.append(name)
+            elif reason := self.evidence.unchecked(end, name) or self._doubt(tournament, end, [name]):
+                still_open.append(name)
+                self.warn(f"The extension of {name} in {tournament.name} cannot end yet. {reason}")
+        return tuple(still_open)
 
-    def _still_open(self, settings: Settings) -> tuple[str, ...]:
-        return tuple(name for name, end in settings.extensions.items() if end > self.now)
+    def _doubt(self, tournament: Tournament, cutoff: datetime, names: Sequence[str]) -> str | None:
+        if tournament.freeze_order:  # the jury takes the evidence as it stands
+            return None
+        settings = tournament.settings
+        versions = {name: self.versions.of(name) for name in names if self.contest.has_deadline(name, settings)}
+        if reason := empty_folder(self.contest, Known.of(self.store)) or self.evidence.doubt(cutoff, versions):
+            return f"{reason} To go on as things stand, run `arena freeze --tournament {shlex.quote(tournament.name)}`."
+        return None
 
-    def _enter(
+    def _freeze(self, tournament: Tournament, at: datetime) -> None:
+        order = tournament.freeze_order
+        if shortfall := format_of(tournament).shortfall():  # there is nothing to keep, and the host may be the cause
+            if order:
+                self.warn(f"{tournament.name} was not frozen, since {shortfall.reason}.")
+            tournament.freeze_order = None
+            return
+        tournament.freeze(at, self.open_extensions(tournament, tournament.settings.extensions))
+        if order:
+            self.acts.append(JuryAct(order.at, "freeze", tournament.name, None, order.reason))
+
+    def _warn_of_late_bots(self, tournament: Tournament) -> None:
+        """Files that were put in place carry only the time of their last change, which the organiser can correct."""
+        advice = (
+            "If a bot was on time elsewhere, pass it to `arena submit --received TIME`, and then run "
+            f"`arena freeze --undo --tournament {shlex.quote(tournament.name)}`."
+        )
+        if left_out := [each.bot.name for each in tournament.participants if each.excluded == LATE]:
+            reason = "nothing was received by its deadline"
+            self.warn(f"{tournament.name} is played without {join_words(left_out)}: {reason}. {advice}")
+        outdated = [
+            name
+            for name in tournament.bots
+            if self.contest.has_deadline(name, tournament.settings)
+            for latest in candidates(self.versions.of(name), None)[:1]
+            if latest.via == "placed" and not latest.came_by(tournament.cutoff_for(name))
+        ]
+        if outdated:
+            reason = "the latest was put in place after its deadline"
+            self.warn(f"{tournament.name} plays an earlier version of {join_words(outdated)}: {reason}. {advice}")
+
+    def enter(
         self, tournament: Tournament, cutoffs: Mapping[str, datetime | None], before: Sequence[Participant]
     ) -> tuple[Participant, ...]:
         """Enter each entrant's latest version, or else its last working one. One with neither is excluded."""
-        settings, earlier = tournament.settings, {each.bot.name: each for each in before}
+        settings = tournament.settings
+        earlier = {each.bot.name: each for each in before}
         entered: dict[str, Participant] = {}
-        queues: dict[str, list[Version]] = {}
+        queues: dict[str, list[HandIn]] = {}
         for name, cutoff in cutoffs.items():
-            is_opponent = name in self.contest.house or name in settings.against  # the deadline is for entrants
-            versions = self.entrants.candidates(name, None if is_opponent else cutoff)
+            versions = candidates(self.versions.of(name), cutoff if self.contest.has_deadline(name, settings) else None)
             if name in tournament.disqualified and name in earlier and not earlier[name].excluded:
                 entered[name] = earlier[name]  # it keeps its place in the schedule, so no other bot's games change
-            elif name in tournament.disqualified or name not in self.contest.bots or not versions:
-                reason = (
-                    DISQUALIFIED
-                    if name in tournament.disqualified
-                    else LATE
-                    if name in self.contest.bots
-                    else _NOT_IN_FILE
-                )
-                entered[name] = replace(self.entrants.participant(name, None, None), excluded=reason)
+            elif reason := self._why_excluded(name, tournament, versions):
+                entered[name] = replace(self.versions.participant(name, None, None), excluded=reason)
             else:
                 queues[name] = versions
         while queues:
             trying = {name: versions.pop(0) for name, versions in queues.items()}
             for name, failure in self._check(trying, settings, earlier).items():
-                version, latest = trying[name], entered.get(name)
-                participant = self.entrants.participant(name, version, earlier.get(name))
+                version = trying[name]
+                latest = entered.get(name)
+                participant = self.versions.participant(name, version, earlier.get(name))
                 if failure:
                     self.failures.setdefault(name, failure)
                 # Excluding a version that has played would let it withdraw its losses. Its missing games wait.
                 if not failure or self.store.has_played(version.bot, settings):
-                    entered[name], queues[name] = participant, []
+                    entered[name] = participant
+                    queues[name] = []
                     if latest and latest.excluded:
                         self.warn(
                             f"Version {latest.version} of {name} cannot play, so version {version.number} plays on in "
@@ -162,8 +145,15 @@ class FieldChooser:
             queues = {name: versions for name, versions in queues.items() if versions}
         return tuple(entered[name] for name in cutoffs)
 
+    def _why_excluded(self, name: str, tournament: Tournament, versions: Sequence[HandIn]) -> str | None:
+        if name in tournament.disqualified:
+            return DISQUALIFIED
+        if name not in self.contest.bots and tournament.in_file:
+            return _NOT_IN_FILE
+        return None if versions else LATE
+
     def _check(
-        self, versions: Mapping[str, Version], settings: Settings, earlier: Mapping[str, Participant]
+        self, versions: Mapping[str, HandIn], settings: Settings, earlier: Mapping[str, Participant]
     ) -> dict[str, str | None]:
         """Why each version cannot play, or None. One that is in the field already is checked only when it must play."""
         known = {each.bot: each.excluded for each in earlier.values()}
@@ -181,11 +171,6 @@ class FieldChooser:
             elif failure == LOST_SNAPSHOT:
                 continue  # no entrant is excluded for that: its games wait
             else:
-                self.entrants.record_check(version, failure)
+                self.versions.record_check(version, failure)
             results[version.bot.name] = failure
         return results
-
-
-def changed_keys(old: Settings, new: Settings, ignoring: Sequence[str] = ()) -> list[str]:
-    """The keys of the tournament file in which two settings differ."""
-    return [key for key in Settings.model_fields if key not in ignoring and getattr(old, key) != getattr(new, key)]

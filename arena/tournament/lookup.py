@@ -1,42 +1,66 @@
-"""Finding what a command refers to: an entrant, or the tournament file of a results folder."""
+"""Finding what a command refers to: the contest of a results folder, or an entrant."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from arena.errors import UsageError
-from arena.store import Store, open_for_reading
-from arena.tournament.file import Contest, load
+from arena.store import Store
+from arena.store.locks import is_served
+from arena.tournament.edits import contest_in_force, review_files
+from arena.tournament.file import Contest, Known, load
 from arena.tournament.file.names import match_entrant
+from arena.tournament.file.paths import absolute
 
 
-def entrant_named(store: Store, typed: str, also: Mapping[str, str] | None = None) -> str:
-    """The stored entrant with this name, label or roster id, or one of those in `also`. Raises UsageError."""
-    try:
-        return match_entrant(typed, {**(also or {}), **store.entrants.labels()})
-    except ValueError as error:
-        contest = contest_of(store.folder)  # the roster is not stored, since results may be handed out
-        if contest and contest.roster:
-            with suppress(ValueError):
-                return contest.roster.bot_of(typed)
-        raise UsageError(f"In {store.folder}, {error}") from None
-
-
-def tournament_file(results: Path, tournament: str | None = None) -> Path:
+def tournament_file(store: Store, tournament: str | None = None) -> Path:
     """Where the tournament file of some results should be: beside their folder, under the name that they recall."""
-    with open_for_reading(results, missing_ok=True) as store:
-        files = store.files()
-    return results.absolute().parent / (files.get(tournament or "") or next(iter(files.values()), "tournaments.yaml"))
+    files = store.files()
+    return store.folder.absolute().parent / (
+        files.get(tournament or "") or next(iter(files.values()), "tournaments.yaml")
+    )
 
 
-def contest_of(results: Path) -> Contest | None:
+def contest_in(store: Store, file: Path, warn: Callable[[str], object], need_bots: bool = False) -> Contest:
+    """The contest that a command goes by: the one on disk, unless a server has another in force. Raises UsageError."""
+    whole = absolute(file / "tournaments.yaml" if file.is_dir() else file)
+    if whole.name in store.facts.files_in_force.get() and is_served(store.folder):
+        review = review_files(store, whole)
+        if review.mistakes or review.edit:
+            warn(f"The last edit of {whole.name} is not in force. The organiser's page says why.")
+        return review.contest
+    try:
+        return load(file, need_bots, Known.of(store))
+    except UsageError as error:
+        if need_bots or not (in_force := contest_in_force(store, whole)):
+            raise
+        warn(f"{error}\nThe last good {whole.name} is used.")
+        return in_force
+
+
+def contest_if_any(store: Store, file: Path | None, warn: Callable[[str], object]) -> Contest | None:
+    """The contest in `file`, or else the one beside the results if there is one. Raises UsageError for a mistake."""
+    beside = tournament_file(store)
+    is_there = file or beside.exists() or beside.name in store.facts.files_in_force.get()
+    return contest_in(store, file or beside, warn) if is_there else None
+
+
+def contest_of(store: Store) -> Contest | None:
     """The contest beside some results, for a command that can do without it. None if it cannot be read."""
     with suppress(UsageError):
-        return load(tournament_file(results), need_bots=False)
+        return contest_in(store, tournament_file(store), lambda _: None)
     return None
 
 
-def contest_if_any(results: Path, file: Path | None) -> Contest | None:
-    """The contest in `file`, or else the one beside the results if there is one. Raises UsageError for a mistake."""
-    beside = tournament_file(results)
-    return load(file or beside, need_bots=False) if file or beside.exists() else None
+def entrant_named(
+    store: Store, typed: str, contest: Contest | None = None, also: Mapping[str, str] | None = None
+) -> str:
+    """The stored entrant with this name, label or roster id, or one of those in `also`. Raises UsageError."""
+    labels = {**(also or {}), **store.entrants.labels()}
+    if any(entrant.team is not None for entrant in store.entrants.all().values()) or typed not in labels:
+        contest = contest or contest_of(store)
+    roster = contest.roster if contest else None
+    try:
+        return match_entrant(typed, labels, roster)
+    except ValueError as error:
+        raise UsageError(f"In {store.folder}, {error}") from None

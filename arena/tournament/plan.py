@@ -2,8 +2,7 @@
 
 from arena.model.tournament import Tournament
 from arena.text import count, join_words
-from arena.times import show_time
-from arena.tournament.field import changed_keys
+from arena.times import now, show_time
 from arena.tournament.formats import format_of
 from arena.tournament.tournament_run import TournamentRun
 
@@ -14,9 +13,10 @@ LARGE_FIELD = 200
 def describe(run: TournamentRun, before: Tournament | None) -> str:
     """One tournament's plan. `before` is the tournament as it was stored."""
     tournament, planned = run.tournament, run.tournament.planned_games
-    if reason := run.format.shortfall():
-        return f"{tournament.name} {'waits for bots' if run.format.is_open_ended else 'cannot be played'}: {reason}."
-    about = "about " if run.format.is_open_ended and run.missing else ""
+    if shortfall := run.format.shortfall():
+        outlook = "cannot be played" if shortfall.is_failure else "waits for bots"
+        return f"{tournament.name} {outlook}: {shortfall.reason}."
+    about = "about " if run.missing and not run.format.has_exact_plan else ""
     plan = f"{tournament.name}: {run.format.describe()}, {about}{count(planned, 'game')} in all."
     if not run.missing:
         return f"{plan} All are stored, so there is nothing to play."
@@ -44,20 +44,19 @@ def describe_deadline(tournament: Tournament, in_local_zone: bool) -> str | None
     if not settings.deadline:
         return None
     extensions = join_words(f"{name} until {show_time(end)}" for name, end in settings.extensions.items())
-    sentences = [
-        f"The deadline of {settings.name} {'was' if tournament.frozen else 'is'} {show_time(settings.deadline)}."
-    ]
+    verb = "was" if tournament.frozen and settings.deadline <= now() else "is"
+    sentences = [f"The deadline of {settings.name} {verb} {show_time(settings.deadline)}."]
     sentences += [f"Extensions: {extensions}."] if extensions else []
     sentences += ["A time that names no zone is in this machine's time zone."] if in_local_zone else []
     return " ".join(sentences)
 
 
-def changes(before: Tournament, now: Tournament) -> list[str]:
+def changes(before: Tournament, after: Tournament) -> list[str]:
     """What has changed in a tournament since it was stored, each as a clause."""
-    old, new, entered = before.bots, now.bots, {each.bot.name for each in now.participants}
-    found = ["the seed changed"] if before.seed != now.seed else []
-    for key in changed_keys(before.settings, now.settings, ignoring=("bots", "rank_by", "deadline", "extensions")):
-        was, value = getattr(before.settings, key), getattr(now.settings, key)
+    old, new, entered = before.bots, after.bots, {each.bot.name for each in after.participants}
+    found = ["the seed changed"] if before.seed != after.seed else []
+    for key in before.settings.keys_unlike(after.settings, ignoring=("bots", "rank_by", "deadline", "extensions")):
+        was, value = getattr(before.settings, key), getattr(after.settings, key)
         simple = isinstance(was, int | str) and isinstance(value, int | str)
         found.append(f"`{key}` went from {was} to {value}" if simple else f"`{key}` changed")
     for names, what in (

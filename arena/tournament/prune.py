@@ -1,14 +1,19 @@
 """`arena prune`: deleting the games and snapshots that no longer count."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
 from arena.bots.build import Builder
+from arena.bots.lock import locked
 from arena.errors import ArenaError
+from arena.model.status import Status
 from arena.model.tournament import Tournament
 from arena.store import Store, open_for_reading, open_for_writing, superseded
+from arena.store.locks import BusyError, is_served, scheduler_lock
 from arena.text import count
+from arena.tournament.versions import candidates
 
 
 class Pruned(NamedTuple):
@@ -36,25 +41,50 @@ def prune(results: Path, only: str | None, dry_run: bool) -> Pruned:
                 f"Nothing was deleted, since {results} has {what}, and what looks superseded may be needed. "
                 "`arena verify` says more, and `arena rejudge --damaged` plays damaged games again."
             )
-        builder, wanted = Builder(results), _hashes_to_keep(store, tournaments)
-        unwanted = set() if only else set(builder.snapshots.hashes()) - wanted
         set_aside = [each.name for each in tournaments if not (each.in_file or each.is_fixed or only)]
-        pruned = Pruned(superseded.prunable(store, only), len(unwanted), set_aside)
-        if not dry_run:
+        games = superseded.prunable(store, only)
+        if dry_run:
+            return Pruned(games, 0 if only else len(_unwanted_hashes(store, tournaments)), set_aside)
+        with ExitStack() as stack:
+            is_alone = _keep_schedulers_away(results, stack)
             superseded.prune(store, only)
-            if not only:
-                builder.delete_all_but(wanted)
-        return pruned
+            if is_alone:
+                superseded.shrink(store)
+            return Pruned(games, 0 if only else _delete_bots(store, is_alone), set_aside)
 
 
-def _hashes_to_keep(store: Store, tournaments: Sequence[Tournament]) -> set[str]:
-    """The bots in any field or remaining game, and each entrant's latest version and last working one."""
+def _keep_schedulers_away(results: Path, stack: ExitStack) -> bool:
+    """Take the scheduler's lock if it is free. Says whether nothing else is using the results."""
+    if is_served(results):
+        return False
+    try:
+        stack.enter_context(scheduler_lock(results))
+    except BusyError:
+        return False
+    return True
+
+
+def _delete_bots(store: Store, is_alone: bool) -> int:
+    """Delete the snapshots and builds that nothing needs, and say how many bots that was."""
+    with locked(store.folder, writing=True):  # a hand-in's snapshot and its row are made under this lock
+        unwanted = _unwanted_hashes(store, store.outlines())
+        Builder(store.folder).delete(unwanted, drafts=is_alone and not store.hand_ins.waiting())
+    return len(unwanted)
+
+
+def _unwanted_hashes(store: Store, tournaments: Sequence[Tournament]) -> set[str]:
+    """The snapshots of all but the bots in a field or a remaining game, and those that may yet enter one."""
+    stored = set(Builder(store.folder).snapshots.hashes())
     wanted = superseded.hashes_in_use(store)
     for tournament in tournaments:
         fields = (*tournament.participants, *(tournament.frozen.field if tournament.frozen else ()))
         wanted |= {each.bot.hash for each in fields}
-    for name in store.entrants.labels():
-        versions = store.entrants.versions(name)
-        working = [version for version in versions if version.verdict == "accepted"]
-        wanted |= {version.bot.hash for version in (*versions[-1:], *working[-1:])}
-    return wanted
+    undecided = [each for each in tournaments if each.status is not Status.FINAL]
+    for name in store.entrants.all():
+        hand_ins = store.hand_ins.of(name)
+        wanted |= {each.bot.hash for each in hand_ins if each.is_waiting}
+        for cutoff in {None, *(each.cutoff_for(name) for each in undecided)}:
+            versions = candidates(hand_ins, cutoff)
+            working = [version for version in versions if version.verdict == "accepted"]
+            wanted |= {version.bot.hash for version in (*versions[:1], *working[:1])}
+    return stored - wanted

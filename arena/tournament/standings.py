@@ -10,6 +10,7 @@ import numpy as np
 
 from arena.model.bot import Bot
 from arena.model.sandbox_level import SandboxLevel
+from arena.model.status import Status
 from arena.model.tournament import Participant, Tournament
 from arena.rating import Ratings, rate, share_interval
 from arena.rating.model import Z95
@@ -17,6 +18,7 @@ from arena.store import Store
 from arena.tournament.formats import format_of
 from arena.tournament.formats.swiss_points import SwissRound, Tiebreak
 from arena.tournament.luck import QUICK_GAMES, BotLuck, bot_luck
+from arena.tournament.progress import StoredProgress
 from arena.tournament.totals import FaultTotal, Totals
 
 _DIGITS = 6  # beyond these a rating is rounding error, which must not decide the order
@@ -118,6 +120,12 @@ class Standings:
         return self.games == self.tournament.planned_games > 0
 
     @property
+    def winner(self) -> str | None:
+        """The bot that is first by itself, once the tournament is final."""
+        first = [row.bot for row in self.ranked if row.rank == 1 and row.games]
+        return first[0] if self.tournament.status is Status.FINAL and len(first) == 1 else None
+
+    @property
     def has_points(self) -> bool:
         """Whether the format gives match points and tie-breaks."""
         return any(row.tiebreak for row in self.rows)
@@ -135,15 +143,19 @@ class Standings:
 
 def standings_of(store: Store, tournament: Tournament) -> Standings:
     """Rate and rank the games stored so far. Games against a disqualified bot or an earlier version still count."""
-    totals, kind = Totals(store, tournament), format_of(tournament)
-    ratings, history = rate(totals.results), kind.swiss_rounds(store.games)
-    tiebreaks, names = kind.tiebreaks(history), list(tournament.bots)
+    totals = Totals(store, tournament)
+    ratings = rate(totals.results)
+    kind = format_of(tournament)
+    progress = StoredProgress(store, tournament)
+    history = kind.swiss_rounds(progress)
+    tiebreaks = kind.tiebreaks(history)
+    merits = kind.merits(progress)
+    names = list(tournament.bots)
     participants = {each.bot.name: each for each in tournament.participants}
     shown = [bot for bot, name in enumerate(names) if name not in tournament.disqualified]
 
     def merit(bot: int) -> tuple[float, ...]:
-        by_points = tiebreaks[names[bot]][:3] if tiebreaks and tournament.settings.rank_by == "points" else ()
-        return *by_points, bool(totals.games[bot]), round(float(ratings.mu[bot]), _DIGITS)
+        return *merits.get(names[bot], ()), bool(totals.games[bot]), round(float(ratings.mu[bot]), _DIGITS)
 
     order = sorted(shown, key=merit, reverse=True)
     ranked = [bot for bot in order if not participants[names[bot]].house]

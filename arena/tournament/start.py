@@ -1,5 +1,6 @@
-"""Starting a run, with all that it needs: the store, the sandbox and the workers."""
+"""Starting a run, with all that it needs: the scheduler's lock, the contest, the sandbox and the workers."""
 
+import json
 import shlex
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -8,24 +9,32 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from arena import times
 from arena.bots.build import Builder
-from arena.errors import ArenaError, HostError, UsageError
+from arena.errors import ArenaError, UsageError
 from arena.sandbox.policy import Policy, SandboxConfig
 from arena.sandbox.probe import choose_policy, describe_level
-from arena.store import Store, open_for_reading, open_for_writing
+from arena.sandbox.toolchains import python_packages
+from arena.store import Store, open_for_preview, open_for_writing
 from arena.store.database import is_on_network
+from arena.store.locks import scheduler_lock
 from arena.text import count, join_words
-from arena.tournament.entrants import EntrantVersions
+from arena.tournament.entries import record_entries
+from arena.tournament.evidence import Evidence
 from arena.tournament.field import FieldChooser
-from arena.tournament.file import Contest
-from arena.tournament.run import Reporter, Run, State
+from arena.tournament.file import Contest, Known
+from arena.tournament.rejudging import play_ordered_games
+from arena.tournament.rulings import OverruledError, Rulings
+from arena.tournament.run import Reporter, Run
 from arena.tournament.startup import StartupChecks
+from arena.tournament.versions import EntrantVersions
 from arena.workers.cores import usable_cores
 from arena.workers.dispatch import Dispatcher
 from arena.workers.local import LocalPool
 from arena.workers.logs import logging_to
 from arena.workers.scheduler import Scheduler
+
+Load = Callable[[Store], Contest]
+"""Reads the contest, with its bots as they are now. A run does so again whenever it must make a new plan."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +49,9 @@ class RunOptions:
     should_stop: Callable[[], bool] = lambda: False  # asked about ten times a second while games are played
     scheduler: Scheduler | None = None
     renamed_from: str | None = None
-    as_of: datetime | None = None  # no later deadline is taken to have passed; by default, now
+    received: datetime | None = None  # when the files came that were put in place since the last run
+    as_of: Callable[[], datetime | None] = lambda: None  # no later deadline is taken to have passed; by default, now
+    orders_only: bool = False  # carry out the jury's orders, and play nothing else
 
 
 class Ending(NamedTuple):
@@ -49,17 +60,8 @@ class Ending(NamedTuple):
     finished: bool
     played: int
     unplayable: list[str]  # the tournaments that had too few working bots
+    postponed: dict[str, str]  # the tournaments whose deadline has passed but that could not be frozen, and why
     unchanged: list[str]  # the frozen and closed tournaments that had nothing to play
-
-
-class Session(NamedTuple):
-    """All that playing needs. `games` is where batches go, which may be a cluster."""
-
-    store: Store
-    policy: Policy
-    entrants: EntrantVersions
-    checks: StartupChecks
-    games: Dispatcher
 
 
 def sandbox_config(contest: Contest, *private: Path) -> SandboxConfig:
@@ -73,68 +75,103 @@ def sandbox_config(contest: Contest, *private: Path) -> SandboxConfig:
 def dry_run_contest(contest: Contest, options: RunOptions, reporter: Reporter) -> None:
     """Say what a run would play. Nothing is started, and nothing is written."""
     chosen = contest.chosen(options.only)
-    with open_for_reading(options.results, missing_ok=True) as store:
+    with open_for_preview(options.results, missing_ok=True) as store:
         _refuse_other_files(store, contest, options.renamed_from)
-        entrants = EntrantVersions(contest, store, None)
-        fields = FieldChooser(contest, store, entrants, StartupChecks(entrants, None), times.now(), reporter.warn)
-        Run(chosen, fields, "none", reporter).dry_run()
+        evidence = Evidence.gather(store)
+        record_entries(store, contest, None, received=options.received)
+        versions = EntrantVersions(contest, store, None)
+        fields = FieldChooser(contest, store, versions, StartupChecks(versions, None), evidence, reporter.warn)
+        Run(chosen, fields, Rulings(store), "none", reporter).dry_run()
 
 
-def run_contest(contest: Contest, options: RunOptions, reporter: Reporter, freeze: bool = False) -> Ending:
-    """Play what is missing. With `freeze`, only choose the field of the `only` tournament, and freeze it."""
-    chosen, now = contest.chosen(options.only), options.as_of or times.now()
-    with session(contest, options, reporter, announce=not freeze) as (store, policy, entrants, checks, games):
-        fields = FieldChooser(contest, store, entrants, checks, now, reporter.warn, recheck=options.strict)
-        run = Run(chosen, fields, policy.level, reporter, freeze=chosen[0].name if freeze else "")
-        finished = run.play(games, options.strict, options.should_stop)
-        closed = (
-            [name for name in run.states if (stored := store.tournament(name)) is None or stored.closed]
-            if (run.objections or run.named(State.REFUSED))
-            else []
-        )
-    if len(closed) == len(chosen):
-        for objection in run.objections.values():
-            reporter.warn(objection)
-        raise ArenaError("Nothing was played: a tournament whose seed is public takes no more games.")
-    unplayable = run.named(State.UNPLAYABLE, *([] if run.named(State.IDLE) else [State.WAITING])) if finished else []
-    return Ending(finished, run.played, unplayable, run.named(State.UNCHANGED, State.REFUSED))
+def run_contest(load: Load, options: RunOptions, reporter: Reporter) -> Ending:
+    """Play what is missing, as the one scheduler. However it ends, the games that were finished are kept.
 
-
-@contextmanager
-def session(contest: Contest, options: RunOptions, reporter: Reporter, announce: bool = True) -> Iterator[Session]:
-    """Take the write lock and start the workers. However the block ends, the games that were finished are kept."""
-    results, workers = options.results.absolute(), options.workers or usable_cores()
-    config = sandbox_config(contest, results)
-    policy = choose_policy(config, options.sandboxed)
-    with open_for_writing(results) as store, logging_to(results):
-        _refuse_other_files(store, contest, options.renamed_from)
-        if options.renamed_from:
-            store.rename_file(options.renamed_from, contest.file.name)
+    Raises BusyError if another process is the scheduler.
+    """
+    results = options.results.absolute()
+    with open_for_writing(results, for_games=True) as store, scheduler_lock(results), logging_to(results):
         if is_on_network(results):
             reporter.warn(
                 f"{results} is on a network file system, where SQLite can lose or damage results. "
                 "Pass --results with a folder on a local disk, and copy it with `arena backup`."
             )
-        where = f"the cluster at {options.scheduler.address}" if options.scheduler else count(workers, "worker")
-        if announce:
-            (reporter.say if options.sandboxed else reporter.warn)(
-                f"{describe_level(policy.level)} Playing on {where}."
-            )
-        snapshots = Builder(results).snapshots
-        entrants = EntrantVersions(contest, store, snapshots)
-        try:
-            with ExitStack() as stack:
-                local = games = stack.enter_context(Dispatcher(LocalPool(workers, policy, results), reporter.warn))
-                if options.scheduler:
-                    from arena.workers.cluster import ClusterPool
+        runs: list[Run] = []
+        while True:
+            try:
+                return _run_once(store, load, options, reporter, runs)
+            except OverruledError:
+                reporter.say("The jury has acted meanwhile, so the plan is made again.")
 
-                    pool = ClusterPool(options.scheduler, config, options.sandboxed, snapshots, reporter.warn)
-                    games = stack.enter_context(Dispatcher(pool, reporter.warn))
-                yield Session(store, policy, entrants, StartupChecks(entrants, local), games)
-        except (KeyboardInterrupt, HostError):
-            store.commit()
-            raise
-        store.commit()
+
+def _run_once(store: Store, load: Load, options: RunOptions, reporter: Reporter, runs: list[Run]) -> Ending:
+    """Make one plan, add its run to the `runs` so far, and play it. Raises OverruledError."""
+    rulings = Rulings(store)
+    requests = store.facts.requests.get()
+    evidence = Evidence.gather(store, options.as_of())
+    contest = load(store)
+    contest.require_paths(Known.of(store))
+    chosen = [] if options.orders_only else contest.chosen(options.only)
+    policy = choose_policy(sandbox_config(contest, store.folder), options.sandboxed)
+    _refuse_other_files(store, contest, options.renamed_from)
+    if options.renamed_from:
+        store.rename_file(options.renamed_from, contest.file.name)
+    if chosen and not runs:
+        _announce(policy, options, reporter)
+
+    snapshots = Builder(store.folder).snapshots
+    record_entries(store, contest, snapshots, received=options.received)
+    evidence.trust_clock(store, contest)
+    store.save_page("about", contest.about)
+    store.save_page("python_packages", json.dumps(python_packages(contest.python)))
+    versions = EntrantVersions(contest, store, snapshots)
+    played_before = sum(each.played for each in runs)
+    with _dispatchers(contest, policy, store.folder, options, reporter) as (local, games):
+        checks = StartupChecks(versions, local)
+        play_ordered_games(store, checks, games)
+        fields = FieldChooser(contest, store, versions, checks, evidence, reporter.warn, recheck=options.strict)
+        run = Run(chosen, fields, rulings, policy.level, reporter)
+        runs.append(run)
+        finished = run.play(games, options.strict, options.should_stop, played_before)
+    if finished and chosen:
+        store.facts.requests_met.set(requests)
+
+    if (run.objections or run.refused) and all(_is_closed(store, settings.name) for settings in chosen):
+        for objection in run.objections.values():
+            reporter.warn(objection)
+        raise ArenaError("Nothing was played: a tournament whose seed is public takes no more games.")
+    unplayable = run.unplayable if finished else []
+    return Ending(finished, played_before + run.played, unplayable, fields.postponed, [*run.unchanged, *run.refused])
+
+
+def _is_closed(store: Store, name: str) -> bool:
+    stored = store.outline(name)
+    return stored is None or stored.closed
+
+
+def _announce(policy: Policy, options: RunOptions, reporter: Reporter) -> None:
+    workers = count(options.workers or usable_cores(), "worker")
+    where = f"the cluster at {options.scheduler.address}" if options.scheduler else workers
+    tell = reporter.say if options.sandboxed else reporter.warn
+    tell(f"{describe_level(policy.level)} Playing on {where}.")
+
+
+@contextmanager
+def _dispatchers(
+    contest: Contest, policy: Policy, results: Path, options: RunOptions, reporter: Reporter
+) -> Iterator[tuple[Dispatcher, Dispatcher]]:
+    """The workers on this machine, which check bots, and those that play the games, which may be a cluster."""
+    with ExitStack() as stack:
+        pool = LocalPool(options.workers or usable_cores(), policy, results)
+        local = games = stack.enter_context(Dispatcher(pool, reporter.warn))
+        if options.scheduler:
+            from arena.workers.cluster import ClusterPool
+
+            config = sandbox_config(contest, results)
+            snapshots = Builder(results).snapshots
+            cluster = ClusterPool(options.scheduler, config, options.sandboxed, snapshots, reporter.warn)
+            games = stack.enter_context(Dispatcher(cluster, reporter.warn))
+        yield local, games
 
 
 def _refuse_other_files(store: Store, contest: Contest, renamed_from: str | None) -> None:

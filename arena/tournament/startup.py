@@ -7,7 +7,7 @@ from operator import methodcaller
 from arena.model.bot import Bot
 from arena.model.settings import Limits, Settings
 from arena.text import join_words
-from arena.tournament.entrants import EntrantVersions
+from arena.tournament.versions import EntrantVersions
 from arena.uno.rules import Rules
 from arena.workers.dispatch import Dispatcher
 
@@ -20,9 +20,9 @@ LOST_SNAPSHOT = (
 class StartupChecks:
     """Checks each bot once for each set of rules and limits. Without a `dispatcher`, every bot is taken to pass."""
 
-    def __init__(self, entrants: EntrantVersions, dispatcher: Dispatcher | None) -> None:
+    def __init__(self, versions: EntrantVersions, dispatcher: Dispatcher | None) -> None:
         self.is_real = dispatcher is not None
-        self._entrants = entrants
+        self._versions = versions
         self._dispatcher = dispatcher
         self._results: dict[tuple[Bot, Rules, Limits], str | None] = {}
         self._warned: set[str] = set()
@@ -34,7 +34,7 @@ class StartupChecks:
         # Without their names, copies of one bot share a check.
         keys = {bot: (replace(bot, name=""), settings.rules, settings.limits) for bot in bots}
         unchecked = [bot for bot in bots if keys[bot] not in self._results]
-        lost = {bot for bot in unchecked if not self._entrants.restore_snapshot(bot)}
+        lost = {bot for bot in unchecked if not self._versions.restore_snapshot(bot)}
         calls = {keys[bot]: methodcaller("startup_report", *keys[bot]) for bot in unchecked if bot not in lost}
         for key, (failure, warnings) in self._dispatcher.run_calls(calls):
             self._results[key] = failure

@@ -1,6 +1,6 @@
 """One tournament during a run: finding the games that it lacks, and storing them as they come."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
 
 from arena.model.batch import Batch
@@ -11,6 +11,7 @@ from arena.store import Store
 from arena.tournament.batches import batch_of, blocks, rotations
 from arena.tournament.formats import format_of
 from arena.tournament.progress import StoredProgress
+from arena.tournament.rulings import Rulings
 from arena.workers.dispatch import Task
 from arena.workers.pool import Report
 
@@ -25,6 +26,7 @@ class TournamentRun:
     def __init__(
         self,
         store: Store,
+        rulings: Rulings,
         tournament: Tournament,
         before: Tournament | None,
         file: str,
@@ -35,6 +37,7 @@ class TournamentRun:
         self.progress = StoredProgress(store, tournament)
         self.played = 0
         self._store = store
+        self._rulings = rulings
         self._file = file
         self._failures = failures
         self._is_stuck = False
@@ -54,9 +57,22 @@ class TournamentRun:
         """The games not yet played, including those that are not yet scheduled."""
         return self._to_play - self.played
 
+    @property
+    def is_complete(self) -> bool:
+        """Whether it has a field that can play, and every game is stored."""
+        return not self.missing and not self.format.shortfall()
+
+    @property
+    def has_failed(self) -> bool:
+        """Once nothing more can be played: whether too few of its bots work for it to be complete."""
+        shortfall = self.format.shortfall()
+        return shortfall.is_failure if shortfall else bool(self.missing)
+
     def save(self) -> None:
-        """Store the tournament with its schedule so far."""
-        self._store.save(self.tournament, self._file, self._saved)
+        """Store the tournament with its schedule so far. Raises OverruledError."""
+        self.tournament.note_progress(not self.missing)
+        with self._rulings.transaction():
+            self._store.save(self.tournament, self._file, self._saved)
         self._saved = list(self.tournament.schedule)
 
     def advance(self) -> None:
@@ -74,9 +90,14 @@ class TournamentRun:
         return Task(batch, partial(self._store_report, batch.match_id))
 
     def _store_report(self, match_id: str, report: Report) -> None:
-        self._store.games.add(match_id, report.records)
-        self.played += len(report.records)
         self._in_flight -= report.finished
+        with self._store.transaction():
+            if self._rulings.have_changed or not report.records:
+                return  # the jury may have closed it. If not, the next plan has these games again.
+            self._store.games.add(match_id, report.records)
+            self.played += len(report.records)
+            if not self.missing:
+                self.save()
 
     def _extend(self) -> None:
         held = self.progress.held
@@ -90,17 +111,16 @@ class TournamentRun:
             if not failures:  # or else the format may pair the others anew
                 break
         self._to_play = self.played + self.tournament.planned_games - sum(had for _, had in stored)
-        playable = [(match, had) for match, had in unfinished if held.keys().isdisjoint(match.bots)]
-        # In a ladder the latest matches are those of the newest versions, which play first.
-        self._batches = self._missing_batches(playable[::-1] if self.format.is_open_ended else playable)
+        playable = [match for match, _ in unfinished if held.keys().isdisjoint(match.bots)]
+        self._batches = self._missing_batches(self.format.in_playing_order(playable), dict(unfinished))
         self._next = next(self._batches, None)
 
-    def _missing_batches(self, unfinished: list[tuple[ScheduledMatch, int]]) -> Iterator[Batch]:
+    def _missing_batches(self, matches: Sequence[ScheduledMatch], had: Mapping[ScheduledMatch, int]) -> Iterator[Batch]:
         """Batches go block by block across all matches, so that the standings of an unfinished run are balanced."""
         settings, games = self.tournament.settings, self._store.games
-        for block in blocks(max((match.games for match, _ in unfinished), default=0), settings.seats):
-            for scheduled, had in unfinished:
-                stored = games.numbers(scheduled.id, block) if had else set()
+        for block in blocks(max((match.games for match in matches), default=0), settings.seats):
+            for scheduled in matches:
+                stored = games.numbers(scheduled.id, block) if had[scheduled] else set()
                 for numbers in rotations(range(block.start, min(block.stop, scheduled.games)), settings.seats):
                     if missing := [number for number in numbers if number not in stored]:
                         earlier = games.records(scheduled.id, numbers[: numbers.index(missing[0])]) if stored else ()

@@ -85,7 +85,7 @@ class Scheduler:
             ) from None
 
     def close(self) -> None:
-        """Disconnect, if connected."""
+        """Disconnect, if connected. The next use connects again."""
         if "client" in vars(self):
             with suppress(Exception):
-                self.client.close(timeout=1)
+                vars(self).pop("client").close(timeout=1)

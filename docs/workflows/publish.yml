@@ -42,7 +42,8 @@ jobs:
         run: bash .github/results.sh fetch
       - name: Play
         timeout-minutes: 320 # leaves time to save before GitHub ends the job
-        run: exec arena run tournaments.yaml --max-time 5h # `exec`, so that a cancellation reaches it
+        # A checkout gives every file a new time, so new bots are dated by the merge. `exec` lets a cancellation reach the run.
+        run: exec arena run tournaments.yaml --max-time 5h --received "$(git log -1 --format=%cI)"
       - name: Save the results
         id: save
         if: always() && steps.fetch.outcome == 'success'

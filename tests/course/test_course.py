@@ -75,9 +75,15 @@ def test_everyone_on_the_roster_has_one_row(course):
 
 
 def test_a_threshold_says_whether_luck_could_have_decided_it(course):
-    rate = grades(course)["1"]["greedy_win_rate"]
-    verdicts = [grades(course, "--threshold", f"greedy={share}")["1"] for share in ("0%", float(rate) - 0.001, "100%")]
-    assert [(row["clears"], row["certain"]) for row in verdicts] == [("yes", "yes"), ("yes", "no"), ("no", "yes")]
+    rate = float(grades(course)["1"]["greedy_win_rate"])
+    shares = "0%", max(rate - 0.001, 0), rate + 0.001, "100%"
+    verdicts = [grades(course, "--threshold", f"greedy={share}")["1"] for share in shares]
+    assert (verdicts[2]["clears"], verdicts.pop(2)["certain"]) == ("no", "no")
+    assert [(row["clears"], row["certain"]) for row in verdicts] == [
+        ("yes", "yes"),
+        ("yes", "no" if rate else "yes"),
+        ("no", "yes"),
+    ]
     assert "like 60%" in course.arena("grades", "--threshold", "60", status=2).stderr
     assert "Did you mean 'greedy'" in course.arena("grades", "--threshold", "gredy=6%", status=2).stderr
 

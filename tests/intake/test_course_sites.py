@@ -7,7 +7,9 @@ import pytest
 from arena.bots import listing
 from arena.intake.downloads import bots_to_submit
 from arena.model.bot import BotSource
-from arena.tournament.file.roster import parse_roster
+from arena.tournament.file import Known
+from arena.tournament.file.membership import roster_of
+from arena.tournament.file.roster_csv import parse_roster
 from tests.bots.packing import zipped
 
 ROSTER = """name,id,email,github,team
@@ -36,9 +38,9 @@ submission_2:
 
 @pytest.fixture
 def take(tmp_path):
-    def take(files, roster=True, each=False, name="download.zip"):
+    def take(files, roster=ROSTER, each=False, name="download.zip"):
         (tmp_path / name).write_bytes(zipped(files))
-        people = parse_roster(ROSTER, (), pytest.fail) if roster else None
+        people = roster_of(parse_roster(roster, pytest.fail), Known(), (), (), pytest.fail) if roster else None
         given = [BotSource("download", tmp_path / name)]
         found = bots_to_submit(given, None, each, tmp_path / "submissions", tmp_path, take.warnings.append, people)
         return {bot.name: bot for bot in found}
@@ -64,9 +66,19 @@ def test_canvas(take):
     assert {name: (files_of(bot), bot.late) for name, bot in bots.items()} == {
         "Ada Lovelace": (["bot.py", "cards.py", "table-1.json"], False),
         "Zoë van Dijk": (["my_bot_2_3_final.zip"], True),
-        "Kim Lee (14)": (["bot.py"], False),
+        "leekim_14": (["bot.py"], False),
     }
+    assert "could be Kim Lee (13) or Kim Lee (14)" in bots["leekim_14"].refusal
     assert take(files, roster=False).keys() == {"lovelaceada_501", "vandijkzoë_502", "leekim_14"}
+
+
+def test_canvass_own_number_for_a_student_is_never_taken_for_the_schools_id(take):
+    files = {"strangersam_11_9001_bot.py": "", "leekim_13_9002_bot.py": ""}
+    assert [bot.is_owned for bot in take(files).values()] == [False, False]
+    gradebook = "Student,ID,SIS User ID,Section\nPoints Possible,,,\nKim Lee,13,14,A\nKim Lee,14,13,A\n"
+    with_column = "name,id,canvas\nKim Lee,13,14\nKim Lee,14,13\n"
+    owners = [[name for name, bot in take(files, each).items() if bot.is_owned] for each in (gradebook, with_column)]
+    assert owners == [["Kim Lee (13)"], ["Kim Lee (14)"]]
 
 
 @pytest.mark.parametrize("joint", ["/", "_/", "_"], ids=["folders", "older folders", "flat"])

@@ -10,7 +10,7 @@ from arena.bots import SnapshotStore
 from arena.bots.history import replaced_files
 from arena.bots.snapshots import hash_of
 from arena.bots.submissions import submissions_in
-from arena.intake import submit
+from arena.intake.folder import put_in_place
 from arena.model.bot import Bot
 
 
@@ -38,10 +38,10 @@ def test_killed_at_any_rename_it_leaves_the_old_version_or_the_new(tmp_path, mon
 
         with monkeypatch.context() as patch, suppress(KilledError):
             patch.setattr(os, "rename", rename)
-            submit._store(bots[0], snapshots, folder)
+            put_in_place(bots[0], snapshots, folder)
         [(name, path)] = submissions_in(folder).items()
         seen.append((name, {first: "old", bots[0].hash: "new"}[hash_of(path)]))
-        assert submit._store(bots[1], snapshots, folder) == "replaced"
+        assert put_in_place(bots[1], snapshots, folder) == "replaced"
         assert hash_of(submissions_in(folder)["ada"]) == bots[1].hash
         assert first in map(hash_of, replaced_files(folder / "ada", "ada"))
     assert seen == [("ada", "old"), ("ada", "old"), ("ada", "new"), ("ada", "new")]

@@ -4,12 +4,10 @@ import tarfile
 
 import pytest
 
-from arena import times
 from arena.errors import BotError, UsageError
 from arena.intake.downloads import bots_in, bots_to_submit
-from arena.intake.submit import check_name, take_in
+from arena.intake.folder import check_name
 from arena.model.bot import BotSource
-from arena.practice.setup import PracticeSetup
 from tests.bots.packing import tarred, write, zipped
 from tests.harness import ROOT, Folder
 
@@ -57,7 +55,7 @@ def test_a_class_download_is_taken_in_and_hostile_archives_leave_nothing(folder)
     (folder / "class.zip").write_bytes(zipped({f"course/{name}": data for name, data in (hostile | honest).items()}))
     report = folder.arena("submit", "class.zip", "--report", "intake.csv", status=1).stdout
     assert "2 of 6 bots passed" in report and "crowd, device, escapes and link." in report
-    assert sorted(os.listdir(folder / "submissions")) == [".history", "Zoë Ann_1234", "fox"]
+    assert sorted(os.listdir(folder / "submissions")) == ["Zoë Ann_1234", "fox"]
 
     lines = csv.DictReader((folder / "intake.csv").read_text().splitlines())
     refused = [line["bot"] for line in lines if line["verdict"] == "refused" and line["reason"] in report]
@@ -73,16 +71,14 @@ def test_a_class_download_is_taken_in_and_hostile_archives_leave_nothing(folder)
 
 @pytest.mark.slow
 def test_one_bot_is_taken_in_under_a_name(folder):
-    setup, submissions = PracticeSetup(folder / "tournaments.yaml", sandboxed=True), folder / "submissions"
+    submissions = folder / "submissions"
     write(folder.path, {"good.zip": zipped({"bot.py": GOOD}), "cut.zip": b"PK\x03\x04", "submissions/OWL.py": "old"})
     for name, upload, reason in [("owl", "cut.zip", "damaged"), ("../owl", "good.zip", "Its name")]:
-        verdict = take_in(name, folder / upload, setup, submissions, print, times.now())
-        assert verdict.outcome == "refused" and reason in verdict.check.refusal
-        assert sorted(os.listdir(submissions)) == [".history", "OWL.py"]
-    verdict = take_in("owl", folder / "good.zip", setup, submissions, print, times.now())
-    assert (verdict.outcome, verdict.check.bot.name) == ("replaced", "owl")
-    assert sorted(os.listdir(submissions)) == [".history", "owl"]
-    assert (submissions / "owl/bot.py").read_text() == GOOD
+        assert reason in folder.arena("submit", upload, "--name", name, status=1).stdout
+        assert os.listdir(submissions) == ["OWL.py"]
+    assert "OWL: accepted in place of" in folder.arena("submit", "good.zip", "--name", "owl").stdout
+    assert sorted(os.listdir(submissions)) == [".history", "OWL"]
+    assert (submissions / "OWL/bot.py").read_text() == GOOD
 
 
 ARCHIVE = zipped({"bot.py": GOOD})

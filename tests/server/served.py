@@ -6,7 +6,7 @@ import re
 import signal
 import sqlite3
 import subprocess
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from html import unescape
 
 import requests
@@ -66,7 +66,7 @@ class Visitor(requests.Session):
     def verdict(self, number):
         def done():
             submission = self.get(f"/api/v1/submissions/{number}").json()
-            return submission["status"] in ("accepted", "refused") and submission
+            return submission["status"] not in ("queued", "checking") and submission
 
         return wait_until(done, pause=0.1)
 
@@ -82,6 +82,14 @@ def text_of(page):
 
 def secret_on(page):
     return unescape(re.search('id="secret" readonly value="([^"]+)"', page.text)[1])
+
+
+def confirm_edit(organiser):
+    """Wait for the organiser's page to ask about an edit, and confirm it. Returns what the page said it would cost."""
+    page = wait_until(lambda: "digest" in (found := organiser.get("/organiser/")).text and found, pause=0.1)
+    digest = re.search('name="digest" value="([^"]+)"', page.text)[1]
+    assert "The edit is in force" in text_of(organiser.send_form("/organiser/confirm", digest=digest))
+    return text_of(page).partition("not in force yet ")[2].partition(" If you did not mean")[0]
 
 
 class Served:
@@ -166,8 +174,10 @@ def background(server, name):
 @contextmanager
 def paused(server, name):
     pid = wait_until(lambda: background(server, name))
-    with closing(sqlite3.connect(server.folder / "results/server.db", timeout=60)) as database:
-        database.execute("BEGIN IMMEDIATE")  # so that it is not stopped while it holds this lock
+    with ExitStack() as stack:
+        for file in ("server.db", "arena.db"):  # so that it is not stopped while it holds their locks
+            database = stack.enter_context(closing(sqlite3.connect(server.folder / "results" / file, timeout=60)))
+            database.execute("BEGIN IMMEDIATE")
         os.kill(pid, signal.SIGSTOP)
     try:
         yield

@@ -124,6 +124,7 @@ EXPECTED = {
     ENTRANT + "team/invite": [("POST", own(200, 404))],
     ENTRANT + "tokens/<int:number>/revoke": [("POST", own(302, 404))],  # the owner comes first, and so revokes it
     "organiser/": [("GET", organisers(200))],
+    "organiser/confirm": [("POST", organisers(302))],
     "organiser/people": [("GET", organisers(200)), ("POST", organisers(200))],
     "organiser/people/roster": [("POST", organisers(400))],
     "organiser/people/<int:number>/reset": [("POST", organisers(200))],
@@ -317,14 +318,13 @@ def test_markup_in_every_text_field_stays_text(world):
     server.rated(MARKUP)
     boss.send_form("/organiser/announcements", text=f"{MARKUP} [a](javascript:alert(1)) **bold**")
     boss.send_form("/organiser/jury", action="disqualify", bot=MARKUP, reason=MARKUP)
-    boss.send_form("/organiser/jury", action="rejudge", games=MARKUP, reason=MARKUP)
     server.wait_for(lambda found: found["disqualified"])
-    wait_until(lambda: "failed" in text_of(boss.get("/organiser/jury")), pause=0.1)
     pages = [
         *(boss.get(f"/organiser/{page}") for page in ("", "people", "jury", "announcements", "logs")),
         *(boss.get(home + page) for home in (hacker.home, world.owner.home) for page in ("", "games", "team")),
         *(server.visitor().get(page) for page in ("/", "/jury.html", "/play/", "/" + MARKUP)),
         boss.send_form("/organiser/people", name=MARKUP),
+        boss.send_form("/organiser/jury", action="rejudge", games=MARKUP, reason=MARKUP),
         boss.send_form("/organiser/grades", threshold=MARKUP.replace(" ", "/")),
         server.visitor().sign_in(MARKUP),
         server.visitor().get("/account/sign-in", params={"next": f'/">{MARKUP}'}),

@@ -66,7 +66,7 @@ def test_a_kill_at_any_moment_loses_no_upload_and_no_game_and_leaves_no_bot(fold
         server.stop()
         wait_until(lambda: not started(), pause=0.05)
     assert "Traceback" not in server.stderr, server.stderr
-    versions = folder.sql("SELECT bot FROM versions WHERE verdict = 'accepted'")
+    versions = folder.sql("SELECT bot FROM hand_ins WHERE verdict = 'accepted' AND number")
     assert len(versions) == len(set(versions)) > len(acknowledged)
     *gaps, rest = folder.arena("verify", status=1).stdout.splitlines()  # the ladder is unfinished
     assert [gap for gap in gaps if not gap.endswith("missing")] == []

@@ -74,7 +74,9 @@ def test_submit_uploads_and_prints_the_verdict_of_a_local_check(server, folder):
     assert "I lost my marbles" in remote
     assert ("python3 bot.py < input.jsonl" in remote, "arena replay" in remote) == (True, False)
     folder.write("bob/bot.py", version("bob"))
-    assert folder.arena("submit", "bob", "--server", server.url).stdout.endswith("bob passed.\n")
+    assert folder.arena("submit", "bob", "--server", server.url).stdout.endswith(
+        "bob passed.\nVersion 2 plays in ladder.\n"
+    )
 
     assert "first page" in folder.arena("submit", "bob", "--server", server.url + "/x", status=1).stderr
     folder.env["ARENA_TOKEN"] = "uno_wrong"
@@ -157,11 +159,9 @@ def test_a_bad_edit_is_reported_and_the_last_good_file_stays_in_force(server):
     assert "has a mistake" not in text_of(server.boss.get("/organiser/"))
 
 
-def test_the_jury_acts_through_the_runner(server):
+def test_the_jury_acts_on_its_page(server):
     def act(**fields):
-        server.boss.send_form("/organiser/jury", **fields)
-        wait_until(lambda: "waiting" not in text_of(server.boss.get("/organiser/jury")), pause=0.1)
-        return text_of(server.boss.get("/organiser/jury")).partition("The latest acts ")[2]
+        return text_of(server.boss.send_form("/organiser/jury", **fields))
 
     server.script("cheat").hand_in(version("cheat"))
     server.script("victim").hand_in(version("cheat"))
@@ -169,11 +169,12 @@ def test_the_jury_acts_through_the_runner(server):
     assert "cheat, victim" in text_of(server.boss.get("/organiser/jury"))
     assert "needs one reason" in text_of(server.boss.send_form("/organiser/jury", action="disqualify", bot="cheat"))
     assert "Did you mean 'cheat'?" in act(action="disqualify", bot="cheet", reason="Copied.")
-    assert act(action="disqualify", bot="cheat", reason="Copied.").startswith("done")
+    assert "cheat is disqualified from every tournament." in act(action="disqualify", bot="cheat", reason="Copied.")
     server.wait_for(lambda found: [each["bot"] for each in found["disqualified"]] == ["cheat"])
     assert "Copied." in server.visitor().get("/jury.html").text
-    assert "Played 1 game again" in act(action="rejudge", games=server.folder.games()[0]["id"], reason="A dispute.")
-    assert "ladder is frozen" in act(action="freeze", tournament="ladder")
+    act(action="rejudge", games=server.folder.games()[0]["id"], reason="A dispute.")
+    wait_until(lambda: "Played 1 game again. A dispute." in text_of(server.boss.get("/organiser/jury")), pause=0.1)
+    assert "ladder takes no later version" in act(action="freeze", tournament="ladder")
     server.wait_for(lambda found: found["frozen"])
     assert "no longer frozen" in act(action="unfreeze", tournament="ladder")
     server.wait_for(lambda found: not found["frozen"])

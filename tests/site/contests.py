@@ -111,7 +111,6 @@ def add_tournament(
         earlier = [each.name for each in store.tournaments()]
         store.save(tournament, "tournaments.yaml")
         store.arrange("tournaments.yaml", [*earlier, name])
-        store.commit()
 
 
 def published(results, site, games=3, all_luck=False, **choices):

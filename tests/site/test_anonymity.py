@@ -62,7 +62,6 @@ def site_of_the_same_games(folder, monkeypatch, names, against=0, unplayed=lambd
     add_tournament(folder, "cup", names, game=game, rules=SHORT, **settings, **opponents)
     with open_for_writing(folder) as store:
         store.reveal(SEED)
-        store.commit()
     pattern, code = re.compile("|".join(sorted(same, key=len, reverse=True))), Aliases._code
     with monkeypatch.context() as patch:
         patch.setattr(Aliases, "_code", lambda self, text: code(self, pattern.sub(lambda part: same[part[0]], text)))
@@ -160,7 +159,6 @@ def test_a_tournaments_name_that_may_hold_a_name_is_withheld_whole_and_so_is_the
     with open_for_writing(results) as store:
         store.reveal(SEED)
         store.save_page("about", "Well done, Team Owl")
-        store.commit()
         notices = "\n".join(Site(store, ANONYMOUS).notices)
     files = files_in(published(results, tmp_path / "site", anonymous=True))
     names = [each["name"] for each in json.loads(files["standings.json"])["tournaments"]]

@@ -3,14 +3,17 @@
 import json
 import pickle
 import re
+import venv
 from dataclasses import replace
+from importlib.metadata import version
 
 import pytest
 
 from arena.site import Choices, HeaderLink, Hosting, Site
 from arena.site.addresses import bot_address, game_address, game_list_address, tournament_address
-from arena.store import open_for_reading, open_for_writing
+from arena.store import open_for_reading
 from arena.uno.rules import Rules
+from tests.harness import dice
 from tests.site.contests import HOSTILE, LEAGUE, add_tournament, files_in, play, published, stored_games, text_of
 
 pytestmark = pytest.mark.slow
@@ -101,12 +104,12 @@ def test_a_gauntlet_names_its_opponents_and_a_tie_crowns_nobody(tmp_path):
     assert "3 bots are tied for first" in page and "podium" not in page
 
 
-@pytest.mark.parametrize(("packages", "words"), [({"numpy": "2.1.0"}, "numpy 2.1.0"), ({}, "no other package")])
-def test_how_to_enter_lists_the_python_packages(tmp_path, packages, words):
-    with open_for_writing(tmp_path) as store:
-        assert "Python packages" not in Site(store, Choices("Cup", 0)).page("enter.html").text
-        store.save_page("python_packages", json.dumps(packages))
-        assert words in text_of(Site(store, Choices("Cup", 0)).page("enter.html").text, "packages")
+def test_how_to_enter_lists_the_python_packages_that_bots_have(folder):
+    venv.create(folder / "bare", symlinks=True)
+    for sandbox, words in (({}, f"numpy {version('numpy')}"), ({"python": "bare/bin/python"}, "no other package")):
+        folder.contest(dice("a", "b"), sandbox=sandbox).run()
+        folder.arena("publish", "--games", 0)
+        assert words in text_of((folder / "site/enter.html").read_text(), "packages")
 
 
 def test_a_server_gets_every_public_game_and_nothing_else(results):

@@ -31,7 +31,6 @@ def everything_in(site):
 def reveal(results):
     with open_for_writing(results) as store:
         store.reveal(SEED)
-        store.commit()
 
 
 def test_names_never_become_paths(site):

@@ -100,7 +100,10 @@ for statement in range(1, 10_000):
 """
 
 
-def test_a_migration_killed_at_any_statement_loses_nothing(old):
+@pytest.mark.parametrize("fixture", ["format-1", "release-2/contest"])
+def test_a_migration_killed_at_any_statement_loses_nothing(fixture, tmp_path):
+    old = Folder(shutil.copytree(ROOT / "tests/fixtures" / fixture, tmp_path / "old"))
+
     def dump():
         with closing(sqlite3.connect(old / "results/arena.db")) as connection:
             return schema.version_of(connection), list(connection.iterdump())

@@ -21,7 +21,6 @@ def swap_result(folder, place):
     with open_for_writing(folder / "results") as store:
         game = store.games.find(f"{match.to_bytes(8, signed=True).hex()}-{number}")
         store.games.replace(game.match_id, [replace(game.record, stats=game.record.stats[::-1])])
-        store.commit()
 
 
 def test_it_follows_new_games_rejudging_and_pruning(folder):

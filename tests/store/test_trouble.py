@@ -10,7 +10,8 @@ from arena.errors import HostError
 from arena.render import exports, narration
 from arena.render.games import GameFilter, list_games
 from arena.store import open_for_reading, open_for_writing, rows
-from arena.store.database import BusyError, is_on_network
+from arena.store.database import is_on_network
+from arena.store.locks import BusyError, scheduler_lock, server_lock
 from arena.tournament.standings import standings_of
 from arena.tournament.verify import problems_in
 from tests.harness import ROOT, dice
@@ -81,12 +82,20 @@ def test_a_damaged_value_is_reported_or_changes_nothing(stored):
             assert problems or now == shown, (table, column, junk)
 
 
-def test_one_process_cannot_take_the_write_lock_twice_or_drop_it_by_trying(stored):
-    with open_for_writing(stored / "results"):
-        with pytest.raises(BusyError), open_for_writing(stored / "results/../results"):
+def test_one_process_cannot_be_the_scheduler_twice_or_drop_the_lock_by_trying(folder):
+    folder.contest(dice("a", "b"))
+    with scheduler_lock(folder / "results"):
+        with pytest.raises(BusyError), scheduler_lock(folder / "results/../results"):
             pass
-        assert "Another arena command is writing" in stored.arena("prune", status=1).stderr
-    stored.arena("prune")
+        assert "Another arena command is playing" in folder.run(status=1).stderr
+    folder.run()
+
+
+def test_results_that_an_earlier_release_is_using_are_not_migrated_under_it(stored):
+    for lock in (scheduler_lock, server_lock):
+        with lock(stored / "results"):
+            assert "An earlier release" in stored.arena("prune", status=1).stderr
+        assert stored.sql("PRAGMA user_version") == [(1,)]
 
 
 def test_games_stored_before_a_stat_was_added_read_it_as_zero(monkeypatch):

@@ -108,7 +108,7 @@ def test_a_damaged_game_stops_pruning_and_can_be_played_again(folder):
 
 def test_an_export_holds_one_revealed_tournament_and_no_other_secret(folder):
     folder.contest(dice(*"abcd"), {"seed": "an earlier seed, never revealed"}).run()
-    folder.contest(dice(*"abcd"), {}, FINAL).run()
+    folder.contest(dice(*"abcd"), {}, FINAL | {"name": "play-off"}).run()
     assert "still secret" in folder.arena("export", "out", "--tournament", "cup", status=1).stderr
     folder.arena("reveal", "--tournament", "cup")
     folder.arena("export", "out", "--tournament", "cup")
@@ -121,7 +121,7 @@ def test_an_export_holds_one_revealed_tournament_and_no_other_secret(folder):
             key for (key,) in copy.execute("SELECT key FROM games")
         }
     assert SEED.encode() in exported and len(keys) == 18
-    assert not any(hidden in exported for hidden in (secret.encode(), b"earlier seed", b"final", *keys))
+    assert not any(hidden in exported for hidden in (secret.encode(), b"earlier seed", b"play-off", *keys))
     assert "in use" in folder.arena("export", "out", "--tournament", "cup", status=2).stderr
 
 

@@ -62,6 +62,6 @@ def test_games_of_the_first_release_have_luck(tmp_path):
 @pytest.mark.parametrize("deals", [6, 40])
 def test_the_interval_for_a_mean_allows_for_shared_deals(deals):
     rng = np.random.default_rng(deals)
-    samples = (rng.normal(size=(deals, 1)) + rng.normal(size=(deals, 2)) for _ in range(1000))
+    samples = (rng.normal(size=(deals, 1)) + rng.normal(size=(deals, 2)) for _ in range(6000))
     intervals = [mean_interval(values.ravel(), np.arange(2 * deals) // 2) for values in samples]
     assert 0.93 < np.mean([low < 0 < high for low, high in intervals]) < 0.97

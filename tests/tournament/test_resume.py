@@ -99,8 +99,7 @@ def test_a_run_can_be_read_but_not_joined_and_stops_at_max_time(folder):
     run = folder.start("run", "--workers", 1)
     try:
         wait_until(folder.stored)
-        assert "Another arena command is writing" in folder.run(status=1).stderr
-        assert "Another arena command is writing" in folder.arena("prune", status=1).stderr
+        assert "Another arena command is playing" in folder.run(status=1).stderr
         cup, final = folder.leaderboards()
         assert cup["games"] > 0 == final["games"] and not cup["complete"] and not final["complete"]
     finally:

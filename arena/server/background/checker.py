@@ -1,119 +1,183 @@
-"""The checker: it works off the queue of submissions, each in a process of its own, as `arena submit` would."""
+"""The checker: it works off the queue of hand-ins, as `arena submit` would, and then plays practice games.
+
+Each job has a process of its own. An entrant has one job at a time, so that their versions keep their order.
+"""
 
 import logging
 import multiprocessing
 import os
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
 from multiprocessing.process import BaseProcess
+from pathlib import Path
+from typing import NamedTuple
 
 from django.db import DatabaseError, connection
-from django.utils import timezone
 
-from arena.errors import ArenaError
-from arena.intake.submit import take_in
+from arena import times
+from arena.errors import ArenaError, HostError
+from arena.intake.checking import Checker
+from arena.model.entrant import HandIn
+from arena.practice.check import Note
 from arena.practice.setup import PracticeSetup
-from arena.render.check import full_report, headline
-from arena.server import submissions
-from arena.server.background.messages import IDLE, Health
+from arena.server import uploads
+from arena.server.background.messages import Activity, Health
 from arena.server.background.parent import Parent
 from arena.server.background.practice_games import practice_report
-from arena.server.contest_file import contest_from
-from arena.server.models import Submission
+from arena.server.background.progress_notes import ProgressNotes
+from arena.server.models import Practice
+from arena.store import Store, open_for_reading, open_for_writing
+from arena.store.locks import Claims, open_claims
 from arena.text import count
+from arena.tournament.file import Known
 from arena.workers.cores import usable_cores
 from arena.workers.worker import exit_with_parent
 
-_LOOK_S = 0.1
+_POLL_S = 0.1
 _RETRY = timedelta(seconds=20)
 _NOT_CHECKED = "The server could not check it, and will try again. That is not the bot's fault, and its time stands."
+_NOT_PLAYED = "The server could not play these games. That is not the bot's fault. Ask for them again later."
 _DEADLINES_WAIT = "Later deadlines wait until you mend the cause, which the log names, or withdraw it."
 _FORK = multiprocessing.get_context("fork")
 
 log = logging.getLogger(__name__)
 
 
+class _Job(NamedTuple):
+    """What a process is working on."""
+
+    subject: HandIn | Practice
+    process: BaseProcess
+
+
 def run(parent: Parent) -> None:
-    """Check for good. An entrant has one check at a time, so that their versions keep their order."""
-    running: dict[int, BaseProcess] = {}  # by submission
-    most = parent.options.workers or usable_cores()
-    has_swept = False
+    """Check hand-ins until the process is stopped."""
+    jobs: dict[str, _Job] = {}  # by entrant
+    notes = ProgressNotes()
     try:
-        while True:
-            ended = [number for number, process in running.items() if not process.is_alive()]
-            try:
-                if not has_swept:  # what an earlier checker had begun
-                    submissions.waiting().update(status=Submission.Status.QUEUED, retry_at=None)
-                    has_swept = True
-                for number in ended:
-                    _retry_if_unfinished(number)
-                    del running[number]
-                while len(running) < most and (submission := _claim_next()):
-                    running[submission.pk] = _start(submission, parent)
-                failed = submissions.waiting().exclude(retry_at=None).count()
-                problem = f"{count(failed, 'submission')} could not be checked. {_DEADLINES_WAIT}" if failed else ""
-            except DatabaseError as error:
-                problem = f"The queue cannot be used: {error}. The disk may be full."
-            parent.report(Health(f"Checking {count(len(running), 'bot')}" if running else IDLE, problem))
-            time.sleep(_LOOK_S)
+        with open_claims(parent.options.results) as claims:
+            while True:
+                try:
+                    _store_notes(jobs, notes, parent.options.results)
+                    with open_for_reading(parent.options.results) as store:
+                        queue = uploads.in_turn(store)
+                    _replace_ended_jobs(jobs, queue, notes, claims, parent)
+                    failed = sum(bool(each.retry_at) for each in queue)
+                    problem = f"{count(failed, 'hand-in')} could not be checked. {_DEADLINES_WAIT}" if failed else ""
+                except (HostError, DatabaseError) as error:
+                    problem = f"The queue cannot be used. {error}"
+                activity = Activity.CHECKING if jobs else Activity.IDLE
+                parent.report(Health(activity, count(len(jobs), "bot") if jobs else "", problem))
+                time.sleep(_POLL_S)
     finally:
-        for process in running.values():
-            process.kill()
+        for job in jobs.values():
+            job.process.kill()
 
 
-def _claim_next() -> Submission | None:
-    if not submissions.waiting().filter(status=Submission.Status.QUEUED).exists():
-        return None
-    now, busy = timezone.now(), set()
-    for each in submissions.in_turn():
-        if each.entrant_id not in busy and (not each.retry_at or each.retry_at <= now):
-            queued = Submission.objects.filter(pk=each.pk, status=Submission.Status.QUEUED)
-            if queued.update(status=Submission.Status.CHECKING, started=now, detail="Reading its files."):
-                return each
-        busy.add(each.entrant_id)
+def _store_notes(jobs: dict[str, _Job], notes: ProgressNotes, results: Path) -> None:
+    """Show how far each job is, unless it has its verdict by now."""
+    for entrant, sentence in notes.read().items():
+        subject = jobs[entrant].subject if entrant in jobs else None
+        if isinstance(subject, Practice):
+            Practice.objects.filter(pk=subject.pk, status=Practice.Status.CHECKING).update(detail=sentence)
+        elif subject:
+            with open_for_writing(results, for_games=True) as store, store.transaction():
+                if store.hand_ins.is_waiting(subject):
+                    store.hand_ins.update(subject, summary=sentence)
+
+
+def _replace_ended_jobs(
+    jobs: dict[str, _Job], queue: list[HandIn], notes: ProgressNotes, claims: Claims, parent: Parent
+) -> None:
+    results = parent.options.results
+    for entrant, job in list(jobs.items()):
+        if not job.process.is_alive():
+            _clear_up(job.subject, claims, results)
+            del jobs[entrant]
+    while len(jobs) < (parent.options.workers or usable_cores()):
+        if hand_in := _claim_hand_in(queue, set(jobs), claims, results):
+            work = partial(_check, hand_in, parent, notes.writer(hand_in.name))
+            jobs[hand_in.name] = _Job(hand_in, _start(work))
+        elif practice := _claim_practice(set(jobs)):
+            work = partial(_practise, practice, parent, notes.writer(practice.entrant))
+            jobs[practice.entrant] = _Job(practice, _start(work))
+        else:
+            break
+
+
+def _claim_hand_in(queue: list[HandIn], busy: set[str], claims: Claims, results: Path) -> HandIn | None:
+    now = times.now()
+    for each in queue:
+        if each.name not in busy and (not each.retry_at or each.retry_at <= now) and claims.take(each.id):
+            with open_for_writing(results, for_games=True) as store, store.transaction():
+                if each in store.hand_ins.waiting():  # or else it has changed since the queue was read
+                    return store.hand_ins.update(each, verdict="checking", started=now, summary="Reading its files.")
+            claims.release(each.id)
+        busy.add(each.name)
     return None
 
 
-def _retry_if_unfinished(number: int) -> None:
-    unfinished = Submission.objects.filter(pk=number, status=Submission.Status.CHECKING)
-    unfinished.update(status=Submission.Status.QUEUED, retry_at=timezone.now() + _RETRY, detail=_NOT_CHECKED)
+def _claim_practice(busy: set[str]) -> Practice | None:
+    """One that is marked as begun, and has no job here, was left by an earlier checker."""
+    waiting = Practice.objects.filter(status__in=Practice.WAITING)
+    if practice := waiting.exclude(entrant__in=busy).order_by("pk").first():
+        return practice if waiting.filter(pk=practice.pk).update(status=Practice.Status.CHECKING) else None
+    return None
 
 
-def _start(submission: Submission, parent: Parent) -> BaseProcess:
+def _clear_up(subject: HandIn | Practice, claims: Claims, results: Path) -> None:
+    """A job that ended with no verdict met a failure of the host."""
+    if isinstance(subject, Practice):
+        unfinished = Practice.objects.filter(pk=subject.pk, status=Practice.Status.CHECKING)
+        unfinished.update(status=Practice.Status.REFUSED, detail=_NOT_PLAYED)
+        return
+    with open_for_writing(results) as store:
+        if store.hand_ins.is_waiting(subject):
+            store.hand_ins.update(subject, verdict="queued", retry_at=times.now() + _RETRY, summary=_NOT_CHECKED)
+    claims.release(subject.id)
+
+
+def _start(work: Callable[[], object]) -> BaseProcess:
     connection.close()  # a connection to SQLite must not cross a fork
-    process = _FORK.Process(target=_work_on, args=(submission, parent, os.getpid()))
+    process = _FORK.Process(target=_work, args=(work, os.getpid()))
     process.start()
     return process
 
 
-def _work_on(submission: Submission, parent: Parent, checker: int) -> None:
+def _work(work: Callable[[], object], checker: int) -> None:
     threading.Thread(target=exit_with_parent, args=(checker,), daemon=True).start()
-    options, name = parent.options, submission.entrant.name
+    work()
+
+
+def _setup(store: Store, parent: Parent) -> PracticeSetup:
+    contest = parent.contest(store)
+    contest.require_paths(Known.of(store))
+    return PracticeSetup(contest, parent.options.sandboxed, folder=store.folder)
+
+
+def _check(hand_in: HandIn, parent: Parent, note: Note) -> None:
     try:
-        contest = contest_from(options.file, parent.texts)
-        connection.close()
-        setup = PracticeSetup(contest, options.sandboxed, folder=options.results)
-        path, note = options.results / submission.folder, partial(_note_progress, submission.pk)
-        if submission.kind == Submission.Kind.PRACTICE:
-            passed, submission.detail, submission.report = practice_report(name, path, setup, note)
-        else:
-            assert contest.submissions
-            result = take_in(name, path, setup, contest.submissions, log.warning, submission.received, note).check
-            passed, submission.hash = result.passed, result.bot.hash
-            submission.detail = " ".join(["It passed.", *result.warnings()]) if passed else headline(result)
-            submission.report = "\n".join(text.plain for text in full_report(result, is_local=False))
-        submission.status = Submission.Status.ACCEPTED if passed else Submission.Status.REFUSED
-        submission.retry_at = None
-        submission.save(update_fields=["status", "detail", "report", "hash", "retry_at"])
-        log.info("submission %d (%s) of %s: %s", submission.pk, submission.kind, name, submission.status)
+        with open_for_writing(parent.options.results) as store:
+            setup = _setup(store, parent)
+            assert setup.contest and setup.contest.submissions
+            checker = Checker(store, setup, setup.contest.submissions, log.warning)
+            [checked] = checker.check_all([hand_in], 1, note)
+            if checked.hand_in and not checked.hand_in.number:
+                uploads.discard_files(store, hand_in)
+        log.info("a hand-in of %s (%s): %s", hand_in.name, hand_in.title or hand_in.via, checked.outcome)
+    except (ArenaError, OSError) as error:
+        log.warning("A hand-in of %s could not be checked. %s", hand_in.name, error)
+
+
+def _practise(practice: Practice, parent: Parent, note: Note) -> None:
+    try:
+        with open_for_reading(parent.options.results) as store:
+            setup = _setup(store, parent)
+        report = practice_report(practice.entrant, parent.options.results / practice.folder, setup, note)
+        status = Practice.Status.ACCEPTED if report.played else Practice.Status.REFUSED
+        Practice.objects.filter(pk=practice.pk).update(status=status, detail=report.headline, report=report.text)
     except (ArenaError, OSError, DatabaseError) as error:
-        log.warning("Submission %d of %s could not be checked. %s", submission.pk, name, error)
-
-
-def _note_progress(number: int, sentence: str) -> None:
-    with suppress(DatabaseError):
-        Submission.objects.filter(pk=number, status=Submission.Status.CHECKING).update(detail=sentence)
-    connection.close()
+        log.warning("The practice games of %s could not be played. %s", practice.entrant, error)

@@ -1,21 +1,66 @@
-"""What the background processes tell the web process."""
+"""What the web process and the background processes tell each other."""
 
 import gzip
 import hashlib
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
 from typing import NamedTuple
 
 from arena.site.routes import Page, Site
 
 
-class Health(NamedTuple):
-    """What a process is doing. With a `problem` it cannot do its job, and the server is not healthy."""
+class Activity(StrEnum):
+    """What a background process can be doing, in the words of the organiser's page."""
 
-    activity: str
+    STARTING = "Starting"
+    RESTARTING = "Restarting"
+    IDLE = "Idle"
+    RETRYING = "Waiting to try again"
+    CHECKING = "Checking"
+    YIELDING = "Waiting for the checks of uploads"
+    PLANNING = "Planning games"
+    PLAYING = "Playing"
+    LUCK = "Working out luck"
+    PUBLISHING = "Working out the standings"
+
+
+class Health(NamedTuple):
+    """What a process is doing. With a `problem` it cannot do its job."""
+
+    activity: Activity
+    detail: str = ""
     problem: str = ""
     warnings: tuple[str, ...] = ()
 
+    @property
+    def is_good(self) -> bool:
+        """Whether the process is doing its job."""
+        return not self.problem and self.activity is not Activity.STARTING
 
-IDLE = "Idle"
+
+@dataclass(frozen=True)
+class ContestChanged:
+    """The files in force, or the bots in the submissions folder, changed at this moment."""
+
+    at: datetime
+
+
+@dataclass(frozen=True)
+class LuckKnown:
+    """The runner has worked out the luck of every game."""
+
+
+@dataclass(frozen=True)
+class UploadsStoredQuestion:
+    """The runner asks for an `UploadsStored`, before it takes a deadline to have passed."""
+
+
+@dataclass(frozen=True)
+class UploadsStored:
+    """Every upload that had arrived by this moment is in the store. Later ones may still be waiting for a thread."""
+
+    until: datetime
 
 
 class Body(NamedTuple):

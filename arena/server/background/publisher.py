@@ -1,50 +1,57 @@
 """The publisher: it rates the results once for each change, and hands the site to the web process."""
 
 import time
-from pathlib import Path
 
 from arena.errors import ArenaError
-from arena.server.background.messages import IDLE, Body, Health, Publication
+from arena.server.background.messages import Activity, Body, Health, Publication
 from arena.server.background.parent import Parent
-from arena.server.contest_file import contest_from
 from arena.site import Choices
 from arena.site.routes import Site
-from arena.store import open_for_reading
-from arena.store.database import revisions
+from arena.store import Store, open_for_reading
 from arena.store.match_cache import MatchCache
 
 LEADERBOARD = "standings.json"
 
 _CHOSEN_REPLAYS = 12  # any other game can be watched too
-_LOOK_S = 0.25
+_POLL_S = 0.25
 _SETTLE_S = 1.0  # a run saves its field first, and its first games a moment later
 _RETRY_S = 10
 
 
 def run(parent: Parent) -> None:
-    """Publish for good. While games keep coming, it rests at least as long as it works."""
-    results, published, rest_until = parent.options.results, None, 0.0
-    changes, cache = revisions(results), MatchCache()
+    """Publish until the process is stopped. While games keep coming, it rests at least as long as it works."""
+    cache = MatchCache()
+    published: object = None  # the store's revision
     while True:
-        if (next(changes), parent.messages) == published or time.monotonic() < rest_until:
-            time.sleep(_LOOK_S)
-            continue
-        time.sleep(_SETTLE_S if published else 0)
-        state, began = (next(changes), parent.messages), time.monotonic()
-        parent.report(Health("Working out the standings"))
         try:
-            parent.send(_publication(results, contest_from(parent.options.file, parent.texts).server.title, cache))
+            if published:
+                _wait_for_change(parent, published)
+                time.sleep(_SETTLE_S)
+            began = time.monotonic()
+            parent.report(Health(Activity.PUBLISHING))
+            while parent.receive(0):  # whatever has been told so far is in what is read next
+                pass
+            with open_for_reading(parent.options.results, missing_ok=True) as store:
+                published = store.revision()
+                parent.send(_publication(store, parent.contest(store).server.title, cache))
+            parent.report(Health(Activity.IDLE))
+            time.sleep(max(0, time.monotonic() - began - _SETTLE_S))
         except ArenaError as error:
-            parent.report(Health("Waiting to try again", str(error)))
-            rest_until = time.monotonic() + _RETRY_S
-            continue
-        parent.report(Health(IDLE))
-        published, rest_until = state, 2 * time.monotonic() - began
+            parent.report(Health(Activity.RETRYING, problem=str(error)))
+            published = None
+            time.sleep(_RETRY_S)
 
 
-def _publication(results: Path, title: str, cache: MatchCache) -> Publication:
-    with open_for_reading(results, missing_ok=True) as store:
-        store.games.use_cache(cache)
-        site = Site(store, Choices(title, _CHOSEN_REPLAYS))
+def _wait_for_change(parent: Parent, published: object) -> None:
+    """Wait until the results change, or a message says that the title may have or that luck is known."""
+    while not parent.receive(_POLL_S):
+        with open_for_reading(parent.options.results, missing_ok=True) as store:
+            if store.revision() != published:
+                return
+
+
+def _publication(store: Store, title: str, cache: MatchCache) -> Publication:
+    store.games.use_cache(cache)
+    site = Site(store, Choices(title, _CHOSEN_REPLAYS))
     page = site.page(LEADERBOARD)
     return Publication(site, {LEADERBOARD: Body.of(page)} if page else {})

@@ -1,55 +1,66 @@
-"""The runner: the one writer of the results. It does what `arena run` does, again whenever something has changed."""
+"""The runner: a server's scheduler. It does what `arena run` does, again whenever something calls for it."""
 
 import logging
 import math
 import os
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from datetime import datetime
+from typing import NamedTuple
 
 from arena import times
 from arena.errors import ArenaError, HostError, UsageError
-from arena.server import submissions
-from arena.server.background import jury_requests
-from arena.server.background.messages import IDLE, Health
+from arena.server.background.messages import (
+    Activity,
+    ContestChanged,
+    Health,
+    LuckKnown,
+    UploadsStored,
+    UploadsStoredQuestion,
+)
 from arena.server.background.parent import Parent
-from arena.server.contest_file import contest_from
-from arena.server.models import Submission
-from arena.store import open_for_reading
-from arena.store.database import BusyError, revisions
+from arena.store import Store, open_for_reading, open_for_writing
+from arena.store.locks import BusyError
 from arena.text import join_words
 from arena.tournament.file import Contest
 from arena.tournament.luck import work_out_luck
-from arena.tournament.start import RunOptions, run_contest
+from arena.tournament.start import Ending, RunOptions, run_contest
 from arena.workers.scheduler import Scheduler
 
-_LOOK_S = 0.2
+_POLL_S = 0.2
 _NICENESS = 5
 _LEAST_PLAY_S = 3  # so that a stream of changes cannot keep every run from storing a game
 _MOST_YIELD_S = 10  # how long games wait for a queue of checks that does not empty
-_RETRY_S = {"busy": 2, "failed": 15, "unplayable": 600}
+_RETRY_S = {"busy": 2, "failed": 15, "postponed": 15, "unplayable": 600}
 
 log = logging.getLogger(__name__)
 
 
 def run(parent: Parent) -> None:
-    """Play for good. Pages and checks get the cores first, which the bots' clocks allow for."""
+    """Play until the process is stopped. Pages and checks get the cores first, which the bots' clocks allow for."""
     os.nice(_NICENESS)
-    Runner(parent).run()
+    with open_for_writing(parent.options.results) as store:
+        Runner(parent, store).run()
+
+
+class _Plan(NamedTuple):
+    """What the latest plan was made from."""
+
+    begun: datetime
+    as_of: datetime  # every upload that had arrived by then was stored
+    requests: int
+    rulings: int
 
 
 class Runner:
     """Decides when to start a run and when to stop one. It is also the run's `Reporter`."""
 
-    def __init__(self, parent: Parent) -> None:
-        flags = parent.options
+    def __init__(self, parent: Parent, store: Store) -> None:
         self._parent = parent
-        self._options = RunOptions(flags.results, workers=flags.workers, sandboxed=flags.sandboxed)
-        self._contest: Contest | None = None
-        self._done: object = None  # the inputs of the last run that was not stopped
-        self._revisions = revisions(flags.results)
-        self._revision = 0  # of the results, as this process last left them
+        self._store = store
+        self._plan: _Plan | None = None  # None if a run is needed whatever else happens
+        self._next_cutoff: datetime | None = None  # the first that had not passed for that plan
+        self._changed_at: datetime | None = None  # when the submissions folder last changed
         self._retry_at = math.inf
         self._first_game_at = math.inf
         self._problem = ""
@@ -57,135 +68,177 @@ class Runner:
         self._logged: set[str] = set()
 
     def run(self) -> None:
-        """Each time round: the jury first, then checks, then games, and in idle time the games' luck."""
+        """Each time round: checks first, then games, and in idle time the games' luck."""
         has_luck = False
         while True:
-            if jury_requests.next_request():
-                self._attempt(self._act_as_jury)
-            elif self._is_due():
+            if self._is_due():
                 self._yield_to_checks()
-                self._attempt(self._play)
+                self._attempt_run()
                 has_luck = False
             elif not has_luck and not self._problem:
                 has_luck = self._work_out_luck()
             else:
-                self._report("Waiting to try again" if self._problem else IDLE)
-            time.sleep(_LOOK_S)
+                self._report(Activity.RETRYING if self._problem else Activity.IDLE)
+            time.sleep(_POLL_S)
 
     def say(self, sentence: str) -> None:
         pass  # the plan of each run is in arena.log
 
     def warn(self, sentence: str) -> None:
-        self._warnings[sentence] = None
-        if sentence not in self._logged:
+        if sentence not in self._logged and sentence not in self._warnings:
             log.info("%s", sentence)
+        self._warnings[sentence] = None
 
     def progress(self, played: int, total: int) -> None:
         if played:
-            self._first_game_at, self._problem = min(self._first_game_at, time.monotonic()), ""
-        self._report(f"Playing, with {total - played:,} games to go")
+            self._first_game_at = min(self._first_game_at, time.monotonic())
+            self._problem = ""
+        self._report(Activity.PLAYING, f"with {total - played:,} games to go")
 
-    def _report(self, activity: str) -> None:
-        self._parent.report(Health(activity, self._problem, tuple(self._warnings)))
+    def _report(self, activity: Activity, detail: str = "") -> None:
+        self._parent.report(Health(activity, detail, self._problem, tuple(self._warnings)))
 
-    def _inputs(self, settled: datetime | None = None) -> tuple[object, ...]:
-        """All that a run depends on, so that a change in it calls for another run."""
-        contest = self._contest
-        tournaments = contest.tournaments if contest else ()
-        ends = [end for each in tournaments for end in (each.deadline, *each.extensions.values()) if end]
-        if passed := [end for end in ends if end <= times.now()]:
-            settled = settled or submissions.settled_until()
-            passed = [end for end in passed if end <= settled]
-        accepted = Submission.objects.filter(status=Submission.Status.ACCEPTED).exclude(kind=Submission.Kind.PRACTICE)
-        folder = contest.submissions if contest else None
-        handed_in = os.stat(folder).st_mtime_ns if folder and folder.exists() else 0
-        return self._parent.messages, accepted.count(), handed_in, passed
+    # When to run
+
+    def _receive(self, seconds: float | None) -> object:
+        if isinstance(message := self._parent.receive(seconds), ContestChanged):
+            self._changed_at = message.at
+        return message
+
+    def _uploads_stored_until(self) -> datetime:
+        self._parent.send(UploadsStoredQuestion())
+        while not isinstance(answer := self._receive(None), UploadsStored):
+            pass
+        return answer.until
 
     def _is_due(self) -> bool:
-        has_changed = self._inputs() != self._done or next(self._revisions) != self._revision  # a command may write
-        return has_changed or time.monotonic() > self._retry_at
+        return self._is_out_of_date() or time.monotonic() > self._retry_at
 
-    def _is_needed(self) -> bool:
-        return self._is_due() or bool(jury_requests.next_request()) or submissions.waiting().exists()
+    def _is_out_of_date(self) -> bool:
+        while self._receive(0):
+            pass
+        facts = self._store.facts
+        if not self._plan or (facts.requests.get(), facts.rulings.get()) != (self._plan.requests, self._plan.rulings):
+            return True
+        if self._changed_at and self._changed_at >= self._plan.begun:
+            self._plan = None
+        self._changed_at = None
+        cutoff = self._next_cutoff
+        return not self._plan or bool(cutoff and cutoff <= times.now() and cutoff <= self._uploads_stored_until())
+
+    def _has_checks(self) -> bool:
+        return any(not each.retry_at for each in self._store.hand_ins.waiting())
 
     def _yield_to_checks(self) -> None:
+        """Let the queue empty first, unless the jury is waiting for the run."""
         end = time.monotonic() + _MOST_YIELD_S
-        while _has_checks() and time.monotonic() < end and not jury_requests.next_request():
-            self._report("Waiting for the checks of uploads")
-            time.sleep(_LOOK_S)
+        while self._has_checks() and time.monotonic() < end and not self._store.jury.rejudging():
+            self._report(Activity.YIELDING)
+            time.sleep(_POLL_S)
 
-    def _attempt(self, work: Callable[[RunOptions], object]) -> None:
-        """Do some work on the results. If the host or the file is at fault, say so, and try again later."""
-        flags, self._retry_at, scheduler = self._parent.options, math.inf, None
+    # Running
+
+    def _attempt_run(self) -> None:
+        """Run once. If the host or the file is at fault, say so, and try again later."""
+        self._report(Activity.PLANNING)
+        self._retry_at = math.inf
         try:
-            scheduler = Scheduler(flags.scheduler, flags.tls) if flags.scheduler else None
-            work(replace(self._options, scheduler=scheduler))
-            self._problem = ""
-        except BusyError:  # a command of the organiser's is writing
-            self._retry_at = time.monotonic() + _RETRY_S["busy"]
+            ending = self._play()
+        except BusyError:  # a command that began before the server is still playing
+            self._retry_after("busy")
         except (HostError, UsageError, OSError) as error:
             if str(error) != self._problem:
                 log.warning("Games cannot be played. %s", error)
-            self._problem, self._retry_at = str(error), time.monotonic() + _RETRY_S["failed"]
+            self._problem = str(error)
+            self._retry_after("failed")
         except ArenaError as error:
             self.warn(str(error))
+        else:
+            self._problem = ""
+            self._follow_up(ending)
+
+    def _play(self) -> Ending:
+        flags = self._parent.options
+        self._logged = set(self._warnings)
+        self._warnings = {}
+        self._first_game_at = math.inf
+        self._begin_plan()  # in case the run fails before it begins one
+        had_checks = self._has_checks()
+
+        def should_stop() -> bool:
+            has_played = time.monotonic() > self._first_game_at + _LEAST_PLAY_S
+            return has_played and (self._is_out_of_date() or (not had_checks and self._has_checks()))
+
+        scheduler = Scheduler(flags.scheduler, flags.tls) if flags.scheduler else None
+        options = RunOptions(
+            flags.results,
+            workers=flags.workers,
+            sandboxed=flags.sandboxed,
+            should_stop=_throttled(should_stop),
+            scheduler=scheduler,
+            as_of=self._begin_plan,
+        )
+        try:
+            return run_contest(self._load, options, self)
         finally:
-            self._revision = next(self._revisions)
             if scheduler:
                 scheduler.close()
 
-    def _work_out_luck(self) -> bool:
-        """Work until something else is needed. Says whether there is no more that can be done."""
-        self._report("Working out luck")
-        try:
-            with open_for_reading(self._options.results, missing_ok=True) as store:
-                return work_out_luck(store, store.tournaments(), _now_and_then(self._is_needed))
-        except ArenaError as error:
-            self.warn(f"The luck of some games cannot be worked out. {error}")
-            return True
+    def _begin_plan(self) -> datetime:
+        """Note what a new plan is made from. Returns the moment up to which a deadline may take effect."""
+        facts = self._store.facts
+        self._plan = _Plan(times.now(), self._uploads_stored_until(), facts.requests.get(), facts.rulings.get())
+        self._next_cutoff = None
+        return self._plan.as_of
 
-    def _act_as_jury(self, options: RunOptions) -> None:
-        self._report("Carrying out an act of the jury")
-        self._done = None
-        jury_requests.carry_out_next(lambda: contest_from(self._parent.options.file, self._parent.texts), options, self)
-
-    def _play(self, options: RunOptions) -> None:
-        self._report("Planning games")
-        # The moment comes first: every version received by then is in the submissions folder that is read next.
-        settled = submissions.settled_until()
-        self._done = inputs = self._inputs(settled)
-        self._contest = contest = contest_from(self._parent.options.file, self._parent.texts)
-        self._logged, self._warnings, self._first_game_at = set(self._warnings), {}, math.inf
+    def _load(self, store: Store) -> Contest:
+        assert self._plan
+        contest = self._parent.contest(store)
         for warning in contest.warnings:
             self.warn(warning)
-        waiting_at_start = set(submissions.waiting().values_list("pk", flat=True))
+        if lost := [name for name in sorted(contest.listed) if not contest.bots[name].path.exists()]:
+            self.warn(f"The files of {join_words(lost)} are missing, so the last version that was seen plays on.")
+        cutoffs = [*contest.deadlines, *(end for each in store.outlines() for end in each.cutoffs)]
+        self._next_cutoff = min((cutoff for cutoff in cutoffs if cutoff > self._plan.as_of), default=None)
+        return contest
 
-        def should_stop() -> bool:
-            if jury_requests.next_request():
-                return True
-            has_played = time.monotonic() > self._first_game_at + _LEAST_PLAY_S
-            return has_played and (self._inputs() != inputs or (not waiting_at_start and _has_checks()))
-
-        ending = run_contest(contest, replace(options, should_stop=_now_and_then(should_stop), as_of=settled), self)
+    def _follow_up(self, ending: Ending) -> None:
         if not ending.finished:
-            self._done = None
+            self._plan = None
+        elif ending.postponed:
+            self._retry_after("postponed")
         elif ending.unplayable:
             self.warn(f"{join_words(ending.unplayable)} cannot be played yet, since too few bots work.")
-            self._retry_at = time.monotonic() + _RETRY_S["unplayable"]
+            self._retry_after("unplayable")
+
+    def _retry_after(self, cause: str) -> None:
+        self._retry_at = time.monotonic() + _RETRY_S[cause]
+
+    def _work_out_luck(self) -> bool:
+        """Work until something else is needed. Says whether there is no more that can be done."""
+        self._report(Activity.LUCK)
+        is_needed = _throttled(lambda: self._is_due() or self._has_checks())
+        try:
+            with open_for_reading(self._store.folder) as store:
+                is_done = work_out_luck(store, store.tournaments(), is_needed)
+        except ArenaError as error:
+            self.warn(f"The luck of some games cannot be worked out. {error}")
+            is_done = True
+        if is_done:
+            self._parent.send(LuckKnown())
+        return is_done
 
 
-def _has_checks() -> bool:
-    return submissions.waiting().filter(retry_at=None).exclude(kind=Submission.Kind.PRACTICE).exists()
-
-
-def _now_and_then(question: Callable[[], bool]) -> Callable[[], bool]:
+def _throttled(question: Callable[[], bool]) -> Callable[[], bool]:
     """A question that is slow to answer, made cheap to ask often. Once the answer is yes, it stays yes."""
-    answer, next_look = False, 0.0
+    answer = False
+    next_look = 0.0
 
     def ask() -> bool:
         nonlocal answer, next_look
         if not answer and time.monotonic() > next_look:
-            answer, next_look = question(), time.monotonic() + _LOOK_S
+            answer = question()
+            next_look = time.monotonic() + _POLL_S
         return answer
 
     return ask

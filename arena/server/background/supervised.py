@@ -9,10 +9,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
-from pathlib import Path
 
 from arena.sandbox.process import describe_exit
-from arena.server.background.messages import Health
+from arena.server.background.messages import Activity, Health
 from arena.server.options import ServerOptions
 
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.5, 30.0
@@ -24,13 +23,10 @@ log = logging.getLogger(__name__)
 class Supervised:
     """A background process, started again whenever it ends. `receive` is given each message that it sends."""
 
-    def __init__(
-        self, name: str, options: ServerOptions, texts: dict[Path, str], receive: Callable[[object], object]
-    ) -> None:
+    def __init__(self, name: str, options: ServerOptions, receive: Callable[[object], object]) -> None:
         self.name = name
-        self.health = Health("Starting")
+        self.health = Health(Activity.STARTING)
         self._options = options
-        self._texts = texts
         self._receive = receive
         self._connection: Connection | None = None
         self._process: subprocess.Popen[bytes] | None = None
@@ -42,12 +38,11 @@ class Supervised:
         """Start the process."""
         self._thread.start()
 
-    def send(self, texts: dict[Path, str]) -> None:
-        """Tell the process to look again, with these texts of the tournament file and the files that it names."""
-        with self._lock, suppress(OSError):  # if it has died, the next one gets them
-            self._texts = texts
+    def send(self, message: object) -> None:
+        """Send the process a message. If it has died, the next one needs none: it starts by reading everything."""
+        with self._lock, suppress(OSError):
             if self._connection:
-                self._connection.send(texts)
+                self._connection.send(message)
 
     def stop(self) -> None:
         """Ask the process to end, for good."""
@@ -72,7 +67,8 @@ class Supervised:
                 ending = f"could not be started: {error.strerror}"
             pause = _FIRST_PAUSE_S if time.monotonic() - began > _LONGEST_PAUSE_S else min(2 * pause, _LONGEST_PAUSE_S)
             if not self._stopping.is_set():
-                self.health = Health("Restarting", f"The {self.name} {ending}, and is being started again.")
+                problem = f"The {self.name} {ending}, and is being started again."
+                self.health = Health(Activity.RESTARTING, problem=problem)
                 log.warning("%s", self.health.problem)
                 self._stopping.wait(pause)
 
@@ -87,12 +83,12 @@ class Supervised:
             with suppress(OSError):
                 ours.send(self._options)
             self._connection, self._process = ours, process
-        self.send(self._texts)
         with suppress(EOFError, OSError):
             while True:
                 if isinstance(message := ours.recv(), Health):
                     self.health = message
-                self._receive(message)
+                else:
+                    self._receive(message)
                 del message  # a site is large, and the next may be long in coming
         with self._lock, ours:
             self._connection = None

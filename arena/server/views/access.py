@@ -7,13 +7,15 @@ from typing import Any
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 
 from arena.server import accounts
 from arena.server.layout import signed_in
-from arena.server.models import Account, Entrant
+from arena.server.models import Account
+from arena.server.state import server
+
+_MOST_NUMBER = 2**63  # SQLite takes no larger one
 
 View = Callable[..., HttpResponseBase]
 
@@ -48,9 +50,11 @@ def member(view: View, or_organiser: bool = False) -> View:
     @wraps(view)
     def guarded(request: HttpRequest, entrant: int, **values: Any) -> HttpResponseBase:
         account = account_of(request)
-        if account.entrant_id != entrant and not (or_organiser and account.is_organiser):
+        with server().reading() as store:
+            found = store.entrants.numbered(entrant) if entrant < _MOST_NUMBER else None
+        if not found or (account.entrant != found.name and not (or_organiser and account.is_organiser)):
             raise Http404
-        return view(request, get_object_or_404(Entrant, pk=entrant), **values)
+        return view(request, found, **values)
 
     return with_account(guarded)
 
@@ -61,7 +65,7 @@ def member_or_organiser(view: View) -> View:
 
 
 def with_token(view: View) -> View:
-    """For a request with an entrant's token. The view is given that entrant. Cookies count for nothing here."""
+    """For a request with an entrant's token. The view is given its name. Cookies count for nothing here."""
 
     @wraps(view)
     def guarded(request: HttpRequest, **values: Any) -> HttpResponseBase:

@@ -18,6 +18,7 @@ from arena.server.layout import signed_in
 from arena.server.models import Link
 from arena.server.refusals import RefusalError
 from arena.server.signup import JOINING, LINK_KEY
+from arena.server.state import server
 from arena.server.views.access import View, account_of
 
 
@@ -25,7 +26,14 @@ from arena.server.views.access import View, account_of
 def home(request: HttpRequest) -> HttpResponse:
     """Lead to the page of one's own role."""
     account = account_of(request)
-    return redirect("organiser") if account.is_organiser else redirect("entrant", account.entrant_id)
+    if account.is_organiser:
+        return redirect("organiser")
+    with server().writing() as store:
+        store.entrants.give_number(account.entrant)  # the roster may have moved the account to a new entrant
+        entrant = store.entrants.named(account.entrant)
+    if not entrant:
+        raise RefusalError("The contest's results no longer have your bot. Tell the organiser.", 404)
+    return redirect("entrant", entrant.number)
 
 
 @require_safe

@@ -1,22 +1,24 @@
-"""The organiser's pages: the queue, the people, the jury, announcements, grades and the logs."""
+"""The organiser's pages: the server's state, the people, announcements, grades and the logs."""
 
-import os
-import subprocess
-import sys
 import tempfile
+from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
 from django.contrib import messages
-from django.db.models import Count
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from arena.server import accounts, submissions
-from arena.server.forms import AnnouncementForm, GradesForm, InviteForm, JuryForm
+from arena.course.feedback import write_feedback
+from arena.course.grades import grades_csv
+from arena.errors import ArenaError, HostError
+from arena.server import accounts, uploads
+from arena.server.forms import AnnouncementForm, GradesForm, InviteForm
 from arena.server.layout import public_url
 from arena.server.logs import SERVER_LOG
-from arena.server.models import Account, Announcement, Entrant, JuryRequest, Link, Submission
+from arena.server.models import Account, Announcement, Link
 from arena.server.refusals import RefusalError
 from arena.server.state import server
 from arena.server.views.access import account_of
@@ -38,35 +40,59 @@ def _posted(request: HttpRequest) -> dict[str, str] | None:
 @require_safe
 def overview(request: HttpRequest) -> HttpResponse:
     """What the server is doing, what is wrong, the queue and the latest verdicts."""
-    done = Submission.objects.exclude(pk__in=submissions.waiting()).select_related("entrant").order_by("-pk")
-    values = {"state": server(), "queue": submissions.in_turn(), "latest": done[:_LATEST]}
-    return render(request, "server/organiser.html", values | {"has_entrants": Entrant.objects.exists()})
+    with server().reading() as store:
+        values = {
+            "state": server(),
+            "review": server().file.review,
+            "queue": uploads.in_turn(store),
+            "latest": store.hand_ins.latest_checked(_LATEST)[::-1],
+            "entrants": store.entrants.all(),
+        }
+    return render(request, "server/organiser.html", values)
+
+
+@require_POST
+def confirm_edit(request: HttpRequest) -> HttpResponse:
+    """Put in force the edit of the tournament file that waits because of what it costs."""
+    server().file.confirm(request.POST.get("digest", ""))
+    messages.success(request, "The edit is in force.")
+    return redirect("organiser")
 
 
 @_page_with_form
 def people(request: HttpRequest) -> HttpResponse:
-    """Every entrant with its members, and the form that invites someone."""
-    form, contest = InviteForm(_posted(request)), server().contest
+    """Every entrant that has a page, with its members, and the form that invites someone."""
+    form = InviteForm(_posted(request))
+    contest = server().contest
     if form.is_valid():
+        name = form.cleaned_data["name"]
         try:
-            link = accounts.invitation(form.cleaned_data["name"], contest, public_url(request), account_of(request))
-            return show_link(request, f"An invitation for {form.cleaned_data['name']}", link, Link.Kind.INVITATION)
+            with server().writing() as store:
+                link = accounts.invitation(store, contest, name, public_url(request), account_of(request))
+            return show_link(request, f"An invitation for {name}", link, Link.Kind.INVITATION, reverse("people"))
         except RefusalError as error:
             form.add_error("name", str(error))
-    entrants = Entrant.objects.prefetch_related("members").annotate(submitted=Count("submissions"))
-    values = {
-        "form": form,
-        "contest": contest,
-        "entrants": entrants.order_by("folded_name"),
-        "organisers": Account.objects.filter(is_organiser=True).order_by("username"),
-    }
+    members = defaultdict(list)
+    for account in Account.objects.order_by("username"):
+        members[account.entrant].append(account)
+    with server().reading() as store:
+        entrants = [each for each in store.entrants.all().values() if each.number]
+        values = {
+            "form": form,
+            "contest": contest,
+            "entrants": sorted(entrants, key=lambda each: each.label.casefold()),
+            "members": members,
+            "hand_ins": store.hand_ins.counts(),
+            "organisers": Account.objects.filter(is_organiser=True).order_by("username"),
+        }
     return render(request, "server/people.html", values)
 
 
 @require_POST
 def invite_roster(request: HttpRequest) -> HttpResponse:
     """An invitation for each person on the roster who has not joined, as CSV."""
-    links = accounts.roster_invitations(server().contest, public_url(request), account_of(request))
+    with server().writing() as store:
+        links = accounts.roster_invitations(store, server().contest, public_url(request), account_of(request))
     return attachment(links, "invitations.csv", "text/csv")
 
 
@@ -75,7 +101,7 @@ def reset_password(request: HttpRequest, number: int) -> HttpResponse:
     """Make a link that sets an account's password."""
     account = get_object_or_404(Account, pk=number)
     link = accounts.reset_link(account, public_url(request), account_of(request))
-    return show_link(request, f"A new password for {account.username}", link, Link.Kind.RESET)
+    return show_link(request, f"A new password for {account.username}", link, Link.Kind.RESET, reverse("people"))
 
 
 @require_POST
@@ -88,18 +114,6 @@ def suspend(request: HttpRequest, number: int, suspended: bool) -> HttpResponse:
     outcome = "is suspended. Their bot plays on unless the jury disqualifies it." if suspended else "can sign in again."
     messages.success(request, f"{account.username} {outcome}")
     return redirect("people")
-
-
-@_page_with_form
-def jury(request: HttpRequest) -> HttpResponse:
-    """The form for an act of the jury, and what came of the latest ones."""
-    form = JuryForm(_posted(request))
-    if form.is_valid():
-        form.save()
-        return redirect("jury")
-    values: dict[str, object] = {"form": form, "requests": JuryRequest.objects.order_by("-pk")[:_LATEST]}
-    values["identical"] = submissions.identical_uploads()
-    return render(request, "server/jury.html", values)
 
 
 @_page_with_form
@@ -124,29 +138,25 @@ def grades(request: HttpRequest) -> HttpResponseBase:
     """The grades as CSV, or the feedback as a zip."""
     form = GradesForm(_posted(request))
     if form.is_valid():
-        flags = [f"--tournament={name}" for name in filter(None, [form.cleaned_data["tournament"]])]
-        thresholds = [f"--threshold={each}" for each in form.cleaned_data["threshold"].replace(",", " ").split()]
         try:
-            if "feedback" not in request.POST:
-                return attachment(_command(request, "grades", *flags, *thresholds), "grades.csv", "text/csv")
-            with tempfile.TemporaryDirectory() as scratch:
-                _command(request, "feedback", scratch, *flags)
-                return zipped(Path(scratch), "feedback")
-        except RefusalError as error:
+            return _download(request, form.cleaned_data["tournament"] or None, form.cleaned_data["threshold"])
+        except HostError:
+            raise
+        except ArenaError as error:
             form.add_error(None, str(error))
     return render(request, "server/grades.html", {"form": form})
 
 
-def _command(request: HttpRequest, *words: str) -> bytes:
-    """Run an `arena` command on this contest, in a process of its own since it reads the bots' files."""
-    options = server().options
-    command = [sys.executable, "-P", "-m", "arena", *words, f"--results={options.results}", f"--contest={options.file}"]
-    done = subprocess.run(command, capture_output=True, check=False, env=os.environ | {"PYTHONUTF8": "1"})
-    if done.returncode:
-        raise RefusalError(readable(done.stderr).removeprefix("Error: "))
-    for line in readable(done.stderr).splitlines():
-        messages.warning(request, line)
-    return done.stdout
+def _download(request: HttpRequest, tournament: str | None, thresholds: str) -> HttpResponseBase:
+    contest = server().contest
+    with server().reading() as store:
+        if "feedback" not in request.POST:
+            warn = partial(messages.warning, request)
+            text = grades_csv(store, contest, tournament, thresholds.replace(",", " ").split(), warn)
+            return attachment(text, "grades.csv", "text/csv")
+        with tempfile.TemporaryDirectory() as scratch:
+            write_feedback(store, contest, tournament, Path(scratch))
+            return zipped(Path(scratch), "feedback")
 
 
 @require_safe

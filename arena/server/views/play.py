@@ -19,7 +19,7 @@ class ContestPlay(PlayService):
     def visitor(self, request: HttpRequest) -> Visitor:
         if not (account := signed_in(request)):
             return guest(request)
-        name = account.entrant.name if account.entrant else ""
+        name = server().contest.labels.get(account.entrant, account.entrant)
         return Visitor(name, Owner(account.username, is_guest=False))
 
 

@@ -14,7 +14,7 @@ from arena import scaffold
 from arena.paths import example_bots
 from arena.server.background.messages import Body
 from arena.server.layout import hosting_for, public_url
-from arena.server.models import Entrant
+from arena.server.models import Account
 from arena.server.state import server
 from arena.server.views.files import attachment, zipped
 from arena.store import open_for_reading
@@ -49,8 +49,8 @@ def site(request: HttpRequest, address: str = "") -> HttpResponseBase:
 def health(request: HttpRequest) -> HttpResponse:
     """200 while pages are served and bots are checked and played. The cause of a problem is for the organiser alone."""
     state = server()
-    Entrant.objects.exists()  # raises if the accounts cannot be read
-    failing = [each.name for each in state.processes if each.health.problem or each.health.activity == "Starting"]
+    Account.objects.exists()  # raises if the accounts cannot be read
+    failing = [each.name for each in state.processes if not each.health.is_good]
     if failing or not state.site:
         detail = f"The {(failing or ['publisher'])[0]} is starting, or has a problem that the organiser's page names."
         return JsonResponse({"status": "unhealthy", "detail": detail}, status=503)

@@ -1,8 +1,7 @@
 """Matching typed text to an entrant's name or label."""
 
 import unicodedata
-from collections.abc import Collection, Mapping
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 from arena.text import join_words, suggestion
@@ -31,16 +30,23 @@ class KnownBots:
                 self.document.mistake(
                     (*place, index), f"'{text}' is listed twice. Remove one, or enter it under two names."
                 )
-            elif name and (name in self.labels or not self.complete):  # or else it has handed in nothing yet
+            elif name:
                 found[name] = None
         return tuple(found)
+
+    def present(self, names: Iterable[str]) -> tuple[str, ...]:
+        """Return those of some entrants that have a bot. The others have handed in nothing yet."""
+        may_lack_files = not self.complete and self.expected is None  # as on an author's machine
+        return tuple(name for name in names if name in self.labels or may_lack_files)
 
     def one(self, place: Place, text: str, advice: str = "") -> str | None:
         """Return the entrant that a text names, or report the mistake."""
         labels = {**{name: name for name in self.expected or ()}, **self.labels}
         try:
-            return match_entrant(text, labels, self.roster) if self.complete else text
+            return match_entrant(text, labels, self.roster)
         except ValueError as error:
+            if not self.complete:
+                return text
             if text in self.left_out:
                 self.document.mistake(place, f"'{text}' is not on the roster. Add its owner there, or remove it here.")
                 return None
@@ -52,13 +58,13 @@ class KnownBots:
 def match_entrant(typed: str, labels: Mapping[str, str], roster: Roster | None = None) -> str:
     """The entrant with this name, label or roster id, in any letter case. Raises ValueError with the fix."""
     text = unicodedata.normalize("NFC", typed.strip())
-    if text in labels:
-        return text
-    found = [name for name in labels if name.casefold() == text.casefold()]
+    found = [text] if text in labels else [name for name in labels if name.casefold() == text.casefold()]
     found = found or [name for name, label in labels.items() if label.casefold() == text.casefold()]
-    if not found and roster:
-        with suppress(ValueError):
-            return roster.bot_of(text)
+    on_roster = {person.bot for person in roster.people_named(text)} if roster else set()
+    if len(on_roster) == 1 and roster and found and found[0] in roster.labels and on_roster != {*found}:
+        raise ValueError(f"'{text}' is one entrant's name, and names another on the roster. Use an id in its place.")
+    if not found and roster and on_roster:
+        return roster.bot_of(text)
     if len(found) > 1:
         raise ValueError(f"'{text}' could be {join_words(found, 'or')}. Use one of those names.")
     if not found:

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from arena.model.settings import Limits, Qualifiers, Settings
 from arena.text import count, suggestion
 from arena.times import parse_time, with_offset
+from arena.tournament.file.known import Known
 from arena.tournament.file.names import KnownBots
 from arena.tournament.file.schema import Leaders, Tournament, TournamentFile
 from arena.tournament.formats import FORMATS
@@ -21,8 +22,11 @@ MIN_SEED = 16  # characters
 _Options = TypeVar("_Options", bound=BaseModel)
 
 
-def settings_of(document: Document, typed: TournamentFile, bots: KnownBots) -> tuple[Settings, ...]:
-    """Return each tournament's settings."""
+def settings_of(
+    document: Document, typed: TournamentFile, bots: KnownBots, known: Known
+) -> tuple[tuple[Settings, ...], dict[str, frozenset[str]]]:
+    """Return each tournament's settings and, for each that has a list of bots, every entrant in that list."""
+    named_fields = {}
     earlier: dict[str, int | None] = {}  # each earlier tournament's number of bots, if known
     found = []
     for index, tournament in enumerate(typed.tournaments or []):
@@ -30,12 +34,15 @@ def settings_of(document: Document, typed: TournamentFile, bots: KnownBots) -> t
             continue
         check = _Check(document, ("tournaments", index), tournament, bots)
         check.options()
-        against = check.bot_names("against", tournament.against)
+        against = bots.present(check.bot_names("against", tournament.against))
         field: tuple[str, ...] | Qualifiers
         if isinstance(tournament.bots, Leaders):
             field, size = check.leaders(tournament.bots, earlier)
         else:
-            field = tuple(name for name in check.participants(tournament.bots) if name not in against)
+            if (named := check.named_bots(tournament.bots)) is not None:
+                named_fields[tournament.name] = frozenset(named)
+            entered = bots.default_field if named is None else bots.present(named)
+            field = tuple(name for name in entered if name not in against)
             size = len(field) if bots.complete and check.is_valid("bots") else None
         check.field_size(size)
         rules = _merged(Rules, typed.rules, tournament.rules)
@@ -46,12 +53,13 @@ def settings_of(document: Document, typed: TournamentFile, bots: KnownBots) -> t
         if tournament.name.casefold() in map(str.casefold, earlier):
             check.mistake("name", f"an earlier tournament is also named '{tournament.name}'. Rename one.")
         kind = FORMATS[tournament.format]
-        earlier[tournament.name] = None if kind.is_open_ended else size and size + len(against)
+        earlier[tournament.name] = size and size + len(against) if kind.needs_its_field else None
         per_bot = tournament.games_per_bot or (DEFAULT_GAMES_PER_BOT if "games_per_bot" in kind.own_keys else None)
         games = (
             tournament.games if "games" in tournament.model_fields_set or not per_bot else default_match_games(per_bot)
         )
-        games, (deadline, extensions) = min(games, per_bot or games), check.deadlines()
+        games = min(games, per_bot or games)
+        deadline, extensions = check.deadlines(known.settings.get(tournament.name))
         found.append(
             Settings(
                 name=tournament.name,
@@ -69,7 +77,13 @@ def settings_of(document: Document, typed: TournamentFile, bots: KnownBots) -> t
                 limits=_merged(Limits, typed.limits, tournament.limits),
             )
         )
-    return tuple(found)
+    return tuple(found), named_fields
+
+
+def _instant(text: str, stored: datetime | None) -> datetime:
+    """Return a typed time. One that names no zone stays the instant that it was when it was first stored."""
+    moment = parse_time(text)
+    return stored if stored and stored.replace(tzinfo=None) == moment else with_offset(moment)
 
 
 def _merged(model: type[_Options], shared: BaseModel, own: BaseModel) -> _Options:
@@ -112,20 +126,21 @@ class _Check:
         if "against" in FORMATS[typed.format].own_keys and not typed.against and self.is_valid("against"):
             self.mistake("against", "a gauntlet needs opponents. Name them, as in 'against: [random]'.")
 
-    def participants(self, names: list[str] | None) -> tuple[str, ...]:
+    def named_bots(self, names: list[str] | None) -> tuple[str, ...] | None:
+        """Return the entrants under `bots`, or None if the tournament is for all."""
         if names == []:
             self.mistake("bots", "the list is empty. Name some bots, or remove it to enter them all.")
         if names is None or (names in (["all"], ["All"], ["ALL"]) and names[0] not in self.bots.labels):
-            return self.bots.default_field
+            return None
         return self.bot_names("bots", names)
 
     def bot_names(self, key: str, names: list[str]) -> tuple[str, ...]:
         return self.bots.several((*self.place, key), names)
 
-    def deadlines(self) -> tuple[datetime | None, dict[str, datetime]]:
+    def deadlines(self, stored: Settings | None) -> tuple[datetime | None, dict[str, datetime]]:
         """Return the deadline, and the extensions by entrant."""
         typed, extensions = self.tournament, {}
-        deadline = with_offset(parse_time(typed.deadline)) if typed.deadline else None
+        deadline = _instant(typed.deadline, stored.deadline if stored else None) if typed.deadline else None
         if typed.extensions and not deadline and self.is_valid("deadline"):
             self.mistake("extensions", "there is no deadline to extend. Add 'deadline', or remove these.")
         for name, text in typed.extensions.items():
@@ -136,7 +151,7 @@ class _Check:
                 continue
             if entrant in extensions:
                 self.document.mistake(place, f"{entrant} has an extension already. Remove one.")
-            extensions[entrant] = with_offset(parse_time(text))
+            extensions[entrant] = _instant(text, stored.extensions.get(entrant) if stored else None)
             if extensions[entrant] < deadline:
                 self.document.mistake(place, "this is before the deadline. Give a later time, or remove it.")
         return deadline, extensions
@@ -161,6 +176,6 @@ class _Check:
         if typed.against:
             if size == 0:
                 self.mistake("against", "no other bot is left to play these. Add one.")
-        elif size < typed.seats and not FORMATS[typed.format].is_open_ended:
+        elif size < typed.seats and FORMATS[typed.format].needs_its_field:
             fewer = ", or lower 'seats'" if size > 1 else ""
             self.mistake("bots", f"{count(size, 'bot')} cannot fill {typed.seats} seats. Add bots{fewer}.")

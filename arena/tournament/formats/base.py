@@ -2,9 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, ClassVar, Protocol
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
 
 from arena.model.bot import Bot
 from arena.model.match import MatchFactory
@@ -35,13 +35,21 @@ class Progress(MatchResults, Protocol):
         """The ratings so far, in the order of the tournament's `players`."""
 
 
+class Shortfall(NamedTuple):
+    """Why a field is too small to play."""
+
+    reason: str
+    is_failure: bool = True  # or else the format expects more bots, and waits for them
+
+
 class Format(ABC):
-    """Decides who plays whom in one tournament. Both `arena run` and `arena verify` ask it."""
+    """Decides who plays whom in one tournament, whether it can be played, when it is over, and how it is ranked."""
 
     title: ClassVar[str]
     own_keys: ClassVar[tuple[str, ...]] = ()  # keys of the tournament file that no other format takes
     is_adaptive: ClassVar[bool] = False  # whether later matches depend on the results of earlier ones
-    is_open_ended: ClassVar[bool] = False  # whether it expects bots to join and change, and keeps their games
+    needs_its_field: ClassVar[bool] = True  # whether the tournament file must have enough bots for it from the start
+    has_exact_plan: ClassVar[bool] = True  # whether its number of games is known before they are played
     length_key: ClassVar[str] = "games"  # the key that adds games when it is raised, and supersedes none
 
     def __init__(self, tournament: Tournament) -> None:
@@ -67,10 +75,21 @@ class Format(ABC):
         """Names the schedule if it cannot be worked out again, and so must be read from the store."""
         return ""
 
-    def shortfall(self) -> str | None:
+    def shortfall(self) -> Shortfall | None:
         """Why the field is too small to play, or None."""
-        bots, seats = len(self.tournament.bots), self.settings.seats
-        return None if bots >= seats else f"it has {count(bots, 'working bot')} for {seats} seats"
+        return self._too_few(len(self.tournament.bots))
+
+    def is_over(self, is_complete: bool) -> bool:
+        """Whether it has come to an end, so that a change of bots would alter a finished result."""
+        return is_complete
+
+    def in_playing_order(self, matches: Sequence[ScheduledMatch]) -> Sequence[ScheduledMatch]:
+        """Some matches of the schedule, with the most urgent first."""
+        return matches
+
+    def merits(self, results: MatchResults) -> Mapping[str, tuple[float, ...]]:
+        """What ranks each bot before its rating does, higher first. In most formats, nothing."""
+        return {}
 
     def swiss_rounds(self, results: MatchResults) -> list[SwissRound]:
         """The Swiss rounds paired so far, in a format that has them."""
@@ -96,6 +115,11 @@ class Format(ABC):
             yield "its length or its byes are not those that its format gives"
         if len(fresh.schedule) < len(stored.schedule):
             yield "its schedule has matches that the results before them do not decide"
+
+    def _too_few(self, bots: int) -> Shortfall | None:
+        seats = self.settings.seats
+        reason = f"it has {count(bots, 'working bot')} for {seats} seats"
+        return None if bots >= seats else Shortfall(reason, is_failure=self.needs_its_field)
 
     def _add(self, lineups: Iterable[Lineup], swiss_round: int | None = None, extra: bool = False) -> None:
         field, schedule = self.tournament.bots, self.tournament.schedule

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from arena.text import join_words
-from arena.tournament.formats.base import Format, Progress
+from arena.tournament.formats.base import Format, Progress, Shortfall
 from arena.tournament.formats.round_robin import rotated
 from arena.tournament.formats.swiss_points import Lineup
 
@@ -24,11 +24,11 @@ class Gauntlet(Format):
     def describe(self) -> str:
         return f"gauntlet against {join_words(self.settings.against)}, {self._field_size()}, {self._length()}"
 
-    def shortfall(self) -> str | None:
+    def shortfall(self) -> Shortfall | None:
         names = self.tournament.bots.keys()
         if names.isdisjoint(self.settings.against):
-            return "none of the bots in `against` works"
-        return None if names - self.settings.against else "it has no working bot to try"
+            return Shortfall("none of the bots in `against` works")
+        return None if names - self.settings.against else Shortfall("it has no working bot to try")
 
     def _lineups(self) -> list[Lineup]:
         names = self.tournament.bots.keys()

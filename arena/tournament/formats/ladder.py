@@ -2,12 +2,12 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from arena.model.bot import Bot
-from arena.model.tournament import Tournament
+from arena.model.tournament import ScheduledMatch, Tournament
 from arena.text import count
-from arena.tournament.formats.base import Format, Progress
+from arena.tournament.formats.base import Format, Progress, Shortfall
 
 DEFAULT_GAMES_PER_BOT = 1000
 EXTRA_SHARE = 0.25
@@ -27,7 +27,9 @@ class Ladder(Format):
 
     title = "Ladder"
     own_keys = ("games_per_bot",)
-    is_adaptive = is_open_ended = True
+    is_adaptive = True
+    needs_its_field = False
+    has_exact_plan = False
     length_key = "games_per_bot"
 
     def __init__(self, tournament: Tournament) -> None:
@@ -65,9 +67,16 @@ class Ladder(Format):
     def describe(self) -> str:
         return f"ladder, {self._field_size()}, {count(self._games_per_bot, 'game')} for each new version"
 
-    def shortfall(self) -> str | None:
-        bots, seats = len(self._current()), self.settings.seats
-        return None if bots >= seats else f"it has {count(bots, 'working bot')} for {seats} seats"
+    def shortfall(self) -> Shortfall | None:
+        return self._too_few(len(self._current()))
+
+    def is_over(self, is_complete: bool) -> bool:
+        """It expects bots to join and change, and keeps their games when they do."""
+        return False
+
+    def in_playing_order(self, matches: Sequence[ScheduledMatch]) -> Sequence[ScheduledMatch]:
+        """The latest matches are those of the newest versions."""
+        return matches[::-1]
 
     def schedule_problems(self, results: Progress) -> Iterator[str]:
         """Pairings are not made again. Instead, no match may have been dropped, and none added beyond the bound."""

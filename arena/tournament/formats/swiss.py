@@ -1,6 +1,6 @@
 """The Swiss: in each Swiss round, bots with similar match points meet."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import comb
 
 from arena.text import count
@@ -35,6 +35,12 @@ class Swiss(Format):
 
     def describe(self) -> str:
         return f"Swiss, {self._field_size()}, {count(self._planned_rounds(), 'Swiss round')}, {self._length()}"
+
+    def merits(self, results: MatchResults) -> Mapping[str, tuple[float, ...]]:
+        if self.settings.rank_by != "points":
+            return {}
+        tiebreaks = self.tiebreaks(self.swiss_rounds(results))
+        return {bot: (each.points, each.buchholz, each.sonneborn_berger) for bot, each in tiebreaks.items()}
 
     def swiss_rounds(self, results: MatchResults) -> list[SwissRound]:
         return [self._swiss_round(number, results) for number in range(1, len(self.tournament.byes) + 1)]

@@ -37,7 +37,7 @@ class SwissRound(NamedTuple):
 
 
 class Tiebreak(NamedTuple):
-    """A bot's standing by points. Its first three fields rank it, higher first."""
+    """A bot's standing by points."""
 
     points: float
     buchholz: float

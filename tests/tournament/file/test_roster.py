@@ -82,6 +82,7 @@ def test_a_mistake_has_its_line(read, text, message):
 def test_submissions_keep_their_names_and_strangers_are_left_out(read):
     week = "{name: cup, deadline: 2027-02-05 12:00, extensions: {007: 2027-02-06 12:00, 1005: 2027-02-06 12:00}}"
     contest = read(CLEAN, "ada", "O'Neil, Zoe", "1004", "Kim Lee", "eve", tournament=week)
-    assert contest.all_labels == {"random": "random", "ada": "Ada Lovelace", "O'Neil, Zoe": "Owls", "1004": "1004"}
+    labels = {"random": "random", "ada": "Ada Lovelace", "O'Neil, Zoe": "Owls", "1004": "Kim Lee (1004)"}
+    assert contest.all_labels == labels
     assert contest.tournaments[0].extensions.keys() == {"ada", "Kim Lee (1005)"}
     assert "'eve' is not on the roster" in contest.warnings[1] and "could be Kim Lee (1003)" in contest.warnings[0]

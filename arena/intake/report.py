@@ -1,11 +1,11 @@
 """The verdicts of `arena submit`, for the terminal and as CSV."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from rich.text import Text
 
-from arena.intake.submit import Verdict
+from arena.intake.checking import Checked
 from arena.practice.check import CheckResult
 from arena.render.check import failures, headline
 from arena.render.exports import csv_text
@@ -19,20 +19,25 @@ _PASSED = {
 }
 
 
-def verdict_lines(verdict: Verdict) -> Iterator[Text]:
-    """Yield a line with one bot's outcome, and one for each warning."""
+def verdict_lines(verdict: Checked, where: str) -> Iterator[Text]:
+    """Yield a line with one bot's outcome, one for each warning, and one on `where` it plays."""
     name = escape_controls(verdict.check.bot.name)
     if verdict.outcome == "refused":
         yield Text.assemble(("REFUSED ", "red"), f"{name}: {escape_controls(headline(verdict.check))}")
         yield from (Text(f"        {note}", "yellow") for note in verdict.check.notes)
     else:
-        yield Text.assemble(
-            ("ok      ", "green"), f"{name}: {_PASSED[verdict.outcome]}", ", marked late" if verdict.late else ""
-        )
+        mark = ", marked late" if _is_late(verdict) else ""
+        yield Text.assemble(("ok      ", "green"), f"{name}: {_PASSED[verdict.outcome]}{mark}")
         yield from (Text(f"        {warning}", "yellow") for warning in verdict.check.warnings())
+    if where:
+        yield Text(f"        {escape_controls(where)}")
 
 
-def summary_lines(verdicts: Sequence[Verdict], submissions: Path) -> Iterator[Text]:
+def _is_late(verdict: Checked) -> bool:
+    return bool(verdict.hand_in and verdict.hand_in.late)
+
+
+def summary_lines(verdicts: Sequence[Checked], submissions: Path) -> Iterator[Text]:
     """Yield the evidence for each refusal, then how many bots passed."""
     refused = sorted((each.check for each in verdicts if each.outcome == "refused"), key=lambda check: check.bot.name)
     for check in refused:
@@ -48,7 +53,7 @@ def summary_lines(verdicts: Sequence[Verdict], submissions: Path) -> Iterator[Te
     yield Text(escape_controls(summary), "bold")
 
 
-def verdicts_csv(verdicts: Sequence[Verdict]) -> str:
+def verdicts_csv(verdicts: Sequence[Checked], where: Mapping[str, str]) -> str:
     """Return CSV with a row for each bot, holding what to tell its author."""
     rows = []
     for verdict in sorted(verdicts, key=lambda verdict: verdict.check.bot.name):
@@ -61,11 +66,12 @@ def verdicts_csv(verdicts: Sequence[Verdict]) -> str:
                 "verdict": verdict.outcome,
                 "reason": reason,
                 "evidence": evidence or "",
-                "late": "yes" if verdict.late else "no",
+                "late": "yes" if _is_late(verdict) else "no",
                 "repeat": repeat_command(check) if check.bot.hash and not check.passed else "",
+                "plays": where.get(name, ""),
             }
         )
-    return csv_text(["bot", "verdict", "reason", "evidence", "late", "repeat"], rows)
+    return csv_text(["bot", "verdict", "reason", "evidence", "late", "repeat", "plays"], rows)
 
 
 def repeat_command(check: CheckResult) -> str:

@@ -1,0 +1,72 @@
+"""Getting bots run for a command: by the command itself, or by the server or run that is the scheduler already."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from arena.bots.build import Builder
+from arena.intake.checking import check_waiting
+from arena.store import Store, open_for_reading, open_for_writing
+from arena.store.locks import BusyError, is_served
+from arena.text import count
+from arena.tournament.edits import put_in_force
+from arena.tournament.entries import record_entries, register
+from arena.tournament.file import Contest
+from arena.tournament.run import Reporter
+from arena.tournament.start import Ending, Load, RunOptions, run_contest
+
+_POLL_S = 0.2
+
+
+def check_and_run(load: Load, options: RunOptions, reporter: Reporter) -> Ending:
+    """Check the hand-ins that wait, and then play. Raises BusyError if another command is the scheduler."""
+    with open_for_writing(options.results.absolute()) as store:
+        if store.facts.files_in_force.get() and not options.orders_only:  # its server has stopped, so nothing is asked
+            put_in_force(store, load(store))
+        if store.hand_ins.waiting():
+            contest = load(store)
+            register(store, contest)
+            if checked := check_waiting(store, contest, options.sandboxed, options.workers, reporter.warn):
+                refused = sum(each.outcome == "refused" for each in checked)
+                reporter.say(f"Checked {count(len(checked), 'waiting hand-in')}, and refused {refused}.")
+    return run_contest(load, options, reporter)
+
+
+def carry_out(load: Load, options: RunOptions, reporter: Reporter, is_done: Callable[[Store], bool]) -> None:
+    """See that an order of the jury is carried out. If another process is the scheduler, wait for it to do that."""
+    has_told = False
+    while not _ask(options.results, is_done):
+        try:
+            if not is_served(options.results):
+                check_and_run(load, options, reporter)
+                return
+        except BusyError:
+            pass
+        if not has_told:
+            reporter.say("The order is stored, and the running server or run carries it out even if you stop waiting.")
+            has_told = True
+        time.sleep(_POLL_S)
+
+
+def wait_for_server(contest: Contest, options: RunOptions, reporter: Reporter) -> Ending | None:
+    """Ask the running server to play what is missing, and wait until it has. None if no server is running."""
+    if not is_served(options.results):
+        return None
+    reporter.say("A server is playing this contest, so this command waits until it has nothing left to play.")
+    with open_for_writing(options.results.absolute()) as store:
+        if options.received:
+            record_entries(store, contest, Builder(store.folder).snapshots, received=options.received)
+        if contest.texts != store.facts.files_in_force.get():  # an edit with no cost, which it has not seen yet
+            put_in_force(store, contest)
+        store.facts.requests.add_one()
+        request = store.facts.requests.get()
+        while store.facts.requests_met.get() < request and not options.should_stop():
+            if not is_served(options.results):
+                return None
+            time.sleep(_POLL_S)
+        return Ending(store.facts.requests_met.get() >= request, 0, [], {}, [])
+
+
+def _ask(results: Path, question: Callable[[Store], bool]) -> bool:
+    with open_for_reading(results) as store:
+        return question(store)

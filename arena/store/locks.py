@@ -1,0 +1,118 @@
+"""The locks in a results folder. None of them stops a command from writing, and each ends with its process."""
+
+import fcntl
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO
+
+from arena.errors import ArenaError, HostError
+
+_SCHEDULER = "lock"
+_SERVER = "server.lock"
+_CHECKS = "checks.lock"
+_SERVER_TRIES = 20
+_SERVER_PAUSE_S = 0.05
+
+# Folders that this process schedules. The system's lock cannot tell two holders in one process apart.
+_scheduled_here: dict[Path, object] = {}
+
+
+class BusyError(ArenaError):
+    """Another process is the scheduler."""
+
+
+def make_folder(results: Path) -> None:
+    """Make a results folder, unless it is there. Only its owner may read it, since it holds the seeds."""
+    with _explaining(results):
+        results.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+@contextmanager
+def scheduler_lock(results: Path) -> Iterator[None]:
+    """Be the one process that chooses fields and plays games. Raises BusyError."""
+    busy = BusyError(
+        f"Another arena command is playing the games in {results}. Wait for it to end, or pass --results DIR. "
+        "Every command that plays no games works meanwhile."
+    )
+    # This comes first, since closing the lock file anywhere in a process releases that process's lock.
+    if _scheduled_here.setdefault(results.resolve(), busy) is not busy:
+        raise busy
+    with ExitStack() as stack:
+        stack.callback(_scheduled_here.pop, results.resolve())
+        file = stack.enter_context(_open(results, _SCHEDULER))
+        try:
+            fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)  # unlike flock, it is not inherited by the workers
+        except (BlockingIOError, PermissionError):
+            raise busy from None
+        yield
+
+
+@contextmanager
+def server_lock(results: Path) -> Iterator[None]:
+    """Be the one server of a results folder."""
+    with _open(results, _SERVER) as file:
+        for _ in range(_SERVER_TRIES):  # `is_served` holds the lock for a moment
+            if _try_flock(file, fcntl.LOCK_EX):
+                break
+            time.sleep(_SERVER_PAUSE_S)
+        else:
+            raise ArenaError(f"Another `arena serve` is using {results}. Stop it first.")
+        yield
+
+
+def is_served(results: Path) -> bool:
+    """Whether a server is running on a results folder."""
+    if not (results / _SERVER).exists():
+        return False
+    with open(results / _SERVER) as file:
+        return not _try_flock(file, fcntl.LOCK_SH)
+
+
+class Claims:
+    """The hand-ins that this process is checking. A hand-in whose checker has died is free for the next one."""
+
+    def __init__(self, file: IO[str]) -> None:
+        self._file = file
+
+    def take(self, hand_in_id: int) -> bool:
+        """Claim a hand-in. Says whether it was free."""
+        try:
+            fcntl.lockf(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, hand_in_id)
+        except (BlockingIOError, PermissionError):
+            return False
+        return True
+
+    def release(self, hand_in_id: int) -> None:
+        """Give a claim up."""
+        fcntl.lockf(self._file, fcntl.LOCK_UN, 1, hand_in_id)
+
+
+@contextmanager
+def open_claims(results: Path) -> Iterator[Claims]:
+    """This process's claims, which end with the block. Open them only once at a time in a process."""
+    with _open(results, _CHECKS) as file:
+        yield Claims(file)
+
+
+def _try_flock(file: IO[str], kind: int) -> bool:
+    try:
+        fcntl.flock(file, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _open(results: Path, name: str) -> IO[str]:
+    make_folder(results)
+    with _explaining(results):
+        return open(results / name, "a")
+
+
+@contextmanager
+def _explaining(results: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise HostError(f"Cannot write to {results}: {error.strerror}. Check its permissions and --results.") from None

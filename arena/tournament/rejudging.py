@@ -1,0 +1,46 @@
+"""Playing the games that the jury has ordered to be played again, with the same versions and the same cards."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+
+from arena.model.match import MatchFactory
+from arena.model.tournament import ScheduledMatch, Tournament
+from arena.store import Store
+from arena.text import join_words
+from arena.tournament.batches import batch_of, blocks, rotations
+from arena.tournament.startup import StartupChecks
+from arena.workers.dispatch import Dispatcher, Task
+from arena.workers.pool import Report
+
+
+def play_ordered_games(store: Store, checks: StartupChecks, dispatcher: Dispatcher) -> None:
+    """Each old record stays in place until its new one is ready, and is then kept beside it."""
+    for act, name, numbers in store.jury.rejudging():
+        if tournament := store.tournament(name):
+            chosen = {match: numbers[match.id] for match in tournament.schedule if match.id in numbers}
+            if failures := checks.failures({bot for match in chosen for bot in match.bots}, tournament.settings):
+                names = join_words(bot.name for bot in failures)
+                reasons = "".join(f"\n{bot.name}: {why}" for bot, why in failures.items())
+                dispatcher.warn(f"The games of {name} were not played again, since {names} cannot start.{reasons}")
+            else:
+                tasks = _tasks(store, act, tournament, chosen)
+                while dispatcher.step(partial(next, tasks, None)):
+                    pass
+        store.jury.end_rejudging(act)
+
+
+def _tasks(store: Store, act: int, tournament: Tournament, chosen: Mapping[ScheduledMatch, set[int]]) -> Iterator[Task]:
+    settings = tournament.settings
+    factory = MatchFactory(settings, tournament.seed)
+
+    def replace_records(match_id: str, report: Report) -> None:
+        with store.transaction():
+            store.games.replace(match_id, report.records)
+            store.jury.note_rejudged(act, match_id, (record.number for record in report.records))
+
+    for scheduled, numbers in chosen.items():
+        match = factory.match(scheduled.bots, scheduled.meeting)
+        for block in blocks(scheduled.games, settings.seats):
+            for rotation in rotations(block, settings.seats):
+                if wanted := sorted(numbers.intersection(rotation)):
+                    yield Task(batch_of(match, settings, wanted), partial(replace_records, match.id))

@@ -1,0 +1,87 @@
+"""Each entrant's versions during a run, and which of them may play under a cutoff."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
+
+from arena.bots import SnapshotStore
+from arena.bots.history import replaced_files
+from arena.bots.recipes import credits_of
+from arena.errors import BotError
+from arena.model.bot import Bot
+from arena.model.entrant import HandIn
+from arena.model.tournament import Participant
+from arena.store import Store
+from arena.tournament.file import Contest
+
+
+def candidates(hand_ins: Sequence[HandIn], cutoff: datetime | None) -> list[HandIn]:
+    """The versions that could play, best first: the latest received by the cutoff, then those known to work."""
+    versions = [each for each in hand_ins if each.may_play and each.came_by(cutoff)]
+    if cutoff:
+        versions.sort(key=lambda version: (bool(version.received), version.received or cutoff))
+    return versions[-1:] + [version for version in reversed(versions[:-1]) if version.verdict == "accepted"]
+
+
+class EntrantVersions:
+    """The stored versions of a contest's bots. An entrant's are read once, so a run sees one state of them."""
+
+    def __init__(self, contest: Contest, store: Store, snapshots: SnapshotStore | None) -> None:
+        self._contest = contest
+        self._store = store
+        self._snapshots = snapshots
+        self._versions: dict[str, list[HandIn]] = {}
+        self._labels = store.entrants.labels()
+
+    def of(self, name: str) -> list[HandIn]:
+        """An entrant's versions, oldest first."""
+        if name not in self._versions:
+            self._versions[name] = self._store.hand_ins.versions(name)
+        return self._versions[name]
+
+    def latest(self, name: str) -> Bot | None:
+        """An entrant's latest version that was not refused."""
+        return next((version.bot for version in candidates(self.of(name), None)), None)
+
+    def participant(self, name: str, version: HandIn | None, before: Participant | None) -> Participant:
+        """An entrant as entered with one version. `before` is how it was entered in the same tournament."""
+        bot = version.bot if version else Bot(name, "")
+        author, description = self._credits(bot, before)
+        source = self._contest.bots.get(name)
+        hashes = {each.bot.hash for each in self.of(name) if each.bot.hash and each.may_play}
+        return Participant(
+            bot,
+            self._labels.get(name, name),
+            submissions=max(len(hashes), 1 + len(replaced_files(source.path, name) if source else ())),
+            author=author,
+            description=description,
+            version=version.number if version else 0,
+            house=name in self._contest.house,
+        )
+
+    def record_check(self, version: HandIn, failure: str | None) -> None:
+        """Store the result of a startup check. A version that has passed once stays accepted."""
+        versions = self.of(version.name)
+        place = [each.id for each in versions].index(version.id)
+        verdict = "failed" if failure else "accepted"
+        if versions[place].verdict != "accepted":
+            versions[place] = self._store.hand_ins.update(version, verdict=verdict, detail=failure or "")
+
+    def restore_snapshot(self, bot: Bot) -> bool:
+        """See that a bot's snapshot is intact, or write it again from its source. Says whether it now is."""
+        snapshots = self._snapshots
+        if not snapshots or snapshots.is_intact(bot.hash):
+            return True
+        source = self._contest.bots.get(bot.name)
+        for path in (source.path, *reversed(replaced_files(source.path, bot.name))) if source else ():
+            with suppress(BotError):
+                if snapshots.restore(bot.hash, path, skip=(self._contest.file, self._store.folder)):
+                    return True
+        return False
+
+    def _credits(self, bot: Bot, before: Participant | None) -> tuple[str, str]:
+        if before and before.bot == bot:
+            return before.author, before.description
+        if self._snapshots and bot.hash and self._snapshots.has(bot.hash):
+            return credits_of(self._snapshots.folder(bot.hash))
+        return "", ""
