@@ -15,6 +15,9 @@ OnlyTournament = Annotated[str | None, typer.Option("--tournament", metavar="NAM
 NoSandbox = Annotated[
     bool, typer.Option("--no-sandbox", help="Run bots with all your rights. Only for bots you trust.")
 ]
+Insecure = Annotated[
+    bool, typer.Option("--insecure", help="Let secrets cross the network unencrypted. Only on one that you trust.")
+]
 Workers = Annotated[
     int | None, typer.Option(min=1, max=1024, metavar="N", help="Games at once.  [default: one for each core]")
 ]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.options import NoSandbox, OnlyTournament, OwnResults, Workers, seconds_in, time_received
+from arena.cli.options import Insecure, NoSandbox, OnlyTournament, OwnResults, Workers, seconds_in, time_received
 from arena.errors import ArenaError, UsageError
 from arena.paths import DEFAULT_RESULTS
 from arena.text import count, join_words
@@ -50,6 +50,7 @@ def run(
     tls_ca_file: TlsAuthority = None,
     tls_cert: TlsCertificate = None,
     tls_key: TlsKey = None,
+    insecure: Insecure = False,
 ) -> None:
     """Play what has not been played yet, then print the leaderboards."""
     from arena.cli.console import TerminalReporter
@@ -69,7 +70,7 @@ def run(
         sandboxed=not no_sandbox,
         strict=strict,
         should_stop=lambda: time.monotonic() > end,
-        scheduler=Scheduler(scheduler, tls) if scheduler else None,
+        scheduler=Scheduler(scheduler, tls, insecure) if scheduler else None,
         renamed_from=renamed_from and Path(renamed_from).name,
         received=time_received(received),
     )

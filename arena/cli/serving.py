@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.options import NoSandbox, OwnResults, Workers
+from arena.cli.options import Insecure, NoSandbox, OwnResults, Workers
 from arena.cli.running import Cluster, TlsAuthority, TlsCertificate, TlsKey, TournamentFile, cluster_tls
 from arena.errors import UsageError
 from arena.paths import DEFAULT_RESULTS
@@ -41,6 +41,7 @@ def serve(
     tls_ca_file: TlsAuthority = None,
     tls_cert: TlsCertificate = None,
     tls_key: TlsKey = None,
+    insecure: Insecure = False,
 ) -> None:
     """Host the contest, so that entrants upload their own bots.
 
@@ -55,10 +56,10 @@ def serve(
 
     reporter, tls = TerminalReporter(), cluster_tls(scheduler, tls_ca_file, tls_cert, tls_key)
     if scheduler:
-        Scheduler(scheduler, tls)  # refuses flags that do not fit, before anything starts
+        Scheduler(scheduler, tls, insecure)  # refuses flags that do not fit, before anything starts
     file, results = _places(file, results)
     options = ServerOptions(
-        file, results, host, port, url and url.rstrip("/"), proxy, workers, not no_sandbox, scheduler, tls
+        file, results, host, port, url and url.rstrip("/"), proxy, workers, not no_sandbox, scheduler, tls, insecure
     )
     if file.name == _DEFAULT_FILE.name and not results.exists() and write_first_contest(file):
         reporter.say(f"Wrote {file}, with a ladder of the example bots. Edit it at any time.")

@@ -5,7 +5,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from arena.cli.options import ContestFile, NoSandbox, OwnResults, Workers, time_received
+from arena.cli.options import ContestFile, Insecure, NoSandbox, OwnResults, Workers, time_received
 from arena.errors import UsageError
 from arena.paths import DEFAULT_RESULTS, DEFAULT_SUBMISSIONS
 
@@ -25,6 +25,7 @@ def submit(
     server: Annotated[
         str | None, typer.Option(metavar="URL", help="Upload one bot to this server, with the token in ARENA_TOKEN.")
     ] = None,
+    insecure: Insecure = False,
     contest: ContestFile = None,
     results: OwnResults = None,
     workers: Workers = None,
@@ -39,9 +40,11 @@ def submit(
             (name, each, report, received, contest, results, workers, no_sandbox, to != DEFAULT_SUBMISSIONS)
         ):
             raise UsageError(
-                "--server takes one bot and no other flag: the server names it, checks it and notes the time."
+                "--server takes one bot and no flag but --insecure: the server names it, checks it and notes the time."
             )
-        _submit_to_server(bots[0], server)
+        _submit_to_server(bots[0], server, insecure)
+    if insecure:
+        raise UsageError("--insecure goes with --server. Without that, nothing leaves this machine.")
 
     import tempfile
     from dataclasses import replace
@@ -107,7 +110,7 @@ def submit(
     raise typer.Exit(1 if any(verdict.outcome == "refused" for verdict in verdicts) else 0)
 
 
-def _submit_to_server(typed: str, url: str) -> NoReturn:
+def _submit_to_server(typed: str, url: str, insecure: bool) -> NoReturn:
     import os
 
     from arena.cli.console import TerminalReporter
@@ -115,7 +118,7 @@ def _submit_to_server(typed: str, url: str) -> NoReturn:
     from arena.practice.setup import PracticeSetup
     from arena.text import escape_controls
 
-    server, reporter = Server(url, os.environ.get(TOKEN_VARIABLE, "").strip()), TerminalReporter()
+    server, reporter = Server(url, os.environ.get(TOKEN_VARIABLE, "").strip(), insecure), TerminalReporter()
     submission = server.upload(PracticeSetup(None, sandboxed=True).find(typed).path)
     reporter.say(f"Uploaded as {submission.bot}. The check goes on if you stop waiting.")
     submission = server.wait(submission, reporter.say)

@@ -5,12 +5,14 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import requests
 from pydantic import BaseModel, ValidationError
 
 from arena.bots import SnapshotStore
 from arena.errors import ArenaError, UsageError
+from arena.hosts import is_loopback
 
 TOKEN_VARIABLE = "ARENA_TOKEN"
 
@@ -37,13 +39,20 @@ class UnreachableError(ArenaError):
 class Server:
     """A contest's server, as one entrant uses it."""
 
-    def __init__(self, url: str, token: str) -> None:
-        if not url.startswith(("http://", "https://")):
+    def __init__(self, url: str, token: str, insecure: bool = False) -> None:
+        host = _host_of(url)
+        if not (host and url.startswith(("http://", "https://"))):
             raise UsageError(f"--server is '{url}'. Give the server's whole address, such as https://uno.example.org.")
+        if url.startswith("http://") and not (is_loopback(host) or insecure):
+            raise UsageError(
+                f"Your token and your bot would cross the network unencrypted to {url}. "
+                "Use the server's https:// address. If it has none and you trust the network, pass --insecure."
+            )
         if not (token.isascii() and token.isprintable() and token):
             raise UsageError(f"Set {TOKEN_VARIABLE} to your token. You can make one on your page at {url}.")
         self._url = url.rstrip("/")
         self._token = token
+        self._proxies = {"no_proxy": host} if is_loopback(host) else {}  # a proxy would be sent the token unencrypted
 
     def upload(self, path: Path) -> Submission:
         """Send the files that a snapshot of the bot has, so without junk, caches or `.git`. Raises BotError."""
@@ -70,7 +79,13 @@ class Server:
         address = f"{self._url}/api/v1/submissions{rest}"
         try:
             response = requests.request(
-                method, address, files=files, auth=self._sign, timeout=_ANSWER_S, allow_redirects=False
+                method,
+                address,
+                files=files,
+                auth=self._sign,
+                proxies=self._proxies,
+                timeout=_ANSWER_S,
+                allow_redirects=False,  # they may lead to plain HTTP, or to another host
             )
         except requests.exceptions.SSLError:
             raise ArenaError(
@@ -93,3 +108,11 @@ class Server:
     def _sign(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
         request.headers["Authorization"] = f"Bearer {self._token}"  # as `auth`, so that ~/.netrc cannot replace it
         return request
+
+
+def _host_of(url: str) -> str | None:
+    """The host that requests would connect to. `urlsplit` alone reads some addresses differently."""
+    try:
+        return urlsplit(requests.Request("GET", url).prepare().url or "").hostname
+    except ValueError:
+        return None

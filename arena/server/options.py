@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from arena.errors import UsageError
+from arena.hosts import is_loopback
 from arena.server.client_address import Network
 from arena.workers.scheduler import Tls
 
@@ -30,6 +31,7 @@ class ServerOptions:
     sandboxed: bool = True
     scheduler: str | None = None
     tls: Tls | None = None
+    insecure: bool = False
 
     def __post_init__(self) -> None:
         public = urlsplit(self.url or "")
@@ -39,10 +41,16 @@ class ServerOptions:
                 "the server needs a host name of its own."
             )
         _parse_proxy(self.proxy)
-        if not self.sandboxed and not (is_loopback(self.host) and is_loopback(public.hostname or self.host)):
+        is_private = is_loopback(self.host) and is_loopback(public.hostname or self.host)
+        if not (self.sandboxed or is_private):
             raise UsageError(
                 "With --no-sandbox, anyone who uploads a bot controls this machine, so only this machine is served. "
                 "Leave out --no-sandbox, or leave out --host and --url."
+            )
+        if not (is_private or public.scheme == "https" or self.insecure):
+            raise UsageError(
+                "Passwords and tokens would cross the network unencrypted. Put a proxy with TLS in front, "
+                "and pass its https:// address as --url. If you trust the network, pass --insecure."
             )
 
     @property
@@ -59,11 +67,3 @@ def _parse_proxy(text: str) -> Network:
             f"--proxy is '{text}'. Give the IP address that the proxy connects from, like 10.0.0.5, "
             "or a range, like 10.0.0.0/24."
         ) from None
-
-
-def is_loopback(host: str) -> bool:
-    """Whether a host can be reached only from the machine itself."""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

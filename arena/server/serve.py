@@ -8,11 +8,12 @@ from urllib.parse import urlsplit
 from django.core.management import call_command
 from django.db import DatabaseError
 
+from arena.hosts import is_loopback
 from arena.live.tables import MAX_WATCHERS
 from arena.sandbox.probe import choose_policy, describe_level
 from arena.server import web_server
 from arena.server.logs import start_logging
-from arena.server.options import ADDRESS, ServerOptions, is_loopback
+from arena.server.options import ADDRESS, ServerOptions
 from arena.server.request_limits import SizeLimit, upload_limit
 from arena.server.setup import migrate, set_up, web_settings
 from arena.store import open_for_reading

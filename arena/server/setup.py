@@ -11,9 +11,10 @@ from django.core.management import call_command
 from django.db import DatabaseError
 
 from arena.errors import HostError, UsageError
+from arena.hosts import is_loopback
 from arena.server import settings
 from arena.server.framework import configure
-from arena.server.options import DATABASE, KEY, ServerOptions, is_loopback
+from arena.server.options import DATABASE, KEY, ServerOptions
 from arena.store import open_for_writing
 from arena.tournament.file.schema import Server
 
@@ -58,6 +59,8 @@ def migrate(results: Path) -> None:
 
 def web_settings(options: ServerOptions, server: Server) -> dict[str, Any]:
     """The settings that only the web process needs."""
+    if not options.insecure:
+        _refuse_plain_providers(server)
     public = urlsplit(options.url or "")
     is_https = public.scheme == "https"
     own_names = ["localhost", "127.0.0.1", "[::1]", options.host] if options.url or is_loopback(options.host) else ["*"]
@@ -80,6 +83,16 @@ def _secret_key(file: Path) -> str:
         draft.write_text(secrets.token_urlsafe(48))
         draft.rename(file)
     return file.read_text()
+
+
+def _refuse_plain_providers(server: Server) -> None:
+    for provider in filter(None, (server.github, server.openid)):
+        address = urlsplit(provider.url or "")
+        if address.scheme == "http" and not is_loopback(address.hostname or ""):
+            raise UsageError(
+                f"The client secret would cross the network unencrypted to {provider.url}. "
+                "Give the provider's https:// address. If you trust the network, pass --insecure."
+            )
 
 
 def _providers(server: Server) -> dict[str, Any]:

@@ -10,10 +10,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.errors import ArenaError, HostError, UsageError
+from arena.hosts import is_loopback
 from arena.text import one_line
 
 _CONNECT_S = 5
 _ANSWER_S = 30
+_EXPOSED = (
+    "would be sent the deals' keys and the bots' source unencrypted. "
+    "Set the cluster up with tls://, as docs/cluster.md says. If you trust the network, pass --insecure."
+)
 
 
 class Tls(NamedTuple):
@@ -27,13 +32,16 @@ class Tls(NamedTuple):
 class Scheduler:
     """A Dask scheduler. It connects on first use, so that local workers are forked before the client has threads."""
 
-    def __init__(self, address: str, tls: Tls | None) -> None:
+    def __init__(self, address: str, tls: Tls | None, insecure: bool = False) -> None:
         if not find_spec("distributed"):
             raise UsageError('--scheduler needs Dask. Install the `cluster` extra: pip install ".[cluster]"')
         if bool(tls) != address.startswith("tls://"):
             raise UsageError("Give --tls-ca-file, --tls-cert and --tls-key with a tls:// address, and only with one.")
+        if _is_exposed(address) and not insecure:
+            raise UsageError(f"The scheduler at {address} {_EXPOSED}")
         self.address = address
         self._tls = tls
+        self._insecure = insecure
 
     @cached_property
     def client(self) -> Any:
@@ -65,7 +73,11 @@ class Scheduler:
         with self.translating_errors():
             if client.status != "running":
                 raise ConnectionError
-            return dict(client.sync(client.scheduler.ncores, callback_timeout=_ANSWER_S))
+            threads: dict[str, int] = dict(client.sync(client.scheduler.ncores, callback_timeout=_ANSWER_S))
+        # A scheduler on this machine may have workers on others.
+        if (exposed := next(filter(_is_exposed, threads), None)) and not self._insecure:
+            raise HostError(f"The worker at {exposed} {_EXPOSED}")
+        return threads
 
     def result(self, future: Any) -> Any:
         """What a finished task returned. Raises whatever it raised."""
@@ -89,3 +101,9 @@ class Scheduler:
         if "client" in vars(self):
             with suppress(Exception):
                 vars(self).pop("client").close(timeout=1)
+
+
+def _is_exposed(address: str) -> bool:
+    """Whether what is sent to a Dask address, `[SCHEME://]HOST:PORT`, crosses a network unencrypted."""
+    scheme, _, place = address.rpartition("://")
+    return scheme != "tls" and not is_loopback(place.rsplit(":", 1)[0].strip("[]"))

@@ -169,7 +169,7 @@ class Runner:
             has_played = time.monotonic() > self._first_game_at + _LEAST_PLAY_S
             return has_played and (self._is_out_of_date() or (not had_checks and self._has_checks()))
 
-        scheduler = Scheduler(flags.scheduler, flags.tls) if flags.scheduler else None
+        scheduler = Scheduler(flags.scheduler, flags.tls, flags.insecure) if flags.scheduler else None
         options = RunOptions(
             flags.results,
             workers=flags.workers,
