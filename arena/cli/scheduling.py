@@ -6,7 +6,7 @@ from pathlib import Path
 
 from arena.bots.build import Builder
 from arena.intake.checking import check_waiting
-from arena.store import Store, open_for_reading, open_for_writing
+from arena.store import Store, open_for_writing
 from arena.store.locks import BusyError, is_served
 from arena.text import count
 from arena.tournament.edits import put_in_force
@@ -68,5 +68,5 @@ def wait_for_server(contest: Contest, options: RunOptions, reporter: Reporter) -
 
 
 def _ask(results: Path, question: Callable[[Store], bool]) -> bool:
-    with open_for_reading(results) as store:
+    with open_for_writing(results, create=False) as store:  # on a network folder, a reader would copy it each time
         return question(store)

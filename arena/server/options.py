@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from arena.errors import UsageError
 from arena.hosts import is_loopback
 from arena.server.client_address import Network
+from arena.store.journal import is_on_network
 from arena.workers.scheduler import Tls
 
 # In the results folder, which no bot can read and `arena backup` copies.
@@ -51,6 +52,11 @@ class ServerOptions:
             raise UsageError(
                 "Passwords and tokens would cross the network unencrypted. Put a proxy with TLS in front, "
                 "and pass its https:// address as --url. If you trust the network, pass --insecure."
+            )
+        if is_on_network(self.results):  # where each request would have to copy the results, or hold up the games
+            raise UsageError(
+                f"{self.results} is on a network or shared file system, where a server cannot read while it writes. "
+                "Move the contest to a local disk (in WSL, under ~), or pass --results with a folder on one."
             )
 
     @property

@@ -16,6 +16,7 @@ from arena.server import settings
 from arena.server.framework import configure
 from arena.server.options import DATABASE, KEY, ServerOptions
 from arena.store import open_for_writing
+from arena.store.journal import journal_pragmas
 from arena.tournament.file.schema import Server
 
 _WAIT_S = 30
@@ -31,7 +32,7 @@ def set_up(results: Path, **more: Any) -> None:
         "OPTIONS": {
             "timeout": _WAIT_S,
             "transaction_mode": "IMMEDIATE",
-            "init_command": "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL",
+            "init_command": "; ".join(journal_pragmas(results)),
         },
     }
     shared = {name: value for name, value in vars(settings).items() if name.isupper()}
@@ -86,11 +87,11 @@ def _secret_key(file: Path) -> str:
 
 
 def _refuse_plain_providers(server: Server) -> None:
-    for provider in filter(None, (server.github, server.openid)):
-        address = urlsplit(provider.url or "")
+    for url in (server.github.url if server.github else None, server.openid.url if server.openid else None):
+        address = urlsplit(url or "")
         if address.scheme == "http" and not is_loopback(address.hostname or ""):
             raise UsageError(
-                f"The client secret would cross the network unencrypted to {provider.url}. "
+                f"The client secret would cross the network unencrypted to {url}. "
                 "Give the provider's https:// address. If you trust the network, pass --insecure."
             )
 

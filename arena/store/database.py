@@ -11,6 +11,7 @@ from pathlib import Path
 from arena import __version__
 from arena.errors import ArenaError, DamagedDataError, HostError
 from arena.store import schema
+from arena.store.journal import is_on_network, journal_pragmas
 from arena.store.locks import BusyError, is_served, make_folder, scheduler_lock
 from arena.store.store import Store
 from arena.store.transactions import transaction
@@ -18,7 +19,6 @@ from arena.store.transactions import transaction
 FILE_NAME = "arena.db"
 _BUSY_S = 30
 _PAUSE_S = 0.02
-_NETWORK_FILE_SYSTEMS = {"nfs", "nfs4", "cifs", "smb3", "afs", "ceph", "lustre", "fuse.sshfs", "fuse.glusterfs"}
 _PREVIEWED_TABLES = ("entrants", "members", "frozen_members", "hand_ins", "facts")
 
 
@@ -38,14 +38,17 @@ def open_for_reading(folder: Path, missing_ok: bool = False) -> Iterator[Store]:
     file = require(folder)
     with explaining_errors(file), closing(_connect_for_reading(file)) as connection:
         connection.execute("BEGIN")
-        if _checked_version(connection, file) == len(schema.MIGRATIONS):
+        if _checked_version(connection, file) == len(schema.MIGRATIONS) and not is_on_network(folder):
             connection.execute("PRAGMA query_only = ON")
             yield Store(connection, folder)
             return
         # Reading changes nothing, so an older format is brought up to date in a temporary copy.
+        # A network folder is read from a copy too, since nobody can write there while a reader has it open.
         with closing(sqlite3.connect("", isolation_level=None)) as copy:
             connection.backup(copy)
+            connection.close()
             schema.migrate(copy, folder)
+            copy.execute("PRAGMA query_only = ON")
             yield Store(copy, folder)
 
 
@@ -73,18 +76,18 @@ def open_for_writing(folder: Path, create: bool = True, for_games: bool = False)
     with explaining_errors(file), closing(_connect(file, "mode=rwc")) as connection:
         version = _checked_version(connection, file)
         connection.execute("PRAGMA page_size = 16384")  # games fill large pages better
-        _use_write_ahead_log(connection)
-        connection.execute(f"PRAGMA synchronous = {'NORMAL' if for_games else 'FULL'}")
+        for pragma in journal_pragmas(folder, durable=not for_games):
+            _execute_in_turn(connection, pragma)
         if version < len(schema.MIGRATIONS):
             _migrate(connection, folder)
         yield Store(connection, folder)
 
 
-def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
-    """SQLite does not wait for this change as it does for others, so two commands on a new folder must take turns."""
+def _execute_in_turn(connection: sqlite3.Connection, pragma: str) -> None:
+    """SQLite does not wait to change its journal as it does to write, so two commands must take turns."""
     for attempt in itertools.count(1):
         try:
-            connection.execute("PRAGMA journal_mode = WAL")
+            connection.execute(pragma)
             return
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or attempt * _PAUSE_S > _BUSY_S:
@@ -129,21 +132,14 @@ def _connect_for_reading(file: Path) -> sqlite3.Connection:
         schema.version_of(connection)
     except sqlite3.OperationalError as error:
         # SQLite writes a helper file even to read, which a full disk or a read-only folder does not allow.
-        # It can do without one, provided that no game is waiting in the write-ahead log.
+        # It can do without one, provided that no change is waiting in a journal.
         connection.close()
-        log = Path(f"{file}-wal")
-        if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY or (log.exists() and log.stat().st_size):
+        journals = (Path(f"{file}-wal"), Path(f"{file}-journal"))
+        is_waiting = any(journal.exists() and journal.stat().st_size for journal in journals)
+        if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY or is_waiting:
             raise
         return _connect(file, "immutable=1")
     return connection
-
-
-def is_on_network(folder: Path, mounts: Path = Path("/proc/self/mounts")) -> bool:
-    """Whether a folder is on a network file system, where SQLite's write-ahead log is not safe."""
-    lines = mounts.read_text(errors="replace").splitlines() if mounts.exists() else []
-    kinds = {Path(place.replace("\\040", " ")): kind for _, place, kind, *_ in map(str.split, lines)}
-    place = folder.resolve()
-    return next((kinds[each] for each in (place, *place.parents) if each in kinds), "") in _NETWORK_FILE_SYSTEMS
 
 
 def _checked_version(connection: sqlite3.Connection, file: Path) -> int:

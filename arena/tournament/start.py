@@ -15,7 +15,6 @@ from arena.sandbox.policy import Policy, SandboxConfig
 from arena.sandbox.probe import choose_policy, describe_level
 from arena.sandbox.toolchains import python_packages
 from arena.store import Store, open_for_preview, open_for_writing
-from arena.store.database import is_on_network
 from arena.store.locks import scheduler_lock
 from arena.text import count, join_words
 from arena.tournament.entries import record_entries
@@ -91,11 +90,6 @@ def run_contest(load: Load, options: RunOptions, reporter: Reporter) -> Ending:
     """
     results = options.results.absolute()
     with open_for_writing(results, for_games=True) as store, scheduler_lock(results), logging_to(results):
-        if is_on_network(results):
-            reporter.warn(
-                f"{results} is on a network file system, where SQLite can lose or damage results. "
-                "Pass --results with a folder on a local disk, and copy it with `arena backup`."
-            )
         runs: list[Run] = []
         while True:
             try:

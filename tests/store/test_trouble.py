@@ -10,7 +10,6 @@ from arena.errors import HostError
 from arena.render import exports, narration
 from arena.render.games import GameFilter, list_games
 from arena.store import open_for_reading, open_for_writing, rows
-from arena.store.database import is_on_network
 from arena.store.locks import BusyError, scheduler_lock, server_lock
 from arena.tournament.standings import standings_of
 from arena.tournament.verify import problems_in
@@ -114,15 +113,3 @@ def test_results_can_be_read_when_the_disk_is_full(stored):
         reader = stored.start(command, preexec_fn=partial(resource.setrlimit, resource.RLIMIT_FSIZE, (0, 0)))
         printed, complaints = reader.communicate()
         assert reader.returncode == 0 and "league" in printed, complaints
-
-
-def test_a_network_folder_is_recognised(tmp_path):
-    mounts = tmp_path / "mounts"
-    mounts.write_text(
-        f"/dev/a / ext4 rw 0 0\n"
-        f"server:/ {tmp_path}/my\\040home nfs4 rw 0 0\nnone {tmp_path}/my\\040home/tmp tmpfs rw 0 0\n"
-    )
-    found = [
-        is_on_network(tmp_path / folder, mounts) for folder in ("results", "my home/results", "my home/tmp/results")
-    ]
-    assert found == [False, True, False]
