@@ -64,6 +64,7 @@ ACCOUNT_PRESERVE_USERNAME_CASING = False
 ACCOUNT_SESSION_REMEMBER = True
 # A whole class may sign up in one minute from one address.
 ACCOUNT_RATE_LIMITS = {"signup": "120/m/ip", "login": "120/m/ip", "login_failed": "30/m/ip,5/5m/key"}
+SOCIALACCOUNT_ADAPTER = "arena.server.signup.ProviderAdapter"
 SOCIALACCOUNT_FORMS = {"signup": "arena.server.signup_forms.ProviderSignupForm"}
 SOCIALACCOUNT_AUTO_SIGNUP = False
 SOCIALACCOUNT_QUERY_EMAIL = False

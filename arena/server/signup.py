@@ -1,6 +1,10 @@
 """Who may make an account, and which entrant it joins. allauth does the rest, with a password or a provider."""
 
+from typing import Any
+
 from allauth.account.adapter import DefaultAccountAdapter
+from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
+from allauth.socialaccount.models import SocialLogin
 from django.db import transaction
 from django.forms import Form
 from django.http import HttpRequest
@@ -52,3 +56,18 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
                 raise RefusalError(accounts.DEAD_LINK, 410)
             user.save()
         return user
+
+
+class ProviderAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
+    """Keeps nothing from a provider but its id for the person, and a username to suggest."""
+
+    def populate_user(self, request: HttpRequest, sociallogin: SocialLogin, data: dict[str, Any]) -> Any:
+        """This is the last hook before allauth saves the profile of someone who has signed in before."""
+        sociallogin.account.extra_data = {}
+        sociallogin.email_addresses = []
+        username = (data.get("username") or "").partition("@")[0]  # some providers give an address as the username
+        return super().populate_user(request, sociallogin, {"username": username})
+
+    def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> None:
+        """The token could fetch the profile again, and would wait in the session of someone who is signing up."""
+        sociallogin.token = None

@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 import jwt
 
 CLIENT, SECRET, CODE, TOKEN = "the client", "the secret of the client, long enough", "the-code", "the-token"
+PROFILE = {"name": "Augusta Byron", "email": "augusta@example.org", "email_verified": True}
 
 
 class Provider(BaseHTTPRequestHandler):
@@ -24,7 +25,8 @@ class Provider(BaseHTTPRequestHandler):
             back = f"{query['redirect_uri']}?{urlencode({'code': CODE, 'state': query['state']})}"
             self.answer({}, 302, Location=back)
         elif self.headers["Authorization"].split()[-1] == TOKEN:
-            self.answer({"id": user, "sub": str(user), "login": f"user{user}", "preferred_username": f"user{user}"})
+            names = {"login": f"user{user}", "preferred_username": f"user{user}"}
+            self.answer({"id": user, "sub": str(user)} | names | PROFILE)
         else:
             self.answer({}, 401)
 
@@ -33,7 +35,7 @@ class Provider(BaseHTTPRequestHandler):
         if (form["code"], form["client_secret"]) != (CODE, SECRET):
             return self.answer({"error": "invalid_grant"}, 400)
         claims = {"iss": self.server.url, "aud": CLIENT, "sub": str(self.server.user), "exp": time.time() + 600}
-        return self.answer({"access_token": TOKEN, "id_token": jwt.encode(claims, SECRET)})
+        return self.answer({"access_token": TOKEN, "id_token": jwt.encode(claims | PROFILE, SECRET)})
 
     def answer(self, body, status=200, **headers):
         self.send_response(status)

@@ -1,11 +1,15 @@
 """What docs/hosting.md describes: a proxy with TLS, backups, a cluster and providers of sign-in."""
 
+import base64
+import json
 import os
 import re
 import socket
+import sqlite3
 import subprocess
 import sys
-from contextlib import contextmanager, suppress
+import zlib
+from contextlib import closing, contextmanager, suppress
 
 import requests
 
@@ -124,3 +128,43 @@ def test_signing_in_through_a_provider_still_needs_an_invitation(tmp_path):
                 other.get(f"/account/{name}/callback", params={"code": provider.CODE, "state": "forged"})
                 assert not other.is_signed_in
     assert "set ARENA_GITHUB_SECRET" in " ".join(Folder(tmp_path).arena("serve", "--port", 0, status=2).stderr.split())
+
+
+def stored_by(server):
+    """Every byte of the accounts' files, and the sessions, which are compressed there."""
+    results = server.folder / "results"
+    with closing(sqlite3.connect(results / "server.db")) as database:
+        sessions = [data for [data] in database.execute("SELECT session_data FROM django_session")]
+    packed = [data.partition(":")[0] for data in sessions if data.startswith(".")]
+    unpacked = [zlib.decompress(base64.urlsafe_b64decode(f"{data[1:]}==")) for data in packed]
+    return b"".join([*unpacked, *(file.read_bytes() for file in results.glob("server.db*"))]).lower()
+
+
+def test_a_providers_profile_is_not_stored_and_an_earlier_one_is_erased(tmp_path):
+    secrets = dict.fromkeys(("ARENA_GITHUB_SECRET", "ARENA_OPENID_SECRET"), provider.SECRET)
+    with provider.providing() as mock:
+        app = {"client_id": provider.CLIENT, "url": mock.url}
+        settings = {"signup": "open", "github": app, "openid": app | {"name": "Campus"}}
+        with serving(tmp_path, env=secrets, server=settings) as server:
+            for name in ("github", "openid"):
+                form = through(visitor := server.visitor(), name)
+                waiting = stored_by(server)
+                assert b"user1" in waiting and b"augusta" not in waiting and provider.TOKEN.encode() not in waiting
+                visitor.send_form(form.url, username=name, bot=name)
+                through(again := server.visitor(), name)
+                assert again.is_signed_in and b"augusta" not in stored_by(server)
+
+            server.stop()
+            with closing(sqlite3.connect(tmp_path / "results/server.db")) as database, database:
+                database.execute("DELETE FROM django_migrations WHERE name = '0003_forget_profiles'")
+                database.execute(
+                    "UPDATE socialaccount_socialaccount SET extra_data = ?", [json.dumps(provider.PROFILE)]
+                )
+                database.execute(
+                    'INSERT INTO account_emailaddress (email, verified, "primary", user_id) VALUES (?, 1, 1, 1)',
+                    [provider.PROFILE["email"]],
+                )
+            assert b"augusta" in stored_by(server)
+            server.start()
+            through(again := server.visitor(), "openid")
+            assert again.is_signed_in and b"augusta" not in stored_by(server)
