@@ -100,6 +100,13 @@ def test_moodle(take, tmp_path, joint):
     assert len(take(files, roster=False)) == 3 and "becomes a new entrant beside 'Ada Lovelace_9" in take.warnings[-1]
 
 
+@pytest.mark.parametrize("owners", [["Owls_7"], ["Owls-Sam Roe_45", "Owls-Tom Poe_46"]], ids=["newer", "older"])
+def test_moodles_groups_are_teams(take, owners):
+    participants = '"First name","Last name",Groups\nSam,Roe,Owls\nTom,Poe,Owls\nAda,Lovelace,G1_2\n'
+    bots = take({f"{owner}_assignsubmission_file/bot.py": "" for owner in (*owners, "G1 2_8")}, participants)
+    assert {name: bot.refusal for name, bot in bots.items()} == {"Owls": None, "G1_2": None}
+
+
 def test_gradescope(take):
     files = {f"assignment_7_export/submission_{number}/bot.py": "" for number in (1, 2)}
     files["assignment_7_export/submission_metadata.yml"] = METADATA
@@ -111,7 +118,7 @@ def test_gradescope(take):
 
 
 @pytest.mark.parametrize("folder", ["week-1-submissions", "clones"])
-def test_github_classroom(take, folder):
+def test_a_folder_of_repositories(take, folder):
     bots = take(
         {f"{folder}/week-1-{account}/bot.py": "" for account in ("ada-l", "zvd", "owls", "mary-kim")}, each=True
     )

@@ -65,6 +65,7 @@ _WAYS_TO_NAME: tuple[tuple[Callable[[Person], Iterable[str]], Callable[[str], st
     (lambda person: (person.name, person.team), folded),
     (lambda person: (person.bot,), folded),
     (lambda person: (*_name_in_any_order(person), person.name, person.team), _as_in_a_file_name),
+    (lambda person: (f"{person.team}-{person.name}",), _as_in_a_file_name),  # an older Moodle's folder for a group
     (lambda person: (person.email.partition("@")[0],), folded),
 )
 

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from arena.text import one_line
@@ -19,13 +20,17 @@ _COLUMNS = {
     "id": ("id", "studentid", "idnumber", "sid", "studentnumber", "identifier"),
     "email": ("email", "emailaddress"),
     "team": ("team", "teamname", "groupname"),
+    "group": ("groups", "group"),  # Moodle's, which may be teams or whole classes
     "github": ("github", "githubusername"),
     "canvas": ("canvas", "canvasid", "canvasuserid"),
     "entrant": ("entrant",),
 }
 _TITLE_ROWS = 20
 _BAD_QUOTE = "\0bad quote"  # stands for the row at which a reading had to stop
-_NOT_PEOPLE = {"pointspossible", "studenttest"}  # rows of a Canvas gradebook
+_NOT_PEOPLE = {"pointspossible", "studenttest", "total"}  # rows of a gradebook, with the family name first
+_NO_GROUP = "Default group"  # in Moodle's grading worksheet
+_LARGEST_GROUP = 6  # a larger one is more likely a class than a team
+_GROUP_ADVICE = "If this column holds teams, head it 'team' and leave one in each cell. If it does not, remove it."
 _ONLY_IN_CANVAS = {"sisuserid", "sisloginid"}  # columns of its gradebook, in which `ID` is Canvas's own number
 
 Mistake = Callable[[int, str], object]
@@ -35,10 +40,17 @@ def parse_roster(text: str, mistake: Mistake) -> list[Person]:
     """The people in a roster's text. Only the column `entrant` gives one a `bot`. Each mistake has its line."""
     people = []
     first_lines: dict[tuple[str, str], int] = {}
+    group_sizes = Counter[str]()
     for line, row in _rows(text, mistake):
         person = _person_in(row)
         if not person.name:
             mistake(line, "this row has no name, id or email. Fill one in, or remove the row.")
+        if group := _group_in(row):
+            group_sizes[folded(group)] += 1
+            if "," in group:
+                mistake(line, f"'{group}' is several groups, and a person has one team. {_GROUP_ADVICE}")
+            elif group_sizes[folded(group)] == _LARGEST_GROUP + 1:
+                mistake(line, f"the group '{group}' has over {_LARGEST_GROUP} people to share one bot. {_GROUP_ADVICE}")
         if re.fullmatch(r"\d[.,]\d+E\+\d+", person.id, re.IGNORECASE):
             mistake(
                 line, f"a spreadsheet has rounded the id to {person.id}. Format that column as text, and save it again."
@@ -62,11 +74,15 @@ def _person_in(row: dict[str, str]) -> Person:
         name=name or row["id"] or row["email"],
         id=_whole_number(row["id"]),
         email=row["email"],
-        team=row["team"],
+        team=row["team"] or _group_in(row),
         github=row["github"],
         canvas=_whole_number(row["canvas"]),
         bot=row["entrant"],
     )
+
+
+def _group_in(row: dict[str, str]) -> str:
+    return "" if row["group"] == _NO_GROUP else row["group"]
 
 
 def _whole_number(cell: str) -> str:
@@ -101,8 +117,19 @@ def _rows(text: str, mistake: Mistake) -> Iterator[tuple[int, dict[str, str]]]:
             mistake(line, "a quote is not closed, or has text after it. Save the file again from a spreadsheet.")
         elif any(map(str.strip, row[len(header) :])):
             mistake(line, "this row has more cells than the header. Put a name that holds a comma in double quotes.")
-        elif row != header and letters(cells["name"]) not in _NOT_PEOPLE:
+        elif row != header and not _is_gradebook_filler(cells, header):
             yield line, cells
+
+
+def _is_gradebook_filler(cells: dict[str, str], header: Sequence[str]) -> bool:
+    """Whether a row is one that a gradebook adds. Canvas's for "Manual Posting" or "Muted" has cells only under assignments."""
+    if not any(cells.values()):
+        return _is_from_canvas(header)
+    return letters(cells["name"] or cells["last"] + cells["first"]) in _NOT_PEOPLE
+
+
+def _is_from_canvas(header: Sequence[str]) -> bool:
+    return not _ONLY_IN_CANVAS.isdisjoint(map(letters, header))
 
 
 def _has_content(row: Sequence[str]) -> bool:
@@ -112,6 +139,8 @@ def _has_content(row: Sequence[str]) -> bool:
 def _places(header: Sequence[str]) -> dict[str, int]:
     titles = [letters(title) for title in header]
     found = {column: [titles.index(name) for name in names if name in titles] for column, names in _COLUMNS.items()}
-    if _ONLY_IN_CANVAS.intersection(titles) and "id" in titles:
+    if _is_from_canvas(header) and "id" in titles:
         found["canvas"].append(titles.index("id"))
+    if found["team"]:
+        del found["group"]
     return {column: places[0] for column, places in found.items() if places}

@@ -43,6 +43,10 @@ def test_each_person_has_an_entrant(read):
         CLEAN.replace("\n", ",,\r"),
         CLEAN.replace("name,", "First name,Last name,").replace(" L", ",L").replace(" O", ",O"),
         CLEAN.replace("ë", "e\u0308").replace("\nAda", "\n    Points Possible,,,\nAda"),
+        CLEAN.replace("team", "Groups"),
+        CLEAN.replace("team", "Group").replace(",\n", ",Default group\n"),
+        CLEAN.replace("\n", ",Lab A\n").replace("team,Lab A", "team,Groups"),
+        CLEAN + "Total,,,\n",
     ],
     ids=[
         "BOM",
@@ -54,6 +58,10 @@ def test_each_person_has_an_entrant(read):
         "CR",
         "Moodle",
         "Canvas",
+        "Moodle's groups",
+        "Moodle's worksheet",
+        "teams beside groups",
+        "a total",
     ],
 )
 def test_a_roster_as_it_is_really_saved_reads_like_a_clean_one(read, saved):
@@ -71,6 +79,9 @@ def test_a_roster_as_it_is_really_saved_reads_like_a_clean_one(read, saved):
         (CLEAN + "Sam,1.23E+11,,\n", "class.csv:7: a spreadsheet has rounded"),
         (CLEAN.partition("\n")[0], "class.csv:1: there is nobody"),
         (CLEAN.partition("\n")[2], "class.csv:1: no column is headed 'name'"),
+        ('name,Groups\nSam,"Lab A, Owls"\n', "class.csv:2: 'Lab A, Owls' is several groups"),
+        ("name,Groups\n" + "".join(f"{name},Lab\n" for name in "ABCDEFG"), "class.csv:8: the group 'Lab' has over 6"),
+        ("name,id,notes\n,,absent\n", "class.csv:2: this row has no name"),
         (CLEAN.encode("cp1252"), "class.csv:3: .*save it as UTF-8"),
     ],
 )
@@ -86,3 +97,23 @@ def test_submissions_keep_their_names_and_strangers_are_left_out(read):
     assert contest.all_labels == labels
     assert contest.tournaments[0].extensions.keys() == {"ada", "Kim Lee (1005)"}
     assert "'eve' is not on the roster" in contest.warnings[1] and "could be Kim Lee (1003)" in contest.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("names", "gap", "ada", "tester"),
+    [
+        ("Student", "", '"Lovelace, Ada"', '"Student, Test"'),
+        ("LastName,FirstName", ",", "Lovelace,Ada", "Student,Test"),
+    ],
+    ids=["whole names", "split names"],
+)
+def test_only_the_students_of_a_canvas_gradebook_are_people(read, names, gap, ada, tester):
+    gradebook = (
+        f"{names},ID,SIS User ID,SIS Login ID,Section,Week 1 (77),Current Score\n"
+        f"{gap},,,,,Manual Posting,\n"
+        f"    Points Possible{gap},,,,,10.00,(read only)\n"
+        f"{ada},501,1001,ada,A,,\n"
+        f"{tester},599,,5f3a,A,,\n"
+    )
+    [person] = read(gradebook).roster.people
+    assert person.canvas == "501" and person.name in ("Lovelace, Ada", "Ada Lovelace")
