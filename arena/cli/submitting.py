@@ -22,6 +22,18 @@ def submit(
     received: Annotated[
         str | None, typer.Option(metavar="TIME", help="When it was handed in, for deadlines.  [default: now]")
     ] = None,
+    none_late: Annotated[
+        bool, typer.Option("--none-late", help="With --received: no work in this download came after that time.")
+    ] = False,
+    worksheet: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", exists=True, dir_okay=False, help="Take the times from Moodle's grading worksheet."
+        ),
+    ] = None,
+    timezone: Annotated[
+        str | None, typer.Option(metavar="ZONE", help="With --worksheet: the time zone of your Moodle profile.")
+    ] = None,
     server: Annotated[
         str | None, typer.Option(metavar="URL", help="Upload one bot to this server, with the token in ARENA_TOKEN.")
     ] = None,
@@ -36,9 +48,8 @@ def submit(
     They are checked under the tournaments.yaml beside that folder, if there is one.
     """
     if server:
-        if len(bots) > 1 or any(
-            (name, each, report, received, contest, results, workers, no_sandbox, to != DEFAULT_SUBMISSIONS)
-        ):
+        local = (name, each, report, received, none_late, worksheet, timezone, contest, results, workers, no_sandbox)
+        if len(bots) > 1 or any(local) or to != DEFAULT_SUBMISSIONS:
             raise UsageError(
                 "--server takes one bot and no flag but --insecure: the server names it, checks it and notes the time."
             )
@@ -53,8 +64,9 @@ def submit(
     from arena.intake import submit as submitting
     from arena.intake.checking import Checker
     from arena.intake.course_sites import Entry
-    from arena.intake.downloads import bots_to_submit, refuse_folder_inside
+    from arena.intake.downloads import Dating, bots_to_submit, refuse_folder_inside
     from arena.intake.report import summary_lines, verdict_lines, verdicts_csv
+    from arena.intake.worksheet import Worksheet
     from arena.practice.setup import PracticeSetup
     from arena.store import open_for_reading, open_for_writing
     from arena.tournament.lookup import contest_in
@@ -62,7 +74,15 @@ def submit(
 
     if to.exists() and not to.is_dir():
         raise UsageError(f"--to names the submissions folder, and {to} is a file.")
+    if bool(worksheet) != bool(timezone):
+        raise UsageError(
+            "--worksheet and --timezone go together, since a worksheet's times name no zone. "
+            "Give that of your Moodle profile, such as --timezone Europe/Berlin."
+        )
+    if none_late and not received:
+        raise UsageError("--none-late goes with --received TIME, such as the deadline.")
     time = time_received(received)
+    dating = Dating(time, none_late, Worksheet(worksheet, timezone) if worksheet and timezone else None)
     if report:
         report.touch()  # a bad path should fail before the checks, not after
     if not contest and (beside := to.parent / "tournaments.yaml").is_file():
@@ -90,7 +110,7 @@ def submit(
 
         def find_entries() -> list[Entry]:
             found = bots_to_submit(
-                given, name, each, to, Path(scratch), reporter.warn, loaded.roster if loaded else None
+                given, name, each, to, Path(scratch), reporter.warn, loaded.roster if loaded else None, dating
             )
             return [replace(entry, received=entry.received or time) for entry in found]
 

@@ -5,7 +5,7 @@ Canvas:            lovelaceada_LATE_4711_90210_bot.py       one file each; the n
 Moodle:            Ada Lovelace_41_assignsubmission_file/   or flat, with the file's name after that; the number
                                                             is not the student's id, and differs by assignment
 Gradescope:        submission_123/                          beside submission_metadata.yml, which names the students
-GitHub Classroom:  week1-submissions/week1-ada/             a clone each, named after the assignment and the account
+Repositories:      week1-submissions/week1-ada/             a clone each, named after the assignment and the account
 """
 
 import os
@@ -96,7 +96,7 @@ def _gathered(files: Mapping[Path, re.Match[str]], scratch: Path) -> Path:
 
 
 def _assignment_prefix(folder: Path, names: list[str]) -> str:
-    """What GitHub Classroom puts before each account's name."""
+    """What comes before the account in each repository's name."""
     if folder.name.endswith("-submissions"):
         return folder.name.removesuffix("submissions")
     shared = os.path.commonprefix(names) if len(names) > 1 else ""  # noqa: RUF071  (names, not paths)

@@ -6,7 +6,8 @@ import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path, PurePosixPath
 
 from arena import times
@@ -18,6 +19,7 @@ from arena.bots.snapshots import hash_of
 from arena.bots.sources import Source, sources_in
 from arena.errors import BotError, UsageError
 from arena.intake.course_sites import Entry, entries_in, is_course_download
+from arena.intake.worksheet import Worksheet
 from arena.model.bot import BotSource
 from arena.text import count, join_words
 from arena.tournament.file.paths import absolute
@@ -31,6 +33,36 @@ _SIGNS_OF_ONE_BOT = re.compile(
 _PARTS_OF_ONE_BOT = re.compile(
     r"tests?|examples?|lib|bin|tools|scripts|build|node_modules|vendor|v?env|out|target|dist|docs", re.IGNORECASE
 )
+
+
+@dataclass(frozen=True)
+class Dating:
+    """What the organiser says of when the work came."""
+
+    received: datetime | None = None
+    none_late: bool = False
+    worksheet: Worksheet | None = None
+
+    def apply(self, bots: Sequence[Entry], each: bool) -> list[Entry]:
+        """Give the bots the worksheet's times. Raises UsageError if `received` could pass late work off as on time."""
+        if self.worksheet:
+            if not any(student_in(bot.name) for bot in bots):
+                raise UsageError(
+                    "--worksheet is for a download from Moodle, and none of these bots is named as in one."
+                )
+            bots = [self.worksheet.date(bot) if student_in(bot.name) else bot for bot in bots]
+        unknown = [bot for bot in bots if not bot.received and (student_in(bot.name) or (bot.path / ".git").exists())]
+        if self.received and unknown and (each or len(bots) > 1) and not self.none_late:
+            advice = (
+                "Pass Moodle's grading worksheet in its place: --worksheet FILE --timezone ZONE."
+                if student_in(unknown[0].name)
+                else "Take late work out, and submit it with a --received of its own."
+            )
+            raise UsageError(
+                "These files do not say when they were handed in, so --received would count late work as on time. "
+                f"{advice} If none of it came after that time, add --none-late."
+            )
+        return list(bots)
 
 
 def refuse_folder_inside(given: Sequence[BotSource], to: Path) -> None:
@@ -51,6 +83,7 @@ def bots_to_submit(
     scratch: Path,
     warn: Callable[[str], object],
     roster: Roster | None = None,
+    dating: Dating | None = None,
 ) -> list[Entry]:
     """Return the bots that the arguments of `arena submit` stand for. Downloads are unpacked in `scratch`."""
     found: list[Entry] = []
@@ -62,6 +95,8 @@ def bots_to_submit(
         raise UsageError(f"There are no bots in {join_words(source.path.name for source in given)}.")
     if name and (each or len(found) > 1):
         raise UsageError("--name is for one bot. Several are each named after their file or folder.")
+    if dating:
+        found = dating.apply(found, each)
     if roster:
         return _by_roster(found, roster)
     if twice := [text for text, uses in Counter(bot.name.casefold() for bot in found).items() if uses > 1]:
@@ -86,10 +121,14 @@ def _by_roster(bots: Sequence[Entry], roster: Roster) -> list[Entry]:
             refusal = f"{error} To say whose it is, submit it alone with --name ID."
             refused.append(replace(bot, refusal=refusal, is_owned=False))
     for entrant, own in by_entrant.items():
-        if len(own) > 1 and all(bot.received for bot in own):
+        # In Moodle a team has one submission. If its members each have their own, the roster may be wrong.
+        if len(own) > 1 and all(bot.received and not student_in(bot.name) for bot in own):
             by_entrant[entrant] = [max(own, key=lambda bot: bot.received or times.now())]
         elif len(own) > 1 and len(set(map(_hash_or_path, own))) > 1:  # each member of a team may hand in the same files
-            reason = f"{join_words(bot.name for bot in own)} differ, but are all {entrant}'s. Submit one of them."
+            reason = (
+                f"{join_words(bot.name for bot in own)} differ, but are all {entrant}'s. Submit one of them. "
+                "If they are not a team's, correct the roster's column of teams or groups."
+            )
             by_entrant[entrant] = [replace(own[0], refusal=reason)]
     return refused + [replace(own[0], name=entrant) for entrant, own in by_entrant.items()]
 

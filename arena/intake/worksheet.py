@@ -1,0 +1,94 @@
+"""Moodle's grading worksheet, which says when each student's work came. Its download of the work does not."""
+
+import csv
+import io
+import re
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+from arena import times
+from arena.bots.names import student_in
+from arena.errors import UsageError
+from arena.intake.course_sites import Entry
+from arena.text import clip, one_line
+from arena.tournament.file.roster import letters
+from arena.yamlfile.tree import UnreadableError, read_text
+
+_ID, _NAME, _STATUS, _GROUP, _TIME = "Identifier", "Full name", "Status", "Group", "Last modified (submission)"
+_TIME_FORMATS = [f"%A, {day}, {clock}" for day in ("%d %B %Y", "%B %d, %Y") for clock in ("%I:%M %p", "%H:%M")]
+_AGAIN = "Download it again, after the submissions, with Moodle's language set to English, and do not edit it."
+
+Row = dict[str, str]
+
+
+class Worksheet:
+    """A worksheet, whose times are in the `zone` of the Moodle profile that downloaded it."""
+
+    def __init__(self, file: Path, zone: str) -> None:
+        self._file = file
+        self._zone = zone
+        try:
+            times.parse_time(f"2000-01-01 12:00 {zone}")
+        except ValueError:
+            raise UsageError(f"--timezone is '{zone}'. Write it like Europe/Berlin, or +01:00.") from None
+        self._rows = _rows_in(file)
+
+    def date(self, entry: Entry) -> Entry:
+        """A bot from Moodle's download, with its time and Moodle's mark of lateness."""
+        row = self._row_for(entry.name)
+        if not row or not letters(row[_TIME]):
+            raise UsageError(f"{self._file} has no time for {entry.name}. Is it this assignment's? {_AGAIN}")
+        # The time has no seconds, so only the mark shows that work came within the minute after the deadline.
+        is_late = any(part.endswith(" late") for part in row[_STATUS].split(" - "))
+        return replace(entry, received=self._moment(row[_TIME], entry.name), late=is_late)
+
+    def _row_for(self, folder: str) -> Row | None:
+        """A folder is named after a group and its number, or after a student and their number in the worksheet."""
+        owner = student_in(folder) or ""
+        number = folder.removeprefix(owner).split("_")[1]
+        members = (row for row in self._rows if row.get(_GROUP) and _words(row[_GROUP]) == _words(owner))
+        students = (row for row in self._rows if re.findall(r"\d+", row[_ID]) == [number] and _may_be(row, owner))
+        return next(members, None) or next(students, None)
+
+    def _moment(self, text: str, name: str) -> datetime:
+        place = f"{self._file}: the time of {name}, '{clip(one_line(text), 60)}',"
+        if not (local := _local_time(text)):
+            raise UsageError(f"{place} is not like 'Friday, 5 February 2027, 11:59 PM'. {_AGAIN}")
+        try:
+            moment = times.with_offset(times.parse_time(f"{local:%Y-%m-%d %H:%M} {self._zone}"))
+        except ValueError as error:
+            raise UsageError(f"{place} cannot be used: {error}") from None
+        if moment > times.now():
+            raise UsageError(f"{place} is in the future. Check that --timezone is that of your Moodle profile.")
+        return moment
+
+
+def _rows_in(file: Path) -> list[Row]:
+    try:
+        reader = csv.DictReader(io.StringIO(read_text(file), newline=None), restval="")
+        rows = list(reader)
+    except (UnreadableError, csv.Error):
+        raise UsageError(f"{file} cannot be read as CSV in UTF-8. {_AGAIN}") from None
+    for column in (_ID, _STATUS, _TIME):
+        if column not in (reader.fieldnames or ()):
+            raise UsageError(f"{file} has no column '{column}', as a grading worksheet does. {_AGAIN}")
+    return rows
+
+
+def _may_be(row: Row, owner: str) -> bool:
+    """Whether a folder has a student's name, or hides it. A group's number can be the same as a student's."""
+    return letters(row.get(_NAME, "")) in letters(owner) or owner.endswith("Participant")
+
+
+def _words(name: str) -> list[str]:
+    """A name without the signs that Moodle drops from a folder's name. It makes a space of `_`."""
+    return re.sub(r"""[&<>"`|':\\/]""", "", name).replace("_", " ").split()
+
+
+def _local_time(text: str) -> datetime | None:
+    for form in _TIME_FORMATS:
+        with suppress(ValueError):
+            return datetime.strptime(one_line(text), form)
+    return None
