@@ -101,14 +101,23 @@ def bots_to_submit(
         return _by_roster(found, roster)
     if twice := [text for text, uses in Counter(bot.name.casefold() for bot in found).items() if uses > 1]:
         raise UsageError(f"More than one bot is named {join_words(twice)}. Rename one, or submit it with --name.")
-    earlier = {student_in(other): other for other in submissions_in(to)} if to.is_dir() else {}
-    for bot in found:
-        if (student := student_in(bot.name)) and earlier.get(student, bot.name) != bot.name:
-            warn(
-                f"'{bot.name}' becomes a new entrant beside '{earlier[student]}'. If they are one student, "
-                "add a `roster` to the tournament file, or submit it with --name."
+    return found if name or not to.is_dir() else _refuse_second_entrants(found, set(submissions_in(to)))
+
+
+def _refuse_second_entrants(bots: Sequence[Entry], present: set[str]) -> list[Entry]:
+    """Moodle numbers a student anew for each assignment, so last week's bot would play beside this one."""
+    earlier = {student_in(other): other for other in sorted(present - {bot.name for bot in bots}) if student_in(other)}
+    checked = []
+    for bot in bots:
+        if bot.name not in present and (other := earlier.get(student_in(bot.name))):
+            refusal = (
+                f"It would be a second entrant beside '{other}'. Add a `roster` to the tournament file. "
+                "Or submit it alone with --name: that name if they are one student, and a new one if not."
             )
-    return found
+            checked.append(replace(bot, refusal=refusal, is_owned=False))
+        else:
+            checked.append(bot)
+    return checked
 
 
 def _by_roster(bots: Sequence[Entry], roster: Roster) -> list[Entry]:

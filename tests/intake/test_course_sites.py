@@ -97,7 +97,8 @@ def test_moodle(take, tmp_path, joint):
     }
     assert ["could be Kim Lee (13) or Kim Lee (14)" in bot.refusal for bot in bots.values() if bot.refusal] == [True]
     (tmp_path / "submissions/Ada Lovelace_9_assignsubmission_file").mkdir(parents=True)
-    assert len(take(files, roster=False)) == 3 and "becomes a new entrant beside 'Ada Lovelace_9" in take.warnings[-1]
+    [second] = [bot for bot in take(files, roster=False).values() if bot.refusal]
+    assert "second entrant beside 'Ada Lovelace_9" in second.refusal and not second.is_owned
 
 
 @pytest.mark.parametrize("owners", [["Owls_7"], ["Owls-Sam Roe_45", "Owls-Tom Poe_46"]], ids=["newer", "older"])
