@@ -122,7 +122,7 @@ def _rows(text: str, mistake: Mistake) -> Iterator[tuple[int, dict[str, str]]]:
 
 
 def _is_gradebook_filler(cells: dict[str, str], header: Sequence[str]) -> bool:
-    """Whether a row is one that a gradebook adds. Canvas's for "Manual Posting" or "Muted" has cells only under assignments."""
+    """Whether a row is one that a gradebook adds. Canvas's for "Manual Posting" has only assignments' cells."""
     if not any(cells.values()):
         return _is_from_canvas(header)
     return letters(cells["name"] or cells["last"] + cells["first"]) in _NOT_PEOPLE
