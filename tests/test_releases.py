@@ -158,6 +158,7 @@ def test_a_server_goes_on_from_the_served_release_with_a_corrected_roster(tmp_pa
 
         roster = (contest / "class.csv").read_text()
         contest.write("class.csv", roster.replace("Lovelace", "King").replace("Owls", "Hawks"))
+        server.reader = scripts["Owls"]
         server.wait_for(lambda found: {"Ada King", "Hawks"} <= {row["label"] for row in found["standings"]})
         for account in kept["accounts"]:
             assert server.visitor().sign_in(account["username"]).url == server.url + account["page"]

@@ -50,7 +50,8 @@ for _command in (
     *(authoring.init, running.run, reading.leaderboard, reading.games, publishing.publish, replaying.replay),
     *(authoring.new, checking.check, matchups.watch, comparing.compare, submitting.submit, playing.play),
     *(replaying.ask, learning.dataset),
-    *(checking.doctor, reading.history, jury.freeze, jury.disqualify, jury.rejudge, reading.verify, jury.reveal),
+    *(checking.doctor, reading.history, jury.freeze, jury.disqualify, jury.rejudge, jury.release),
+    *(reading.verify, jury.reveal),
     *(course.grades, course.feedback, storage.export, storage.backup, storage.prune),
     *(serving.serve, serving.invite, serving.token),
 ):

@@ -28,15 +28,17 @@ def freeze(
     undo: Annotated[bool, typer.Option("--undo", help="Let the next run change it again.")] = False,
     reason: Reason = "",
     contest: OwnFile = None,
+    workers: Workers = None,
     no_sandbox: NoSandbox = False,
 ) -> None:
     """Freeze a tournament, so that later versions do not play in it.
 
     A finished tournament with no deadline and no server stays as it is. Any other takes the versions
-    handed in so far, as its deadline would.
+    handed in so far, as its deadline would. With a deadline or a server, it then plays its deciding games.
     """
     from arena.cli.console import TerminalReporter
-    from arena.cli.scheduling import carry_out
+    from arena.cli.scheduling import carry_out, play_to_the_end
+    from arena.model.status import Status
     from arena.store import Store, open_for_reading, open_for_writing
     from arena.tournament import jury
     from arena.tournament.lookup import contest_in, tournament_file
@@ -60,13 +62,38 @@ def freeze(
             jury.restore(store, tournament, reason)
         else:
             jury.freeze(store, loaded, tournament, reason)
-    options = RunOptions(results, sandboxed=not no_sandbox, orders_only=True)
+    options = RunOptions(results, workers=workers, sandboxed=not no_sandbox, orders_only=True)
     carry_out(load, options, reporter, lambda store: not store.tournaments(tournament)[0].freeze_order)
     with open_for_reading(results) as store:
         [frozen] = store.tournaments(tournament)
     if not frozen.is_fixed and not frozen.freeze_order:
         raise ArenaError(f"{tournament} was not frozen, since too few of its bots work.")
+    if frozen.deal_set and frozen.status is Status.DECIDING:
+        with reporter:
+            play_to_the_end(tournament, load, options, reporter)
     print(escape_controls(jury.describe_freeze(frozen)))
+
+
+def release(
+    tournament: Annotated[str, typer.Option("--tournament", metavar="NAME", help="A tournament under embargo.")],
+    rounds: Annotated[
+        int | None, typer.Option("--round", min=1, metavar="N", help="Only as far as this knockout or Swiss round.")
+    ] = None,
+    reason: Reason = "",
+    results: Results = DEFAULT_RESULTS,
+) -> None:
+    """Lift an embargo, so that everyone sees the tournament's results."""
+    from arena.store import open_for_writing
+    from arena.tournament import jury
+    from arena.tournament.embargo import note_embargoes
+    from arena.tournament.lookup import contest_of
+
+    with open_for_writing(results, create=False) as store:
+        if contest := contest_of(store):
+            note_embargoes(store, contest.embargoed)
+        print(escape_controls(jury.release(store, tournament, rounds, reason)))
+        if not store.has_server():
+            print("Run `arena publish` to show it.")
 
 
 def disqualify(
@@ -103,6 +130,7 @@ def rejudge(
     """Play chosen games again. The old records are kept."""
     from arena.cli.console import TerminalReporter
     from arena.cli.scheduling import carry_out
+    from arena.model.status import Status
     from arena.store import Store, open_for_reading, open_for_writing
     from arena.tournament import jury
     from arena.tournament.lookup import contest_in, entrant_named, tournament_file
@@ -126,10 +154,13 @@ def rejudge(
     )
     with open_for_reading(results) as store:
         played = {name: store.jury.games_rejudged(act) for name, act in acts.items()}
+        reopened = [each.name for each in store.outlines() if each.name in acts and each.status is Status.DECIDING]
     for name, number in played.items():
         print(escape_controls(f"{name}: played {count(number, 'game')} again."))
     if not all(played.values()):
         raise ArenaError("Some games were not played again, since a bot in them cannot start. Their results stand.")
+    for name in reopened:
+        print(escape_controls(f"{name} is not over. `arena run` plays what it lacks."))
     print("`arena games --all` lists the old records too." if played else "No game needed to be played again.")
 
 

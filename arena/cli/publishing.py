@@ -29,28 +29,44 @@ def publish(
     gauntlet_games: Annotated[
         bool, typer.Option("--gauntlet-games", help="Show a gauntlet's games before its seed is revealed.")
     ] = False,
+    grades: Annotated[
+        bool, typer.Option("--grades", help="With a roster, show every entrant's row of a gauntlet.")
+    ] = False,
     luck: Annotated[bool, typer.Option("--luck", help="Work out every game's luck, however long it takes.")] = False,
 ) -> None:
     """Write the leaderboards and replays as a static site."""
     import arena.site
     from arena.cli.console import TerminalReporter
     from arena.site.privacy import GAUNTLET_IS_OPEN
-    from arena.store import open_for_reading
+    from arena.store import open_for_preview
+    from arena.tournament.entries import register
+    from arena.tournament.lookup import contest_of
 
-    choices = arena.site.Choices(title, games, tournament, anonymous, show_stderr, gauntlet_games)
-    with open_for_reading(results) as store:
+    choices = arena.site.Choices(title, games, tournament, anonymous, show_stderr, gauntlet_games, grades)
+    with open_for_preview(results) as store:
+        if contest := contest_of(store):  # a roster or an embargo holds even if no run has seen it yet
+            register(store, contest)
         published, replays = arena.site.publish(store, site, choices, all_luck=luck)
     for name, alias in sorted(published.aliases.items()):
         print(f"{alias}\t{one_line(name)}")
     reporter = TerminalReporter()
     for notice in published.notices:
         reporter.say(notice)
-    waiting = [each.name for each in published.contents if each.why_no_replays == GAUNTLET_IS_OPEN]
+    waiting = [
+        each.name for each in published.contents if each.why_no_replays == GAUNTLET_IS_OPEN and not each.is_graded
+    ]
     if waiting and games:
         reporter.say(
             f"No games of {join_words(waiting)} are shown, since a gauntlet deals the same cards to a bot that is "
             "handed in again. Run `arena reveal` first, or pass --gauntlet-games."
         )
+    if graded := [each.name for each in published.contents if each.is_graded]:
+        reporter.say(
+            f"No rows of {join_words(graded)} are shown, since they are a class's grades. "
+            "Pass --anonymous to show them under aliases, or --grades to show them with names."
+        )
+    if embargoed := [each.name for each in published.contents if each.is_cut]:
+        reporter.say(f"Only what has been released of {join_words(embargoed)} is shown. `arena release` shows more.")
     if lacking := [each.name for each in published.contents if each.lacks_luck]:
         reporter.say(f"Luck is not shown for every game of {join_words(lacking)}. Pass --luck to work it all out.")
     tournaments = count(len(published.contents), "tournament")

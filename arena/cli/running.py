@@ -87,6 +87,8 @@ def run(
         if dry_run:
             dry_run_contest(contest, options, reporter)
             return
+        if not options.results.exists():
+            options.policy(contest)  # nor must a host that has no sandbox
         try:
             ending = wait_for_server(contest, options, reporter) or check_and_run(load, options, reporter)
         except KeyboardInterrupt:

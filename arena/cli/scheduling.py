@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from arena.bots.build import Builder
@@ -46,6 +47,18 @@ def carry_out(load: Load, options: RunOptions, reporter: Reporter, is_done: Call
             reporter.say("The order is stored, and the running server or run carries it out even if you stop waiting.")
             has_told = True
         time.sleep(_POLL_S)
+
+
+def play_to_the_end(name: str, load: Load, options: RunOptions, reporter: Reporter) -> None:
+    """See that one tournament's missing games are played, as far as they can be."""
+    with open_for_writing(options.results, create=False) as store:
+        store.facts.requests.add_one()
+        request = store.facts.requests.get()
+
+    def is_done(store: Store) -> bool:
+        return store.facts.requests_met.get() >= request or store.is_complete(store.tournaments(name)[0])
+
+    carry_out(load, replace(options, only=name, orders_only=False), reporter, is_done)
 
 
 def wait_for_server(contest: Contest, options: RunOptions, reporter: Reporter) -> Ending | None:

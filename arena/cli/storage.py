@@ -18,11 +18,14 @@ def export(
     folder: NewFolder,
     tournament: Annotated[str, typer.Option("--tournament", metavar="NAME", help="A revealed tournament.")],
     results: Results = DEFAULT_RESULTS,
+    show_stderr: Annotated[
+        bool, typer.Option("--show-stderr", help="Include what failing bots and their compilers printed.")
+    ] = False,
 ) -> None:
     """Write a results folder with one revealed tournament, for anyone to verify."""
     from arena.tournament import copies
 
-    games = count(copies.export(results, tournament, folder), "game")
+    games = count(copies.export(results, tournament, folder, show_stderr), "game")
     print(
         escape_controls(
             f"Exported {games} of {tournament}. To check them: arena verify --results {shlex.quote(str(folder))}"

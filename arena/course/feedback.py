@@ -1,7 +1,7 @@
 """`arena feedback`: for each entrant, one web page that needs no other file."""
 
 import base64
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -15,8 +15,10 @@ from arena.referee.replay import wire
 from arena.site import replay_page
 from arena.site.pages import render
 from arena.store import Store
+from arena.tournament.embargo import as_released
 from arena.tournament.file import Contest
 from arena.tournament.history import people_of
+from arena.tournament.masks import Masks
 from arena.tournament.standings import Standings, standings_of
 
 _LOST_GAMES = 3
@@ -43,18 +45,22 @@ def write_feedback(store: Store, contest: Contest | None, only: str | None, fold
 
 
 def _pages(store: Store, contest: Contest | None, only: str | None) -> Iterator[tuple[str, str]]:
-    """The file name and the text of each entrant's page. A page holds no other entrant's output, and no seed."""
-    leaderboards = [standings_of(store, each) for each in store.tournaments(only)]
-    for name, label in {person.bot: person.team or person.name for person in people_of(store, contest)}.items():
+    """The file name and the text of each entrant's page. A page holds nothing that is another's, or under embargo."""
+    leaderboards = [standings_of(store, as_released(store, each)) for each in store.tournaments(only)]
+    labels = Masks(store).labels()
+    people = people_of(store, contest, leaderboards[0].tournament if only else None)
+    for name, label in {person.bot: person.team or person.name for person in people}.items():
         versions = store.hand_ins.versions(name)
         own = [each for each in leaderboards if name in each.labels]
-        lost = (replay for standings in reversed(own) for replay in _lost_games(store, standings, name))
+        lost = (replay for standings in reversed(own) for replay in _lost_games(store, standings, name, labels))
         yield (
             name.replace("/", "-") + ".html",
             render(
                 "feedback.html",
                 download=_download,
                 label=label,
+                labels=labels,
+                name=name,
                 versions=[(version, _failing_input(contest, version)) for version in reversed(versions)],
                 tournaments=[_results(store, standings, name) for standings in own],
                 lost=list(islice(lost, _LOST_GAMES)),
@@ -82,7 +88,9 @@ def _results(store: Store, standings: Standings, name: str) -> dict[str, Any]:
     return {"standings": standings, "row": row, "faults": examples, "out": out}
 
 
-def _lost_games(store: Store, standings: Standings, name: str) -> Iterator[tuple[StoredGame, str]]:
+def _lost_games(
+    store: Store, standings: Standings, name: str, labels: Mapping[str, str]
+) -> Iterator[tuple[StoredGame, str]]:
     """One game that the bot lost on the cards from each of its matches, with its page."""
     tournament = standings.tournament
     if tournament.may_deal_again:
@@ -96,7 +104,7 @@ def _lost_games(store: Store, standings: Standings, name: str) -> Iterator[tuple
                     and not record.stats[game.bots.index(name)].won
                     and len(record.moves) < _MOST_MOVES
                 ):
-                    yield game, replay_page(game, standings.labels)
+                    yield game, replay_page(game, labels)
                     break
 
 

@@ -15,6 +15,7 @@ from arena.render.exports import csv_text
 from arena.store import Store
 from arena.text import join_words, suggestion
 from arena.times import iso_time
+from arena.tournament.deal_sets import needs_deciding_games
 from arena.tournament.file import Contest
 from arena.tournament.file.roster import Person
 from arena.tournament.formats import format_of
@@ -82,7 +83,14 @@ def grades_csv(
     house, standings = house_bots(tournament), standings_of(store, tournament)
     thresholds = parse_thresholds(typed_thresholds, house)
     settings = tournament.settings
-    if tournament.status is not Status.FINAL or not standings.complete:
+    # On a server, an open tournament's games give way to deciding ones when it is frozen.
+    is_all_practice = not tournament.is_fixed and needs_deciding_games(store, tournament)
+    if is_all_practice:
+        warn(
+            f"{tournament.name} is not final, and its games so far are practice, to which a bot can be fitted. "
+            "So none of these grades is certain. Grade it after its deadline, or after `arena freeze`."
+        )
+    elif tournament.status is not Status.FINAL or not standings.complete:
         state = "is not final" if standings.complete else "is unfinished"
         warn(f"These grades are from {tournament.name}, which {state}, so they may still change.")
     if house and (format_of(tournament).is_adaptive or (settings.seats > 2 and not settings.shares_deals)):
@@ -97,9 +105,12 @@ def grades_csv(
         if person.bot not in house:
             versions = store.hand_ins.versions(person.bot)
             row = _hand_in(tournament, person, participants.get(person.bot), versions) | {"rank": ranks.get(person.bot)}
-            rows.append(row | _against_house(store, tournament, person.bot, house, thresholds))
+            row |= _against_house(store, tournament, person.bot, house, thresholds)
+            is_practice = is_all_practice or tournament.is_practice(person.bot)
+            row["status"] = Status.PROVISIONAL if is_practice else tournament.status
+            rows.append(row | ({"certain": "no"} if is_practice and thresholds else {}))
     figures = [f"{name}_{figure}" for name in house for figure in _FIGURES]
-    return csv_text([*_COLUMNS, *figures, "clears", "certain"], rows)
+    return csv_text([*_COLUMNS, *figures, "clears", "certain", "status"], rows)
 
 
 def _hand_in(

@@ -1,6 +1,6 @@
 """A bot, as it is entered and as it is known once its files are fixed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 Command = tuple[str, ...]
@@ -24,3 +24,14 @@ class Bot:
     hash: str
     run: Command | None = None
     build: Command | None = None
+    deal_set: str = ""  # in a tournament: with another, the same files get other deals and count as another player
+
+    @property
+    def as_handed_in(self) -> "Bot":
+        """The version apart from any tournament."""
+        return replace(self, deal_set="")
+
+    @property
+    def values(self) -> tuple[object, ...]:
+        """The version as it is stored, and as it goes into a match's id."""
+        return self.name, self.hash, self.run, self.build, *filter(None, [self.deal_set])

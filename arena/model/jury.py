@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-Action = Literal["freeze", "unfreeze", "extension", "lengthen", "disqualify", "reinstate", "rejudge"]
+Action = Literal["freeze", "unfreeze", "extension", "lengthen", "disqualify", "reinstate", "rejudge", "release"]
 
 
 class JuryAct(NamedTuple):

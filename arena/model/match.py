@@ -10,6 +10,8 @@ from arena.model.bot import Bot
 from arena.model.seating import seating
 from arena.model.settings import Settings
 
+MIN_SEED = 16  # characters
+
 
 def _digest(secret: bytes, *content: object) -> bytes:
     return hmac.digest(secret, json.dumps(content, sort_keys=True, separators=(",", ":")).encode(), "sha256")
@@ -18,6 +20,11 @@ def _digest(secret: bytes, *content: object) -> bytes:
 def seed_hash(seed: str) -> str:
     """What is published in place of the seed until it is revealed: the SHA-256 of its text."""
     return hashlib.sha256(seed.encode()).hexdigest()
+
+
+def is_guessable(seed: str) -> bool:
+    """Whether a seed is so short that it could be found from its hash, or from the cards."""
+    return len(seed) < MIN_SEED
 
 
 def deal_id(key: bytes) -> str:
@@ -61,9 +68,13 @@ class MatchFactory:
 
     def match(self, bots: tuple[Bot, ...], meeting: int = 0) -> Match:
         """The match of bots that have met `meeting` times before. In a gauntlet the candidate comes first."""
-        who = [(bot.name, bot.hash, bot.run, bot.build) for bot in bots]
+        who = [bot.values for bot in bots]
         identity = _digest(self._secret, "match", self._shares_deals, who, meeting)
         # The cards depend on the bots, so that published games teach a changed bot nothing. But every candidate
-        # in a gauntlet gets the same ones.
-        deals_key = _digest(self._secret, "gauntlet", who[1:]) if self._shares_deals else identity[8:]
+        # in a gauntlet gets the same ones, unless it has a deal set of its own.
+        deals_key = self._gauntlet_key(*bots) if self._shares_deals else identity[8:]
         return Match(identity[:8].hex(), bots, deals_key)
+
+    def _gauntlet_key(self, candidate: Bot, *opponents: Bot) -> bytes:
+        deal_set = [candidate.deal_set] if candidate.deal_set else []
+        return _digest(self._secret, "gauntlet", [bot.values for bot in opponents], *deal_set)

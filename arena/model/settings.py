@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from arena.uno.rules import Rules
 
-FormatName = Literal["round-robin", "swiss", "gauntlet", "ladder"]
+FormatName = Literal["round-robin", "swiss", "gauntlet", "ladder", "knockout"]
 RankBy = Literal["rating", "points"]
 
 

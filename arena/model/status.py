@@ -19,11 +19,11 @@ class Event(Enum):
 
     FIELD_CHOSEN = "A run chooses its field, and it has no deadline."
     FIELD_CHOSEN_FOR_NOW = "A run chooses its field, and it has a deadline."
-    FIELD_LOST = "Its qualifier has games to play."
-    FROZEN = "Its deadline passes, or the jury freezes it."
+    FIELD_LOST = "Its qualifier has games to play, or still takes versions."
+    FROZEN = "Its deadline passes, its qualifier becomes final, or the jury freezes it."
     COMPLETED = "Its last game is stored, and its last extension has ended."
-    REOPENED = "The jury grants an extension, adds games, or changes who qualified."
-    UNFROZEN = "The jury undoes the freeze."
+    REOPENED = "The jury grants an extension, adds games, or changes who qualified or went through."
+    UNFROZEN = "The jury undoes its freeze, or that of the qualifier which froze it."
     REVEALED = "The jury reveals its seed."
 
 

@@ -1,6 +1,6 @@
 """A tournament as it is stored: its settings, its field, and its schedule so far."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import NamedTuple
 
@@ -8,6 +8,8 @@ from arena.model.bot import Bot
 from arena.model.sandbox_level import SandboxLevel
 from arena.model.settings import Settings
 from arena.model.status import Event, Status, status_after
+
+DISQUALIFIED = "It is disqualified."
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +24,7 @@ class Participant:
     description: str = ""
     version: int = 0  # its number; 0 if the entrant has none that could be entered
     house: bool = False  # it plays and is rated, but takes no rank
+    qualified: int = 0  # its place among those that came from a qualifier, counted from 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +34,7 @@ class Freeze:
     at: datetime  # a version received later does not play, unless its entrant has an extension
     field: tuple[Participant, ...]  # before any disqualified qualifier is replaced
     open_extensions: tuple[str, ...] = ()  # the entrants whose extension had not ended at the latest run
+    deal_set: str = ""  # of its deciding games; empty if it was frozen with the games that it had
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,8 +52,8 @@ class ScheduledMatch(NamedTuple):
     bots: tuple[Bot, ...]
     games: int
     meeting: int = 0  # how often these bots have met before
-    swiss_round: int | None = None
-    extra: bool = False  # in a ladder, it is played to settle ranks, not because a bot is owed games
+    pairing_round: int | None = None  # the round of a Swiss or a knockout, counted from 1
+    extra: bool = False  # it is played to settle a ladder's ranks, or a tie in a knockout
     stopped_after: int | None = None  # in a ladder, the games that it had when one of its bots left
 
     @property
@@ -75,12 +79,14 @@ class Tournament:
     schedule_key: str = ""  # names a schedule that is kept for good, as a ladder's is
     status: Status = Status.OPEN  # change it only through `move`
     frozen: Freeze | None = None
+    unfrozen: Freeze | None = None  # the freeze that the jury has undone, until there is another
     freeze_order: FreezeOrder | None = None
     last_hand_in: int = 0  # its field was chosen with the verdict of every hand-in up to this id
     # The store fills in the rest, and does not save it.
     closed: bool = False  # its seed is public
     in_file: bool = True
     disqualified: dict[str, str] = field(default_factory=dict)  # the reason, by entrant
+    released_rounds: int | None = None  # under an embargo, how many of its rounds the public may see
 
     @property
     def name(self) -> str:
@@ -95,6 +101,31 @@ class Tournament:
     def is_fixed(self) -> bool:
         """Whether it is frozen or closed, so that neither a new version nor the tournament file changes it."""
         return self.status in (Status.DECIDING, Status.FINAL)
+
+    @property
+    def is_embargoed(self) -> bool:
+        """Whether some of its results are for the organiser alone."""
+        return self.released_rounds is not None
+
+    @property
+    def deal_set(self) -> str:
+        """The deal set of its latest freeze."""
+        latest = self.frozen or self.unfrozen
+        return latest.deal_set if latest else ""
+
+    @property
+    def may_change_field(self) -> bool:
+        """Whether its deadline or an extension is still to end, so that it has no leaders to send on."""
+        return self.status is Status.PROVISIONAL or bool(
+            self.frozen and self.frozen.open_extensions and not self.closed
+        )
+
+    def is_practice(self, entrant: str) -> bool:
+        """Whether an entrant's games are to give way to deciding ones, once a deadline or an extension ends."""
+        if not self.frozen or self.closed:
+            return self.status is Status.PROVISIONAL
+        is_extended = entrant in self.frozen.open_extensions
+        return is_extended and any(each.bot.deal_set for each in self.participants if each.bot.name == entrant)
 
     @property
     def closes_at(self) -> datetime | None:
@@ -121,11 +152,19 @@ class Tournament:
         """Take the status of a tournament that has a field and is not frozen."""
         self.move(Event.FIELD_CHOSEN_FOR_NOW if self.settings.deadline else Event.FIELD_CHOSEN)
 
-    def freeze(self, at: datetime, open_extensions: tuple[str, ...]) -> None:
+    def freeze(self, at: datetime, open_extensions: tuple[str, ...], deal_set: str) -> None:
         """Keep the field as it is."""
         self.move(Event.FROZEN)
-        self.frozen = Freeze(at, self.participants, open_extensions)
+        self.frozen = Freeze(at, self.participants, open_extensions, deal_set)
+        self.unfrozen = None
         self.freeze_order = None
+
+    def unfreeze(self) -> None:
+        """Let the field be chosen again."""
+        self.move(Event.UNFROZEN)
+        self.note_field_chosen()
+        self.unfrozen = self.frozen and replace(self.frozen, field=self.participants)
+        self.frozen = None
 
     def note_progress(self, is_complete: bool) -> None:
         """Make a frozen tournament final if nothing more can come, and deciding if something can."""
@@ -138,8 +177,7 @@ class Tournament:
     @property
     def may_deal_again(self) -> bool:
         """Whether a later version may get the cards of its stored games, as in a gauntlet that is still open."""
-        is_over = self.closed or (self.frozen is not None and not self.frozen.open_extensions)
-        return self.settings.shares_deals and not is_over
+        return self.settings.shares_deals and not self.is_fixed
 
     @property
     def archived(self) -> bool:

@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, fields
 from typing import Any
 
-from arena.model.match import seed_hash
 from arena.model.settings import Qualifiers
 from arena.render import wording
-from arena.render.tables import TEXT_COLUMNS, Cells, detail_tables, main_table
+from arena.render.tables import TEXT_COLUMNS, Cells, tables
 from arena.text import one_line
 from arena.times import iso_time
+from arena.tournament.formats.knockout_results import KnockoutMatch
 from arena.tournament.standings import Row, Standings
 
 _DIGITS = 6
@@ -25,7 +25,7 @@ _NEED_GAMES = ("rank", "mu", "sigma", *_RANGES["rank_range"], *_RANGES["win_inte
 _CSV_COLUMNS = [
     "tournament",
     *(column for name in _PLAIN_FIELDS if name not in _LAST for column in _RANGES.get(name, (name,))),
-    *("points", "buchholz", "sonneborn_berger", "byes", "complete", "excluded", "head_to_head", *_LAST),
+    *("points", "buchholz", "sonneborn_berger", "byes", "complete", "excluded", "head_to_head", *_LAST, "status"),
 ]
 
 
@@ -70,9 +70,11 @@ def as_markdown(leaderboards: Sequence[Standings], details: bool = False) -> str
     blocks = []
     for standings in leaderboards:
         blocks += [f"## {_escaped(standings.tournament.name)}", wording.summary(standings)]
-        blocks += [_escaped(status)] if (status := wording.status(standings)) else []
+        tournament = standings.tournament
+        states = wording.state(tournament), wording.embargo(tournament), wording.status(standings)
+        blocks += map(_escaped, filter(None, states))
         if standings.games:
-            blocks += map(_markdown_table, (main_table(standings), *(detail_tables(standings) if details else ())))
+            blocks += map(_markdown_table, tables(standings, details))
         notes = wording.cautions(standings) + ([wording.luck_note(standings)] if details and standings.games else [])
         notes += [f"{participant.label} is excluded. {participant.excluded}" for participant in standings.excluded]
         notes += [f"{participant.label} is disqualified. {reason}" for participant, reason in standings.disqualified]
@@ -90,12 +92,12 @@ def _tournament(standings: Standings) -> dict[str, Any]:
         "complete": standings.complete,
         "games": standings.games,
         "sandbox": standings.sandbox,
-        "planned_games": tournament.planned_games,
+        "planned_games": standings.planned_games,
         "seats": settings.seats,
         "rank_by": settings.rank_by,
         "rules": settings.rules.model_dump(),
         "limits": settings.limits.model_dump(),
-        "seed_hash": seed_hash(tournament.seed),
+        "seed_hash": standings.seed_hash,
         "seed": tournament.seed if standings.revealed else None,
         "standings": [
             _plain(row)
@@ -125,7 +127,17 @@ def _tournament(standings: Standings) -> dict[str, Any]:
         "against": settings.against,
         "close_calls": [call._asdict() for call in standings.close_calls],
         "groups": standings.groups,
+        "embargo": {"released_rounds": tournament.released_rounds} if tournament.is_embargoed else None,
+        "bracket": [
+            {"round": each.number, "name": each.name, "matches": list(map(_knockout_match, each.matches))}
+            for each in standings.knockout_rounds
+        ],
     }
+
+
+def _knockout_match(match: KnockoutMatch) -> dict[str, Any]:
+    seats = [seat and seat._asdict() for seat in match.seats]
+    return {"seats": seats, "through": match.going_through, "by_seed": match.went_by_seed}
 
 
 def _plain(row: Row) -> dict[str, Any]:
@@ -140,7 +152,8 @@ def _rounded(value: object) -> object:
 
 
 def _csv_lines(standings: Standings) -> Iterator[dict[str, Any]]:
-    shared = {"tournament": standings.tournament.name, "complete": str(standings.complete).lower()}
+    tournament = standings.tournament
+    shared = {"tournament": tournament.name, "complete": str(standings.complete).lower(), "status": tournament.status}
     for row in standings.rows:
         line = shared | _plain(row) | {"house": str(row.house).lower()}
         for name, columns in _RANGES.items():

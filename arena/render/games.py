@@ -13,6 +13,7 @@ from arena.render.wording import replay_command
 from arena.store import Store
 from arena.text import one_line
 from arena.times import iso_time
+from arena.tournament.formats import FORMATS
 from arena.uno.moves import FORFEIT
 
 _GAMES_AT_ONCE = 500
@@ -43,14 +44,14 @@ def list_games(store: Store, tournaments: Sequence[Tournament], wanted: GameFilt
         for (match, _), some in groupby(scheduled, lambda pair: (pair[0], pair[1].record.number // _GAMES_AT_ONCE)):
             games = [game for _, game in some if wanted.accepts(game)]
             luck = _luck(store, games, match) if wanted.luck else [{}] * len(games)
-            yield from (
-                _line(game, match.swiss_round, wanted) | counts | more for game, more in zip(games, luck, strict=True)
-            )
+            round_key = "knockout_round" if FORMATS[tournament.settings.format].eliminates else "swiss_round"
+            for game, more in zip(games, luck, strict=True):
+                yield _line(game, wanted) | {round_key: match.pairing_round} | counts | more
         if wanted.superseded:
             for old, rejudged in (store.games.superseded(tournament), False), (store.games.rejudged(tournament), True):
                 for game in filter(wanted.accepts, old):
                     [more] = _luck(store, [game], None) if wanted.luck else [{}]
-                    yield _line(game, None, wanted) | {"counts": False, "rejudged": rejudged} | more
+                    yield _line(game, wanted) | {"counts": False, "rejudged": rejudged} | more
 
 
 def _luck(store: Store, games: Sequence[StoredGame], match: ScheduledMatch | None) -> list[dict[str, Any]]:
@@ -78,7 +79,7 @@ def games_table(lines: Iterable[dict[str, Any]]) -> Iterator[str]:
 
 def replay_json(game: StoredGame, seat: int | None, only_round: int | None) -> dict[str, Any]:
     """A game's line, with the moves and events of one round or of all, as one seat saw them or with all cards open."""
-    line = _line(game, None, GameFilter())
+    line = _line(game, GameFilter())
     del line["swiss_round"]
     faults = (
         _fault(game, fault, evidence=True)
@@ -104,14 +105,14 @@ def replay_json(game: StoredGame, seat: int | None, only_round: int | None) -> d
     }
 
 
-def _line(game: StoredGame, swiss_round: int | None, wanted: GameFilter) -> dict[str, Any]:
+def _line(game: StoredGame, wanted: GameFilter) -> dict[str, Any]:
     record = game.record
     return {
         "id": game.id,
         "tournament": game.tournament,
         "match": game.match_id,
         "deal": deal_id(record.key),
-        "swiss_round": swiss_round,
+        "swiss_round": None,
         "bots": game.bots,
         "hashes": game.hashes,
         "scores": [stats.score for stats in record.stats],

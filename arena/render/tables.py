@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from arena.render.wording import margin, percent, span
+from arena.render.wording import margin, percent, rank, reached, span
+from arena.tournament.formats.knockout_results import KnockoutSeat
 from arena.tournament.standings import Row, Standings
 
 BOT_COLUMN = "Bot"
-TEXT_COLUMNS = (BOT_COLUMN, "Opponent", "Tournament")
+TEXT_COLUMNS = (BOT_COLUMN, "Opponent", "Tournament", "Reached", "Round", "Match", "Goes through")
 _MOST_FOR_A_GRID = 10
 
 
@@ -22,7 +23,7 @@ class Cells(NamedTuple):
 def main_table(standings: Standings) -> Cells:
     """Rank, rating, win rate, games and forfeits, and a Swiss's points."""
     columns: dict[str, Callable[[Row], str]] = {
-        "Rank": lambda row: str(row.rank or "house"),
+        "Rank": rank,
         BOT_COLUMN: lambda row: row.label,
         "Rating": lambda row: f"{row.mu:.2f} ± {margin(row):.2f}" if row.games else "-",
         "Could be": lambda row: span(row.rank_range),
@@ -34,7 +35,36 @@ def main_table(standings: Standings) -> Cells:
         columns["Version"] = lambda row: str(row.version)
     if standings.has_points:
         columns["Points"] = lambda row: _tiebreak(row, 0)
+    if rounds := reached(standings):
+        del columns["Could be"]
+        columns["Reached"] = lambda row: rounds[row.bot]
     return _table("", standings, columns)
+
+
+def tables(standings: Standings, details: bool) -> list[Cells]:
+    """The main table, a knockout's bracket, and with `details` the rest."""
+    bracket = [_bracket(standings)] if standings.knockout_rounds else []
+    return [main_table(standings), *bracket, *(detail_tables(standings) if details else ())]
+
+
+def _bracket(standings: Standings) -> Cells:
+    labels = standings.labels
+
+    def result(seat: KnockoutSeat) -> str:
+        added = "" if seat.tie_break is None else f"+{seat.tie_break}"
+        return labels[seat.bot] if seat.score is None else f"{labels[seat.bot]} {seat.score:,}{added}"
+
+    rows = [
+        [
+            each.name,
+            ", ".join(result(seat) if seat else "?" for seat in match.seats) + (" (bye)" if match.table.is_bye else ""),
+            ", ".join(labels[name] for name in match.going_through) + (" (by seed)" if match.went_by_seed else ""),
+        ]
+        for each in standings.knockout_rounds
+        for match in each.matches
+        if match.names
+    ]
+    return Cells("Bracket", ["Round", "Match", "Goes through"], rows)
 
 
 def detail_tables(standings: Standings) -> list[Cells]:

@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from arena.render import wording
-from arena.render.tables import TEXT_COLUMNS, Cells, detail_tables, main_table
+from arena.render.tables import TEXT_COLUMNS, Cells, tables
 from arena.text import escape_controls
 from arena.tournament.standings import Standings
 
@@ -35,10 +35,10 @@ def _parts(standings: Standings, results: Path, details: bool, width: int) -> It
     yield Text(wording.summary(standings))
     if state := wording.state(standings.tournament):
         yield Text(state)
-    if status := wording.status(standings):
+    for status in filter(None, [wording.embargo(standings.tournament), wording.status(standings)]):
         yield Text(escape_controls(status), "yellow")
     if standings.games:
-        for cells in (main_table(standings), *(detail_tables(standings) if details else ())):
+        for cells in tables(standings, details):
             yield text_table(cells, width)
     for sentence in wording.cautions(standings) if details else wording.cautions(standings, most=1):
         yield Text(escape_controls(sentence))

@@ -4,14 +4,14 @@ import math
 import shlex
 from pathlib import Path
 
-from arena.model.match import seed_hash
 from arena.model.settings import Settings
+from arena.model.status import Status
 from arena.model.tournament import Tournament
 from arena.paths import DEFAULT_RESULTS
 from arena.rating.model import Z95
 from arena.text import count, join_words
 from arena.times import show_time
-from arena.tournament.formats import FORMATS, format_of
+from arena.tournament.formats import FORMATS
 from arena.tournament.standings import Row, Standings
 
 _MOST_CLOSE_CALLS = 6
@@ -57,15 +57,30 @@ def summary(standings: Standings) -> str:
 
 
 def status(standings: Standings) -> str | None:
-    """Why the tournament is not complete, if it is not."""
+    """Why the tournament's result is not complete, if it is not."""
     tournament = standings.tournament
     if standings.complete:
-        return None
-    if not tournament.participants and not isinstance(source := tournament.settings.bots, tuple):
+        is_extended = tournament.status is Status.DECIDING
+        return "Not final: some deciding games are still to come, and results may change." if is_extended else None
+    if (
+        not standings.planned_games
+        and not tournament.participants
+        and not isinstance(source := tournament.settings.bots, tuple)
+    ):
         return f"Not started: it waits for the leaders of {source.source}."
-    if shortfall := format_of(tournament).shortfall():
+    if shortfall := standings.shortfall:
         return f"{'Not played' if shortfall.is_failure else 'Waiting for bots'}: {shortfall.reason}."
-    return f"Unfinished: {standings.games:,} of {count(tournament.planned_games, 'game')} played."
+    if not standings.planned_games:
+        return "Not started: its games are still to be scheduled."
+    return f"Unfinished: {standings.games:,} of {count(standings.planned_games, 'game')} played."
+
+
+def embargo(tournament: Tournament) -> str | None:
+    """How much of the tournament is for the organiser alone, if any is."""
+    if not tournament.is_embargoed:
+        return None
+    rest = f" after round {tournament.released_rounds}" if tournament.released_rounds else ""
+    return f"Under embargo: only the organiser sees its results{rest}."
 
 
 def state(tournament: Tournament) -> str | None:
@@ -75,9 +90,36 @@ def state(tournament: Tournament) -> str | None:
     if tournament.closed:
         return "Closed: its seed is public."
     if tournament.frozen:
-        return f"Frozen since {show_time(tournament.frozen.at.replace(microsecond=0))}: later versions do not play."
-    deadline = tournament.settings.deadline
-    return f"Deadline: {show_time(deadline)}." if deadline else None
+        frozen = f"Frozen since {show_time(tournament.frozen.at.replace(microsecond=0))}: later versions do not play."
+        return f"{frozen} Only its deciding games count." if tournament.deal_set else frozen
+    if not (deadline := tournament.settings.deadline):
+        return None
+    closing = f"Deadline: {show_time(deadline)}."
+    if tournament.status is not Status.PROVISIONAL:
+        return closing
+    return f"Provisional: these games are practice. {closing} The deciding games come after it, on new deals."
+
+
+def rank(row: Row) -> str:
+    """A bot's rank, or why it has none."""
+    return str(row.rank or ("house" if row.house else "new"))
+
+
+def reached(standings: Standings) -> dict[str, str]:
+    """In a knockout, the last round that each bot has got to."""
+    rounds = standings.knockout_rounds
+    names = {name: each.name for each in rounds for match in each.matches for name in match.names}
+    finals = rounds[-1:] if standings.tournament.status in (Status.OPEN, Status.FINAL) else []
+    return names | {name: "Won the final" for final in finals for name in final.matches[0].going_through}
+
+
+def match_score(settings: Settings) -> str:
+    """What the figures in a knockout's bracket are."""
+    if settings.seats == 2:
+        figure = f"The figures are the games won, of {settings.games:,}."
+    else:
+        figure = f"In each of a match's {settings.games:,} games, a bot scores 1 for each opponent that it beats."
+    return f"{figure} A tie plays on, and + marks the score in the added games."
 
 
 def cautions(standings: Standings, most: int = _MOST_CLOSE_CALLS) -> list[str]:
@@ -109,8 +151,7 @@ def luck_note(standings: Standings) -> str:
 
 def seed_line(standings: Standings) -> str:
     """The seed's hash, and the seed itself once it is revealed."""
-    seed = standings.tournament.seed
-    return f"Seed hash: {seed_hash(seed)}" + (f"\nSeed: {seed}" if standings.revealed else "")
+    return f"Seed hash: {standings.seed_hash}" + (f"\nSeed: {standings.tournament.seed}" if standings.revealed else "")
 
 
 def replay_command(game: str, seat: int, results: Path = DEFAULT_RESULTS, earlier: bool = False) -> str:

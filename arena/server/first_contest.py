@@ -1,8 +1,12 @@
 """The contest that `arena serve` writes where there is none."""
 
 import os
+from datetime import timedelta
 from pathlib import Path
 
+from arena import times
+
+_SEASON = timedelta(weeks=4)
 _TEXT = """\
 # What `arena serve` plays. It reads this file again whenever you save it.
 
@@ -19,7 +23,17 @@ tournaments:
   - name: ladder
     format: ladder
     games_per_bot: 500        # what each new version is owed
-    # deadline: 2027-02-05 23:59 +01:00
+    # To give the season an end, take the # off the deadline and the final. Until the deadline the games are
+    # practice. After it, the last versions play new deals, and only those count.
+    # deadline: {deadline}
+
+  # - name: final             # the ladder's leaders play it once, with the versions that qualified
+  #   format: knockout
+  #   bots: {{from: ladder, top: 8}}
+  #   games: 200              # in each match
+  #   embargo: true           # only you see it, until you release it on the jury's page, round by round
+
+# For the next season, put new tournaments, with new names, in place of these. The old ones go to the archive.
 """
 
 
@@ -28,5 +42,6 @@ def write_first_contest(file: Path) -> bool:
     if os.path.lexists(file):
         return False
     file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(_TEXT)
+    deadline = (times.now().astimezone() + _SEASON).replace(hour=23, minute=59, second=0, microsecond=0)
+    file.write_text(_TEXT.format(deadline=times.show_time(deadline)))
     return True

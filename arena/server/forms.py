@@ -20,13 +20,14 @@ JURY_ACTIONS = {
     "rejudge": "Play games again: those named, or a bot's forfeits",
     "freeze": "Freeze a tournament",
     "unfreeze": "Undo a freeze",
+    "release": "Release a tournament from its embargo",
     "reveal": "Reveal a tournament's seed, which closes it for good",
 }
 _NEEDED = {
     "disqualify": ("bot", "reason"),
     "reinstate": ("bot",),
     "rejudge": ("reason",),
-    **dict.fromkeys(("freeze", "unfreeze", "reveal"), ("tournament",)),
+    **dict.fromkeys(("freeze", "unfreeze", "release", "reveal"), ("tournament",)),
 }
 
 
@@ -85,7 +86,7 @@ class GradesForm(forms.Form):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        _offer_tournaments(self, "The last that is open to all")
+        _offer_tournaments(self, "The last one that is not a final")
 
 
 class JuryForm(forms.Form):
@@ -95,6 +96,7 @@ class JuryForm(forms.Form):
     tournament = forms.ChoiceField(required=False)
     bot = forms.CharField(required=False, max_length=MAX_NAME, help_text="Its name, label or roster id.")
     games = forms.CharField(required=False, max_length=20_000, help_text="To play again: ids, with spaces between.")
+    round = forms.IntegerField(required=False, min_value=1, help_text="To release a knockout or a Swiss only that far.")
     reason = forms.CharField(required=False, max_length=MAX_REASON, help_text="Everyone sees it, in the jury's log.")
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

@@ -1,6 +1,7 @@
 """What surrounds every page of the server: the site's frame, the links for its reader, and announcements."""
 
 from typing import Any
+from urllib.parse import urlsplit
 
 from allauth.socialaccount.adapter import get_adapter
 from django.contrib.messages import get_messages
@@ -8,10 +9,12 @@ from django.http import HttpRequest
 from django.urls import reverse
 from jinja2 import Environment
 
+from arena.hosts import is_loopback
 from arena.server import framework
-from arena.server.models import Account, Announcement
+from arena.server.models import Announcement
 from arena.server.signup import link_in_session
 from arena.server.state import server
+from arena.server.viewers import signed_in, site_for, viewer_of
 from arena.site.options import HeaderLink, Hosting
 
 _REFRESH_S = 5
@@ -23,6 +26,7 @@ def environment(**_: Any) -> Environment:
     templates.globals |= {
         "label_of": _label_of,
         "link_in_session": link_in_session,
+        "submit_command": submit_command,
         "sign_in_providers": lambda request: get_adapter().list_providers(request),
     }
     return templates
@@ -32,20 +36,15 @@ def _label_of(entrant: str) -> str:
     return server().contest.labels.get(entrant, entrant)
 
 
-def signed_in(request: HttpRequest) -> Account | None:
-    """The account that a request comes from, if any. A suspended one counts as none."""
-    user = getattr(request, "user", None)
-    return user if isinstance(user, Account) else None
-
-
 def hosting_for(request: HttpRequest) -> Hosting:
     """What the server adds to the site's pages. It goes by the reader's role alone, so that pages can be shared."""
     account = signed_in(request)
     own = {"Organise" if account.is_organiser else "My bot": "home", "Account": "account"} if account else {}
     names = {"Starters": "downloads", "Play": "play:lobby"} | (own or {"Sign in": "account_login"})
+    announcements = Announcement.objects.order_by("-pk") if viewer_of(request) else Announcement.objects.none()
     return Hosting(
         links=tuple(HeaderLink(text, reverse(name)) for text, name in names.items()),
-        announcements=tuple(Announcement.objects.order_by("-pk").values_list("text", flat=True)),
+        announcements=tuple(announcements.values_list("text", flat=True)),
         upload_url=reverse("home"),
         refresh_seconds=_REFRESH_S,
     )
@@ -54,7 +53,8 @@ def hosting_for(request: HttpRequest) -> Hosting:
 def layout_values(request: HttpRequest) -> dict[str, Any]:
     """The values that the frame of one of the server's own pages needs."""
     state, hosting = server(), hosting_for(request)
-    frame = state.site.layout_values(request.path, hosting) if state.site else {"current": [], "site_pages": {}}
+    site = site_for(request)
+    frame = site.layout_values(request.path, hosting) if site else {"current": [], "site_pages": {}}
     return frame | {
         "root": "/",
         "address": request.path,
@@ -64,6 +64,13 @@ def layout_values(request: HttpRequest) -> dict[str, Any]:
         "messages": get_messages(request),
         "signup_is_open": state.contest.server.signup == "open",
     }
+
+
+def submit_command(request: HttpRequest) -> str:
+    """The command with which an entrant uploads to this server."""
+    url = urlsplit(public_url(request))
+    is_in_the_clear = url.scheme == "http" and not is_loopback(url.hostname or "")
+    return f"arena submit mybot --server {url.geturl()}{' --insecure' if is_in_the_clear else ''}"
 
 
 def public_url(request: HttpRequest) -> str:

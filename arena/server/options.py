@@ -12,7 +12,6 @@ from arena.store.journal import is_on_network
 from arena.workers.scheduler import Tls
 
 # In the results folder, which no bot can read and `arena backup` copies.
-DATABASE = "server.db"
 KEY = "server.key"
 ADDRESS = "server.url"
 UPLOADS = "uploads"

@@ -12,9 +12,10 @@ from django.db import DatabaseError
 
 from arena.errors import HostError, UsageError
 from arena.hosts import is_loopback
+from arena.paths import SERVER_DATABASE
 from arena.server import settings
 from arena.server.framework import configure
-from arena.server.options import DATABASE, KEY, ServerOptions
+from arena.server.options import KEY, ServerOptions
 from arena.store import open_for_writing
 from arena.store.journal import journal_pragmas
 from arena.tournament.file.schema import Server
@@ -27,7 +28,7 @@ def set_up(results: Path, **more: Any) -> None:
     """Set Django up on the accounts in a results folder. Call it before anything imports the models."""
     database = {
         "ENGINE": "django.db.backends.sqlite3",
-        "NAME": results / DATABASE,
+        "NAME": results / SERVER_DATABASE,
         "CONN_MAX_AGE": None,
         "OPTIONS": {
             "timeout": _WAIT_S,
@@ -47,12 +48,12 @@ def migrate(results: Path) -> None:
     folder = os.open(results, os.O_RDONLY)
     try:
         fcntl.flock(folder, fcntl.LOCK_EX)  # `arena token` may be run while the server starts
-        if not (results / DATABASE).exists():
-            (results / DATABASE).touch(mode=0o600)
+        if not (results / SERVER_DATABASE).exists():
+            (results / SERVER_DATABASE).touch(mode=0o600)
         call_command("migrate", verbosity=0, skip_checks=True)
     except DatabaseError as error:
         raise HostError(
-            f"Cannot use {results / DATABASE}: {error}. Free some disk space, or restore a backup."
+            f"Cannot use {results / SERVER_DATABASE}: {error}. Free some disk space, or restore a backup."
         ) from None
     finally:
         os.close(folder)

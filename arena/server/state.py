@@ -2,9 +2,8 @@
 
 import logging
 import threading
-from collections.abc import Callable
 from contextlib import AbstractContextManager
-from functools import lru_cache, partial
+from functools import lru_cache
 
 from django.db import DatabaseError
 
@@ -23,8 +22,7 @@ from arena.server.background.supervised import Supervised
 from arena.server.contest_file import ContestFile
 from arena.server.options import ServerOptions
 from arena.server.refusals import RefusalError
-from arena.site.options import Hosting
-from arena.site.routes import Site
+from arena.site import Hosting, Site, Viewer
 from arena.store import Store, open_for_reading, open_for_writing
 from arena.tournament.file import Contest
 
@@ -43,8 +41,7 @@ class ServerState:
     def __init__(self, options: ServerOptions, file: ContestFile) -> None:
         self.options = options
         self.file = file
-        self.site: Site | None = None
-        self._pages: Callable[[str, Hosting], Body | None] = lambda address, hosting: None
+        self._pages: _Pages | None = None
         self._has_site = threading.Event()
         self._rendering = threading.Lock()
         self._stopping = threading.Event()
@@ -82,23 +79,34 @@ class ServerState:
         for process in self.processes:
             process.wait()
 
-    def published(self) -> Site:
-        """The latest site. Just after a start, this waits for the first."""
-        if not self._has_site.wait(_FIRST_SITE_S) or not self.site:
-            raise RefusalError("The standings are still being worked out. Try again soon.", 503, {"Retry-After": "10"})
-        return self.site
+    @property
+    def site(self) -> Site | None:
+        """The latest site as anyone may see it, once there is one."""
+        return self.site_for(Viewer())
 
-    def page(self, address: str, hosting: Hosting) -> Body | None:
+    def site_for(self, viewer: Viewer) -> Site | None:
+        """The latest site as one viewer may see it, once there is one."""
+        return self._pages.site(viewer) if self._pages else None
+
+    def published(self, viewer: Viewer) -> Site:
+        """The latest site. Just after a start, this waits for the first."""
+        return self._wait_for_pages().site(viewer)
+
+    def page(self, address: str, hosting: Hosting, viewer: Viewer) -> Body | None:
         """A page of the latest site that needs no stored game. It is rendered once, however many ask at once."""
-        self.published()
+        pages = self._wait_for_pages()
         with self._rendering:
-            return self._pages(address, hosting)
+            return pages.body(address, hosting, viewer)
+
+    def _wait_for_pages(self) -> "_Pages":
+        if not self._has_site.wait(_FIRST_SITE_S) or not self._pages:
+            raise RefusalError("The standings are still being worked out. Try again soon.", 503, {"Retry-After": "10"})
+        return self._pages
 
     def _receive(self, message: object) -> None:
         match message:
             case Publication():
-                self._pages = lru_cache(_CACHED_PAGES)(partial(_body, message))
-                self.site = message.site
+                self._pages = _Pages(message)
                 self._has_site.set()
             case LuckKnown():
                 self.publisher.send(message)
@@ -119,11 +127,30 @@ class ServerState:
                 self.runner.send(ContestChanged(changed_at))
 
 
-def _body(publication: Publication, address: str, hosting: Hosting) -> Body | None:
-    if address in publication.files:
-        return publication.files[address]
-    page = publication.site.page(address, hosting=hosting)
-    return Body.of(page) if page else None
+class _Pages:
+    """One publication's pages. Viewers who see the same share them."""
+
+    def __init__(self, publication: Publication) -> None:
+        self._publication = publication
+        self._sites = lru_cache(_CACHED_PAGES)(publication.site.seen_by)
+        self._bodies = lru_cache(_CACHED_PAGES)(self._render)
+
+    def site(self, viewer: Viewer) -> Site:
+        viewer = self._plainest(viewer)
+        return self._publication.site if viewer == Viewer() else self._sites(viewer)
+
+    def body(self, address: str, hosting: Hosting, viewer: Viewer) -> Body | None:
+        return self._bodies(address, hosting, self._plainest(viewer))
+
+    def _plainest(self, viewer: Viewer) -> Viewer:
+        sees_more = viewer.is_organiser or (viewer.entrant and self._publication.site.has_own_view(viewer.entrant))
+        return viewer if sees_more else Viewer()
+
+    def _render(self, address: str, hosting: Hosting, viewer: Viewer) -> Body | None:
+        if viewer == Viewer() and address in self._publication.files:
+            return self._publication.files[address]
+        page = self.site(viewer).page(address, hosting=hosting)
+        return Body.of(page) if page else None
 
 
 def server() -> ServerState:

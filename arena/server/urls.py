@@ -8,7 +8,7 @@ from django.urls import include, path, re_path
 
 from arena.server import errors
 from arena.server.views import account, api, entrant, hand_ins, jury, organiser, public
-from arena.server.views.access import for_organiser, member, member_or_organiser, with_account, with_token
+from arena.server.views.access import for_organiser, for_viewers, member, member_or_organiser, with_account, with_token
 from arena.server.views.account import provider_view
 from arena.server.views.assets import asset
 from arena.server.views.play import contest_play
@@ -16,7 +16,7 @@ from arena.server.views.play import contest_play
 handler400, handler403, handler404, handler500 = errors.bad_request, errors.forbidden, errors.not_found, errors.failed
 
 _API = [
-    path("leaderboard", api.leaderboard, name="api_leaderboard"),
+    path("leaderboard", for_viewers(api.leaderboard), name="api_leaderboard"),
     path("submissions", with_token(api.upload), name="api_upload"),
     path("submissions/<str:number>", with_token(api.submission), name="api_submission"),
     path("submissions/<str:number>/source", with_token(api.source), name="api_source"),
@@ -87,5 +87,5 @@ urlpatterns = [
     path("downloads/<slug:language>.zip", public.starter, name="starter"),
     path("protocol/<str:name>", public.guide, name="guide"),
     path("assets/<str:name>", asset),
-    re_path(r"^(?!api/)(?P<address>.*)$", public.site, name="site"),
+    re_path(r"^(?!api/)(?P<address>.*)$", for_viewers(public.site), name="site"),
 ]

@@ -34,6 +34,11 @@ def game_list_address(tournament: str, bot: str, number: int = 1) -> str:
     return tournament_address(tournament, f"bots/{slug(bot)}/games/{number}.html")
 
 
+def projector_address(tournament: str) -> str:
+    """The page that has a knockout's bracket and nothing else."""
+    return tournament_address(tournament, "bracket.html")
+
+
 def heat_map_address(tournament: str, part: int) -> str:
     """One part of a large field's heat map. Part 0 is on the tournament's own page."""
     return tournament_address(tournament, f"head-to-head-{part + 1}.html" if part else "index.html")

@@ -19,7 +19,7 @@ from arena.model.settings import Qualifiers, Settings
 from arena.model.tournament import Freeze, Participant, ScheduledMatch, Tournament
 from arena.site.aliases import Aliases, alias_key, may_mention
 from arena.site.options import Choices
-from arena.site.privacy import PLAIN_FAULTS, Privacy
+from arena.site.privacy import PLAIN_FAULTS, Privacy, with_seeds
 from arena.store import Store
 from arena.tournament.formats import format_of
 from arena.tournament.formats.round_robin import is_full
@@ -48,7 +48,7 @@ class Anonymity(Privacy):
     """The rules of a site that shows aliases, no reasons or labels, and nothing that goes by the order of names."""
 
     def __init__(self, store: Store, choices: Choices, shown: Sequence[Tournament]) -> None:
-        super().__init__(choices)
+        super().__init__(store, choices)
         tournaments = [*store.tournaments(archived=True), *shown]
         participants = [each for tournament in tournaments for each in tournament.participants]
         labels = store.entrants.labels()
@@ -98,7 +98,10 @@ class Anonymity(Privacy):
 
     def versions(self, store: Store, bot: str) -> list[HandIn]:
         """Versions without their times, since a class's download is taken in by order of name."""
-        return [replace(each, bot=self._bot(each.bot), received=None) for each in super().versions(store, bot)]
+        return [replace(each, received=None) for each in super().versions(store, bot)]
+
+    def is_graded(self, tournament: Tournament) -> bool:
+        return False
 
     def standings(self, store: Store, tournament: Tournament) -> Standings:
         public = self._tournament(store, tournament)
@@ -171,7 +174,8 @@ class Anonymity(Privacy):
 
     def _bot(self, bot: Bot) -> Bot:
         """A version under its alias. Its `hash` only keeps versions apart."""
-        return Bot(self.bot_name(bot.name), self._stand_ins.token(bot.name, bot.hash, bot.run, bot.build))
+        token = self._stand_ins.token(bot.name, bot.hash, bot.run, bot.build)
+        return Bot(self.bot_name(bot.name), token, deal_set=bot.deal_set)
 
     def _known(self, names: Iterable[str]) -> tuple[str, ...]:
         return tuple(sorted(self.aliases[name] for name in names if name in self.aliases))
@@ -194,8 +198,9 @@ class Anonymity(Privacy):
                 each.excluded and _EXCLUDED,
                 version=each.version,
                 house=each.house,
+                qualified=each.qualified,
             )
-            for each in real.participants
+            for each in with_seeds(real)
         )
         return Tournament(
             settings,
@@ -206,9 +211,10 @@ class Anonymity(Privacy):
             byes=[self._known(byes) for byes in real.byes],
             planned_matches=real.planned_matches,
             status=real.status,
-            frozen=real.frozen and Freeze(real.frozen.at, ()),
+            frozen=real.frozen and Freeze(real.frozen.at, (), deal_set=real.deal_set),
             closed=real.closed,
             in_file=real.in_file,
+            released_rounds=real.released_rounds,
             disqualified=dict.fromkeys(self._known(real.disqualified), _REASON),
         )
 

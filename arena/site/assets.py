@@ -14,8 +14,8 @@ def _files(package: str, *names: str) -> tuple[str, ...]:
 
 # Each asset, and the files in `arena` that it is joined from.
 PUBLISHED = {
-    "site.css": _files("site", "base.css", "standings.css"),
-    "site.js": _files("site", "theme.js", "standings.js", "refresh.js"),
+    "site.css": _files("site", "base.css", "standings.css", "bracket.css"),
+    "site.js": _files("site", "theme.js", "standings.js", "refresh.js", "countdown.js"),
     "replay.css": _files("site", "base.css", "table.css", "replay.css"),
     "replay.js": _files(
         "site", "theme.js", "cards.js", "commentary.js", "table.js", "chart.js", "luck.js", "viewer.js"

@@ -1,18 +1,23 @@
 """Gathering what the site shows of each tournament and each entrant."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
 
+from arena.model.entrant import HandIn
+from arena.model.match import is_guessable
 from arena.model.record import StoredGame
+from arena.model.status import Status
 from arena.model.tournament import Participant, Tournament
 from arena.site import charts
 from arena.site.addresses import bot_address
 from arena.site.names import distinct_labels, short_labels
+from arena.site.options import Choices
 from arena.site.privacy import Privacy
 from arena.site.selection import ChosenGame, choose_games, fits_a_page
 from arena.store import Store
+from arena.tournament import embargo
 from arena.tournament.luck import bot_luck
 from arena.tournament.standings import Row, Standings, VersionRating
 
@@ -32,10 +37,27 @@ class TournamentContent:
     rows: dict[str, Row]
     bot_pages: dict[str, str]
     habits: dict[str, list[charts.Habit]]
+    is_graded: bool  # each row is for its entrant alone
+    is_cut: bool  # an embargo has taken some of it out
+    has_own_row_only: bool = False
 
     @property
     def name(self) -> str:
         return self.standings.tournament.name
+
+    @property
+    def status(self) -> Status:
+        return self.standings.tournament.status
+
+    def counts(self, match_id: str) -> bool:
+        """Whether a stored match is in the schedule that is shown."""
+        return any(match.id == match_id for match in self.standings.tournament.schedule)
+
+    def shows(self, game: StoredGame, bots: Collection[str]) -> bool:
+        """Whether a stored game of this tournament may be known of at all. `bots` are its published names."""
+        if self.has_own_row_only and self.participants.keys().isdisjoint(bots):
+            return False
+        return not self.is_cut or self.counts(game.match_id)
 
     @property
     def lacks_luck(self) -> bool:
@@ -53,18 +75,24 @@ class PlayedVersion(NamedTuple):
 
 
 def tournament_contents(
-    store: Store, tournaments: Sequence[Tournament], privacy: Privacy, most_new_luck: float
+    store: Store, tournaments: Sequence[Tournament], privacy: Privacy, most_new_luck: float, as_released: bool
 ) -> dict[str, TournamentContent]:
-    """Rate the tournaments and choose their replays. The result goes by their stored names."""
-    leaderboards = [privacy.standings(store, each) for each in tournaments]
+    """Rate the tournaments, whole or `as_released`, and choose their replays. The result goes by their stored names."""
+    shown = [embargo.as_released(store, each) if as_released else each for each in tournaments]
+    leaderboards = [privacy.standings(store, each) for each in shown]
     luck = bot_luck(store, [each.tournament for each in leaderboards], most_new_luck)
     return {
-        stored.name: _content(store, privacy.with_luck(standings, found), privacy.why_no_replays(stored), privacy)
-        for stored, standings, found in zip(tournaments, leaderboards, luck, strict=True)
+        tournament.name: _content(store, tournament, privacy.with_luck(standings, found), privacy, as_released)
+        for tournament, standings, found in zip(shown, leaderboards, luck, strict=True)
     }
 
 
-def _content(store: Store, standings: Standings, why_no_replays: str | None, privacy: Privacy) -> TournamentContent:
+def _content(
+    store: Store, stored: Tournament, standings: Standings, privacy: Privacy, as_released: bool
+) -> TournamentContent:
+    why_no_replays = privacy.why_no_replays(stored)
+    if is_guessable(stored.seed) and not standings.revealed:
+        standings = replace(standings, seed_hash=None)
     chosen, cited = [], []
     if privacy.choices.games and not why_no_replays:
         schedule = privacy.public_schedule(store, standings.tournament)
@@ -90,19 +118,20 @@ def _content(store: Store, standings: Standings, why_no_replays: str | None, pri
         rows={row.bot: row for row in shown.rows},
         bot_pages={row.bot: bot_address(shown.tournament.name, row.bot) for row in shown.rows},
         habits=charts.habits(shown.rows),
+        is_graded=privacy.is_graded(stored),
+        is_cut=as_released and stored.is_embargoed,
     )
 
 
 def played_versions(
-    store: Store, bot: str, contents: Sequence[TournamentContent], privacy: Privacy
+    versions: Sequence[HandIn], contents: Sequence[TournamentContent], choices: Choices, with_times: bool
 ) -> list[PlayedVersion]:
-    """The versions of a bot, given by its real name, that have played in these tournaments. The oldest is first."""
+    """Those of a bot's published versions that have played in these tournaments."""
     found = []
-    for version in privacy.versions(store, bot):
-        ratings = {each.name: rating for each in contents if (rating := each.standings.ratings.get(version.bot))}
-        if ratings:
-            shown_hash = "" if privacy.choices.anonymous else version.bot.hash
-            found.append(PlayedVersion(version.number, version.received, shown_hash, ratings))
+    for version in versions:
+        if ratings := {each.name: rating for each in contents if (rating := each.standings.rating_of(version))}:
+            shown_hash = "" if choices.anonymous else version.bot.hash
+            found.append(PlayedVersion(version.number, version.received if with_times else None, shown_hash, ratings))
     return found
 
 

@@ -16,6 +16,7 @@ class Choices:
     anonymous: bool = False
     show_stderr: bool = False
     gauntlet_games: bool = False
+    grades: bool = False  # show a class every row of a gauntlet
 
     def __post_init__(self) -> None:
         if self.anonymous and self.show_stderr:

@@ -13,10 +13,9 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
 from arena import __version__
-from arena.model.match import seed_hash
 from arena.model.record import StoredGame
 from arena.render import wording
-from arena.site import addresses, charts
+from arena.site import addresses, bracket, charts
 from arena.site.assets import asset
 from arena.site.frames import frames_of
 from arena.site.luck import luck_by_frame
@@ -81,7 +80,7 @@ def _brief(number: float) -> str:
 
 
 def _without_controls(value: object) -> object:
-    return escape_controls(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+    return escape_controls(value) if isinstance(value, str) and not hasattr(value, "__html__") else value
 
 
 @cache
@@ -108,12 +107,12 @@ def environment() -> Environment:
     templates.globals |= {
         "addresses": addresses,
         "asset": asset,
+        "bracket": bracket,
         "charts": charts,
         "count": count,
         "fits_a_page": fits_a_page,
         "formats": FORMATS,
         "join_words": join_words,
-        "seed_hash": seed_hash,
         "version": __version__,
         "wording": wording,
     }

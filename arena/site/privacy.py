@@ -3,18 +3,22 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import cache
 
+from arena.model.bot import Bot
 from arena.model.entrant import HandIn
 from arena.model.jury import JuryAct
 from arena.model.record import Fault, FaultKind, StoredGame
-from arena.model.tournament import ScheduledMatch, Tournament
+from arena.model.tournament import Participant, ScheduledMatch, Tournament
 from arena.site.options import Choices
 from arena.store import Store
+from arena.tournament.formats import format_of
 from arena.tournament.luck import BotLuck
+from arena.tournament.masks import Masks
 from arena.tournament.standings import Standings, standings_of
 from arena.tournament.totals import FaultTotal
 
-GAUNTLET_IS_OPEN = "Every candidate in a gauntlet gets the same cards, so the replays wait until it has closed."
+GAUNTLET_IS_OPEN = "Every candidate in a gauntlet gets the same cards, so the replays wait until its seed is revealed."
 # What is said of a fault where nothing that the bot printed may be quoted.
 PLAIN_FAULTS: dict[FaultKind, str] = {
     "timeout": "It did not reply in time.",
@@ -34,6 +38,12 @@ def public_sentence(reason: str) -> str:
     return _FOLDERS.sub(".../", reason.partition("\n")[0])
 
 
+def with_seeds(tournament: Tournament) -> list[Participant]:
+    """The participants with their seeds written down, since the lot would fall otherwise under other names."""
+    seeds = {name: seed for seed, name in enumerate(format_of(tournament).seeding(), start=1)}
+    return [replace(each, qualified=seeds.get(each.bot.name, 0)) for each in tournament.participants]
+
+
 def _with_output(fault: Fault) -> str:
     parts = (("Reply", fault.reply), ("Stderr", fault.stderr))
     return "\n".join([fault.detail, *(f"{title}: {text}" for title, text in parts if text)])
@@ -45,14 +55,15 @@ class Privacy:
     The methods take what is stored, and return what is published. `Anonymity` overrides them for an anonymous site.
     """
 
-    def __init__(self, choices: Choices) -> None:
+    def __init__(self, store: Store, choices: Choices) -> None:
         self.choices = choices
+        self._masks = Masks(store)
         self.aliases: dict[str, str] = {}  # by bot
         self.notices: list[str] = []  # what the organiser should know about anything that is withheld
 
     def bot_name(self, name: str) -> str:
         """The name under which a bot is published."""
-        return name
+        return self._masks.name(name)
 
     def tournament_name(self, name: str) -> str:
         """The name under which a tournament is published."""
@@ -60,7 +71,7 @@ class Privacy:
 
     def labels(self, store: Store) -> dict[str, str]:
         """The label of every entrant, past ones too, by published name."""
-        return store.entrants.labels()
+        return {self.bot_name(name): label for name, label in self._masks.labels().items()}
 
     def about(self, store: Store) -> str:
         """The organiser's own page, in Markdown."""
@@ -68,29 +79,30 @@ class Privacy:
 
     def acts(self, store: Store) -> list[JuryAct]:
         """The jury's log."""
-        return store.jury.acts()
+        return [
+            act._replace(bot=act.bot and self.bot_name(act.bot), reason=self._masks.text(act.reason))
+            for act in store.jury.acts()
+        ]
 
     def versions(self, store: Store, bot: str) -> list[HandIn]:
         """An entrant's versions, without those that were refused and without why any failed."""
-        versions = store.hand_ins.versions(bot)
-        return [HandIn(each.bot, each.received, each.verdict, number=each.number) for each in versions if each.may_play]
+        versions = (each for each in store.hand_ins.versions(bot) if each.may_play)
+        return [HandIn(self._bot(each.bot), each.received, each.verdict, number=each.number) for each in versions]
+
+    def is_graded(self, tournament: Tournament) -> bool:
+        """Whether each entrant's row of a tournament is a grade, which is theirs alone."""
+        return self._masks.has_roster and tournament.settings.shares_deals and not self.choices.grades
 
     def standings(self, store: Store, tournament: Tournament) -> Standings:
         """A tournament's standings. Each fault's `game` is still the stored id; `game_id` gives the public one."""
-        standings = standings_of(store, tournament)
-        if not self.choices.show_stderr:
-            participants = (
-                replace(each, excluded=each.excluded and public_sentence(each.excluded))
-                for each in tournament.participants
-            )
-            tournament = replace(tournament, participants=tuple(participants))
+        standings = standings_of(store, self._tournament(store, tournament))
         # A bot could put its cards in a faulty reply, for its next version to use.
         may_quote = not tournament.may_deal_again or self.choices.show_stderr or self.choices.gauntlet_games
         rows = [
             replace(row, faults=[self._total(store, total, may_quote) for total in row.faults])
             for row in standings.rows
         ]
-        return replace(standings, tournament=tournament, rows=rows)
+        return replace(standings, rows=rows)
 
     def with_luck(self, standings: Standings, luck: Mapping[str, BotLuck]) -> Standings:
         """Published standings, with each bot's luck as far as it has been worked out."""
@@ -117,7 +129,8 @@ class Privacy:
     def game(self, game: StoredGame) -> StoredGame:
         """A game. All that may be said of a fault is in its `detail`."""
         faults = (Fault(each.seat, each.kind, self._detail(each), forfeit=each.forfeit) for each in game.record.faults)
-        return replace(game, record=replace(game.record, faults=tuple(faults)))
+        bots = tuple(map(self.bot_name, game.bots))
+        return replace(game, bots=bots, record=replace(game.record, faults=tuple(faults)))
 
     def game_id(self, stored_id: str) -> str:
         """The id under which a game is published."""
@@ -127,6 +140,41 @@ class Privacy:
         """The stored id of the game that has this public id, if there can be one."""
         return [public_id]
 
+    def _bot(self, bot: Bot) -> Bot:
+        return replace(bot, name=self.bot_name(bot.name))
+
+    def _tournament(self, store: Store, real: Tournament) -> Tournament:
+        """The tournament under public names, with no id or address in its texts."""
+        name, text, bot = self.bot_name, self._masks.text, cache(self._bot)
+        participants = (
+            replace(
+                each,
+                bot=bot(each.bot),
+                label=self._masks.label(each.bot.name, each.label),
+                excluded=each.excluded and self._reason(each.excluded),
+                author=text(each.author),
+                description=text(each.description),
+            )
+            for each in with_seeds(real)
+        )
+        settings = real.settings
+        renamed = {
+            "bots": tuple(map(name, settings.bots)) if isinstance(settings.bots, tuple) else settings.bots,
+            "against": tuple(map(name, settings.against)),
+            "extensions": {name(entrant): end for entrant, end in settings.extensions.items()},
+        }
+        return replace(
+            real,
+            settings=settings.model_copy(update=renamed),
+            participants=tuple(participants),
+            schedule=[match._replace(bots=tuple(map(bot, match.bots))) for match in real.schedule],
+            byes=[tuple(map(name, byes)) for byes in real.byes],
+            disqualified={name(entrant): text(reason) for entrant, reason in real.disqualified.items()},
+        )
+
+    def _reason(self, reason: str) -> str:
+        return self._masks.text(reason if self.choices.show_stderr else public_sentence(reason))
+
     def _total(self, store: Store, total: FaultTotal, may_quote: bool) -> FaultTotal:
         if not may_quote:
             return replace(total, detail=PLAIN_FAULTS[total.kind])
@@ -135,4 +183,4 @@ class Privacy:
         return replace(total, detail=self._detail(example))
 
     def _detail(self, fault: Fault) -> str:
-        return _with_output(fault) if self.choices.show_stderr else public_sentence(fault.detail)
+        return self._reason(_with_output(fault) if self.choices.show_stderr else fault.detail)

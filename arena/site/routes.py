@@ -1,5 +1,6 @@
 """The site as pages that are made on demand, for `arena publish` to write or for a server to serve."""
 
+import copy
 import json
 import math
 import re
@@ -9,19 +10,23 @@ from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from arena.errors import UsageError
+from arena.model.jury import JuryAct
 from arena.model.match import game_id
 from arena.model.record import StoredGame
 from arena.render import exports
 from arena.site import charts
-from arena.site.addresses import game_address, heat_map_address, tournament_address
+from arena.site.addresses import game_address, heat_map_address, projector_address, tournament_address
 from arena.site.anonymity import Anonymity
 from arena.site.assets import PUBLISHED, asset
 from arena.site.content import TournamentContent, played_versions, tournament_contents
+from arena.site.headline import has_medals, in_the_headline, qualifies
 from arena.site.options import Choices, Hosting
 from arena.site.pages import render, replay_values
 from arena.site.privacy import Privacy
 from arena.site.selection import fits_a_page
+from arena.site.viewers import Viewer, seen_by
 from arena.store import Store
+from arena.tournament.formats import FORMATS
 
 GAMES_PER_PAGE = 60
 
@@ -50,29 +55,74 @@ class _Route(NamedTuple):
     kind: str
     content: TournamentContent | None = None
     subject: Any = None
+    counts: bool = True  # a replay's game is in the standings
 
 
 class Site:
     """The results as they stood when it was built. It holds no connection, never changes, and can be pickled.
 
-    It does hold seeds and real names, so only what `page` returns is public. Bots' luck comes from the cache, after
+    It does hold seeds and real names, so only what `page` returns may be shown: to anyone, or to the viewer that was
+    given to `seen_by`. What is under embargo is there only `for_organiser`. Bots' luck comes from the cache, after
     working it out for the games that lack it if they are no more than `most_new_luck`.
     """
 
-    def __init__(self, store: Store, choices: Choices, most_new_luck: float = 0) -> None:
+    def __init__(self, store: Store, choices: Choices, most_new_luck: float = 0, for_organiser: bool = False) -> None:
         tournaments = store.tournaments(choices.tournament, archived=True)
         self.choices = choices
-        self._privacy = privacy = Anonymity(store, choices, tournaments) if choices.anonymous else Privacy(choices)
-        self._by_stored_name = tournament_contents(store, tournaments, privacy, most_new_luck)
-        self.contents = list(self._by_stored_name.values())
-        self.aliases, self.notices = privacy.aliases, privacy.notices
-        self._about, self._packages = privacy.about(store), store.page("python_packages")
-        self._acts = [act for act in privacy.acts(store) if act.tournament in {None, *(c.name for c in self.contents)}]
+        self._privacy = privacy = (
+            Anonymity(store, choices, tournaments) if choices.anonymous else Privacy(store, choices)
+        )
+        self._released = tournament_contents(store, tournaments, privacy, most_new_luck, as_released=True)
+        cut = [each for each in tournaments if for_organiser and self._released[each.name].is_cut]
+        self._whole = self._released | tournament_contents(store, cut, privacy, most_new_luck, as_released=False)
+        self.aliases = privacy.aliases
+        self.notices = privacy.notices
+        self.labels = privacy.labels(store)
+        self._about = privacy.about(store)
+        self._packages = store.page("python_packages")
+        self._all_acts = privacy.acts(store)
         bots = {name for each in tournaments for name in each.bots}
-        self._versions = {privacy.bot_name(bot): played_versions(store, bot, self.contents, privacy) for bot in bots}
+        self._versions = {privacy.bot_name(bot): privacy.versions(store, bot) for bot in bots}
+        self._has_deadlines = any(each.settings.deadline for each in tournaments)
+        self._show_to(Viewer())
+
+    def seen_by(self, viewer: Viewer) -> "Site":
+        """The same results, with all that one viewer may see of them."""
+        site = copy.copy(self)
+        site._show_to(viewer)
+        return site
+
+    def has_own_view(self, entrant: str) -> bool:
+        """Whether an entrant's standings have anything that other people's do not."""
+        own = self.bot_name(entrant)
+        tournaments = self._released.values()
+        return any(each.is_graded or own in each.standings.tournament.settings.extensions for each in tournaments)
+
+    def bot_name(self, entrant: str) -> str:
+        """The name under which an entrant's bot is shown."""
+        return self._privacy.bot_name(entrant)
+
+    def _show_to(self, viewer: Viewer) -> None:
+        self._viewer = viewer
+        own = viewer.entrant and self.bot_name(viewer.entrant)
+        self._by_stored_name = (
+            self._whole if viewer.is_organiser else {name: seen_by(each, own) for name, each in self._released.items()}
+        )
+        self.contents = list(self._by_stored_name.values())
+        self._acts = [act for act in self._all_acts if self._shows(act, own)]
         self._seasons = [each for each in self.contents if each.standings.tournament.archived]
         self._current = [each for each in self.contents if not each.standings.tournament.archived]
         self._routes = dict(self._all_routes())
+
+    def _shows(self, act: JuryAct, own: str | None) -> bool:
+        content = next((each for each in self.contents if each.name == act.tournament), None)
+        if act.tournament and not content:
+            return False
+        if act.action == "extension":
+            return self._viewer.is_organiser or act.bot == own
+        if not content or not content.is_cut:
+            return True
+        return act.action != "rejudge" and (not act.bot or act.bot in content.participants)
 
     def addresses(self) -> list[str]:
         """The address of every file that `arena publish` writes, from the top of the site."""
@@ -107,6 +157,7 @@ class Site:
             "site_title": self.choices.title,
             "hosting": hosting,
             "current": self._current,
+            "own_bot": self._viewer.entrant and self.bot_name(self._viewer.entrant),
             "site_pages": {page: title for page, title in pages.items() if page in self._routes},
         }
 
@@ -129,6 +180,8 @@ class Site:
             yield from (
                 (tournament_address(name, f"standings.{kind}"), _Route(kind, content)) for kind in ("json", "csv")
             )
+            if FORMATS[content.standings.tournament.settings.format].eliminates:
+                yield projector_address(name), _Route("projector.html", content)
             for part in range(1, math.ceil(len(content.rows) / charts.HEAT_MAP_BOTS)):
                 yield heat_map_address(name, part), _Route("head_to_head.html", content, part)
             yield from ((page, _Route("bot.html", content, bot)) for bot, page in content.bot_pages.items())
@@ -144,9 +197,12 @@ class Site:
             except UsageError:  # no such game is stored
                 return None
             content = self._by_stored_name.get(game.tournament)
+            shown = self._privacy.game(game)
+            if not content or content.why_no_replays or not content.shows(game, shown.bots):
+                continue
             public = self._privacy.public_numbers(store, game.match_id, len(game.bots))
-            if content and not content.why_no_replays and game.record.number in public and fits_a_page(game):
-                return _Route("replay.html", content, self._privacy.game(game))
+            if game.record.number in public and fits_a_page(game):
+                return _Route("replay.html", content, shown, counts=content.counts(game.match_id))
         return None
 
     def _game_list_route(self, address: str, store: Store) -> _Route | None:
@@ -171,7 +227,7 @@ class Site:
         return _Route("games.html", content, values)
 
     def _text(self, address: str, route: _Route, hosting: Hosting | None) -> str:
-        kind, content, subject = route
+        kind, content, subject, counts = route
         if kind == "asset":
             return str(subject)
         if kind in ("json", "csv"):
@@ -185,6 +241,10 @@ class Site:
             "about": self._about,
             "packages": json.loads(self._packages) if self._packages else None,
             "acts": self._acts,
+            "counts": counts,
+            "headline": in_the_headline(self._current or self._seasons),
+            "with_medals": {each.name for each in self.contents if has_medals(each, self.contents)},
+            "qualifiers": {each.name for each in self.contents if qualifies(each, self.contents)},
         }
         if content:
             values |= {"content": content, "standings": content.standings, "labels": content.labels}
@@ -200,5 +260,8 @@ class Site:
         if kind == "bot.html":
             row = content.rows[subject]
             opponents = [other for other in content.standings.rows if other.bot in row.head_to_head]
-            return {"row": row, "opponents": opponents, "versions": self._versions[subject], "finals": finals}
+            # A time after a deadline would tell who has an extension.
+            with_times = self._viewer.is_organiser or not self._has_deadlines
+            versions = played_versions(self._versions[subject], self.contents, self.choices, with_times)
+            return {"row": row, "opponents": opponents, "versions": versions, "finals": finals}
         return {"axis": charts.Axis(content.standings.rows), "part": subject or 0, "finals": finals}

@@ -1,15 +1,21 @@
 """Copying the store: one tournament to hand out, or a whole database as a backup."""
 
 import sqlite3
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
+
+import orjson
 
 from arena.model.entrant import Entrant, HandIn
 from arena.model.tournament import Tournament
+from arena.store import rows
 from arena.store.database import explaining_errors
 from arena.store.store import Store
 
+_FAULTS = rows.GAME_COLUMNS.split(", ").index("faults")
 _MATCHES = "SELECT match FROM schedule WHERE tournament = :name AND key = :key"
 # What is not listed here is not exported, so a new table is private until it is added.
 _EXPORTED = {
@@ -22,24 +28,56 @@ _EXPORTED = {
 }
 
 
-def copy_tournament(source: Store, tournament: Tournament, target: Store) -> None:
-    """Add one tournament to an empty store, with the versions that played in it and the jury's acts on it."""
+def copy_tournament(source: Store, tournament: Tournament, target: Store, with_stderr: bool) -> None:
+    """Add one tournament to an empty store, with the versions that played in it and the jury's acts on it.
+
+    Extensions are left out, and so are the times of receipt. The deal sets must stay, though one may show an extension.
+    """
     values = {"name": tournament.name, "key": tournament.schedule_key, "seed": tournament.seed}
     for table, condition in _EXPORTED.items():
         found = source.sql.execute(f"SELECT * FROM {table} WHERE {condition}", values)
-        target.sql.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(found.description))})", found)
+        is_whole = with_stderr or not table.endswith("games")
+        copied = found if is_whole else map(_without_stderr, found)
+        target.sql.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(found.description))})", copied)
     target.sql.execute("UPDATE tournaments SET position = 0")
-    players = set(tournament.players)
+    target.save_outline(_public_outline(tournament, with_stderr))
+    players = {bot.as_handed_in for bot in tournament.players}
     labels = {bot.name: bot.name for bot in players} | {each.bot.name: each.label for each in tournament.participants}
     for name, label in labels.items():
         target.entrants.save(Entrant(name, label))
         for each in source.hand_ins.versions(name):
             if each.bot in players:
-                public = HandIn(each.bot, each.received, each.verdict, each.via, each.number, each.detail)
-                target.hand_ins.add(replace(public, late=each.late))
+                received = None if tournament.settings.deadline else each.received
+                detail = each.detail if with_stderr else ""
+                target.hand_ins.add(HandIn(each.bot, received, each.verdict, each.via, each.number, detail))
     for act in source.jury.acts(tournament.name):
-        if act.bot is None or act.bot in labels:
+        if act.action != "extension" and (act.bot is None or act.bot in labels):
             target.jury.add(act._replace(spared=()))
+
+
+def _public_outline(tournament: Tournament, with_stderr: bool) -> Tournament:
+    participants = tuple(
+        each if with_stderr or not each.excluded else replace(each, excluded=each.excluded.partition("\n")[0])
+        for each in tournament.participants
+    )
+    return replace(
+        tournament,
+        settings=tournament.settings.model_copy(update={"extensions": {}}),
+        participants=participants,
+        frozen=tournament.frozen and replace(tournament.frozen, field=participants, open_extensions=()),
+        unfrozen=tournament.unfrozen and replace(tournament.unfrozen, field=(), open_extensions=()),
+    )
+
+
+def _without_stderr(row: Sequence[Any]) -> Sequence[Any]:
+    """A game's row. One that did not match its checksum still does not."""
+    *game, checksum, played_at = row
+    if game[_FAULTS] is None:
+        return row
+    was_intact = rows.checksum(game) == checksum
+    with rows.decoding("a game's faults"):
+        game[_FAULTS] = rows.to_json([fault | {"stderr": ""} for fault in orjson.loads(game[_FAULTS])])
+    return *game, rows.checksum(game) if was_intact else checksum, played_at
 
 
 def copy_database(file: Path, target: Path) -> None:

@@ -22,6 +22,10 @@ class Entrants:
         """Every entrant there has ever been, by name."""
         return {entrant.name: entrant for entrant in self._select("1")}
 
+    def oldest_first(self) -> list[Entrant]:
+        """Every entrant there has ever been, in the order in which they were stored."""
+        return self._select("1", order="rowid")
+
     def named(self, name: str) -> Entrant | None:
         """The entrant with exactly this name."""
         return next(iter(self._select("name = ?", name)), None)
@@ -59,8 +63,9 @@ class Entrants:
             (name,),
         )
 
-    def _select(self, condition: str, *values: object) -> list[Entrant]:
-        found = self._sql.execute(f"SELECT {', '.join(_COLUMNS)} FROM entrants WHERE {condition} ORDER BY name", values)
+    def _select(self, condition: str, *values: object, order: str = "name") -> list[Entrant]:
+        query = f"SELECT {', '.join(_COLUMNS)} FROM entrants WHERE {condition} ORDER BY {order}"
+        found = self._sql.execute(query, values)
         with rows.decoding("an entrant"):
             return [_ENTRANT.validate_python(dict(zip(_COLUMNS, row, strict=True))) for row in found]
 

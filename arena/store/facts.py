@@ -57,6 +57,7 @@ _NUMBER = TypeAdapter(int)
 _FLAG = TypeAdapter(bool)
 _TIME = TypeAdapter(datetime)
 _CLOCK = TypeAdapter(ClockReading)
+_EMBARGOES = TypeAdapter(dict[str, int | None])
 _TEXTS = TypeAdapter(dict[str, str])
 
 
@@ -77,4 +78,6 @@ class Facts:
         self.last_scan = Fact[datetime | None](sql, "last_scan", _TIME, None)
         # A server's tournament file and the files that it names, by their paths from its folder.
         self.files_in_force = Fact[dict[str, str]](sql, "files_in_force", _TEXTS, {})
+        # By tournament: how many of its rounds have been released, or None once all of it has.
+        self.embargoes = Fact[dict[str, int | None]](sql, "embargoes", _EMBARGOES, {})
         self.receipts_imported = Fact[bool](sql, "receipts_imported", _FLAG, False)

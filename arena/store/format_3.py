@@ -9,9 +9,9 @@ from typing import Any
 
 import orjson
 
+from arena.paths import SERVER_DATABASE
 from arena.store.rows import decoding, to_json
 
-_SERVER_DATABASE = "server.db"
 _WITHDRAWN = "It was withdrawn before it was checked."
 
 
@@ -44,14 +44,14 @@ def _is_complete(sql: sqlite3.Connection, name: str) -> bool:
 
 def take_over_from_server(sql: sqlite3.Connection, results: Path) -> None:
     """Copy the entrants and uploads that a server kept in its own database. The server then drops those tables."""
-    file = results.absolute() / _SERVER_DATABASE
+    file = results.absolute() / SERVER_DATABASE
     if not file.is_file():
         return
     has_log = Path(f"{file}-wal").exists()  # without one, it can be read even on a full disk or in a read-only folder
     with closing(sqlite3.connect(f"{file.as_uri()}?{'mode=ro' if has_log else 'immutable=1'}", uri=True)) as server:
         server.row_factory = sqlite3.Row
         if server.execute("SELECT 1 FROM sqlite_master WHERE name = 'server_submission'").fetchone():
-            with decoding(_SERVER_DATABASE):
+            with decoding(SERVER_DATABASE):
                 _copy_entrants(server, sql)
                 _copy_uploads(server, sql)
 

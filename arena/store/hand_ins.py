@@ -120,7 +120,7 @@ class HandIns:
 def _values(hand_in: HandIn) -> dict[str, Any]:
     values = {column: getattr(hand_in, column) for column in _COLUMNS}
     values |= {column: value.isoformat() for column, value in values.items() if isinstance(value, datetime)}
-    values["bot"] = rows.to_json(rows.bot_values(hand_in.bot))
+    values["bot"] = rows.to_json(hand_in.bot.values)
     values["doubt"] = rows.to_json(tuple(hand_in.doubt)) if hand_in.doubt else None
     return values
 

@@ -37,17 +37,12 @@ def to_json(value: object) -> str:
     return orjson.dumps(value).decode()
 
 
-def bot_values(bot: Bot) -> tuple[object, ...]:
-    """A bot as it stands in a JSON column."""
-    return bot.name, bot.hash, bot.run, bot.build
-
-
 def bot_of(values: Sequence[Any]) -> Bot:
-    """The reverse of `bot_values`."""
-    name, digest, run, build = values
-    if not isinstance(name, str) or not isinstance(digest, str):
+    """The reverse of `Bot.values`."""
+    name, digest, run, build, deal_set = values if len(values) > 4 else (*values, "")
+    if not all(isinstance(text, str) for text in (name, digest, deal_set)):
         raise TypeError
-    return Bot(name, digest, tuple(run) if run else None, tuple(build) if build else None)
+    return Bot(name, digest, tuple(run) if run else None, tuple(build) if build else None, deal_set)
 
 
 def match_number(match_id: str) -> int:

@@ -161,6 +161,9 @@ MIGRATIONS: list[tuple[str | Callable[[sqlite3.Connection, Path], None], ...]] =
         "DROP TABLE versions",
         "ALTER TABLE tournaments ADD COLUMN status TEXT NOT NULL DEFAULT 'waiting'",
         "ALTER TABLE tournaments ADD COLUMN freeze_order TEXT",  # JSON
+        "ALTER TABLE tournaments ADD COLUMN unfrozen TEXT",  # JSON
+        "ALTER TABLE finished ADD COLUMN unfrozen TEXT",
+        "ALTER TABLE schedule RENAME COLUMN swiss_round TO pairing_round",
         "ALTER TABLE tournaments ADD COLUMN last_hand_in INTEGER NOT NULL DEFAULT 0",
         "UPDATE tournaments SET last_hand_in = (SELECT coalesce(max(id), 0) FROM hand_ins)",
         "ALTER TABLE jury_log ADD COLUMN spared TEXT NOT NULL DEFAULT '[]'",  # JSON

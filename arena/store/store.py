@@ -15,6 +15,7 @@ from arena.model.match import Match
 from arena.model.settings import Limits, Settings
 from arena.model.status import Event
 from arena.model.tournament import ScheduledMatch, Tournament
+from arena.paths import SERVER_DATABASE
 from arena.store import rows
 from arena.store.entrants import Entrants
 from arena.store.facts import Facts
@@ -28,7 +29,7 @@ from arena.uno.rules import Rules
 IS_FIXED = "(status IN ('deciding', 'final'))"
 
 _TOURNAMENT = TypeAdapter(Tournament)
-_JSON_COLUMNS = ("settings", "participants", "byes", "frozen", "freeze_order")
+_JSON_COLUMNS = ("settings", "participants", "byes", "frozen", "unfrozen", "freeze_order")
 
 
 def _terms(settings: Settings) -> list[str]:
@@ -56,6 +57,10 @@ class Store:
         """A value that changes whenever the standings may have."""
         [last_game] = self.sql.execute("SELECT max(rowid) FROM games").fetchone()
         return last_game, self.facts.saves.get(), self.facts.rulings.get()
+
+    def has_server(self) -> bool:
+        """Whether these results belong to a server, running or not."""
+        return (self.folder / SERVER_DATABASE).exists()
 
     # Reading tournaments
 
@@ -100,18 +105,18 @@ class Store:
 
     def schedule(self, tournament: Tournament) -> list[ScheduledMatch]:
         """The stored schedule that has this tournament's name and `schedule_key`."""
-        query = """SELECT match, bots, games, meeting, swiss_round, extra, stopped_after
+        query = """SELECT match, bots, games, meeting, pairing_round, extra, stopped_after
             FROM schedule LEFT JOIN matches ON id = match WHERE schedule.tournament = ? AND key = ? ORDER BY position"""
         settings, bot_of, found = tournament.settings, cache(lambda text: rows.bot_of(orjson.loads(text))), []
         with rows.decoding(f"the schedule of {tournament.name}"):
             for row in self.sql.execute(query, (tournament.name, tournament.schedule_key)):
-                number, lineup, games, meeting, swiss_round, extra, stopped_after = row
+                number, lineup, games, meeting, pairing_round, extra, stopped_after = row
                 bots = tuple(bot_of(orjson.dumps(bot)) for bot in orjson.loads(lineup))
                 counts = games or 0, meeting, stopped_after or 0
                 if len(bots) != settings.seats or min(counts) < 0 or extra not in (0, 1):
                     raise ValueError
                 match_id, games = rows.match_id(number), games or settings.games
-                found.append(ScheduledMatch(match_id, bots, games, meeting, swiss_round, bool(extra), stopped_after))
+                found.append(ScheduledMatch(match_id, bots, games, meeting, pairing_round, bool(extra), stopped_after))
         return found
 
     def last_finished(self, name: str) -> Tournament | None:
@@ -126,7 +131,9 @@ class Store:
         with rows.decoding(f"the tournament {name}"):
             values = {key: orjson.loads(row[key] or "null") if key in _JSON_COLUMNS else row[key] for key in dict(row)}
             found = _TOURNAMENT.validate_python(values)
-        found.closed, found.disqualified = self.is_revealed(found.seed), self.jury.disqualified(name)
+        found.closed = self.is_revealed(found.seed)
+        found.disqualified = self.jury.disqualified(name)
+        found.released_rounds = self.facts.embargoes.get().get(name)
         return found
 
     def is_complete(self, tournament: Tournament) -> bool:
@@ -148,7 +155,8 @@ class Store:
         query = """SELECT 1 FROM matches WHERE tournament = ? AND rules = ? AND limits = ?
             AND (instr(bots, ?) OR instr(bots, ?)) AND EXISTS (SELECT 1 FROM games WHERE match = id)"""
         # A match that format 1 had already superseded does not have its bots' commands.
-        spellings = rows.to_json(rows.bot_values(bot)), rows.to_json((bot.name, bot.hash))
+        with_any_deal_set = rows.to_json(bot.as_handed_in.values).removesuffix("]")
+        spellings = with_any_deal_set, rows.to_json((bot.name, bot.hash))
         return bool(self.sql.execute(query, (settings.name, *_terms(settings), *spellings)).fetchone())
 
     # Changing tournaments
@@ -171,6 +179,7 @@ class Store:
             "planned_matches": tournament.planned_matches,
             "schedule_key": tournament.schedule_key,
             "frozen": tournament.frozen and rows.to_json(tournament.frozen),
+            "unfrozen": tournament.unfrozen and rows.to_json(tournament.unfrozen),
             "status": tournament.status.value,
             "freeze_order": tournament.freeze_order and rows.to_json(tournament.freeze_order),
             "last_hand_in": tournament.last_hand_in,
@@ -195,19 +204,20 @@ class Store:
         query = "DELETE FROM schedule WHERE tournament = ? AND (key = ?2 AND position >= ? OR key = '' AND ?2 != '')"
         self.sql.execute(query, (name, key, start))
         for position, match in enumerate(schedule[start:], start):
-            number, bots = rows.match_number(match.id), rows.to_json(list(map(rows.bot_values, match.bots)))
+            number, bots = rows.match_number(match.id), rows.to_json([bot.values for bot in match.bots])
             self.sql.execute(
                 "INSERT OR REPLACE INTO matches VALUES (?, ?, ?, ?, ?, ?)", (number, name, bots, match.meeting, *terms)
             )
-            details = match.swiss_round, match.games if key else None, match.extra, match.stopped_after
+            own_games = match.games if key or match.extra else None
+            details = match.pairing_round, own_games, match.extra, match.stopped_after
             self.sql.execute(
                 "INSERT INTO schedule VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (name, key, position, number, *details)
             )
 
     def keep_finished(self, name: str) -> None:
         """Remember a stored tournament as it is now, for `last_finished`."""
-        query = "INSERT OR REPLACE INTO finished SELECT name, settings, seed, level, participants FROM tournaments"
-        self.sql.execute(f"{query} WHERE name = ?", (name,))
+        columns = "name, settings, seed, level, participants, unfrozen"
+        self.sql.execute(f"INSERT OR REPLACE INTO finished SELECT {columns} FROM tournaments WHERE name = ?", (name,))
 
     def arrange(self, file: str, names: Sequence[str]) -> None:
         """Record which tournaments a file has now, and their order. Those that it no longer has are set aside."""

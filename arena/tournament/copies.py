@@ -14,6 +14,7 @@ from arena.errors import ArenaError, UsageError
 from arena.paths import DEFAULT_RESULTS
 from arena.store import database, open_for_preview, open_for_reading, open_for_writing
 from arena.store.copies import copy_database, copy_tournament
+from arena.tournament.embargo import embargoed_qualifier
 from arena.tournament.entries import record_entries
 from arena.tournament.file import Contest
 
@@ -22,10 +23,15 @@ _NOT_COPIED = {"builds", "lock", "luck.db"}
 _ENDINGS_NOT_COPIED = (".db", ".db-wal", ".db-shm", ".db-journal", ".lock")
 
 
-def export(results: Path, name: str, target: Path) -> int:
+def export(results: Path, name: str, target: Path, with_stderr: bool = False) -> int:
     """Write a results folder that holds one revealed tournament and nothing else. Returns its number of games."""
     with open_for_reading(results) as store:
         [tournament] = store.tournaments(name)
+        if embargoed := embargoed_qualifier(store, tournament) or (tournament.is_embargoed and name):
+            raise ArenaError(
+                f"An export of {name} would give away results that are under embargo. "
+                f"Run `arena release --tournament {shlex.quote(embargoed)}` first."
+            )
         if not tournament.closed:
             raise ArenaError(
                 f"The seed of {name} is still secret, and an export would hold it. "
@@ -33,7 +39,7 @@ def export(results: Path, name: str, target: Path) -> int:
             )
         with _new_folder(target) as draft:
             with open_for_writing(draft) as copy, copy.transaction():
-                copy_tournament(store, tournament, copy)
+                copy_tournament(store, tournament, copy, with_stderr)
             draft.chmod(0o755)
         return sum(map(store.games.count, tournament.schedule))
 

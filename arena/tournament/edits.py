@@ -5,7 +5,7 @@ The store keeps the texts that are in force, so they outlast a restart and a mis
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from arena.store import Store
 from arena.text import join_words
 from arena.tournament.entries import register
 from arena.tournament.file import Contest, Known, load
+from arena.tournament.finals import leaves_with_qualifier
 from arena.tournament.formats import FORMATS, format_of
 from arena.tournament.frozen import allowed_settings, granted_extensions
 
@@ -81,7 +82,7 @@ def _costs(store: Store, before: Contest, after: Contest) -> Iterator[str]:
         if not (stored := store.tournament(settings.name)) or stored.closed:
             continue
         if not (wanted := edited.get(settings.name)):
-            yield from _costs_of_removing(store, stored)
+            yield from _costs_of_removing(store, stored, edited)
         elif stored.frozen:
             yield from _costs_to_frozen(stored, settings, wanted)
         else:
@@ -108,7 +109,9 @@ def _has_games(store: Store, tournament: Tournament) -> bool:
     return any(map(store.games.count, tournament.schedule))
 
 
-def _costs_of_removing(store: Store, stored: Tournament) -> Iterator[str]:
+def _costs_of_removing(store: Store, stored: Tournament, staying: Collection[str]) -> Iterator[str]:
+    if (stored.is_fixed and stored.deal_set) or leaves_with_qualifier(store, stored, staying):
+        return  # it is played to its end in the archive
     if stored.status is Status.DECIDING:
         yield f"It archives {stored.name}, which is frozen but not over, and which would then stay unfinished."
     elif stored.status is not Status.FINAL and _has_games(store, stored):
@@ -153,7 +156,7 @@ def _costs_to_field(store: Store, stored: Tournament, before: Contest, after: Co
 def _costs_to_games(store: Store, stored: Tournament, settings: Settings, wanted: Settings, seed: str) -> Iterator[str]:
     keys = settings.keys_unlike(wanted, ignoring=_HARMLESS_KEYS)
     length = FORMATS[settings.format].length_key
-    if length in keys and (getattr(wanted, length) or 0) > (getattr(settings, length) or 0):
+    if length and length in keys and (getattr(wanted, length) or 0) > (getattr(settings, length) or 0):
         keys.remove(length)  # more games only refine a result
     changed = join_words(f"`{key}`" for key in [*keys, *(["seed"] if seed != stored.seed else [])])
     if not changed or not _has_games(store, stored):

@@ -15,6 +15,7 @@ from arena.model.bot import Bot, BotSource
 from arena.model.entrant import HandIn, Membership, Span
 from arena.store import Store
 from arena.tournament.clock import clock_jump
+from arena.tournament.embargo import note_embargoes
 from arena.tournament.file import Contest
 from arena.tournament.receipts import import_from_usual_results, import_receipts
 
@@ -22,7 +23,7 @@ _LONG_AGO = datetime.fromtimestamp(0, UTC)
 
 
 def register(store: Store, contest: Contest) -> None:
-    """Store the contest's entrants with their labels, and who on the roster belongs to each."""
+    """Store the contest's entrants with their labels, who on the roster belongs to each, and the embargoes."""
     with store.transaction():
         for entrant in contest.entrants:
             store.entrants.save(entrant)
@@ -32,6 +33,7 @@ def register(store: Store, contest: Contest) -> None:
             names = {key for person in people for key in person.all_keys} - {each.key for each in present}
             store.entrants.set_memberships(present, outdated_keys=names)
             store.entrants.freeze_members()
+        note_embargoes(store, contest.embargoed)
     if contest.submissions:
         import_receipts(store, contest.submissions, contest)
         import_from_usual_results(store, contest)

@@ -7,18 +7,25 @@ from datetime import datetime
 
 from arena.model.entrant import HandIn
 from arena.model.jury import JuryAct
-from arena.model.settings import Settings
-from arena.model.tournament import Participant, Tournament
+from arena.model.settings import Qualifiers, Settings
+from arena.model.tournament import DISQUALIFIED, Participant, Tournament
 from arena.store import Store
 from arena.text import join_words
+from arena.tournament.deal_sets import (
+    after_unfreezing,
+    deal_set_of_return,
+    freeze_field,
+    leave_out_disqualified,
+    needs_deciding_games,
+)
 from arena.tournament.evidence import Evidence, empty_folder
 from arena.tournament.file import Contest, Known
-from arena.tournament.formats import format_of
+from arena.tournament.finals import closing_qualifier, qualified_versions
+from arena.tournament.formats import FORMATS, format_of
 from arena.tournament.startup import LOST_SNAPSHOT, StartupChecks
 from arena.tournament.versions import EntrantVersions, candidates
 
 LATE = "Nothing was handed in by the deadline."
-DISQUALIFIED = "It is disqualified."
 _NOT_IN_FILE = "It is no longer in the tournament file."
 
 
@@ -37,13 +44,24 @@ class FieldChooser:
     postponed: dict[str, str] = field(default_factory=dict)  # why each tournament whose cutoff has passed still waits
     acts: list[JuryAct] = field(default_factory=list)  # to be logged when their tournaments are saved
 
-    def choose(self, tournament: Tournament, names: Iterable[str], before: Tournament | None) -> None:
-        """Give a tournament that is not frozen its field, and freeze it if its time has come."""
+    def choose(self, tournament: Tournament, names: Sequence[str], before: Tournament | None) -> None:
+        """Give a tournament that is not frozen its field, and freeze it if its time has come.
+
+        If it has a qualifier, the `names` are in the order in which they qualified.
+        """
         everyone = sorted({*names, *tournament.settings.against})
         cutoffs = {name: tournament.cutoff_for(name) for name in everyone}
-        tournament.participants = self.enter(tournament, cutoffs, before.participants if before else ())
+        entered = self.enter(tournament, cutoffs, before.participants if before else ())
+        if isinstance(tournament.settings.bots, Qualifiers):
+            places = {name: place for place, name in enumerate(names, start=1)}
+            entered = tuple(replace(each, qualified=places.get(each.bot.name, 0)) for each in entered)
+        tournament.participants = after_unfreezing(entered, tournament.unfrozen) if tournament.unfrozen else entered
         tournament.last_hand_in = self.evidence.last_settled
         tournament.note_field_chosen()
+        if qualifier := closing_qualifier(self.store, tournament):
+            is_fresh = bool(qualifier.deal_set or tournament.settings.deadline)
+            self._freeze(tournament, qualifier.closes_at or self.evidence.as_of, is_fresh)
+            return
         closes_at = tournament.closes_at
         if not closes_at or closes_at > self.evidence.as_of:
             return
@@ -53,7 +71,7 @@ class FieldChooser:
             self.warn(f"{tournament.name} cannot be frozen yet. {reason}")
             return
         self._warn_of_late_bots(tournament)
-        self._freeze(tournament, closes_at)
+        self._freeze(tournament, closes_at, needs_deciding_games(self.store, tournament))
 
     def open_extensions(self, tournament: Tournament, names: Iterable[str]) -> tuple[str, ...]:
         """Those of these entrants whose extensions have not ended, or cannot be taken to have ended yet."""
@@ -76,14 +94,16 @@ class FieldChooser:
             return f"{reason} To go on as things stand, run `arena freeze --tournament {shlex.quote(tournament.name)}`."
         return None
 
-    def _freeze(self, tournament: Tournament, at: datetime) -> None:
+    def _freeze(self, tournament: Tournament, at: datetime, is_fresh: bool) -> None:
         order = tournament.freeze_order
+        if is_fresh:
+            leave_out_disqualified(tournament, at)
         if shortfall := format_of(tournament).shortfall():  # there is nothing to keep, and the host may be the cause
             if order:
                 self.warn(f"{tournament.name} was not frozen, since {shortfall.reason}.")
             tournament.freeze_order = None
             return
-        tournament.freeze(at, self.open_extensions(tournament, tournament.settings.extensions))
+        freeze_field(tournament, at, self.open_extensions(tournament, tournament.settings.extensions), is_fresh)
         if order:
             self.acts.append(JuryAct(order.at, "freeze", tournament.name, None, order.reason))
 
@@ -115,10 +135,13 @@ class FieldChooser:
         earlier = {each.bot.name: each for each in before}
         entered: dict[str, Participant] = {}
         queues: dict[str, list[HandIn]] = {}
+        qualified = qualified_versions(self.store, tournament)
         for name, cutoff in cutoffs.items():
             versions = candidates(self.versions.of(name), cutoff if self.contest.has_deadline(name, settings) else None)
             if name in tournament.disqualified and name in earlier and not earlier[name].excluded:
                 entered[name] = earlier[name]  # it keeps its place in the schedule, so no other bot's games change
+            elif name in qualified and name not in tournament.disqualified:
+                queues[name] = [each for each in self.versions.of(name) if each.number == qualified[name]]
             elif reason := self._why_excluded(name, tournament, versions):
                 entered[name] = replace(self.versions.participant(name, None, None), excluded=reason)
             else:
@@ -128,11 +151,11 @@ class FieldChooser:
             for name, failure in self._check(trying, settings, earlier).items():
                 version = trying[name]
                 latest = entered.get(name)
-                participant = self.versions.participant(name, version, earlier.get(name))
+                participant = self._participant(tournament, version, earlier.get(name))
                 if failure:
                     self.failures.setdefault(name, failure)
                 # Excluding a version that has played would let it withdraw its losses. Its missing games wait.
-                if not failure or self.store.has_played(version.bot, settings):
+                if not failure or name in qualified or self.store.has_played(version.bot, settings):
                     entered[name] = participant
                     queues[name] = []
                     if latest and latest.excluded:
@@ -145,6 +168,14 @@ class FieldChooser:
             queues = {name: versions for name, versions in queues.items() if versions}
         return tuple(entered[name] for name in cutoffs)
 
+    def _participant(self, tournament: Tournament, version: HandIn, before: Participant | None) -> Participant:
+        participant = self.versions.participant(version.name, version, before)
+        has_games_already = before and before.version == version.number and not before.bot.deal_set
+        keeps_games = FORMATS[tournament.settings.format].keeps_games
+        if keeps_games and self.versions.is_return(version) and not has_games_already:
+            return replace(participant, bot=replace(version.bot, deal_set=deal_set_of_return(version.number)))
+        return participant
+
     def _why_excluded(self, name: str, tournament: Tournament, versions: Sequence[HandIn]) -> str | None:
         if name in tournament.disqualified:
             return DISQUALIFIED
@@ -156,7 +187,7 @@ class FieldChooser:
         self, versions: Mapping[str, HandIn], settings: Settings, earlier: Mapping[str, Participant]
     ) -> dict[str, str | None]:
         """Why each version cannot play, or None. One that is in the field already is checked only when it must play."""
-        known = {each.bot: each.excluded for each in earlier.values()}
+        known = {each.bot.as_handed_in: each.excluded for each in earlier.values()}
         doubtful = [
             each for each in versions.values() if each.bot.hash and (self.recheck or known.get(each.bot, "new"))
         ]

@@ -2,14 +2,16 @@
 
 import math
 import shlex
+from collections import Counter
 from dataclasses import replace
 
 from arena.model.jury import JuryAct
 from arena.model.settings import Qualifiers, Settings
-from arena.model.tournament import Freeze, Tournament
+from arena.model.tournament import DISQUALIFIED, Participant, Tournament
 from arena.text import join_words
 from arena.times import show_time
 from arena.tournament.clock import is_in_future
+from arena.tournament.deal_sets import deal_extensions, with_own_deals
 from arena.tournament.field import FieldChooser
 from arena.tournament.formats import FORMATS
 
@@ -21,7 +23,7 @@ def allowed_settings(stored: Settings, wanted: Settings) -> tuple[Settings, list
     has_qualifier = Qualifiers in (type(stored.bots), type(wanted.bots))
     ignored = settings.keys_unlike(wanted, ignoring=["extensions", *([] if has_qualifier else ["bots"])])
     # With any other change, the file may mean a new tournament that happens to have this name.
-    if ignored == [length] and (getattr(wanted, length) or 0) > (getattr(stored, length) or math.inf):
+    if length and ignored == [length] and (getattr(wanted, length) or 0) > (getattr(stored, length) or math.inf):
         return settings.model_copy(update={length: getattr(wanted, length)}), []
     return settings, ignored
 
@@ -39,7 +41,7 @@ def kept(stored: Tournament, wanted: Settings, fields: FieldChooser) -> Tourname
     granted = granted_extensions(stored.settings, wanted)
     _log_changes(stored, settings, granted, fields)
 
-    field = {each.bot.name: each for each in stored.frozen.field}
+    field = {each.bot.name: _if_reinstated(each, stored) for each in stored.frozen.field}
     extended = sorted({*granted, *stored.frozen.open_extensions})
     if isinstance(settings.bots, tuple) and isinstance(wanted.bots, tuple):
         joined = [name for name in wanted.bots if name in extended and name not in field]
@@ -47,15 +49,23 @@ def kept(stored: Tournament, wanted: Settings, fields: FieldChooser) -> Tourname
     tournament = replace(stored, settings=settings, schedule=[], byes=[], planned_matches=0)
     eligible = {*field, *settings.bots} if isinstance(settings.bots, tuple) else field.keys()
     cutoffs = {name: settings.extensions[name] for name in extended if name in eligible and name in fields.contest.bots}
-    field |= {each.bot.name: each for each in fields.enter(tournament, cutoffs, stored.participants)}
+    for each in fields.enter(tournament, cutoffs, stored.participants):
+        field[each.bot.name] = replace(each, qualified=field.get(each.bot.name, each).qualified)
 
     tournament.participants = tuple(field[name] for name in sorted(field))
     still_open = fields.open_extensions(tournament, extended)
-    tournament.frozen = Freeze(stored.frozen.at, tournament.participants, still_open)
+    tournament.frozen = replace(stored.frozen, open_extensions=still_open)
+    deal_extensions(tournament, extended, stored.frozen.field)
     tournament.freeze_order = None
     if isinstance(settings.bots, Qualifiers):
         _replace_disqualified(tournament, stored, settings.bots.source, fields)
     return tournament
+
+
+def _if_reinstated(participant: Participant, stored: Tournament) -> Participant:
+    """A version that was left out of the deciding games plays them once the jury has put its entrant back."""
+    is_back = participant.excluded == DISQUALIFIED and participant.bot.name not in stored.disqualified
+    return replace(participant, excluded=None) if is_back and participant.bot.hash else participant
 
 
 def _warn(stored: Tournament, ignored: list[str], fields: FieldChooser) -> None:
@@ -89,13 +99,17 @@ def _replace_disqualified(tournament: Tournament, stored: Tournament, qualifier:
     out = fields.store.jury.disqualified(qualifier).keys() - set(tournament.settings.against)
     staying = [each for each in tournament.participants if each.bot.name not in out]
     original = {each.bot.name for each in tournament.participants}
-    if not (places := len(original) - len(staying)):
+    if not (places := sorted(each.qualified for each in tournament.participants if each.bot.name in out)):
         return
     # Those that have moved up already keep their places, whatever the qualifier's standings are by now.
-    moved_up = [each for each in stored.participants if each.bot.name not in original | out][:places]
+    moved_up = [each for each in stored.participants if each.bot.name not in original | out][: len(places)]
     taken = original | {each.bot.name for each in moved_up}
-    source = fields.store.tournament(qualifier) if len(moved_up) < places else None
+    source = fields.store.tournament(qualifier) if len(moved_up) < len(places) else None
     next_in_line = [row.bot for row in standings_of(fields.store, source).ranked] if source else []
-    names = [name for name in next_in_line if name not in taken][: places - len(moved_up)]
+    names = [name for name in next_in_line if name not in taken][: len(places) - len(moved_up)]
     entered = fields.enter(tournament, dict.fromkeys(names, tournament.closes_at), ())
-    tournament.participants = tuple(sorted((*staying, *moved_up, *entered), key=lambda each: each.bot.name))
+    # Each takes over a seed, so that the rest of a bracket stands.
+    free = (Counter(places) - Counter(each.qualified for each in moved_up)).elements()
+    for each, place in zip(entered, free, strict=False):
+        moved_up.append(replace(with_own_deals(each, tournament.deal_set), qualified=place))
+    tournament.participants = tuple(sorted((*staying, *moved_up), key=lambda each: each.bot.name))

@@ -1,6 +1,6 @@
 """An entrant's history: each version, and how it is rated in each tournament that it has played in."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -22,20 +22,11 @@ class HistoryEntry(NamedTuple):
     ratings: dict[str, VersionRating]
 
 
-def history_of(versions: Sequence[HandIn], leaderboards: Sequence[Standings]) -> list[HistoryEntry]:
-    """The history of one entrant, oldest version first."""
+def ratings_of(version: HandIn, leaderboards: Sequence[Standings]) -> dict[str, VersionRating]:
+    """A version's rating in each of these tournaments that it has played in, with any ladder first."""
     ordered = sorted(leaderboards, key=lambda standings: not standings.tournament.schedule_key)
-    return [
-        HistoryEntry(
-            version,
-            {
-                standings.tournament.name: rating
-                for standings in ordered
-                if version.may_play and (rating := standings.ratings.get(version.bot))
-            },
-        )
-        for version in versions
-    ]
+    found = ((standings.tournament.name, standings.rating_of(version)) for standings in ordered)
+    return {name: rating for name, rating in found if rating and version.may_play}
 
 
 def read_history(results: Path, typed: str, only: str | None) -> tuple[str, list[HistoryEntry]]:
@@ -50,20 +41,34 @@ def read_history(results: Path, typed: str, only: str | None) -> tuple[str, list
             record_files(store, contest, None, only=[name])
         versions = store.hand_ins.versions(name)
         own = {version.bot for version in versions}
-        tournaments = [each for each in store.tournaments(only, archived=True) if not own.isdisjoint(each.players)]
-        return name, history_of(versions, [standings_of(store, each) for each in tournaments])
+        tournaments = [
+            each for each in store.tournaments(only, archived=True) if own & {bot.as_handed_in for bot in each.players}
+        ]
+        leaderboards = [standings_of(store, each) for each in tournaments]
+        return name, [HistoryEntry(version, ratings_of(version, leaderboards)) for version in versions]
 
 
 def people_of(store: Store, contest: Contest | None, tournament: Tournament | None = None) -> list[Person]:
     """Everyone on the roster, each with the entrant that they had when a `tournament` froze, or else have now.
 
-    With no roster, each entrant is a person, even one whose bots were all refused.
+    An archived tournament also has those who have left since. With no roster, each entrant is a person.
     """
     if not (contest and contest.roster):
         house = contest.house if contest else ()
         return [Person(label, bot=name) for name, label in store.entrants.labels().items() if name not in house]
     then = store.entrants.members_when_frozen(tournament.name) if tournament else {}
-    return [
+    people = [
         replace(person, bot=next((then[key] for key in person.keys if key in then), person.bot))
         for person in contest.roster.people
     ]
+    return [*people, *_gone_since(tournament, then, people)] if tournament and tournament.archived else people
+
+
+def _gone_since(tournament: Tournament, members: Mapping[str, str], people: Sequence[Person]) -> Iterator[Person]:
+    """Those who had a bot in a past tournament and have left the roster. Only their keys and their label are known."""
+    present = {key for person in people for key in person.all_keys}
+    for each in tournament.participants:
+        keys = [key for key, entrant in members.items() if entrant == each.bot.name and key not in present]
+        ids = [key for key in keys if "@" not in key]
+        yield from (Person(each.label, id=key, bot=each.bot.name) for key in ids)
+        yield from (Person(each.label, email=key, bot=each.bot.name) for key in keys if not ids)

@@ -11,6 +11,7 @@ from arena.tournament.edits import contest_in_force, review_files
 from arena.tournament.file import Contest, Known, load
 from arena.tournament.file.names import match_entrant
 from arena.tournament.file.paths import absolute
+from arena.tournament.masks import Masks
 
 
 def tournament_file(store: Store, tournament: str | None = None) -> Path:
@@ -55,8 +56,10 @@ def contest_of(store: Store) -> Contest | None:
 def entrant_named(
     store: Store, typed: str, contest: Contest | None = None, also: Mapping[str, str] | None = None
 ) -> str:
-    """The stored entrant with this name, label or roster id, or one of those in `also`. Raises UsageError."""
+    """The entrant with this name, label or roster id, masked or not, or one of those in `also`. Raises UsageError."""
     labels = {**(also or {}), **store.entrants.labels()}
+    if typed not in labels and (masked := Masks(store).entrant_shown_as(typed)):
+        return masked
     if any(entrant.team is not None for entrant in store.entrants.all().values()) or typed not in labels:
         contest = contest or contest_of(store)
     roster = contest.roster if contest else None

@@ -14,7 +14,9 @@ from arena.model.status import Status
 from arena.model.tournament import Tournament
 from arena.store import Store
 from arena.text import join_words
+from arena.tournament.embargo import as_released, embargoed_qualifier
 from arena.tournament.file import Contest
+from arena.tournament.finals import closes_with
 from arena.tournament.frozen import allowed_settings, granted_extensions
 from arena.tournament.versions import candidates
 
@@ -55,12 +57,12 @@ class Placements:
     def __init__(self, store: Store, contest: Contest) -> None:
         self._store = store
         self._contest = contest
-        self._tournaments = [self._as_it_will_be(settings) for settings in contest.tournaments]
+        self._tournaments = {settings.name: self._as_it_will_be(settings) for settings in contest.tournaments}
 
     def places(self, name: str) -> list[Place]:
         """An entrant's place in each tournament of the file."""
         versions = self._store.hand_ins.versions(name)
-        return [self._place(tournament, name, versions) for tournament in self._tournaments]
+        return [self._place(tournament, name, versions) for tournament in self._tournaments.values()]
 
     def answer(self, hand_in: HandIn) -> str:
         """Where a hand-in plays, and why it does not elsewhere. It is empty until the hand-in has its verdict."""
@@ -74,7 +76,10 @@ class Placements:
         obstacles = defaultdict(list)
         for place in places:
             if place.tournament not in playing:
-                obstacles[place.obstacle or _obstacle(place, version)].append(place.tournament)
+                is_late = place.obstacle is Obstacle.MAY_QUALIFY and not version.came_by(place.cutoff)
+                obstacles[place.obstacle if place.obstacle and not is_late else _obstacle(place, version)].append(
+                    place.tournament
+                )
         sentences = [obstacle.value.format(join_words(names)) for obstacle, names in obstacles.items()]
         return " ".join([f"Version {version.number} plays in {join_words(playing) or 'no tournament'}.", *sentences])
 
@@ -90,6 +95,8 @@ class Placements:
         if not (stored := self._store.outline(wanted.name)):
             disqualified = self._store.jury.disqualified(wanted.name)
             return Tournament(wanted, "", "none", status=Status.WAITING, disqualified=disqualified)
+        if embargoed_qualifier(self._store, stored):
+            return replace(as_released(self._store, stored), settings=wanted)
         if stored.closed:
             return stored
         if not stored.frozen:
@@ -100,8 +107,9 @@ class Placements:
 
     def _place(self, tournament: Tournament, name: str, versions: Sequence[HandIn]) -> Place:
         settings = tournament.settings
-        cutoff = tournament.cutoff_for(name) if self._contest.has_deadline(name, settings) else None
-        deadline = cutoff if cutoff == settings.extensions.get(name, settings.deadline) else None
+        closer = self._closing(tournament, name)
+        cutoff = closer.cutoff_for(name) if self._contest.has_deadline(name, settings) else None
+        deadline = cutoff if cutoff == closer.settings.extensions.get(name, closer.settings.deadline) else None
         has_extension = tournament.frozen and not tournament.closed and name in tournament.frozen.open_extensions
         is_frozen = tournament.is_fixed and not has_extension
         entry = next((each for each in tournament.participants if each.bot.name == name), None)
@@ -114,6 +122,15 @@ class Placements:
         obstacle = self._obstacle_to_all(tournament, name, is_in_field=bool(entry), is_frozen=is_frozen)
         return Place(tournament.name, number, obstacle, deadline, cutoff, is_frozen)
 
+    def _closing(self, tournament: Tournament, name: str) -> Tournament:
+        """The tournament whose cutoff decides an entrant's version in this one: itself, or its qualifier."""
+        field = tournament.settings.bots
+        qualifier = self._tournaments.get(field.source) if isinstance(field, Qualifiers) else None
+        if not qualifier or name in tournament.settings.extensions:
+            return tournament
+        qualifier = self._closing(qualifier, name)
+        return qualifier if qualifier.closes_at and closes_with(tournament, qualifier) else tournament
+
     def _obstacle_to_all(
         self, tournament: Tournament, name: str, is_in_field: bool, is_frozen: bool
     ) -> Obstacle | None:
@@ -122,7 +139,9 @@ class Placements:
         if name in tournament.settings.against or (is_frozen and is_in_field):
             return None
         if isinstance(tournament.settings.bots, Qualifiers) and not is_in_field:
-            return Obstacle.NOT_QUALIFIED if tournament.is_fixed else Obstacle.MAY_QUALIFY
+            if tournament.is_fixed:
+                return Obstacle.NOT_QUALIFIED
+            return Obstacle.MAY_QUALIFY if self._is_in_contest(name) else Obstacle.OUT
         if name not in self._contest.named_fields.get(tournament.name, [name]):
             return Obstacle.NOT_ENTERED
         return None if is_frozen or self._is_in_contest(name) else Obstacle.OUT

@@ -20,9 +20,13 @@ def describe(run: TournamentRun, before: Tournament | None) -> str:
     plan = f"{tournament.name}: {run.format.describe()}, {about}{count(planned, 'game')} in all."
     if not run.missing:
         return f"{plan} All are stored, so there is nothing to play."
+    if tournament.deal_set and run.missing == planned:
+        return f"{plan} These are its deciding games, on deals that have not been played."
     if not before or not before.schedule:
         return plan
-    reasons = join_words(changes(before, tournament)) or "the last run did not finish"
+    is_dealt_anew = before.bots != tournament.bots
+    cause = "an extension has begun or ended" if is_dealt_anew else "the last run did not finish"
+    reasons = join_words(changes(before, tournament)) or cause
     is_open = len(tournament.schedule) < tournament.planned_matches and not about
     at_least, at_most = ("at least ", "up to ") if is_open else ("", about)
     return (
@@ -46,6 +50,7 @@ def describe_deadline(tournament: Tournament, in_local_zone: bool) -> str | None
     extensions = join_words(f"{name} until {show_time(end)}" for name, end in settings.extensions.items())
     verb = "was" if tournament.frozen and settings.deadline <= now() else "is"
     sentences = [f"The deadline of {settings.name} {verb} {show_time(settings.deadline)}."]
+    sentences += [] if tournament.frozen or settings.deadline <= now() else ["Until then its games are practice."]
     sentences += [f"Extensions: {extensions}."] if extensions else []
     sentences += ["A time that names no zone is in this machine's time zone."] if in_local_zone else []
     return " ".join(sentences)
@@ -61,7 +66,7 @@ def changes(before: Tournament, after: Tournament) -> list[str]:
         found.append(f"`{key}` went from {was} to {value}" if simple else f"`{key}` changed")
     for names, what in (
         ([name for name in new if name not in old], "joined"),
-        ([name for name in new if old.get(name, new[name]) != new[name]], "changed"),
+        ([name for name in new if old.get(name, new[name]).as_handed_in != new[name].as_handed_in], "changed"),
         ([name for name in old if name not in entered], "left"),
         ([name for name in old if name in entered and name not in new], "can no longer play"),
     ):

@@ -8,6 +8,8 @@ from arena.model.tournament import ScheduledMatch, Tournament
 from arena.store import Store
 from arena.text import join_words
 from arena.tournament.batches import batch_of, blocks, rotations
+from arena.tournament.formats import format_of
+from arena.tournament.progress import StoredProgress
 from arena.tournament.startup import StartupChecks
 from arena.workers.dispatch import Dispatcher, Task
 from arena.workers.pool import Report
@@ -26,7 +28,19 @@ def play_ordered_games(store: Store, checks: StartupChecks, dispatcher: Dispatch
                 tasks = _tasks(store, act, tournament, chosen)
                 while dispatcher.step(partial(next, tasks, None)):
                     pass
-        store.jury.end_rejudging(act)
+        with store.transaction():
+            _reopen_if_outdated(store, name)
+            store.jury.end_rejudging(act)
+
+
+def _reopen_if_outdated(store: Store, name: str) -> None:
+    """In a knockout, a new result may send another bot through, whose matches are then still to be played."""
+    tournament = store.tournament(name)
+    if not tournament or not (kind := format_of(tournament)).eliminates:
+        return
+    if any(kind.schedule_problems(StoredProgress(store, tournament))):
+        tournament.note_progress(is_complete=False)
+        store.save_outline(tournament)
 
 
 def _tasks(store: Store, act: int, tournament: Tournament, chosen: Mapping[ScheduledMatch, set[int]]) -> Iterator[Task]:

@@ -14,14 +14,17 @@ from arena.model.match import seed_hash
 from arena.model.sandbox_level import SandboxLevel
 from arena.model.settings import Qualifiers, Settings
 from arena.model.status import Event, Status
-from arena.model.tournament import Tournament
+from arena.model.tournament import DISQUALIFIED, FreezeOrder, Tournament
 from arena.text import join_words
 from arena.tournament import frozen, plan
-from arena.tournament.field import DISQUALIFIED, LATE, FieldChooser
+from arena.tournament.field import LATE, FieldChooser
+from arena.tournament.finals import has_places_to_fill, leaves_with_qualifier
 from arena.tournament.formats import format_of
 from arena.tournament.rulings import Rulings
 from arena.tournament.tournament_run import TournamentRun
 from arena.workers.dispatch import Dispatcher, Task
+
+_ARCHIVED = "It is archived with its qualifier."
 
 log = logging.getLogger(__name__)
 
@@ -37,8 +40,8 @@ class Reporter(Protocol):
 class Run:
     """Plays a contest's `chosen` tournaments in stages. A stage is all the tournaments whose field is known.
 
-    It also takes up what the jury has left for it: it freezes each tournament that is ordered frozen, and plays each
-    archived final that has been reopened. Any method may raise OverruledError.
+    It also freezes each tournament that the jury has ordered frozen, and finishes a season that has left the file
+    before its end. Any method may raise OverruledError.
     """
 
     def __init__(
@@ -61,11 +64,9 @@ class Run:
         self._runs: dict[str, TournamentRun] = {}
         self._to_play = {settings.name for settings in chosen}
         self._waiting = {settings.name: settings for settings in chosen}  # for their fields
+        self._in_file = {settings.name: settings for settings in self._contest.tournaments}
+        self._seeds = {name: self._seed(name) for name in self._in_file}
         self._take_up_orders()
-        self._seeds = {
-            name: self._contest.seeds.get(name) or self._store.secret_seed(name) or secrets.token_hex(16)
-            for name in self._waiting
-        }
 
     @property
     def played(self) -> int:
@@ -87,14 +88,12 @@ class Run:
                     self._reporter.say(plan.describe_roughly(tournament))
                 else:
                     self._plan(tournament, before)
-        for settings in self._waiting.values():
-            if isinstance(field := settings.bots, Qualifiers):
-                self._reporter.say(f"{settings.name}: the top {field.top} of {field.source}, once that is finished.")
+        self._say_what_waits()
         self._sum_up()
 
     def play(self, games: Dispatcher, strict: bool, should_stop: Callable[[], bool], played_before: int) -> bool:
         """Play to the end, or until `should_stop`. Says whether it reached the end."""
-        for name in self._seeds.keys() - self._contest.seeds.keys():
+        for name in (self._waiting.keys() & self._in_file.keys()) - self._contest.seeds.keys():
             self._store.keep_secret_seed(name, self._seeds[name])
         for stage in self._stages():
             if strict and (failures := self._fields.failures):
@@ -106,21 +105,34 @@ class Run:
             runs = [run for run in runs if run.tournament.name in may_play]
             if not self._play_stage(games, runs, should_stop, played_before):
                 return False
-        self._clear_stale_fields()
+        self._check_other_finals()
+        self._say_what_waits()
         self._sum_up()
         return True
 
     # Choosing fields
 
+    def _seed(self, name: str) -> str:
+        return self._contest.seeds.get(name) or self._store.secret_seed(name) or secrets.token_hex(16)
+
     def _take_up_orders(self) -> None:
-        in_file = {settings.name: settings for settings in self._contest.tournaments}
+        files = self._store.files()
         for stored in self._store.outlines():
-            if stored.freeze_order and stored.name in in_file:
-                self._waiting.setdefault(stored.name, in_file[stored.name])
-            is_reopened = stored.status is Status.DECIDING and isinstance(stored.settings.bots, Qualifiers)
-            if is_reopened and stored.archived and stored.name not in in_file and self._to_play:
-                self._waiting[stored.name] = stored.settings
-                self._to_play.add(stored.name)
+            name = stored.name
+            if name in self._in_file:
+                if stored.freeze_order:
+                    self._waiting.setdefault(name, self._in_file[name])
+            elif self._to_play and files[name] == self._contest.file.name and self._must_be_finished(stored):
+                self._waiting[name] = stored.settings
+                self._seeds[name] = stored.seed
+                self._to_play.add(name)
+
+    def _must_be_finished(self, stored: Tournament) -> bool:
+        """Whether a tournament that is not in the file has games to come: deciding ones, or a final's."""
+        if stored.is_fixed:
+            can_reopen = isinstance(stored.settings.bots, Qualifiers) or format_of(stored).eliminates
+            return stored.status is Status.DECIDING and bool(stored.deal_set or can_reopen)
+        return bool(stored.freeze_order) or leaves_with_qualifier(self._store, stored, self._in_file)
 
     def _stages(self) -> Iterator[list[tuple[Tournament, Tournament | None]]]:
         """Each stage's tournaments, as they are to be played and as they were stored."""
@@ -141,19 +153,25 @@ class Run:
 
     def _is_ready(self, settings: Settings, before: Tournament | None, in_progress: set[str]) -> bool:
         """Whether a tournament's field can be chosen now, or must wait for its qualifier."""
-        if not isinstance(settings.bots, Qualifiers) or (before and before.is_fixed):
+        if not isinstance(settings.bots, Qualifiers):
             return True
         source = settings.bots.source
+        if before and before.is_fixed and (before.closed or not has_places_to_fill(self._store, before, source)):
+            return True
         if source in in_progress:
-            return self._is_finished(source)
-        if settings.name in self._to_play:
-            return source not in self._waiting
+            return self._has_leaders(source)
+        if source in self._waiting:
+            return False
         stored = self._store.tournament(source)
-        return bool(stored and self._store.is_complete(stored))
+        if stored and stored.may_change_field:
+            return False
+        return settings.name in self._to_play or bool(stored and self._store.is_complete(stored))
 
-    def _is_finished(self, name: str) -> bool:
+    def _has_leaders(self, name: str) -> bool:
+        """Whether this run has brought a tournament to its end."""
         run = self._runs.get(name)
-        return bool(run and run.is_complete and name not in self._fields.postponed)
+        is_over = run and run.is_complete and not run.tournament.may_change_field
+        return bool(is_over) and name not in self._fields.postponed
 
     def _with_field(self, settings: Settings, before: Tournament | None) -> Tournament | None:
         """The tournament as it is to be played, or None if it is closed."""
@@ -168,14 +186,16 @@ class Run:
         return tournament
 
     def _without_field(self, settings: Settings, before: Tournament | None) -> Tournament:
-        return Tournament(
-            settings,
-            self._seeds[settings.name],
-            self._level,
-            status=before.status if before else Status.WAITING,
-            freeze_order=before.freeze_order if before else None,
-            disqualified=self._store.jury.disqualified(settings.name),
-        )
+        tournament = Tournament(settings, self._seeds[settings.name], self._level, status=Status.WAITING)
+        tournament.disqualified = self._store.jury.disqualified(settings.name)
+        if before:
+            tournament.status = before.status
+            tournament.unfrozen = before.unfrozen
+            tournament.freeze_order = before.freeze_order
+        if settings.name not in self._in_file:  # the order keeps it in view if this run is interrupted
+            tournament.in_file = False
+            tournament.freeze_order = tournament.freeze_order or FreezeOrder(self._fields.evidence.as_of, _ARCHIVED)
+        return tournament
 
     def _leaders(self, qualifiers: Qualifiers) -> list[str]:
         from arena.tournament.standings import standings_of  # numpy is slow to import, and would be forked
@@ -217,28 +237,38 @@ class Run:
             self.objections[name] = objection
 
     def _has_other_bots(self, stored: Tournament, wanted: Settings) -> bool:
-        has_new_version = any(self._fields.versions.latest(name) != bot for name, bot in stored.bots.items())
+        has_new_version = any(
+            self._fields.versions.latest(name) != bot.as_handed_in for name, bot in stored.bots.items()
+        )
         return has_new_version or stored.settings.bots != wanted.bots
 
     # Planning
 
     def _plan(self, tournament: Tournament, before: Tournament | None) -> TournamentRun:
         name = tournament.name
-        file = self._contest.file.name if tournament.in_file else self._store.files()[name]
+        file = self._contest.file.name
         failures = partial(self._startup_failures, tournament)
         run = self._runs[name] = TournamentRun(self._store, self._rulings, tournament, before, file, failures)
+        if self._store.facts.embargoes.get().get(name) is not None:
+            self._reporter.say(f"{name} is under embargo, until `arena release --tournament {shlex.quote(name)}`.")
         if before and before.frozen and not run.missing and before.participants == tournament.participants:
             self.unchanged.append(name)
             return run
         for each in tournament.participants:
             if each.excluded and each.excluded not in (LATE, DISQUALIFIED):
                 self._reporter.warn(f"{each.bot.name} is excluded from {name}. " + each.excluded.partition("\n")[0])
-        if before and not before.settings.deadline and (changes := self._changes_to_finished(before, tournament)):
+        if (
+            before
+            and not (before.settings.deadline or tournament.deal_set)
+            and (changes := self._changes_to_finished(before, tournament))
+        ):
             restore = " --restore" if self._fields.checks.is_real else ""
             self._reporter.warn(
                 f"{name} was finished, and its results will change because {join_words(changes)}. "
                 f"To keep them as they were, run `arena freeze --tournament {shlex.quote(name)}{restore}`."
             )
+        if name not in self._to_play:  # it is only being frozen
+            return run
         description = plan.describe(run, before)
         log.info("%s", description)
         self._reporter.say(description)
@@ -247,11 +277,14 @@ class Run:
         return run
 
     def _startup_failures(self, tournament: Tournament, bots: Collection[Bot]) -> dict[Bot, str]:
-        failures = self._fields.checks.failures(bots, tournament.settings)
+        """Why each bot cannot start. One that is disqualified is not waited for, and forfeits."""
+        entered = [bot for bot in bots if bot.name not in tournament.disqualified]
+        failures = self._fields.checks.failures(entered, tournament.settings)
+        way_out = "go on without it by `arena disqualify`" if tournament.frozen else "take it out of the contest"
         for bot, reason in failures.items():
             self._reporter.warn(
                 f"{bot.name} is in {tournament.name} but cannot start now, so the games that it lacks must wait. "
-                "Mend the cause, or take it out of the contest. " + reason.partition("\n")[0]
+                f"Mend the cause, or {way_out}. " + reason.partition("\n")[0]
             )
         return failures
 
@@ -277,16 +310,17 @@ class Run:
             if store.files().keys() >= set(self.refused):
                 store.arrange(self._contest.file.name, [settings.name for settings in self._contest.tournaments])
         for run in runs:
-            if run.missing:
+            if run.missing and run.tournament.name in self._to_play:
                 self._reporter.say(f"Seed hash of {run.tournament.name}: {seed_hash(run.tournament.seed)}")
 
     def _take_undecided_fields_away(self) -> None:
-        """A tournament whose qualifier is still being played has no field, whatever it had before."""
-        undecided = {name for name in self._runs if not self._is_finished(name)}
+        """A tournament whose qualifier is not decided yet has no field, whatever it had before."""
+        undecided = {name for name in self._runs if not self._has_leaders(name)}
+        undecided |= {each.name for each in self._store.outlines() if each.may_change_field} - self._runs.keys()
         for name, settings in self._waiting.items():
             if isinstance(field := settings.bots, Qualifiers) and field.source in undecided:
                 waiting = self._without_field(settings, self._store.outline(name))
-                if not self._store.is_revealed(waiting.seed):
+                if not waiting.is_fixed and not self._store.is_revealed(waiting.seed):
                     undecided.add(name)
                     self._take_field_away(waiting)
 
@@ -297,19 +331,37 @@ class Run:
         tournament.move(Event.FIELD_LOST)
         self._store.save(tournament, self._contest.file.name)
 
-    def _clear_stale_fields(self) -> None:
-        """A tournament that --tournament left out loses its field, once its qualifier has other leaders."""
-        for settings in self._contest.tournaments:
+    def _check_other_finals(self) -> None:
+        """A final that is frozen, or that --tournament left out, may no longer have its qualifier's leaders."""
+        for name, settings in self._in_file.items():
             field = settings.bots
-            if settings.name in self._seeds or not isinstance(field, Qualifiers) or not self._is_finished(field.source):
+            if not isinstance(field, Qualifiers) or not self._has_leaders(field.source):
                 continue
-            stored = self._store.outline(settings.name)
-            if not stored or stored.status not in (Status.OPEN, Status.PROVISIONAL):
+            stored = self._store.outline(name)
+            if not stored or not stored.participants or stored.closed:
                 continue
-            if {*self._leaders(field), *settings.against} != {each.bot.name for each in stored.participants}:
-                self._reporter.warn(f"{field.source} has new leaders, so {settings.name} waits to be played again.")
-                with self._rulings.transaction():
-                    self._take_field_away(Tournament(stored.settings, stored.seed, stored.level, status=stored.status))
+            entered = {each.bot.name for each in stored.participants}
+            is_news = self._has_jury_changed(field.source) if stored.frozen else name not in self._runs
+            if not is_news or {*self._leaders(field), *settings.against} == entered:
+                continue
+            if stored.frozen:
+                self._reporter.warn(
+                    f"{field.source} has new leaders, and {name} is frozen with the earlier ones. To play it with the "
+                    f"new ones, run `arena freeze --undo --tournament {shlex.quote(name)}`."
+                )
+                continue
+            self._reporter.warn(f"{field.source} has new leaders, so {name} waits to be played again.")
+            with self._rulings.transaction():
+                self._take_field_away(self._without_field(stored.settings, stored))
+
+    def _has_jury_changed(self, name: str) -> bool:
+        acts = self._store.jury.acts(name)
+        return any(act.action in ("extension", "lengthen", "rejudge", "unfreeze") for act in acts)
+
+    def _say_what_waits(self) -> None:
+        for settings in self._waiting.values():
+            if isinstance(field := settings.bots, Qualifiers):
+                self._reporter.say(f"{settings.name}: the top {field.top} of {field.source}, once that is finished.")
 
     def _sum_up(self) -> None:
         if self.unchanged:
@@ -328,8 +380,8 @@ class Run:
     def _play_stage(
         self, dispatcher: Dispatcher, runs: list[TournamentRun], should_stop: Callable[[], bool], played_before: int
     ) -> bool:
-        # An adaptive format goes first: it must wait for results now and then, and the others can fill that time.
-        runs = sorted(runs, key=lambda run: not run.format.is_adaptive)
+        # Deciding games go first. Then an adaptive format: it must wait for results, and the others can fill that time.
+        runs = sorted(runs, key=lambda run: (not run.tournament.frozen, not run.format.is_adaptive))
 
         def next_task() -> Task | None:
             return next(filter(None, (run.next_task() for run in runs)), None)

@@ -9,13 +9,18 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.model.bot import Bot
+from arena.model.entrant import HandIn
+from arena.model.match import seed_hash
 from arena.model.sandbox_level import SandboxLevel
 from arena.model.status import Status
 from arena.model.tournament import Participant, Tournament
 from arena.rating import Ratings, rate, share_interval
 from arena.rating.model import Z95
 from arena.store import Store
+from arena.tournament.deal_sets import deal_set_of_return
 from arena.tournament.formats import format_of
+from arena.tournament.formats.base import Shortfall
+from arena.tournament.formats.knockout_results import KnockoutRound
 from arena.tournament.formats.swiss_points import SwissRound, Tiebreak
 from arena.tournament.luck import QUICK_GAMES, BotLuck, bot_luck
 from arena.tournament.progress import StoredProgress
@@ -40,7 +45,7 @@ class Row:
     The figures from `rounds` on leave out the games that it forfeited.
     """
 
-    rank: int | None  # None for a house bot
+    rank: int | None  # None for a house bot, or for a version that has played too little
     bot: str
     label: str
     mu: float
@@ -96,18 +101,23 @@ class Standings:
 
     tournament: Tournament
     games: int
+    planned_games: int
+    shortfall: Shortfall | None
     sandbox: SandboxLevel
     revealed: bool
     rows: list[Row]
     close_calls: list[CloseCall]
     groups: list[list[str]]
     swiss_rounds: list[SwissRound]
+    knockout_rounds: list[KnockoutRound]
     ratings: dict[Bot, VersionRating]  # of every version that has played, whether or not it has a row
+    winner: str | None  # the bot that is first by itself, once the tournament is final
+    seed_hash: str | None  # None where it is withheld
 
     @property
     def ranked(self) -> list[Row]:
-        """The rows that have a rank, which are all but the house bots'."""
-        return [row for row in self.rows if not row.house]
+        """The rows that have a rank."""
+        return [row for row in self.rows if row.rank]
 
     @property
     def disqualified(self) -> list[tuple[Participant, str]]:
@@ -117,13 +127,23 @@ class Standings:
 
     @property
     def complete(self) -> bool:
-        return self.games == self.tournament.planned_games > 0
+        return self.games == self.planned_games > 0
+
+    def rating_of(self, version: HandIn) -> VersionRating | None:
+        """How one of an entrant's versions is rated here, if it has played."""
+        for each in self.tournament.participants:
+            if each.version == version.number and each.bot.as_handed_in == version.bot:
+                return self.ratings.get(each.bot)
+        returned = replace(version.bot, deal_set=deal_set_of_return(version.number))
+        return self.ratings.get(returned) or self.ratings.get(version.bot)
 
     @property
-    def winner(self) -> str | None:
-        """The bot that is first by itself, once the tournament is final."""
-        first = [row.bot for row in self.ranked if row.rank == 1 and row.games]
-        return first[0] if self.tournament.status is Status.FINAL and len(first) == 1 else None
+    def is_lead_clear(self) -> bool:
+        """Whether the first bot is ahead of the second by more than luck would explain."""
+        if len(self.ranked) < 2:
+            return True
+        first, second = self.ranked[:2]
+        return first.mu > second.mu and all(call.above != first.bot for call in self.close_calls)
 
     @property
     def has_points(self) -> bool:
@@ -157,23 +177,28 @@ def standings_of(store: Store, tournament: Tournament) -> Standings:
     def merit(bot: int) -> tuple[float, ...]:
         return *merits.get(names[bot], ()), bool(totals.games[bot]), round(float(ratings.mu[bot]), _DIGITS)
 
-    order = sorted(shown, key=merit, reverse=True)
-    ranked = [bot for bot in order if not participants[names[bot]].house]
+    def are_tied(above: int, below: int) -> bool:
+        if kind.eliminates:
+            return merits.get(names[above]) == merits.get(names[below])
+        return merit(above)[:-1] == merit(below)[:-1] and merit(above)[-1] - merit(below)[-1] < _TIED
+
+    enough = 0 if tournament.status is Status.FINAL else kind.games_for_a_rank()
+    order = sorted(shown, key=lambda bot: (totals.games[bot] >= enough, merit(bot)), reverse=True)
+    ranked = [bot for bot in order if not participants[names[bot]].house and totals.games[bot] >= enough]
     ranks = dict.fromkeys(ranked[:1], 1)
     for place, (above, below) in enumerate(pairwise(ranked), start=2):
-        tied = merit(above)[:-1] == merit(below)[:-1] and merit(above)[-1] - merit(below)[-1] < _TIED
-        ranks[below] = ranks[above] if tied else place
-    ahead = ratings.gaps[np.ix_(ranked, ranked)] > Z95
-    best, worst = (1 + ahead.sum(axis=0)).tolist(), (len(ranked) - ahead.sum(axis=1)).tolist()
-    ranges = dict(zip(ranked, zip(best, worst, strict=True), strict=True))
+        ranks[below] = ranks[above] if are_tied(above, below) else place
+    ranges = {} if kind.eliminates else _rank_ranges(ratings, ranked)
     rows = [
         _row(bot, participants[names[bot]], ranks.get(bot), ranges.get(bot), totals, ratings, tiebreaks, shown)
         for bot in order
     ]
     group_of = {bot: group for group in ratings.groups for bot in group}
+    # In a knockout only the final's margin is of note, since no later match could have made up for it.
+    compared = [bot for place, bot in enumerate(ranked[:2], 1) if ranks[bot] == place] if kind.eliminates else ranked
     close_calls = [
         CloseCall(names[above], names[below], ratings.more_games(above, below))
-        for above, below in pairwise(ranked)
+        for above, below in pairwise(compared)
         if group_of[above] is group_of[below] and not ratings.separated(above, below)
     ]
     groups = [[names[bot] for bot in sorted({*group} & {*shown})] for group in ratings.groups if len(group) > 1]
@@ -184,8 +209,30 @@ def standings_of(store: Store, tournament: Tournament) -> Standings:
         )
         if games
     }
-    games, groups = len(totals.won), [group for group in groups if group]
-    return Standings(tournament, games, totals.level, tournament.closed, rows, close_calls, groups, history, by_version)
+    first = [row.bot for row in rows if row.rank == 1 and row.games]
+    return Standings(
+        tournament=tournament,
+        games=len(totals.won),
+        planned_games=tournament.planned_games,
+        shortfall=kind.shortfall(),
+        sandbox=totals.level,
+        revealed=tournament.closed,
+        rows=rows,
+        close_calls=close_calls,
+        groups=[] if kind.eliminates else [group for group in groups if group],
+        swiss_rounds=history,
+        knockout_rounds=kind.knockout_rounds(progress),
+        ratings=by_version,
+        winner=first[0] if tournament.status is Status.FINAL and len(first) == 1 else None,
+        seed_hash=seed_hash(tournament.seed),
+    )
+
+
+def _rank_ranges(ratings: Ratings, ranked: list[int]) -> dict[int, tuple[int, int]]:
+    ahead = ratings.gaps[np.ix_(ranked, ranked)] > Z95
+    best = (1 + ahead.sum(axis=0)).tolist()
+    worst = (len(ranked) - ahead.sum(axis=1)).tolist()
+    return dict(zip(ranked, zip(best, worst, strict=True), strict=True))
 
 
 def with_luck(store: Store, leaderboards: Sequence[Standings], work_out_all: bool = False) -> list[Standings]:

@@ -4,13 +4,15 @@ import json
 import shlex
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from arena.bots.build import Builder
 from arena.errors import ArenaError, UsageError
+from arena.model.settings import Settings
 from arena.sandbox.policy import Policy, SandboxConfig
 from arena.sandbox.probe import choose_policy, describe_level
 from arena.sandbox.toolchains import python_packages
@@ -51,6 +53,11 @@ class RunOptions:
     received: datetime | None = None  # when the files came that were put in place since the last run
     as_of: Callable[[], datetime | None] = lambda: None  # no later deadline is taken to have passed; by default, now
     orders_only: bool = False  # carry out the jury's orders, and play nothing else
+    choose_policy: Callable[[SandboxConfig, bool], Policy] = field(default_factory=lambda: cache(choose_policy))
+
+    def policy(self, contest: Contest) -> Policy:
+        """The sandbox for a contest's bots. The host is tried once. Raises HostError if it has none to give."""
+        return self.choose_policy(sandbox_config(contest, self.results.absolute()), self.sandboxed)
 
 
 class Ending(NamedTuple):
@@ -105,8 +112,8 @@ def _run_once(store: Store, load: Load, options: RunOptions, reporter: Reporter,
     evidence = Evidence.gather(store, options.as_of())
     contest = load(store)
     contest.require_paths(Known.of(store))
-    chosen = [] if options.orders_only else contest.chosen(options.only)
-    policy = choose_policy(sandbox_config(contest, store.folder), options.sandboxed)
+    chosen = [] if options.orders_only else _chosen(store, contest, options.only)
+    policy = options.policy(contest)
     _refuse_other_files(store, contest, options.renamed_from)
     if options.renamed_from:
         store.rename_file(options.renamed_from, contest.file.name)
@@ -136,6 +143,12 @@ def _run_once(store: Store, load: Load, options: RunOptions, reporter: Reporter,
         raise ArenaError("Nothing was played: a tournament whose seed is public takes no more games.")
     unplayable = run.unplayable if finished else []
     return Ending(finished, played_before + run.played, unplayable, fields.postponed, [*run.unchanged, *run.refused])
+
+
+def _chosen(store: Store, contest: Contest, only: str | None) -> list[Settings]:
+    stored = store.outline(only) if only else None
+    is_archived = stored and stored.archived and all(each.name != only for each in contest.tournaments)
+    return [stored.settings] if stored and is_archived else contest.chosen(only)
 
 
 def _is_closed(store: Store, name: str) -> bool:

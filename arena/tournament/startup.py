@@ -32,7 +32,7 @@ class StartupChecks:
         if not self._dispatcher:
             return {}
         # Without their names, copies of one bot share a check.
-        keys = {bot: (replace(bot, name=""), settings.rules, settings.limits) for bot in bots}
+        keys = {bot: (replace(bot.as_handed_in, name=""), settings.rules, settings.limits) for bot in bots}
         unchecked = [bot for bot in bots if keys[bot] not in self._results]
         lost = {bot for bot in unchecked if not self._versions.restore_snapshot(bot)}
         calls = {keys[bot]: methodcaller("startup_report", *keys[bot]) for bot in unchecked if bot not in lost}

@@ -70,7 +70,7 @@ class TournamentRun:
 
     def save(self) -> None:
         """Store the tournament with its schedule so far. Raises OverruledError."""
-        self.tournament.note_progress(not self.missing)
+        self.tournament.note_progress(bool(self.tournament.schedule) and not self.missing)
         with self._rulings.transaction():
             self._store.save(self.tournament, self._file, self._saved)
         self._saved = list(self.tournament.schedule)
@@ -97,7 +97,15 @@ class TournamentRun:
             self._store.games.add(match_id, report.records)
             self.played += len(report.records)
             if not self.missing:
+                self._add_tie_breaks()
                 self.save()
+
+    def _add_tie_breaks(self) -> None:
+        """A knockout's plan has no room for a tie in its last match, which must not pass for the end."""
+        if self.format.eliminates:
+            planned = self.tournament.planned_games
+            self.format.extend(self.progress)
+            self._to_play += self.tournament.planned_games - planned
 
     def _extend(self) -> None:
         held = self.progress.held

@@ -45,6 +45,8 @@ def problems_in(store: Store, tournament: Tournament, checked: Callable[[], obje
     yield from _missing([gap for gap in gaps if gap[0].stopped_after is None])  # a format checks its stopped matches
     try:
         yield from _field_problems(store, tournament)
+        if tournament.deal_set and not all(bot.deal_set for bot in tournament.players):
+            yield "it counts games that are not deciding games"
         yield from format_of(tournament).schedule_problems(StoredProgress(store, tournament))
         results = Totals(store, tournament).results
         if fixed_point_error(results, rate(results)) > FIXED_POINT_TOLERANCE:
@@ -98,7 +100,9 @@ def _field_problems(store: Store, tournament: Tournament) -> Iterator[str]:
     elif entered and (source := store.tournament(settings.bots.source)):
         # A frozen field outlasts later changes to its qualifier, and the jury's acts take effect at the next run.
         has_moved_on = tournament.frozen or (tournament.closed and not source.closed)
-        if has_moved_on or any(act.action not in ("freeze", "unfreeze") for act in store.jury.acts(source.name)):
+        if has_moved_on or any(
+            act.action not in ("freeze", "unfreeze", "release") for act in store.jury.acts(source.name)
+        ):
             return
         leaders = {row.bot for row in standings_of(store, source).ranked[: settings.bots.top]}
         if entered != leaders | set(settings.against):

@@ -43,6 +43,10 @@ class EntrantVersions:
         """An entrant's latest version that was not refused."""
         return next((version.bot for version in candidates(self.of(name), None)), None)
 
+    def is_return(self, version: HandIn) -> bool:
+        """Whether a version has the files and commands of an earlier one."""
+        return any(each.may_play and each.id < version.id and each.bot == version.bot for each in self.of(version.name))
+
     def participant(self, name: str, version: HandIn | None, before: Participant | None) -> Participant:
         """An entrant as entered with one version. `before` is how it was entered in the same tournament."""
         bot = version.bot if version else Bot(name, "")
@@ -80,7 +84,7 @@ class EntrantVersions:
         return False
 
     def _credits(self, bot: Bot, before: Participant | None) -> tuple[str, str]:
-        if before and before.bot == bot:
+        if before and before.bot.as_handed_in == bot:
             return before.author, before.description
         if self._snapshots and bot.hash and self._snapshots.has(bot.hash):
             return credits_of(self._snapshots.folder(bot.hash))

@@ -132,7 +132,9 @@ def _respelled(value: Any, annotation: Any) -> Any:
     """Turn a whole number, a switch or a choice into the spelling that pydantic expects."""
     if not isinstance(value, str):
         return value
-    if annotation in (int, int | None):
+    if get_args(annotation)[1:] == (NoneType,):
+        annotation = get_args(annotation)[0]
+    if annotation is int:
         return _whole_number(value.strip())
     if get_origin(annotation) is Literal:
         choices = {_folded(choice): choice for choice in get_args(annotation)}

@@ -132,7 +132,7 @@ def test_the_answer_is_kept_with_its_warning_until_the_bot_is_pruned(entered, mo
     assert "It starts from 'owl.py', because 'main.py' did not answer" in first.notes[0]
     monkeypatch.setattr(BotExecutor, "_greet", lambda *_: pytest.fail("it was tried again"))
     assert entered(files)[0].program(bot) == first
-    executor.builder.delete_all_but([])
+    executor.builder.delete([bot.hash], drafts=False)
     assert not list(executor.builder.builds.iterdir())
 
 

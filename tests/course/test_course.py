@@ -10,7 +10,7 @@ import pytest
 
 from tests.bots.packing import zipped
 from tests.harness import SEED, actor
-from tests.tournament.seasons import QUICK, Season, hours
+from tests.tournament.seasons import QUICK, Season, hours, this_moment
 
 pytestmark = pytest.mark.slow
 
@@ -92,7 +92,7 @@ def test_a_students_figures_do_not_depend_on_who_else_entered(course, tmp_path):
     alone = Season(tmp_path)
     alone.write("class.csv", ROSTER)
     alone.write("submissions/Ada Lovelace/bot.sh", QUICK)
-    week = WEEK | {"deadline": None, "seed": SEED, "rules": {"rounds": 1, "max_turns": 60}}
+    week = WEEK | {"deadline": this_moment(), "seed": SEED, "rules": {"rounds": 1, "max_turns": 60}}
     alone.plan(week, bots={"weak": actor("hoarder")}, house=["weak", "greedy"], roster="class.csv").run()
     own, among_all = (
         {k: v for k, v in grades(each)["1"].items() if k.startswith(("weak", "greedy"))} for each in (alone, course)
@@ -115,11 +115,7 @@ def test_feedback_has_the_evidence_and_only_its_own(course):
         ["sh", "-c", CRASHES], input=saved_files(pages["Cy Poe"])["version-1.jsonl"], capture_output=True
     )
     assert repeated.returncode == 4 and b'"type":"turn"' in saved_files(pages["Cy Poe"])["version-1.jsonl"]
-    assert not saved_files(pages["Ada Lovelace"]), "the gauntlet's deals are secret while an extension is open"
-
-    course.arena("reveal", "--force")
-    course.arena("feedback", "out")
-    replays = saved_files((course / "out/Ada Lovelace.html").read_text())
+    replays = saved_files(pages["Ada Lovelace"])
     lost = {game["id"] + ".html" for game in course.games("--bot", "1", "--lost")}
     assert replays and replays.keys() <= lost and all(b"Ada Lovelace" in page for page in replays.values())
 

@@ -96,6 +96,7 @@ class Served:
     def __init__(self, folder, *flags):
         self.folder, self.flags, self.port = folder, flags, 0
         self.authority = True  # or the file of the certificate authority that visitors trust
+        self.reader = None  # the visitor who reads the standings, if a stranger may not
 
     def start(self, **options):
         with open(self.folder / "stderr.txt", "a") as stderr:
@@ -132,7 +133,7 @@ class Served:
         return self.visitor(self.folder.arena("token", name).stdout.strip())
 
     def standings(self, tournament="ladder"):
-        answer = self.visitor().get("/api/v1/leaderboard", params={"tournament": tournament})
+        answer = (self.reader or self.visitor()).get("/api/v1/leaderboard", params={"tournament": tournament})
         return answer.json()["tournaments"][0] if answer.ok else {"standings": [], "complete": False}
 
     def wait_for(self, condition, tournament="ladder"):

@@ -177,7 +177,7 @@ def test_the_jury_acts_on_its_page(server):
     assert "ladder takes no later version" in act(action="freeze", tournament="ladder")
     server.wait_for(lambda found: found["frozen"])
     assert "no longer frozen" in act(action="unfreeze", tournament="ladder")
-    server.wait_for(lambda found: not found["frozen"])
+    server.wait_for(lambda found: not found["frozen"] and found["complete"])
     server.folder.arena("verify")
 
 
@@ -185,7 +185,7 @@ def test_the_moment_of_receipt_decides_a_deadline_and_a_class_gets_its_grades(tm
     (tmp_path / "class.csv").write_text("name,id,team\nAda L,1,Owls\nBo M,2,Owls\nCy N,3,\nDi O,4,\n")
     week = {"name": "week", "format": "gauntlet", "against": ["random"], "games": 4, "rules": {"rounds": 1}}
     with serving(tmp_path, tournaments=[LADDER, week], roster="class.csv") as server:
-        boss = server.visitor().join(server.first_link(), "boss")
+        boss = server.reader = server.visitor().join(server.first_link(), "boss")
         assert "by invitation" in text_of(server.visitor().get("/account/sign-up"))
         assert "not on the roster" in server.folder.arena("token", "stranger", status=2).stderr
         links = {

@@ -91,7 +91,7 @@ def season(tmp_path_factory):
 
     times = {"deadline": "2999-02-05 23:59 +01:00", "extensions": {"zoe": "2999-02-07 12:00 +01:00"}}
     week = {"name": "week", "format": "swiss", "swiss_rounds": 1, "games": 2, "rank_by": "points", **times}
-    final = {"name": "final", "games": 2, "bots": {"from": "week", "top": 2}}
+    final = {"name": "final", "games": 2, "bots": {"from": "ladder", "top": 2}}
     folder.contest(bots | {"g11": actor("dice", "anew")}, ladder, week, final, **top).run("--no-sandbox")
     folder.arena("disqualify", "g12", "--reason", "It copied <b>Zoë</b>.", "--tournament", "ladder")
     published(folder / "results", folder / "site", games=2)

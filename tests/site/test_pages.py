@@ -29,7 +29,7 @@ def files(season):
 def test_a_bots_versions_have_a_chart_and_say_where_they_played(files):
     page = files[bot_address("ladder", "g11")]
     assert len(re.findall(r"<i style=[^>]*></i><small>v\d", page)) == 2
-    assert re.search(r"2 plays here .* ladder, .* 1 .* ladder, autumn ", text_of(page, "versions"))
+    assert re.search(r"2 plays here .* ladder\b.* 1 .* ladder, autumn ", text_of(page, "versions"))
     assert "Version that plays here 1" in text_of(files[bot_address("autumn", "g11")], "entry")
 
 
@@ -38,22 +38,23 @@ def test_house_bots_are_marked_and_take_no_rank(files):
     assert "A house bot takes no rank" in files[bot_address("ladder", "greedy")]
 
 
-def test_deadlines_are_shown_with_extensions_and_the_version_that_played(files):
+def test_deadlines_are_shown_with_the_version_that_played_and_no_extension(files):
     page = files[tournament_address("week")]
-    assert re.search(r"Everyone else 2999-02-05 23:59 \+01:00 Zoë O.Neil 2999-02-07 12:00", text_of(page, "deadlines"))
+    assert "Deadline 2999-02-05 23:59 +01:00" in text_of(page, "deadlines")
+    assert not any("2999-02-07" in text for text in files.values())
     assert "Group 11 v2" in text_of(page, "standings")
     assert "Deadline: 2999-02-05" in text_of(files["enter.html"])
 
 
 def test_a_qualifier_and_its_final_name_each_other_and_who_went_through(files):
-    [week], [final] = (
-        json.loads(files[tournament_address(name, "standings.json")])["tournaments"] for name in ("week", "final")
+    [ladder], [final] = (
+        json.loads(files[tournament_address(name, "standings.json")])["tournaments"] for name in ("ladder", "final")
     )
     finalists = sorted(row["bot"] for row in final["standings"])
-    assert week["went_through"] == {"final": finalists} and len(finalists) == 2
-    assert final["qualifier"] == {"from": "week", "top": 2}
-    assert text_of(files[tournament_address("week")], "standings").count("through to final") == 2
-    assert re.search(r'top 2 of <a href="[./]*tournaments/week/index.html"', files[tournament_address("final")])
+    assert ladder["went_through"] == {"final": finalists} and len(finalists) == 2
+    assert final["qualifier"] == {"from": "ladder", "top": 2}
+    assert text_of(files[tournament_address("ladder")], "standings").count("through to final") == 2
+    assert re.search(r'top 2 of <a href="[./]*tournaments/ladder/index.html"', files[tournament_address("final")])
 
 
 def test_the_jury_the_archive_and_the_organisers_page(files):

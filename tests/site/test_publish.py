@@ -60,9 +60,17 @@ def test_downloads_hold_the_standings_and_no_formula(site):
 def test_private_things_stay_private(site, results):
     games = stored_games(results, LEAGUE)
     text = everything_in(site) + replay_page(next(game for game in games if game.record.faults), {})
-    for secret in (SEED, "private_function", "oops", "/organiser", str(results), *(g.record.key.hex() for g in games)):
+    for secret in (
+        SEED,
+        seed_hash(SEED),
+        "private_function",
+        "oops",
+        "/organiser",
+        str(results),
+        *(g.record.key.hex() for g in games),
+    ):
         assert secret not in text
-    for public in (seed_hash(SEED), "It exited from .../main.py.", ".../cc bartholomew.c", games[0].hashes[0]):
+    for public in ("found from its hash", "It exited from .../main.py.", ".../cc bartholomew.c", games[0].hashes[0]):
         assert public in text
     assert not any("\u202e" in content or "\x1b" in content for content in files_in(site).values())
 

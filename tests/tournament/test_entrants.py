@@ -174,3 +174,10 @@ def test_files_that_no_run_has_seen_are_a_version_even_if_a_hand_in_replaces_the
     shutil.rmtree(season / "results/bots")
     season.run()
     assert season.versions() == {"a": 1, "b": 1} and season.board()["complete"]
+
+
+def test_an_archived_tournament_keeps_the_grades_of_those_who_have_left(course):
+    before = grades(course)
+    course.write("class.csv", "name,id,team\nBo Roe,3,Owls\n")
+    course.plan(LADDER, roster="class.csv", house=["random"]).run()
+    assert grades(course) == before

@@ -21,12 +21,13 @@ def order(board):
     return [row["bot"] for row in board["standings"]]
 
 
-@pytest.mark.parametrize("frozen", [False, True], ids=["an open final", "a frozen final"])
+@pytest.mark.parametrize("frozen", [False, True], ids=["frozen by its qualifier", "frozen by the jury"])
 def test_fourth_place_moves_up_from_a_closed_qualifier_and_undoing_it_plays_nothing(folder, frozen):
     folder.contest(dice(*"abcde"), {"games": 6}, FINAL).run()
     folder.arena("reveal", "--tournament", "cup")
     if frozen:
         folder.arena("freeze", "--tournament", "final")
+    folder.run()
     before = folder.leaderboards()
     cheat, *others = order(before[0])
     assert "needs a reason" in folder.arena("disqualify", cheat, status=2).stderr

@@ -15,6 +15,7 @@ from tests.dask_cluster import Cluster
 from tests.guides import follow
 from tests.harness import ROOT, Folder, actor, dice, need, wait_until
 from tests.processes import adopting_orphans, descendants
+from tests.tournament.seasons import this_moment
 from tests.workers.waiting import promptly
 
 SWISS = {"name": "open", "format": "swiss", "swiss_rounds": 2, "games": 4}
@@ -149,3 +150,18 @@ def test_a_ladder_plays_the_same_games_as_on_local_workers(folder):
             folder.run("--results", "local")
     assert folder.games() == folder.games("--results", "local") and folder.leaderboards()[0]["complete"]
     assert "played 2 games of match" in (folder / "results/arena.log").read_text().partition("has joined")[2]
+
+
+def test_deciding_games_and_a_knockout_are_those_of_a_local_run(folder):
+    final = {"name": "final", "format": "knockout", "bots": {"from": "cup", "top": 3}}
+    folder.contest(dice(*"abc"), {"deadline": "2200-01-01 00:00 UTC"}, final).run()
+    practice = {game["deal"] for game in folder.games()}
+    folder.contest(dice(*"abc"), {"deadline": this_moment()}, final)
+    shutil.copytree(folder / "results", folder / "local")
+    with Cluster(folder / "cluster") as cluster:
+        cluster.add_workers({})
+        folder.run("--scheduler", cluster.address)
+    folder.run("--results", "local")
+    assert folder.games() == folder.games("--results", "local")
+    assert practice.isdisjoint(game["deal"] for game in folder.games())
+    assert [each["status"] for each in folder.leaderboards()] == ["final", "final"]

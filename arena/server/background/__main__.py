@@ -2,8 +2,10 @@
 
 import fcntl
 import importlib
+import os
 import signal
 import sys
+import threading
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
@@ -12,9 +14,18 @@ from arena.server.logs import start_logging
 from arena.server.setup import set_up
 
 
+def _interrupt_again(unraisable: "sys.UnraisableHookArgs") -> None:
+    """A signal that arrives while an object is being freed cannot raise there, and would be lost."""
+    if unraisable.exc_type is KeyboardInterrupt:
+        threading.Timer(0.01, os.kill, (os.getpid(), signal.SIGTERM)).start()
+    else:
+        sys.__unraisablehook__(unraisable)
+
+
 def main(name: str, descriptor: str) -> None:
     """Run one background process until it is told to stop, or its connection closes."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.unraisablehook = _interrupt_again
     parent = Parent(Connection(int(descriptor)))
     results = parent.options.results
     set_up(results)

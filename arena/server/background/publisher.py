@@ -52,6 +52,6 @@ def _wait_for_change(parent: Parent, published: object) -> None:
 
 def _publication(store: Store, title: str, cache: MatchCache) -> Publication:
     store.games.use_cache(cache)
-    site = Site(store, Choices(title, _CHOSEN_REPLAYS))
+    site = Site(store, Choices(title, _CHOSEN_REPLAYS), for_organiser=True)
     page = site.page(LEADERBOARD)
     return Publication(site, {LEADERBOARD: Body.of(page)} if page else {})

@@ -57,7 +57,7 @@ class PlayService(ABC):
         self.tables = Tables()
 
     @abstractmethod
-    def offer(self) -> Offer:
+    def offer(self, request: HttpRequest) -> Offer:
         """What a new table can be made of. Each showing and each sending of the form asks, so it should be quick."""
 
     @abstractmethod

@@ -63,7 +63,7 @@ class LocalPlay(PlayService):
         self._offer = offer
         self._own_addresses = own_addresses
 
-    def offer(self) -> Offer:
+    def offer(self, request: HttpRequest) -> Offer:
         return self._offer
 
     def visitor(self, request: HttpRequest) -> Visitor:

@@ -84,7 +84,7 @@ def _notice(request: HttpRequest, status: int, title: str, text: str) -> HttpRes
 def lobby(request: HttpRequest, browser: str, service: PlayService) -> HttpResponse:
     """The form that opens a table, and the tables at which the browser already has a seat."""
     visitor = service.visitor(request)
-    form = TableForm(service.offer(), request.POST if request.method == "POST" else None, visitor.name)
+    form = TableForm(service.offer(request), request.POST if request.method == "POST" else None, visitor.name)
     problems = problems_of(form)
     status = 400 if form.errors else 200
     try:

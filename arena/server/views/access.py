@@ -5,15 +5,16 @@ from functools import wraps
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
+from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 
 from arena.server import accounts
-from arena.server.layout import signed_in
 from arena.server.models import Account
 from arena.server.state import server
+from arena.server.viewers import signed_in, token_in, viewer_of
 
 _MOST_NUMBER = 2**63  # SQLite takes no larger one
 
@@ -25,6 +26,20 @@ def account_of(request: HttpRequest) -> Account:
     account = signed_in(request)
     assert account
     return account
+
+
+def for_viewers(view: View) -> View:
+    """For whoever may see results: anyone, or those with an account or a token. The view is given the `Viewer`."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, **values: Any) -> HttpResponseBase:
+        if viewer := viewer_of(request):
+            return view(request, viewer, **values)
+        if token_in(request) or request.path.startswith("/api/"):
+            accounts.entrant_with_token(token_in(request))  # raises, with what is wrong with the token
+        return redirect_to_login(request.get_full_path())
+
+    return guarded
 
 
 def with_account(view: View) -> View:
@@ -69,9 +84,6 @@ def with_token(view: View) -> View:
 
     @wraps(view)
     def guarded(request: HttpRequest, **values: Any) -> HttpResponseBase:
-        scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
-        return view(
-            request, accounts.entrant_with_token(secret.strip() if scheme.lower() == "bearer" else ""), **values
-        )
+        return view(request, accounts.entrant_with_token(token_in(request)), **values)
 
     return never_cache(csrf_exempt(guarded))

@@ -14,11 +14,11 @@ from django.views.decorators.http import require_http_methods, require_safe
 from requests import RequestException
 
 from arena.server import accounts
-from arena.server.layout import signed_in
 from arena.server.models import Link
 from arena.server.refusals import RefusalError
 from arena.server.signup import JOINING, LINK_KEY
 from arena.server.state import server
+from arena.server.viewers import signed_in
 from arena.server.views.access import View, account_of
 
 

@@ -12,6 +12,7 @@ from arena.server.refusals import RefusalError
 from arena.server.state import server
 from arena.server.views.files import as_uploaded, files_of
 from arena.server.views.public import send
+from arena.site import Viewer
 from arena.site.addresses import tournament_address
 from arena.site.options import Hosting
 from arena.store import Store
@@ -21,11 +22,11 @@ from arena.tournament.placement import Placements
 
 
 @require_safe
-def leaderboard(request: HttpRequest) -> HttpResponseBase:
+def leaderboard(request: HttpRequest, viewer: Viewer) -> HttpResponseBase:
     """The standings of every tournament, or with `?tournament=NAME` of one."""
     state, only = server(), request.GET.get("tournament")
-    if not (body := state.page(tournament_address(only, LEADERBOARD) if only else LEADERBOARD, Hosting())):
-        advice = suggestion(only or "", (each.name for each in state.published().contents))
+    if not (body := state.page(tournament_address(only, LEADERBOARD) if only else LEADERBOARD, Hosting(), viewer)):
+        advice = suggestion(only or "", (each.name for each in state.published(viewer).contents))
         raise RefusalError(f"No tournament named '{only}' has begun. {advice}".strip(), 404)
     return send(request, body)
 

@@ -19,6 +19,7 @@ from arena.server.layout import public_url
 from arena.server.models import Account, Link, Token
 from arena.server.refusals import RefusalError
 from arena.server.state import server
+from arena.server.viewers import site_for
 from arena.server.views.access import account_of
 from arena.server.views.files import attachment
 from arena.site.content import TournamentContent
@@ -29,16 +30,24 @@ _GAMES_PER_PAGE = 50
 _MOST_OPEN_INVITATIONS = 10
 
 
-def contents_with(entrant: Entrant) -> list[TournamentContent]:
-    """What the site shows of each tournament that an entrant is in."""
+def published_name(entrant: Entrant) -> str:
+    """The name that an entrant's bot has on the site."""
     site = server().site
-    return [each for each in (site.contents if site else ()) if entrant.name in each.labels]
+    return site.bot_name(entrant.name) if site else entrant.name
+
+
+def contents_with(entrant: Entrant, request: HttpRequest) -> list[TournamentContent]:
+    """What the site shows a request of each tournament that an entrant is in."""
+    site = site_for(request)
+    return [each for each in (site.contents if site else ()) if published_name(entrant) in each.labels]
 
 
 @require_safe
 def games(request: HttpRequest, entrant: Entrant) -> HttpResponse:
     """The entrant's games in one tournament, the latest match first. With `?faults`, only those with its faults."""
-    contents, typed_page = contents_with(entrant), request.GET.get("page", "")
+    contents = contents_with(entrant, request)
+    bot = published_name(entrant)
+    typed_page = request.GET.get("page", "")
     page = int(typed_page) if typed_page.isdecimal() and len(typed_page) < 7 else 0
     chosen = next((each for each in contents if request.GET.get("tournament", each.name) == each.name), None)
     only_faults, found = "faults" in request.GET, []
@@ -46,15 +55,16 @@ def games(request: HttpRequest, entrant: Entrant) -> HttpResponse:
         tournament = chosen.standings.tournament
         with server().reading() as store:
             backwards = replace(tournament, schedule=tournament.schedule[::-1])
-            every = (game for _, game in store.games.scheduled(backwards, only_faults, entrant.name))
-            wanted = (game for game in every if not only_faults or _own_faults(game, entrant))
+            every = (game for _, game in store.games.scheduled(backwards, only_faults, bot))
+            wanted = (game for game in every if not only_faults or _own_faults(game, bot))
             found = list(islice(wanted, page * _GAMES_PER_PAGE, (page + 1) * _GAMES_PER_PAGE + 1))
     values = {
         "entrant": entrant,
+        "bot": bot,
         "contents": contents,
         "chosen": chosen,
         "only_faults": only_faults,
-        "games": [(game, _own_faults(game, entrant)) for game in found[:_GAMES_PER_PAGE]],
+        "games": [(game, _own_faults(game, bot)) for game in found[:_GAMES_PER_PAGE]],
         "may_quote": not (chosen and _is_secret(chosen, request)),
         "plain_faults": PLAIN_FAULTS,
         "page": page,
@@ -68,8 +78,8 @@ def _is_secret(content: TournamentContent, request: HttpRequest) -> bool:
     return content.standings.tournament.may_deal_again and not account_of(request).is_organiser
 
 
-def _own_faults(game: StoredGame, entrant: Entrant) -> list[Fault]:
-    return [fault for fault in game.record.faults if game.bots[fault.seat] == entrant.name]
+def _own_faults(game: StoredGame, bot: str) -> list[Fault]:
+    return [fault for fault in game.record.faults if game.bots[fault.seat] == bot]
 
 
 def _own_game(store: Store, entrant: Entrant, game_id: str, request: HttpRequest) -> StoredGame:
@@ -77,11 +87,13 @@ def _own_game(store: Store, entrant: Entrant, game_id: str, request: HttpRequest
         game = store.games.find(game_id)
     except UsageError:
         raise Http404 from None
-    content = next((each for each in contents_with(entrant) if each.name == game.tournament), None)
-    if not content or entrant.name not in game.bots:
+    content = next((each for each in contents_with(entrant, request) if each.name == game.tournament), None)
+    if not content or entrant.name not in game.bots or not content.shows(game, [published_name(entrant)]):
         raise Http404
     if _is_secret(content, request):
-        raise RefusalError("Your next version would get the same cards, so this waits until the deadline.", 403)
+        raise RefusalError(
+            "Your next version would get the same cards, so this waits until the tournament is frozen.", 403
+        )
     return game
 
 
@@ -90,7 +102,7 @@ def game_input(request: HttpRequest, entrant: Entrant, game: str) -> HttpRespons
     """The lines that the entrant's bot was sent in one of its games."""
     with server().reading() as store:
         found = _own_game(store, entrant, game, request)
-    seat = next((fault.seat for fault in _own_faults(found, entrant)), found.bots.index(entrant.name))
+    seat = next((fault.seat for fault in _own_faults(found, entrant.name)), found.bots.index(entrant.name))
     return attachment(b"".join(wire(found, seat)), "input.jsonl")
 
 
@@ -109,7 +121,6 @@ def team(request: HttpRequest, entrant: Entrant) -> HttpResponse:
         "tokens": Token.objects.filter(entrant=entrant.name).order_by("pk"),
         "form": form,
         "token": token,
-        "server_url": public_url(request),
     }
     return render(request, "server/team.html", values)
 

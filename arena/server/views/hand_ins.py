@@ -1,5 +1,6 @@
 """An entrant's first page, and what can be done there with hand-ins: uploading, withdrawing, going back, practising."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,10 +18,10 @@ from arena.server.models import Practice
 from arena.server.refusals import RefusalError
 from arena.server.state import server
 from arena.server.views.access import account_of
-from arena.server.views.entrant import contents_with
+from arena.server.views.entrant import contents_with, published_name
 from arena.server.views.files import as_uploaded, attachment, files_of, zipped
 from arena.store import Store
-from arena.tournament.history import history_of
+from arena.tournament.history import ratings_of
 from arena.tournament.placement import Placements
 from arena.tournament.standings import VersionRating
 
@@ -43,7 +44,9 @@ class Shown(NamedTuple):
 def overview(request: HttpRequest, entrant: Entrant) -> HttpResponse:
     """The upload form, the bot's standings, and every hand-in with its verdict."""
     contest = server().contest
-    contents = contents_with(entrant)
+    contents = contents_with(entrant, request)
+    bot = published_name(entrant)
+    leaderboards = [content.standings for content in contents]
     with server().reading() as store:
         placements = Placements(store, contest)
         hand_ins = store.hand_ins.of(entrant.name)[::-1]
@@ -54,13 +57,15 @@ def overview(request: HttpRequest, entrant: Entrant) -> HttpResponse:
                 uploads.progress_of(store, each),
                 placements.answer(each) if each.may_play or each is latest[0] else "",
                 store.hand_ins.report(each) or each.detail,
-                ratings,
+                ratings_of(replace(each, bot=replace(each.bot, name=bot)), leaderboards),
                 bool(_failing_input(each)),
             )
-            for each, ratings in history_of(latest, [content.standings for content in contents])
+            for each in latest
         ]
         values = {
             "entrant": entrant,
+            "bot": bot,
+            "public_label": site.labels.get(bot, entrant.label) if (site := server().site) else entrant.label,
             "is_member": account_of(request).entrant == entrant.name,
             "contest": contest,
             "uploads_left": uploads.uploads_left(store, contest, entrant.name),

@@ -15,6 +15,7 @@ from arena.server.state import server
 from arena.store import Store
 from arena.text import join_words
 from arena.tournament import jury
+from arena.tournament.formats import format_of
 from arena.tournament.lookup import entrant_named
 
 _LATEST_ACTS = 30
@@ -38,6 +39,7 @@ def page(request: HttpRequest) -> HttpResponse:
             "form": form,
             "identical": uploads.identical_uploads(store),
             "freezing": [each.name for each in store.outlines() if each.freeze_order],
+            "embargoes": [(each, format_of(each).count_rounds()) for each in store.outlines() if each.is_embargoed],
             "rejudging": store.jury.rejudging(),
             "acts": store.jury.acts()[::-1][:_LATEST_ACTS],
         }
@@ -58,6 +60,8 @@ def _act(store: Store, request: HttpRequest, typed: dict[str, Any]) -> str:
             return jury.describe_freeze(store.tournaments(name)[0])
         case "unfreeze":
             return jury.unfreeze(store, name, reason)
+        case "release":
+            return jury.release(store, name, typed["round"], reason)
         case "rejudge":
             acts = jury.rejudge(store, name or None, reason, typed["games"].replace(",", " ").split(), bot or None)
             return f"Games of {join_words(acts)} will be played again." if acts else "No game needs to be played again."

@@ -25,6 +25,7 @@ from arena.server.views.access import account_of
 from arena.server.views.entrant import show_link
 from arena.server.views.files import attachment, zipped
 from arena.text import readable
+from arena.tournament.masks import Masks
 from arena.workers.logs import LOG_NAME
 
 _LATEST = 30
@@ -82,6 +83,7 @@ def people(request: HttpRequest) -> HttpResponse:
             "contest": contest,
             "entrants": sorted(entrants, key=lambda each: each.label.casefold()),
             "members": members,
+            "public_labels": Masks(store).labels(),
             "hand_ins": store.hand_ins.counts(),
             "organisers": Account.objects.filter(is_organiser=True).order_by("username"),
         }

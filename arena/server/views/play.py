@@ -1,39 +1,45 @@
 """The Play page: the contest's bots as opponents."""
 
+from dataclasses import replace
+
 from django.http import HttpRequest
 
 from arena.live.plan import BotSetup, Opponent
 from arena.live.tables import Owner
-from arena.server.layout import signed_in
 from arena.server.play.service import Offer, PlayService, Visitor, guest, house_bots
 from arena.server.state import server
+from arena.server.viewers import signed_in, site_for
+from arena.site import Site
 from arena.tournament.start import sandbox_config
 
 
 class ContestPlay(PlayService):
     """Play on a server, where tables count against an account if the visitor has one."""
 
-    def offer(self) -> Offer:
-        return _offer()
+    def offer(self, request: HttpRequest) -> Offer:
+        return _offer(site_for(request))
 
     def visitor(self, request: HttpRequest) -> Visitor:
         if not (account := signed_in(request)):
             return guest(request)
-        name = server().contest.labels.get(account.entrant, account.entrant)
+        site = server().site
+        name = site.labels.get(site.bot_name(account.entrant), "") if site else ""
         return Visitor(name, Owner(account.username, is_guest=False))
 
 
-def _offer() -> Offer:
+def _offer(site: Site | None) -> Offer:
     state = server()
     contest, options = state.contest, state.options
     house, entrants = house_bots(), dict[str, Opponent]()
     # A bot that has played a rated game is known to work. The first tournament that has it gives its version.
-    for content in state.site.contents if state.site else ():
+    entered = {site.bot_name(name) for name in contest.bots} if site else set()
+    for content in site.contents if site else ():
         for row in content.standings.rows:
-            bot, group = content.participants[row.bot].bot, house if row.house else entrants
+            bot = content.participants[row.bot].bot.as_handed_in
             is_offered = any(other.name == bot.name for other in house.values()) or row.label in entrants
-            if row.games and row.bot in contest.bots and not is_offered:
-                group[row.label] = bot
+            if row.games and row.bot in entered and not is_offered:
+                group = house if row.house else entrants
+                group[row.label] = bot if row.bot in contest.bots else replace(bot, name=row.label)
     first = contest.tournaments[0]
     bot_setup = BotSetup(options.results, sandbox_config(contest, options.results), options.sandboxed, first.limits)
     groups = {"House bots": house} | ({"Entrants": entrants} if entrants else {})

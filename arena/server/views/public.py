@@ -1,4 +1,4 @@
-"""What anyone may see: the site, live; the downloads; and whether the server is healthy."""
+"""The site, live; the downloads; and whether the server is healthy."""
 
 import json
 import tempfile
@@ -13,10 +13,11 @@ from django.views.decorators.http import require_safe
 from arena import scaffold
 from arena.paths import example_bots
 from arena.server.background.messages import Body
-from arena.server.layout import hosting_for, public_url
+from arena.server.layout import hosting_for
 from arena.server.models import Account
 from arena.server.state import server
 from arena.server.views.files import attachment, zipped
+from arena.site import Viewer
 from arena.store import open_for_reading
 
 # Threads that compute together finish no sooner, and each one delays the event loop that times uploads.
@@ -24,8 +25,8 @@ _replaying = threading.Lock()
 
 
 def send(request: HttpRequest, body: Body) -> HttpResponseBase:
-    """A public page: compressed if the reader takes that, and not at all if they have it already."""
-    headers = {"ETag": body.tag, "Cache-Control": "no-cache", "Vary": "Accept-Encoding"}
+    """A page of the site: compressed if the reader takes that, and not at all if they have it already."""
+    headers = {"ETag": body.tag, "Cache-Control": "private, no-cache", "Vary": "Accept-Encoding, Authorization"}
     if "gzip" in request.headers.get("Accept-Encoding", ""):
         response = HttpResponse(body.compressed, body.content_type, headers=headers | {"Content-Encoding": "gzip"})
     else:
@@ -34,13 +35,13 @@ def send(request: HttpRequest, body: Body) -> HttpResponseBase:
 
 
 @require_safe
-def site(request: HttpRequest, address: str = "") -> HttpResponseBase:
+def site(request: HttpRequest, viewer: Viewer, address: str = "") -> HttpResponseBase:
     """A page of the site, the replay of any game that may be public, or a list of a bot's games."""
     state, hosting = server(), hosting_for(request)
-    if body := state.page(address, hosting):
+    if body := state.page(address, hosting, viewer):
         return send(request, body)
     with _replaying, open_for_reading(state.options.results, missing_ok=True) as store:
-        if not (page := state.published().page(address, store, hosting)):
+        if not (page := state.published(viewer).page(address, store, hosting)):
             raise Http404
     return send(request, Body.of(page))
 
@@ -60,7 +61,7 @@ def health(request: HttpRequest) -> HttpResponse:
 @require_safe
 def downloads(request: HttpRequest) -> HttpResponse:
     """The page with the starters, the rules and the limits."""
-    values = {"starters": _starters(), "server_url": public_url(request)}
+    values = {"starters": _starters()}
     return render(request, "server/downloads.html", values)
 
 

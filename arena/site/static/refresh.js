@@ -15,6 +15,7 @@ async function refresh(lastSeen) {
       findBots();
     }
   }
+  showDeadlines();
 }
 
 addEventListener("DOMContentLoaded", async () => {

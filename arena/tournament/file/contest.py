@@ -40,6 +40,7 @@ class Contest:
     read: tuple[Path, ...]
     tournaments: tuple[Settings, ...]
     seeds: dict[str, str] = field(repr=False)  # by tournament, where one was typed
+    embargoed: frozenset[str]  # the tournaments that are to be played unseen
     warnings: tuple[str, ...]
     house: frozenset[str]
     roster: Roster | None
@@ -67,6 +68,11 @@ class Contest:
     def deadlines(self) -> list[datetime]:
         """Every deadline and every extension's end."""
         return [end for each in self.tournaments for end in (each.deadline, *each.extensions.values()) if end]
+
+    @property
+    def is_for_members(self) -> bool:
+        """Whether its server shows results only to those who have signed in, or have a token."""
+        return self.server.visibility == "members" if self.server.visibility else bool(self.roster)
 
     def has_deadline(self, name: str, settings: Settings) -> bool:
         """Whether a tournament's deadline holds for a bot. House bots and a gauntlet's opponents have none."""
@@ -191,7 +197,7 @@ def load(
         left_out=submissions.left_out,
     )
     house = nameable.present(nameable.several(("house",), typed.house))
-    tournaments, named_fields = settings_of(document, typed, nameable, known)
+    tournaments, named_fields = settings_of(document, typed, nameable, house, known)
     about_file = locate(file.parent, typed.about) if typed.about else None
     about = finder.text(("about",), about_file) if about_file else ""
     document.finish()
@@ -204,6 +210,7 @@ def load(
         read=tuple(filter(None, readable)),
         tournaments=tournaments,
         seeds={tournament.name: tournament.seed for tournament in typed.tournaments if tournament.seed},
+        embargoed=frozenset(tournament.name for tournament in typed.tournaments if tournament.embargo),
         warnings=tuple(document.warnings),
         house=frozenset(house),
         listed=frozenset(listed),

@@ -3,11 +3,14 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from arena.bots.names import unused
 from arena.model.entrant import Entrant, Membership
 from arena.model.settings import Settings
-from arena.store import Store
+
+if TYPE_CHECKING:  # `arena init` works on Windows, where the store cannot be imported
+    from arena.store import Store
 
 
 @dataclass(frozen=True)
@@ -19,7 +22,7 @@ class Known:
     settings: Mapping[str, Settings] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, store: Store) -> "Known":
+    def of(cls, store: "Store") -> "Known":
         """What a store knows."""
         return cls(store.entrants.all(), store.entrants.memberships(), store.settings())
 

@@ -105,6 +105,8 @@ class Server(Section):
     """The contest's name, on every page."""
     signup: Literal["invite", "open"] = "invite"
     """Who may make an account: those with an invitation, or anyone."""
+    visibility: Literal["public", "members"] | None = None
+    """Who may see the results: anyone, or those who have signed in. By default, members if there is a roster."""
     submissions_per_day: int = Field(default=10, ge=1, le=1_000_000)
     """How often an entrant may upload in any 24 hours."""
     max_upload_mb: int = Field(default=50, ge=1, le=MAX_BYTES >> 20)
@@ -149,6 +151,8 @@ class Tournament(Section):
     """When the tournament freezes, such as 2027-02-05 23:59 +01:00, or 2027-02-05 23:59 Europe/Berlin."""
     extensions: ByName[Name, Time] = {}
     """Later deadlines, by entrant."""
+    embargo: bool = False
+    """Play it unseen: only the organiser sees its games and results, until `arena release`."""
     rules: RulesSection = RulesSection()
     """Rules that differ from those at the top level."""
     limits: LimitsSection = LimitsSection()

@@ -1,11 +1,13 @@
 """Turning the file's tournaments into `Settings`, with the checks that involve several keys."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TypeVar
 
 from pydantic import BaseModel
 
+from arena.model.match import MIN_SEED, is_guessable
 from arena.model.settings import Limits, Qualifiers, Settings
 from arena.text import count, suggestion
 from arena.times import parse_time, with_offset
@@ -17,13 +19,11 @@ from arena.tournament.formats.ladder import DEFAULT_GAMES_PER_BOT, default_match
 from arena.uno.rules import Rules
 from arena.yamlfile import Document, Place
 
-MIN_SEED = 16  # characters
-
 _Options = TypeVar("_Options", bound=BaseModel)
 
 
 def settings_of(
-    document: Document, typed: TournamentFile, bots: KnownBots, known: Known
+    document: Document, typed: TournamentFile, bots: KnownBots, house: Collection[str], known: Known
 ) -> tuple[tuple[Settings, ...], dict[str, frozenset[str]]]:
     """Return each tournament's settings and, for each that has a list of bots, every entrant in that list."""
     named_fields = {}
@@ -34,6 +34,7 @@ def settings_of(
             continue
         check = _Check(document, ("tournaments", index), tournament, bots)
         check.options()
+        kind = FORMATS[tournament.format or "round-robin"]
         against = bots.present(check.bot_names("against", tournament.against))
         field: tuple[str, ...] | Qualifiers
         if isinstance(tournament.bots, Leaders):
@@ -41,7 +42,9 @@ def settings_of(
         else:
             if (named := check.named_bots(tournament.bots)) is not None:
                 named_fields[tournament.name] = frozenset(named)
-            entered = bots.default_field if named is None else bots.present(named)
+            # A house bot takes no rank, so it knocks nobody out unless the organiser enters it by name.
+            everyone = [name for name in bots.default_field if not (kind.eliminates and name in house)]
+            entered = everyone if named is None else bots.present(named)
             field = tuple(name for name in entered if name not in against)
             size = len(field) if bots.complete and check.is_valid("bots") else None
         check.field_size(size)
@@ -52,7 +55,6 @@ def settings_of(
             continue
         if tournament.name.casefold() in map(str.casefold, earlier):
             check.mistake("name", f"an earlier tournament is also named '{tournament.name}'. Rename one.")
-        kind = FORMATS[tournament.format]
         earlier[tournament.name] = size and size + len(against) if kind.needs_its_field else None
         per_bot = tournament.games_per_bot or (DEFAULT_GAMES_PER_BOT if "games_per_bot" in kind.own_keys else None)
         games = (
@@ -111,7 +113,7 @@ class _Check:
 
     def options(self) -> None:
         typed = self.tournament
-        if typed.seed and len(typed.seed) < MIN_SEED:
+        if typed.seed and is_guessable(typed.seed):
             self.warn(
                 "seed",
                 "a bot could guess a seed this short, and then knows every hand. "

@@ -8,6 +8,7 @@ from arena.model.settings import FormatName
 from arena.model.tournament import Tournament
 from arena.tournament.formats.base import Format
 from arena.tournament.formats.gauntlet import Gauntlet
+from arena.tournament.formats.knockout import Knockout
 from arena.tournament.formats.ladder import Ladder
 from arena.tournament.formats.round_robin import RoundRobin
 from arena.tournament.formats.swiss import Swiss
@@ -17,6 +18,7 @@ FORMATS: dict[FormatName, type[Format]] = {
     "swiss": Swiss,
     "gauntlet": Gauntlet,
     "ladder": Ladder,
+    "knockout": Knockout,
 }
 
 

@@ -10,6 +10,7 @@ from arena.model.bot import Bot
 from arena.model.match import MatchFactory
 from arena.model.tournament import ScheduledMatch, Tournament
 from arena.text import count
+from arena.tournament.formats.knockout_results import KnockoutRound
 from arena.tournament.formats.swiss_points import Lineup, SwissRound, Tiebreak
 
 if TYPE_CHECKING:
@@ -50,7 +51,9 @@ class Format(ABC):
     is_adaptive: ClassVar[bool] = False  # whether later matches depend on the results of earlier ones
     needs_its_field: ClassVar[bool] = True  # whether the tournament file must have enough bots for it from the start
     has_exact_plan: ClassVar[bool] = True  # whether its number of games is known before they are played
-    length_key: ClassVar[str] = "games"  # the key that adds games when it is raised, and supersedes none
+    length_key: ClassVar[str | None] = "games"  # the key that adds games when it is raised, and supersedes none
+    eliminates: ClassVar[bool] = False  # whether a bot that loses is out, so that ratings decide nothing
+    keeps_games: ClassVar[bool] = False  # whether an earlier version's games still count
 
     def __init__(self, tournament: Tournament) -> None:
         self.tournament = tournament
@@ -71,6 +74,14 @@ class Format(ABC):
     def count_matches(self) -> int:
         """About how many matches the tournament has, worked out without scheduling them."""
 
+    def count_rounds(self) -> int:
+        """How many rounds it has, in a format that is paired round by round."""
+        return 0
+
+    def games_for_a_rank(self) -> int:
+        """How many games a version must have played to be ranked."""
+        return 0
+
     def schedule_key(self) -> str:
         """Names the schedule if it cannot be worked out again, and so must be read from the store."""
         return ""
@@ -81,7 +92,7 @@ class Format(ABC):
 
     def is_over(self, is_complete: bool) -> bool:
         """Whether it has come to an end, so that a change of bots would alter a finished result."""
-        return is_complete
+        return is_complete and not self.keeps_games
 
     def in_playing_order(self, matches: Sequence[ScheduledMatch]) -> Sequence[ScheduledMatch]:
         """Some matches of the schedule, with the most urgent first."""
@@ -93,6 +104,14 @@ class Format(ABC):
 
     def swiss_rounds(self, results: MatchResults) -> list[SwissRound]:
         """The Swiss rounds paired so far, in a format that has them."""
+        return []
+
+    def seeding(self) -> list[str]:
+        """The bots from the top seed down, in a format that has seeds."""
+        return []
+
+    def knockout_rounds(self, results: MatchResults) -> list[KnockoutRound]:
+        """The whole bracket as it stands, in a format that has one."""
         return []
 
     def tiebreaks(self, swiss_rounds: Sequence[SwissRound]) -> dict[str, Tiebreak]:
@@ -121,13 +140,15 @@ class Format(ABC):
         reason = f"it has {count(bots, 'working bot')} for {seats} seats"
         return None if bots >= seats else Shortfall(reason, is_failure=self.needs_its_field)
 
-    def _add(self, lineups: Iterable[Lineup], swiss_round: int | None = None, extra: bool = False) -> None:
+    def _add(
+        self, lineups: Iterable[Lineup], pairing_round: int | None = None, extra: bool = False, games: int | None = None
+    ) -> None:
         field, schedule = self.tournament.bots, self.tournament.schedule
         for lineup in lineups:
             bots = tuple(field[name] for name in lineup)
             meeting = self._meetings()[bots]
             match = self.factory.match(bots, meeting)
-            schedule.append(ScheduledMatch(match.id, bots, self.settings.games, meeting, swiss_round, extra))
+            schedule.append(ScheduledMatch(match.id, bots, games or self.settings.games, meeting, pairing_round, extra))
         self.tournament.planned_matches = max(self.tournament.planned_matches, len(schedule))
 
     def _meetings(self) -> Counter[tuple[Bot, ...]]:

@@ -13,6 +13,7 @@ DEFAULT_GAMES_PER_BOT = 1000
 EXTRA_SHARE = 0.25
 """Each version also pays for this share of `games_per_bot`, which is spent where it settles the ranks most."""
 
+_FEWEST_FOR_A_RANK = 100
 _OPPONENTS = 40  # how many matches a new version gets, unless the file gives `games`
 _STEPS = 5  # a new version's matches are paired in this many steps, each with better ratings than the last
 
@@ -31,6 +32,7 @@ class Ladder(Format):
     needs_its_field = False
     has_exact_plan = False
     length_key = "games_per_bot"
+    keeps_games = True
 
     def __init__(self, tournament: Tournament) -> None:
         super().__init__(tournament)
@@ -40,7 +42,11 @@ class Ladder(Format):
         self._settled_extra = 0
 
     def schedule_key(self) -> str:
-        return f"{self.factory.salt[:16]}-{self.settings.seats}"
+        parts = self.factory.salt[:16], str(self.settings.seats), self.tournament.deal_set
+        return "-".join(filter(None, parts))
+
+    def games_for_a_rank(self) -> int:
+        return min(self._games_per_bot, max(_FEWEST_FOR_A_RANK, self._games_per_bot // 2))
 
     def extend(self, results: Progress) -> None:
         able = [bot for bot in self._current() if bot not in results.held]
@@ -70,10 +76,6 @@ class Ladder(Format):
     def shortfall(self) -> Shortfall | None:
         return self._too_few(len(self._current()))
 
-    def is_over(self, is_complete: bool) -> bool:
-        """It expects bots to join and change, and keeps their games when they do."""
-        return False
-
     def in_playing_order(self, matches: Sequence[ScheduledMatch]) -> Sequence[ScheduledMatch]:
         """The latest matches are those of the newest versions."""
         return matches[::-1]
@@ -95,7 +97,11 @@ class Ladder(Format):
         return self.settings.games_per_bot or DEFAULT_GAMES_PER_BOT
 
     def _current(self) -> list[Bot]:
-        return [bot for name, bot in self.tournament.bots.items() if name not in self.tournament.disqualified]
+        """The versions that get games. Practice beside the deciding games would count for the opponents."""
+        tournament = self.tournament
+        extended = tournament.frozen.open_extensions if tournament.frozen else ()
+        resting = {*tournament.disqualified, *filter(tournament.is_practice, extended)}
+        return [bot for name, bot in tournament.bots.items() if name not in resting]
 
     def _stop_matches_without(self, able: set[Bot], results: Progress) -> bool:
         """Stop each unfinished match in which a bot can no longer play. Says whether others are still unfinished."""

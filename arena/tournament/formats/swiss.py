@@ -22,7 +22,7 @@ class Swiss(Format):
         tournament.planned_matches = self.count_matches()
         # Pairings that were made stand, so they go by the results from before any game was rejudged.
         history = [self._swiss_round(number + 1, results, True) for number in range(len(tournament.byes))]
-        while len(history) < self._planned_rounds():
+        while len(history) < self.count_rounds():
             if history and len(history[-1].finished()) < len(history[-1].pairing.tables):
                 return
             pairing = pair(tournament.bots, seats, history, self.factory.salt)
@@ -31,10 +31,10 @@ class Swiss(Format):
             history.append(self._swiss_round(len(tournament.byes), results, True))
 
     def count_matches(self) -> int:
-        return self._planned_rounds() * (len(self.tournament.bots) // self.settings.seats)
+        return self.count_rounds() * (len(self.tournament.bots) // self.settings.seats)
 
     def describe(self) -> str:
-        return f"Swiss, {self._field_size()}, {count(self._planned_rounds(), 'Swiss round')}, {self._length()}"
+        return f"Swiss, {self._field_size()}, {count(self.count_rounds(), 'Swiss round')}, {self._length()}"
 
     def merits(self, results: MatchResults) -> Mapping[str, tuple[float, ...]]:
         if self.settings.rank_by != "points":
@@ -48,11 +48,11 @@ class Swiss(Format):
     def tiebreaks(self, swiss_rounds: Sequence[SwissRound]) -> dict[str, Tiebreak]:
         return tiebreaks(self.tournament.bots, swiss_rounds)
 
-    def _planned_rounds(self) -> int:
+    def count_rounds(self) -> int:
         return self.settings.swiss_rounds or default_swiss_rounds(len(self.tournament.bots), self.settings.seats)
 
     def _swiss_round(self, number: int, results: MatchResults, before_rejudging: bool = False) -> SwissRound:
-        matches = [match for match in self.tournament.schedule if match.swiss_round == number]
+        matches = [match for match in self.tournament.schedule if match.pairing_round == number]
         points: dict[str, float] = {}
         for match in matches:
             if (sums := results.rank_sums(match, before_rejudging)) is not None:

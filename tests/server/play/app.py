@@ -48,7 +48,7 @@ class QuickPlay(PlayService):
         super().__init__()
         self.folder = folder
 
-    def offer(self):
+    def offer(self, request):
         deal = (self.folder / "deal").read_bytes() if (self.folder / "deal").exists() else None
         entrants = {"<b>crashes</b>": role("crash_at", 1), "cheats": role("say", '{"action":"play","card":"Z9"}')}
         bot_setup = BotSetup(self.folder, SandboxConfig(), True, Limits(), deal)

@@ -245,3 +245,7 @@ def test_the_limit_on_bots_is_above_real_use(contest):
     assert (len(found.bots), found.games) == (1000, 10_000_000)
     with pytest.raises(UsageError, match="2,001 bots, over the limit of 2,000"):
         contest(text(2001))
+
+
+def test_a_choice_that_may_be_left_out_is_read_in_any_spelling(contest):
+    assert contest("bots: [a, b]\nserver: {visibility: MEMBERS}\ntournaments: [{name: cup}]").is_for_members

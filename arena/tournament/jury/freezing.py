@@ -1,0 +1,140 @@
+"""Freezing a tournament, restoring it and unfreezing it."""
+
+import secrets
+from dataclasses import replace
+from datetime import datetime
+
+from arena import times
+from arena.errors import ArenaError
+from arena.model.jury import JuryAct
+from arena.model.settings import Qualifiers
+from arena.model.status import Status
+from arena.model.tournament import FreezeOrder, Tournament
+from arena.store import Store
+from arena.text import count, join_words
+from arena.tournament.deal_sets import freeze_field, leave_out_disqualified, needs_deciding_games
+from arena.tournament.file import Contest
+from arena.tournament.formats import format_of
+from arena.tournament.jury.acts import checked_reason, ruling
+from arena.tournament.progress import StoredProgress
+
+
+def freeze(store: Store, contest: Contest | None, name: str, reason: str = "") -> None:
+    """Freeze a tournament with the field that it has, if no other is expected. Otherwise order it frozen as of now."""
+    reason = checked_reason(reason)
+    with ruling(store):
+        if contest and name not in store.files():
+            _add_waiting(store, contest, name)
+        [tournament] = store.tournaments(name)
+        if tournament.status is Status.FINAL:
+            return
+        if not tournament.is_fixed and _keeps_its_field(store, tournament):
+            if shortfall := format_of(tournament).shortfall():
+                raise ArenaError(f"{name} was not frozen, since {shortfall.reason}.")
+            _freeze_with_its_field(store, tournament, reason)
+            return
+        if not tournament.is_fixed:
+            _require_qualifier(store, tournament)
+        tournament.freeze_order = tournament.freeze_order or FreezeOrder(times.now(), reason)
+        store.save_outline(tournament)
+
+
+def describe_freeze(tournament: Tournament) -> str:
+    """A sentence on where freezing has left a tournament."""
+    if not tournament.is_fixed:
+        return f"{tournament.name} takes no later version. It freezes once the earlier ones have their verdicts."
+    state = "closed" if tournament.closed else "frozen"
+    bots = count(len(tournament.bots), "bot")
+    counted = " Only its deciding games count, which are on new deals." if tournament.deal_set else ""
+    return f"{tournament.name} is {state}, with {bots}. Later versions do not play in it.{counted}"
+
+
+def _add_waiting(store: Store, contest: Contest, name: str) -> None:
+    [settings] = contest.chosen(name)
+    seed = contest.seeds.get(name) or store.secret_seed(name) or secrets.token_hex(16)
+    if name not in contest.seeds:
+        store.keep_secret_seed(name, seed)
+    store.save(Tournament(settings, seed, "full", status=Status.WAITING), contest.file.name)
+
+
+def _keeps_its_field(store: Store, tournament: Tournament) -> bool:
+    """A deadline or a server has promised entrants that what they hand in will play, so there it must."""
+    if not tournament.in_file:
+        return True
+    if needs_deciding_games(store, tournament) or store.hand_ins.waiting():
+        return False
+    return format_of(tournament).is_over(store.is_complete(tournament))
+
+
+def _require_qualifier(store: Store, tournament: Tournament) -> None:
+    if isinstance(field := tournament.settings.bots, Qualifiers):
+        source = store.tournament(field.source)
+        if not source or not store.is_complete(source) or source.may_change_field:
+            raise ArenaError(f"{tournament.name} has no field to freeze, since {field.source} must be finished first.")
+
+
+def _freeze_with_its_field(store: Store, tournament: Tournament, reason: str, at: datetime | None = None) -> None:
+    now = times.now()
+    extended = tuple(name for name, end in tournament.settings.extensions.items() if end > now)
+    played_on = tournament.bots
+    if is_fresh := needs_deciding_games(store, tournament):
+        leave_out_disqualified(tournament, at or now)
+    freeze_field(tournament, at or now, extended, is_fresh)
+    if tournament.bots != played_on:
+        tournament.schedule = []
+        tournament.byes = []
+        tournament.planned_matches = 0
+        tournament.schedule_key = format_of(tournament).schedule_key()
+    tournament.note_progress(store.is_complete(tournament))
+    store.save(tournament, store.files()[tournament.name])
+    store.jury.add(JuryAct(now, "freeze", tournament.name, None, reason))
+
+
+def restore(store: Store, name: str, reason: str = "") -> None:
+    """Put a tournament back as it was when it was last finished, before a run changed it, and freeze it."""
+    with ruling(store):
+        [stored] = store.tournaments(name)
+        if stored.closed:
+            raise ArenaError(f"{name} is closed, since its seed has been revealed, so it stays as it is.")
+        if not (finished := store.last_finished(name)):
+            raise ArenaError(
+                f"{name} has not changed since it was finished, or has been pruned since. Leave out --restore."
+            )
+        earlier = finished.unfrozen
+        was_frozen_so = earlier and finished.bots == replace(finished, participants=earlier.field).bots
+        finished.unfrozen = earlier if was_frozen_so else stored.frozen or stored.unfrozen
+        kind = format_of(finished)
+        finished.schedule_key = kind.schedule_key()
+        finished.schedule = store.schedule(finished) if finished.schedule_key else []
+        kind.extend(StoredProgress(store, finished))
+        reason = checked_reason(reason) or "Put back as it was when it was finished."
+        _freeze_with_its_field(store, finished, reason, earlier.at if earlier and was_frozen_so else None)
+
+
+def unfreeze(store: Store, name: str, reason: str = "") -> str:
+    """Let the next run choose a frozen tournament's field and settings again."""
+    with ruling(store):
+        [tournament] = store.tournaments(name)
+        if tournament.closed:
+            raise ArenaError(f"{name} is closed for good, since its seed is public.")
+        if not tournament.frozen and not tournament.freeze_order:
+            raise ArenaError(f"{name} is not frozen.")
+        finals = _finals_frozen_by(store, tournament)
+        for each in (tournament, *finals):
+            if each.frozen:
+                each.unfreeze()
+                store.jury.add(JuryAct(times.now(), "unfreeze", each.name, None, checked_reason(reason)))
+            each.freeze_order = None
+            store.save_outline(each)
+    also = f" Nor is {join_words(each.name for each in finals)}, which it froze." if finals else ""
+    return f"{name} is no longer frozen.{also} The next run chooses its field again."
+
+
+def _finals_frozen_by(store: Store, qualifier: Tournament) -> list[Tournament]:
+    finals = [
+        each
+        for each in store.outlines()
+        if isinstance(each.settings.bots, Qualifiers) and each.settings.bots.source == qualifier.name
+        if each.frozen and not each.closed and each.frozen.at == qualifier.closes_at
+    ]
+    return [*finals, *(later for each in finals for later in _finals_frozen_by(store, each))]

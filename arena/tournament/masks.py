@@ -1,0 +1,87 @@
+"""Keeping ids and e-mail addresses out of what others see. An entrant's name or label may hold one."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection
+
+from arena.bots.names import student_in, unused
+from arena.model.entrant import Entrant
+from arena.store import Store
+from arena.tournament.file.roster import folded, letters
+
+_ADDRESS = r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
+_BRACKETS = re.compile(r"(.+?) *\(([^()]+)\)")
+_SHORTEST_ID = 4  # in running text, a shorter one cannot be told from any other number
+
+
+class Masks:
+    """The public name and label of each entrant. Both are the entrant's own unless they hold an id or an address."""
+
+    def __init__(self, store: Store) -> None:
+        self._keys: defaultdict[str, set[str]] = defaultdict(set)
+        for membership in store.entrants.memberships():
+            if " " not in membership.key:  # or else it is a name, from a roster with no ids
+                self._keys[membership.entrant].add(membership.key)
+        self.has_roster = bool(store.entrants.memberships())
+        ids = {key for keys in self._keys.values() for key in keys if _is_surely_an_id(key)}
+        self._private = re.compile("|".join([_ADDRESS, *map(_as_a_word, sorted(ids))]), re.IGNORECASE)
+        self._entrants = {entrant.name: entrant for entrant in store.entrants.oldest_first()}
+        self._numbers = {name: number for number, name in enumerate(self._entrants, start=1)}
+        self._names: dict[str, str] = {}
+        taken = {name.casefold() for name in self._entrants}
+        for name, entrant in self._entrants.items():
+            if self._has_private_name(entrant, self._without_id(entrant, entrant.label)):
+                self._names[name] = unused(f"entrant-{self._numbers[name]}", taken)
+
+    def name(self, name: str) -> str:
+        """The name under which an entrant's bot is shown. It stays the same when the label changes."""
+        return self._names.get(name, name)
+
+    def label(self, name: str, label: str) -> str:
+        """One of an entrant's labels, as it is shown. The entrant's number stands in for an id, and never changes."""
+        shown = self._without_id(self._entrants[name], label) if name in self._entrants else label
+        return label if shown == label else f"{shown} #{self._numbers[name]}"
+
+    def entrant_shown_as(self, text: str) -> str | None:
+        """The entrant that has this masked name or label, if any has."""
+        masked = {shown: name for name, shown in self._names.items()}
+        masked |= {label: name for name, label in self.labels().items() if label != self._entrants[name].label}
+        return masked.get(text.strip())
+
+    def labels(self) -> dict[str, str]:
+        """Every entrant's latest label as it is shown, by their real name."""
+        return {name: self.label(name, entrant.label) for name, entrant in self._entrants.items()}
+
+    def text(self, text: str) -> str:
+        """Any other text, with a mark in place of each id and address."""
+        return self._private.sub("…", text)
+
+    def _is_a_person(self, entrant: Entrant) -> bool:
+        return self.has_roster and not entrant.team and (entrant.team == "" or not entrant.listed)
+
+    def _without_id(self, entrant: Entrant, label: str) -> str:
+        parts = _BRACKETS.fullmatch(label) if self._is_a_person(entrant) else None
+        if parts and (folded(parts[2]) in self._keys[entrant.name] or re.search(r"[\d@]", parts[2])):
+            label = parts[1]
+        return "Entrant" if self._private.search(label) else label
+
+    def _has_private_name(self, entrant: Entrant, label: str) -> bool:
+        name = entrant.name
+        if letters(name) == letters(label):
+            return False
+        if self._private.search(name) or (self._is_a_person(entrant) and ("(" in name or student_in(name))):
+            return True
+        return _holds_any(name, {part for key in self._keys[name] for part in (key, key.partition("@")[0])}, label)
+
+
+def _is_surely_an_id(key: str) -> bool:
+    return len(key) >= _SHORTEST_ID and "@" not in key and any(map(str.isdigit, key))
+
+
+def _as_a_word(text: str) -> str:
+    return rf"(?<![^\W_]){re.escape(text)}(?![^\W_])"
+
+
+def _holds_any(name: str, keys: Collection[str], label: str) -> bool:
+    """Whether a name holds one of these keys. One that is only a part of the label tells nothing more."""
+    return any(re.search(_as_a_word(key), folded(name)) for key in keys if letters(key) not in letters(label))
