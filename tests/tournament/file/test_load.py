@@ -248,4 +248,4 @@ def test_the_limit_on_bots_is_above_real_use(contest):
 
 
 def test_a_choice_that_may_be_left_out_is_read_in_any_spelling(contest):
-    assert contest("bots: [a, b]\nserver: {visibility: MEMBERS}\ntournaments: [{name: cup}]").is_for_members
+    assert contest(BOTS + LEAGUE + "server: {visibility: MEMBERS}").is_for_members
