@@ -9,7 +9,7 @@ import typer
 from arena.cli.jury import OwnFile
 from arena.cli.options import OnlyTournament, Results
 from arena.paths import DEFAULT_RESULTS
-from arena.text import count, escape_controls, join_words
+from arena.text import count, escape_controls
 
 NewFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")]
 
@@ -33,8 +33,15 @@ def export(
     )
 
 
-def backup(folder: NewFolder, results: Results = DEFAULT_RESULTS, contest: OwnFile = None) -> None:
-    """Copy all that cannot be made again, also during a run."""
+def backup(
+    folder: NewFolder,
+    results: Results = DEFAULT_RESULTS,
+    contest: OwnFile = None,
+    results_only: Annotated[
+        bool, typer.Option("--results-only", help="Leave out the tournament file, the roster and the submissions.")
+    ] = False,
+) -> None:
+    """Copy all that cannot be made again, also during a run. The copy is whole, or there is none."""
     from arena.cli.console import TerminalReporter
     from arena.errors import UsageError
     from arena.store import open_for_reading
@@ -42,16 +49,16 @@ def backup(folder: NewFolder, results: Results = DEFAULT_RESULTS, contest: OwnFi
     from arena.tournament.lookup import contest_in, tournament_file
 
     reporter = TerminalReporter()
-    loaded = None
     with open_for_reading(results) as store:
         try:
-            loaded = contest_in(store, contest or tournament_file(store), reporter.warn)
+            loaded = None if results_only else contest_in(store, contest or tournament_file(store), reporter.warn)
         except UsageError as error:
-            if contest:
-                raise
-            reporter.warn(f"Only the results are copied, since the tournament file cannot be read.\n{error}")
-    if elsewhere := copies.backup(results, loaded, folder):
-        reporter.warn(f"Not copied, since not inside the contest's folder: {join_words(map(str, elsewhere))}.")
+            raise UsageError(
+                f"{error}\nNothing was copied, since the tournament file says what belongs to the contest. "
+                "Mend it, name it with --contest, or pass --results-only."
+            ) from None
+    for source, copy in copies.backup(results, loaded, folder).items():
+        reporter.say(f"{source} is outside the contest's folder. Its copy is {folder / copy}: put it back to restore.")
     print(escape_controls(f"Wrote {folder}. It holds the secret seeds and the entrants' code, so keep it private."))
 
 

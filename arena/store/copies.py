@@ -81,6 +81,12 @@ def _without_stderr(row: Sequence[Any]) -> Sequence[Any]:
 
 
 def copy_database(file: Path, target: Path) -> None:
-    """Copy any SQLite database as it stands at one moment, even while another process writes to it."""
+    """Copy any SQLite database as it stands at one moment, even while another process writes to it.
+
+    Raises HostError if it is damaged, so that no good backup is replaced by a bad one.
+    """
     with explaining_errors(file), closing(sqlite3.connect(file)) as source, closing(sqlite3.connect(target)) as copy:
         source.backup(copy)
+        [finding] = copy.execute("PRAGMA integrity_check(1)").fetchone()
+        if finding != "ok":
+            raise sqlite3.DatabaseError(finding)

@@ -18,6 +18,7 @@ from arena.tournament.embargo import embargoed_qualifier
 from arena.tournament.entries import record_entries
 from arena.tournament.file import Contest
 
+_ELSEWHERE = Path("outside-the-contest")
 # Builds and luck are made again when they are needed, and databases are copied by SQLite.
 _NOT_COPIED = {"builds", "lock", "luck.db"}
 _ENDINGS_NOT_COPIED = (".db", ".db-wal", ".db-shm", ".db-journal", ".lock")
@@ -44,23 +45,35 @@ def export(results: Path, name: str, target: Path, with_stderr: bool = False) ->
         return sum(map(store.games.count, tournament.schedule))
 
 
-def backup(results: Path, contest: Contest | None, target: Path) -> list[Path]:
-    """Copy the results, and the contest's own files beside them. Returns those that lie elsewhere, and were left."""
-    base, own = (contest.file.parent, contest.own_files) if contest else (results, ())
-    for source in (results, *own):
+def backup(results: Path, contest: Contest | None, target: Path) -> dict[Path, Path]:
+    """Copy the results, and the contest's own files beside them. Returns where it put those from other folders."""
+    places = _places_in_backup(contest) if contest else {}
+    for source in (results, *places):
         if target.resolve().is_relative_to(source.resolve()):
             raise UsageError(f"{target} is inside {source}, which is to be copied. Choose a folder outside it.")
-    inside = [path for path in own if path.is_relative_to(base) and path != base and os.path.lexists(path)]
     with _new_folder(target) as draft:
         (draft / DEFAULT_RESULTS).mkdir(mode=0o700)
         with locked(contest.submissions if contest else None):  # so that the verdicts match the bots in place
             _copy_results(results, draft / DEFAULT_RESULTS)
             if contest:
                 _record_unseen_files(contest, draft / DEFAULT_RESULTS)
-            for path in inside:
-                if not any(path.is_relative_to(other) for other in inside if other != path):
-                    _copy(path, draft / path.relative_to(base))
-    return [path for path in own if path not in inside]
+            for source, place in places.items():
+                _copy(source, draft / place)
+    return {source: place for source, place in places.items() if place.is_relative_to(_ELSEWHERE)}
+
+
+def _places_in_backup(contest: Contest) -> dict[Path, Path]:
+    """Where each of a contest's files and folders goes. What bots may read is the contest's only if it lies within."""
+    base = contest.file.parent
+    wanted = [*contest.own_files, *(path for path in contest.read if path.is_relative_to(base))]
+    if contest.python and contest.python.is_relative_to(base):
+        wanted.append(base / contest.python.relative_to(base).parts[0])  # the whole of its virtual environment
+    found = [path for path in wanted if not base.is_relative_to(path) and os.path.lexists(path)]
+    outermost = [path for path in found if not any(path.is_relative_to(other) for other in found if other != path)]
+    return {
+        path: path.relative_to(base) if path.is_relative_to(base) else _ELSEWHERE / path.relative_to(path.anchor)
+        for path in outermost
+    }
 
 
 def _copy_results(results: Path, target: Path) -> None:

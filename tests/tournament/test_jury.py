@@ -148,6 +148,26 @@ def test_a_backup_during_a_run_opens_as_it_is_and_plays_on(tmp_path):
     assert "is inside" in season.arena("backup", "results/copy", status=2).stderr
 
 
+def test_a_backup_is_whole_or_it_fails(tmp_path):
+    (tmp_path / "contest").mkdir()
+    (tmp_path / "class.csv").write_text("name\na\nb\n")
+    season = Season(tmp_path / "contest", "a", "b").plan(roster=str(tmp_path / "class.csv"), sandbox={"read": ["data"]})
+    season.write("data/weights", "1")
+    season.run()
+    assert "class.csv is outside" in season.arena("backup", tmp_path / "whole").stderr
+    assert (tmp_path / "whole/data/weights").is_file() and list(tmp_path.glob("whole/outside*/**/class.csv"))
+
+    season.write("tournaments.yaml", "tournaments: [{nme: cup}]")
+    assert "Nothing was copied" in season.arena("backup", tmp_path / "copy", status=2).stderr
+    [[page]] = season.sql("SELECT rootpage FROM sqlite_master WHERE name = 'matches_by_tournament'")
+    [[size]] = season.sql("PRAGMA page_size")
+    with open(season / "results/arena.db", "r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(b"\xff" * 64)
+    assert "damaged" in season.arena("backup", tmp_path / "copy", "--results-only", status=1).stderr
+    assert not (tmp_path / "copy").exists()
+
+
 def test_a_backup_waits_while_a_submission_is_being_replaced(tmp_path):
     (tmp_path / "contest").mkdir()
     season = Season(tmp_path / "contest", "a", "b").plan({"games": 2})
