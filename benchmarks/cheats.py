@@ -149,22 +149,21 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--arena", type=Path, help="the `arena` command of another installation")
     parser.add_argument("--cheats", type=int, default=10)
-    parser.add_argument("--tournaments", type=int, default=20, help="fitting is quicker, and gets twice as many")
+    parser.add_argument("--fitting", type=int, default=40, help="tournaments in which they fit to the deals")
+    parser.add_argument("--picking", type=int, default=10, help="tournaments in which they pick the luckiest")
     options = parser.parse_args()
-    all_counted = {}
     for title, cheat, tournaments in (
-        ("Fitting to the deals", fit_to_the_deals, 2 * options.tournaments),
-        (f"The luckiest of {UPLOADS}", pick_the_luckiest, options.tournaments),
+        ("Fitting to the deals", fit_to_the_deals, options.fitting),
+        (f"The luckiest of {UPLOADS}", pick_the_luckiest, options.picking),
     ):
+        if not tournaments:
+            continue
         began = time.monotonic()
         with contest_of(options, tournaments, are_marked=cheat is fit_to_the_deals) as contest:
             seen, counted = cheat(contest)
         print(f"{title}, in {time.monotonic() - began:.0f} s:")
         report("what the cheats saw", seen)
         report("what counted", counted)
-        all_counted |= {(title, name): rows for name, rows in counted.items()}
-    print("Both:")
-    report("what counted", all_counted)
 
 
 if __name__ == "__main__":
