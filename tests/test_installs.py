@@ -115,7 +115,7 @@ def test_real_entries_go_from_a_check_to_grades_with_no_extras(from_wheel, tmp_p
     folder.arena("feedback", "feedback")
     assert {page.stem for page in (folder / "feedback").iterdir()} == set(names)
     assert "left_out" in (folder / "feedback/flo.html").read_text()
-    folder.arena("publish")
+    folder.arena("publish", "--grades")
     [published] = json.loads((folder / "site/standings.json").read_text())["tournaments"]
     assert {row["bot"] for row in published["standings"]} == {*names[:-1], "greedy"}
 
