@@ -127,6 +127,9 @@ class Contest:
         self.run()
         if self.disqualified:
             self.season.arena("disqualify", "1", "--undo", "--archived")
+            self.run()  # she now joins the deciding games that she was left out of
+            left_out = {name for name, (field, *_) in self.frozen.items() if any(each.excluded for each in field)}
+            self.frozen = {name: seen for name, seen in self.frozen.items() if name not in left_out}
         else:
             self.season.arena("disqualify", "1", "--reason", "Cheating")
         self.disqualified ^= {"Ada"}
