@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from arena.model.settings import Qualifiers
 from arena.model.status import Status
 from arena.model.tournament import Tournament
 from arena.store import Store
+from arena.tournament.finals import qualifier_of
 from arena.tournament.formats import format_of
 
 
@@ -23,9 +23,7 @@ def note_embargoes(store: Store, wanted: Collection[str]) -> None:
 def embargoed_qualifier(store: Store, tournament: Tournament) -> str | None:
     """The tournament under embargo whose results this one's field would give away, if there is one."""
     seen = {tournament.name}
-    while isinstance(field := tournament.settings.bots, Qualifiers) and field.source not in seen:
-        if not (source := store.outline(field.source)):
-            break
+    while (source := qualifier_of(store, tournament)) and source.name not in seen:
         if source.is_embargoed:
             return source.name
         seen.add(source.name)

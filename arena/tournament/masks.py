@@ -19,10 +19,11 @@ class Masks:
 
     def __init__(self, store: Store) -> None:
         self._keys: defaultdict[str, set[str]] = defaultdict(set)
-        for membership in store.entrants.memberships():
+        memberships = store.entrants.memberships()
+        for membership in memberships:
             if " " not in membership.key:  # or else it is a name, from a roster with no ids
                 self._keys[membership.entrant].add(membership.key)
-        self.has_roster = bool(store.entrants.memberships())
+        self.has_roster = bool(memberships)
         ids = {key for keys in self._keys.values() for key in keys if _is_surely_an_id(key)}
         self._private = re.compile("|".join([_ADDRESS, *map(_as_a_word, sorted(ids))]), re.IGNORECASE)
         self._entrants = {entrant.name: entrant for entrant in store.entrants.oldest_first()}
