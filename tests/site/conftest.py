@@ -40,8 +40,10 @@ def page(browser, tmp_path_factory):
     """A page that fails its test on any console message, error or dialog, or any request that leaves the tests."""
     page, troubles = browser.new_page(viewport={"width": 1280, "height": 800}), []
     own = (tmp_path_factory.getbasetemp().as_uri(), "http://127.0.0.1:", "data:")
-    for event in ("console", "pageerror", "requestfailed"):
+    for event in ("console", "pageerror"):
         page.on(event, lambda trouble: troubles.append(trouble))
+    # Leaving a page cancels whatever it was still loading.
+    page.on("requestfailed", lambda request: request.failure == "net::ERR_ABORTED" or troubles.append(request))
     page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
     page.on("request", lambda request: request.url.startswith(own) or troubles.append(request.url))
     page.set_default_timeout(15_000)
