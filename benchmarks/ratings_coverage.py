@@ -53,10 +53,11 @@ def tournaments(trials, package_trials):
         for trial in range(trials):
             skills = rng.normal(MU, SPREAD, BOTS)
             results = tournament(skills, seats, deals, luck, rng)
-            ratings = rate(results)
+            ratings = rate(results, compared=BOTS)
             ours.append(marks(skills, ratings.mu, ratings.sigma))
             true_rank = 1 + np.argsort(np.argsort(-skills))
-            ranges.append((ratings.rank_ranges[:, 0] <= true_rank) & (true_rank <= ratings.rank_ranges[:, 1]))
+            best, worst = np.transpose(ratings.rank_ranges(range(BOTS)))
+            ranges.append((best <= true_rank) & (true_rank <= worst))
             if trial < package_trials:
                 theirs.append(marks(skills, *package_defaults(results)))
         cells = ["{:.1%} / {:.2f} / {:.1%}".format(*np.mean(rows, axis=0)) for rows in (ours, theirs)]

@@ -64,3 +64,21 @@ def play_swiss(skills, seats, deals, luck, rng):
         history.append(swiss_round)
         games.append(played)
     return as_results(len(bots), *map(np.concatenate, zip(*games, strict=True)))
+
+
+def play_season(entrants, versions, rng, matches=20, seats=2):
+    """A ladder in which each version plays so many matches of five deals against those that are current at the time.
+
+    Returns the results and the true skills. As in a tournament, the last versions come first, and then the earlier ones.
+    """
+    current = np.arange(entrants)
+    tables = []
+    for version in range(versions):
+        entrant = version if version < entrants else rng.integers(entrants)
+        current[entrant] = version
+        steps = np.array([1 + rng.choice(entrants - 1, seats - 1, replace=False) for _ in range(matches)])
+        tables += [[version, *opponents] for opponents in current[(entrant + steps) % entrants]]
+    order = np.concatenate([current, np.setdiff1d(np.arange(versions), current)])
+    skills = rng.normal(25, 2, versions)
+    parts = [play(skills, some, 5, 0.7, rng) for some in np.array_split(order.argsort()[np.array(tables)], 20)]
+    return as_results(versions, *map(np.concatenate, zip(*parts, strict=True))), skills

@@ -5,15 +5,27 @@ same message. Refreshing messages alone would take thousands of passes, since ea
 played many. So after each pass, a Newton step moves all the means together.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from arena.rating.model import MU, SIGMA, Floats, Games, draw_margin
+from arena.rating.model import MU, SIGMA, Floats, Games, Ints, draw_margin
 from arena.rating.results import Outcomes
+from arena.rating.sparse import Elimination, Inverse, Matrix, Pairs, pair_keys
 
 PRIOR_PRECISION = SIGMA**-2
 
 _TOLERANCE = 1e-6
 _MOST_PASSES = 200  # Even perfect records take under 50.
+_SAME_INFORMATION = 0.25  # A Newton step is still good after the information has changed by this share.
+
+
+class _Chunk(NamedTuple):
+    """Some outcomes that are worked on together."""
+
+    part: slice
+    games: Games
+    pairs: list[Ints]  # for each gap between places, from 1 up: which of the pairs stand across it
 
 
 class Fit:
@@ -26,11 +38,17 @@ class Fit:
         # [place, outcome]. A message is held as its precision, and the gradient of its logarithm at mu.
         self.weights: Floats = np.zeros(outcomes.placed.shape)
         self.gradients: Floats = np.zeros(outcomes.placed.shape)
-        # [bot, bot]: the precision that the games between two bots give to their difference.
-        self.information: Floats = np.zeros((outcomes.bots, outcomes.bots))
+        self.pairs = Pairs(outcomes.bots, [np.unique(np.concatenate(self._keys(part))) for part in outcomes.chunks()])
+        # For each pair that has met: the precision that their games give to their difference.
+        self.information: Floats = np.zeros(len(self.pairs.keys))
+        self._elimination = Elimination(self.pairs)
         self.passes = 0
         if len(outcomes.counts):
             self._solve()
+
+    def model_covariance(self) -> Inverse:
+        """The covariance of the skills, if every game is taken to be independent."""
+        return Inverse(self._elimination, joint_precision(self.pairs, self.information))
 
     def without(self, part: slice, mu: Floats) -> tuple[Floats, Floats]:
         """The mean and variance of each bot in these outcomes, leaving out one copy of its message from each."""
@@ -47,14 +65,27 @@ class Fit:
             precision += np.bincount(placed, (self.weights[:, part] * counts).ravel(), outcomes.bots)
         return gradient, precision
 
+    def _keys(self, part: slice) -> list[Ints]:
+        """For each gap between places, the keys of the pairs that stand across it in these outcomes."""
+        placed = self.outcomes.placed[:, part]
+        return [pair_keys(self.outcomes.bots, placed[:-gap], placed[gap:]).ravel() for gap in range(1, len(placed))]
+
     def _solve(self) -> None:
         outcomes = self.outcomes
         margin = draw_margin(outcomes.draw_probability)
-        chunks = [(part, Games(outcomes.tied[:, part], margin)) for part in outcomes.chunks()]
+        chunks = [
+            _Chunk(part, Games(outcomes.tied[:, part], margin), list(map(self.pairs.places, self._keys(part))))
+            for part in outcomes.chunks()
+        ]
+        covariance = None
+        inverted = self.information
         for self.passes in range(1, _MOST_PASSES + 1):
             self._refresh(chunks)
             gradient, precision = self.product_of_messages(outcomes, self.mu)
-            step = np.linalg.solve(joint_precision(self.information), gradient)
+            if not covariance or not np.allclose(self.information, inverted, _SAME_INFORMATION, PRIOR_PRECISION / 1e4):
+                covariance = self.model_covariance()
+                inverted = self.information
+            step = covariance.times(gradient)
             moved = np.abs(step).max()
             stale = np.abs(np.log(precision / self.precision)).max()
             if max(moved, stale) < _TOLERANCE:
@@ -65,25 +96,19 @@ class Fit:
             if moved < max(stale / 4, _TOLERANCE) or self.passes == 1:
                 self.precision = precision
 
-    def _refresh(self, chunks: list[tuple[slice, Games]]) -> None:
+    def _refresh(self, chunks: list[_Chunk]) -> None:
         """Recompute every message, and the information."""
-        bots = self.outcomes.bots
-        between = np.zeros(bots * bots)
-        for part, games in chunks:
-            placed, counts = self.outcomes.placed[:, part].astype(np.intp), self.outcomes.counts[part]
-            skills = self.mu.take(placed)
+        self.information = np.zeros(len(self.pairs.keys))
+        for part, games, pairs in chunks:
+            skills = self.mu.take(self.outcomes.placed[:, part])
             self.gradients[:, part] = games.gradients(skills)
             self.weights[:, part] = games.refine(*self.without(part, self.mu))
             self.gradients[:, part] = games.gradients(skills)
             for gap, amount in games.information():
-                np.add.at(between, (placed[:-gap] * bots + placed[gap:]).ravel(), (amount * counts).ravel())
-        square = between.reshape(bots, bots)
-        self.information = square + square.T
-        np.fill_diagonal(self.information, 0)  # A bot learns nothing from meeting itself.
+                np.add.at(self.information, pairs[gap - 1], (amount * self.outcomes.counts[part]).ravel())
+        self.information[self.pairs.first == self.pairs.second] = 0  # A bot learns nothing from meeting itself.
 
 
-def joint_precision(between: Floats) -> Floats:
+def joint_precision(pairs: Pairs, between: Floats) -> Matrix:
     """The precision matrix of all skills, from the prior and the precision of each pair's difference."""
-    joint = -between
-    joint[np.diag_indices_from(joint)] += between.sum(axis=1) + PRIOR_PRECISION
-    return joint
+    return Matrix(pairs.sums_by_bot(between) + PRIOR_PRECISION, -between)

@@ -1,14 +1,15 @@
 """Ratings as a leaderboard shows them."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 import rustworkx
 
-from arena.rating.covariance import covariance, difference_variance
+from arena.rating.covariance import errors_of
 from arena.rating.fit import Fit
-from arena.rating.model import SIGMA, Z95, Floats, Ints
+from arena.rating.model import SIGMA, Z95, Floats
 from arena.rating.results import Outcomes, Results
 
 _TIED_GAP = 0.25  # in standard errors. Separating closer bots would take over 60 times the games, so none is forecast.
@@ -21,11 +22,18 @@ class Ratings:
 
     mu: Floats
     sigma: Floats  # the standard error of mu, relative to the mean of the bots that have a rated game
-    rank_ranges: Ints  # [bot, 2]: the best and worst rank that the bot could hold, given the luck in its games
     groups: tuple[tuple[int, ...], ...]  # bots linked by rated games; a bot with none is a group of its own
     games: int
-    gaps: Floats = field(repr=False)  # [bot, bot]: the first's lead in standard errors; 0 between groups
+    # [bot, bot], for the bots that are compared: the first's lead in standard errors; 0 between groups.
+    gaps: Floats = field(repr=False)
     fit: Fit = field(repr=False)
+
+    def rank_ranges(self, bots: Sequence[int]) -> list[tuple[int, int]]:
+        """The best and the worst rank that each of these bots could hold among them, given the luck in its games."""
+        ahead = self.gaps[np.ix_(bots, bots)] > Z95
+        best = 1 + ahead.sum(axis=0)
+        worst = len(bots) - ahead.sum(axis=1)
+        return list(zip(best.tolist(), worst.tolist(), strict=True))
 
     def separated(self, first: int, second: int) -> bool:
         """Whether two bots differ in strength, with 95% confidence."""
@@ -40,24 +48,31 @@ class Ratings:
         return None if gap < _TIED_GAP else max(0, math.ceil(self.games * ((Z95 / gap) ** 2 - 1)))
 
 
-def rate(results: Results) -> Ratings:
-    """Rate bots by TrueSkill over all the games, whatever their order, with errors that allow for shared deals."""
-    fit = Fit(Outcomes(results))
-    joint = covariance(fit)
-    meetings = rustworkx.PyGraph.from_adjacency_matrix((fit.information > 0).astype(np.float64))
-    groups = tuple(sorted(tuple(sorted(group)) for group in rustworkx.connected_components(meetings)))
-    linked = np.zeros(joint.shape, bool)
-    for group in groups:
-        linked[np.ix_(group, group)] = True
+def rate(results: Results, compared: int = 0) -> Ratings:
+    """Rate bots by TrueSkill over all the games, whatever their order, with errors that allow for shared deals.
 
-    sigma = np.full(results.bots, SIGMA)
-    if (rated := linked.sum(axis=1) > 1).any():
-        among = joint[np.ix_(rated, rated)]
-        sigma[rated] = np.sqrt(among.diagonal() - 2 * among.mean(axis=1) + among.mean())
+    The first `compared` bots can then be compared with each other. The rest, such as a ladder's earlier versions,
+    cost least if they are numbered in the order in which they entered.
+    """
+    fit = Fit(Outcomes(results))
+    groups = _groups(fit)
+    group_of = np.empty(results.bots, np.intp)
+    for number, group in enumerate(groups):
+        group_of[list(group)] = number
+    rated = np.bincount(group_of)[group_of] > 1
+    errors = errors_of(fit, rated, compared)
+    sigma = np.sqrt(np.where(rated, errors.variance, SIGMA**2))
 
     mu = fit.mu.round(_DECIMALS)
-    errors = np.sqrt(difference_variance(joint))
-    gaps = np.divide(np.subtract.outer(mu, mu), errors, out=np.zeros_like(errors), where=linked & (errors > 0))
-    ahead = gaps > Z95
-    rank_ranges = np.column_stack([1 + ahead.sum(axis=0), results.bots - ahead.sum(axis=1)])
-    return Ratings(mu, sigma, rank_ranges, groups, len(results.deals), gaps, fit)
+    leads = np.subtract.outer(mu[:compared], mu[:compared])
+    have_gap = np.equal.outer(group_of[:compared], group_of[:compared]) & (errors.differences > 0)
+    gaps = np.divide(leads, np.sqrt(errors.differences), out=np.zeros_like(leads), where=have_gap)
+    return Ratings(mu, sigma, groups, len(results.deals), gaps, fit)
+
+
+def _groups(fit: Fit) -> tuple[tuple[int, ...], ...]:
+    meetings: rustworkx.PyGraph[int, None] = rustworkx.PyGraph()
+    meetings.add_nodes_from(range(fit.outcomes.bots))
+    linked = fit.information > 0
+    meetings.add_edges_from_no_data(list(zip(fit.pairs.first[linked].tolist(), fit.pairs.second[linked].tolist(), strict=True)))
+    return tuple(sorted(tuple(sorted(group)) for group in rustworkx.connected_components(meetings)))

@@ -6,8 +6,6 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
-import numpy as np
-
 from arena.model.bot import Bot
 from arena.model.entrant import HandIn
 from arena.model.match import seed_hash
@@ -15,7 +13,6 @@ from arena.model.sandbox_level import SandboxLevel
 from arena.model.status import Status
 from arena.model.tournament import Participant, Tournament
 from arena.rating import Ratings, rate, share_interval
-from arena.rating.model import Z95
 from arena.store import Store
 from arena.tournament.deal_sets import deal_set_of_return
 from arena.tournament.formats import format_of
@@ -164,7 +161,7 @@ class Standings:
 def standings_of(store: Store, tournament: Tournament) -> Standings:
     """Rate and rank the games stored so far. Games against a disqualified bot or an earlier version still count."""
     totals = Totals(store, tournament)
-    ratings = rate(totals.results)
+    ratings = rate(totals.results, compared=len(tournament.bots))
     kind = format_of(tournament)
     progress = StoredProgress(store, tournament)
     history = kind.swiss_rounds(progress)
@@ -188,7 +185,7 @@ def standings_of(store: Store, tournament: Tournament) -> Standings:
     ranks = dict.fromkeys(ranked[:1], 1)
     for place, (above, below) in enumerate(pairwise(ranked), start=2):
         ranks[below] = ranks[above] if are_tied(above, below) else place
-    ranges = {} if kind.eliminates else _rank_ranges(ratings, ranked)
+    ranges = {} if kind.eliminates else dict(zip(ranked, ratings.rank_ranges(ranked), strict=True))
     rows = [
         _row(bot, participants[names[bot]], ranks.get(bot), ranges.get(bot), totals, ratings, tiebreaks, shown)
         for bot in order
@@ -226,13 +223,6 @@ def standings_of(store: Store, tournament: Tournament) -> Standings:
         winner=first[0] if tournament.status is Status.FINAL and len(first) == 1 else None,
         seed_hash=seed_hash(tournament.seed),
     )
-
-
-def _rank_ranges(ratings: Ratings, ranked: list[int]) -> dict[int, tuple[int, int]]:
-    ahead = ratings.gaps[np.ix_(ranked, ranked)] > Z95
-    best = (1 + ahead.sum(axis=0)).tolist()
-    worst = (len(ranked) - ahead.sum(axis=1)).tolist()
-    return dict(zip(ranked, zip(best, worst, strict=True), strict=True))
 
 
 def with_luck(store: Store, leaderboards: Sequence[Standings], work_out_all: bool = False) -> list[Standings]:

@@ -38,8 +38,10 @@ class Totals:
         self.bots = tournament.players
         size, seats = len(self.bots), tournament.settings.seats
         self.games, self.forfeits, self.rounds, self._worst = np.zeros((4, size), np.int64)
-        self.met = np.zeros((size, size), np.int32)
-        self.ahead = np.zeros((size, size), np.int32)  # games in which the first finished above the second
+        self._field = len(tournament.bots)
+        # [bot, bot], for the current versions. The last row and column stand for all earlier ones.
+        self.met = np.zeros((self._field + 1,) * 2, np.int32)
+        self.ahead = np.zeros_like(self.met)  # games in which the first finished above the second
         self.faults: list[dict[FaultKind, FaultTotal]] = [{} for _ in range(size)]
         self._sums = np.zeros((len(SeatStats._fields), size), np.int64)
         self._levels: set[SandboxLevel] = set()
@@ -73,8 +75,9 @@ class Totals:
         for sums, values in zip(self._sums, games.stats, strict=True):
             np.add.at(sums, seated[finished], values[finished])
         np.maximum.at(self._worst, seated, games.stats.worst_us)
+        in_field = np.minimum(seated, self._field)
         for first, second in permutations(range(seated.shape[1]), 2):
-            pairs = seated[:, first], seated[:, second]
+            pairs = in_field[:, first], in_field[:, second]
             np.add.at(self.met, pairs, np.int32(1))
             np.add.at(self.ahead, pairs, (ranks[:, first] < ranks[:, second]).astype(np.int32))
         for game, faults in games.faults.items():

@@ -13,8 +13,16 @@ from tests.rating.made_up import duel, joined, random_tables, results
 pytestmark = pytest.mark.filterwarnings("error")
 
 
+def compared(games):
+    return rate(games, compared=games.bots)
+
+
+def rank_ranges(ratings):
+    return [list(each) for each in ratings.rank_ranges(range(len(ratings.mu)))]
+
+
 def checked(games):
-    ratings = rate(games)
+    ratings = compared(games)
     assert fixed_point_error(games, ratings) < FIXED_POINT_TOLERANCE
     assert np.isfinite(ratings.mu).all()
     assert ((ratings.sigma > 0) & (ratings.sigma <= SIGMA)).all()
@@ -37,8 +45,8 @@ def test_shuffled_results_give_identical_ratings(seats, grain):
     games = random_tables(rng.normal(MU, 3, 12), seats, 600, rng, grain)
     order = rng.permutation(600)
     first = checked(dataclasses.replace(games, deals=games.deals // 3))
-    second = rate(Results(12, games.seated[order], games.ranks[order], games.deals[order] // 3))
-    for name in "mu", "sigma", "rank_ranges", "gaps":
+    second = compared(Results(12, games.seated[order], games.ranks[order], games.deals[order] // 3))
+    for name in "mu", "sigma", "gaps":
         assert np.array_equal(getattr(first, name), getattr(second, name))
 
 
@@ -48,7 +56,7 @@ def test_a_duel_gives_the_textbook_gap_and_error():
     z, scale = normal.ppf(0.76), math.sqrt(2) * BETA / 2
     assert ratings.mu == pytest.approx([MU + z * scale, MU - z * scale], abs=1e-3)
     assert ratings.sigma == pytest.approx([scale * math.sqrt(0.76 * 0.24 / 10_000) / normal.pdf(z)] * 2, rel=1e-2)
-    assert ratings.rank_ranges.tolist() == [[1, 1], [2, 2]]
+    assert rank_ranges(ratings) == [[1, 1], [2, 2]]
 
 
 @pytest.mark.parametrize(("bots", "seats", "games"), [(12, 4, 3000), (20, 7, CHUNK + 500), (150, 3, CHUNK + 500)])
@@ -82,7 +90,7 @@ def test_copies_that_split_every_deal_are_tied_with_the_error_of_the_model(seats
     ratings = checked(dataclasses.replace(games, deals=games.deals % 200))
     assert ratings.mu.tolist() == [MU] * seats
     assert ratings.sigma == pytest.approx(rate(games).sigma, rel=0.05)
-    assert ratings.rank_ranges.tolist() == [[1, seats]] * seats
+    assert rank_ranges(ratings) == [[1, seats]] * seats
     assert ratings.more_games(0, 1) is None
 
 
@@ -95,14 +103,14 @@ def test_a_few_deals_get_the_error_of_the_model():
 @pytest.mark.parametrize("games", [100, 100_000])
 def test_perfect_records(seats, games):
     ratings = checked(results(seats, (range(seats), range(seats), games)))
-    assert ratings.rank_ranges.tolist() == [[rank, rank] for rank in range(1, seats + 1)]
+    assert rank_ranges(ratings) == [[rank, rank] for rank in range(1, seats + 1)]
     assert ratings.sigma[0] > 1  # How far ahead it is, nobody can tell.
 
 
 def test_two_pairs_with_a_perfect_record_between_them():
     within = [([a, b], [1, 2], 500) for a, b in [(0, 1), (1, 0), (2, 3), (3, 2)]]
     ratings = checked(results(4, *within, *(([a, b], [1, 2], 1000) for a in (0, 1) for b in (2, 3))))
-    assert ratings.rank_ranges.tolist() == [[1, 2], [1, 2], [3, 4], [3, 4]]
+    assert rank_ranges(ratings) == [[1, 2], [1, 2], [3, 4], [3, 4]]
     assert ratings.sigma.min() > 1
 
 
@@ -119,7 +127,7 @@ def test_lopsided_records_of_any_shape_converge():
 def test_no_games_or_only_forfeits_by_all_leave_the_prior(games):
     ratings = checked(games)
     assert (ratings.mu.tolist(), ratings.sigma.tolist()) == ([MU] * 3, [SIGMA] * 3)
-    assert ratings.rank_ranges.tolist() == [[1, 3]] * 3
+    assert rank_ranges(ratings) == [[1, 3]] * 3
     assert ratings.groups == ((0,), (1,), (2,))
 
 
@@ -132,7 +140,7 @@ def test_forfeits_by_all_and_bots_with_no_games_change_nothing():
     ratings = checked(joined(dataclasses.replace(duel(60, 40), bots=3), results(3, ([0, 1], [1, 1], 500))))
     assert ratings.mu == pytest.approx([*plain.mu, MU])
     assert ratings.sigma == pytest.approx([*plain.sigma, SIGMA])
-    assert ratings.rank_ranges[2].tolist() == [1, 3]
+    assert rank_ranges(ratings)[2] == [1, 3]
 
 
 def test_the_draw_probability_is_how_often_two_seats_tied():
@@ -156,8 +164,8 @@ def test_a_bot_in_several_seats_is_rated_as_one():
 
 
 def test_the_forecast_of_more_games_is_what_it_takes():
-    close = rate(duel(520, 480))
+    close = compared(duel(520, 480))
     assert not close.separated(0, 1)
-    assert close.rank_ranges.tolist() == [[1, 2], [1, 2]]
+    assert rank_ranges(close) == [[1, 2], [1, 2]]
     assert 1000 + close.more_games(1, 0) == pytest.approx((Z95 * 0.5 / 0.02) ** 2, rel=0.01)
-    assert rate(duel(1300, 1200)).more_games(0, 1) == 0
+    assert compared(duel(1300, 1200)).more_games(0, 1) == 0
