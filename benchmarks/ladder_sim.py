@@ -52,7 +52,18 @@ class SimulatedLadder:
     def stored(self, match):
         return match.games
 
-    def ratings(self):
-        place = {bot: number for number, bot in enumerate(self.tournament.players)}
-        seated, ranks = map(np.concatenate, zip(*self._games, strict=True))
+    def slow_bots(self):
+        return set()
+
+    def ratings(self, matches=None):
+        """By some matches, or by all."""
+        schedule = self.tournament.schedule[: self._played]
+        wanted = set(schedule if matches is None else matches)
+        chosen = np.array([match in wanted for match in schedule])
+        players = [
+            *self.tournament.bots.values(),
+            *(bot for match in schedule if match in wanted for bot in match.bots),
+        ]
+        place = {bot: number for number, bot in enumerate(dict.fromkeys(players))}
+        seated, ranks = (np.concatenate(parts)[chosen] for parts in zip(*self._games, strict=True))
         return rate(as_results(len(place), np.array([place.get(bot, 0) for bot in self.skills])[seated], ranks))

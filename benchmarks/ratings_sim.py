@@ -69,7 +69,7 @@ def play_swiss(skills, seats, deals, luck, rng):
 def play_season(entrants, versions, rng, matches=20, seats=2):
     """A ladder in which each version plays so many matches of five deals against those that are current at the time.
 
-    Returns the results and the true skills. As in a tournament, the last versions come first, and then the earlier ones.
+    Returns the results and the true skills. As in a tournament, the current versions are numbered first.
     """
     current = np.arange(entrants)
     tables = []

@@ -7,6 +7,7 @@ import platform
 import shutil
 import stat
 import tempfile
+import time
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -15,9 +16,10 @@ from pathlib import Path
 from arena.bots.explanations import advice_for_build
 from arena.bots.languages import Recipe
 from arena.bots.listing import quoted_path
-from arena.bots.snapshots import SnapshotStore, discard
+from arena.bots.snapshots import SnapshotStore, discard, reset_modes
 from arena.bots.sources import built_for, runs_here, sources_in
 from arena.errors import BotError, HostError
+from arena.files import walk
 from arena.model.bot import Bot, Command
 from arena.sandbox.launcher.folders import remove
 from arena.sandbox.policy import Quota
@@ -28,10 +30,15 @@ from arena.text import clip
 
 BUILD_QUOTA = Quota(memory_mb=2048, processes=256, disk_mb=512, files=20_000)
 BUILD_SECONDS = 120
+BUILD_DEPTH = 100
+SLOW_BUILD_SECONDS = 10
+"""A build that fails after this long is not tried again for a day, unless the bot is checked."""
 
 _OUTPUT_CHARS = 3000
 _BY_PRODUCTS = {"CMakeFiles", "deps", "incremental", ".libs"}  # folders in which build tools keep programs of their own
 _CHECKSUMS = ".arena-checksums"
+_FAILURE = ".failure"
+_DAY_S = 86400
 
 
 @dataclass(frozen=True)
@@ -81,9 +88,10 @@ class Builder:
             return [Program(source, steps)]
         # A bot with no sandbox could write to its snapshot, so it gets a copy even if there is nothing to build.
         built = self.place(bot, steps.build, sandbox)
+        reset_modes(built)
         if not _is_as_built(built):
             try:
-                self._build(source, built, steps.build, sandbox)
+                self._build_unless_it_failed(source, built, steps.build, sandbox)
             except OSError as error:
                 raise HostError(f"Cannot build in {self.builds}: {error.strerror}. Check the disk's space.") from None
         if steps.run:
@@ -95,6 +103,11 @@ class Builder:
             )
         return [Program(built, replace(steps, run=(f"./{path}",))) for path in made]
 
+    def forget_failures(self, bot: Bot) -> None:
+        """Have a bot's failed builds tried again."""
+        for file in self.builds.glob(f"{bot.hash}-*{_FAILURE}"):
+            file.unlink(missing_ok=True)
+
     def delete(self, hashes: Collection[str], drafts: bool) -> None:
         """Delete these snapshots with their builds and, if nothing else is at work here, all that was left behind."""
         kept = set(self.snapshots.hashes()) - set(hashes)
@@ -102,6 +115,21 @@ class Builder:
             digest = folder.name.partition("-")[0]
             if digest in hashes or (drafts and digest not in kept):
                 discard(folder)
+
+    def _build_unless_it_failed(
+        self, source: Path, built: Path, commands: tuple[Command, ...], sandbox: Sandbox
+    ) -> None:
+        failure = built.with_suffix(_FAILURE)
+        with suppress(OSError, ValueError):
+            if 0 <= time.time() - failure.stat().st_mtime < _DAY_S:
+                raise BotError(str(json.loads(failure.read_bytes())))
+        began = time.monotonic()
+        try:
+            self._build(source, built, commands, sandbox)
+        except BotError as error:
+            if time.monotonic() - began > SLOW_BUILD_SECONDS:
+                failure.write_text(json.dumps(str(error)))  # one that is cut short is not read
+            raise
 
     def _build(self, source: Path, built: Path, commands: tuple[Command, ...], sandbox: Sandbox) -> None:
         self.builds.mkdir(exist_ok=True)
@@ -111,6 +139,7 @@ class Builder:
             for command in commands:
                 done = run_to_end(sandbox.start(command, draft, BUILD_QUOTA, writable=True), BUILD_SECONDS)
                 if not done.failure:
+                    _check_what_it_wrote(draft)
                     continue
                 if "No space left on device" in done.output and shutil.disk_usage(draft).free < 1 << 24:
                     raise HostError(f"The disk is full, so bots cannot be built in {self.builds}. Free some space.")
@@ -118,11 +147,9 @@ class Builder:
                 typed = clip(" ".join(command), 200)
                 summary = f"Its build, `{typed}`, {done.failure}. {advice_for_build(typed, output) or ''}"
                 raise BotError(f"{summary.strip()}\n{output}".strip())
-            if holds_too_much([str(draft)], [], BUILD_QUOTA.disk_mb << 20, BUILD_QUOTA.files):
-                raise BotError(f"Its build wrote more than {BUILD_QUOTA.disk_mb} MB or {BUILD_QUOTA.files:,} files.")
             _reset_owner_and_modes(draft)
             discard(draft / _CHECKSUMS)  # the build may have left a link or a folder of that name
-            (draft / _CHECKSUMS).write_text(json.dumps(_checksums(draft, draft.rglob("*"))))
+            (draft / _CHECKSUMS).write_text(json.dumps(_checksums(draft, walk(draft))))
             if built.exists() and not _is_as_built(built):
                 discard(built)
             try:
@@ -132,6 +159,13 @@ class Builder:
                     raise
         finally:
             remove(str(draft))
+
+
+def _check_what_it_wrote(draft: Path) -> None:
+    if any(len(path.parts) - len(draft.parts) > BUILD_DEPTH for path in walk(draft)):
+        raise BotError(f"Its build made folders that are over {BUILD_DEPTH} deep.")
+    if holds_too_much([str(draft)], [], BUILD_QUOTA.disk_mb << 20, BUILD_QUOTA.files):
+        raise BotError(f"Its build wrote more than {BUILD_QUOTA.disk_mb} MB or {BUILD_QUOTA.files:,} files.")
 
 
 def _programs_made(source: Path, built: Path, newest_first: bool) -> list[str]:
@@ -146,11 +180,11 @@ def _programs_made(source: Path, built: Path, newest_first: bool) -> list[str]:
         is_native = file.kind == "native" and runs_here(built_for(file.head) or "")
         is_new_script = file.interpreter and name not in before
         if (is_native or is_new_script) and _BY_PRODUCTS.isdisjoint(file.path.parts) and "/release/build/" not in name:
-            time = (built / name).stat().st_mtime_ns
-            if name in before and time == (source / name).stat().st_mtime_ns:
+            written = (built / name).stat().st_mtime_ns
+            if name in before and written == (source / name).stat().st_mtime_ns:
                 kept.append(name)
             else:
-                made[name] = (-time, 0) if newest_first else (file.is_test, len(file.path.parts))
+                made[name] = (-written, 0) if newest_first else (file.is_test, len(file.path.parts))
     return sorted(made, key=made.__getitem__) or kept
 
 

@@ -6,6 +6,7 @@ import os
 import re
 import secrets
 import shutil
+import stat
 import tempfile
 import zlib
 from collections.abc import Collection, Iterator
@@ -13,9 +14,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from arena.bots.archives import list_archive, looks_packed
+from arena.bots.blame import blaming_the_files
 from arena.bots.listing import MAX_BYTES, MAX_FILES, Files, list_path, quoted_path, read_files
 from arena.bots.names import is_archive, is_document, is_document_or_data, on_disk, without_txt
 from arena.errors import BotError, HostError
+from arena.files import sync, sync_tree, walk
 from arena.sandbox.launcher.folders import remove
 from arena.text import join_words
 
@@ -63,7 +66,8 @@ class SnapshotStore:
         return sorted(path.name for path in self.root.glob("*") if _HASH.fullmatch(path.name))
 
     def is_intact(self, digest: str) -> bool:
-        """Whether a snapshot is here, and its files still have its hash."""
+        """Whether a snapshot is here, and its files still have its hash. Modes that were lost are set again."""
+        reset_modes(self.folder(digest))
         return self._read(digest) is not None
 
     def restore(self, digest: str, path: Path, skip: Collection[Path] = ()) -> bool:
@@ -109,9 +113,10 @@ class SnapshotStore:
                     path = draft / on_disk(name)
                     path.parent.mkdir(parents=True, exist_ok=True)
                     path.write_bytes(data)
-                for path in [draft, *draft.rglob("*")]:
-                    path.chmod(_MODE)
+                reset_modes(draft)
+                sync_tree(draft)
                 draft.rename(self.folder(digest))
+                sync(self.root)
             finally:
                 shutil.rmtree(draft, ignore_errors=True)
         except OSError as error:
@@ -133,6 +138,15 @@ def discard(folder: Path) -> None:
     with suppress(FileNotFoundError):
         folder.rename(trash)
         remove(str(trash.absolute())) if trash.is_dir() and not trash.is_symlink() else trash.unlink()
+
+
+def reset_modes(folder: Path) -> None:
+    """Let anyone read and run all that is in a snapshot or a build. A zip file or a `chmod` may have undone that."""
+    for path in walk(folder):
+        with suppress(OSError):  # as on a read-only disk
+            mode = path.lstat().st_mode
+            if stat.S_IMODE(mode) != _MODE and not stat.S_ISLNK(mode):
+                path.chmod(_MODE)
 
 
 def _records(files: Files) -> Iterator[bytes]:
@@ -160,6 +174,7 @@ def _parse(records: bytes) -> Files:
     return files
 
 
+@blaming_the_files()
 def _bot_files(path: Path, skip: Collection[Path]) -> Files:
     """Read the bot at a path, taking it out of its archives and wrapping folders. Raises BotError or HostError."""
     files = _unwrapped(read_files(list_path(path, skip)))

@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
@@ -12,7 +13,7 @@ from pathlib import Path, PurePosixPath
 
 from pydantic import TypeAdapter
 
-from arena.bots.build import Builder, Program
+from arena.bots.build import BUILD_SECONDS, Builder, Program
 from arena.bots.entries import START_NAMES
 from arena.bots.explanations import explaining_line
 from arena.bots.languages import Recipe
@@ -25,6 +26,8 @@ from arena.sandbox.sandbox import Sandbox
 from arena.text import clip, join_words
 
 MAX_TRIES = 12
+SEARCH_SECONDS = BUILD_SECONDS
+"""After this long, no other start is tried."""
 
 _ANSWER = TypeAdapter(tuple[Recipe, tuple[str, ...]])
 
@@ -103,19 +106,20 @@ def _keep(file: Path, program: Program) -> None:
 
 
 class _Search:
-    """Tries one bot's starts in order, with at most MAX_TRIES builds and greetings."""
+    """Tries one bot's starts in order, with at most MAX_TRIES builds and greetings, begun within SEARCH_SECONDS."""
 
     def __init__(self, bot: Bot, builder: Builder, sandbox: Sandbox, greet: Greet) -> None:
         self._build = partial(builder.programs, bot, sandbox=sandbox)
         self._greet = greet
         self._tries = 0
+        self._end = time.monotonic() + SEARCH_SECONDS
         self._failed_builds: dict[object, BotError] = {}
 
     def choose(self, starts: list[Start]) -> _Attempt:
         """Return the likeliest start that answers, unless a likelier one is the bot and is broken."""
         failed: list[_Attempt] = []
         for _, equals in groupby(starts, lambda start: start.rank):
-            attempts = [self._try(start) for start in equals if self._tries < MAX_TRIES]
+            attempts = [self._try(start) for start in equals if self._tries < MAX_TRIES and not self._is_late()]
             if answered := [attempt for attempt in attempts if attempt.answered]:
                 if broken := next((attempt for attempt in failed if attempt.is_the_bot), None):
                     other = f"`{_command(answered[0])}` answers `hello`."
@@ -133,9 +137,14 @@ class _Search:
         names = join_words(each.name for each in failed)
         return _with_note(chosen, f"None of {names} answers `hello`. To name the start, give `run` in bot.yaml.")
 
+    def _is_late(self) -> bool:
+        return bool(self._tries) and time.monotonic() > self._end
+
     def _try(self, start: Start) -> _Attempt:
         failures: list[_Attempt] = []
         for recipe in start.recipes:
+            if failures and self._is_late():
+                break
             try:
                 if error := self._failed_builds.get(recipe.build):
                     raise error

@@ -32,3 +32,4 @@ class Batch:
     limits: Limits
     fixtures: tuple[Fixture, ...]
     streaks: tuple[int, ...]
+    may_stop_early: bool = False  # if its bots are slow, so that a worker is not kept from other bots for long

@@ -110,6 +110,7 @@ class CheckResult:
 def check(bot: Bot, tournaments: Sequence[Settings], executor: BotExecutor, note: Note = log.debug) -> CheckResult:
     """Build the bot and play its trials, up to the first that it fails. `note` is told of each step."""
     note("Building it.")
+    executor.builder.forget_failures(bot)
     unmet = executor.unmet_requirements(bot)
     try:
         program = executor.program(bot)

@@ -131,7 +131,7 @@ def _measured_spread(fit: Fit, chunks: list[tuple[Ints, Ints]], scale: Floats) -
 
 def _products_within_deals(bots: int, cells: Ints, gradients: Floats) -> list[_Entries]:
     cells, cell_of = np.unique(cells, return_inverse=True)
-    totals = np.bincount(cell_of, gradients)
+    totals = np.bincount(cell_of, gradients).astype(np.float64)
     deal, bot = np.divmod(cells, bots)
     products = [_Entries(pair_keys(bots, bot, bot), totals**2)]
     gap = 1

@@ -74,5 +74,6 @@ def _groups(fit: Fit) -> tuple[tuple[int, ...], ...]:
     meetings: rustworkx.PyGraph[int, None] = rustworkx.PyGraph()
     meetings.add_nodes_from(range(fit.outcomes.bots))
     linked = fit.information > 0
-    meetings.add_edges_from_no_data(list(zip(fit.pairs.first[linked].tolist(), fit.pairs.second[linked].tolist(), strict=True)))
+    pairs = zip(fit.pairs.first[linked].tolist(), fit.pairs.second[linked].tolist(), strict=True)
+    meetings.add_edges_from_no_data(list(pairs))
     return tuple(sorted(tuple(sorted(group)) for group in rustworkx.connected_components(meetings)))

@@ -37,7 +37,8 @@ class Pairs:
 
     def sums_by_bot(self, values: Floats) -> Floats:
         """For each bot, the sum of the values of its pairs."""
-        return np.bincount(self.first, values, self.bots) + np.bincount(self.second, values, self.bots) + 0.0
+        sums = np.bincount(self.first, values, self.bots) + np.bincount(self.second, values, self.bots)
+        return sums.astype(np.float64)
 
 
 def pair_keys(bots: int, one: Ints, other: Ints) -> Ints:

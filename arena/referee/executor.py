@@ -1,10 +1,13 @@
 """Building, starting and playing bots in a sandbox: all that a worker needs to do its jobs."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
+from arena.bots.blame import blaming_the_files
 from arena.bots.build import BUILD_QUOTA, Builder, Program
 from arena.bots.requirements import unmet_requirements
 from arena.bots.starts import Silence, find_program
@@ -26,10 +29,21 @@ from arena.text import clip
 from arena.uno.rules import Rules
 
 _EVIDENCE_CHARS = 1000
+# A batch that may stop early does so once its bots have thought for this long, and for so many times their startup.
+_LONG_BATCH_NS = 4 * 10**9
+_LONG_BATCH_STARTUPS = 5
 # The same for every tournament, so that a bot has one program. They are generous, as a contest's limits may be.
 _SEARCH_LIMITS = Limits(memory_mb=BUILD_QUOTA.memory_mb, processes=BUILD_QUOTA.processes)
 
 log = logging.getLogger(__name__)
+
+
+class StartupReport(NamedTuple):
+    """Why a bot cannot take part, if it cannot; what the organiser should know either way; and its time to start."""
+
+    failure: str | None
+    warnings: tuple[str, ...] = ()
+    seconds: float = 0
 
 
 class BotExecutor:
@@ -43,12 +57,15 @@ class BotExecutor:
     def program(self, bot: Bot) -> Program:
         """The bot's built program. Raises BotError if it does not build."""
         if bot not in self._programs:
-            self._programs[bot] = find_program(bot, self.builder, self.sandbox, self._greet)
+            with blaming_the_files():
+                self._programs[bot] = find_program(bot, self.builder, self.sandbox, self._greet)
         return self._programs[bot]
 
     def unmet_requirements(self, bot: Bot) -> list[str]:
         """Sentences on what the bot's project files ask for and the contest lacks."""
-        return unmet_requirements(self.builder.source(bot), Path(self.sandbox.policy.python))
+        with suppress(BotError), blaming_the_files():  # they are only advice
+            return unmet_requirements(self.builder.source(bot), Path(self.sandbox.policy.python))
+        return []
 
     def launcher(self, bot: Bot, limits: Limits) -> Callable[[], Process]:
         """A function that starts a fresh process of the bot. Raises BotError if it does not build."""
@@ -60,22 +77,24 @@ class BotExecutor:
 
     def startup_check(self, bot: Bot, rules: Rules, limits: Limits) -> str | None:
         """Build the bot and see it answer `hello`. Return why it cannot take part, or None if it can."""
+        return self.startup_report(bot, rules, limits).failure
+
+    def startup_report(self, bot: Bot, rules: Rules, limits: Limits) -> StartupReport:
+        """Build the bot and see it answer `hello`."""
+        unmet = tuple(self.unmet_requirements(bot))
         try:
             program = self.program(bot)
         except BotError as error:
-            return str(error)
-        if not (failure := self._hello_fault(program, rules, limits)):
-            return None
-        fault, folder = failure.at(0), str(program.folder.resolve())
+            return StartupReport(str(error), unmet)
+        player = ProcessPlayer(self._launcher(program, limits), hello(rules, limits), limits)
+        if not (failure := _hello_fault(player)):
+            return StartupReport(None, (*unmet, *program.notes), player.startup_ns / 1e9)
+        fault = failure.at(0)
+        stderr = fault.stderr.replace(str(program.folder.resolve()), BOT_FOLDER)
         lines = [" ".join(["It did not answer `hello`.", fault.detail, *program.notes])]
-        for name, text in (("stdout", fault.reply), ("stderr", fault.stderr.replace(folder, BOT_FOLDER))):
+        for name, text in (("stdout", fault.reply), ("stderr", stderr)):
             lines += [f"Its {name}: {clip(text, _EVIDENCE_CHARS)}"] if text else []
-        return "\n".join(lines)
-
-    def startup_report(self, bot: Bot, rules: Rules, limits: Limits) -> tuple[str | None, list[str]]:
-        """The result of `startup_check`, and what the organiser should be warned of whatever that result is."""
-        failure = self.startup_check(bot, rules, limits)
-        return failure, [*self.unmet_requirements(bot), *(() if failure else self.program(bot).notes)]
+        return StartupReport("\n".join(lines), unmet)
 
     def play(self, batch: Batch, emit: Callable[[Record], object]) -> None:
         """Play a batch, giving each record to `emit`. Raises HostError."""
@@ -91,10 +110,14 @@ class BotExecutor:
         except BotError as error:
             raise HostError(f"A bot that was built before cannot be built now. {error}") from None
         with Series(players, batch.rules, self.sandbox.policy.level, log_and_emit, batch.streaks) as series:
+            played = 0
             for fixture in batch.fixtures:
                 series.play(fixture)
+                played += 1
+                if batch.may_stop_early and _have_played_long(players):
+                    break
         names = ", ".join(bot.name for bot in batch.bots)
-        log.info("played %d games of match %s (%s)", len(batch.fixtures), batch.match_id, names)
+        log.info("played %d games of match %s (%s)", played, batch.match_id, names)
 
     def _launcher(self, program: Program, limits: Limits) -> Callable[[], Process]:
         return partial(
@@ -102,20 +125,27 @@ class BotExecutor:
         )
 
     def _greet(self, program: Program) -> Silence | None:
-        fault = self._hello_fault(program, Rules(), _SEARCH_LIMITS)
+        player = ProcessPlayer(self._launcher(program, _SEARCH_LIMITS), hello(Rules(), _SEARCH_LIMITS), _SEARCH_LIMITS)
+        fault = _hello_fault(player)
         return Silence(fault.stderr, fault.over_limit) if fault else None
 
-    def _hello_fault(self, program: Program, rules: Rules, limits: Limits) -> FaultError | None:
-        player = ProcessPlayer(self._launcher(program, limits), hello(rules, limits), limits)
+
+def _have_played_long(players: Sequence[ProcessPlayer]) -> bool:
+    thinking = sum(player.total_ns for player in players)
+    starting = sum(player.startup_ns for player in players)
+    return thinking > max(_LONG_BATCH_NS, _LONG_BATCH_STARTUPS * starting)
+
+
+def _hello_fault(player: ProcessPlayer) -> FaultError | None:
+    try:
         try:
-            try:
-                player.start()
-            except OverdueError:
-                player.stop()
-                player.last_chance = True
-                player.start()
-        except FaultError as fault:
-            return fault
-        finally:
+            player.start()
+        except OverdueError:
             player.stop()
-        return None
+            player.last_chance = True
+            player.start()
+    except FaultError as fault:
+        return fault
+    finally:
+        player.stop()
+    return None

@@ -3,9 +3,13 @@
 import re
 import sqlite3
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext, suppress
 from datetime import UTC, datetime
+from functools import cache
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 import orjson
@@ -56,6 +60,28 @@ class Games:
         """How many of a match's games are stored."""
         query = "SELECT count(*) FROM games WHERE match = ? AND number < ?"
         return int(self._sql.execute(query, (rows.match_number(match.id), match.games)).fetchone()[0])
+
+    def counts(self, matches: Sequence[ScheduledMatch]) -> list[int]:
+        """How many games are stored of each of these matches."""
+        query = "SELECT (SELECT count(*) FROM games WHERE match = value AND number < ?) FROM json_each(?)"
+        found: list[int] = []
+        for games, same_length in groupby(matches, attrgetter("games")):
+            numbers = rows.to_json([rows.match_number(match.id) for match in same_length])
+            found += (count for (count,) in self._sql.execute(query, (games, numbers)))
+        return found
+
+    def seconds_used(self, since: datetime, most_games: int) -> dict[str, float]:
+        """The time that each entrant's bots were charged in the latest games, of those played since a moment."""
+        query = """SELECT bots, seating, figures
+            FROM (SELECT match, seating, figures, played_at FROM games ORDER BY rowid DESC LIMIT ?)
+            JOIN matches ON id = match WHERE played_at >= ?"""
+        used = defaultdict[str, float](float)
+        lineup_of = cache(orjson.loads)
+        for bots, seating, figures in self._sql.execute(query, (most_games, since.timestamp())):
+            with suppress(DamagedDataError), rows.decoding("a game"):  # this only decides who plays first
+                for bot, stats in zip(seating, rows.stats_of(figures, len(seating)), strict=True):
+                    used[lineup_of(bots)[bot][0]] += stats.total_us / 1e6
+        return used
 
     def numbers(self, match_id: str, among: range) -> set[int]:
         """Which of these games of a match are stored."""

@@ -89,6 +89,11 @@ def padded_stats(packed: bytes, seats: int) -> bytes:
     return b"".join(packed[start : start + width].ljust(_STATS.size, b"\0") for start in range(0, len(packed), width))
 
 
+def stats_of(packed: bytes, seats: int) -> tuple[SeatStats, ...]:
+    """Each seat's stats, from their column."""
+    return tuple(map(SeatStats._make, _STATS.iter_unpack(padded_stats(packed, seats))))
+
+
 def faults_of(text: str, seats: int) -> tuple[Fault, ...]:
     """A game's faults, from their column."""
     faults = tuple(Fault(**fault) for fault in orjson.loads(text))
@@ -118,7 +123,7 @@ def record_of(row: Sequence[Any]) -> Record:
             clock=_clock_of(clock, len(moves)),
             rounds=rounds,
             stalled_rounds=stalled_rounds,
-            stats=tuple(map(SeatStats._make, _STATS.iter_unpack(padded_stats(stats, len(seating))))),
+            stats=stats_of(stats, len(seating)),
             faults=() if faults is None else faults_of(faults, len(seating)),
             level=level,
         )

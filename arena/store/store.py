@@ -138,7 +138,7 @@ class Store:
 
     def is_complete(self, tournament: Tournament) -> bool:
         """Whether all of a tournament's games are stored."""
-        return sum(map(self.games.count, tournament.schedule)) == tournament.planned_games > 0
+        return sum(self.games.counts(tournament.schedule)) == tournament.planned_games > 0
 
     def holds_terms(self, match: Match, settings: Settings) -> bool:
         """Whether a match is stored with these rules and limits, which is where a replay reads them."""

@@ -1,10 +1,11 @@
 """Cutting matches into batches."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from arena.model.batch import DEALS_PER_BATCH, Batch
 from arena.model.match import Match
 from arena.model.settings import Settings
+from arena.model.tournament import ScheduledMatch
 
 
 def blocks(games: int, seats: int, deals_per_batch: int = DEALS_PER_BATCH) -> Iterator[range]:
@@ -22,3 +23,44 @@ def batch_of(match: Match, settings: Settings, numbers: Iterable[int], streaks: 
     """The batch that plays these games of one rotation of one block."""
     fixtures, streaks = tuple(map(match.fixture, numbers)), streaks or (0,) * settings.seats
     return Batch(match.id, match.bots, settings.rules, settings.limits, fixtures, streaks)
+
+
+def games_per_batch(games: int, seats: int) -> int:
+    """The most games in one batch of a match of this length."""
+    return max(1, min(games // seats, DEALS_PER_BATCH))
+
+
+class UnfinishedMatch:
+    """A match that lacks games. `missing` gives their batches, and is not called until the first is needed."""
+
+    def __init__(self, scheduled: ScheduledMatch, stored: int, missing: Callable[[], Iterator[Batch]]) -> None:
+        self.scheduled = scheduled
+        self.stored = stored
+        self.games_per_batch = games_per_batch(scheduled.games, len(scheduled.bots))
+        self._taken = stored  # with the games that have been handed out
+        self._missing = missing
+        self._batches: Iterator[Batch] | None = None
+        self._put_back: list[Batch] = []
+
+    @property
+    def is_handed_out(self) -> bool:
+        """Whether every game is stored, or in a batch that has been taken."""
+        return self._taken >= self.scheduled.games
+
+    @property
+    def block(self) -> int:
+        """How many blocks of deals have been handed out whole."""
+        return self._taken // (DEALS_PER_BATCH * len(self.scheduled.bots))
+
+    def take_batch(self) -> Batch | None:
+        """The next batch, if there is one."""
+        self._batches = self._batches or self._missing()
+        batch = self._put_back.pop() if self._put_back else next(self._batches, None)
+        self._taken += len(batch.fixtures) if batch else 0
+        return batch
+
+    def put_back(self, rest: Batch) -> None:
+        """Have what is left of a batch handed out again."""
+        if rest.fixtures:
+            self._put_back.append(rest)
+            self._taken -= len(rest.fixtures)

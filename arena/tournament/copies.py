@@ -42,7 +42,7 @@ def export(results: Path, name: str, target: Path, with_stderr: bool = False) ->
             with open_for_writing(draft) as copy, copy.transaction():
                 copy_tournament(store, tournament, copy, with_stderr)
             draft.chmod(0o755)
-        return sum(map(store.games.count, tournament.schedule))
+        return sum(store.games.counts(tournament.schedule))
 
 
 def backup(results: Path, contest: Contest | None, target: Path) -> dict[Path, Path]:

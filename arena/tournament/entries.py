@@ -1,5 +1,6 @@
 """Storing who has entered, and a hand-in for each bot whose files were listed or put in place since the last look."""
 
+import itertools
 import os
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -11,6 +12,7 @@ from arena.bots import SnapshotStore
 from arena.bots.lock import locked
 from arena.bots.snapshots import hash_of
 from arena.errors import BotError
+from arena.files import walk
 from arena.model.bot import Bot, BotSource
 from arena.model.entrant import HandIn, Membership, Span
 from arena.store import Store
@@ -151,7 +153,6 @@ class _Scan:
 
 def _change_times(path: Path) -> Iterator[datetime]:
     """When each file at a path last changed on this machine. Unlike a modification time, this cannot be set back."""
-    below = (Path(folder, name) for folder, folders, files in os.walk(path) for name in folders + files)
-    for each in (path, *below):
+    for each in itertools.chain([path], walk(path.resolve())):
         with suppress(OSError):
             yield datetime.fromtimestamp(each.lstat().st_ctime, UTC)

@@ -22,7 +22,7 @@ from arena.tournament.evidence import Evidence, empty_folder
 from arena.tournament.file import Contest, Known
 from arena.tournament.finals import closing_qualifier, qualified_versions
 from arena.tournament.formats import FORMATS, format_of
-from arena.tournament.startup import LOST_SNAPSHOT, StartupChecks
+from arena.tournament.startup import StartupChecks
 from arena.tournament.versions import EntrantVersions, candidates
 
 LATE = "Nothing was handed in by the deadline."
@@ -47,7 +47,7 @@ class FieldChooser:
     def choose(self, tournament: Tournament, names: Sequence[str], before: Tournament | None) -> None:
         """Give a tournament that is not frozen its field, and freeze it if its time has come.
 
-        If it has a qualifier, the `names` are in the order in which they qualified.
+        If it has a qualifier, the `names` are in the order in which they qualified. Raises UncheckedError.
         """
         everyone = sorted({*names, *tournament.settings.against})
         cutoffs = {name: tournament.cutoff_for(name) for name in everyone}
@@ -199,7 +199,7 @@ class FieldChooser:
             failure = failures.get(version.bot)
             if not self.checks.is_real:
                 failure = known.get(version.bot) or (version.detail if version.verdict == "failed" else None)
-            elif failure == LOST_SNAPSHOT:
+            elif failure and version.bot in self.checks.blameless:
                 continue  # no entrant is excluded for that: its games wait
             else:
                 self.versions.record_check(version, failure)

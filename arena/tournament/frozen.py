@@ -4,6 +4,7 @@ import math
 import shlex
 from collections import Counter
 from dataclasses import replace
+from datetime import datetime
 
 from arena.model.jury import JuryAct
 from arena.model.settings import Qualifiers, Settings
@@ -34,12 +35,12 @@ def granted_extensions(stored: Settings, wanted: Settings) -> list[str]:
 
 
 def kept(stored: Tournament, wanted: Settings, fields: FieldChooser) -> Tournament:
-    """A frozen tournament as it is to be played now that the file asks for `wanted`."""
+    """A frozen tournament as it is to be played now that the file asks for `wanted`. Raises UncheckedError."""
     assert stored.frozen
     settings, ignored = allowed_settings(stored.settings, wanted)
     _warn(stored, ignored, fields)
     granted = granted_extensions(stored.settings, wanted)
-    _log_changes(stored, settings, granted, fields)
+    acts = _acts(stored, settings, granted, fields.evidence.as_of)
 
     field = {each.bot.name: _if_reinstated(each, stored) for each in stored.frozen.field}
     extended = sorted({*granted, *stored.frozen.open_extensions})
@@ -59,6 +60,7 @@ def kept(stored: Tournament, wanted: Settings, fields: FieldChooser) -> Tourname
     tournament.freeze_order = None
     if isinstance(settings.bots, Qualifiers):
         _replace_disqualified(tournament, stored, settings.bots.source, fields)
+    fields.acts += acts
     return tournament
 
 
@@ -82,15 +84,16 @@ def _warn(stored: Tournament, ignored: list[str], fields: FieldChooser) -> None:
         )
 
 
-def _log_changes(stored: Tournament, settings: Settings, granted: list[str], fields: FieldChooser) -> None:
-    now = fields.evidence.as_of
-    for name in granted:
-        fields.acts.append(
-            JuryAct(now, "extension", stored.name, name, f"Until {show_time(settings.extensions[name])}.")
-        )
+def _acts(stored: Tournament, settings: Settings, granted: list[str], now: datetime) -> list[JuryAct]:
+    """The changes as the jury's log is to show them."""
+    acts = [
+        JuryAct(now, "extension", stored.name, name, f"Until {show_time(settings.extensions[name])}.")
+        for name in granted
+    ]
     for key in stored.settings.keys_unlike(settings, ignoring=["extensions"]):
         reason = f"`{key}` went from {getattr(stored.settings, key)} to {getattr(settings, key)}."
-        fields.acts.append(JuryAct(now, "lengthen", stored.name, None, reason))
+        acts.append(JuryAct(now, "lengthen", stored.name, None, reason))
+    return acts
 
 
 def _replace_disqualified(tournament: Tournament, stored: Tournament, qualifier: str, fields: FieldChooser) -> None:

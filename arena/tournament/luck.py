@@ -114,7 +114,7 @@ def bot_luck(
     for tournament in tournaments:
         rules, schedule = tournament.settings.rules, _current(tournament)
         matches = list(_cached(store, rules, schedule))
-        missing = most_new and sum(map(store.games.count, schedule)) - sum(len(each.numbers) for each in matches)
+        missing = most_new and sum(store.games.counts(schedule)) - sum(len(each.numbers) for each in matches)
         if 0 < missing <= most_new:
             most_new -= missing
             matches = list(_cached(store, rules, schedule, lambda _: True))

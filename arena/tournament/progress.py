@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 from arena.model.bot import Bot
 from arena.model.tournament import ScheduledMatch, Tournament
 from arena.store import Store
+from arena.tournament.batches import games_per_batch
+from arena.tournament.time_used import Paces
 
 if TYPE_CHECKING:
     from arena.rating import Ratings
@@ -16,36 +18,46 @@ class StoredProgress:
 
     def __init__(self, store: Store, tournament: Tournament) -> None:
         self.held: dict[Bot, str] = {}
+        self.paces = Paces()
         self._games = store.games
         self._tournament = tournament
+        self._field = list(tournament.bots.values())
         self._finished: set[str] = set()
         self._rank_sums: dict[tuple[str, bool], Sequence[int] | None] = {}
-        self._rated_matches = 0
+        self._rated_matches: set[str] = set()
+        self._rated_bots = dict.fromkeys(self._field)
         self._outcomes: list[tuple[Any, ...]] = []
 
     def stored(self, match: ScheduledMatch) -> int:
-        if match.id in self._finished:
-            return match.games
-        if (stored := self._games.count(match)) == match.games:
-            self._finished.add(match.id)
-        return stored
+        return match.games if match.id in self._finished else self.count_stored([match])[0]
+
+    def count_stored(self, matches: Sequence[ScheduledMatch]) -> list[int]:
+        """How many games each of these matches has. Many are counted far sooner at once than one by one."""
+        unknown = [match for match in matches if match.id not in self._finished]
+        counts = dict(zip((match.id for match in unknown), self._games.counts(unknown), strict=True))
+        self._finished.update(match.id for match in unknown if counts[match.id] == match.games)
+        return [counts.get(match.id, match.games) for match in matches]
 
     def rank_sums(self, match: ScheduledMatch, before_rejudging: bool = False) -> Sequence[int] | None:
         key = match.id, before_rejudging
         self._rank_sums[key] = self._rank_sums.get(key) or self._games.rank_sums(match, before_rejudging)
         return self._rank_sums[key]
 
-    def ratings(self) -> "Ratings":
-        """Call it only while no scheduled match has games left to play."""
+    def slow_bots(self) -> set[Bot]:
+        settings = self._tournament.settings
+        return self.paces.slow_among(self._field, games_per_batch(settings.games, settings.seats))
+
+    def ratings(self, matches: Sequence[ScheduledMatch]) -> "Ratings":
         import numpy as np  # slow to import, and not needed by a run that never asks
 
         from arena.rating import Results, rate
         from arena.store.columns import game_columns
 
-        players, schedule = self._tournament.players, self._tournament.schedule
-        for games in game_columns(self._games, schedule[self._rated_matches :], players):
+        unread = [match for match in matches if match.id not in self._rated_matches]
+        self._rated_matches.update(match.id for match in unread)
+        self._rated_bots |= dict.fromkeys(bot for match in unread for bot in match.bots)
+        for games in game_columns(self._games, unread, list(self._rated_bots)):
             self._outcomes.append((games.seated, games.stats.rank.astype(np.int8), games.deal))
-        self._rated_matches = len(schedule)
         by_seat = np.empty((0, self._tournament.settings.seats), np.int8)
         columns = zip((by_seat, by_seat, np.empty(0, np.int64)), *self._outcomes, strict=True)
-        return rate(Results(len(players), *map(np.concatenate, columns)))
+        return rate(Results(len(self._rated_bots), *map(np.concatenate, columns)))

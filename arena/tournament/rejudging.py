@@ -20,7 +20,8 @@ def play_ordered_games(store: Store, checks: StartupChecks, dispatcher: Dispatch
     for act, name, numbers in store.jury.rejudging():
         if tournament := store.tournament(name):
             chosen = {match: numbers[match.id] for match in tournament.schedule if match.id in numbers}
-            if failures := checks.failures({bot for match in chosen for bot in match.bots}, tournament.settings):
+            bots = {bot for match in chosen for bot in match.bots}
+            if failures := checks.await_failures(bots, tournament.settings, dispatcher):
                 names = join_words(bot.name for bot in failures)
                 reasons = "".join(f"\n{bot.name}: {why}" for bot, why in failures.items())
                 dispatcher.warn(f"The games of {name} were not played again, since {names} cannot start.{reasons}")

@@ -4,12 +4,11 @@ import logging
 import secrets
 import shlex
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from typing import Protocol
 
 from arena.errors import ArenaError
-from arena.model.bot import Bot
 from arena.model.match import seed_hash
 from arena.model.sandbox_level import SandboxLevel
 from arena.model.settings import Qualifiers, Settings
@@ -17,12 +16,15 @@ from arena.model.status import Event, Status
 from arena.model.tournament import DISQUALIFIED, FreezeOrder, Tournament
 from arena.text import join_words
 from arena.tournament import frozen, plan
+from arena.tournament.batch_queue import BatchQueue
 from arena.tournament.field import LATE, FieldChooser
 from arena.tournament.finals import has_places_to_fill, leaves_with_qualifier
 from arena.tournament.formats import format_of
 from arena.tournament.rulings import Rulings
+from arena.tournament.startup import UncheckedError
+from arena.tournament.time_used import recent_use
 from arena.tournament.tournament_run import TournamentRun
-from arena.workers.dispatch import Dispatcher, Task
+from arena.workers.dispatch import Dispatcher
 
 _ARCHIVED = "It is archived with its qualifier."
 
@@ -38,7 +40,7 @@ class Reporter(Protocol):
 
 
 class Run:
-    """Plays a contest's `chosen` tournaments in stages. A stage is all the tournaments whose field is known.
+    """Plays a contest's `chosen` tournaments, each from the moment that its field is known.
 
     It also freezes each tournament that the jury has ordered frozen, and finishes a season that has left the file
     before its end. Any method may raise OverruledError.
@@ -58,12 +60,15 @@ class Run:
         self._fields = fields
         self._contest = fields.contest
         self._store = fields.store
+        self._stored = cache(self._store.tournament)  # as it was before this run; a long schedule is slow to read
         self._rulings = rulings
         self._level = level
         self._reporter = reporter
         self._runs: dict[str, TournamentRun] = {}
         self._to_play = {settings.name for settings in chosen}
         self._waiting = {settings.name: settings for settings in chosen}  # for their fields
+        self._being_checked: set[str] = set()  # those of them that wait for the startup checks of their bots
+        self._in_progress: set[str] = set()  # those whose results this run is to bring about
         self._in_file = {settings.name: settings for settings in self._contest.tournaments}
         self._seeds = {name: self._seed(name) for name in self._in_file}
         self._take_up_orders()
@@ -91,24 +96,54 @@ class Run:
         self._say_what_waits()
         self._sum_up()
 
-    def play(self, games: Dispatcher, strict: bool, should_stop: Callable[[], bool], played_before: int) -> bool:
+    def play(self, dispatcher: Dispatcher, strict: bool, should_stop: Callable[[], bool], played_before: int) -> bool:
         """Play to the end, or until `should_stop`. Says whether it reached the end."""
         for name in (self._waiting.keys() & self._in_file.keys()) - self._contest.seeds.keys():
             self._store.keep_secret_seed(name, self._seeds[name])
+        queue = BatchQueue(self._fields.checks, recent_use(self._store))
+        playing: list[TournamentRun] = []
+        seen = None
+        while True:
+            if seen != self._what_fields_wait_for():
+                playing += self._begin_tournaments(strict)
+                seen = self._what_fields_wait_for()
+            may_play = not (strict and self._being_checked)  # --strict fails before any game
+            for run in playing if may_play else ():
+                run.advance()
+                queue.add(run)
+            is_busy = dispatcher.step(queue.next_task)
+            self._rulings.require_unchanged()
+            may_begin_more = seen != self._what_fields_wait_for()
+            if not (is_busy or may_begin_more or any(run.can_advance for run in playing)):
+                break
+            played = played_before + self.played
+            if missing := sum(run.missing for run in playing):
+                self._reporter.progress(played, played + missing)
+                if not (self._being_checked or may_begin_more) and should_stop():
+                    return False
+        if queue.errors:
+            raise queue.errors[0]
+        self._check_other_finals()
+        self._say_what_waits()
+        self._sum_up()
+        return True
+
+    def _what_fields_wait_for(self) -> object:
+        """A value that changes whenever another tournament's field may have become known."""
+        return frozenset(self._being_checked), [name for name, run in self._runs.items() if not run.missing]
+
+    def _begin_tournaments(self, strict: bool) -> list[TournamentRun]:
+        """Plan and store every tournament whose field has become known. Returns those that are to be played."""
+        begun = []
         for stage in self._stages():
             if strict and (failures := self._fields.failures):
                 reasons = "".join(f"\n{name}: {reason}" for name, reason in failures.items())
                 raise ArenaError(f"{join_words(failures)} cannot play, and --strict makes that a failure.{reasons}")
             runs = [self._plan(tournament, before) for tournament, before in stage]
             self._save(runs, [before for _, before in stage])
-            may_play = self._to_play - self._fields.postponed.keys()
-            runs = [run for run in runs if run.tournament.name in may_play]
-            if not self._play_stage(games, runs, should_stop, played_before):
-                return False
-        self._check_other_finals()
-        self._say_what_waits()
-        self._sum_up()
-        return True
+            begun += runs
+        may_play = self._to_play - self._fields.postponed.keys()
+        return [run for run in begun if run.tournament.name in may_play]
 
     # Choosing fields
 
@@ -135,30 +170,40 @@ class Run:
         return bool(stored.freeze_order) or leaves_with_qualifier(self._store, stored, self._in_file)
 
     def _stages(self) -> Iterator[list[tuple[Tournament, Tournament | None]]]:
-        """Each stage's tournaments, as they are to be played and as they were stored."""
-        in_progress: set[str] = set()  # whose results this run is to bring about
+        """The tournaments whose field is known by now, as they are to be played and as they were stored.
+
+        A final comes in a later stage than its qualifier, which must have been planned by then.
+        """
         while True:
             stage = []
             waiting_before = len(self._waiting)
             for name, settings in list(self._waiting.items()):
-                before = self._store.tournament(name)
-                if self._is_ready(settings, before, in_progress):
-                    del self._waiting[name]
-                    if tournament := self._with_field(settings, before):
-                        stage.append((tournament, before))
-                        in_progress.add(name)
+                if name in self._being_checked or not self._is_ready(settings):
+                    continue
+                before = self._stored(name)
+                try:
+                    tournament = self._with_field(settings, before)
+                except UncheckedError as unchecked:
+                    self._being_checked.add(name)
+                    self._fields.checks.after(unchecked, partial(self._being_checked.remove, name))
+                    continue
+                del self._waiting[name]
+                if tournament:
+                    stage.append((tournament, before))
+                    self._in_progress.add(name)
             if len(self._waiting) == waiting_before:
                 return
             yield stage
 
-    def _is_ready(self, settings: Settings, before: Tournament | None, in_progress: set[str]) -> bool:
+    def _is_ready(self, settings: Settings) -> bool:
         """Whether a tournament's field can be chosen now, or must wait for its qualifier."""
         if not isinstance(settings.bots, Qualifiers):
             return True
         source = settings.bots.source
+        before = self._store.outline(settings.name)
         if before and before.is_fixed and (before.closed or not has_places_to_fill(self._store, before, source)):
             return True
-        if source in in_progress:
+        if source in self._in_progress:
             return self._has_leaders(source)
         if source in self._waiting:
             return False
@@ -209,7 +254,7 @@ class Run:
         top = qualifiers.top
         if len(rows) > top and rows[top - 1].rank == rows[top].rank:
             tied = join_words(row.bot for row in rows if row.rank == rows[top].rank)
-            self._reporter.warn(
+            self._fields.warn(
                 f"{tied} are tied for the last place in the top {top} of {qualifiers.source}, so the cut "
                 "between them is arbitrary. To settle it by play, raise its `games`; or raise `top`."
             )
@@ -247,8 +292,9 @@ class Run:
     def _plan(self, tournament: Tournament, before: Tournament | None) -> TournamentRun:
         name = tournament.name
         file = self._contest.file.name
-        failures = partial(self._startup_failures, tournament)
-        run = self._runs[name] = TournamentRun(self._store, self._rulings, tournament, before, file, failures)
+        checks = self._fields.checks
+        run = TournamentRun(self._store, self._rulings, tournament, before, file, checks, self._reporter.warn)
+        self._runs[name] = run
         if self._store.facts.embargoes.get().get(name) is not None:
             self._reporter.say(f"{name} is under embargo, until `arena release --tournament {shlex.quote(name)}`.")
         if before and before.frozen and not run.missing and before.participants == tournament.participants:
@@ -275,18 +321,6 @@ class Run:
         if deadline := plan.describe_deadline(tournament, name in self._contest.in_local_zone):
             self._reporter.say(deadline)
         return run
-
-    def _startup_failures(self, tournament: Tournament, bots: Collection[Bot]) -> dict[Bot, str]:
-        """Why each bot cannot start. One that is disqualified is not waited for, and forfeits."""
-        entered = [bot for bot in bots if bot.name not in tournament.disqualified]
-        failures = self._fields.checks.failures(entered, tournament.settings)
-        way_out = "go on without it by `arena disqualify`" if tournament.frozen else "take it out of the contest"
-        for bot, reason in failures.items():
-            self._reporter.warn(
-                f"{bot.name} is in {tournament.name} but cannot start now, so the games that it lacks must wait. "
-                f"Mend the cause, or {way_out}. " + reason.partition("\n")[0]
-            )
-        return failures
 
     def _changes_to_finished(self, before: Tournament, tournament: Tournament) -> list[str]:
         """The changes that will alter a finished result, each as a clause. More games alone only refine it."""
@@ -330,6 +364,7 @@ class Run:
             self._store.keep_finished(before.name)
         tournament.move(Event.FIELD_LOST)
         self._store.save(tournament, self._contest.file.name)
+        self._stored.cache_clear()
 
     def _check_other_finals(self) -> None:
         """A final that is frozen, or that --tournament left out, may no longer have its qualifier's leaders."""
@@ -374,27 +409,3 @@ class Run:
         for (digest, _, _), same in copies.items():
             if digest and len(same) > 1 and not self._contest.house.issuperset(same):
                 self._reporter.warn(f"{join_words(same)} are identical: their files have the same hash, {digest[:12]}.")
-
-    # Playing
-
-    def _play_stage(
-        self, dispatcher: Dispatcher, runs: list[TournamentRun], should_stop: Callable[[], bool], played_before: int
-    ) -> bool:
-        # Deciding games go first. Then an adaptive format: it must wait for results, and the others can fill that time.
-        runs = sorted(runs, key=lambda run: (not run.tournament.frozen, not run.format.is_adaptive))
-
-        def next_task() -> Task | None:
-            return next(filter(None, (run.next_task() for run in runs)), None)
-
-        while True:
-            for run in runs:
-                run.advance()
-            is_busy = dispatcher.step(next_task)
-            self._rulings.require_unchanged()
-            if not is_busy:
-                return True
-            played = played_before + self.played
-            missing = sum(run.missing for run in runs)
-            self._reporter.progress(played, played + missing)
-            if missing and should_stop():
-                return False

@@ -2,8 +2,7 @@
 
 import json
 import shlex
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
@@ -32,7 +31,9 @@ from arena.workers.cores import usable_cores
 from arena.workers.dispatch import Dispatcher
 from arena.workers.local import LocalPool
 from arena.workers.logs import logging_to
+from arena.workers.pool import Pool
 from arena.workers.scheduler import Scheduler
+from arena.workers.split import SplitPool
 
 Load = Callable[[Store], Contest]
 """Reads the contest, with its bots as they are now. A run does so again whenever it must make a new plan."""
@@ -86,7 +87,8 @@ def dry_run_contest(contest: Contest, options: RunOptions, reporter: Reporter) -
         evidence = Evidence.gather(store)
         record_entries(store, contest, None, received=options.received)
         versions = EntrantVersions(contest, store, None)
-        fields = FieldChooser(contest, store, versions, StartupChecks(versions, None), evidence, reporter.warn)
+        checks = StartupChecks(versions, reporter.warn, is_real=False)
+        fields = FieldChooser(contest, store, versions, checks, evidence, reporter.warn)
         Run(chosen, fields, Rulings(store), "none", reporter).dry_run()
 
 
@@ -127,13 +129,14 @@ def _run_once(store: Store, load: Load, options: RunOptions, reporter: Reporter,
     store.save_page("python_packages", json.dumps(python_packages(contest.python)))
     versions = EntrantVersions(contest, store, snapshots)
     played_before = sum(each.played for each in runs)
-    with _dispatchers(contest, policy, store.folder, options, reporter) as (local, games):
-        checks = StartupChecks(versions, local)
-        play_ordered_games(store, checks, games)
-        fields = FieldChooser(contest, store, versions, checks, evidence, reporter.warn, recheck=options.strict)
+    warn_once = cache(reporter.warn)  # a field is chosen again once its bots have been checked
+    with Dispatcher(_pool(contest, policy, store.folder, options, reporter), reporter.warn) as dispatcher:
+        checks = StartupChecks(versions, warn_once)
+        play_ordered_games(store, checks, dispatcher)
+        fields = FieldChooser(contest, store, versions, checks, evidence, warn_once, recheck=options.strict)
         run = Run(chosen, fields, rulings, policy.level, reporter)
         runs.append(run)
-        finished = run.play(games, options.strict, options.should_stop, played_before)
+        finished = run.play(dispatcher, options.strict, options.should_stop, played_before)
     if finished and chosen:
         store.facts.requests_met.set(requests)
 
@@ -163,22 +166,16 @@ def _announce(policy: Policy, options: RunOptions, reporter: Reporter) -> None:
     tell(f"{describe_level(policy.level)} Playing on {where}.")
 
 
-@contextmanager
-def _dispatchers(
-    contest: Contest, policy: Policy, results: Path, options: RunOptions, reporter: Reporter
-) -> Iterator[tuple[Dispatcher, Dispatcher]]:
-    """The workers on this machine, which check bots, and those that play the games, which may be a cluster."""
-    with ExitStack() as stack:
-        pool = LocalPool(options.workers or usable_cores(), policy, results)
-        local = games = stack.enter_context(Dispatcher(pool, reporter.warn))
-        if options.scheduler:
-            from arena.workers.cluster import ClusterPool
+def _pool(contest: Contest, policy: Policy, results: Path, options: RunOptions, reporter: Reporter) -> Pool:
+    """The workers on this machine. With a cluster to play the games, they only check bots."""
+    local = LocalPool(options.workers or usable_cores(), policy, results)
+    if not options.scheduler:
+        return local
+    from arena.workers.cluster import ClusterPool
 
-            config = sandbox_config(contest, results)
-            snapshots = Builder(results).snapshots
-            cluster = ClusterPool(options.scheduler, config, options.sandboxed, snapshots, reporter.warn)
-            games = stack.enter_context(Dispatcher(cluster, reporter.warn))
-        yield local, games
+    config = sandbox_config(contest, results)
+    snapshots = Builder(results).snapshots
+    return SplitPool(ClusterPool(options.scheduler, config, options.sandboxed, snapshots, reporter.warn), local)
 
 
 def _refuse_other_files(store: Store, contest: Contest, renamed_from: str | None) -> None:

@@ -1,46 +1,132 @@
 """Startup checks during a run: whether a bot builds and answers `hello` under a tournament's rules and limits."""
 
-from collections.abc import Collection
+from collections import defaultdict, deque
+from collections.abc import Callable, Collection
 from dataclasses import replace
+from functools import partial
 from operator import methodcaller
+from typing import NamedTuple
 
+from arena.errors import HostError
 from arena.model.bot import Bot
 from arena.model.settings import Limits, Settings
+from arena.referee.executor import StartupReport
 from arena.text import join_words
 from arena.tournament.versions import EntrantVersions
 from arena.uno.rules import Rules
-from arena.workers.dispatch import Dispatcher
+from arena.workers.dispatch import Dispatcher, Task
+from arena.workers.pool import Report
 
-LOST_SNAPSHOT = (
+_LOST_SNAPSHOT = (
     "Its snapshot in the results folder is missing or damaged, and its files are no longer among the submissions. "
     "This is not the bot's fault: restore results/bots from a backup."
 )
 
 
-class StartupChecks:
-    """Checks each bot once for each set of rules and limits. Without a `dispatcher`, every bot is taken to pass."""
+class _Check(NamedTuple):
+    """What is checked. The bot has no name here, so that its copies share one check."""
 
-    def __init__(self, versions: EntrantVersions, dispatcher: Dispatcher | None) -> None:
-        self.is_real = dispatcher is not None
+    bot: Bot
+    rules: Rules
+    limits: Limits
+
+    @classmethod
+    def of(cls, bot: Bot, settings: Settings) -> "_Check":
+        return cls(replace(bot.as_handed_in, name=""), settings.rules, settings.limits)
+
+
+class UncheckedError(Exception):
+    """Some bots have yet to be checked. Their checks are queued, so ask again once those have ended."""
+
+    def __init__(self, checks: set[_Check]) -> None:
+        self.checks = checks
+
+
+class StartupChecks:
+    """Checks each bot once for each set of rules and limits, beside any games. Unless `is_real`, every bot passes."""
+
+    def __init__(self, versions: EntrantVersions, warn: Callable[[str], object], is_real: bool = True) -> None:
+        self.is_real = is_real
+        self.blameless: set[Bot] = set()  # the versions that cannot start because of the host
         self._versions = versions
-        self._dispatcher = dispatcher
-        self._results: dict[tuple[Bot, Rules, Limits], str | None] = {}
-        self._warned: set[str] = set()
+        self._warn = warn
+        self._reports: dict[_Check, StartupReport] = {}
+        self._lost: set[Bot] = set()
+        self._unfinished: dict[_Check, set[Bot]] = {}
+        self._queue: deque[_Check] = deque()
+        self._listeners: defaultdict[_Check, list[Callable[[_Check], object]]] = defaultdict(list)
 
     def failures(self, bots: Collection[Bot], settings: Settings) -> dict[Bot, str]:
-        """Why each of these bots that cannot start cannot. A snapshot is verified before it is started."""
-        if not self._dispatcher:
+        """Why each of these bots that cannot start cannot. Raises UncheckedError if that is not known yet."""
+        if not self.is_real:
             return {}
-        # Without their names, copies of one bot share a check.
-        keys = {bot: (replace(bot.as_handed_in, name=""), settings.rules, settings.limits) for bot in bots}
-        unchecked = [bot for bot in bots if keys[bot] not in self._results]
-        lost = {bot for bot in unchecked if not self._versions.restore_snapshot(bot)}
-        calls = {keys[bot]: methodcaller("startup_report", *keys[bot]) for bot in unchecked if bot not in lost}
-        for key, (failure, warnings) in self._dispatcher.run_calls(calls):
-            self._results[key] = failure
-            names = join_words(bot.name for bot in unchecked if keys[bot] == key) if warnings else ""
-            for warning in (f"{names}: {text}" for text in warnings):
-                if warning not in self._warned:
-                    self._warned.add(warning)
-                    self._dispatcher.warn(warning)
-        return {bot: why for bot in bots if (why := self._results.get(keys[bot], LOST_SNAPSHOT))}
+        checks = {bot: _Check.of(bot, settings) for bot in bots}
+        for bot, check in checks.items():
+            if check not in self._reports and bot.as_handed_in not in self._lost:
+                self._request(bot.as_handed_in, check)
+        if unfinished := {check for check in checks.values() if check in self._unfinished}:
+            raise UncheckedError(unfinished)
+        reports = {bot: self._reports.get(check, StartupReport(_LOST_SNAPSHOT)) for bot, check in checks.items()}
+        return {bot: report.failure for bot, report in reports.items() if report.failure}
+
+    def await_failures(self, bots: Collection[Bot], settings: Settings, dispatcher: Dispatcher) -> dict[Bot, str]:
+        """Like `failures`, but it waits for the checks."""
+        try:
+            return self.failures(bots, settings)
+        except UncheckedError:
+            while dispatcher.step(self.next_task):
+                pass
+        return self.failures(bots, settings)
+
+    def startup_seconds(self, bot: Bot, settings: Settings) -> float:
+        """How long a bot took to start in its check, or 0 if it has had none."""
+        report = self._reports.get(_Check.of(bot, settings))
+        return report.seconds if report else 0
+
+    def after(self, unchecked: UncheckedError, then: Callable[[], object]) -> None:
+        """Have a function called once the checks that were missing have ended."""
+        missing = set(unchecked.checks)
+
+        def note(check: _Check) -> None:
+            missing.remove(check)
+            if not missing:
+                then()
+
+        for check in missing:
+            self._listeners[check].append(note)
+
+    def next_task(self) -> Task | None:
+        """The next check that no worker has been given yet, if there is one."""
+        if not self._queue:
+            return None
+        check = self._queue.popleft()
+        names = frozenset(bot.name for bot in self._unfinished[check])
+        call = methodcaller("startup_report", *check)
+        return Task(call, partial(self._receive, check), names, partial(self._give_up, check))
+
+    def _request(self, bot: Bot, check: _Check) -> None:
+        if check in self._unfinished:
+            self._unfinished[check].add(bot)
+        elif self._versions.restore_snapshot(bot):
+            self._unfinished[check] = {bot}
+            self._queue.append(check)
+        else:
+            self._lost.add(bot)
+            self.blameless.add(bot)
+
+    def _receive(self, check: _Check, report: Report) -> None:
+        if report.finished:
+            assert isinstance(report.outcome, StartupReport)
+            self._finish(check, report.outcome)
+
+    def _give_up(self, check: _Check, error: HostError) -> None:
+        self.blameless |= self._unfinished[check]
+        self._finish(check, StartupReport(str(error)))
+
+    def _finish(self, check: _Check, report: StartupReport) -> None:
+        self._reports[check] = report
+        names = join_words(sorted(bot.name for bot in self._unfinished.pop(check)))
+        for warning in report.warnings:
+            self._warn(f"{names}: {warning}")
+        for listener in self._listeners.pop(check, ()):
+            listener(check)

@@ -1,26 +1,26 @@
 """One tournament during a run: finding the games that it lacks, and storing them as they come."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from arena.model.batch import Batch
 from arena.model.bot import Bot
-from arena.model.record import streaks_after
+from arena.model.record import Record, streaks_after
 from arena.model.tournament import ScheduledMatch, Tournament
 from arena.store import Store
-from arena.tournament.batches import batch_of, blocks, rotations
+from arena.tournament.batches import UnfinishedMatch, batch_of, blocks, rotations
 from arena.tournament.formats import format_of
 from arena.tournament.progress import StoredProgress
 from arena.tournament.rulings import Rulings
-from arena.workers.dispatch import Task
-from arena.workers.pool import Report
+from arena.tournament.startup import StartupChecks
 
 
 class TournamentRun:
-    """Schedules as much of a tournament as its stored results decide, and hands out the missing games as tasks.
+    """Schedules as much of a tournament as its stored results decide, and hands out the matches that lack games.
 
-    It writes nothing until `save`. `failures` is asked which bots cannot start, just before they first play. Those
-    are `held`: their games are left unplayed, since a forfeit would be for good and the host may be to blame.
+    It writes nothing until `save`. Each bot is checked just before it first plays. One that cannot start is `held`:
+    its games are left unplayed, since a forfeit would be for good and the host may be to blame.
     """
 
     def __init__(
@@ -30,32 +30,43 @@ class TournamentRun:
         tournament: Tournament,
         before: Tournament | None,
         file: str,
-        failures: Callable[[Collection[Bot]], dict[Bot, str]],
+        checks: StartupChecks,
+        warn: Callable[[str], object],
     ) -> None:
         self.tournament = tournament
         self.format = format_of(tournament)
         self.progress = StoredProgress(store, tournament)
+        self.paces = self.progress.paces
         self.played = 0
+        house = (each.bot.name for each in tournament.participants if each.house)
+        self.fixed_opponents = {*house, *tournament.settings.against}  # the bots that are no entrant's
         self._store = store
         self._rulings = rulings
         self._file = file
-        self._failures = failures
-        self._is_stuck = False
-        self._next: Batch | None = None
-        self._in_flight = 0
+        self._checks = checks
+        self._warn = warn
+        self._unfinished: set[UnfinishedMatch] = set()
+        self._new_matches: list[UnfinishedMatch] = []
+        self._examined = 0  # how many matches of the schedule have had their stored games counted
+        self._stored_before = 0  # the games that those matches had then
+        self._has_news = False  # for the format, since it last scheduled
         self._saved: list[ScheduledMatch] = []
         tournament.schedule_key = self.format.schedule_key()
         if tournament.schedule_key:
             is_same = before and before.schedule_key == tournament.schedule_key
             self._saved = before.schedule if before and is_same else store.schedule(tournament)
-        tournament.schedule, tournament.byes = list(self._saved), []
+        tournament.schedule = list(self._saved)
+        tournament.byes = []
         tournament.planned_matches = len(tournament.schedule)
+        if before:
+            self.paces.read_stored(store, before, tournament.bots.values())
+        self.progress.count_stored(tournament.schedule)
         self._extend()
 
     @property
     def missing(self) -> int:
         """The games not yet played, including those that are not yet scheduled."""
-        return self._to_play - self.played
+        return self._planned - self._stored_before - self.played
 
     @property
     def is_complete(self) -> bool:
@@ -75,62 +86,104 @@ class TournamentRun:
             self._store.save(self.tournament, self._file, self._saved)
         self._saved = list(self.tournament.schedule)
 
+    @property
+    def can_advance(self) -> bool:
+        """Whether anything has happened that may let the format schedule more."""
+        return self._has_news and self.format.is_adaptive and bool(self.missing)
+
     def advance(self) -> None:
-        """Once every scheduled game that can be played is stored, schedule more."""
-        if self._next is None and self.missing and not self._in_flight and not self._is_stuck:
+        """Schedule more, once only the matches of slow or held bots are unfinished."""
+        if not self.can_advance:
+            return
+        self._has_news = False
+        not_awaited = self.progress.held.keys() | self.progress.slow_bots()
+        if not any(not_awaited.isdisjoint(match.scheduled.bots) for match in self._unfinished):
             self._extend()
             self.save()
-            self._is_stuck = self._next is None
 
-    def next_task(self) -> Task | None:
-        """The next batch to play, or None if there is none until others have finished."""
-        if not (batch := self._next):
-            return None
-        self._next, self._in_flight = next(self._batches, None), self._in_flight + 1
-        return Task(batch, partial(self._store_report, batch.match_id))
+    def take_new_matches(self) -> list[UnfinishedMatch]:
+        """The matches that lack games and have not been taken before, in the order of the schedule."""
+        taken = self._new_matches
+        self._new_matches = []
+        return taken
 
-    def _store_report(self, match_id: str, report: Report) -> None:
-        self._in_flight -= report.finished
+    def is_deciding(self, match: UnfinishedMatch) -> bool:
+        """Whether a match's games are those that count after a deadline or a freeze."""
+        tournament = self.tournament
+        if not tournament.frozen:
+            return False
+        return not (tournament.frozen.open_extensions and any(map(tournament.is_practice, match.scheduled.names)))
+
+    def batch_seconds(self, match: UnfinishedMatch) -> float:
+        """How long the slowest bot of a match should take for one batch."""
+        return max(self.paces.seconds(bot, match.games_per_batch) for bot in match.scheduled.bots)
+
+    def can_play(self, match: UnfinishedMatch) -> bool:
+        """Whether a match's bots can start. One that is disqualified is not waited for. Raises UncheckedError."""
+        tournament = self.tournament
+        if self._is_held(match):
+            return False
+        bots = [bot for bot in match.scheduled.bots if bot.name not in tournament.disqualified]
+        failures = self._checks.failures(bots, tournament.settings)
+        way_out = "go on without it by `arena disqualify`" if tournament.frozen else "take it out of the contest"
+        for bot, reason in failures.items():
+            self._warn(
+                f"{bot.name} is in {tournament.name} but cannot start now, so the games that it lacks must wait. "
+                f"Mend the cause, or {way_out}. " + reason.partition("\n")[0]
+            )
+            self.hold(bot, reason)
+        for bot in bots:
+            self.paces.note_startup(bot, self._checks.startup_seconds(bot, tournament.settings))
+        return not failures
+
+    def hold(self, bot: Bot, reason: str) -> None:
+        """Leave a bot's games unplayed for the rest of this run."""
+        self.progress.held[bot] = reason
+        self._has_news = True
+
+    def store_games(self, match: UnfinishedMatch, records: Sequence[Record]) -> None:
+        """Store games that have been played. Raises OverruledError."""
+        if not records or self._is_held(match):  # a ladder may have stopped that match where it was
+            return
         with self._store.transaction():
-            if self._rulings.have_changed or not report.records:
+            if self._rulings.have_changed:
                 return  # the jury may have closed it. If not, the next plan has these games again.
-            self._store.games.add(match_id, report.records)
-            self.played += len(report.records)
+            self._store.games.add(match.scheduled.id, records)
+            self.played += len(records)
+            self.paces.note_games(match.scheduled, records)
+            match.stored += len(records)
+            if match.stored >= match.scheduled.games:
+                self._unfinished.discard(match)
+            self._has_news = True
             if not self.missing:
-                self._add_tie_breaks()
+                if self.format.eliminates:  # a tie in a knockout's last match must not pass for the end
+                    self._extend()
                 self.save()
 
-    def _add_tie_breaks(self) -> None:
-        """A knockout's plan has no room for a tie in its last match, which must not pass for the end."""
-        if self.format.eliminates:
-            planned = self.tournament.planned_games
-            self.format.extend(self.progress)
-            self._to_play += self.tournament.planned_games - planned
+    def _is_held(self, match: UnfinishedMatch) -> bool:
+        return not self.progress.held.keys().isdisjoint(match.scheduled.bots)
 
     def _extend(self) -> None:
-        held = self.progress.held
-        while True:
-            if not self.format.shortfall():
-                self.format.extend(self.progress)
-            stored = [(match, self.progress.stored(match)) for match in self.tournament.schedule]
-            unfinished = [(match, had) for match, had in stored if had < match.planned_games]
-            failures = self._failures({bot for match, _ in unfinished for bot in match.bots} - held.keys())
-            held.update(failures)
-            if not failures:  # or else the format may pair the others anew
-                break
-        self._to_play = self.played + self.tournament.planned_games - sum(had for _, had in stored)
-        playable = [match for match, _ in unfinished if held.keys().isdisjoint(match.bots)]
-        self._batches = self._missing_batches(self.format.in_playing_order(playable), dict(unfinished))
-        self._next = next(self._batches, None)
+        if not self.format.shortfall():
+            self.format.extend(self.progress)
+        added = self.tournament.schedule[self._examined :]
+        self._examined += len(added)
+        for match, stored in zip(added, self.progress.count_stored(added), strict=True):
+            self._stored_before += stored
+            if stored < match.planned_games:
+                unfinished = UnfinishedMatch(match, stored, partial(self._missing_batches, match, bool(stored)))
+                self._unfinished.add(unfinished)
+                self._new_matches.append(unfinished)
+        self._planned = self.tournament.planned_games
 
-    def _missing_batches(self, matches: Sequence[ScheduledMatch], had: Mapping[ScheduledMatch, int]) -> Iterator[Batch]:
-        """Batches go block by block across all matches, so that the standings of an unfinished run are balanced."""
-        settings, games = self.tournament.settings, self._store.games
-        for block in blocks(max((match.games for match in matches), default=0), settings.seats):
-            for scheduled in matches:
-                stored = games.numbers(scheduled.id, block) if had[scheduled] else set()
-                for numbers in rotations(range(block.start, min(block.stop, scheduled.games)), settings.seats):
-                    if missing := [number for number in numbers if number not in stored]:
-                        earlier = games.records(scheduled.id, numbers[: numbers.index(missing[0])]) if stored else ()
-                        match = self.format.factory.match(scheduled.bots, scheduled.meeting)
-                        yield batch_of(match, settings, missing, streaks_after((0,) * settings.seats, earlier))
+    def _missing_batches(self, scheduled: ScheduledMatch, has_games: bool) -> Iterator[Batch]:
+        settings = self.tournament.settings
+        games = self._store.games
+        match = self.format.factory.match(scheduled.bots, scheduled.meeting)
+        for block in blocks(scheduled.games, settings.seats):
+            stored = games.numbers(scheduled.id, block) if has_games else set()
+            for numbers in rotations(block, settings.seats):
+                if missing := [number for number in numbers if number not in stored]:
+                    earlier = games.records(scheduled.id, numbers[: numbers.index(missing[0])]) if stored else ()
+                    batch = batch_of(match, settings, missing, streaks_after((0,) * settings.seats, earlier))
+                    yield replace(batch, may_stop_early=self.format.may_split_batches)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 
 from arena.bots import SnapshotStore
+from arena.bots.blame import blaming_the_files
 from arena.bots.history import replaced_files
 from arena.bots.recipes import credits_of
 from arena.errors import BotError
@@ -87,5 +88,6 @@ class EntrantVersions:
         if before and before.bot.as_handed_in == bot:
             return before.author, before.description
         if self._snapshots and bot.hash and self._snapshots.has(bot.hash):
-            return credits_of(self._snapshots.folder(bot.hash))
+            with suppress(BotError), blaming_the_files():  # its startup check will say what is wrong
+                return credits_of(self._snapshots.folder(bot.hash))
         return "", ""

@@ -27,12 +27,21 @@ Outcome = TypeVar("Outcome")
 log = logging.getLogger(__name__)
 
 
-@dataclass(slots=True)
+def _stop_the_run(error: HostError) -> None:
+    raise error
+
+
+@dataclass(slots=True, eq=False)
 class Task:
-    """A job, and the function that receives its reports. `job` shrinks to the games that are left."""
+    """A job, and the function that receives its reports. `job` shrinks to the games that are left.
+
+    If it is lost again and again, `give_up` gets the error, which names its `bots`.
+    """
 
     job: Job
     listener: Callable[[Report], object]
+    bots: frozenset[str] = frozenset()
+    give_up: Callable[[HostError], object] = _stop_the_run
     losses: int = 0
 
 
@@ -45,6 +54,7 @@ class Dispatcher:
         self._tickets = itertools.count()
         self._running: dict[int, Task] = {}
         self._retries: deque[Task] = deque()
+        self._suspects: frozenset[str] | None = None  # the bots of every task given up since one last finished
 
     def step(self, next_task: Callable[[], Task | None]) -> bool:
         """Fill the pool, wait a moment, and tell the listeners. False when there was nothing to do."""
@@ -86,24 +96,38 @@ class Dispatcher:
         task = self._running[report.ticket]
         if report.records and isinstance(job := task.job, Batch):
             left = job.fixtures[len(report.records) :]
-            task.job, task.losses = replace(job, fixtures=left, streaks=streaks_after(job.streaks, report.records)), 0
+            task.job = replace(job, fixtures=left, streaks=streaks_after(job.streaks, report.records))
+            task.losses = 0
         if report.lost and isinstance(task.job, Batch) and not task.job.fixtures:
             report = Report(report.ticket, report.records, finished=True)
         if report.finished or report.lost:
             del self._running[report.ticket]
         task.listener(report)
-        if report.lost:
+        if report.finished:
+            self._suspects = None
+        elif report.lost:
             task.losses += 1
             log.warning("a job was lost: %s", report.lost)
             if task.losses == _MOST_LOSSES:
-                bots = task.job.bots if isinstance(task.job, Batch) else ()
-                work = f"A game of {join_words(bot.name for bot in bots)}" if bots else "The same work"
-                raise HostError(
-                    f"{work} was lost {_MOST_LOSSES} times; the last time, {report.lost.rstrip('.')}. No bot was "
-                    "charged with it. The log may say more. Run again to go on."
-                )
-            self.warn(f"{report.lost[:1].upper()}{report.lost[1:].rstrip('.')}. Its work will be done again.")
-            self._retries.append(task)
+                self._give_up(task, report.lost)
+            else:
+                self.warn(f"{report.lost[:1].upper()}{report.lost[1:].rstrip('.')}. Its work will be done again.")
+                self._retries.append(task)
+
+    def _give_up(self, task: Task, cause: str) -> None:
+        """Other work goes on for as long as one bot can explain every loss."""
+        if isinstance(task.job, Batch):
+            work = f"A game of {join_words(bot.name for bot in task.job.bots)}"
+        else:
+            work = f"The check of {join_words(sorted(task.bots))}" if task.bots else "The same work"
+        error = HostError(
+            f"{work} was lost {_MOST_LOSSES} times; the last time, {cause.rstrip('.')}. No bot was charged with it. "
+            "The log may say more. Run again to go on."
+        )
+        self._suspects = task.bots if self._suspects is None else self._suspects & task.bots
+        if not self._suspects:
+            raise error
+        task.give_up(error)
 
 
 @contextmanager

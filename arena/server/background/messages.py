@@ -18,7 +18,6 @@ class Activity(StrEnum):
     IDLE = "Idle"
     RETRYING = "Waiting to try again"
     CHECKING = "Checking"
-    YIELDING = "Waiting for the checks of uploads"
     PLANNING = "Planning games"
     PLAYING = "Playing"
     LUCK = "Working out luck"

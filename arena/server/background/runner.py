@@ -30,7 +30,6 @@ from arena.workers.scheduler import Scheduler
 _POLL_S = 0.2
 _NICENESS = 5
 _LEAST_PLAY_S = 3  # so that a stream of changes cannot keep every run from storing a game
-_MOST_YIELD_S = 10  # how long games wait for a queue of checks that does not empty
 _RETRY_S = {"busy": 2, "failed": 15, "postponed": 15, "unplayable": 600}
 
 log = logging.getLogger(__name__)
@@ -68,11 +67,10 @@ class Runner:
         self._logged: set[str] = set()
 
     def run(self) -> None:
-        """Each time round: checks first, then games, and in idle time the games' luck."""
+        """Play whatever is due, and in idle time work out the games' luck."""
         has_luck = False
         while True:
             if self._is_due():
-                self._yield_to_checks()
                 self._attempt_run()
                 has_luck = False
             elif not has_luck and not self._problem:
@@ -123,18 +121,14 @@ class Runner:
         if self._changed_at and self._changed_at >= self._plan.begun:
             self._plan = None
         self._changed_at = None
+        return not self._plan or self._has_cutoff_passed()
+
+    def _has_cutoff_passed(self) -> bool:
         cutoff = self._next_cutoff
-        return not self._plan or bool(cutoff and cutoff <= times.now() and cutoff <= self._uploads_stored_until())
+        return bool(cutoff and cutoff <= times.now() and cutoff <= self._uploads_stored_until())
 
     def _has_checks(self) -> bool:
         return any(not each.retry_at for each in self._store.hand_ins.waiting())
-
-    def _yield_to_checks(self) -> None:
-        """Let the queue empty first, unless the jury is waiting for the run."""
-        end = time.monotonic() + _MOST_YIELD_S
-        while self._has_checks() and time.monotonic() < end and not self._store.jury.rejudging():
-            self._report(Activity.YIELDING)
-            time.sleep(_POLL_S)
 
     # Running
 
@@ -163,11 +157,12 @@ class Runner:
         self._warnings = {}
         self._first_game_at = math.inf
         self._begin_plan()  # in case the run fails before it begins one
-        had_checks = self._has_checks()
+        began = time.monotonic()
 
         def should_stop() -> bool:
-            has_played = time.monotonic() > self._first_game_at + _LEAST_PLAY_S
-            return has_played and (self._is_out_of_date() or (not had_checks and self._has_checks()))
+            """Games get at least as long as it took to plan them, unless deciding games are due."""
+            has_played = time.monotonic() - self._first_game_at > max(_LEAST_PLAY_S, self._first_game_at - began)
+            return self._has_cutoff_passed() or (has_played and self._is_out_of_date())
 
         scheduler = Scheduler(flags.scheduler, flags.tls, flags.insecure) if flags.scheduler else None
         options = RunOptions(

@@ -32,8 +32,11 @@ class Progress(MatchResults, Protocol):
     def stored(self, match: ScheduledMatch) -> int:
         """How many of a match's games are stored."""
 
-    def ratings(self) -> "Ratings":
-        """The ratings so far, in the order of the tournament's `players`."""
+    def slow_bots(self) -> set[Bot]:
+        """The bots that take far longer for a game than most."""
+
+    def ratings(self, matches: Sequence[ScheduledMatch]) -> "Ratings":
+        """The ratings by these matches, which must be finished. The tournament's `bots` come first, in their order."""
 
 
 class Shortfall(NamedTuple):
@@ -54,6 +57,9 @@ class Format(ABC):
     length_key: ClassVar[str | None] = "games"  # the key that adds games when it is raised, and supersedes none
     eliminates: ClassVar[bool] = False  # whether a bot that loses is out, so that ratings decide nothing
     keeps_games: ClassVar[bool] = False  # whether an earlier version's games still count
+    plays_newest_first: ClassVar[bool] = False  # whether a later match of the schedule is more urgent
+    # Bots are restarted where a batch is split. That can change results, which a seed alone must otherwise decide.
+    may_split_batches: ClassVar[bool] = False
 
     def __init__(self, tournament: Tournament) -> None:
         self.tournament = tournament
@@ -93,10 +99,6 @@ class Format(ABC):
     def is_over(self, is_complete: bool) -> bool:
         """Whether it has come to an end, so that a change of bots would alter a finished result."""
         return is_complete and not self.keeps_games
-
-    def in_playing_order(self, matches: Sequence[ScheduledMatch]) -> Sequence[ScheduledMatch]:
-        """Some matches of the schedule, with the most urgent first."""
-        return matches
 
     def merits(self, results: MatchResults) -> Mapping[str, tuple[float, ...]]:
         """What ranks each bot before its rating does, higher first. In most formats, nothing."""

@@ -44,7 +44,7 @@ class Pairer:
         self._mu, self._variance = np.full(len(bots), MU), np.full(len(bots), SIGMA**2)
         self._contested: Floats = np.ones(len(bots))
         if ratings:
-            rated = {bot: number for number, bot in enumerate(tournament.players)}
+            rated = {bot: number for number, bot in enumerate(tournament.bots.values())}
             places = [rated[bot] for bot in bots]
             self._mu, self._variance = ratings.mu[places], ratings.sigma[places] ** 2
             house = {each.bot for each in tournament.participants if each.house}

@@ -1,0 +1,57 @@
+"""Turning whatever goes wrong while one bot's files are handled into a verdict on that bot."""
+
+import logging
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NoReturn
+
+from arena.errors import ArenaError, BotError
+
+HANDLING_SECONDS = 120
+"""The processor time that this program may spend on one bot's files. The largest lawful bot needs a few seconds."""
+
+_ADVICE = "Leave out whatever it does not need to play. If that does not help, tell the organiser."
+
+log = logging.getLogger(__name__)
+
+
+class _OutOfTime(BaseException):
+    """Not an Exception, so that no handler on the way takes it for an error of its own."""
+
+
+@contextmanager
+def blaming_the_files() -> Iterator[None]:
+    """Raise BotError if the block fails in a way that nothing foresaw, or computes for too long.
+
+    A failure of the system, or one that has its own explanation, passes through.
+    """
+    try:
+        with _time_limit():
+            yield
+    except _OutOfTime:
+        raise BotError(f"Handling its files took over {HANDLING_SECONDS} seconds. {_ADVICE}") from None
+    except (ArenaError, OSError):
+        raise
+    except Exception as error:
+        log.info("a bot's files could not be handled", exc_info=True)
+        raise BotError(f"Its files could not be handled ({type(error).__name__}). {_ADVICE}") from None
+
+
+@contextmanager
+def _time_limit() -> Iterator[None]:
+    """Only the main thread gets signals. Within another such block, the outer limit holds."""
+    if threading.current_thread() is not threading.main_thread() or signal.getitimer(signal.ITIMER_VIRTUAL)[0]:
+        yield
+        return
+    signal.signal(signal.SIGVTALRM, _stop)
+    signal.setitimer(signal.ITIMER_VIRTUAL, HANDLING_SECONDS)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+
+def _stop(*_: object) -> NoReturn:
+    raise _OutOfTime

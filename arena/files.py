@@ -1,0 +1,49 @@
+"""Walking folders of any depth, and writing files so that they survive a power cut."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+
+def walk(top: Path) -> Iterator[Path]:
+    """A path and all that is below it, without following links. What cannot be listed is passed over.
+
+    A folder is listed only after it has been yielded. Before Python 3.12, os.walk runs out of stack in deep folders.
+    """
+    unseen = [top]
+    while unseen:
+        yield (path := unseen.pop())
+        with suppress(OSError):
+            if not path.is_symlink():
+                unseen.extend(path.iterdir())
+
+
+def sync(path: Path) -> None:
+    """Wait until a file, or the list of a folder's names, is on the disk."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def sync_tree(top: Path) -> None:
+    """Wait until a folder and all that is in it are on the disk."""
+    for path in walk(top):
+        if not path.is_symlink():
+            sync(path)
+
+
+def write_whole(file: Path, text: str, mode: int = 0o666) -> None:
+    """Write a file so that, whatever happens, it has either all of this text or what it had before."""
+    draft = file.with_name(f".draft-{secrets.token_hex(8)}")
+    try:
+        draft.touch(mode, exist_ok=False)
+        draft.write_text(text, "utf-8")
+        sync(draft)
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
+    sync(file.parent)
