@@ -3,6 +3,8 @@
 import errno
 
 _ADVICE = {
+    errno.EACCES: "Check its owner and its permissions.",
+    errno.ENOSPC: "Free some space, and try again.",
     errno.EMFILE: "Raise the limit with `ulimit -n`, or use fewer `--workers`.",
     errno.ENFILE: "Close other programs, or use fewer `--workers`.",
     errno.ENOMEM: "Free some memory, or use fewer `--workers`.",
@@ -38,7 +40,7 @@ class DamagedDataError(Exception):
 
 
 def explain(error: OSError) -> str:
-    """Word a failure of the system for the user, with the fix if something has run out."""
+    """Word a failure of the system for the user, with the fix if there is a usual one."""
     where = f": {error.filename}" if error.filename else ""
     advice = f". {_ADVICE[error.errno]}" if error.errno in _ADVICE else ""
     return f"{error.strerror or error}{where}{advice}"

@@ -2,12 +2,15 @@
 
 import os
 import secrets
-from collections.abc import Iterator
-from contextlib import suppress
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from arena.errors import UsageError
 
-def walk(top: Path) -> Iterator[Path]:
+
+def walk(top: Path, leave_out: Callable[[Path], bool] = lambda _: False) -> Iterator[Path]:
     """A path and all that is below it, without following links. What cannot be listed is passed over.
 
     A folder is listed only after it has been yielded. Before Python 3.12, os.walk runs out of stack in deep folders.
@@ -17,7 +20,7 @@ def walk(top: Path) -> Iterator[Path]:
         yield (path := unseen.pop())
         with suppress(OSError):
             if not path.is_symlink():
-                unseen.extend(path.iterdir())
+                unseen.extend(each for each in path.iterdir() if not leave_out(each))
 
 
 def sync(path: Path) -> None:
@@ -47,3 +50,27 @@ def write_whole(file: Path, text: str, mode: int = 0o666) -> None:
     finally:
         draft.unlink(missing_ok=True)
     sync(file.parent)
+
+
+@contextmanager
+def new_folder(target: Path) -> Iterator[Path]:
+    """A private folder to fill, which becomes `target` if the block ends well."""
+    if os.path.lexists(target) and (not target.is_dir() or any(target.iterdir())):
+        raise UsageError(f"{target} is in use, and has been left as it is. Name a new or empty folder.")
+    target = target.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = Path(tempfile.mkdtemp(prefix=".draft-", dir=target.parent))
+    try:
+        yield draft
+        sync_tree(draft)
+        draft.rename(target)
+        sync(target.parent)
+    finally:
+        delete_tree(draft)
+
+
+def delete_tree(top: Path) -> None:
+    """Delete as much as can be deleted of a folder and all that is in it."""
+    for path in reversed(list(walk(top))):
+        with suppress(OSError):
+            path.rmdir() if path.is_dir() and not path.is_symlink() else path.unlink()

@@ -66,19 +66,27 @@ def play_swiss(skills, seats, deals, luck, rng):
     return as_results(len(bots), *map(np.concatenate, zip(*games, strict=True)))
 
 
-def play_season(entrants, versions, rng, matches=20, seats=2):
-    """A ladder in which each version plays so many matches of five deals against those that are current at the time.
+def season_tables(entrants, versions, rng, matches=20, seats=2):
+    """A ladder in which each version plays so many matches against those that are current at the time.
 
-    Returns the results and the true skills. As in a tournament, the current versions are numbered first.
+    Returns each version's entrant, and the tables. Versions are numbered as they enter.
     """
+    owners = np.concatenate([np.arange(entrants), rng.integers(entrants, size=versions - entrants)])
     current = np.arange(entrants)
     tables = []
-    for version in range(versions):
-        entrant = version if version < entrants else rng.integers(entrants)
+    for version, entrant in enumerate(owners):
         current[entrant] = version
         steps = np.array([1 + rng.choice(entrants - 1, seats - 1, replace=False) for _ in range(matches)])
         tables += [[version, *opponents] for opponents in current[(entrant + steps) % entrants]]
+    return owners, np.array(tables)
+
+
+def play_season(entrants, versions, rng, matches=20, seats=2):
+    """The results and the true skills of such a ladder. As in a tournament, the current versions are numbered first."""
+    owners, tables = season_tables(entrants, versions, rng, matches, seats)
+    current = np.zeros(entrants, int)
+    np.maximum.at(current, owners, np.arange(versions))
     order = np.concatenate([current, np.setdiff1d(np.arange(versions), current)])
     skills = rng.normal(25, 2, versions)
-    parts = [play(skills, some, 5, 0.7, rng) for some in np.array_split(order.argsort()[np.array(tables)], 20)]
+    parts = [play(skills, some, 5, 0.7, rng) for some in np.array_split(order.argsort()[tables], 20)]
     return as_results(versions, *map(np.concatenate, zip(*parts, strict=True))), skills

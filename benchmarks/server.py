@@ -1,4 +1,4 @@
-"""`arena serve` with 500 entrants and a million stored games: `python -m benchmarks.server`.
+"""`arena serve` with 10,000 versions of 500 entrants and two million games: `python -m benchmarks.server`.
 
 The stored games are copies of 200 real ones. The readers and uploaders are threads of this process, so they share the
 server's cores. Everything goes over loopback.
@@ -18,7 +18,7 @@ from http.client import HTTPConnection
 from pathlib import Path
 
 from arena import times
-from benchmarks.ladder_scale import LADDER, fill
+from benchmarks.long_season import fill, ladder_with
 from tests.harness import Folder, wait_until
 from tests.processes import descendants
 from tests.server.served import Served, version
@@ -137,12 +137,13 @@ def steady(server, pool, minutes):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=1_000_000)
-    parser.add_argument("--minutes", type=int, default=10, help="of steady reading")
+    parser.add_argument("--games", type=int, default=2_000_000)
+    parser.add_argument("--versions", type=int, default=10_000)
+    parser.add_argument("--minutes", type=int, default=30, help="of steady reading")
     size = parser.parse_args()
-    ladder = LADDER | {"games_per_bot": int(1.4 * size.games / ENTRANTS)}  # later bots add games to earlier ones
+    ladder = ladder_with(size.games / size.versions)
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(READERS + UPLOADS) as pool:
-        fill(folder := Folder(scratch), ENTRANTS, ladder)
+        fill(folder := Folder(scratch), ENTRANTS, size.versions, ladder)
         began, server = time.monotonic(), Served(folder).start()
         try:
             wait_until(server.healthy, 600, 0.2)

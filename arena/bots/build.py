@@ -16,6 +16,7 @@ from pathlib import Path
 from arena.bots.explanations import advice_for_build
 from arena.bots.languages import Recipe
 from arena.bots.listing import quoted_path
+from arena.bots.shared_files import share_copies
 from arena.bots.snapshots import SnapshotStore, discard, reset_modes
 from arena.bots.sources import built_for, runs_here, sources_in
 from arena.errors import BotError, HostError
@@ -116,6 +117,13 @@ class Builder:
             if digest in hashes or (drafts and digest not in kept):
                 discard(folder)
 
+    def delete_builds(self, keep: Collection[str]) -> None:
+        """Delete the builds of all snapshots but these."""
+        unwanted = set(self.snapshots.hashes()) - set(keep)
+        for path in list(self.builds.glob("*")):
+            if path.name.partition("-")[0] in unwanted:
+                discard(path)
+
     def _build_unless_it_failed(
         self, source: Path, built: Path, commands: tuple[Command, ...], sandbox: Sandbox
     ) -> None:
@@ -148,6 +156,8 @@ class Builder:
                 summary = f"Its build, `{typed}`, {done.failure}. {advice_for_build(typed, output) or ''}"
                 raise BotError(f"{summary.strip()}\n{output}".strip())
             _reset_owner_and_modes(draft)
+            if sandbox.policy.level != "none":  # or else the bot could write to its snapshot
+                share_copies(draft, source)
             discard(draft / _CHECKSUMS)  # the build may have left a link or a folder of that name
             (draft / _CHECKSUMS).write_text(json.dumps(_checksums(draft, walk(draft))))
             if built.exists() and not _is_as_built(built):

@@ -17,6 +17,7 @@ from arena.bots.archives import list_archive, looks_packed
 from arena.bots.blame import blaming_the_files
 from arena.bots.listing import MAX_BYTES, MAX_FILES, Files, list_path, quoted_path, read_files
 from arena.bots.names import is_archive, is_document, is_document_or_data, on_disk, without_txt
+from arena.bots.shared_files import MODE, share_files
 from arena.errors import BotError, HostError
 from arena.files import sync, sync_tree, walk
 from arena.sandbox.launcher.folders import remove
@@ -31,7 +32,6 @@ _NEEDS_UNIX_TEXT = re.compile(r"(.*/)?([^/]*\.(sh|bash|mk|java)|(GNU)?makefile)"
 _HASH = re.compile(r"[0-9a-f]{64}")
 _RECORD_HEADER = re.compile(rb"([^\0]+)\0(\d+)\0")
 _MAX_PACKED = MAX_BYTES + 1024 * MAX_FILES
-_MODE = 0o755  # modes are no part of the hash, so any file may turn out to be the program
 
 
 class SnapshotStore:
@@ -114,6 +114,7 @@ class SnapshotStore:
                     path.parent.mkdir(parents=True, exist_ok=True)
                     path.write_bytes(data)
                 reset_modes(draft)
+                share_files(draft, self.root.parent)
                 sync_tree(draft)
                 draft.rename(self.folder(digest))
                 sync(self.root)
@@ -145,8 +146,8 @@ def reset_modes(folder: Path) -> None:
     for path in walk(folder):
         with suppress(OSError):  # as on a read-only disk
             mode = path.lstat().st_mode
-            if stat.S_IMODE(mode) != _MODE and not stat.S_ISLNK(mode):
-                path.chmod(_MODE)
+            if stat.S_IMODE(mode) != MODE and not stat.S_ISLNK(mode):
+                path.chmod(MODE)
 
 
 def _records(files: Files) -> Iterator[bytes]:

@@ -1,5 +1,6 @@
 """The commands of a contest that has a server: `serve`, `invite` and `token`."""
 
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +12,7 @@ import typer
 
 from arena.cli.options import Insecure, NoSandbox, OwnResults, Workers
 from arena.cli.running import Cluster, TlsAuthority, TlsCertificate, TlsKey, TournamentFile, cluster_tls
-from arena.errors import UsageError
+from arena.errors import HostError, UsageError
 from arena.paths import DEFAULT_RESULTS
 
 if TYPE_CHECKING:
@@ -126,7 +127,7 @@ def _open_accounts(command: str, file: Path, results: Path | None) -> Iterator[t
     need_extra(command)
     from arena.cli.console import TerminalReporter
     from arena.server.options import ADDRESS
-    from arena.server.setup import migrate, set_up
+    from arena.server.setup import explaining_database_errors, migrate, set_up
     from arena.store import open_for_reading, open_for_writing
     from arena.tournament.lookup import contest_in
 
@@ -135,6 +136,8 @@ def _open_accounts(command: str, file: Path, results: Path | None) -> Iterator[t
         contest = contest_in(store, file, TerminalReporter().warn)
     set_up(results)
     migrate(results)
-    url = (results / ADDRESS).read_text() if (results / ADDRESS).exists() else _DEFAULT_URL
-    with open_for_writing(results) as store:
+    url = (results / ADDRESS).read_text(errors="replace") if (results / ADDRESS).exists() else _DEFAULT_URL
+    if not re.fullmatch(r"https?://[!-~]+", url):
+        raise HostError(f"{results / ADDRESS} is damaged. Start `arena serve`, which writes it anew.")
+    with open_for_writing(results) as store, explaining_database_errors(results):
         yield store, contest, url

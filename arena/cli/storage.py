@@ -23,9 +23,9 @@ def export(
     ] = False,
 ) -> None:
     """Write a results folder with one revealed tournament, for anyone to verify."""
-    from arena.tournament import copies
+    from arena.tournament.export import export as export_tournament
 
-    games = count(copies.export(results, tournament, folder, show_stderr), "game")
+    games = count(export_tournament(results, tournament, folder, show_stderr), "game")
     print(
         escape_controls(
             f"Exported {games} of {tournament}. To check them: arena verify --results {shlex.quote(str(folder))}"
@@ -40,12 +40,15 @@ def backup(
     results_only: Annotated[
         bool, typer.Option("--results-only", help="Leave out the tournament file, the roster and the submissions.")
     ] = False,
+    keep: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Write a dated backup inside DIR, and keep the latest N.")
+    ] = None,
 ) -> None:
     """Copy all that cannot be made again, also during a run. The copy is whole, or there is none."""
     from arena.cli.console import TerminalReporter
     from arena.errors import UsageError
     from arena.store import open_for_reading
-    from arena.tournament import copies
+    from arena.tournament import backup as backups
     from arena.tournament.lookup import contest_in, tournament_file
 
     reporter = TerminalReporter()
@@ -57,23 +60,31 @@ def backup(
                 f"{error}\nNothing was copied, since the tournament file says what belongs to the contest. "
                 "Mend it, name it with --contest, or pass --results-only."
             ) from None
-    for source, copy in copies.backup(results, loaded, folder).items():
-        reporter.say(f"{source} is outside the contest's folder. Its copy is {folder / copy}: put it back to restore.")
-    print(escape_controls(f"Wrote {folder}. It holds the secret seeds and the entrants' code, so keep it private."))
+    target = backups.dated_folder(folder) if keep else folder
+    for source, copy in backups.backup(results, loaded, target).items():
+        reporter.say(f"{source} is outside the contest's folder. Its copy is {target / copy}: put it back to restore.")
+    if keep:
+        backups.keep_latest(folder, target, keep)
+    print(escape_controls(f"Wrote {target}. It holds the secret seeds and the entrants' code, so keep it private."))
 
 
 def prune(
     results: Results = DEFAULT_RESULTS,
     tournament: OnlyTournament = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would go, and delete nothing.")] = False,
+    uploads: Annotated[
+        bool, typer.Option("--uploads", help="Also delete all but each entrant's latest upload, as it arrived.")
+    ] = False,
 ) -> None:
-    """Delete superseded games and bots."""
+    """Delete superseded games and bots, and old uploads that were refused."""
     from arena.tournament.prune import prune as prune_results
 
-    pruned = prune_results(results, tournament, dry_run)
+    pruned = prune_results(results, tournament, dry_run, uploads)
     games, bots = count(sum(pruned.games.values()), "superseded game"), count(pruned.bots, "superseded bot")
     lines = [f"{'Would delete' if dry_run else 'Deleted'} {games} and {bots}."]
     lines += [f"  {name}: {count(number, 'game')}, with their replays" for name, number in pruned.games.items()]
+    if pruned.uploads:
+        lines.append(f"{'Would delete' if dry_run else 'Deleted'} the files of {count(pruned.uploads, 'old upload')}.")
     for name in pruned.set_aside:
         lines.append(
             f"Kept {name}, which is no longer in its file. To delete it: arena prune --tournament {shlex.quote(name)}"

@@ -1,15 +1,19 @@
 """Checking stored hand-ins and giving each its verdict, for `arena submit`, `arena run` and a server alike."""
 
+import hashlib
 import logging
+import os
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import Literal
 
 from arena.bots.history import failing_input_file
 from arena.bots.lock import locked
-from arena.errors import BotError
+from arena.errors import BotError, HostError
 from arena.intake.folder import Placed, put_in_history, put_in_place
 from arena.model.bot import BotSource
 from arena.model.entrant import HandIn, Verdict
@@ -45,8 +49,8 @@ class Checked:
 class Checker:
     """Checks hand-ins that this process has claimed. The `setup` must keep its snapshots in the store's folder.
 
-    Whatever is wrong with a bot gives a refusal, which leaves its earlier version in place. A host failure raises,
-    and the hand-in then still waits.
+    Whatever is wrong with a bot gives a refusal, which leaves its earlier version in place. A host failure raises
+    once the other hand-ins have their verdicts, and that hand-in then still waits.
     """
 
     store: Store
@@ -59,11 +63,15 @@ class Checker:
         if self.setup.contest:
             self.setup.contest.require_submissions(Known.of(self.store))
         checks: dict[HandIn, Callable[[BotExecutor], CheckResult]] = {}
+        errors: list[Exception] = []
         for hand_in in hand_ins:
             try:
                 hand_in = self._with_snapshot(hand_in)
             except BotError as error:
                 yield self.give_verdict(hand_in, CheckResult(hand_in.bot, refusal=str(error)))
+                continue
+            except (HostError, OSError) as error:
+                errors.append(error)
                 continue
             # An upload of the same files uses no quota, so it must use no check either.
             if hand_in.upload_id and (same := self._same_version(hand_in)) and same.verdict == "accepted":
@@ -72,16 +80,29 @@ class Checker:
                 checks[hand_in] = partial(check, hand_in.bot, self.setup.tournaments, note=note)
         if checks:
             with self.setup.dispatcher(workers, self.warn) as dispatcher:
-                for hand_in, result in dispatcher.run_calls(checks):
+                for hand_in, result in dispatcher.run_calls(checks, bot_of=attrgetter("name")):
                     yield self.give_verdict(hand_in, result)
+        if errors:
+            raise errors[0]
 
     def _with_snapshot(self, hand_in: HandIn) -> HandIn:
         """Only its files go into the submissions folder, so it must work without the organiser's commands."""
         if hand_in.bot.hash and self.setup.builder.snapshots.is_intact(hand_in.bot.hash):
             return hand_in
+        folder = self.store.folder / hand_in.folder
+        damaged = HostError(
+            f"The files that {hand_in.name} handed in were damaged or lost on this machine. "
+            f"Restore {folder} from a backup, or withdraw that hand-in and ask for it again."
+        )
+        if not folder.exists() or (hand_in.upload_hash and hand_in.upload_hash != hash_as_it_came(folder)):
+            raise damaged
         with locked(self.store.folder):  # so that pruning sees the snapshot and its hash together
-            bot = self.setup.snapshot(BotSource(hand_in.name, self.store.folder / hand_in.folder))
-            return self.store.hand_ins.update(hand_in, bot=bot)
+            if not hand_in.bot.hash:
+                return self.store.hand_ins.update(hand_in, bot=self.setup.snapshot(BotSource(hand_in.name, folder)))
+            with suppress(BotError):
+                if self.setup.builder.snapshots.restore(hand_in.bot.hash, folder):
+                    return hand_in
+        raise damaged
 
     def give_verdict(self, hand_in: HandIn, result: CheckResult) -> Checked:
         """Store a check's result, and put a bot that passed in place."""
@@ -148,6 +169,15 @@ class Checker:
         return None
 
 
+def hash_as_it_came(upload: Path) -> str:
+    """The hash of the names and bytes of the files in an upload's folder."""
+    digest = hashlib.sha256()
+    for path in sorted(upload.iterdir()):
+        with path.open("rb") as file:
+            digest.update(os.fsencode(path.name) + b"\0" + hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
+
+
 def check_waiting(store: Store, contest: Contest, sandboxed: bool, workers: int | None, warn: Note) -> list[Checked]:
     """Check the hand-ins that wait for a server which has stopped, or for an `arena submit` that was interrupted."""
     if not contest.submissions or not store.hand_ins.waiting():
@@ -158,7 +188,12 @@ def check_waiting(store: Store, contest: Contest, sandboxed: bool, workers: int 
         checked: list[Checked] = []
         # One of each entrant at a time, so that their versions keep their order.
         while oldest := {each.name: each for each in reversed(store.hand_ins.waiting()) if each.id in claimed}:
-            checked += checker.check_all(list(oldest.values()), workers)
+            try:
+                checked += checker.check_all(list(oldest.values()), workers)
+            except HostError as error:  # everyone else's games can still be played
+                warn(str(error))
+                stuck = {name for name, each in oldest.items() if store.hand_ins.is_waiting(each)}
+                claimed -= {each.id for each in store.hand_ins.waiting() if each.name in stuck}
     return checked
 
 

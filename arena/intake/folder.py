@@ -12,9 +12,11 @@ from arena import times
 from arena.bots import SnapshotStore, name_of
 from arena.bots.history import HISTORY, INCOMING, replaced_files
 from arena.bots.names import is_junk
+from arena.bots.shared_files import share_files
 from arena.bots.snapshots import discard, hash_of
 from arena.bots.submissions import submissions_in
 from arena.errors import BotError
+from arena.files import sync, sync_tree
 from arena.model.bot import Bot
 
 _LONGEST_FILE_NAME = 255
@@ -47,9 +49,13 @@ def put_in_place(bot: Bot, snapshots: SnapshotStore, submissions: Path, other_na
     incoming.parent.mkdir(exist_ok=True)
     discard(incoming)
     _copy(bot, snapshots, submissions, incoming)
+    replaced = []
     for path in old:
-        path.rename(_new_history_folder(submissions, bot.name) / path.name)
+        replaced.append(path.rename(_new_history_folder(submissions, bot.name) / path.name))
     incoming.rename(place)
+    sync(submissions)
+    for path in replaced:
+        _share(path, snapshots)
     with suppress(OSError):  # another bot may be on its way in
         incoming.parent.rmdir()
     return "replaced" if old else "accepted"
@@ -57,12 +63,22 @@ def put_in_place(bot: Bot, snapshots: SnapshotStore, submissions: Path, other_na
 
 def put_in_history(bot: Bot, snapshots: SnapshotStore, submissions: Path) -> None:
     """Keep the files of a version that a later one has overtaken in the queue."""
-    _copy(bot, snapshots, submissions, _new_history_folder(submissions, bot.name) / bot.name)
+    place = _new_history_folder(submissions, bot.name) / bot.name
+    _copy(bot, snapshots, submissions, place)
+    _share(place, snapshots)
 
 
 def _copy(bot: Bot, snapshots: SnapshotStore, submissions: Path, target: Path) -> None:
     with tempfile.TemporaryDirectory(prefix=".draft-", dir=submissions) as scratch:
-        shutil.copytree(snapshots.folder(bot.hash), Path(scratch, "bot")).rename(target)
+        copy = shutil.copytree(snapshots.folder(bot.hash), Path(scratch, "bot"))
+        sync_tree(copy)
+        copy.rename(target)
+    sync(target.parent)
+
+
+def _share(replaced: Path, snapshots: SnapshotStore) -> None:
+    """Only the history shares its files with the snapshots. The organiser may edit a bot that is in place."""
+    share_files(replaced, snapshots.root.parent)
 
 
 def _new_history_folder(submissions: Path, name: str) -> Path:

@@ -13,6 +13,9 @@ from arena.uno.rules import Rules
 MAX_PEOPLE = 4
 ADVISER = "tactician"  # the example bot that gives hints, and plays for people who have gone
 
+_TABLE_MB = 80  # for its own processes, and the adviser
+_EXAMPLE_MB = 30
+
 Opponent = (
     Bot | BotSource
 )  # a snapshot in the folder of the `BotSetup`, or files that the table's process will snapshot
@@ -56,6 +59,13 @@ class Plan:
     rules: Rules
     bot_setup: BotSetup
     waits: Waits = Waits()
+
+    @property
+    def memory_mb(self) -> int:
+        """The most that the table can hold. Any bot but an example may use all of its limit."""
+        examples = set(map(example, example_sources()))
+        limit = self.bot_setup.limits.memory_mb
+        return _TABLE_MB + sum(min(limit, _EXAMPLE_MB) if each in examples else limit for each in self.opponents)
 
 
 class Command(NamedTuple):

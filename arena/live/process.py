@@ -9,6 +9,7 @@ import queue
 import sys
 import threading
 from multiprocessing.connection import Connection
+from pathlib import Path
 
 from arena.bots.build import Builder
 from arena.errors import ArenaError
@@ -24,6 +25,8 @@ _NICENESS = 10  # rated games come first
 def main(parent: Connection) -> None:
     """Read the plan and the seats' names, and play."""
     os.nice(_NICENESS)
+    with contextlib.suppress(OSError):  # if memory runs out, Linux then kills a table's bots before any rated one
+        Path("/proc/self/oom_score_adj").write_text("1000")
     plan, names = parent.recv()
     commands: queue.Queue[Command] = queue.Queue()
     threading.Thread(target=_read_commands, args=(parent, commands), daemon=True).start()

@@ -1,5 +1,6 @@
 """All the open tables of one web process, and the limits that share them out."""
 
+import math
 import threading
 from typing import NamedTuple
 
@@ -24,9 +25,10 @@ class Owner(NamedTuple):
 
 
 class Tables:
-    """Opens and finds tables, and closes the idle ones."""
+    """Opens and finds tables, and closes the idle ones. Their bots may hold at most `memory_mb` in all."""
 
-    def __init__(self) -> None:
+    def __init__(self, memory_mb: float = math.inf) -> None:
+        self._memory_mb = memory_mb
         self._open: dict[str, tuple[OpenTable, Owner | None]] = {}
         self._lock = threading.Lock()
         self._stopped = threading.Event()
@@ -41,9 +43,11 @@ class Tables:
             if owner and owners.count(owner) >= _TABLES_EACH:
                 whose = "Your network already has" if owner.is_guest else "You already have"
                 raise TableError(f"{whose} {count(_TABLES_EACH, 'table')} open. Leave one of them first.")
-            if not _fit(plans, share=1):
+            if plan.memory_mb > self._memory_mb * (_SHARE_OF_GUESTS if owner and owner.is_guest else 1):
+                raise TableError("The server has too little memory for these bots. Choose fewer, or house bots.")
+            if not self._fit(plans, share=1):
                 raise TableError("All the tables or all the bots are in use. Try again in a few minutes.")
-            if owner and owner.is_guest and not _fit(of_guests, _SHARE_OF_GUESTS):
+            if owner and owner.is_guest and not self._fit(of_guests, _SHARE_OF_GUESTS):
                 raise TableError("All the tables or bots for guests are in use. Sign in, or try again later.")
             if self._sweeper.ident is None:  # started only now, so that importing a server's routes starts no thread
                 self._sweeper.start()
@@ -75,7 +79,8 @@ class Tables:
             for table in self._tables():
                 table.close_if_due()
 
-
-def _fit(plans: list[Plan], share: float) -> bool:
-    """Whether these tables are within a share of the limits."""
-    return len(plans) <= share * MAX_TABLES and sum(len(plan.opponents) for plan in plans) <= share * MAX_BOTS
+    def _fit(self, plans: list[Plan], share: float) -> bool:
+        """Whether these tables are within a share of the limits."""
+        bots = sum(len(plan.opponents) for plan in plans)
+        memory_mb = sum(plan.memory_mb for plan in plans)
+        return len(plans) <= share * MAX_TABLES and bots <= share * MAX_BOTS and memory_mb <= share * self._memory_mb

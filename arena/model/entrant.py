@@ -66,6 +66,8 @@ class HandIn:
     folder: str = ""  # where its files are as they came, from the results folder
     title: str = ""  # of an upload: its files' names, or the version that it goes back to
     upload_id: int | None = None  # in a server's API
+    upload_hash: str = ""  # of its files as they came, by which damage to them is told from a fault of the bot
+    disk_bytes: int = 0  # that an upload takes, with its snapshot and its builds
     started: datetime | None = None  # when its check last began
     retry_at: datetime | None = None  # set when the host has failed its check
     id: int = 0  # the order of storing; 0 until it is stored

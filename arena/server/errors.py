@@ -2,11 +2,12 @@
 
 import errno
 import logging
+import re
 from collections.abc import Callable
 from http import HTTPStatus
 
 from django.core.exceptions import TooManyFilesSent
-from django.db import OperationalError
+from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
@@ -14,6 +15,8 @@ from arena.errors import ArenaError, HostError
 from arena.server.refusals import FULL_DISK, RefusalError
 
 _FAILED = "Something went wrong on the server. Try again, and tell the organiser if it stays so: their log says more."
+_FULL = re.compile("disk (is|may be) full|disk I/O|disk's space")
+_FULL_ERRNOS = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 _TITLES = {403: "Not allowed", 404: "Not found", 410: "This link no longer works", 429: "Too many requests"}
 
 log = logging.getLogger(__name__)
@@ -35,9 +38,9 @@ class ErrorMiddleware:
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, RefusalError):
             return answer(request, error.status, str(error), error.headers)
-        if isinstance(error, (HostError, OperationalError, OSError)):
+        if isinstance(error, (HostError, DatabaseError, OSError)):
             log.warning("A request failed: %s", error)
-            is_full = "disk" in str(error) or getattr(error, "errno", 0) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+            is_full = _FULL.search(str(error)) or getattr(error, "errno", 0) in _FULL_ERRNOS
             return answer(request, 507, FULL_DISK) if is_full else answer(request, 503, _FAILED)
         return answer(request, 400, str(error)) if isinstance(error, ArenaError) else None
 

@@ -40,7 +40,8 @@ def hosting_for(request: HttpRequest) -> Hosting:
     """What the server adds to the site's pages. It goes by the reader's role alone, so that pages can be shared."""
     account = signed_in(request)
     own = {"Organise" if account.is_organiser else "My bot": "home", "Account": "account"} if account else {}
-    names = {"Starters": "downloads", "Play": "play:lobby"} | (own or {"Sign in": "account_login"})
+    play = {"Play": "play:lobby"} if server().contest.server.play else {}
+    names = {"Starters": "downloads"} | play | (own or {"Sign in": "account_login"})
     announcements = Announcement.objects.order_by("-pk") if viewer_of(request) else Announcement.objects.none()
     return Hosting(
         links=tuple(HeaderLink(text, reverse(name)) for text, name in names.items()),

@@ -6,8 +6,9 @@ from contextlib import suppress
 from urllib.parse import urlsplit
 
 from django.core.management import call_command
-from django.db import DatabaseError
+from django.db import DatabaseError, connection
 
+from arena.files import write_whole
 from arena.hosts import is_loopback
 from arena.live.tables import MAX_WATCHERS
 from arena.sandbox.probe import choose_policy, describe_level
@@ -58,7 +59,7 @@ def _serve_with(
     if not url.startswith("https:") and not is_loopback(urlsplit(url).hostname or ""):
         reporter.warn("Passwords will cross the network unencrypted. Put a proxy with TLS in front, and pass --url.")
     with suppress(OSError, DatabaseError):  # a full disk must not keep the pages from being served
-        (options.results / ADDRESS).write_text(url)
+        write_whole(options.results / ADDRESS, url)
         call_command("clearsessions")
     scheme = urlsplit(url).scheme
     proxy = options.proxy_network if options.url else None
@@ -75,6 +76,9 @@ def _serve_with(
     finally:
         contest_play.tables.close()
         state.stop()
+        # Django leaves its connections open, so the latest accounts would stay in the journal alone.
+        with suppress(DatabaseError), connection.cursor() as cursor:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def _own_url(host: str, port: int) -> str:

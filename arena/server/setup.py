@@ -1,25 +1,31 @@
 """Setting Django up for one contest: its database, its secret key, its address and its providers of sign-in."""
 
-import fcntl
 import os
+import re
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from django.core.management import call_command
-from django.db import DatabaseError
+from django.db import DatabaseError, connection
 
+from arena.bots.lock import locked
 from arena.errors import HostError, UsageError
+from arena.files import write_whole
 from arena.hosts import is_loopback
 from arena.paths import SERVER_DATABASE
 from arena.server import settings
 from arena.server.framework import configure
 from arena.server.options import KEY, ServerOptions
 from arena.store import open_for_writing
+from arena.store.database import explained
 from arena.store.journal import journal_pragmas
 from arena.tournament.file.schema import Server
 
+_KEY = re.compile(r"[ -~]{64,}\s*")
 _WAIT_S = 30
 _YEAR_S = 365 * 86400
 
@@ -43,20 +49,27 @@ def set_up(results: Path, **more: Any) -> None:
 
 def migrate(results: Path) -> None:
     """Make the database of accounts, or bring it up to date."""
-    with open_for_writing(results):  # the results' own migration takes over tables that this one drops
-        pass
-    folder = os.open(results, os.O_RDONLY)
-    try:
-        fcntl.flock(folder, fcntl.LOCK_EX)  # `arena token` may be run while the server starts
-        if not (results / SERVER_DATABASE).exists():
-            (results / SERVER_DATABASE).touch(mode=0o600)
+    file = results / SERVER_DATABASE
+    with open_for_writing(results) as store:  # the results' own migration takes over tables that this one drops
+        has_accounts = store.facts.files_in_force.get() or any(each.number for each in store.entrants.all().values())
+    with locked(results, writing=True), explaining_database_errors(results):  # `arena token` may run beside a start
+        if not file.exists():
+            file.touch(mode=0o600)
+        elif has_accounts and not file.stat().st_size:
+            raise HostError(f"{file} has been emptied. Restore a backup, or delete it to start with no accounts.")
+        with connection.cursor() as cursor:
+            if (finding := cursor.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+                raise DatabaseError(finding)
         call_command("migrate", verbosity=0, skip_checks=True)
+
+
+@contextmanager
+def explaining_database_errors(results: Path) -> Iterator[None]:
+    """Turn an error in the database of accounts into a HostError that names the cause and the fix."""
+    try:
+        yield
     except DatabaseError as error:
-        raise HostError(
-            f"Cannot use {results / SERVER_DATABASE}: {error}. Free some disk space, or restore a backup."
-        ) from None
-    finally:
-        os.close(folder)
+        raise explained(results / SERVER_DATABASE, error.__cause__ or error) from None
 
 
 def web_settings(options: ServerOptions, server: Server) -> dict[str, Any]:
@@ -79,12 +92,11 @@ def web_settings(options: ServerOptions, server: Server) -> dict[str, Any]:
 
 
 def _secret_key(file: Path) -> str:
-    if not file.exists():
-        draft = file.with_name(f".draft-{file.name}")
-        draft.touch(mode=0o600)
-        draft.write_text(secrets.token_urlsafe(48))
-        draft.rename(file)
-    return file.read_text()
+    """The key signs only sessions and messages, so a damaged one is replaced at the cost of signing everyone out."""
+    if file.exists() and _KEY.fullmatch(key := file.read_text(errors="replace")):
+        return key
+    write_whole(file, key := secrets.token_urlsafe(48), mode=0o600)
+    return key
 
 
 def _refuse_plain_providers(server: Server) -> None:

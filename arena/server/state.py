@@ -2,10 +2,12 @@
 
 import logging
 import threading
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import lru_cache
 
 from django.db import DatabaseError
+from django.http import HttpRequest
 
 from arena import times
 from arena.errors import ArenaError
@@ -19,6 +21,7 @@ from arena.server.background.messages import (
     UploadsStoredQuestion,
 )
 from arena.server.background.supervised import Supervised
+from arena.server.budgets import CostlyPages
 from arena.server.contest_file import ContestFile
 from arena.server.options import ServerOptions
 from arena.server.refusals import RefusalError
@@ -43,7 +46,7 @@ class ServerState:
         self.file = file
         self._pages: _Pages | None = None
         self._has_site = threading.Event()
-        self._rendering = threading.Lock()
+        self.costly_pages = CostlyPages()
         self._stopping = threading.Event()
         self.runner = Supervised("runner", options, self._receive)
         self.checker = Supervised("checker", options, self._receive)
@@ -92,11 +95,13 @@ class ServerState:
         """The latest site. Just after a start, this waits for the first."""
         return self._wait_for_pages().site(viewer)
 
-    def page(self, address: str, hosting: Hosting, viewer: Viewer) -> Body | None:
-        """A page of the latest site that needs no stored game. It is rendered once, however many ask at once."""
+    def page(self, request: HttpRequest, address: str, hosting: Hosting, viewer: Viewer) -> Body | None:
+        """A page of the latest site, a replay, or a list of games. It is rendered once, however many ask at once."""
         pages = self._wait_for_pages()
-        with self._rendering:
-            return pages.body(address, hosting, viewer)
+        if body := pages.cached(address, hosting, viewer):
+            return body
+        with self.costly_pages.making(request):
+            return pages.cached(address, hosting, viewer) or pages.render(address, hosting, viewer, self.reading)
 
     def _wait_for_pages(self) -> "_Pages":
         if not self._has_site.wait(_FIRST_SITE_S) or not self._pages:
@@ -133,24 +138,33 @@ class _Pages:
     def __init__(self, publication: Publication) -> None:
         self._publication = publication
         self._sites = lru_cache(_CACHED_PAGES)(publication.site.seen_by)
-        self._bodies = lru_cache(_CACHED_PAGES)(self._render)
+        self._bodies: dict[tuple[str, Hosting, Viewer], Body] = {}
 
     def site(self, viewer: Viewer) -> Site:
         viewer = self._plainest(viewer)
         return self._publication.site if viewer == Viewer() else self._sites(viewer)
 
-    def body(self, address: str, hosting: Hosting, viewer: Viewer) -> Body | None:
-        return self._bodies(address, hosting, self._plainest(viewer))
+    def cached(self, address: str, hosting: Hosting, viewer: Viewer) -> Body | None:
+        viewer = self._plainest(viewer)
+        if viewer == Viewer() and address in self._publication.files:
+            return self._publication.files[address]
+        return self._bodies.get((address, hosting, viewer))
+
+    def render(
+        self, address: str, hosting: Hosting, viewer: Viewer, reading: Callable[[], AbstractContextManager[Store]]
+    ) -> Body | None:
+        """Render a page, and cache it in the place of the oldest. Only one thread may do so at a time."""
+        with reading() as store:
+            if not (page := self.site(viewer).page(address, store, hosting)):
+                return None
+        if len(self._bodies) == _CACHED_PAGES:
+            del self._bodies[next(iter(self._bodies))]
+        body = self._bodies[address, hosting, self._plainest(viewer)] = Body.of(page)
+        return body
 
     def _plainest(self, viewer: Viewer) -> Viewer:
         sees_more = viewer.is_organiser or (viewer.entrant and self._publication.site.has_own_view(viewer.entrant))
         return viewer if sees_more else Viewer()
-
-    def _render(self, address: str, hosting: Hosting, viewer: Viewer) -> Body | None:
-        if viewer == Viewer() and address in self._publication.files:
-            return self._publication.files[address]
-        page = self.site(viewer).page(address, hosting=hosting)
-        return Body.of(page) if page else None
 
 
 def server() -> ServerState:

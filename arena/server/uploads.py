@@ -1,6 +1,5 @@
 """Receiving hand-ins on a server, within the quotas, and the order in which they are checked."""
 
-import os
 import secrets
 import shutil
 from collections import Counter, defaultdict
@@ -14,8 +13,12 @@ from django.core.files.uploadedfile import UploadedFile
 from arena import times
 from arena.bots.listing import MAX_NAME_BYTES
 from arena.bots.names import on_disk
+from arena.bots.shared_files import share_files
+from arena.files import sync, sync_tree
+from arena.intake.checking import hash_as_it_came
 from arena.model.bot import Bot
 from arena.model.entrant import HandIn, Via
+from arena.server.budgets import check_disk
 from arena.server.options import UPLOADS
 from arena.server.refusals import RefusalError, too_large
 from arena.store import Store
@@ -23,6 +26,7 @@ from arena.text import count, join_words, one_line
 from arena.times import show_time
 from arena.tournament.clock import clock_jump
 from arena.tournament.file import Contest
+from arena.tournament.versions import note_disk_use
 
 DAY = timedelta(days=1)
 WITHDRAWN = "It was withdrawn before it was checked."
@@ -38,16 +42,20 @@ def add_upload(
     names = [file.name or "" for file in files]
     if not files:
         raise RefusalError("No file arrived, or it was cut off. Send the bot as the multipart field `file`.")
-    if sum(file.size or 0 for file in files) > contest.server.max_upload_mb << 20:
+    size = sum(file.size or 0 for file in files)
+    if size > contest.server.max_upload_mb << 20:
         raise RefusalError(too_large(contest.server.max_upload_mb), 413)
     if len(set(names)) < len(names) or any(len(name.encode()) > MAX_NAME_BYTES for name in names):
         raise RefusalError("Two files have the same name, or a name is too long. Upload a zip of the bot's folder.")
     _check_allowed(store, contest, entrant, "uploaded")
+    check_disk(store.folder, sum(each.disk_bytes for each in store.hand_ins.of(entrant)), size)
     folder = Path(UPLOADS, secrets.token_hex(12))
     try:
         _write_durably(store.folder / folder, dict(zip(names, files, strict=True)))
         title = join_words(map(one_line, names), most=3)
-        return _add(store, contest, HandIn(Bot(entrant, ""), received, "queued", "uploaded"), folder, title)
+        digest = hash_as_it_came(store.folder / folder)
+        hand_in = HandIn(Bot(entrant, ""), received, "queued", "uploaded", upload_hash=digest, disk_bytes=size)
+        return _add(store, contest, hand_in, folder, title)
     except BaseException:
         shutil.rmtree(store.folder / folder, ignore_errors=True)
         raise
@@ -81,6 +89,14 @@ def discard_files(store: Store, hand_in: HandIn) -> None:
     """Delete an upload that uses no quota. Otherwise any number of them could be sent, and fill the disk."""
     if hand_in.via == "uploaded":
         shutil.rmtree(store.folder / hand_in.folder, ignore_errors=True)
+        store.hand_ins.update(hand_in, disk_bytes=0)
+
+
+def keep_files(store: Store, hand_in: HandIn) -> None:
+    """Store a checked upload's large files once, and count the rest against its entrant."""
+    if hand_in.via == "uploaded":
+        share_files(store.folder / hand_in.folder, store.folder)
+    note_disk_use(store, hand_in)
 
 
 # Quotas
@@ -161,9 +177,5 @@ def _write_durably(folder: Path, files: "dict[str, UploadedFile[bytes]]") -> Non
     for name, upload in files.items():
         with open(folder / on_disk(name), "xb") as file:
             file.writelines(upload.chunks())
-    for path in (*folder.iterdir(), folder, folder.parent):
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+    sync_tree(folder)
+    sync(folder.parent)

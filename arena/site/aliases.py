@@ -18,6 +18,7 @@ ALIAS_KEY = "aliases.key"
 
 _SHORT_WORD = 2  # a word this short is looked for only as a whole word
 _SHORTEST_ID = 5  # a shorter number in a name is a year or a count, and identifies nobody
+_KEY_BYTES = 64
 
 
 class Aliases:
@@ -51,11 +52,13 @@ def alias_key(results: Path) -> bytes:
             file.unlink()
         if not file.exists():
             with tempfile.NamedTemporaryFile(dir=results, prefix=f".{ALIAS_KEY}-", buffering=0) as draft:
-                Path(draft.name).write_text(secrets.token_hex())
+                Path(draft.name).write_text(secrets.token_hex(_KEY_BYTES // 2))
                 os.fsync(draft.fileno())
                 with suppress(FileExistsError):  # another publishing was quicker, and its key stands
                     os.link(draft.name, file)
-        return file.read_bytes()
+        if len(key := file.read_bytes()) < _KEY_BYTES:
+            raise HostError(f"{file} is cut short. Restore it from a backup, or delete it to give out new aliases.")
+        return key
     except OSError as error:
         raise HostError(
             f"Cannot keep the key of the aliases in {file}: {error.strerror or error}. Without it they would change "

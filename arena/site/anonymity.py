@@ -39,6 +39,7 @@ _PUBLIC_SETTINGS = (
     "rules",
     "limits",
 )
+_LADDER_PART = 2000  # matches
 _MOST_SEATS = 4  # up to this many, a match goes through every order of its bots round the table
 _EXCLUDED = "It could not play. The organiser has the details."
 _REASON = "The organiser has the reason."
@@ -233,7 +234,10 @@ class Anonymity(Privacy):
                     f"{real.name} is unfinished, and its matches are played in order of name. So the site counts only "
                     "as many games as every match has. Finish it with `arena run`."
                 )
-        return sorted(schedule, key=lambda match: self._stand_ins.token(match.id))
+        # A ladder's pairings are by lot, so its rough order gives no name away. Rating it out of order is slow.
+        part = _LADDER_PART if format_of(real).keeps_games else len(schedule)
+        keys = {match.id: (place // part, self._stand_ins.token(match.id)) for place, match in enumerate(schedule)}
+        return sorted(schedule, key=lambda match: keys[match.id])
 
     def _fault_examples(self, store: Store, public: Tournament) -> dict[tuple[str, FaultKind], tuple[str, int]]:
         """A game and a seat for each bot's faults of each kind, drawn by lot: the first would go by order of name."""

@@ -12,7 +12,7 @@ import orjson
 from arena.model.entrant import Entrant, HandIn
 from arena.model.tournament import Tournament
 from arena.store import rows
-from arena.store.database import explaining_errors
+from arena.store.database import connect_for_reading, explaining_errors
 from arena.store.store import Store
 
 _FAULTS = rows.GAME_COLUMNS.split(", ").index("faults")
@@ -85,8 +85,14 @@ def copy_database(file: Path, target: Path) -> None:
 
     Raises HostError if it is damaged, so that no good backup is replaced by a bad one.
     """
-    with explaining_errors(file), closing(sqlite3.connect(file)) as source, closing(sqlite3.connect(target)) as copy:
+    with (
+        explaining_errors(file),
+        closing(connect_for_reading(file)) as source,
+        closing(sqlite3.connect(target)) as copy,
+    ):
         source.backup(copy)
         [finding] = copy.execute("PRAGMA integrity_check(1)").fetchone()
-        if finding != "ok":
-            raise sqlite3.DatabaseError(finding)
+        [tables] = copy.execute("SELECT count(*) FROM sqlite_master").fetchone()
+        if finding != "ok" or not tables:
+            raise sqlite3.DatabaseError(finding if tables else "it is empty")
+    target.chmod(0o600)

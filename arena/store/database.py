@@ -2,7 +2,9 @@
 
 import itertools
 import os
+import shutil
 import sqlite3
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -10,6 +12,7 @@ from pathlib import Path
 
 from arena import __version__
 from arena.errors import ArenaError, DamagedDataError, HostError
+from arena.paths import SERVER_DATABASE
 from arena.store import schema
 from arena.store.journal import is_on_network, journal_pragmas
 from arena.store.locks import BusyError, is_served, make_folder, scheduler_lock
@@ -36,7 +39,8 @@ def open_for_reading(folder: Path, missing_ok: bool = False) -> Iterator[Store]:
             yield Store(empty, folder)
         return
     file = require(folder)
-    with explaining_errors(file), closing(_connect_for_reading(file)) as connection:
+    _refuse_if_emptied(folder)
+    with explaining_errors(file), closing(connect_for_reading(file)) as connection:
         connection.execute("BEGIN")
         if _checked_version(connection, file) == len(schema.MIGRATIONS) and not is_on_network(folder):
             connection.execute("PRAGMA query_only = ON")
@@ -73,6 +77,7 @@ def open_for_writing(folder: Path, create: bool = True, for_games: bool = False)
     """
     file = folder / FILE_NAME if create else require(folder)
     make_folder(folder)
+    _refuse_if_emptied(folder)
     with explaining_errors(file), closing(_connect(file, "mode=rwc")) as connection:
         version = _checked_version(connection, file)
         connection.execute("PRAGMA page_size = 16384")  # games fill large pages better
@@ -122,11 +127,19 @@ def require(folder: Path) -> Path:
     return folder / FILE_NAME
 
 
+def _refuse_if_emptied(folder: Path) -> None:
+    """SQLite takes an empty file for a new database. But snapshots and accounts come only after the first tables."""
+    is_empty = exists(folder) and not (folder / FILE_NAME).stat().st_size
+    if is_empty and (any(folder.glob("bots/*")) or (folder / SERVER_DATABASE).exists()):
+        raise HostError(f"{folder / FILE_NAME} has been emptied. Restore a backup, or delete it to start again.")
+
+
 def _connect(file: Path, option: str) -> sqlite3.Connection:
     return sqlite3.connect(f"{file.absolute().as_uri()}?{option}", uri=True, timeout=_BUSY_S, isolation_level=None)
 
 
-def _connect_for_reading(file: Path) -> sqlite3.Connection:
+def connect_for_reading(file: Path) -> sqlite3.Connection:
+    """Open any SQLite database to read it, even on a full or read-only disk."""
     connection = _connect(file, "mode=rw")
     try:
         schema.version_of(connection)
@@ -136,10 +149,21 @@ def _connect_for_reading(file: Path) -> sqlite3.Connection:
         connection.close()
         journals = (Path(f"{file}-wal"), Path(f"{file}-journal"))
         is_waiting = any(journal.exists() and journal.stat().st_size for journal in journals)
-        if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY or is_waiting:
+        if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY or (is_waiting and os.access(file.parent, os.W_OK)):
             raise
-        return _connect(file, "immutable=1")
+        return _recovered_copy(file) if is_waiting else _connect(file, "immutable=1")
     return connection
+
+
+def _recovered_copy(file: Path) -> sqlite3.Connection:
+    """A temporary copy of a database in a read-only folder, with the changes that wait in its journal."""
+    copy = sqlite3.connect("", isolation_level=None)
+    with tempfile.TemporaryDirectory() as scratch:
+        for part in filter(Path.exists, (Path(f"{file}{ending}") for ending in ("", "-wal", "-journal"))):
+            shutil.copyfile(part, Path(scratch, part.name))
+        with closing(sqlite3.connect(Path(scratch, file.name))) as recovered:
+            recovered.backup(copy)
+    return copy
 
 
 def _checked_version(connection: sqlite3.Connection, file: Path) -> int:
@@ -162,17 +186,24 @@ def explaining_errors(file: Path) -> Iterator[None]:
     try:
         yield
     except (sqlite3.Error, DamagedDataError) as error:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
-            advice = "The disk may be full. The games stored so far are safe: free some space, and run again to go on."
-        elif code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM):
-            advice = "Check that you may read and write it and its folder."
-        elif code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
-            advice = "Close the other program that has it open, and try again."
-        else:
-            advice = (
-                "It is damaged, and has been left as it is. If `arena verify` names damaged games, `arena rejudge "
-                "--damaged` plays them again. Otherwise restore a backup, try `sqlite3 arena.db .recover`, "
-                "or move the folder aside to play the games again."
-            )
-        raise HostError(f"Cannot use {file}: {error}. {advice}") from None
+        raise explained(file, error) from None
+
+
+def explained(file: Path, error: BaseException) -> HostError:
+    """An error of SQLite's in any database, with its fix."""
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+        advice = "The disk may be full. What is stored so far is safe: free some space, and run again to go on."
+    elif code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM):
+        advice = "Check that you may read and write it and its folder."
+    elif code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+        advice = "Close the other program that has it open, and try again."
+    elif file.name == FILE_NAME:
+        advice = (
+            "It is damaged, and has been left as it is. If `arena verify` names damaged games, `arena rejudge "
+            "--damaged` plays them again. Otherwise restore a backup, try `sqlite3 arena.db .recover`, "
+            "or move the folder aside to play the games again."
+        )
+    else:
+        advice = "It is damaged, and has been left as it is. Restore a backup."
+    return HostError(f"Cannot use {file}: {error}. {advice}")

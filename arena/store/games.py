@@ -183,6 +183,11 @@ class Games:
             except DamagedDataError:
                 yield row[1], None, False
 
+    def count_damaged(self, tournaments: Iterable[Tournament]) -> int:
+        """How many games of these tournaments do not match their checksums."""
+        stored = (row for each in tournaments for row in self.rows_of(each.schedule, f"{GAME_COLUMNS}, checksum"))
+        return sum(rows.checksum(row) != checksum for _, *row, checksum in stored)
+
     def checksums(self, match: ScheduledMatch) -> list[tuple[int, bytes]]:
         """The number and checksum of each stored game of a match. A game's checksum changes if it is rejudged."""
         return [(number, checksum) for _, number, checksum in self.rows_of([match], "number, checksum")]

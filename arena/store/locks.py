@@ -106,13 +106,13 @@ def _try_flock(file: IO[str], kind: int) -> bool:
 
 def _open(results: Path, name: str) -> IO[str]:
     make_folder(results)
-    with _explaining(results):
+    with _explaining(results / name):
         return open(results / name, "a")
 
 
 @contextmanager
-def _explaining(results: Path) -> Iterator[None]:
+def _explaining(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise HostError(f"Cannot write to {results}: {error.strerror}. Check its permissions and --results.") from None
+        raise HostError(f"Cannot write to {path}: {error.strerror}. Check its permissions and --results.") from None

@@ -151,7 +151,9 @@ MIGRATIONS: list[tuple[str | Callable[[sqlite3.Connection, Path], None], ...]] =
             retry_at TEXT,
             summary TEXT NOT NULL DEFAULT '',
             detail TEXT NOT NULL DEFAULT '',
-            report TEXT NOT NULL DEFAULT ''
+            report TEXT NOT NULL DEFAULT '',
+            upload_hash TEXT NOT NULL DEFAULT '',
+            disk_bytes INTEGER NOT NULL DEFAULT 0
         )""",
         "CREATE INDEX hand_ins_by_entrant ON hand_ins (entrant)",
         "CREATE INDEX hand_ins_by_verdict ON hand_ins (verdict)",

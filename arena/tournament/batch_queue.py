@@ -1,7 +1,8 @@
 """Which batch a free worker gets next, of all the tournaments that are being played.
 
 Deciding games go first. Among the rest, the next batch is the one after which its entrants will have had the least
-time. So entrants share the workers' time equally, and a slow bot delays only its own games.
+time. So entrants share the workers' time equally, and a slow bot delays only its own games. Where that leaves a
+choice, the tournament that has had the least time goes first.
 """
 
 import heapq
@@ -27,11 +28,10 @@ _FAR_LONGER = 5
 
 
 class _Turn(NamedTuple):
-    """A match's place in the queue. The lowest goes first."""
+    """A match's place in its tournament's queue. The lowest goes first."""
 
     is_practice: bool
     time_used: int
-    can_wait: bool  # an adaptive format must wait for results, and the others can fill that time
     block: int
     order: int
 
@@ -54,7 +54,8 @@ class BatchQueue:
         self._checks = checks
         self._used = used
         self._numbers = itertools.count()
-        self._heap: list[tuple[_Turn, int, _Entry]] = []
+        self._heaps: defaultdict[TournamentRun, list[tuple[_Turn, _Entry]]] = defaultdict(list)
+        self._used_by_run: defaultdict[TournamentRun, float] = defaultdict(float)
         self._running: dict[Task, _Entry] = {}
         self._being_checked: set[_Entry] = set()
 
@@ -66,23 +67,35 @@ class BatchQueue:
     def next_task(self) -> Task | None:
         """The next check or batch, or None if there is none until others have finished."""
         while not (check := self._checks.next_task()):
-            if not self._heap:
+            firsts = [entry for run in self._heaps if (entry := self._first_of(run))]
+            entry = min(firsts, key=self._urgency, default=None)
+            if not entry or self._should_leave_room(entry):
                 return None
-            turn, _, entry = heapq.heappop(self._heap)
+            heapq.heappop(self._heaps[entry.run])
             entry.is_queued = False
-            if self._turn(entry) > turn:  # its entrants have played since it was queued
-                self._push(entry)
-            elif self._should_leave_room(entry):
-                self._push(entry)
-                return None
-            elif self._can_start(entry) and (batch := entry.match.take_batch()):
+            if self._can_start(entry) and (batch := entry.match.take_batch()):
                 return self._start(entry, batch)
         return check
 
     def _push(self, entry: _Entry) -> None:
         if not entry.is_queued and not entry.match.is_handed_out:
             entry.is_queued = True
-            heapq.heappush(self._heap, (self._turn(entry), entry.number, entry))
+            heapq.heappush(self._heaps[entry.run], (self._turn(entry), entry))
+
+    def _first_of(self, run: TournamentRun) -> _Entry | None:
+        """A tournament's next match. A match's turn is brought up to date only when it gets to the front."""
+        heap = self._heaps[run]
+        while heap:
+            queued_turn, entry = heap[0]
+            if (turn := self._turn(entry)) <= queued_turn:
+                return entry
+            heapq.heapreplace(heap, (turn, entry))
+        return None
+
+    def _urgency(self, entry: _Entry) -> tuple[bool, int, float]:
+        """What decides between the matches of different tournaments. The lowest goes first."""
+        turn = self._turn(entry)
+        return turn.is_practice, turn.time_used, self._used_by_run[entry.run]
 
     def _turn(self, entry: _Entry) -> _Turn:
         run = entry.run
@@ -91,7 +104,6 @@ class BatchQueue:
         return _Turn(
             is_practice=not run.is_deciding(entry.match),
             time_used=int(seconds // _SAME_TIME_S),
-            can_wait=not run.format.is_adaptive,
             block=entry.match.block,
             order=-entry.number if run.format.plays_newest_first else entry.number,
         )
@@ -104,7 +116,7 @@ class BatchQueue:
         return any(
             other.run.format.is_adaptive
             and _FAR_LONGER * other.run.batch_seconds(other.match) < seconds
-            and self._turn(other) < self._turn(entry)
+            and self._urgency(other) < self._urgency(entry)
             for other in (*self._running.values(), *self._being_checked)
         )
 
@@ -149,3 +161,4 @@ class BatchQueue:
         for record in records:
             for bot, stats in zip(record.seating, record.stats, strict=True):
                 self._used[names[bot]] += stats.total_us / 1e6
+                self._used_by_run[entry.run] += stats.total_us / 1e6

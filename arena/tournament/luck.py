@@ -11,11 +11,13 @@ from arena.model.record import Record
 from arena.model.tournament import ScheduledMatch, Tournament
 from arena.rating.shares import mean_interval
 from arena.store import Store
-from arena.store.luck_cache import open_luck_cache
+from arena.store.luck_cache import LuckCache, open_luck_cache
 from arena.uno.rules import Rules
 
 QUICK_GAMES = 1200
 """A command that was not asked for luck works it out only if no more games than this lack it."""
+
+_BYTES_PER_SEAT = 16
 
 
 class SeatLuck(NamedTuple):
@@ -80,7 +82,7 @@ def _cached(
             whole = store.games.cache.get("luck", match, list[_MatchLuck]) if store.games.cache else []
             if whole:
                 yield whole[0]
-            elif (cached := cache.of_match(match.id)) or work_out:
+            elif (cached := _sound_values(cache, match)) or work_out:
                 stored = store.games.checksums(match)
                 new = [
                     (number, checksum, _packed(record, rules))
@@ -95,6 +97,16 @@ def _cached(
                 if len(games) == len(stored):
                     whole.append(found)
                 yield found
+
+
+def _sound_values(cache: LuckCache, match: ScheduledMatch) -> dict[tuple[int, bytes], bytes]:
+    """What is cached for a match, or nothing if it is damaged."""
+    seats = len(match.bots)
+    if cached := cache.of_match(match.id, size=seats * _BYTES_PER_SEAT):
+        values = np.frombuffer(b"".join(cached.values()), "<f4")
+        if not np.isfinite(values).all() or not {*values[::4].tolist()} <= {*range(seats)}:
+            return {}
+    return cached
 
 
 def work_out_luck(store: Store, tournaments: Sequence[Tournament], should_stop: Callable[[], bool]) -> bool:

@@ -1,4 +1,4 @@
-"""`arena prune`: deleting the games and snapshots that no longer count."""
+"""`arena prune`: deleting the games, snapshots and uploads that no longer count."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -7,13 +7,16 @@ from typing import NamedTuple
 
 from arena.bots.build import Builder
 from arena.bots.lock import locked
+from arena.bots.shared_files import delete_unshared
+from arena.bots.snapshots import discard
 from arena.errors import ArenaError
+from arena.model.entrant import HandIn
 from arena.model.status import Status
 from arena.model.tournament import Tournament
 from arena.store import Store, open_for_reading, open_for_writing, superseded
 from arena.store.locks import BusyError, is_served, scheduler_lock
 from arena.text import count
-from arena.tournament.versions import candidates
+from arena.tournament.versions import candidates, note_disk_use
 
 
 class Pruned(NamedTuple):
@@ -21,20 +24,19 @@ class Pruned(NamedTuple):
 
     games: dict[str, int]  # by tournament
     bots: int
+    uploads: int
     set_aside: list[str]
 
 
-def prune(results: Path, only: str | None, dry_run: bool) -> Pruned:
-    """Delete the superseded games of open tournaments, and the snapshots and builds that nothing needs."""
+def prune(results: Path, only: str | None, dry_run: bool, all_uploads: bool = False) -> Pruned:
+    """Delete the superseded games of open tournaments, and the snapshots and builds that nothing needs.
+
+    Of the uploads before each entrant's latest, it deletes those that were refused, or `all_uploads`.
+    """
     with open_for_reading(results) if dry_run else open_for_writing(results, create=False) as store:
         store.tournaments(only)  # refuses a name that is not there
         tournaments = [found for name in store.files() if (found := store.tournament(name))]
-        damaged = sum(
-            not (record and intact)
-            for tournament in tournaments
-            for match in tournament.schedule
-            for _, record, intact in store.games.checked(match)
-        )
+        damaged = store.games.count_damaged(tournaments)
         if damaged or store.damage():
             what = f"{count(damaged, 'damaged game')}" if damaged else "damage"
             raise ArenaError(
@@ -43,14 +45,15 @@ def prune(results: Path, only: str | None, dry_run: bool) -> Pruned:
             )
         set_aside = [each.name for each in tournaments if not (each.in_file or each.is_fixed or only)]
         games = superseded.prunable(store, only)
+        uploads = [] if only else _old_uploads(store, all_uploads)
         if dry_run:
-            return Pruned(games, 0 if only else len(_unwanted_hashes(store, tournaments)), set_aside)
+            return Pruned(games, 0 if only else len(_unwanted_hashes(store, tournaments)), len(uploads), set_aside)
         with ExitStack() as stack:
             is_alone = _keep_schedulers_away(results, stack)
             superseded.prune(store, only)
             if is_alone:
                 superseded.shrink(store)
-            return Pruned(games, 0 if only else _delete_bots(store, is_alone), set_aside)
+            return Pruned(games, 0 if only else _delete_files(store, uploads, is_alone), len(uploads), set_aside)
 
 
 def _keep_schedulers_away(results: Path, stack: ExitStack) -> bool:
@@ -64,18 +67,42 @@ def _keep_schedulers_away(results: Path, stack: ExitStack) -> bool:
     return True
 
 
-def _delete_bots(store: Store, is_alone: bool) -> int:
-    """Delete the snapshots and builds that nothing needs, and say how many bots that was."""
+def _old_uploads(store: Store, all_uploads: bool) -> list[HandIn]:
+    """The uploads whose files can go. A hand-in that waits may be going back to one of them."""
+    uploads = [each for each in store.hand_ins.after(0) if each.via == "uploaded"]
+    latest = {each.name: each.folder for each in uploads}
+    needed = {*latest.values(), *(each.folder for each in store.hand_ins.waiting())}
+    old = (each for each in uploads if each.folder not in needed and (all_uploads or each.verdict == "refused"))
+    return [each for each in old if each.folder and (store.folder / each.folder).exists()]
+
+
+def _delete_files(store: Store, uploads: Sequence[HandIn], is_alone: bool) -> int:
+    """Delete some uploads, and the snapshots and builds that nothing needs. Says how many bots that was."""
+    builder = Builder(store.folder)
     with locked(store.folder, writing=True):  # a hand-in's snapshot and its row are made under this lock
-        unwanted = _unwanted_hashes(store, store.outlines())
-        Builder(store.folder).delete(unwanted, drafts=is_alone and not store.hand_ins.waiting())
+        for upload in uploads:
+            discard(store.folder / upload.folder)
+        tournaments = store.outlines()
+        unwanted = _unwanted_hashes(store, tournaments)
+        builder.delete(unwanted, drafts=is_alone and not store.hand_ins.waiting())
+        # An earlier version in a ladder keeps its snapshot, from which it is built again if it is rejudged.
+        builder.delete_builds(keep=_hashes_that_may_play(store, tournaments))
+        delete_unshared(store.folder)
+    for hand_in in store.hand_ins.after(0):
+        if hand_in.disk_bytes:
+            note_disk_use(store, hand_in)
     return len(unwanted)
 
 
 def _unwanted_hashes(store: Store, tournaments: Sequence[Tournament]) -> set[str]:
     """The snapshots of all but the bots in a field or a remaining game, and those that may yet enter one."""
     stored = set(Builder(store.folder).snapshots.hashes())
-    wanted = superseded.hashes_in_use(store)
+    return stored - superseded.hashes_in_use(store) - _hashes_that_may_play(store, tournaments)
+
+
+def _hashes_that_may_play(store: Store, tournaments: Sequence[Tournament]) -> set[str]:
+    """The bots that are in a field, or may yet enter one."""
+    wanted: set[str] = set()
     for tournament in tournaments:
         fields = (*tournament.participants, *(tournament.frozen.field if tournament.frozen else ()))
         wanted |= {each.bot.hash for each in fields}
@@ -87,4 +114,4 @@ def _unwanted_hashes(store: Store, tournaments: Sequence[Tournament]) -> set[str
             versions = candidates(hand_ins, cutoff)
             working = [version for version in versions if version.verdict == "accepted"]
             wanted |= {version.bot.hash for version in (*versions[:1], *working[:1])}
-    return stored - wanted
+    return wanted

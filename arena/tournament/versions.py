@@ -6,8 +6,10 @@ from datetime import datetime
 
 from arena.bots import SnapshotStore
 from arena.bots.blame import blaming_the_files
+from arena.bots.build import Builder
 from arena.bots.history import replaced_files
 from arena.bots.recipes import credits_of
+from arena.bots.shared_files import bytes_held
 from arena.errors import BotError
 from arena.model.bot import Bot
 from arena.model.entrant import HandIn
@@ -22,6 +24,16 @@ def candidates(hand_ins: Sequence[HandIn], cutoff: datetime | None) -> list[Hand
     if cutoff:
         versions.sort(key=lambda version: (bool(version.received), version.received or cutoff))
     return versions[-1:] + [version for version in reversed(versions[:-1]) if version.verdict == "accepted"]
+
+
+def note_disk_use(store: Store, hand_in: HandIn) -> None:
+    """Store how much of the disk a hand-in takes: as it came, unpacked and built."""
+    builder = Builder(store.folder)
+    folders = {store.folder / hand_in.folder} if hand_in.via == "uploaded" else set()
+    same = [each for each in store.hand_ins.of(hand_in.name) if each.bot.hash == hand_in.bot.hash]
+    if hand_in.bot.hash and same[0].id == hand_in.id:
+        folders |= {builder.snapshots.folder(hand_in.bot.hash), *builder.builds.glob(f"{hand_in.bot.hash}-*")}
+    store.hand_ins.update(hand_in, disk_bytes=sum(map(bytes_held, folders)))
 
 
 class EntrantVersions:
@@ -78,7 +90,9 @@ class EntrantVersions:
         if not snapshots or snapshots.is_intact(bot.hash):
             return True
         source = self._contest.bots.get(bot.name)
-        for path in (source.path, *reversed(replaced_files(source.path, bot.name))) if source else ():
+        submitted = (source.path, *reversed(replaced_files(source.path, bot.name))) if source else ()
+        same = (each for each in self.of(bot.name) if each.bot.hash == bot.hash and each.via == "uploaded")
+        for path in (*submitted, *(self._store.folder / each.folder for each in same)):
             with suppress(BotError):
                 if snapshots.restore(bot.hash, path, skip=(self._contest.file, self._store.folder)):
                     return True

@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 _CGROUPS = Path("/sys/fs/cgroup")
+_MEMBERSHIP = Path("/proc/self/cgroup")
 
 
 def usable_cores() -> int:
@@ -17,15 +18,21 @@ def usable_cores() -> int:
     return max(1, min([cores, *(math.ceil(quota) for quota in cpu_quotas())]))
 
 
-def cpu_quotas(root: Path = _CGROUPS, membership: Path = Path("/proc/self/cgroup")) -> list[float]:
-    """Return the CPU limits, in cores, that a container or a service manager has set."""
-    folders = [root, root / "cpu"]
+def cgroup_folders(controller: str, root: Path = _CGROUPS, membership: Path = _MEMBERSHIP) -> list[Path]:
+    """The folders in which a container or a service manager may have limited this process's `cpu` or `memory`."""
+    folders = [root, root / controller]
     with contextlib.suppress(OSError):
         for line in membership.read_text().splitlines():
             _, controllers, group = line.split(":", 2)
-            if not controllers or "cpu" in controllers.split(","):
-                base = root / "cpu" if controllers else root
+            if not controllers or controller in controllers.split(","):
+                base = root / controller if controllers else root
                 folders += [base / part.relative_to("/") for part in (Path(group), *Path(group).parents)]
+    return folders
+
+
+def cpu_quotas(root: Path = _CGROUPS, membership: Path = _MEMBERSHIP) -> list[float]:
+    """Return the CPU limits, in cores, that a container or a service manager has set."""
+    folders = cgroup_folders("cpu", root, membership)
     quotas = []
     for folder, files in itertools.product(folders, (["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"])):
         with contextlib.suppress(OSError, ValueError):

@@ -69,19 +69,33 @@ class Dispatcher:
                 self._deliver(report)
         return True
 
-    def run_calls(self, work: Mapping[Key, Callable[[BotExecutor], Outcome]]) -> Iterator[tuple[Key, Outcome]]:
-        """Run calls side by side, and yield each one's outcome as it comes."""
+    def run_calls(
+        self, work: Mapping[Key, Callable[[BotExecutor], Outcome]], bot_of: Callable[[Key], str] | None = None
+    ) -> Iterator[tuple[Key, Outcome]]:
+        """Run calls side by side, and yield each one's outcome as it comes. Raises HostError if one is given up.
+
+        If `bot_of` names each call's bot, the other bots' calls are finished first.
+        """
         done: deque[tuple[Key, Any]] = deque()
+        errors: list[HostError] = []
 
         def collect(key: Key, report: Report) -> None:
             if report.finished:
                 done.append((key, report.outcome))
 
-        tasks = (Task(call, partial(collect, key)) for key, call in work.items())
-        for _ in work:  # other tasks may be running too, and are not waited for
-            while not done:
+        tasks = (
+            Task(call, partial(collect, key), frozenset([bot_of(key)] if bot_of else []), errors.append)
+            for key, call in work.items()
+        )
+        yielded = 0
+        while yielded + len(errors) < len(work):
+            if done:
+                yielded += 1
+                yield done.popleft()
+            else:
                 self.step(lambda: next(tasks, None))
-            yield done.popleft()
+        if errors:
+            raise errors[0]
 
     def __enter__(self) -> Self:
         return self

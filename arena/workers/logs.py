@@ -1,15 +1,18 @@
 """The log file that the parent and its workers share."""
 
 import logging
+import os
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from logging.handlers import WatchedFileHandler
 from pathlib import Path
 
 from multiprocessing_logging import MultiProcessingHandler
 
 LOG_NAME = "arena.log"
+MOST_LOG_BYTES = 10 << 20
 
 _DRAIN_SECONDS = 1
 _POLL_SECONDS = 0.005
@@ -18,8 +21,11 @@ _LOGGER = logging.getLogger("arena")
 _LOGGER.addHandler(logging.NullHandler())
 
 
-class LogFile(logging.FileHandler):
-    """A log file that ignores write errors, so that a full disk neither stops the games nor fills the screen."""
+class LogFile(WatchedFileHandler):
+    """A log file that several processes may write. When it is full, it replaces the file that ends in `.1`.
+
+    It ignores write errors, so that a full disk neither stops the games nor fills the screen.
+    """
 
     def __init__(self, folder: Path, name: str = LOG_NAME) -> None:
         super().__init__(folder / name, encoding="utf-8", errors="backslashreplace", delay=True)
@@ -28,6 +34,8 @@ class LogFile(logging.FileHandler):
     def emit(self, record: logging.LogRecord) -> None:
         with suppress(OSError):
             super().emit(record)
+            if os.path.getsize(self.baseFilename) > MOST_LOG_BYTES:
+                os.replace(self.baseFilename, f"{self.baseFilename}.1")
 
     def handleError(self, record: logging.LogRecord) -> None:
         pass

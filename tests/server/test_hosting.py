@@ -74,6 +74,46 @@ def test_behind_a_proxy_with_tls_and_then_restored_from_a_backup(tmp_path):
             server.rated("ada", 2)
 
 
+def documented(language, place, path):
+    """A block of docs/hosting.md, for a machine whose /srv/uno is at a path and whose user is this one."""
+    text = re.findall(f"```{language}\n(.*?)```", (ROOT / "docs/hosting.md").read_text(), re.S)[place]
+    text = text.replace("/srv/uno", str(path)).replace("/opt/arena/bin", os.path.dirname(sys.executable))
+    return text.replace("-R uno:", f"-R {os.getuid()}")
+
+
+def test_the_documented_units_make_backups_and_the_documented_steps_restore_one(tmp_path):
+    need("systemd-analyze")
+    units = [tmp_path / name for name in ("uno.service", "uno-backup.service", "uno-backup.timer")]
+    for place, unit in enumerate(units):
+        unit.write_text(documented("ini", place, tmp_path))
+    verified = subprocess.run(["systemd-analyze", "verify", *units], capture_output=True, text=True)
+    assert verified.returncode == 0 and str(tmp_path) not in verified.stderr, verified.stderr
+    service = dict(re.findall("^(\\w+)=(.*)", units[1].read_text(), re.M))
+
+    def back_up():
+        return subprocess.run(service["ExecStart"].split(), cwd=service["WorkingDirectory"], env={}).returncode
+
+    old = [tmp_path / f"backups/2020-01-{day:02}T000000Z" for day in range(1, 15)]
+    for folder in old:
+        folder.mkdir(parents=True)
+    with serving(tmp_path / "contest") as server:
+        ada = server.script("ada")
+        ada.hand_in(version(1))
+        server.rated("ada")
+        assert back_up() == 0
+    kept = sorted((tmp_path / "backups").iterdir())
+    assert kept[:-1] == old[1:]
+
+    server.folder.sql("UPDATE games SET moves = x'00' WHERE rowid = 1")
+    assert back_up() == 1 and sorted((tmp_path / "backups").iterdir()) == kept
+    subprocess.run(["sh", "-ec", "systemctl() { :; }\n" + documented("sh", 0, tmp_path)], check=True)
+    assert "all check out" in server.folder.arena("verify").stdout
+    with serving(tmp_path / "contest", tournaments=None) as server:
+        ada.url = server.url
+        ada.hand_in(version(2))
+        server.rated("ada", 2)
+
+
 def test_djangos_deployment_checks_pass_and_the_migrations_are_complete(tmp_path):
     program = """
 import pathlib, sys

@@ -4,6 +4,9 @@ import signal
 import threading
 from functools import partial
 
+import pytest
+
+from arena.errors import HostError
 from arena.sandbox.policy import SandboxConfig, make_policy
 from arena.workers.dispatch import Dispatcher
 from arena.workers.local import LocalPool
@@ -18,7 +21,7 @@ def die_while_logging(mark, _executor):
     mark.touch()
     threading.Timer(0.02, os.kill, [os.getpid(), signal.SIGKILL]).start()
     for _ in range(20):
-        log.info("x" * 200_000)
+        log.info("x" * 70_000)
     return signal.pause()
 
 
@@ -41,3 +44,18 @@ def test_a_worker_that_is_ended_between_two_jobs_is_replaced(tmp_path):
         os.kill(first, signal.SIGTERM)
         [(_, second)] = dispatcher.run_calls({"second": own_pid})
     assert second != first
+
+
+def die(_executor):
+    os._exit(9)
+
+
+def test_one_bot_whose_work_is_always_lost_holds_up_no_other(tmp_path):
+    outcomes = {}
+    with Dispatcher(LocalPool(1, make_policy("none", SandboxConfig()), tmp_path), print) as dispatcher:
+        with pytest.raises(HostError, match="The check of eve was lost 5 times"):
+            outcomes.update(dispatcher.run_calls({"eve": die, "ada": own_pid}, bot_of=str))
+        assert list(outcomes) == ["ada"]
+        with pytest.raises(HostError, match="The check of bob was lost"):  # no one bot can explain that
+            outcomes.update(dispatcher.run_calls({"eve": die, "bob": die, "cyd": own_pid}, bot_of=str))
+        assert list(outcomes) == ["ada"]

@@ -31,7 +31,7 @@ from arena.server.background.progress_notes import ProgressNotes
 from arena.server.models import Practice
 from arena.store import Store, open_for_reading, open_for_writing
 from arena.store.locks import Claims, open_claims
-from arena.text import count
+from arena.text import count, join_words
 from arena.tournament.file import Known
 from arena.workers.cores import usable_cores
 from arena.workers.worker import exit_with_parent
@@ -65,8 +65,7 @@ def run(parent: Parent) -> None:
                     with open_for_reading(parent.options.results) as store:
                         queue = uploads.in_turn(store)
                     _replace_ended_jobs(jobs, queue, notes, claims, parent)
-                    failed = sum(bool(each.retry_at) for each in queue)
-                    problem = f"{count(failed, 'hand-in')} could not be checked. {_DEADLINES_WAIT}" if failed else ""
+                    problem = _problem([each.name for each in queue if each.retry_at])
                 except (HostError, DatabaseError) as error:
                     problem = f"The queue cannot be used. {error}"
                 activity = Activity.CHECKING if jobs else Activity.IDLE
@@ -75,6 +74,11 @@ def run(parent: Parent) -> None:
     finally:
         for job in jobs.values():
             job.process.kill()
+
+
+def _problem(failed: list[str]) -> str:
+    whose = join_words(dict.fromkeys(failed))
+    return f"{count(len(failed), 'hand-in')} could not be checked, of {whose}. {_DEADLINES_WAIT}" if failed else ""
 
 
 def _store_notes(jobs: dict[str, _Job], notes: ProgressNotes, results: Path) -> None:
@@ -165,8 +169,8 @@ def _check(hand_in: HandIn, parent: Parent, note: Note) -> None:
             assert setup.contest and setup.contest.submissions
             checker = Checker(store, setup, setup.contest.submissions, log.warning)
             [checked] = checker.check_all([hand_in], 1, note)
-            if checked.hand_in and not checked.hand_in.number:
-                uploads.discard_files(store, hand_in)
+            assert checked.hand_in
+            (uploads.keep_files if checked.hand_in.number else uploads.discard_files)(store, checked.hand_in)
         log.info("a hand-in of %s (%s): %s", hand_in.name, hand_in.title or hand_in.via, checked.outcome)
     except (ArenaError, OSError) as error:
         log.warning("A hand-in of %s could not be checked. %s", hand_in.name, error)

@@ -1,5 +1,6 @@
 """What the Play pages need from the program that serves them: its tables, its bots and its visitors."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -53,8 +54,8 @@ class PlayService(ABC):
 
     waits = Waits()
 
-    def __init__(self) -> None:
-        self.tables = Tables()
+    def __init__(self, memory_mb: float = math.inf) -> None:
+        self.tables = Tables(memory_mb)
 
     @abstractmethod
     def offer(self, request: HttpRequest) -> Offer:

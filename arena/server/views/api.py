@@ -10,7 +10,7 @@ from arena.server.arrivals import received_at
 from arena.server.background.publisher import LEADERBOARD
 from arena.server.refusals import RefusalError
 from arena.server.state import server
-from arena.server.views.files import as_uploaded, files_of
+from arena.server.views.files import as_uploaded, costly, files_of
 from arena.server.views.public import send
 from arena.site import Viewer
 from arena.site.addresses import tournament_address
@@ -25,7 +25,8 @@ from arena.tournament.placement import Placements
 def leaderboard(request: HttpRequest, viewer: Viewer) -> HttpResponseBase:
     """The standings of every tournament, or with `?tournament=NAME` of one."""
     state, only = server(), request.GET.get("tournament")
-    if not (body := state.page(tournament_address(only, LEADERBOARD) if only else LEADERBOARD, Hosting(), viewer)):
+    address = tournament_address(only, LEADERBOARD) if only else LEADERBOARD
+    if not (body := state.page(request, address, Hosting(), viewer)):
         advice = suggestion(only or "", (each.name for each in state.published(viewer).contents))
         raise RefusalError(f"No tournament named '{only}' has begun. {advice}".strip(), 404)
     return send(request, body)
@@ -50,6 +51,7 @@ def submission(request: HttpRequest, entrant: str, number: str) -> HttpResponse:
 
 
 @require_safe
+@costly
 def source(request: HttpRequest, entrant: str, number: str) -> HttpResponseBase:
     """The files of an upload."""
     with server().reading() as store:

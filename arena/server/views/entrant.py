@@ -21,7 +21,7 @@ from arena.server.refusals import RefusalError
 from arena.server.state import server
 from arena.server.viewers import site_for
 from arena.server.views.access import account_of
-from arena.server.views.files import attachment
+from arena.server.views.files import attachment, costly
 from arena.site.content import TournamentContent
 from arena.site.privacy import PLAIN_FAULTS
 from arena.store import Store
@@ -43,6 +43,7 @@ def contents_with(entrant: Entrant, request: HttpRequest) -> list[TournamentCont
 
 
 @require_safe
+@costly
 def games(request: HttpRequest, entrant: Entrant) -> HttpResponse:
     """The entrant's games in one tournament, the latest match first. With `?faults`, only those with its faults."""
     contents = contents_with(entrant, request)
@@ -98,6 +99,7 @@ def _own_game(store: Store, entrant: Entrant, game_id: str, request: HttpRequest
 
 
 @require_safe
+@costly
 def game_input(request: HttpRequest, entrant: Entrant, game: str) -> HttpResponse:
     """The lines that the entrant's bot was sent in one of its games."""
     with server().reading() as store:

@@ -1,18 +1,34 @@
 """Answers that are files to save."""
 
-import shutil
 import tempfile
+import zipfile
+from functools import wraps
 from pathlib import Path
+from typing import Any
 
-from django.http import FileResponse, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 from django.utils.http import content_disposition_header
 
 from arena.bots.build import Builder
+from arena.files import walk
 from arena.model.entrant import HandIn
 from arena.server.refusals import RefusalError
+from arena.server.state import server
+from arena.server.views.access import View
 from arena.store import Store
 
 _BYTES = "application/octet-stream"  # so that no browser shows an entrant's file as one of this server's pages
+
+
+def costly(view: View) -> View:
+    """Count a view's processor time against whoever asks for it."""
+
+    @wraps(view)
+    def counted(request: HttpRequest, *arguments: Any, **values: Any) -> HttpResponseBase:
+        with server().costly_pages.making(request):
+            return view(request, *arguments, **values)
+
+    return counted
 
 
 def attachment(data: bytes | str, name: str, content_type: str = _BYTES) -> HttpResponse:
@@ -23,9 +39,12 @@ def attachment(data: bytes | str, name: str, content_type: str = _BYTES) -> Http
 
 def zipped(folder: Path, name: str) -> FileResponse:
     """A folder as a zip."""
-    with tempfile.TemporaryDirectory() as scratch:
-        archive = shutil.make_archive(f"{scratch}/archive", "zip", folder)
-        return FileResponse(open(archive, "rb"), as_attachment=True, filename=f"{name}.zip")
+    file = tempfile.TemporaryFile()  # noqa: SIM115
+    with zipfile.ZipFile(file, "w") as archive:  # compressing a large bot would hold other pages up
+        for path in sorted(walk(folder))[1:]:
+            archive.write(path, path.relative_to(folder))
+    file.seek(0)
+    return FileResponse(file, as_attachment=True, filename=f"{name}.zip")
 
 
 def files_of(store: Store, hand_in: HandIn, unpacked: bool = False) -> Path:

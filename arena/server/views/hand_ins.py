@@ -19,7 +19,7 @@ from arena.server.refusals import RefusalError
 from arena.server.state import server
 from arena.server.views.access import account_of
 from arena.server.views.entrant import contents_with, published_name
-from arena.server.views.files import as_uploaded, attachment, files_of, zipped
+from arena.server.views.files import as_uploaded, attachment, costly, files_of, zipped
 from arena.store import Store
 from arena.tournament.history import ratings_of
 from arena.tournament.placement import Placements
@@ -99,6 +99,7 @@ def withdraw(request: HttpRequest, entrant: Entrant, number: int) -> HttpRespons
 
 
 @require_safe
+@costly
 def upload_source(request: HttpRequest, entrant: Entrant, number: int) -> HttpResponseBase:
     """The files of an upload, as they came."""
     with server().reading() as store:
@@ -116,6 +117,7 @@ def upload_input(request: HttpRequest, entrant: Entrant, number: int) -> HttpRes
 
 
 @require_safe
+@costly
 def version_source(request: HttpRequest, entrant: Entrant, number: int) -> HttpResponseBase:
     """A version's files."""
     with server().reading() as store:

@@ -6,7 +6,9 @@ from django.http import HttpRequest
 
 from arena.live.plan import BotSetup, Opponent
 from arena.live.tables import Owner
+from arena.server.budgets import memory_for_tables_mb
 from arena.server.play.service import Offer, PlayService, Visitor, guest, house_bots
+from arena.server.refusals import RefusalError
 from arena.server.state import server
 from arena.server.viewers import signed_in, site_for
 from arena.site import Site
@@ -17,6 +19,8 @@ class ContestPlay(PlayService):
     """Play on a server, where tables count against an account if the visitor has one."""
 
     def offer(self, request: HttpRequest) -> Offer:
+        if not server().contest.server.play:
+            raise RefusalError("The organiser has turned Play off. `arena play` works on your own machine.", 404)
         return _offer(site_for(request))
 
     def visitor(self, request: HttpRequest) -> Visitor:
@@ -46,4 +50,4 @@ def _offer(site: Site | None) -> Offer:
     return Offer(groups, bot_setup, first.rules.model_copy(update={"rounds": 1}))
 
 
-contest_play = ContestPlay()
+contest_play = ContestPlay(memory_for_tables_mb())

@@ -2,7 +2,6 @@
 
 import json
 import tempfile
-import threading
 from pathlib import Path
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
@@ -16,12 +15,8 @@ from arena.server.background.messages import Body
 from arena.server.layout import hosting_for
 from arena.server.models import Account
 from arena.server.state import server
-from arena.server.views.files import attachment, zipped
+from arena.server.views.files import attachment, costly, zipped
 from arena.site import Viewer
-from arena.store import open_for_reading
-
-# Threads that compute together finish no sooner, and each one delays the event loop that times uploads.
-_replaying = threading.Lock()
 
 
 def send(request: HttpRequest, body: Body) -> HttpResponseBase:
@@ -37,13 +32,9 @@ def send(request: HttpRequest, body: Body) -> HttpResponseBase:
 @require_safe
 def site(request: HttpRequest, viewer: Viewer, address: str = "") -> HttpResponseBase:
     """A page of the site, the replay of any game that may be public, or a list of a bot's games."""
-    state, hosting = server(), hosting_for(request)
-    if body := state.page(address, hosting, viewer):
-        return send(request, body)
-    with _replaying, open_for_reading(state.options.results, missing_ok=True) as store:
-        if not (page := state.published(viewer).page(address, store, hosting)):
-            raise Http404
-    return send(request, Body.of(page))
+    if not (body := server().page(request, address, hosting_for(request), viewer)):
+        raise Http404
+    return send(request, body)
 
 
 @require_safe
@@ -66,6 +57,7 @@ def downloads(request: HttpRequest) -> HttpResponse:
 
 
 @require_safe
+@costly
 def starter(request: HttpRequest, language: str) -> HttpResponseBase:
     """A starter bot, or with `?search` one that looks ahead, as a zip that can be uploaded as it is."""
     if language not in _starters():

@@ -111,6 +111,8 @@ class Server(Section):
     """How often an entrant may upload in any 24 hours."""
     max_upload_mb: int = Field(default=50, ge=1, le=MAX_BYTES >> 20)
     """The largest upload."""
+    play: bool = True
+    """Whether people may open tables to play against the bots."""
     github: GitHub | None = None
     openid: OpenId | None = None
 
