@@ -190,6 +190,12 @@ class Tournament:
         return dict(sorted((each.bot.name, each.bot) for each in self.participants if not each.excluded))
 
     @property
+    def current_matches(self) -> list[ScheduledMatch]:
+        """The matches of the bots that play, without those between a ladder's earlier versions."""
+        bots = set(self.bots.values())
+        return [match for match in self.schedule if not bots.isdisjoint(match.bots)]
+
+    @property
     def players(self) -> list[Bot]:
         """Every version that is rated: the bots that play, and then the earlier versions in a ladder's schedule."""
         return list(dict.fromkeys([*self.bots.values(), *(bot for match in self.schedule for bot in match.bots)]))

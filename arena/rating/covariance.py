@@ -14,7 +14,7 @@ import numpy as np
 from arena.rating.fit import Fit, joint_precision
 from arena.rating.model import BETA, Flags, Floats, Ints
 from arena.rating.results import CHUNK
-from arena.rating.sparse import Elimination, Inverse, Matrix, Pairs, pair_keys
+from arena.rating.sparse import Elimination, Inverse, Matrix, Pairs, distinct, pair_keys
 
 _FEW_DEALS = 10  # Up to here only the model counts. Its share then falls with the square of the number of deals.
 _NO_SPREAD = 1e-4  # as a share of what the model expects
@@ -103,8 +103,8 @@ def _deals_played(fit: Fit, chunks: list[tuple[Ints, Ints]]) -> Ints:
     bots = fit.outcomes.bots
     played = np.zeros(bots, np.intp)
     for deals, outcome in chunks:
-        cells = np.sort(deals * bots + fit.outcomes.placed.take(outcome, axis=1), axis=None)
-        played += np.bincount(cells[np.diff(cells, prepend=-1) > 0] % bots, minlength=bots)
+        cells = distinct((deals * bots + fit.outcomes.placed.take(outcome, axis=1)).ravel())
+        played += np.bincount(cells % bots, minlength=bots)
     return played
 
 

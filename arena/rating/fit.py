@@ -11,7 +11,7 @@ import numpy as np
 
 from arena.rating.model import MU, SIGMA, Floats, Games, Ints, draw_margin
 from arena.rating.results import Outcomes
-from arena.rating.sparse import Elimination, Inverse, Matrix, Pairs, pair_keys
+from arena.rating.sparse import Elimination, Inverse, Matrix, Pairs, distinct, pair_keys
 
 PRIOR_PRECISION = SIGMA**-2
 
@@ -38,7 +38,7 @@ class Fit:
         # [place, outcome]. A message is held as its precision, and the gradient of its logarithm at mu.
         self.weights: Floats = np.zeros(outcomes.placed.shape)
         self.gradients: Floats = np.zeros(outcomes.placed.shape)
-        self.pairs = Pairs(outcomes.bots, [np.unique(np.concatenate(self._keys(part))) for part in outcomes.chunks()])
+        self.pairs = Pairs(outcomes.bots, [distinct(np.concatenate(self._keys(part))) for part in outcomes.chunks()])
         # For each pair that has met: the precision that their games give to their difference.
         self.information: Floats = np.zeros(len(self.pairs.keys))
         self._elimination = Elimination(self.pairs)

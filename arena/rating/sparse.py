@@ -24,7 +24,7 @@ class Pairs:
     def __init__(self, bots: int, keys: Sequence[Ints]) -> None:
         """The pairs that have any of these keys, which come from `pair_keys`."""
         self.bots = bots
-        self.keys = np.unique(np.concatenate([np.empty(0, np.int64), *keys]))
+        self.keys = distinct(np.concatenate([np.empty(0, np.int64), *keys]))
         self.first, self.second = np.divmod(self.keys, max(bots, 1))
 
     def places(self, keys: Ints) -> Ints:
@@ -39,6 +39,12 @@ class Pairs:
         """For each bot, the sum of the values of its pairs."""
         sums = np.bincount(self.first, values, self.bots) + np.bincount(self.second, values, self.bots)
         return sums.astype(np.float64)
+
+
+def distinct(numbers: Ints) -> Ints:
+    """The distinct numbers, in order. Sorting is several times quicker than the hashing of np.unique."""
+    ordered = np.sort(numbers)
+    return ordered[np.diff(ordered, prepend=-1) > 0]
 
 
 def pair_keys(bots: int, one: Ints, other: Ints) -> Ints:
@@ -88,13 +94,13 @@ class Elimination:
         by_earlier_bot = np.minimum(one, other).argsort(kind="stable")
         earlier = np.minimum(one, other)[by_earlier_bot]
         later = np.maximum(one, other)[by_earlier_bot]
-        linked = np.empty(0, np.intp)
+        linked: Ints = np.empty(0, np.intp)
         end = 0
         for block in blocks:
             start = end
             end += len(block)
             own = slice(*np.searchsorted(earlier, [start, end]))
-            members = np.unique(np.concatenate([np.arange(start, end), linked, later[own]]))
+            members = distinct(np.concatenate([np.arange(start, end), linked, later[own]]))
             carried = np.searchsorted(members, linked)
             linked = members[len(block) :]
             columns = np.searchsorted(members, later[own])

@@ -1,5 +1,6 @@
 """What surrounds every page of the server: the site's frame, the links for its reader, and announcements."""
 
+from functools import lru_cache
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -11,7 +12,6 @@ from jinja2 import Environment
 
 from arena.hosts import is_loopback
 from arena.server import framework
-from arena.server.models import Announcement
 from arena.server.signup import link_in_session
 from arena.server.state import server
 from arena.server.viewers import signed_in, site_for, viewer_of
@@ -38,14 +38,20 @@ def _label_of(entrant: str) -> str:
 
 def hosting_for(request: HttpRequest) -> Hosting:
     """What the server adds to the site's pages. It goes by the reader's role alone, so that pages can be shared."""
+    state = server()
     account = signed_in(request)
-    own = {"Organise" if account.is_organiser else "My bot": "home", "Account": "account"} if account else {}
-    play = {"Play": "play:lobby"} if server().contest.server.play else {}
-    names = {"Starters": "downloads"} | play | (own or {"Sign in": "account_login"})
-    announcements = Announcement.objects.order_by("-pk") if viewer_of(request) else Announcement.objects.none()
+    own_page = account and ("Organise" if account.is_organiser else "My bot")
+    return _hosting(own_page, state.contest.server.play, state.announcements if viewer_of(request) else ())
+
+
+@lru_cache  # finding the addresses would be a fifth of the cost of a cached page
+def _hosting(own_page: str | None, has_play: bool, announcements: tuple[str, ...]) -> Hosting:
+    names = {"Starters": "downloads"}
+    names |= {"Play": "play:lobby"} if has_play else {}
+    names |= {own_page: "home", "Account": "account"} if own_page else {"Sign in": "account_login"}
     return Hosting(
         links=tuple(HeaderLink(text, reverse(name)) for text, name in names.items()),
-        announcements=tuple(announcements.values_list("text", flat=True)),
+        announcements=announcements,
         upload_url=reverse("home"),
         refresh_seconds=_REFRESH_S,
     )

@@ -23,6 +23,7 @@ from arena.server.background.messages import (
 from arena.server.background.supervised import Supervised
 from arena.server.budgets import CostlyPages
 from arena.server.contest_file import ContestFile
+from arena.server.models import Announcement
 from arena.server.options import ServerOptions
 from arena.server.refusals import RefusalError
 from arena.site import Hosting, Site, Viewer
@@ -47,6 +48,8 @@ class ServerState:
         self._pages: _Pages | None = None
         self._has_site = threading.Event()
         self.costly_pages = CostlyPages()
+        self.announcements: tuple[str, ...] = ()
+        self.read_announcements()
         self._stopping = threading.Event()
         self.runner = Supervised("runner", options, self._receive)
         self.checker = Supervised("checker", options, self._receive)
@@ -57,6 +60,10 @@ class ServerState:
     def contest(self) -> Contest:
         """The contest in force."""
         return self.file.contest
+
+    def read_announcements(self) -> None:
+        """Take note of the stored announcements. Call it after each change."""
+        self.announcements = tuple(Announcement.objects.order_by("-pk").values_list("text", flat=True))
 
     def reading(self) -> AbstractContextManager[Store]:
         """The results as they stand now."""

@@ -10,6 +10,8 @@ from arena.server.refusals import RefusalError
 from arena.server.state import server
 from arena.site import Site, Viewer
 
+_MEMBER = "arena.member"  # in the WSGI environ, so that a token is looked up once for each request
+
 
 def signed_in(request: HttpRequest) -> Account | None:
     """The account that a request comes from, if any. A suspended one counts as none."""
@@ -38,6 +40,13 @@ def site_for(request: HttpRequest) -> Site | None:
 
 
 def _member(request: HttpRequest) -> Viewer | None:
+    if _MEMBER not in request.META:
+        request.META[_MEMBER] = _look_up_member(request)
+    member: Viewer | None = request.META[_MEMBER]
+    return member
+
+
+def _look_up_member(request: HttpRequest) -> Viewer | None:
     if token := token_in(request):
         with suppress(RefusalError):
             return Viewer(accounts.entrant_with_token(token))

@@ -103,7 +103,7 @@ def _content(
 
     exported = _exported(standings, privacy)
     all_labels = privacy.labels(store)
-    past = {bot.name: all_labels.get(bot.name, bot.name) for bot in standings.tournament.players}
+    past = {bot.name: all_labels.get(bot.name, bot.name) for bot in standings.ratings}
     labels = distinct_labels(past | standings.labels)
     shown = _relabelled(replace(exported, tournament=standings.tournament), labels)
     return TournamentContent(

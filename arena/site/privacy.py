@@ -157,6 +157,9 @@ class Privacy:
             )
             for each in with_seeds(real)
         )
+        schedule = real.schedule
+        if self._masks.has_masked_names:
+            schedule = [match._replace(bots=tuple(map(bot, match.bots))) for match in schedule]
         settings = real.settings
         renamed = {
             "bots": tuple(map(name, settings.bots)) if isinstance(settings.bots, tuple) else settings.bots,
@@ -167,7 +170,7 @@ class Privacy:
             real,
             settings=settings.model_copy(update=renamed),
             participants=tuple(participants),
-            schedule=[match._replace(bots=tuple(map(bot, match.bots))) for match in real.schedule],
+            schedule=schedule,
             byes=[tuple(map(name, byes)) for byes in real.byes],
             disqualified={name(entrant): text(reason) for entrant, reason in real.disqualified.items()},
         )

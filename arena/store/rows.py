@@ -3,8 +3,9 @@
 import hashlib
 import struct
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import orjson
@@ -43,6 +44,12 @@ def bot_of(values: Sequence[Any]) -> Bot:
     if not all(isinstance(text, str) for text in (name, digest, deal_set)):
         raise TypeError
     return Bot(name, digest, tuple(run) if run else None, tuple(build) if build else None, deal_set)
+
+
+def lineup_reader() -> Callable[[str], tuple[Bot, ...]]:
+    """A function that reads a match's bots from their column. It makes one object for each version."""
+    read = cache(lambda text: bot_of(orjson.loads(text)))
+    return lambda column: tuple(map(read, map(orjson.dumps, orjson.loads(column))))
 
 
 def match_number(match_id: str) -> int:

@@ -3,7 +3,6 @@
 import sqlite3
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from functools import cache
 from pathlib import Path
 
 import orjson
@@ -105,18 +104,24 @@ class Store:
 
     def schedule(self, tournament: Tournament) -> list[ScheduledMatch]:
         """The stored schedule that has this tournament's name and `schedule_key`."""
-        query = """SELECT match, bots, games, meeting, pairing_round, extra, stopped_after
-            FROM schedule LEFT JOIN matches ON id = match WHERE schedule.tournament = ? AND key = ? ORDER BY position"""
-        settings, bot_of, found = tournament.settings, cache(lambda text: rows.bot_of(orjson.loads(text))), []
+        query = """SELECT match, games, pairing_round, extra, stopped_after
+            FROM schedule WHERE tournament = ? AND key = ? ORDER BY position"""
+        settings = tournament.settings
+        found = []
         with rows.decoding(f"the schedule of {tournament.name}"):
+            # Looking each match up by itself would take several times as long.
+            stored = self.sql.execute("SELECT id, bots, meeting FROM matches WHERE tournament = ?", (tournament.name,))
+            lineups = {number: (lineup, meeting) for number, lineup, meeting in stored}
+            read_lineup = rows.lineup_reader()
             for row in self.sql.execute(query, (tournament.name, tournament.schedule_key)):
-                number, lineup, games, meeting, pairing_round, extra, stopped_after = row
-                bots = tuple(bot_of(orjson.dumps(bot)) for bot in orjson.loads(lineup))
+                number, games, pairing_round, extra, stopped_after = row
+                lineup, meeting = lineups[number]
+                bots = read_lineup(lineup)
                 counts = games or 0, meeting, stopped_after or 0
                 if len(bots) != settings.seats or min(counts) < 0 or extra not in (0, 1):
                     raise ValueError
-                match_id, games = rows.match_id(number), games or settings.games
-                found.append(ScheduledMatch(match_id, bots, games, meeting, pairing_round, bool(extra), stopped_after))
+                details = games or settings.games, meeting, pairing_round, bool(extra), stopped_after
+                found.append(ScheduledMatch(rows.match_id(number), bots, *details))
         return found
 
     def last_finished(self, name: str) -> Tournament | None:

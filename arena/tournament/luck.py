@@ -112,7 +112,7 @@ def _sound_values(cache: LuckCache, match: ScheduledMatch) -> dict[tuple[int, by
 def work_out_luck(store: Store, tournaments: Sequence[Tournament], should_stop: Callable[[], bool]) -> bool:
     """Fill the cache, until `should_stop`. Says whether every game is now in it."""
     for tournament in tournaments:
-        for _ in _cached(store, tournament.settings.rules, _current(tournament), lambda _: not should_stop()):
+        for _ in _cached(store, tournament.settings.rules, tournament.current_matches, lambda _: not should_stop()):
             if should_stop():
                 return False
     return True
@@ -124,7 +124,7 @@ def bot_luck(
     """For each tournament, each bot's luck by name. Missing games are worked out if there are at most `most_new`."""
     found = []
     for tournament in tournaments:
-        rules, schedule = tournament.settings.rules, _current(tournament)
+        rules, schedule = tournament.settings.rules, tournament.current_matches
         matches = list(_cached(store, rules, schedule))
         missing = most_new and sum(store.games.counts(schedule)) - sum(len(each.numbers) for each in matches)
         if 0 < missing <= most_new:
@@ -134,16 +134,13 @@ def bot_luck(
     return found
 
 
-def _current(tournament: Tournament) -> list[ScheduledMatch]:
-    bots = set(tournament.bots.values())
-    return [match for match in tournament.schedule if not bots.isdisjoint(match.bots)]
-
-
 def _summed(tournament: Tournament, matches: Sequence[_MatchLuck]) -> dict[str, BotLuck]:
     if not matches:
         return {}
     seats, shares_deals = tournament.settings.seats, tournament.settings.shares_deals
-    number_of, decks = {bot: number for number, bot in enumerate(tournament.players)}, dict[object, int]()
+    players = dict.fromkeys([*tournament.bots.values(), *(bot for each in matches for bot in each.match.bots)])
+    number_of = {bot: number for number, bot in enumerate(players)}
+    decks: dict[object, int] = {}
     deck = [decks.setdefault(match.bots[1:] if shares_deals else match.id, len(decks)) for match, _, _ in matches]
     lineups = np.array([[number_of[bot] for bot in each.match.bots] for each in matches])
     of_game = np.repeat(np.arange(len(matches)), [len(each.numbers) for each in matches])

@@ -33,6 +33,7 @@ class Masks:
         for name, entrant in self._entrants.items():
             if self._has_private_name(entrant, self._without_id(entrant, entrant.label)):
                 self._names[name] = unused(f"entrant-{self._numbers[name]}", taken)
+        self.has_masked_names = bool(self._names)
 
     def name(self, name: str) -> str:
         """The name under which an entrant's bot is shown. It stays the same when the label changes."""

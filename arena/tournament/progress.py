@@ -1,16 +1,23 @@
 """What is known of a tournament's games so far, kept in memory so that a format can ask often."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from arena.model.bot import Bot
 from arena.model.tournament import ScheduledMatch, Tournament
 from arena.store import Store
+from arena.store.match_cache import PackedResults
 from arena.tournament.batches import games_per_batch
+from arena.tournament.formats import format_of
 from arena.tournament.time_used import Paces
 
 if TYPE_CHECKING:
     from arena.rating import Ratings
+
+
+def is_over(store: Store, tournament: Tournament) -> bool:
+    """Whether a tournament has come to an end, so that a change of bots would alter a finished result."""
+    return not format_of(tournament).keeps_games and store.is_complete(tournament)
 
 
 class StoredProgress:
@@ -24,9 +31,7 @@ class StoredProgress:
         self._field = list(tournament.bots.values())
         self._finished: set[str] = set()
         self._rank_sums: dict[tuple[str, bool], Sequence[int] | None] = {}
-        self._rated_matches: set[str] = set()
-        self._rated_bots = dict.fromkeys(self._field)
-        self._outcomes: list[tuple[Any, ...]] = []
+        self._results: PackedResults = {}
 
     def stored(self, match: ScheduledMatch) -> int:
         return match.games if match.id in self._finished else self.count_stored([match])[0]
@@ -48,16 +53,9 @@ class StoredProgress:
         return self.paces.slow_among(self._field, games_per_batch(settings.games, settings.seats))
 
     def ratings(self, matches: Sequence[ScheduledMatch]) -> "Ratings":
-        import numpy as np  # slow to import, and not needed by a run that never asks
+        from arena.rating import Results, rate  # numpy is slow to import, and not needed by a run that never asks
+        from arena.store.columns import game_results
 
-        from arena.rating import Results, rate
-        from arena.store.columns import game_columns
-
-        unread = [match for match in matches if match.id not in self._rated_matches]
-        self._rated_matches.update(match.id for match in unread)
-        self._rated_bots |= dict.fromkeys(bot for match in unread for bot in match.bots)
-        for games in game_columns(self._games, unread, list(self._rated_bots)):
-            self._outcomes.append((games.seated, games.stats.rank.astype(np.int8), games.deal))
-        by_seat = np.empty((0, self._tournament.settings.seats), np.int8)
-        columns = zip((by_seat, by_seat, np.empty(0, np.int64)), *self._outcomes, strict=True)
-        return rate(Results(len(self._rated_bots), *map(np.concatenate, columns)))
+        bots = list(dict.fromkeys([*self._field, *(bot for match in matches for bot in match.bots)]))
+        games = game_results(self._games, matches, bots, self._tournament.settings.seats, self._results)
+        return rate(Results(len(bots), games.seated, games.rank, games.deal))

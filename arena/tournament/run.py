@@ -20,6 +20,7 @@ from arena.tournament.batch_queue import BatchQueue
 from arena.tournament.field import LATE, FieldChooser
 from arena.tournament.finals import has_places_to_fill, leaves_with_qualifier
 from arena.tournament.formats import format_of
+from arena.tournament.progress import is_over
 from arena.tournament.rulings import Rulings
 from arena.tournament.startup import UncheckedError
 from arena.tournament.time_used import recent_use
@@ -215,8 +216,8 @@ class Run:
     def _has_leaders(self, name: str) -> bool:
         """Whether this run has brought a tournament to its end."""
         run = self._runs.get(name)
-        is_over = run and run.is_complete and not run.tournament.may_change_field
-        return bool(is_over) and name not in self._fields.postponed
+        has_ended = run and run.is_complete and not run.tournament.may_change_field
+        return bool(has_ended) and name not in self._fields.postponed
 
     def _with_field(self, settings: Settings, before: Tournament | None) -> Tournament | None:
         """The tournament as it is to be played, or None if it is closed."""
@@ -326,7 +327,7 @@ class Run:
         """The changes that will alter a finished result, each as a clause. More games alone only refine it."""
         changes = [] if before.is_fixed else plan.changes(before, tournament)
         is_only_longer = len(changes) == 1 and before.settings.games < tournament.settings.games
-        if changes and not is_only_longer and format_of(before).is_over(self._store.is_complete(before)):
+        if changes and not is_only_longer and is_over(self._store, before):
             return changes
         return []
 

@@ -1,6 +1,7 @@
 """Where a background process starts: `python -m arena.server.background NAME DESCRIPTOR`."""
 
 import fcntl
+import gc
 import importlib
 import os
 import signal
@@ -13,6 +14,8 @@ from arena.server.background.parent import Parent
 from arena.server.logs import start_logging
 from arena.server.setup import set_up
 
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at the default of 700, reading a long schedule is mostly collecting
+
 
 def _interrupt_again(unraisable: "sys.UnraisableHookArgs") -> None:
     """A signal that arrives while an object is being freed cannot raise there, and would be lost."""
@@ -24,6 +27,7 @@ def _interrupt_again(unraisable: "sys.UnraisableHookArgs") -> None:
 
 def main(name: str, descriptor: str) -> None:
     """Run one background process until it is told to stop, or its connection closes."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.unraisablehook = _interrupt_again
     parent = Parent(Connection(int(descriptor)))

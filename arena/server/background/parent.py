@@ -15,6 +15,9 @@ from arena.store import Store
 from arena.tournament.edits import contest_in_force
 from arena.tournament.file import Contest
 
+NICENESS = 5
+"""That of the runner and the publisher. Pages and checks get the cores first, which the bots' clocks allow for."""
+
 _STOP_S = 5
 
 

@@ -1,10 +1,12 @@
 """The publisher: it rates the results once for each change, and hands the site to the web process."""
 
+import os
 import time
+from typing import NamedTuple
 
 from arena.errors import ArenaError
 from arena.server.background.messages import Activity, Body, Health, Publication
-from arena.server.background.parent import Parent
+from arena.server.background.parent import NICENESS, Parent
 from arena.site import Choices
 from arena.site.routes import Site
 from arena.store import Store, open_for_reading
@@ -18,10 +20,19 @@ _SETTLE_S = 1.0  # a run saves its field first, and its first games a moment lat
 _RETRY_S = 10
 
 
+class _Published(NamedTuple):
+    """What was last published."""
+
+    revision: object
+    fields: object
+    rest_until: float
+
+
 def run(parent: Parent) -> None:
-    """Publish until the process is stopped. While games keep coming, it rests at least as long as it works."""
+    """Publish until the process is stopped. While games keep coming, it rests as long as it works."""
+    os.nice(NICENESS)
     cache = MatchCache()
-    published: object = None  # the store's revision
+    published: _Published | None = None
     while True:
         try:
             if published:
@@ -32,21 +43,31 @@ def run(parent: Parent) -> None:
             while parent.receive(0):  # whatever has been told so far is in what is read next
                 pass
             with open_for_reading(parent.options.results, missing_ok=True) as store:
-                published = store.revision()
                 parent.send(_publication(store, parent.contest(store).server.title, cache))
+                rest_until = 2 * time.monotonic() - began - _SETTLE_S
+                published = _Published(store.revision(), _fields(store), rest_until)
             parent.report(Health(Activity.IDLE))
-            time.sleep(max(0, time.monotonic() - began - _SETTLE_S))
         except ArenaError as error:
             parent.report(Health(Activity.RETRYING, problem=str(error)))
             published = None
             time.sleep(_RETRY_S)
 
 
-def _wait_for_change(parent: Parent, published: object) -> None:
-    """Wait until the results change, or a message says that the title may have or that luck is known."""
-    while not parent.receive(_POLL_S):
+def _fields(store: Store) -> object:
+    return [each.participants for each in store.outlines()]
+
+
+def _wait_for_change(parent: Parent, published: _Published) -> None:
+    """Wait until the results change, or a message says that the title may have or that luck is known.
+
+    Only a new version ends the rest early, since its author is waiting.
+    """
+    has_message = False
+    while True:
+        has_message = bool(parent.receive(_POLL_S)) or has_message
         with open_for_reading(parent.options.results, missing_ok=True) as store:
-            if store.revision() != published:
+            has_changed = has_message or store.revision() != published.revision
+            if has_changed and (time.monotonic() > published.rest_until or _fields(store) != published.fields):
                 return
 
 

@@ -18,7 +18,7 @@ from arena.server.background.messages import (
     UploadsStored,
     UploadsStoredQuestion,
 )
-from arena.server.background.parent import Parent
+from arena.server.background.parent import NICENESS, Parent
 from arena.store import Store, open_for_reading, open_for_writing
 from arena.store.locks import BusyError
 from arena.text import join_words
@@ -28,7 +28,6 @@ from arena.tournament.start import Ending, RunOptions, run_contest
 from arena.workers.scheduler import Scheduler
 
 _POLL_S = 0.2
-_NICENESS = 5
 _LEAST_PLAY_S = 3  # so that a stream of changes cannot keep every run from storing a game
 _RETRY_S = {"busy": 2, "failed": 15, "postponed": 15, "unplayable": 600}
 
@@ -36,8 +35,8 @@ log = logging.getLogger(__name__)
 
 
 def run(parent: Parent) -> None:
-    """Play until the process is stopped. Pages and checks get the cores first, which the bots' clocks allow for."""
-    os.nice(_NICENESS)
+    """Play until the process is stopped."""
+    os.nice(NICENESS)
     with open_for_writing(parent.options.results) as store:
         Runner(parent, store).run()
 

@@ -124,6 +124,7 @@ def announcements(request: HttpRequest) -> HttpResponse:
     form = AnnouncementForm(_posted(request))
     if form.is_valid():
         Announcement.objects.create(text=form.cleaned_data["text"])
+        server().read_announcements()
         return redirect("announcements")
     return render(request, "server/announcements.html", {"form": form, "posted": Announcement.objects.order_by("-pk")})
 
@@ -132,6 +133,7 @@ def announcements(request: HttpRequest) -> HttpResponse:
 def remove_announcement(request: HttpRequest, number: int) -> HttpResponse:
     """Take an announcement down."""
     get_object_or_404(Announcement, pk=number).delete()
+    server().read_announcements()
     return redirect("announcements")
 
 

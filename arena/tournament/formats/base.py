@@ -96,10 +96,6 @@ class Format(ABC):
         """Why the field is too small to play, or None."""
         return self._too_few(len(self.tournament.bots))
 
-    def is_over(self, is_complete: bool) -> bool:
-        """Whether it has come to an end, so that a change of bots would alter a finished result."""
-        return is_complete and not self.keeps_games
-
     def merits(self, results: MatchResults) -> Mapping[str, tuple[float, ...]]:
         """What ranks each bot before its rating does, higher first. In most formats, nothing."""
         return {}

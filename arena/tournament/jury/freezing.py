@@ -16,7 +16,7 @@ from arena.tournament.deal_sets import freeze_field, leave_out_disqualified, nee
 from arena.tournament.file import Contest
 from arena.tournament.formats import format_of
 from arena.tournament.jury.acts import checked_reason, ruling
-from arena.tournament.progress import StoredProgress
+from arena.tournament.progress import StoredProgress, is_over
 
 
 def freeze(store: Store, contest: Contest | None, name: str, reason: str = "") -> None:
@@ -63,7 +63,7 @@ def _keeps_its_field(store: Store, tournament: Tournament) -> bool:
         return True
     if needs_deciding_games(store, tournament) or store.hand_ins.waiting():
         return False
-    return format_of(tournament).is_over(store.is_complete(tournament))
+    return is_over(store, tournament)
 
 
 def _require_qualifier(store: Store, tournament: Tournament) -> None:
