@@ -5,6 +5,7 @@ server's cores. Everything goes over loopback.
 """
 
 import argparse
+import itertools
 import json
 import random
 import statistics
@@ -118,6 +119,8 @@ def deadline_rush(server, pool, ladder):
     frozen = wait_until(lambda: (found := server.standings("week")).get("frozen") and found, 1800, 2)
     counted = sum(row["version"] == 2 for row in frozen["standings"] if row["bot"] in names)
     print(f"It froze {time.monotonic() - began:.0f} s after the deadline, with {counted} of those uploads.")
+    report(f"{READERS} readers with no pause, while games are played", readers(server, pool, 30, 0))
+    return list(map(server.visitor, tokens.split()))
 
 
 def write_contest(folder, *tournaments):
@@ -125,14 +128,19 @@ def write_contest(folder, *tournaments):
     folder.write("draft.yaml", text).rename(folder / "tournaments.yaml")
 
 
-def steady(server, pool, minutes):
-    before, reading = last_game(server), readers(server, pool, 60 * minutes, 1)
+def steady(server, pool, scripts, minutes):
+    """Readers once a second, and an upload every ten seconds."""
+    before = last_game(server)
+    reading = readers(server, pool, 60 * minutes, 1)
+    uploaders = itertools.cycle(scripts)
     for minute in range(1, minutes + 1):
-        samples = [time.sleep(5) or memory_mib(server) for _ in range(12)]
+        samples = []
+        for script in itertools.islice(uploaders, 6):
+            upload_at(script, time.monotonic() + 10)
+            samples.append(memory_mib(server))
         web, whole = (statistics.median(column) for column in zip(*samples, strict=True))
-        print(f"  minute {minute}: {web:.0f} MiB in the web process, {whole:.0f} MiB in all")
+        print(f"  minute {minute}: {web:.0f} MiB in the web process, {whole:.0f} MiB in all", flush=True)
     report(f"{READERS} readers, each once a second, while {last_game(server) - before:,} games were played", reading)
-    report(f"{READERS} readers with no pause", readers(server, pool, 20, 0))
 
 
 def main():
@@ -148,10 +156,9 @@ def main():
         try:
             wait_until(server.healthy, 600, 0.2)
             print(f"{last_game(server):,} stored games. The server was healthy after {time.monotonic() - began:.0f} s.")
-            time.sleep(20)
+            time.sleep(30)
             newcomer(server)
-            deadline_rush(server, pool, ladder)
-            steady(server, pool, size.minutes)
+            steady(server, pool, deadline_rush(server, pool, ladder), size.minutes)
         finally:
             server.stop()
         assert "Traceback" not in server.stderr, server.stderr

@@ -7,16 +7,37 @@ from typing import Any
 
 import orjson
 
-from arena.uno.cards import COLORS, points
+from arena.uno.cards import CARDS, COLORS, DECK, Card, Color, points
 from arena.uno.deal import Deal
 from arena.uno.events import emit, event
 from arena.uno.moves import CHOICE_OF, FORFEIT, Move, first_move, move_of
 from arena.uno.moves import IllegalMoveError as IllegalMoveError
-from arena.uno.round import NOBODY, NUMERALS, Round, Tally
+from arena.uno.round import NOBODY, Phase, Round, Tally
 from arena.uno.rules import MAX_SEATS, MIN_SEATS, Rules
 
-_COLOR_TEXT = {color: f'"{color}"' for color in COLORS} | {"": "null"}
 _STALLS_THAT_END_A_GAME = 3
+
+
+def _table_text(top: Card, color: Color, direction: int, phase: Phase = "play", previous_color: Color = "") -> str:
+    named = f'"{color}"' if color else "null"
+    previous = f',"previous_color":"{previous_color}"' if phase == "penalty" else ""
+    return f'"],"top":"{top}","color":{named}{previous},"direction":{direction},"counts":['
+
+
+def _pile_text(cards: int, pending: int) -> str:
+    return f'],"draw_pile":{cards},"pending":{pending},"scores":['
+
+
+# The parts of a `turn` message that are written in advance. Each ends where the next list of values begins.
+_OPENING_TEXTS = {
+    phase: [f'{{"type":"turn","phase":"{phase}","seat":{seat},"hand":["' for seat in range(MAX_SEATS)]
+    for phase in ("play", "drawn", "penalty", "catch", "color")
+}
+_TABLE_TEXTS = {
+    direction: {top: {color: _table_text(top, color, direction) for color in (*COLORS, "")} for top in CARDS}
+    for direction in (1, -1)
+}
+_PILE_TEXTS = [_pile_text(cards, 0) for cards in range(len(DECK))]
 
 
 class Engine:
@@ -44,7 +65,8 @@ class Engine:
         self.inboxes = [
             [event("game_start", seat=seat, seats=seats, seed=deal.bot_seed(seat))] for seat in range(seats)
         ]
-        self._scores_text = ",".join("0" * seats)
+        self._clock_text = ""  # the scores and the time, as the latest question had them
+        self._time_ms = -1  # that time, or -1 if the scores have changed
         for seat in self.forfeits:
             emit(self.inboxes, event("forfeit", seat=seat))
         if self._too_few_seats_left():
@@ -65,16 +87,21 @@ class Engine:
 
     def question(self, time_ms: int) -> bytes:
         """The `turn` message for `seat`, as a line. Joining text is twice as quick as encoding objects."""
-        current, seat = self.round, self.seat
-        phase, color, cards = current.phase, _COLOR_TEXT[current.color], '","'.join(current.hands[seat])
-        if phase == "penalty":
-            color = f'{color},"previous_color":"{current.previous_color}"'
+        current = self.round
+        seat = self.seat
+        cards = '","'.join(current.hands[seat])
+        if current.pending:
+            table = _table_text(current.top, current.color, current.direction, current.phase, current.previous_color)
+            pile = _pile_text(len(current.pile), current.pending)
+        else:
+            table = _TABLE_TEXTS[current.direction][current.top][current.color]
+            pile = _PILE_TEXTS[len(current.pile)]
+        if time_ms != self._time_ms:
+            self._time_ms = time_ms
+            self._clock_text = f'{",".join(map(str, self.scores))}],"time_ms":{time_ms},"events":['
         return (
-            f'{{"type":"turn","phase":"{phase}","seat":{NUMERALS[seat]},"hand":["{cards}"],"top":"{current.top}",'
-            f'"color":{color},"direction":{"1" if current.direction > 0 else "-1"},'
-            f'"counts":[{",".join(current.counts)}],"draw_pile":{NUMERALS[len(current.pile)]},'
-            f'"pending":{NUMERALS[current.pending]},"scores":[{self._scores_text}],"time_ms":{time_ms},'
-            f'"events":[{",".join(self.inboxes[seat])}],"legal":[{",".join(current.legal.values())}]}}\n'
+            f"{_OPENING_TEXTS[current.phase][seat]}{cards}{table}{','.join(current.counts)}{pile}{self._clock_text}"
+            f'{",".join(self.inboxes[seat])}],"legal":[{",".join(current.legal.values())}]}}\n'
         ).encode()
 
     def end_message(self, seat: int) -> bytes:
@@ -96,14 +123,13 @@ class Engine:
     def apply(self, move: Move) -> None:
         """Take the answer of `seat`, or its forfeit, and run on to the next question."""
         seat = self.seat
-        if seat == NOBODY or (CHOICE_OF[move] not in self.round.legal and move != FORFEIT):
-            raise IllegalMoveError(f"move {move} is not legal now")
-        current = self.round
-        self.moves.append(move)
-        self.inboxes[seat].clear()
-        if move == FORFEIT:
+        if seat == NOBODY or CHOICE_OF[move] not in (current := self.round).legal:
+            if seat == NOBODY or move != FORFEIT:
+                raise IllegalMoveError(f"move {move} is not legal now")
             self._forfeit(seat)
             return
+        self.moves.append(move)
+        self.inboxes[seat].clear()
         current.apply(move)
         self.seat = seat = current.seat
         if seat == NOBODY or self.forfeits:
@@ -115,6 +141,8 @@ class Engine:
         return len(self.moves) - self.moves.count(FORFEIT)
 
     def _forfeit(self, seat: int) -> None:
+        self.moves.append(FORFEIT)
+        self.inboxes[seat].clear()
         self.forfeits[seat] = len(self.moves)
         emit(self.inboxes, event("forfeit", seat=seat))
         if self._too_few_seats_left():
@@ -160,7 +188,7 @@ class Engine:
         self.tallies[winner].rounds_won += 1
         for tally, lost in zip(self.tallies, held, strict=True):
             tally.conceded += lost
-        self._scores_text = ",".join(map(str, self.scores))
+        self._time_ms = -1
         outcome = {"winner": winner, "points": sum(held), "hands": current.hands, "scores": self.scores}
         emit(self.inboxes, event("round_end", **outcome, stalled=stalled))
 

@@ -20,7 +20,7 @@ from arena.uno.cards import (
     playable_on,
 )
 from arena.uno.deal import Deal
-from arena.uno.events import DREW, DREW_A_CARD, PASSED, PLAYED, SKIPPED, Inboxes, emit, emit_private, event
+from arena.uno.events import DREW, DREW_A_CARD, PASSED, PLAYED, SKIPPED, Inboxes, drew_cards, emit, emit_private, event
 from arena.uno.moves import BLUFF_ENTRIES, DRAW, PLAY_ENTRIES, PLAYS, UNO, Legal, Move, actions
 from arena.uno.position import Phase as Phase
 from arena.uno.rules import Rules
@@ -31,9 +31,14 @@ NUMERALS = [str(number) for number in range(256)]  # looking up a number's text 
 
 _PLAYABLE = {(top, color): playable_on(top, color) for top, color in PLAYS}
 _ACTION = {card: None if card == WILD or card[1:].isdigit() else card[1:] for card in CARDS}
-_EFFECTS = [(card, color, _PLAYABLE[card, color], _ACTION[card]) for card, color in PLAYS]
+# These go by the move, with or without the UNO call. The few codes that are no play repeat the first plays.
+_PLAY_OF = [move % UNO % len(PLAYS) for move in range(DRAW)]
+_EFFECTS = [(card, color, _PLAYABLE[card, color], _ACTION[card]) for card, color in map(PLAYS.__getitem__, _PLAY_OF)]
+_PLAYED_WITHOUT_CALL = [[played[play] for play in _PLAY_OF] for played in PLAYED]
+_ENTRIES, _ENTRIES_WITH_CALL = PLAY_ENTRIES
 _DRAW_ENTRY = actions("draw")["draw"]
 _PASS, _ACCEPT, _ACCEPT_OR_CHALLENGE = actions("pass"), actions("accept"), actions("accept", "challenge")
+_PLAY_OR_PASS = [{card: {card: entries[card]} | _PASS for card in CARDS} for entries in PLAY_ENTRIES]
 _CATCH_OR_PASS, _ANY_COLOR = actions("catch", "pass"), actions("color")
 
 
@@ -103,13 +108,12 @@ class Round:
         if move >= DRAW:
             self._apply_other(seat, move)
             return
-        play = move if move < UNO else move - UNO
-        card, color, self._playable, action = _EFFECTS[play]
+        card, color, self._playable, action = _EFFECTS[move]
         hand = self.hands[seat]
         hand.remove(card)
         left = len(hand)
         self.counts[seat] = NUMERALS[left]
-        played = PLAYED[seat][move if left == 1 else play]
+        played = PLAYED[seat][move] if left == 1 else _PLAYED_WITHOUT_CALL[seat][move]
         for inbox in self.inboxes:
             inbox.append(played)
         if action is not None:
@@ -121,7 +125,7 @@ class Round:
             self._begin_turn((seat + self.direction) % self.seats)
         elif not left:
             self._go_out(seat)
-        elif left == 1 and move == play:
+        elif left == 1 and move < UNO:
             self._miss_call(seat)
         else:
             self._resolve_top_card(seat)
@@ -181,7 +185,9 @@ class Round:
         while self._turns_left:
             self._turns_left -= 1
             hand = self.hands[seat]
-            playable, entries, legal = self._playable, PLAY_ENTRIES[1 if len(hand) == 2 else 0], {}
+            playable = self._playable
+            entries = _ENTRIES_WITH_CALL if len(hand) == 2 else _ENTRIES
+            legal = {}
             for card in hand:
                 if card in playable:
                     legal[card] = entries[card]
@@ -191,7 +197,9 @@ class Round:
                     legal["draw"] = _DRAW_ENTRY
                 if WILD_DRAW_FOUR in legal:
                     self._mark_bluff(legal, hand)
-                self.seat, self.phase, self.legal = seat, "play", legal
+                self.seat = seat
+                self.phase = "play"
+                self.legal = legal
                 return
             if self._draw_for_turn(seat):
                 return
@@ -230,8 +238,14 @@ class Round:
             for inbox in inboxes:
                 inbox.append(DREW_A_CARD[seat])
             inboxes[seat][-1] = DREW[seat][card]
-            if card in self._playable and self._offer(seat, "drawn", [card], _PASS):
-                return True
+            if card in self._playable:
+                if card != WILD_DRAW_FOUR:  # the usual case needs no new `legal`
+                    self.seat = seat
+                    self.phase = "drawn"
+                    self.legal = _PLAY_OR_PASS[len(hand) == 2][card]
+                    return True
+                if self._offer(seat, "drawn", [card], _PASS):
+                    return True
             if not self.rules.draw_until_playable:
                 break
         for inbox in inboxes:
@@ -261,7 +275,8 @@ class Round:
             self._begin_turn(victim)
 
     def _skip(self, seat: int) -> None:
-        emit(self.inboxes, SKIPPED[seat])
+        for inbox in self.inboxes:
+            inbox.append(SKIPPED[seat])
         self._begin_turn((seat + self.direction) % self.seats)
 
     def _go_out(self, seat: int) -> None:
@@ -330,7 +345,7 @@ class Round:
         if cards := self._take(wanted):
             self.hands[seat] += cards
             self.counts[seat] = NUMERALS[len(self.hands[seat])]
-            emit_private(self.inboxes, seat, event("draw", seat=seat, count=len(cards), reason=reason), "cards", cards)
+            emit_private(self.inboxes, seat, drew_cards(seat, len(cards), reason), "cards", cards)
 
     def _take(self, wanted: int) -> list[Card]:
         cards = self.pile[: -wanted - 1 : -1]
