@@ -47,6 +47,7 @@ def engine_at(position: Position, history: Iterable[Mapping[str, Any]] = ()) -> 
     engine.seats, engine.seat, engine.rounds = seats, position.seat, position.round
     engine.rules, engine.deal = Rules.model_validate(position.rules), Deal(str(position.seed).encode())
     engine.scores = list(position.scores)
+    engine._clock_text = ""
     engine._time_ms = -1
     engine.ranks, engine.moves, engine.forfeits, engine.stalled_rounds = [], bytearray(), {}, 0
     engine.tallies, engine.inboxes = [Tally() for _ in range(seats)], [[] for _ in range(seats)]
