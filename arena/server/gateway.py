@@ -25,6 +25,10 @@ from arena.server.request_limits import BodyReader, DisconnectedError, Receive
 Send = Callable[[dict[str, Any]], Awaitable[None]]
 
 _CHUNK_BYTES = 256 << 10
+# Threads take the interpreter in no fair order, so only a few views run at once, and the rest wait in line.
+# A view that is still running after its turn no longer counts.
+_QUICK_VIEWS = 3
+_TURN_SECONDS = 0.02
 _STOPPING = "The server is stopping. Try again soon."
 
 
@@ -40,6 +44,7 @@ class Gateway:
     def __init__(self, threads: Executor, bodies: BodyReader, scheme: str, proxy: Network | None) -> None:
         self._django = get_wsgi_application()
         self._threads = threads
+        self._turns = asyncio.Semaphore(_QUICK_VIEWS)
         self._bodies = bodies
         self._scheme = scheme
         self._proxy = proxy
@@ -61,7 +66,10 @@ class Gateway:
         environ["CONTENT_LENGTH"] = str(body.tell())  # a chunked request declares none
         body.seek(0)
         arrivals.note_arrival(environ)
-        return await asyncio.wrap_future(self._threads.submit(self._run_django, environ, body))
+        async with self._turns:
+            view = asyncio.wrap_future(self._threads.submit(self._run_django, environ, body))
+            await asyncio.wait([view], timeout=_TURN_SECONDS)
+        return await view
 
     def _run_django(self, environ: dict[str, Any], body: IO[bytes]) -> _Response:
         started: list[Any] = []
