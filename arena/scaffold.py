@@ -13,7 +13,7 @@ _LANGUAGE_ALIASES = {"py": "python", "js": "javascript", "node": "javascript", "
     "sh": "shell",
     "bash": "shell",
 }
-_PYTHON_SIMULATOR = ("cards.py", "moves.py", "position.py", "tracker.py", "unseen.py")
+_PYTHON_SIMULATOR = ("cards.py", "moves.py", "policy.py", "position.py", "tracker.py", "unseen.py")
 _SUBMISSIONS_NOTE = "Each folder, source file or archive in here plays as a bot. `arena submit` checks one first.\n"
 
 
@@ -59,6 +59,7 @@ def _search_bot(language: str) -> dict[Path, bytes]:
     if language != "python":
         raise UsageError("The search template is for --lang python or --lang c.")
     simulator = {Path("uno", name): (Path(__file__).parent / "uno" / name).read_bytes() for name in _PYTHON_SIMULATOR}
+    simulator[Path("uno", "weights.h")] = (example_bots() / "searcher" / "weights.h").read_bytes()
     own = templates / "python"
     return _files_in(own) | {"uno" / name: data for name, data in _files_in(own / "uno").items()} | simulator
 

@@ -49,6 +49,7 @@ def from_wheel(source, tmp_path_factory):
 
 def test_the_guide_for_authors(from_wheel, tmp_path):
     swaps = {"mybot mybot-old\narena compare mybot random": "mybot mybot-old --rounds 1\narena compare mybot random"}
+    swaps |= {"review mybot": "review mybot --games 2 --rounds 2"}
     printed = follow("writing-a-bot.md", tmp_path, from_wheel, **swaps, **{"random\n": "random --max-games 4\n"})
     for expected in ("mybot passed.", "stderr | started", "No difference: mybot and mybot-old", "owl: accepted"):
         assert expected in printed

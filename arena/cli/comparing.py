@@ -85,7 +85,7 @@ def compare(
         setup.dispatcher(workers, reporter.warn, policy) as dispatcher,
     ):
         bots[:2] = map(partial(_with_arguments, dispatcher), bots[:2], (new_args, old_args))
-        _check_startup(dispatcher, bots, settings)
+        check_startup(dispatcher, bots, settings)
         store.keep_secret_seed(NAME, secrets.token_hex(8))
         terms = settings.model_copy(update={"games": max_games}), seed or store.secret_seed(NAME) or "", edge, alpha
         comparison = Comparison(bots[0], bots[1], bots[2:], *terms, store, policy.level, by.value, not no_luck)
@@ -127,7 +127,8 @@ def _with_arguments(dispatcher: "Dispatcher", bot: "Bot", typed: str) -> "Bot":
     return replace(bot, run=(*command, *arguments)) if command else bot
 
 
-def _check_startup(dispatcher: "Dispatcher", bots: "list[Bot]", settings: "Settings") -> None:
+def check_startup(dispatcher: "Dispatcher", bots: "list[Bot]", settings: "Settings") -> None:
+    """Raise BotError unless every bot starts."""
     from operator import methodcaller
 
     calls = {bot.name: methodcaller("startup_check", bot, settings.rules, settings.limits) for bot in bots}

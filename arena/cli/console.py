@@ -2,15 +2,19 @@
 
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from datetime import timedelta
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 from rich.text import Text
 
 from arena.text import escape_controls
+
+if TYPE_CHECKING:
+    from arena.workers.computing import Computer
 
 _REDRAW_S = 0.2
 _PLAIN_LINE_S = 5.0
@@ -83,3 +87,27 @@ class TerminalReporter:
 
     def __exit__(self, *_: object) -> None:
         self.end_progress()
+
+
+@contextmanager
+def reviewing(title: str, workers: int | None = None) -> Iterator["Computer"]:
+    """Workers for reviews, whose progress is a bar on stderr. Outside a terminal it is a line now and then."""
+    from arena.workers.computing import Computer
+
+    console = Console(stderr=True, highlight=False, markup=False, emoji=False)
+    columns = BarColumn(bar_width=24), TextColumn("{task.description}", markup=False)
+    # No thread of its own: workers are forked from this process.
+    bar = Progress(*columns, console=console, auto_refresh=False, transient=True, redirect_stdout=False)
+    task = bar.add_task(escape_controls(title))
+    next_line = time.monotonic() + _PLAIN_LINE_S
+
+    def progress(done: int, total: int) -> None:
+        nonlocal next_line
+        if console.is_terminal:
+            bar.update(task, completed=done, total=total, refresh=True)
+        elif time.monotonic() > next_line:
+            next_line = time.monotonic() + _PLAIN_LINE_S
+            console.print(Text(escape_controls(f"{title}: {done} of {total} parts done")), soft_wrap=True)
+
+    with bar if console.is_terminal else nullcontext(), Computer(workers, progress) as computer:
+        yield computer

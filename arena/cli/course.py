@@ -1,6 +1,7 @@
 """The commands for a teacher: grades and feedback."""
 
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -42,9 +43,12 @@ def feedback(
     tournament: OnlyTournament = None,
     results: Results = DEFAULT_RESULTS,
     contest: OwnFile = None,
+    no_review: Annotated[
+        bool, typer.Option("--no-review", help="Review no games. Each entrant's take up to half a minute of a core.")
+    ] = False,
 ) -> None:
-    """Write a page for each entrant: verdicts, faults with their evidence, and lost games."""
-    from arena.cli.console import TerminalReporter
+    """Write a page for each entrant: verdicts, faults with their evidence, a review, and lost games."""
+    from arena.cli.console import TerminalReporter, reviewing
     from arena.course.feedback import write_feedback
     from arena.store import database, open_for_preview
     from arena.tournament.entries import record_entries
@@ -55,7 +59,8 @@ def feedback(
             record_entries(store, loaded, None)
         else:
             database.require(results)
-        pages = write_feedback(store, loaded, tournament, folder)
+        with nullcontext() if no_review else reviewing("Reviewing an entrant's games") as computer:
+            pages = write_feedback(store, loaded, tournament, folder, computer)
     print(
         escape_controls(
             f"Wrote {count(pages, 'page')} in {folder}. Each has its entrant's stderr: send it only to them."

@@ -9,7 +9,9 @@ from rich.text import Text
 from arena.model.record import StoredGame
 from arena.protocol.lines import Message
 from arena.render.narration import COLOR_NAMES, Narrator, cards_text, color_text, fault_text
+from arena.render.review import mark_words, move_words, seat_sentences
 from arena.render.wording import replay_command
+from arena.review.game import GameReview
 from arena.text import count
 from arena.uno.events import Event
 from arena.uno.rules import Rules
@@ -44,11 +46,17 @@ class Human:
         if line := Text(HELP) if event["event"] == "game_start" else self._narrator.describe(event):
             self._console.print(line)
 
-    def show_ending(self, game: StoredGame) -> None:
-        """Print the bots' faults, and the command that replays the game."""
+    def show_ending(self, game: StoredGame, review: GameReview) -> None:
+        """Print the bots' faults, the person's review, and the command that replays the game."""
         for fault in game.record.faults:
             command = Text(f"\n  {replay_command(game.id, fault.seat)}")
             self._console.print(fault_text(game.bots[fault.seat], fault), command)
+        self._console.print()
+        for mark in review.marks:
+            table = f"you held {' '.join(mark.situation.hand)} on {mark.situation.top}"
+            chosen = move_words(mark.played, mark.better)
+            self._console.print(Text(f"In round {mark.round} {table}, and chose {chosen}. {mark_words(mark)}"))
+        self._console.print(*map(Text, seat_sentences(self._narrator.names, review).values()))
         self._console.print(Text(f"\nTo see everyone's cards: arena replay {game.id}", "dim"))
 
     def choose(self, message: Message) -> Message:

@@ -13,9 +13,11 @@ from arena.paths import DEFAULT_RESULTS
 from arena.text import count
 
 if TYPE_CHECKING:
+    from arena.model.record import StoredGame
     from arena.model.settings import Settings
     from arena.practice.one_game import Cards
     from arena.practice.setup import PracticeSetup
+    from arena.render.narration import Notes
 
 _MOST_OPPONENTS = 9
 
@@ -44,6 +46,7 @@ def watch(
     bot: Bot,
     opponents: Opponents = None,
     open_cards: Annotated[bool, typer.Option("--open", help="Show the opponents' cards too.")] = False,
+    no_review: Annotated[bool, typer.Option("--no-review", help="Mark no mistakes, which takes seconds.")] = False,
     seed: Seed = None,
     deal: Deal = None,
     seat: Seat = None,
@@ -54,23 +57,35 @@ def watch(
     tournament: OnlyTournament = None,
     no_sandbox: NoSandbox = False,
 ) -> None:
-    """Play one game, and show it with your bot's stderr beside its moves."""
+    """Play one game, and show it with your bot's stderr and mistakes beside its moves."""
     from rich.text import Text
 
     from arena.cli.console import output
     from arena.practice import one_game
     from arena.practice.setup import PracticeSetup
-    from arena.render.narration import account
+    from arena.render.narration import Notes, account
 
     setup, console = PracticeSetup(contest, not no_sandbox, tournament), output()
     settings, opponents, cards = matchup(setup, "watch", opponents, seed, deal, seat, results, target, rounds)
     bots, seat = setup.bots([bot, *opponents]), one_game.own_seat(cards)
     with setup.executor() as executor:
         game, logs = one_game.watch(bots, settings, cards, executor)
-    for line in account(game, None if open_cards else seat, DEFAULT_RESULTS, logs):
+    viewer = None if open_cards else seat
+    notes = Notes() if no_review else notes_for(game, viewer)
+    for line in account(game, viewer, DEFAULT_RESULTS, logs, notes=notes):
         console.print(line, soft_wrap=True)
     if isinstance(cards, str):
         console.print(Text(f"\nFor the same cards again, pass --seed {cards}", "dim"), soft_wrap=True)
+
+
+def notes_for(game: "StoredGame", seat: int | None) -> "Notes":
+    """Review one seat of a game that has just been played, or all."""
+    from arena.cli.console import reviewing
+    from arena.render.review import notes_of
+    from arena.review.game import review_game
+
+    with reviewing("Reviewing the game") as computer:
+        return notes_of(game, review_game(game, computer, None if seat is None else [seat]), seat)
 
 
 def matchup(

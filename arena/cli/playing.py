@@ -65,15 +65,19 @@ def play(
 
 
 def _in_the_terminal(setup: "PracticeSetup", game: Matchup) -> None:
-    from arena.cli.console import output
+    from arena.cli.console import output, reviewing
     from arena.cli.human import Human, QuitError
     from arena.practice import one_game
+    from arena.review.game import review_game
 
     bots = setup.bots(game.opponents)
     names = one_game.by_seat([bot.name for bot in (one_game.PERSON, *bots)], game.cards)
     with setup.executor() as executor:
         human = Human(names, game.settings.rules, output(), input)
         try:
-            human.show_ending(one_game.play(bots, game.settings, game.cards, executor, human.show, human.choose))
+            played = one_game.play(bots, game.settings, game.cards, executor, human.show, human.choose)
         except QuitError:
             print("\nYou have left the table.")
+            return
+    with reviewing("Reviewing your moves") as computer:
+        human.show_ending(played, review_game(played, computer, [one_game.own_seat(game.cards)]))

@@ -1,5 +1,6 @@
 """The command that writes the site."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -33,10 +34,13 @@ def publish(
         bool, typer.Option("--grades", help="With a roster, show every entrant's row of a gauntlet.")
     ] = False,
     luck: Annotated[bool, typer.Option("--luck", help="Work out every game's luck, however long it takes.")] = False,
+    review: Annotated[
+        bool, typer.Option("--review", help="Review every bot and mark every replay, which takes minutes.")
+    ] = False,
 ) -> None:
     """Write the leaderboards and replays as a static site."""
     import arena.site
-    from arena.cli.console import TerminalReporter
+    from arena.cli.console import TerminalReporter, reviewing
     from arena.site.privacy import GAUNTLET_IS_OPEN
     from arena.store import open_for_preview
     from arena.tournament.entries import register
@@ -46,7 +50,8 @@ def publish(
     with open_for_preview(results) as store:
         if contest := contest_of(store):  # a roster or an embargo holds even if no run has seen it yet
             register(store, contest)
-        published, replays = arena.site.publish(store, site, choices, all_luck=luck)
+        with reviewing("Reviewing") if review else nullcontext() as computer:
+            published, replays = arena.site.publish(store, site, choices, luck, computer)
     for name, alias in sorted(published.aliases.items()):
         print(f"{alias}\t{one_line(name)}")
     reporter = TerminalReporter()

@@ -15,6 +15,7 @@ from arena.text import count, escape_controls
 
 if TYPE_CHECKING:
     from arena.model.record import StoredGame
+    from arena.review.game import GameReview
     from arena.store import Store
 
 Game = Annotated[str, typer.Argument(metavar="GAME", help="A game's id, from `arena games`.")]
@@ -54,14 +55,13 @@ def replay(
         Path | None, typer.Option(metavar="FILE", help="Write it as one web page, to watch in a browser.")
     ] = None,
     original: Annotated[bool, typer.Option("--original", help="Show it as it was before it was rejudged.")] = False,
+    review: Annotated[bool, typer.Option("--review", help="Mark each clear mistake, with the better move.")] = False,
+    move: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Show only this move, and what each choice would have cost.")
+    ] = None,
 ) -> None:
     """Show one game, move by move."""
-    import json
-
-    from arena.cli.console import output
     from arena.practice.game_cache import check_seat, folder_with
-    from arena.render import narration
-    from arena.render.games import replay_json
     from arena.store import open_for_reading
 
     as_json = as_json or form == Form.JSON
@@ -73,6 +73,10 @@ def replay(
         raise UsageError("--html takes no --seat or --wire: choose the view on the page.")
     if (html or wire) and (only_round or as_json):
         raise UsageError("--html and --wire give the whole game in their own form. Leave out --round and --json.")
+    if move and (html or wire or as_json or only_round or seat is not None):
+        raise UsageError("--move shows one move as text, as its own seat saw it. Leave out the other options.")
+    if review and wire:
+        raise UsageError("--wire prints only what the bot was sent. Leave out --review.")
     with open_for_reading(folder_with(game) or results) as store:
         stored = store.games.find(game, original)
         if tournament and store.tournaments(tournament)[0].name != stored.tournament:
@@ -80,16 +84,64 @@ def replay(
         check_seat(stored, seat or 0)
         if only_round and only_round > (rounds := stored.record.rounds):
             raise UsageError(f"Game {stored.id} has {count(rounds, 'round')}, so there is no round {only_round}.")
-        if wire and seat is not None:
+        found = _review_of(store, stored) if review and not move else None
+        if move:
+            _print_options(stored, move)
+        elif wire and seat is not None:
             _print_wire(store, stored, seat, earlier, unknown, original)
         elif html:
-            _write_page(store, stored, html)
+            _write_page(store, stored, html, found)
         elif as_json:
-            print(json.dumps(replay_json(stored, seat, only_round), separators=(",", ":")))
+            _print_json(stored, seat, only_round, found)
         else:
-            console = output()
-            for line in narration.account(stored, seat, results, only_round=only_round):
-                console.print(line, soft_wrap=True)
+            _print_account(stored, seat, only_round, results, found)
+
+
+def _review_of(store: "Store", game: "StoredGame") -> "GameReview | None":
+    from arena.cli.console import reviewing
+    from arena.review.stored import game_review
+
+    with reviewing("Reviewing the game") as computer:
+        return game_review(store.folder, game, computer)
+
+
+def _print_account(
+    game: "StoredGame", seat: int | None, only_round: int | None, results: Path, review: "GameReview | None"
+) -> None:
+    from arena.cli.console import output
+    from arena.render.narration import Notes, account
+
+    notes = Notes()
+    if review:
+        from arena.render.review import notes_of
+
+        notes = notes_of(game, review, seat)
+    console = output()
+    for line in account(game, seat, results, only_round=only_round, notes=notes):
+        console.print(line, soft_wrap=True)
+
+
+def _print_json(game: "StoredGame", seat: int | None, only_round: int | None, review: "GameReview | None") -> None:
+    import json
+
+    from arena.render.games import replay_json
+
+    found = replay_json(game, seat, only_round)
+    if review:
+        from arena.render.review import game_json
+
+        found |= game_json(review, seat, only_round)
+    print(json.dumps(found, separators=(",", ":")))
+
+
+def _print_options(game: "StoredGame", move: int) -> None:
+    from arena.cli.console import output
+    from arena.practice.asking import questions_up_to
+    from arena.render.review import options_text
+    from arena.review.marks import options_at
+
+    seat = questions_up_to(game, move)[-1].seat
+    output().print(*options_text(game.bots[seat], move, *options_at(game, seat, move)), sep="\n", soft_wrap=True)
 
 
 def _print_wire(store: "Store", game: "StoredGame", seat: int, earlier: bool, unknown: bool, original: bool) -> None:
@@ -116,12 +168,12 @@ def _print_wire(store: "Store", game: "StoredGame", seat: int, earlier: bool, un
     sys.stdout.buffer.writelines(map(with_unknown_parts, lines) if unknown else lines)
 
 
-def _write_page(store: "Store", game: "StoredGame", file: Path) -> None:
+def _write_page(store: "Store", game: "StoredGame", file: Path, review: "GameReview | None") -> None:
     from arena.site import replay_page
 
     current = store.tournament(game.tournament)
     labels = {participant.bot.name: participant.label for participant in current.participants} if current else {}
-    file.write_text(replay_page(game, labels), encoding="utf-8")
+    file.write_text(replay_page(game, labels, review), encoding="utf-8")
     print(escape_controls(f"Wrote {file}"), file=sys.stderr)
 
 

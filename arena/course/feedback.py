@@ -12,6 +12,7 @@ from arena.bots.names import on_disk
 from arena.model.entrant import HandIn
 from arena.model.record import Fault, StoredGame
 from arena.referee.replay import wire
+from arena.review.stored import BotMatches, game_review
 from arena.site import replay_page
 from arena.site.pages import render
 from arena.store import Store
@@ -20,6 +21,7 @@ from arena.tournament.file import Contest
 from arena.tournament.history import people_of
 from arena.tournament.masks import Masks
 from arena.tournament.standings import Standings, standings_of
+from arena.workers.computing import Computer
 
 _LOST_GAMES = 3
 _MOST_MOVES = 5000  # a longer game would make the page too large to send by mail
@@ -34,25 +36,32 @@ class FaultExample(NamedTuple):
     sent: bytes
 
 
-def write_feedback(store: Store, contest: Contest | None, only: str | None, folder: Path) -> int:
-    """Write each entrant's page in a folder, and return how many there are."""
+def write_feedback(
+    store: Store, contest: Contest | None, only: str | None, folder: Path, computer: Computer | None
+) -> int:
+    """Write each entrant's page in a folder, and return how many there are. The `computer` reviews their games."""
     pages = 0
-    for name, text in _pages(store, contest, only):
+    for name, text in _pages(store, contest, only, computer):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         (folder / on_disk(name)).write_text(text, encoding="utf-8")
         pages += 1
     return pages
 
 
-def _pages(store: Store, contest: Contest | None, only: str | None) -> Iterator[tuple[str, str]]:
+def _pages(
+    store: Store, contest: Contest | None, only: str | None, computer: Computer | None
+) -> Iterator[tuple[str, str]]:
     """The file name and the text of each entrant's page. A page holds nothing that is another's, or under embargo."""
     leaderboards = [standings_of(store, as_released(store, each)) for each in store.tournaments(only)]
     labels = Masks(store).labels()
+    matches = {each.tournament.name: BotMatches.by_name(each.tournament) for each in leaderboards}
     people = people_of(store, contest, leaderboards[0].tournament if only else None)
     for name, label in {person.bot: person.team or person.name for person in people}.items():
         versions = store.hand_ins.versions(name)
         own = [each for each in leaderboards if name in each.labels]
         lost = (replay for standings in reversed(own) for replay in _lost_games(store, standings, name, labels))
+        played = [each.tournament for each in own if any(row.bot == name and row.games for row in each.rows)]
+        reviewed = played[-1] if played else None
         yield (
             name.replace("/", "-") + ".html",
             render(
@@ -63,6 +72,8 @@ def _pages(store: Store, contest: Contest | None, only: str | None) -> Iterator[
                 name=name,
                 versions=[(version, _failing_input(contest, version)) for version in reversed(versions)],
                 tournaments=[_results(store, standings, name) for standings in own],
+                reviewed=reviewed,
+                review=matches[reviewed.name][name].review(store, computer) if reviewed else None,
                 lost=list(islice(lost, _LOST_GAMES)),
             ),
         )
@@ -104,7 +115,7 @@ def _lost_games(
                     and not record.stats[game.bots.index(name)].won
                     and len(record.moves) < _MOST_MOVES
                 ):
-                    yield game, replay_page(game, labels)
+                    yield game, replay_page(game, labels, game_review(store.folder, game))
                     break
 
 

@@ -39,6 +39,7 @@ class OpenTable:
         self.id = secrets.token_urlsafe(12)
         self.plan = plan
         self.last_game: StoredGame | None = None
+        self.reviews: dict[str, bytes] = {}  # that of its last game, once one has been made, by its key
         self.closed = ""  # why, once it has
         self._people: list[_Person] = []
         self._names: list[str] = []  # of every seat, once play has started

@@ -12,7 +12,7 @@ from arena.uno.cards import WILD_DRAW_FOUR
 from arena.uno.deal import Deal
 from arena.uno.engine import Engine, IllegalMoveError
 from arena.uno.events import Event
-from arena.uno.moves import PASS, Entry, Move, entry_of
+from arena.uno.moves import CHOICE_OF, PASS, Entry, Move, entry_of
 from arena.uno.round import NOBODY
 
 Views = Sequence[Event]  # one event, as each seat saw it
@@ -95,20 +95,52 @@ class Step(NamedTuple):
     event: Event
     round: int
     number: int | None
+    declined_catches: tuple[int, ...]  # the moves just before it that made no event
 
 
 def viewed(game: StoredGame, seat: int | None) -> Iterator[Step]:
     """A game's events as one seat saw them, with only its own moves numbered, or else with all cards open."""
-    replay, mover, current = Replay(game), NOBODY, 1
+    replay = Replay(game)
+    mover = NOBODY
+    current = 1
+    declined: tuple[int, ...] = ()
     for number, (events, move) in enumerate(replay.steps()):
         for views in events:
             event = open_view(views) if seat is None else views[seat]
             current = event["round"] if event["event"] == "round_start" else current
             if shows_move := event.get("seat") == mover:  # a reshuffle may come first
                 mover = NOBODY
-            yield Step(event, current, number if shows_move else None)
-        declines_catch = move == PASS and replay.engine.round.phase == "catch"  # the one move that makes no event
-        mover = replay.engine.seat if seat in (None, replay.engine.seat) and not declines_catch else NOBODY
+            yield Step(event, current, number if shows_move else None, declined)
+            declined = ()
+        mover = replay.engine.seat if seat in (None, replay.engine.seat) else NOBODY
+        if mover != NOBODY and move == PASS and replay.engine.round.phase == "catch":
+            declined += (number + 1,)
+            mover = NOBODY
+
+
+class Choice(NamedTuple):
+    """A move among its alternatives, each of which is a card or the name of an action."""
+
+    number: int
+    seat: int
+    events_before: int  # how many the game had had
+    options: list[str]
+    chosen: str | None  # None for a forfeit
+
+    @property
+    def others(self) -> list[str]:
+        return [option for option in self.options if option != self.chosen]
+
+
+def choices_in(game: StoredGame) -> Iterator[Choice]:
+    """Every move of a game. Raises DamagedDataError."""
+    replay = Replay(game)
+    engine = replay.engine
+    events_before = 0
+    for number, (events, move) in enumerate(replay.steps(), start=1):
+        events_before += len(events)
+        if move is not None and engine.seat != NOBODY:
+            yield Choice(number, engine.seat, events_before, list(engine.round.legal), CHOICE_OF[move])
 
 
 def wire(game: StoredGame, seat: int, earlier: Sequence[StoredGame] = ()) -> Iterator[bytes]:

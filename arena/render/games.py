@@ -93,7 +93,7 @@ def replay_json(game: StoredGame, seat: int | None, only_round: int | None) -> d
     )
     events = (
         event | {"round": current} | ({"move": number} if number else {})
-        for event, current, number in viewed(game, seat)
+        for event, current, number, _ in viewed(game, seat)
         if event["event"] != "game_start"
     )
     return line | {

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from rich.text import Text
 
@@ -24,6 +25,7 @@ _STYLES = {
     "B": "bold bright_white on blue",
     "W": "bold black on bright_white",
 }
+_MISTAKE = "bold red"
 _HIDDEN_FAULT = "The details are shown only with all cards open."
 _REASONS = {"turn": "", "penalty": " as a penalty", "challenge": " after the challenge", "uno": " for not calling UNO"}
 
@@ -106,8 +108,21 @@ class Narrator:
         return Text("\n").join([Text("\nResult", "bold underline"), *lines])
 
 
+class Notes(NamedTuple):
+    """What a review adds to the account of a game."""
+
+    other_options: Mapping[int, Sequence[str]] = {}  # by move
+    marks: Mapping[int, str] = {}  # by move
+    endings: Sequence[str] = ()
+
+
 def account(
-    game: StoredGame, seat: int | None, results: Path, logs: Mapping[int, str] = {}, only_round: int | None = None
+    game: StoredGame,
+    seat: int | None,
+    results: Path,
+    logs: Mapping[int, str] = {},
+    only_round: int | None = None,
+    notes: Notes = Notes(),  # noqa: B008
 ) -> Iterator[Text]:
     """A stored game or one of its rounds, as one seat saw it or with all cards open, and then its faults.
 
@@ -116,16 +131,25 @@ def account(
     narrator = Narrator(game.bots, game.rules)
     seats = ", ".join(f"seat {number}: {name}" for number, name in enumerate(game.bots))
     yield Text(escape_controls(f"Game {game.id} of {game.tournament}. {seats[:1].upper()}{seats[1:]}."), "bold")
-    width, unshown = len(str(len(game.record.moves))), deque(logs.items())
+    width = len(str(len(game.record.moves)))
+    indent = " " * (width + 6)
+    unshown = deque(logs.items())
     forfeited_in: dict[int, int] = {}  # the round, by seat
-    for event, current, number in viewed(game, seat):
+    for event, current, number, declined_catches in viewed(game, seat):
         if event["event"] == "forfeit":
             forfeited_in[event["seat"]] = current
         line = narrator.describe(event)
         while unshown and (unshown[0][0] <= (number or 0) or event["event"] == "game_end"):
-            yield from stderr_text(unshown.popleft()[1], " " * (width + 6))
-        if line and only_round in (None, current):
-            yield _numbered(line, number, width)
+            yield from stderr_text(unshown.popleft()[1], indent)
+        if not line or only_round not in (None, current):
+            continue
+        for move in filter(notes.marks.__contains__, declined_catches):
+            yield _numbered(Text(f"      {notes.marks[move]}", _MISTAKE), move, width)
+        if others := notes.other_options.get(number or 0):
+            line.append(f"   (or {', '.join(others)})", "dim")
+        yield _numbered(line, number, width)
+        if number and number in notes.marks:
+            yield Text(indent + notes.marks[number], _MISTAKE)
     for fault in game.record.faults:
         if only_round not in (None, forfeited_in.get(fault.seat, game.record.rounds)):
             continue
@@ -136,6 +160,8 @@ def account(
         command = replay_command(game.id, fault.seat, results, earlier=bool(fault.earlier_games))
         sent = "all that its process was sent" if fault.earlier_games else "what it was sent in this game"
         yield Text(f"  To see {sent}: {command}", "dim")
+    if notes.endings and not only_round:
+        yield Text("\n" + "\n".join(notes.endings))
 
 
 def _numbered(text: Text, number: int | None, width: int) -> Text:

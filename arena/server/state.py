@@ -28,6 +28,7 @@ from arena.server.options import ServerOptions
 from arena.server.refusals import RefusalError
 from arena.site import Hosting, Site, Viewer
 from arena.store import Store, open_for_reading, open_for_writing
+from arena.store.review_cache import cache_review, cached_review
 from arena.tournament.file import Contest
 
 _POLL_S = 0.5
@@ -110,6 +111,13 @@ class ServerState:
         with self.costly_pages.making(request):
             return pages.cached(address, hosting, viewer) or pages.render(address, hosting, viewer, self.reading)
 
+    def keep_review(self, key: str, review: bytes) -> bool:
+        """Cache a review, so that its page shows it from now on. Says whether it could be cached."""
+        cache_review(self.options.results, key, review)
+        if self._pages:
+            self._pages.forget()
+        return cached_review(self.options.results, key) == review
+
     def _wait_for_pages(self) -> "_Pages":
         if not self._has_site.wait(_FIRST_SITE_S) or not self._pages:
             raise RefusalError("The standings are still being worked out. Try again soon.", 503, {"Retry-After": "10"})
@@ -161,13 +169,17 @@ class _Pages:
         self, address: str, hosting: Hosting, viewer: Viewer, reading: Callable[[], AbstractContextManager[Store]]
     ) -> Body | None:
         """Render a page, and cache it in the place of the oldest. Only one thread may do so at a time."""
+        bodies = self._bodies  # if they are forgotten meanwhile, so is this one
         with reading() as store:
             if not (page := self.site(viewer).page(address, store, hosting)):
                 return None
-        if len(self._bodies) == _CACHED_PAGES:
-            del self._bodies[next(iter(self._bodies))]
-        body = self._bodies[address, hosting, self._plainest(viewer)] = Body.of(page)
+        if len(bodies) == _CACHED_PAGES:
+            del bodies[next(iter(bodies))]
+        body = bodies[address, hosting, self._plainest(viewer)] = Body.of(page)
         return body
+
+    def forget(self) -> None:
+        self._bodies = {}
 
     def _plainest(self, viewer: Viewer) -> Viewer:
         sees_more = viewer.is_organiser or (viewer.entrant and self._publication.site.has_own_view(viewer.entrant))

@@ -7,7 +7,7 @@ from allauth.socialaccount.providers.openid_connect import views as openid
 from django.urls import include, path, re_path
 
 from arena.server import errors
-from arena.server.views import account, api, entrant, hand_ins, jury, organiser, public
+from arena.server.views import account, api, entrant, hand_ins, jury, organiser, public, reviews
 from arena.server.views.access import for_organiser, for_viewers, member, member_or_organiser, with_account, with_token
 from arena.server.views.account import provider_view
 from arena.server.views.assets import asset
@@ -86,6 +86,7 @@ urlpatterns = [
     path("downloads/contest.yaml", public.rules_file, name="rules_file"),
     path("downloads/<slug:language>.zip", public.starter, name="starter"),
     path("protocol/<str:name>", public.guide, name="guide"),
+    path("review/<path:address>", for_viewers(reviews.review), name="review"),
     path("assets/<str:name>", asset),
     re_path(r"^(?!api/)(?P<address>.*)$", for_viewers(public.site), name="site"),
 ]

@@ -34,6 +34,11 @@ def game_list_address(tournament: str, bot: str, number: int = 1) -> str:
     return tournament_address(tournament, f"bots/{slug(bot)}/games/{number}.html")
 
 
+def review_address(page: str) -> str:
+    """Where a live server reviews the game or the bot of a page, and then leads back to it."""
+    return f"review/{page}"
+
+
 def projector_address(tournament: str) -> str:
     """The page that has a knockout's bracket and nothing else."""
     return tournament_address(tournament, "bracket.html")

@@ -18,7 +18,7 @@ PUBLISHED = {
     "site.js": _files("site", "theme.js", "standings.js", "refresh.js", "countdown.js"),
     "replay.css": _files("site", "base.css", "table.css", "replay.css"),
     "replay.js": _files(
-        "site", "theme.js", "cards.js", "commentary.js", "table.js", "chart.js", "luck.js", "viewer.js"
+        "site", "theme.js", "cards.js", "commentary.js", "table.js", "chart.js", "luck.js", "choices.js", "viewer.js"
     ),
 }
 SERVED = PUBLISHED | {

@@ -11,6 +11,7 @@ from arena.site.options import Choices
 from arena.site.routes import Site
 from arena.store import Store
 from arena.tournament.luck import QUICK_GAMES
+from arena.workers.computing import Computer
 
 
 class Published(NamedTuple):
@@ -20,10 +21,13 @@ class Published(NamedTuple):
     replays: int
 
 
-def publish(store: Store, folder: Path, choices: Choices, all_luck: bool = False) -> Published:
+def publish(
+    store: Store, folder: Path, choices: Choices, all_luck: bool = False, computer: Computer | None = None
+) -> Published:
     """Replace the site in a folder with one of the results as they stand. Replays that were there stay, if they may.
 
-    With `all_luck`, the luck of every game is worked out, however long that takes.
+    With `all_luck`, the luck of every game is worked out, however long that takes. With a `computer`, so is the review
+    of every bot and every replay.
     """
     if store.folder.resolve().is_relative_to(os.path.realpath(folder)):
         raise UsageError(
@@ -34,7 +38,11 @@ def publish(store: Store, folder: Path, choices: Choices, all_luck: bool = False
     with replacing(folder) as draft:
         site = Site(store, choices, math.inf if all_luck else QUICK_GAMES)
         earlier = [address for address in written_last_time(folder) if choices.games and address.startswith("games/")]
-        for address in {*site.addresses(), *earlier}:
+        addresses = {*site.addresses(), *earlier}
+        if computer:
+            for job in filter(None, (site.review_job(address, store) for address in addresses)):
+                job.run_and_cache(store.folder, computer)
+        for address in addresses:
             if page := site.page(address, store):
                 (draft / address).parent.mkdir(parents=True, exist_ok=True)
                 (draft / address).write_text(page.text, "utf-8")

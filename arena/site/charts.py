@@ -1,8 +1,7 @@
 """The numbers behind the drawings."""
 
 import math
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from arena.rating.model import Z95
 from arena.tournament.standings import HeadToHead, Row, VersionRating
@@ -11,14 +10,6 @@ HEAT_MAP_BOTS = 100  # a larger field's heat map comes in parts, each of bots th
 
 _TICKS = 8
 _SHADES = (0.02, 0.08, 0.16, 0.28)  # how far from an even share each darker shade begins
-
-_HABITS: dict[str, tuple[str, Callable[[Row], int]]] = {
-    "Bluffs": ("A Wild Draw Four, played while holding the colour", lambda row: row.bluffs),
-    "Challenges": ("Doubting an opponent's Wild Draw Four", lambda row: row.challenges),
-    "Catches": ("Noticing that an opponent did not call UNO", lambda row: row.catches),
-    "Missed UNO calls": ("Down to one card without saying so", lambda row: row.missed_calls),
-    "Draws by choice": ("Drawing with a playable card in hand", lambda row: row.draws_by_choice),
-}
 
 
 def interval(rating: Row | VersionRating) -> tuple[float, float]:
@@ -53,25 +44,3 @@ def shade(record: HeadToHead) -> str:
     lead = share(record) - 0.5
     depth = sum(abs(lead) >= start for start in _SHADES)
     return f"{'up' if lead > 0 else 'down'}{depth}" if depth else "even"
-
-
-class Habit(NamedTuple):
-    """How often something is done in 100 rounds: by one bot, by the whole field, and by the bot that does it most."""
-
-    name: str
-    meaning: str
-    own: float
-    field: float
-    most: float
-
-
-def habits(rows: Sequence[Row]) -> dict[str, list[Habit]]:
-    """The style of each bot that has finished a round."""
-    played = [row for row in rows if row.rounds]
-    found: dict[str, list[Habit]] = {row.bot: [] for row in played}
-    for name, (meaning, times) in _HABITS.items() if played else ():
-        rates = {row.bot: 100 * times(row) / row.rounds for row in played}
-        field, most = 100 * sum(map(times, played)) / sum(row.rounds for row in played), max(rates.values())
-        for bot, rate in rates.items():
-            found[bot].append(Habit(name, meaning, rate, field, most))
-    return found

@@ -10,7 +10,7 @@ from arena.model.match import is_guessable
 from arena.model.record import StoredGame
 from arena.model.status import Status
 from arena.model.tournament import Participant, Tournament
-from arena.site import charts
+from arena.review.stored import BotMatches
 from arena.site.addresses import bot_address
 from arena.site.names import distinct_labels, short_labels
 from arena.site.options import Choices
@@ -36,7 +36,7 @@ class TournamentContent:
     participants: dict[str, Participant]
     rows: dict[str, Row]
     bot_pages: dict[str, str]
-    habits: dict[str, list[charts.Habit]]
+    matches: dict[str, BotMatches]
     is_graded: bool  # each row is for its entrant alone
     is_cut: bool  # an embargo has taken some of it out
     has_own_row_only: bool = False
@@ -117,7 +117,7 @@ def _content(
         participants={each.bot.name: each for each in shown.tournament.participants},
         rows={row.bot: row for row in shown.rows},
         bot_pages={row.bot: bot_address(shown.tournament.name, row.bot) for row in shown.rows},
-        habits=charts.habits(shown.rows),
+        matches=BotMatches.by_name(shown.tournament),
         is_graded=privacy.is_graded(stored),
         is_cut=as_released and stored.is_embargoed,
     )

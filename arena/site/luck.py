@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from arena.luck import game_luck
 from arena.model.record import StoredGame
+from arena.review.game import margin_luck
 from arena.site.frames import Frame
 from arena.uno.cards import HAND_SIZE
 
 
 def luck_by_frame(game: StoredGame, frames: Sequence[Frame]) -> list[dict[str, Any]]:
-    """For each deal and each draw: its frame (`at`), and what it added to each seat's chance of winning, in percent.
+    """For each deal and each draw: its frame (`at`), and the `points` that it added to each seat's margin.
 
     The values depend on every hand, so a seat's view must show none of them.
     """
@@ -20,7 +20,6 @@ def luck_by_frame(game: StoredGame, frames: Sequence[Frame]) -> list[dict[str, A
     cards = {
         at: frame.get("count", dealt) for at, frame in enumerate(frames) if frame["event"] in ("round_start", "draw")
     }
-    wins = game_luck(game.record, game.rules).wins
-    so_far = np.vstack([np.zeros(len(game.bots)), wins.cumsum(axis=0)])[np.cumsum([0, *cards.values()])]
-    steps = (100 * np.diff(so_far, axis=0)).round(2).tolist()
-    return [{"at": at, "wins": step} for at, step in zip(cards, steps, strict=True)]
+    so_far = np.vstack([np.zeros(len(game.bots)), margin_luck(game).cumsum(axis=0)])[np.cumsum([0, *cards.values()])]
+    steps = np.diff(so_far.round(2), axis=0).round(2).tolist()
+    return [{"at": at, "points": step} for at, step in zip(cards, steps, strict=True)]

@@ -14,7 +14,11 @@ from markupsafe import Markup, escape
 
 from arena import __version__
 from arena.model.record import StoredGame
+from arena.referee.replay import choices_in
+from arena.render import review as review_words
 from arena.render import wording
+from arena.review.game import GameReview
+from arena.review.kinds import KINDS
 from arena.site import addresses, bracket, charts
 from arena.site.assets import asset
 from arena.site.frames import frames_of
@@ -34,15 +38,19 @@ def render(template: str, **values: Any) -> str:
     return environment().get_template(template).render(values)
 
 
-def replay_values(game: StoredGame, labels: Mapping[str, str]) -> dict[str, Any]:
+def replay_values(game: StoredGame, labels: Mapping[str, str], review: GameReview | None = None) -> dict[str, Any]:
     """What replay.html needs to know of a game."""
     by_bot = distinct_labels({bot: labels.get(bot, bot) for bot in game.bots})
     names, short_names = (_by_seat(game, each) for each in (by_bot, short_labels(by_bot)))
     goal = None if game.rules.rounds else game.rules.target
     frames = list(frames_of(game))
     luck = luck_by_frame(game, frames)
-    recording = {"names": short_names, "fullNames": names, "goal": goal, "frames": frames, "luck": luck}
-    return {"game": game, "names": names, "short_names": short_names, "recording": recording}
+    recording: dict[str, Any] = {"names": short_names, "fullNames": names, "goal": goal}
+    recording |= {"frames": frames, "luck": luck}
+    recording["choices"] = [(each.events_before, each.seat, " ".join(each.options)) for each in choices_in(game)]
+    recording["marks"] = {mark.move: review_words.mark_words(mark) for mark in review.marks} if review else {}
+    endings = review_words.seat_sentences(short_names, review).values() if review else None
+    return {"game": game, "names": names, "short_names": short_names, "recording": recording, "endings": endings}
 
 
 def _by_seat(game: StoredGame, labels: Mapping[str, str]) -> list[str]:
@@ -53,10 +61,10 @@ def _by_seat(game: StoredGame, labels: Mapping[str, str]) -> list[str]:
     ]
 
 
-def replay_page(game: StoredGame, labels: Mapping[str, str]) -> str:
+def replay_page(game: StoredGame, labels: Mapping[str, str], review: GameReview | None = None) -> str:
     """One game as a page that needs no other file. It holds no deal key, and no bot's output."""
     faults = tuple(replace(fault, detail=public_sentence(fault.detail)) for fault in game.record.faults)
-    values = replay_values(replace(game, record=replace(game.record, faults=faults)), labels)
+    values = replay_values(replace(game, record=replace(game.record, faults=faults)), labels, review)
     return render("replay.html", root=None, hosting=None, site_title="UNO Arena", **values)
 
 
@@ -113,6 +121,8 @@ def environment() -> Environment:
         "fits_a_page": fits_a_page,
         "formats": FORMATS,
         "join_words": join_words,
+        "mistake_kinds": KINDS,
+        "review_words": review_words,
         "version": __version__,
         "wording": wording,
     }

@@ -14,6 +14,7 @@ from arena.model.jury import JuryAct
 from arena.model.match import game_id
 from arena.model.record import StoredGame
 from arena.render import exports
+from arena.review.stored import Job, game_job, game_review
 from arena.site import charts
 from arena.site.addresses import game_address, heat_map_address, projector_address, tournament_address
 from arena.site.anonymity import Anonymity
@@ -132,17 +133,30 @@ class Site:
         """What is at an address, or None if nothing public is. A folder's address, such as "", gives its index.html.
 
         With a `store` there are also the replay of any game that may be public and, with `hosting` too, the lists of
-        each bot's games. Links are relative, so a page must be served at its own address.
+        each bot's games. Reviews come from the store's cache. Links are relative, so a page must be served at
+        its own address.
         """
         address = address.removeprefix("/")
         if not address or address.endswith("/"):
             address += "index.html"
+        if not (route := self._route(address, store, hosting)):
+            return None
+        return Page(self._text(address, route, store, hosting), _CONTENT_TYPES[PurePosixPath(address).suffix])
+
+    def review_job(self, address: str, store: Store) -> Job | None:
+        """What would add a review to the page at an address. None if the page has all the review that it can have."""
+        match self._route(address, store, None):
+            case _Route("replay.html", _, game) if not game_review(store.folder, game):
+                return game_job(game)
+            case _Route("bot.html", TournamentContent() as content, bot):
+                return content.matches[bot].job(store)
+        return None
+
+    def _route(self, address: str, store: Store | None, hosting: Hosting | None) -> _Route | None:
         route = self._routes.get(address)
         if store and not route:
             route = self._replay_route(address, store) or (self._game_list_route(address, store) if hosting else None)
-        if not route:
-            return None
-        return Page(self._text(address, route, hosting), _CONTENT_TYPES[PurePosixPath(address).suffix])
+        return route
 
     def replay_address(self, stored_id: str) -> str:
         """The address that a stored game has if it is public. On an anonymous site it does not hold the stored id."""
@@ -226,7 +240,7 @@ class Site:
         values = {"row": content.rows[bot], "games": games, "total": len(ids), "number": number, "pages": pages}
         return _Route("games.html", content, values)
 
-    def _text(self, address: str, route: _Route, hosting: Hosting | None) -> str:
+    def _text(self, address: str, route: _Route, store: Store | None, hosting: Hosting | None) -> str:
         kind, content, subject, counts = route
         if kind == "asset":
             return str(subject)
@@ -248,12 +262,14 @@ class Site:
         }
         if content:
             values |= {"content": content, "standings": content.standings, "labels": content.labels}
-            values |= self._subject_values(kind, content, subject)
+            values |= self._subject_values(kind, content, subject, store, hosting)
         return render(kind, **values)
 
-    def _subject_values(self, kind: str, content: TournamentContent, subject: Any) -> dict[str, Any]:
+    def _subject_values(
+        self, kind: str, content: TournamentContent, subject: Any, store: Store | None, hosting: Hosting | None
+    ) -> dict[str, Any]:
         if kind == "replay.html":
-            return replay_values(subject, content.labels)
+            return replay_values(subject, content.labels, game_review(store.folder, subject) if store else None)
         if kind == "games.html":
             return dict(subject)
         finals = exports.went_through(content.name, [each.standings for each in self.contents])
@@ -263,5 +279,12 @@ class Site:
             # A time after a deadline would tell who has an extension.
             with_times = self._viewer.is_organiser or not self._has_deadlines
             versions = played_versions(self._versions[subject], self.contents, self.choices, with_times)
-            return {"row": row, "opponents": opponents, "versions": versions, "finals": finals}
+            matches = content.matches[subject]
+            review = {
+                "review": matches.review(store) if store else None,
+                "review_can_say_more": bool(store and hosting and matches.job(store)),
+                # An example shows cards, and cites a game by its stored id.
+                "shows_examples": not (content.why_no_replays or self.choices.anonymous),
+            }
+            return {"row": row, "opponents": opponents, "versions": versions, "finals": finals} | review
         return {"axis": charts.Axis(content.standings.rows), "part": subject or 0, "finals": finals}

@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from arena.model.tournament import Tournament
-from arena.site import charts
 from arena.site.content import TournamentContent
 from arena.tournament.standings import Standings
 
@@ -36,7 +35,7 @@ def seen_by(content: TournamentContent, own: str | None) -> TournamentContent:
         participants={name: each for name, each in content.participants.items() if name == own},
         rows={row.bot: row for row in standings.rows},
         bot_pages={name: page for name, page in content.bot_pages.items() if name == own},
-        habits=charts.habits(standings.rows),
+        matches={name: matches for name, matches in content.matches.items() if name == own},
         has_own_row_only=True,
     )
 

@@ -101,7 +101,7 @@ def game_results(
 
 
 def _some_at_a_time(matches: Sequence[ScheduledMatch]) -> Iterator[Sequence[ScheduledMatch]]:
-    size = max(1, _GAMES_AT_ONCE // max((match.games for match in matches), default=1))
+    size = max(1, _GAMES_AT_ONCE // max([1, *(match.games for match in matches)]))
     return (matches[start : start + size] for start in range(0, len(matches), size))
 
 

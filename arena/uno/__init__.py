@@ -4,6 +4,7 @@ from arena.uno.game import Game
 from arena.uno.knowledge import Knowledge
 from arena.uno.moves import IllegalMoveError, entry_of
 from arena.uno.position import Position
+from arena.uno.reference_player import reference
 from arena.uno.rules import Rules
 
-__all__ = ["Game", "IllegalMoveError", "Knowledge", "Position", "Rules", "entry_of"]
+__all__ = ["Game", "IllegalMoveError", "Knowledge", "Position", "Rules", "entry_of", "reference"]

@@ -2,7 +2,7 @@
 
 import copy
 import operator
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, SupportsIndex
 
 import orjson
@@ -120,9 +120,9 @@ class Game:
             raise ValueError("the game is over, so it has no position")
         return position_of(self._engine)
 
-    def playout(self) -> tuple[int, ...]:
-        """What each seat scores in this round if all make quick, plain moves from here. The game is unchanged."""
-        return self.position().playout()
+    def playout(self, policy: Callable[[Position], int] | None = None) -> tuple[int, ...]:
+        """What each seat scores in this round if a policy makes every move from here, as in `Position.playout`."""
+        return self.position().playout(policy)
 
     def copy(self) -> "Game":
         """An independent game in the same state. It has the same hidden cards and the same shuffles to come."""

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import operator
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from random import Random
 from typing import Any, Literal
 
@@ -94,6 +94,8 @@ class Position:
         self.player = 0  # who played the top card
         self.shown: list[str] = []  # what that seat had left after a W+4, which a challenge would show
         self.playable = PLAYABLE.get((top, self.color), frozenset())
+        self.received = [len(hand) for hand in self.hands]  # how many cards each seat has been dealt and has drawn
+        self.drew_at: dict[tuple[int, str], int] = {}  # that number when a seat last drew for its turn on a colour
         unnamed = self._unnamed_cards()
         self._check(seat)
         self.discards = [] if pile is None else unnamed
@@ -144,8 +146,18 @@ class Position:
         """An independent position with the same cards, and the same reshuffles to come."""
         clone = object.__new__(type(self))
         clone.__dict__ = self.__dict__.copy()
-        clone.hands, clone.pile, clone.discards = [hand[:] for hand in self.hands], self.pile[:], self.discards[:]
+        clone.hands = [hand[:] for hand in self.hands]
+        clone.pile = self.pile[:]
+        clone.discards = self.discards[:]
+        clone.received = self.received[:]
+        clone.drew_at = self.drew_at.copy()
         return clone
+
+    def may_hold(self, seat: int, color: str) -> int:
+        """How many of a seat's cards may have a colour: those that it has got since it last drew on that colour."""
+        new = self.received[seat] - self.drew_at.get((seat, color), 0)
+        held = len(self.hands[seat])
+        return new if new < held else held
 
     def moves(self) -> list[int]:
         """The number of each entry that `legal` would have, in the same order. Empty once the round is over."""
@@ -178,20 +190,28 @@ class Position:
         assert self.seat is not None
         self._apply(self.seat, operator.index(move))
 
-    def playout(self) -> tuple[int, ...]:
-        """What each seat scores in this round if all make quick, plain moves from here. The position is unchanged."""
+    def playout(self, policy: Callable[[Position], int] | None = None) -> tuple[int, ...]:
+        """What each seat scores in this round if a policy makes every move from here. The position is unchanged.
+
+        The policy is given a position, and returns one of its `moves()`. By default it makes quick, plain moves.
+        """
         trial = self.copy()
-        choose, apply = trial._quick_move, trial._apply
+        choose = policy or Position._quick_move
+        is_trusted = not policy or getattr(policy, "plays_legally", False)
         while (seat := trial.seat) is not None:
-            apply(seat, choose(seat))
+            if is_trusted:
+                trial._apply(seat, choose(trial))
+            else:
+                trial.play(choose(trial))
         won = [0] * len(trial.hands)
         assert trial.winner is not None
         won[trial.winner] = sum(map(points, trial.hands)) - points(trial.hands[trial.winner])
         return tuple(won)
 
-    def _quick_move(self, seat: int) -> int:
+    def _quick_move(self) -> int:
         """The oldest coloured card that fits, or else a wild for the longest colour, or else the first legal move."""
-        hand = self.hands[seat]
+        assert self.seat is not None
+        hand = self.hands[self.seat]
         if self.phase == "play":
             playable = self.playable
             for card in hand:
@@ -284,11 +304,13 @@ class Position:
         while self.pile or self._reshuffle():
             card = self.pile.pop()
             hand.append(card)
+            self.drew_at[seat, self.color] = self.received[seat] = self.received[seat] + 1
             if card in self.playable and (card != WILD_DRAW_FOUR or self._may_play_draw_four(hand)):
                 self.seat, self.phase = seat, "drawn"
                 return True
             if not self.rules["draw_until_playable"]:
-                break
+                return False
+        self.drew_at[seat, self.color] = self.received[seat]
         return False
 
     def _resolve_top_card(self) -> None:
@@ -332,7 +354,9 @@ class Position:
     def _draw(self, seat: int, wanted: int) -> None:
         if len(self.pile) < wanted:
             self._reshuffle()
-        self.hands[seat] += self.pile[: -wanted - 1 : -1]
+        cards = self.pile[: -wanted - 1 : -1]
+        self.hands[seat] += cards
+        self.received[seat] += len(cards)
         del self.pile[-wanted:]
 
     def _reshuffle(self) -> bool:

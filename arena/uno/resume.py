@@ -32,6 +32,8 @@ def position_of(engine: Engine) -> Position:
         turns_left=current._turns_left,
         player=current._player,
         shown=current._shown,
+        received=current.received[:],
+        drew_at=current.drew_at.copy(),
         seed=engine.deal.bot_seed(current.seat),
     )
 
@@ -76,6 +78,8 @@ def _round_at(position: Position, engine: Engine) -> Round:
     current.inboxes, current.tallies, current.seats = engine.inboxes, engine.tallies, engine.seats
     current.number, current.dealer, current.winner = own.round, (own.round - 2) % engine.seats, NOBODY
     current.hands, current.pile, current.discards = own.hands, own.pile, own.discards
+    current.received = own.received
+    current.drew_at = own.drew_at
     current.counts = [NUMERALS[len(hand)] for hand in own.hands]
     current.top, current.color, current.previous_color = own.top, own.color, own.previous_color
     current.direction, current.pending, current._playable = own.direction, own.pending, own.playable

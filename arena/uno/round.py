@@ -77,6 +77,8 @@ class Round:
         self.pile = deal.deck(number)
         self.hands = [self._take(HAND_SIZE) for _ in range(self.seats)]
         self.counts = [NUMERALS[HAND_SIZE]] * self.seats  # the sizes of the hands, as text
+        self.received = [HAND_SIZE] * self.seats  # this and the next are for `Position.may_hold`
+        self.drew_at: dict[tuple[int, Color], int] = {}
         self.discards: list[Card] = []  # under the top card
         self.direction = 1
         self.pending = 0
@@ -100,6 +102,8 @@ class Round:
         clone.inboxes, clone.tallies = inboxes, tallies
         clone.pile, clone.discards, clone.counts = self.pile[:], self.discards[:], self.counts[:]
         clone.hands = [hand[:] for hand in self.hands]
+        clone.received = self.received[:]
+        clone.drew_at = self.drew_at.copy()
         return clone
 
     def apply(self, move: Move) -> None:
@@ -234,6 +238,7 @@ class Round:
         while self.pile or self._reshuffle():
             card = self.pile.pop()
             hand.append(card)
+            self.drew_at[seat, self.color] = self.received[seat] = self.received[seat] + 1
             self.counts[seat] = NUMERALS[len(hand)]
             for inbox in inboxes:
                 inbox.append(DREW_A_CARD[seat])
@@ -248,6 +253,8 @@ class Round:
                     return True
             if not self.rules.draw_until_playable:
                 break
+        else:
+            self.drew_at[seat, self.color] = self.received[seat]
         for inbox in inboxes:
             inbox.append(PASSED[seat])
         return False
@@ -344,6 +351,7 @@ class Round:
             self._reshuffle()
         if cards := self._take(wanted):
             self.hands[seat] += cards
+            self.received[seat] += len(cards)
             self.counts[seat] = NUMERALS[len(self.hands[seat])]
             emit_private(self.inboxes, seat, drew_cards(seat, len(cards), reason), "cards", cards)
 

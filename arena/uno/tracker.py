@@ -98,6 +98,8 @@ class Tracker:
             round=self._round,
             turns_left=self._rules["max_turns"] - self._turns - (turn["phase"] == "play"),
             player=self._player,
+            received=self._received[:],
+            drew_at=self._drew_at.copy(),
         )
 
     def _see_event(self, event: Mapping[str, Any]) -> None:
@@ -110,8 +112,11 @@ class Tracker:
                 self._see_no_play(event["seat"], passed=False)
             self._see_cards_taken(event["seat"], event["count"], event.get("cards", ()))
             self._drawing = event["reason"] == "turn"
+            if self._drawing:
+                self._note_draw(event["seat"])
         elif kind == "pass":
             self._see_no_play(event["seat"], passed=True)
+            self._note_draw(event["seat"])
             self._drawing = False
         elif kind == "skip":
             self._penalty_waits = False
@@ -141,11 +146,14 @@ class Tracker:
         self._held_colors: set[tuple[int, str]] = set()  # proved by a guilty verdict, until the seat plays the colour
         self._player = self._judged = 0  # who played the top card, and how many cards that left it
         self._drawing = self._penalty_waits = False
+        self._received = [0] * self._seats
+        self._drew_at: dict[tuple[int, str], int] = {}
         for seat in range(self._seats):
             self._see_cards_taken(seat, HAND_SIZE, hand)
         self._unseen.reveal_from_pile(top)
 
     def _see_cards_taken(self, seat: int, count: int, cards: list[str]) -> None:
+        self._received[seat] += count
         if seat == self._seat:
             for card in cards:
                 self._unseen.reveal_from_pile(card)
@@ -153,6 +161,9 @@ class Tracker:
         else:
             self._unseen.hands[seat] += [self._unseen.pile.pop() for _ in range(count)]
             self._likely[seat] += [ANY] * count
+
+    def _note_draw(self, seat: int) -> None:
+        self._drew_at[seat, self._color] = self._received[seat]
 
     def _see_play(self, seat: int, card: str, color: str) -> None:
         if seat == self._seat:

@@ -6,6 +6,7 @@ import math
 import os
 import socket
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 _CGROUPS = Path("/sys/fs/cgroup")
@@ -41,16 +42,21 @@ def cpu_quotas(root: Path = _CGROUPS, membership: Path = _MEMBERSHIP) -> list[fl
     return quotas
 
 
-def pin_to_a_core() -> contextlib.AbstractContextManager[object]:
-    """Pin this process to the core that has the fewest workers, of any run. The claim lasts for the `with` block."""
+@contextlib.contextmanager
+def pin_to_a_core() -> Iterator[None]:
+    """Pin this process to the core that has the fewest workers, of any run, until the block ends."""
     if sys.platform != "linux":
-        return contextlib.nullcontext()
-    # A name in the abstract namespace is a lock that needs no file and ends with its process. Nothing listens on it.
-    claim = socket.socket(socket.AF_UNIX)
+        yield
+        return
     cores = sorted(os.sched_getaffinity(0), reverse=True)  # core 0 usually has more interrupts to serve
-    for slot, core in itertools.product(range(64), cores):
-        with contextlib.suppress(OSError):
-            claim.bind(f"\0uno-arena/core {core}/{slot}")
-            break
-    os.sched_setaffinity(0, {core})
-    return claim
+    # A name in the abstract namespace is a lock that needs no file and ends with its process. Nothing listens on it.
+    with socket.socket(socket.AF_UNIX) as claim:
+        for slot, core in itertools.product(range(64), cores):
+            with contextlib.suppress(OSError):
+                claim.bind(f"\0uno-arena/core {core}/{slot}")
+                break
+        os.sched_setaffinity(0, {core})
+        try:
+            yield
+        finally:
+            os.sched_setaffinity(0, cores)

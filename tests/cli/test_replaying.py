@@ -114,4 +114,7 @@ def test_a_reader_that_leaves_changes_no_exit_status(contest, game):
 def test_output_that_does_not_fit_is_one_error(contest):
     with open("/dev/full", "w") as full:
         command = contest.start("games", stdout=full)
-    assert (command.communicate()[1], command.returncode) == ("Error: No space left on device\n", 1)
+    assert (command.communicate()[1], command.returncode) == (
+        "Error: No space left on device. Free some space, and try again.\n",
+        1,
+    )

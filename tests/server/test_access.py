@@ -137,13 +137,14 @@ EXPECTED = {
     "organiser/logs": [("GET", organisers(200))],
     "play/": [("GET", PUBLIC)],
     # A seat belongs to a cookie, whatever the account. tests/server/play has the tests of that.
-    **{TABLE + rest: [("GET", ABSENT)] for rest in ("", "view", "replay")},
+    **{TABLE + rest: [("GET", ABSENT)] for rest in ("", "view", "replay", "review")},
     TABLE + "commands": [("POST", ABSENT)],
     TABLE + "leave": [("POST", (302,) * 5)],
     "downloads/": [("GET", PUBLIC)],
     "downloads/contest.yaml": [("GET", PUBLIC)],
     "downloads/<slug:language>.zip": [("GET", PUBLIC)],
     "protocol/<str:name>": [("GET", PUBLIC)],
+    "review/<path:address>": [("GET", ABSENT)],  # test_reviews.py asks for pages that are there
     "assets/<str:name>": [("GET", PUBLIC)],
     "^(?!api/)(?P<address>.*)$": [("GET", PUBLIC)],
 }

@@ -101,11 +101,13 @@ def addresses_to_try(world):
     for name in names:
         found |= {f"/api/v1/leaderboard?tournament={name}", *(f"{home}games?tournament={name}" for home in homes)}
         found |= {f"/tournaments/{name}/bots/{slug(bot)}{end}" for bot in bots for end in (".html", "/games/1.html")}
+    unseen = {f"/games/{game['id']}.html" for game in world.games if is_embargoed(game)}
+    found |= {f"/review{page}" for page in sorted(unseen)[:5]}
     return found | {f"{home}games/{game}/input" for home in homes for game in games} | {*homes}
 
 
 def walk(world, visitor):
-    """All that a visitor can get, by address, from those addresses and by following every link but a replay's."""
+    """All that a visitor can get, by address, from those addresses and every link but to a replay or a review."""
     pages, tried = {}, set()
     waiting = addresses_to_try(world)
     while waiting:
@@ -115,7 +117,7 @@ def walk(world, visitor):
         if answer.status_code == 200 and not address.startswith(("/assets/", "/protocol/")):
             pages[address] = unescape(readable(answer.content))
             links = (urlsplit(urljoin(address, unescape(link))) for link in re.findall('href="([^"#]+)', answer.text))
-            paths = {link.path for link in links if not link.scheme and not link.path.startswith("/games/")}
+            paths = {link.path for link in links if not (link.scheme or link.path.startswith(("/games/", "/review/")))}
             waiting |= {path for path in paths if not path.endswith(".zip")} - tried
     return pages
 

@@ -24,7 +24,7 @@ ANONYMOUS = Choices("Contest", 0, anonymous=True)
 
 def with_key(results):
     """The results, with a fixed key so that each run of a test has the same aliases."""
-    (results / ALIAS_KEY).write_text("a key")
+    (results / ALIAS_KEY).write_text("a key".ljust(64))
     return results
 
 
@@ -36,7 +36,7 @@ def served_pages(results, most_new_luck=1000):
         while waiting:
             if (address := waiting.pop()) not in pages:
                 pages[address] = site.page(address, store, Hosting()).text
-                waiting += re.findall(r'href="(?:\.\./)*([^"#]*games/[^"#]+)"', pages[address])
+                waiting += re.findall(r'href="(?:\.\./)*(?!\.\./|review/)([^"#]*games/[^"#]+)"', pages[address])
     return pages
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from arena.luck import game_luck
+from arena.review.game import margin_luck
 from arena.site import build
 from arena.site.addresses import bot_address
 from arena.site.frames import frames_of
@@ -30,8 +31,8 @@ def test_each_cards_luck_goes_to_a_frame_of_its_own_round(seats, rules, mishaps)
     rounds = np.cumsum([frame["event"] == "round_start" for frame in frames]) - 1
     steps = luck_by_frame(game, frames)
     for number in range(game.record.rounds):
-        shown = np.sum([step["wins"] for step in steps if rounds[step["at"]] == number], axis=0)
-        assert shown == pytest.approx(100 * luck.wins[luck.rounds == number].sum(axis=0), abs=0.15)
+        shown = np.sum([step["points"] for step in steps if rounds[step["at"]] == number], axis=0)
+        assert shown == pytest.approx(margin_luck(game)[luck.rounds == number].sum(axis=0), abs=0.02)
 
 
 def test_a_bots_page_says_which_games_its_luck_covers(tmp_path, monkeypatch):

@@ -6,11 +6,13 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
+from arena.review.game import review_game
 from arena.site import replay_page
 from arena.site.frames import frames_of
 from arena.uno.rules import Rules
+from arena.workers.computing import Computer
 from tests.harness import wait_until
-from tests.site.browsers import by_seat, cards_of, fits, position
+from tests.site.browsers import axe_faults, by_seat, cards_of, fits, position
 from tests.site.contests import HOSTILE, LEAGUE, play, recording_in, stored_games
 
 pytestmark = pytest.mark.slow
@@ -25,12 +27,14 @@ def replay(results, tmp_path):
     It is the first game whose frames meet the condition `having`, so that no test relies on the luck of one deal.
     """
 
-    def replay(seats, bots=HOSTILE, rounds=6, rules=None, having=bool, **mishaps):
+    def replay(seats, bots=HOSTILE, rounds=6, rules=None, having=bool, reviewed=False, **mishaps):
         rules = Rules(rounds=rounds, **rules or {})
         blank = replace(stored_games(results, LEAGUE)[0], bots=tuple(bots[:seats]), rules=rules)
         games = (replace(blank, record=play(rules, key.to_bytes(16), seats, **mishaps)) for key in range(100))
         game = next(game for game in games if having(list(frames_of(game))))
-        file, text = tmp_path / f"{seats}.html", replay_page(game, {HOSTILE[1]: "Team <b>Owl</b>"})
+        review = review_game(game, Computer(workers=1)) if reviewed else None
+        text = replay_page(game, {HOSTILE[1]: "Team <b>Owl</b>"}, review)
+        file = tmp_path / f"{seats}.html"
         file.write_text(text)
         return file.as_uri(), recording_in(text)
 
@@ -59,33 +63,76 @@ def shown(browser):
     )
 
 
+def address_of(recording, frame, seat):
+    """The seat's last move by that frame, and how many events have followed it."""
+    own = [(move, at) for move, (at, mover, _) in enumerate(recording["choices"], 1) if mover == seat and at <= frame]
+    move, at = own[-1]
+    return f"#at={move}{f'.{frame - at}' if frame > at else ''}&seat={seat}"
+
+
 def wait_for_address(browser, ending):
     wait_until(lambda: browser.read("location.hash") == ending, 15)
 
 
 def test_the_address_and_the_table_agree_after_a_reload_and_after_back(any_browser, replay):
-    browser, (address, _) = any_browser, replay(3, rounds=3)
+    browser = any_browser
+    address, recording = replay(3, rounds=3)
     browser.open(f"{address}#seat=1")
     assert shown(browser) == (1, "1")
 
-    browser.press("ArrowRight")
-    wait_for_address(browser, "#move=2&seat=1")
+    browser.press(".")
+    move, at = next((move, at) for move, (at, seat, _) in enumerate(recording["choices"], 1) if seat == 1)
+    wait_for_address(browser, f"#at={move}&seat=1")
     browser.read("document.querySelector('.skip').focus()")
     browser.press("Enter")
     assert browser.read("document.activeElement.id") == "main"
     browser.reload()
-    assert shown(browser) == (2, "1")
+    assert shown(browser) == (at, "1")
 
-    browser.open(f"{address}#move=20&seat=2")
-    wait_until(lambda: shown(browser) == (20, "2"), 15)
+    browser.open(f"{address}#at=20")
+    wait_until(lambda: shown(browser) == (recording["choices"][19][0], "012"), 15)
     browser.back()
-    wait_until(lambda: shown(browser) == (2, "1"), 15)
+    wait_until(lambda: shown(browser) == (at, "1"), 15)
 
     browser.click("#play")
-    wait_until(lambda: browser.read("location.hash") not in ("#move=2&seat=1", "#move=3&seat=1"), 15)
+    wait_until(lambda: shown(browser)[0] > at + 2, 15)
+    browser.click("#play")
+    stopped = shown(browser)
+    wait_for_address(browser, address_of(recording, stopped[0], seat=1))
     browser.reload()
-    move, seats = shown(browser)
-    assert move > 3 and seats == "1" and browser.read("location.hash") == f"#move={move}&seat=1"
+    assert shown(browser) == stopped
+
+
+def test_a_link_of_an_earlier_release_opens_at_the_same_event(page, watch):
+    watch(3, "#move=20&seat=2")
+    assert (position(page), page.locator("#view").input_value()) == (20, "2")
+    expect(page).to_have_url(re.compile(r"#at=[0-9.]+&seat=2$"))
+    page.reload()
+    assert position(page) == 20
+
+
+def test_the_viewer_steps_through_one_seats_choices_and_mistakes(page, replay):
+    address, recording = replay(2, rounds=2, reviewed=True)
+    own = [move for move, (_, seat, _) in enumerate(recording["choices"], 1) if seat == 1]
+    mistakes = [move for move in own if str(move) in recording["marks"]]
+    assert 1 < len(mistakes) < len(recording["marks"])
+    page.goto(f"{address}#seat=1")
+    for move in own[:3]:
+        page.get_by_role("button", name="Next choice").click()
+        expect(page.locator("#options")).to_contain_text(f"Move {move}: Team <b>Owl</b> chose from")
+    page.keyboard.press(",")
+    expect(page.locator("#position")).to_contain_text(f"Move {own[1]} of")
+
+    page.keyboard.press("Home")
+    for move in mistakes:
+        page.keyboard.press("m")
+        expect(page.locator("#position")).to_contain_text(f"Move {move} of")
+        expect(page.locator("#mistake")).to_have_text(recording["marks"][str(move)])
+    expect(page.locator("#marks .mistake")).to_have_count(len(mistakes))
+    expect(page.locator("#endings")).to_be_hidden()
+    page.locator("#view").select_option("")
+    expect(page.locator("#endings")).to_contain_text("Team <b>Owl</b>: the cards")
+    assert axe_faults(page) == []
 
 
 def test_back_to_an_address_with_no_move_shows_the_deal_with_all_cards_open(any_browser, replay):
@@ -114,7 +161,7 @@ def test_the_keys_do_what_the_legend_says_wherever_the_focus_is(any_browser, rep
             browser.read(f"document.getElementById('{focus}').focus()")
             browser.press(key)
             assert (shown(browser)[0], browser.read("document.getElementById('view').value")) == (at, "0"), (focus, key)
-        wait_for_address(browser, "#move=0&seat=0")  # it lags, and opening the same address again would do nothing
+        wait_for_address(browser, "#at=0&seat=0")  # it lags, and opening the same address again would do nothing
 
     browser.click("#later")
     browser.press("Enter")
@@ -164,23 +211,29 @@ def test_a_seat_is_shown_no_other_seats_fault_or_bluffs_and_no_luck(page, watch)
     for view, fault, luck in (("", True, True), ("0", False, False), ("2", True, False)):
         page.locator("#view").select_option(view)
         text = page.locator("main").inner_text()
-        assert ("It exited from" in text, "mattered most" in text, "Bluffs" in text) == (fault, luck, luck)
+        assert ("It exited from" in text, "total is made of" in text, "Bluffs" in text) == (fault, luck, luck)
         assert page.locator("#luck-chart").is_visible() == luck != page.locator("#luck-hidden").is_visible()
     expect(page.locator("#result tbody td:first-child")).to_have_text(["1", "2", "3"])
     expect(page.locator("#result tbody tr").last).to_contain_text("forfeited")
 
 
-def test_the_marks_on_the_line_of_luck_lead_to_the_greatest_deals_and_draws(page, replay):
+def test_the_luck_panel_names_each_total_and_its_list_adds_up_to_the_greatest(page, replay):
     address, recording = replay(2)
-    greatest = sorted(recording["luck"], key=lambda step: max(step["wins"]))[-3:]
+    totals = [sum(step["points"][seat] for step in recording["luck"]) for seat in (0, 1)]
+    luckiest = totals.index(max(totals))
+    greatest = sorted(recording["luck"], key=lambda step: abs(step["points"][luckiest]))[-3:]
     page.goto(address)
+
+    def figures(selector):
+        return [int(text.replace("\N{MINUS SIGN}", "-")) for text in page.locator(selector).all_text_contents()]
+
+    assert figures("#luck-totals b") == [round(total) for total in totals]
+    assert sum(figures("#luckiest b:last-child")) == round(max(totals))
+    expect(page.locator("#luck-totals .who").last).to_have_text("Team <b>Owl</b>")
     expect(page.locator("#luck-chart .mark")).to_have_text(["A", "B", "C"])
-    for button, step in zip(
-        page.locator("#luckiest button").all(), sorted(greatest, key=lambda step: step["at"]), strict=True
-    ):
+    for button, at in zip(page.locator("#luckiest button").all(), sorted(step["at"] for step in greatest), strict=True):
         button.click()
-        assert position(page) == step["at"]
-        assert f"{max(step['wins']):.0f}%" in button.text_content()
+        assert position(page) == at
 
 
 def test_a_long_rounds_log_offers_the_rest_and_a_file_has_no_link_to_copy(page, watch):
@@ -188,7 +241,7 @@ def test_a_long_rounds_log_offers_the_rest_and_a_file_has_no_link_to_copy(page, 
     moves = len(frames) - 1
     page.keyboard.press("End")
     expect(page.locator("#log li")).to_have_count(40)
-    page.get_by_role("button", name=f"Show {moves - 40} earlier moves").click()
+    page.get_by_role("button", name=f"Show {moves - 40} earlier events").click()
     expect(page.locator("#log li")).to_have_count(moves)
     expect(page.locator("#share")).to_be_hidden()
 
@@ -219,7 +272,7 @@ def test_a_link_points_at_a_move_and_a_seat_sees_only_its_own_cards(page, watch)
     expect(page.locator("#caption")).to_contain_text("plays Wild Draw Four")
     page.locator("#view").select_option(label="All cards open")
     expect(page.locator("#callout")).to_have_text("Bluff!")
-    expect(page).to_have_url(re.compile(f"#move={at}$"))
+    expect(page).to_have_url(re.compile("#at=[0-9]+$"))
     page.reload()
     expect(page.locator("#caption")).to_contain_text("bluffs with Wild Draw Four")
 

@@ -10,7 +10,8 @@ static void turn_over(uint8_t *cards, int count, uint64_t *random) {
 }
 
 #define UNO_RESHUFFLE turn_over
-#include "uno.h"
+#include "policy.h"
+#include "weights.h"
 
 static UnoKnowledge knowledge[UNO_MAX_SEATS];
 
@@ -55,6 +56,24 @@ int replay(const char *hello, int seats, int round, const uint8_t *deck, const u
     }
     size += write_places(out + size, &p);
     return size + sprintf(out + size, "%d %d %d", p.seat, p.winner, p.points);
+}
+
+/* Play the moves from the deck, and write a line for each question: its sensible moves, each with its merit. */
+int merits(const char *hello, int seats, const uint8_t *deck, const uint8_t *played, int count, char *out) {
+    UnoPosition p;
+    int moves[UNO_MAX_MOVES], size = 0;
+    uno_see(knowledge, hello);
+    uno_open(&p, &knowledge->table.rules, seats, 1, deck);
+    for (int i = 0; i < count; uno_play(&p, played[i++])) {
+        Summary summary = summarize(&p);
+        int sensible = sensible_moves(&p, moves);
+        for (int j = 0; j < sensible; j++) {
+            float value = sensible > 1 ? merit(seats == 2 ? &TWO_SEATS : &MORE_SEATS, &p, &summary, moves[j]) : 0;
+            size += sprintf(out + size, "%d:%.2f ", moves[j], value);
+        }
+        out[size++] = '\n';
+    }
+    return size;
 }
 
 /* Count the quick moves that are not legal, in a round from a fresh deal. */

@@ -11,6 +11,7 @@ from django.http import HttpRequest
 from arena.live.plan import BotSetup, Opponent, Waits, example
 from arena.live.tables import Owner, Tables
 from arena.server.client_address import address_group
+from arena.server.review_queue import ReviewQueue
 from arena.uno.rules import Rules
 
 _HOUSE_BOTS = {
@@ -56,6 +57,7 @@ class PlayService(ABC):
 
     def __init__(self, memory_mb: float = math.inf) -> None:
         self.tables = Tables(memory_mb)
+        self.review_queue = ReviewQueue()
 
     @abstractmethod
     def offer(self, request: HttpRequest) -> Offer:

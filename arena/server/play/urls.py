@@ -12,4 +12,5 @@ urlpatterns = [
     path("tables/<slug:table_id>/view", views.view),
     path("tables/<slug:table_id>/commands", views.commands),
     path("tables/<slug:table_id>/replay", views.replay, name="replay"),
+    path("tables/<slug:table_id>/review", views.review, name="review"),
 ]

@@ -16,9 +16,11 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 
 from arena.live.plan import Command
 from arena.live.table import OpenTable, TableError
+from arena.review.stored import game_job, read_game_review
 from arena.server.play import forms
 from arena.server.play.forms import CommandForm, NameForm, TableForm, problems_of
 from arena.server.play.service import PlayService
+from arena.server.review_queue import REFRESH_SECONDS, ReviewError
 from arena.site.pages import replay_page, replay_values
 
 COOKIE = "arena_player"
@@ -138,11 +140,35 @@ def replay(request: HttpRequest, browser: str, service: PlayService, table_id: s
     table = service.tables.find(table_id)
     if not table or table.seat_of(browser) is None or not (game := table.last_game):
         return _notice(request, 404, "No replay", "A replay is for a game's players, until their table closes.")
+    found = read_game_review(table.reviews.get(game_job(game).key))
     if "download" in request.GET:
         headers = {"Content-Disposition": f'attachment; filename="uno-{game.id}.html"'}
-        return HttpResponse(replay_page(game, {}), headers=headers)
-    values = replay_values(game, {}) | {"table": table}
-    return render(request, "play/replay.html", values)
+        return HttpResponse(replay_page(game, {}, found), headers=headers)
+    return render(request, "play/replay.html", replay_values(game, {}, found) | {"table": table})
+
+
+@require_safe
+@_page
+def review(request: HttpRequest, browser: str, service: PlayService, table_id: str) -> HttpResponse:
+    """Have the table's last finished game reviewed, and go on to its replay once that is done."""
+    table = service.tables.find(table_id)
+    if not table or table.seat_of(browser) is None or not (game := table.last_game):
+        return _notice(request, 404, "No review", "A review is for a game's players, until their table closes.")
+    job = game_job(game)
+    if job.key in table.reviews:
+        return redirect("play:replay", table.id)
+
+    def keep(found: bytes) -> bool:
+        table.reviews = {job.key: found}
+        return True
+
+    try:
+        progress = service.review_queue.ask(job, service.visitor(request).owner, keep)
+    except ReviewError as error:
+        return _notice(request, error.status, "No review yet", str(error))
+    response = _notice(request, 202, "Reviewing the game", progress)
+    response.headers["Refresh"] = str(REFRESH_SECONDS)
+    return response
 
 
 @require_GET

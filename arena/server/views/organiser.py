@@ -159,7 +159,7 @@ def _download(request: HttpRequest, tournament: str | None, thresholds: str) -> 
             text = grades_csv(store, contest, tournament, thresholds.replace(",", " ").split(), warn)
             return attachment(text, "grades.csv", "text/csv")
         with tempfile.TemporaryDirectory() as scratch:
-            write_feedback(store, contest, tournament, Path(scratch))
+            write_feedback(store, contest, tournament, Path(scratch), computer=None)
             return zipped(Path(scratch), "feedback")
 
 

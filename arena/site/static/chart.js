@@ -11,10 +11,11 @@ function svgNode(tag, attributes, ...children) {
 
 const across = (share) => PLOT.left + (PLOT.right - PLOT.left) * share;
 
-function roundLabels(rounds) {
+// `before` is how far before the end of its round a number stands, in rounds.
+function roundLabels(rounds, before = 0) {
   const labels = [svgNode("text", { x: 0, y: PLOT.height - 4 }, "Round")];
   for (let round = rounds; round > 0; round -= Math.ceil(rounds / 6)) {
-    labels.push(svgNode("text", { x: across(round / rounds), y: PLOT.height - 4, "text-anchor": "middle" }, round));
+    labels.push(svgNode("text", { x: across((round - before) / rounds), y: PLOT.height - 4, "text-anchor": "middle" }, round));
   }
   return labels;
 }

@@ -45,7 +45,7 @@ function sentenceOf(seen, names, forfeited = []) {
         seen.uno ? " and calls UNO" : "",
       ];
     case "draw": {
-      const drawn = seen.cards?.length <= 2 ? cards(seen.cards) : [` ${plural(seen.count, "card")}`];
+      const drawn = seen.cards ? cards(seen.cards) : [` ${plural(seen.count, "card")}`];
       return [actor, " draws", ...drawn, DRAW_REASONS[seen.reason]];
     }
     case "color":

@@ -35,6 +35,7 @@ class ReplayViewer {
     this.last = frames.length - 1;
     this.starts = this.where((frame) => frame.event === "round_start");
     this.ends = this.where((frame) => frame.event === "round_end");
+    this.choices = new Choices(recording);
     this.table = new TableView(byId("table"), names, fullNames);
     const history = [0, ...this.ends].map((at) => this.tables[at].scores);
     this.chart = new ScoreChart(history, goal, (round) => this.jump(this.starts[Math.max(round, 1) - 1] ?? this.last));
@@ -57,7 +58,12 @@ class ReplayViewer {
 
   listen() {
     const next = (stops) => this.jump(stops.find((at) => at > this.at) ?? this.last);
+    const nextChoice = (among) => this.jumpToChoice(among.find((each) => each.number > (this.choice?.number ?? 0)));
+    const isBefore = (each) => each.at < this.at || each.number < this.choice?.number;
     const buttons = {
+      "choice-back": () => this.jumpToChoice(this.choices.visible.findLast(isBefore), 0),
+      "choice-forward": () => nextChoice(this.choices.visible),
+      "next-mistake": () => nextChoice(this.choices.mistakes),
       play: () => (this.timer ? this.jump(this.at) : this.play()),
       back: () => this.jump(this.at - 1),
       forward: () => this.jump(this.at + 1),
@@ -87,6 +93,10 @@ class ReplayViewer {
       ArrowRight: buttons.forward,
       PageUp: buttons.earlier,
       PageDown: buttons.later,
+      ",": buttons["choice-back"],
+      ".": buttons["choice-forward"],
+      m: buttons["next-mistake"],
+      M: buttons["next-mistake"],
       n: buttons.moment,
       N: buttons.moment,
       Home: () => this.jump(0),
@@ -119,13 +129,16 @@ class ReplayViewer {
       node.hidden = this.viewer !== null && node.dataset.knownTo !== choice;
     }
     byId("luck-hidden").hidden = this.viewer === null;
+    this.choices.watchAs(this.viewer);
+    byId("next-mistake").disabled = !this.choices.mistakes.length;
     this.moments = this.where((frame) => calloutOf(seenBy(frame, this.viewer))?.notable);
     const mark = (kind) => (at) => {
       const node = element("i", kind);
       node.style.left = `${(100 * at) / this.last}%`;
       return node;
     };
-    byId("marks").replaceChildren(...this.starts.map(mark("round")), ...this.moments.map(mark("notable")));
+    const mistakes = this.choices.mistakes.map((choice) => mark("mistake")(choice.at));
+    byId("marks").replaceChildren(...this.starts.map(mark("round")), ...this.moments.map(mark("notable")), ...mistakes);
   }
 
   followAddress() {
@@ -134,13 +147,22 @@ class ReplayViewer {
     this.addressTimer = null;
     this.watchAs(Object.keys(this.names).includes(wanted.get("seat")) ? wanted.get("seat") : "");
     this.pause();
-    const move = Number.parseInt(wanted.get("move"), 10);
-    this.show(Number.isNaN(move) ? (this.starts[0] ?? 0) : move);
+    const [, move, after] = /^(\d+)(?:\.(\d+))?$/.exec(wanted.get("at")) ?? [];
+    const frame = Number.parseInt(wanted.get("move"), 10); // as earlier releases wrote their links
+    if (move === undefined) this.show(Number.isNaN(frame) ? (this.starts[0] ?? 0) : frame);
+    else {
+      const choice = this.choices.all[move - 1];
+      const at = Number(move) === 0 ? 0 : (choice?.at ?? this.last);
+      this.show(at + Number(after ?? 0), !after && this.choices.visible.includes(choice) ? choice : undefined);
+    }
     if (location.hash) history.replaceState(null, "", this.address()); // it may have named a move or seat that is not there
   }
 
+  // `at` has the move's number, and then how many events have followed it.
   address() {
-    return new URL(`#move=${this.at}${this.viewer === null ? "" : `&seat=${this.viewer}`}`, location.href).href;
+    const after = this.at - (this.choice?.at ?? 0);
+    const seat = this.viewer === null ? "" : `&seat=${this.viewer}`;
+    return new URL(`#at=${this.choice?.number ?? 0}${after ? `.${after}` : ""}${seat}`, location.href).href;
   }
 
   // Writes the address at once, or as soon as the browser's limit allows.
@@ -180,23 +202,31 @@ class ReplayViewer {
     byId("caption").ariaLive = "polite";
   }
 
-  jump(at) {
+  jump(at, choice) {
     this.pause();
-    this.show(at);
+    this.show(at, choice);
     this.writeAddress();
   }
 
-  show(wanted) {
+  jumpToChoice(choice, otherwise = this.last) {
+    this.jump(choice?.at ?? otherwise, choice);
+  }
+
+  // Where two choices share a frame, `choice` says which of them to show.
+  show(wanted, choice) {
     const at = Math.max(0, Math.min(this.last, wanted));
     const [stepped, seen, table] = [at === this.at + 1, this.seen(at), this.tables[at]];
     this.at = at;
+    this.choice = choice ?? this.choices.latestAt(at);
+    this.choices.show(this.choice, at);
     this.table.draw(stateOf(seen, table, this.viewer));
     if (stepped) this.table.animate(seen, 280 / Math.max(1, byId("speed").value));
     this.chart.show(this.ends.findLastIndex((end) => end <= at) + 1);
     this.luck.show(at);
 
     byId("caption").replaceChildren(...sentenceOf(seen, this.names, table.forfeited));
-    byId("position").textContent = `Move ${at.toLocaleString("en")} of ${this.last.toLocaleString("en")}`;
+    const [move, moves] = [this.choice?.number ?? 0, this.choices.all.length].map((each) => each.toLocaleString("en"));
+    byId("position").textContent = `Move ${move} of ${moves}`;
     byId("scrub").value = at;
     byId("round").value = this.roundStart();
     byId("share").textContent = "Copy link";
@@ -207,16 +237,19 @@ class ReplayViewer {
     return this.starts[this.tables[this.at].round - 1] ?? 0;
   }
 
-  // Lists the latest `most` moves of the round, and offers the rest.
+  // Lists the latest `most` events of the round, and offers the rest.
   showLog(most) {
-    const moves = this.at - this.roundStart() + 1;
-    const lines = Array.from({ length: Math.min(most, moves) }, (_, ago) => {
+    const events = this.at - this.roundStart() + 1;
+    const lines = Array.from({ length: Math.min(most, events) }, (_, ago) => {
       const [seen, table] = [this.seen(this.at - ago), this.tables[this.at - ago]];
-      return element("li", calloutOf(seen)?.notable ? "notable" : "", ...sentenceOf(seen, this.names, table.forfeited));
+      const line = element("li", calloutOf(seen)?.notable ? "notable" : "", ...sentenceOf(seen, this.names, table.forfeited));
+      const mistake = this.choices.mistakeAt(this.at - ago);
+      if (mistake) line.append(element("span", "mistake", mistake.mark));
+      return line;
     });
     byId("log").replaceChildren(...lines);
-    const earlier = moves - lines.length;
-    Object.assign(byId("whole-round"), { hidden: !earlier, textContent: `Show ${plural(earlier, "earlier move")}` });
+    const earlier = events - lines.length;
+    Object.assign(byId("whole-round"), { hidden: !earlier, textContent: `Show ${plural(earlier, "earlier event")}` });
   }
 }
 

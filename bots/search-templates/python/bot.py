@@ -8,43 +8,34 @@ import sys
 import time
 from random import Random
 
-from uno import Knowledge
+from uno import Knowledge, reference
 
 MOST_WORLDS = 40  # more play better, and take longer
 SEARCH_BELOW = 4  # a playout says little until some hand has fewer cards than this
-
-
-def plain_choice(turn):
-    """Keep the wilds for last, and play the colour that the hand has most of."""
-    colors = [card[0] for card in turn["hand"]]
-
-    def merit(entry):
-        card = entry.get("card", "W")
-        return card[0] != "W", colors.count(entry.get("color", card[0]))
-
-    honest = [entry for entry in turn["legal"] if entry["action"] in ("play", "color") and not entry.get("bluff")]
-    return max(honest, key=merit, default=turn["legal"][0])
+WIDEST_GAP = 4  # a move whose merit is this far below the best is not searched
+POINTS_FOR_MERIT = 150  # a move's head start for each point of merit, so that a few lucky playouts do not overrule it
 
 
 def choose(turn, known, rng, seconds):
     """Return the entry of turn["legal"] that gains most points, over many guesses at the unseen cards."""
-    legal, seat, plain = turn["legal"], turn["seat"], plain_choice(turn)
-    if min(turn["counts"]) >= SEARCH_BELOW or turn["phase"] in ("catch", "penalty") or len(turn["hand"]) == 1:
-        return plain
+    seat = turn["seat"]
     deadline = time.process_time() + seconds
-    # The plain choice starts ahead, so that a few lucky playouts do not overrule it.
-    totals = {place: 150 * (entry is plain) for place, entry in enumerate(legal) if not entry.get("bluff")}
-    for _ in range(MOST_WORLDS):
-        if time.process_time() > deadline:
-            break
-        world = known.position(rng)
-        moves = world.moves()  # in the order of `legal`
-        for place in totals:  # every move meets the same cards, so that most of the luck cancels
-            trial = world.copy()
-            trial.play(moves[place])
-            points = trial.playout()
-            totals[place] += points[seat] - (sum(points) - points[seat]) / (len(points) - 1)
-    return legal[max(totals, key=totals.get)]
+    world = known.position(rng)
+    merits = reference.merits(world)
+    best = max(merits.values())
+    totals = {move: POINTS_FOR_MERIT * merit for move, merit in merits.items() if merit > best - WIDEST_GAP}
+    # Whether to challenge depends on the rival's habits, which the guesses know nothing of.
+    if len(totals) > 1 and min(turn["counts"]) < SEARCH_BELOW and turn["phase"] != "penalty":
+        for _ in range(MOST_WORLDS):
+            if time.process_time() > deadline:
+                break
+            for move in totals:  # every move meets the same cards, so that most of the luck cancels
+                trial = world.copy()
+                trial.play(move)
+                points = trial.playout(reference)  # or a function of your own, from a position to one of its moves
+                totals[move] += points[seat] - (sum(points) - points[seat]) / (len(points) - 1)
+            world = known.position(rng)
+    return turn["legal"][world.moves().index(max(totals, key=totals.get))]
 
 
 def main():

@@ -149,6 +149,9 @@ def test_one_person_plays_three_bots_by_the_keyboard_alone(served, person):
     with page.expect_download() as saved:
         page.get_by_role("link", name="Save this replay").click()
     assert_no_seed(saved.value.path().read_text(), game)
+    page.get_by_role("link", name="Mark the mistakes").click()
+    expect(page.locator("#endings")).to_contain_text("Player 1: the cards", timeout=240_000)
+    assert_no_seed(page.content(), game)
     page.get_by_role("link", name="Back to the table").click()
     ada.button("Rematch").click()
     ada.sees("#stage", "Round 1 of 2")
@@ -179,7 +182,7 @@ def test_two_people_stack_challenge_miss_a_call_and_catch(served, person):
     ada.card("R+2").tap(position={"x": 15, "y": 20})
     bo.sees("#pending", "Draw 2")
     bo.play("G+2")
-    ada.sees("#moves", "draws 4 cards as a penalty")
+    ada.sees("#moves", "draws yellow 1 yellow 2 yellow 3 yellow 4 as a penalty")
 
     bo.play("W+4")
     bo.page.keyboard.press("Escape")

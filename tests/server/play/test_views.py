@@ -26,7 +26,7 @@ def test_only_a_seats_own_browser_can_see_it_or_move_for_it(served):
     assert ada.answer(asked, csrfmiddlewaretoken="").status == 403
     assert ada.answer(asked, headers={"Origin": "http://127.0.0.1:1"}).status == 403
     assert [ada.answer(asked, choice).status for choice in (-1, 99, "x")] == [409, 409, 400]
-    assert ada.get(f"{ada.table}replay").status == 404
+    assert [ada.get(ada.table + page).status for page in ("replay", "review")] == [404, 404]
     assert ada.view()["version"] == before["version"]
 
     assert [ada.answer(asked).status for _ in range(2)] == [200, 409]

@@ -1,0 +1,1 @@
+"""Reviews: what a bot's choices cost, beside those of the reference player."""

@@ -1,0 +1,57 @@
+"""Running this program's own calculations on every core. No bot is involved, so they need no sandbox."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from typing import Self, TypeVar
+
+from arena.errors import HostError
+from arena.workers.cores import usable_cores
+from arena.workers.worker import exit_with_parent
+
+Outcome = TypeVar("Outcome")
+
+
+class Computer:
+    """Runs calls side by side until the `with` block ends. `progress` is told how many are done, of how many."""
+
+    def __init__(self, workers: int | None = None, progress: Callable[[int, int], object] = lambda *_: None) -> None:
+        self._workers = workers or usable_cores()
+        self._progress = progress
+        self._pool: ProcessPoolExecutor | None = None
+
+    def run(self, calls: Sequence[Callable[[], Outcome]]) -> list[Outcome]:
+        """The outcome of each call, in order. Calls and outcomes must pickle."""
+        if self._workers == 1:
+            results = calls
+        else:
+            fork = multiprocessing.get_context("fork")
+            self._pool = self._pool or ProcessPoolExecutor(self._workers, fork, _set_up_worker, (os.getpid(),))
+            results = [self._pool.submit(call).result for call in calls]
+        outcomes = []
+        try:
+            for result in results:
+                outcomes.append(result())
+                self._progress(len(outcomes), len(calls))
+        except BrokenProcessPool:
+            raise HostError(
+                "A worker was killed, perhaps for want of memory. Try again, with fewer --workers."
+            ) from None
+        return outcomes
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+
+
+def _set_up_worker(parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=exit_with_parent, args=(parent,), daemon=True).start()
