@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from arena.model.settings import Settings
-from arena.practice.compare import Comparison, comparison_store
+from arena.practice.compare import Comparison, Question, comparison_store
 from arena.practice.setup import PracticeSetup
 from arena.rating.model import Z95
 from arena.uno import Rules
@@ -18,10 +18,12 @@ def verdicts():
     """As `arena compare --edge 0.05 --rounds 1` gives them, but on one pool of workers."""
     bench = PracticeSetup(None, sandboxed=True)
     new, old = bench.bots([str(BOTS / "dice")] * 2)
-    settings = Settings(name="compare", games=20_000, rules=Rules(rounds=1))
+    settings = Settings(name="compare", rules=Rules(rounds=1))
     with comparison_store(None, "equal bots") as store, bench.dispatcher(None, print) as dispatcher:
         for number in range(COMPARISONS):
-            comparison = Comparison(new, old, (), settings, f"seed {number}", 0.05, 0.05, store, "full")
+            comparison = Comparison(
+                new, old, (), settings, f"seed {number}", Question(20_000, edge=0.05), store, "full"
+            )
             comparison.play(dispatcher, lambda *_: None)
             yield comparison.verdict
 

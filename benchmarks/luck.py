@@ -18,7 +18,6 @@ from arena.luck import game_luck
 from arena.model.record import Record
 from arena.model.seating import seating
 from arena.paths import example_sources
-from arena.practice.compare import ROOM_FOR_LUCK
 from arena.rating.model import Z95
 from arena.rating.shares import mean_interval
 from arena.uno import Rules
@@ -105,8 +104,6 @@ def gain(pool, names, deals):
     )
     samples = (won - win_luck)[: deals // SAMPLE_DEALS * SAMPLE_DEALS, :, 0].reshape(-1, SAMPLE_DEALS * len(names))
     intervals = [mean_interval(sample, np.arange(len(sample)) // len(names)) for sample in samples]
-    beyond = np.mean(abs(adjusted - 0.5) > 0.5 + ROOM_FOR_LUCK), np.mean(abs(points) > Rules().target)
-    print(f"  deals beyond compare's bounds: {beyond[0]:.2%} on wins, {beyond[1]:.2%} on points", flush=True)
     return [low < adjusted.mean() < high for low, high in intervals]
 
 

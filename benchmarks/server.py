@@ -77,7 +77,7 @@ def newcomer(server):
 def read(server, end, pause):
     """One reader, who asks for the leaderboard as a page or as JSON, and then waits for `pause` on average."""
     connection, seconds = HTTPConnection("127.0.0.1", server.port), []
-    while time.sleep(random.uniform(0, 2 * pause)) or time.monotonic() < end:
+    while time.sleep(pause * random.uniform(0.5, 1.5)) or time.monotonic() < end:
         began = time.perf_counter()
         connection.request("GET", random.choice(PAGES), headers={"Accept-Encoding": "gzip"})
         answer = connection.getresponse()

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from tests.harness import ROOT
 
+AUTHOR = {f"GIT_{who}_{what}": "reader@example.org" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
+
 
 def follow(page, folder, programs=None, **swaps):
     """Run the page's `sh` blocks in one shell, and return all that was printed.
@@ -26,7 +28,7 @@ def follow(page, folder, programs=None, **swaps):
     done = subprocess.run(
         ["bash", "-eu", "-c", script],
         cwd=folder,
-        env=os.environ | {"PATH": path},
+        env=os.environ | {"PATH": path} | AUTHOR,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

@@ -62,8 +62,12 @@ def assert_prints_the_same(contest, release, only=""):
             continue
         # The first release tested raw results. With luck taken out, the same games give another estimate.
         arguments += ["--no-luck"] if arguments[0] == "compare" else []
-        expected = (release / "expected" / name).read_text()
-        assert_holds(parsed(name, contest.arena(*arguments).stdout), parsed(name, expected))
+        expected = parsed(name, (release / "expected" / name).read_text())
+        found = parsed(name, contest.arena(*arguments).stdout)
+        if arguments[0] == "compare":  # how wide an interval is depends on the test, which may be improved
+            for field in ("interval", "lead_interval"):
+                assert found[field] == pytest.approx(expected.pop(field), abs=0.05)
+        assert_holds(found, expected)
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)

@@ -39,17 +39,23 @@ def test_each_starter_passes_its_check_with_no_warning(executor, tmp_path, langu
 
 
 @pytest.mark.slow
-def test_all_eight_play_one_tournament_and_make_the_same_choices(folder):
+def test_all_eight_read_their_parameter_and_make_the_same_choices(folder):
     """The checks above build and run them at the best level, so this takes the other."""
     need(*TOOLCHAINS.values())
     policy("confined")
     for language in TOOLCHAINS:
         scaffold.new(folder / language, language)
+        bot_file = (folder / language / "bot.yaml").read_text()
+        folder.write(
+            f"{language}/bot.yaml", bot_file.replace("# parameters:\n#", "parameters:\n").replace("e: 10", "e: 3")
+        )
     folder.contest(list(TOOLCHAINS), {"seats": 8, "games": 8}).env["ARENA_SANDBOX"] = "confined"
     folder.run("--strict")
     games = folder.games()
     assert [game["faults"] for game in games] == [[]] * 8
     assert len({(game["decisions"], *game["scores"]) for game in games}) == 1  # one deal, from each seat
+    other = json.loads(folder.arena("compare", "c", "c", "--new-args=--wild=10", "--games", 2, "--json").stdout)
+    assert other["margin"] != 0
 
 
 @pytest.mark.parametrize("language", ["python", "c"])

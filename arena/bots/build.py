@@ -4,18 +4,20 @@ import hashlib
 import json
 import os
 import platform
+import shlex
 import shutil
 import stat
 import tempfile
 import time
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from arena.bots.explanations import advice_for_build
 from arena.bots.languages import Recipe
 from arena.bots.listing import quoted_path
+from arena.bots.parameters import Values, with_defaults
 from arena.bots.shared_files import share_copies
 from arena.bots.snapshots import SnapshotStore, discard, reset_modes
 from arena.bots.sources import built_for, runs_here, sources_in
@@ -49,6 +51,23 @@ class Program:
     folder: Path
     recipe: Recipe
     notes: tuple[str, ...] = ()
+    parameters: Values = field(default_factory=dict)
+    arguments: Command = ()
+
+    @property
+    def command(self) -> Command:
+        """The command that starts it: the recipe's, then its arguments, and then the parameters that neither sets."""
+        return with_defaults((*self.recipe.run, *self.arguments), self.parameters)
+
+    @property
+    def advice_on_arguments(self) -> tuple[str, ...]:
+        """For a program that does not start, a sentence on any arguments that were added to its command."""
+        if not (added := self.command[len(self.recipe.run) :]):
+            return ()
+        return (
+            f"It was started with `{clip(shlex.join(added), 300)}`. If it rejects those, make it read them, "
+            "or correct them under `parameters` in bot.yaml, or wherever you gave them.",
+        )
 
 
 class Builder:

@@ -21,6 +21,10 @@ _DOWNLOADERS = re.compile(r"\b(pip3? install|npm (install|i|ci)|go get|mvnw?|gra
 _ADVICE = {
     r"name resolution|Name or service not known|Could not resolve|[Nn]etwork is unreachable|EAI_AGAIN|ENOTFOUND"
     r"|UnknownHost|GOPROXY=off|offline mode|NewConnectionError|urlopen error": _NO_NETWORK,
+    r"unrecognized (?:arguments|option)|flag provided but not defined|(?i:unknown option|unexpected argument)": (
+        "It rejects one of its arguments. Each of the `parameters` in bot.yaml is passed as `--name=value`: "
+        "make it read them all, or take the spare ones out."
+    ),
     r"SemLock|sem_open|shm_open": (
         f"{SANDBOX} it has no shared memory or named semaphores, which `multiprocessing` needs. "
         "A bot has one core, so do the work in one process."

@@ -1,37 +1,23 @@
 """How a bot may be built and started: by the tournament file's commands, else bot.yaml's, else by its files."""
 
 import os
-import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from arena.bots import projects
-from arena.bots.commands import TypedCommand, command
+from arena.bots.bot_file import read_bot_file
+from arena.bots.commands import command
 from arena.bots.entries import Rank, is_imported, ranked_entries
 from arena.bots.languages import Recipe, recipes_from_entry, run_command
 from arena.bots.listing import quoted_path
 from arena.bots.sources import COMPILED, NATIVE, Source, Sources, sources_in
 from arena.errors import BotError
 from arena.model.bot import Command
-from arena.text import clip, one_line
-from arena.yamlfile import Document, Section, TextOrList, YamlError
-
-MAX_AUTHOR = 200
-MAX_DESCRIPTION = 1000
 
 _TOOLS = {"python3": "python", "node": "javascript", "java": "java", "sh": "shell", "bash": "shell"}
 _ALIASES = {"python": "python3", "py": "python3", "nodejs": "node"}
-
-
-class _BotFile(Section):
-    """The keys of bot.yaml."""
-
-    run: TypedCommand = None
-    build: TypedCommand = None
-    author: TextOrList = ""
-    description: str = ""
 
 
 @dataclass(frozen=True)
@@ -47,7 +33,7 @@ class Start:
 def possible_starts(folder: Path, run: Command | None = None, build: Command | None = None) -> list[Start]:
     """Return how the snapshot in `folder` might start, in order. Raises BotError, saying what to put in bot.yaml."""
     sources = sources_in(folder)
-    bot_file = _read_bot_file(sources)
+    bot_file = read_bot_file(folder)
     run, build = run or command(bot_file.run), build or command(bot_file.build)
     starts = _with_run_command(folder, sources, run, built=bool(build)) if run else _inferred(sources)
     if not build:
@@ -56,31 +42,6 @@ def possible_starts(folder: Path, run: Command | None = None, build: Command | N
     if run:
         return _changed(starts, lambda recipe: [replace(recipe, build=(step,))])
     return _changed(starts, lambda recipe: _with_build_command(step, recipe))
-
-
-def credits_of(folder: Path) -> tuple[str, str]:
-    """Return the author and the description in a snapshot's bot.yaml, each on one line, or empty."""
-    try:
-        bot_file = _read_bot_file(sources_in(folder))
-    except BotError:
-        return "", ""
-    author = bot_file.author if isinstance(bot_file.author, str) else ", ".join(bot_file.author)
-    return clip(one_line(author), MAX_AUTHOR), clip(one_line(bot_file.description), MAX_DESCRIPTION)
-
-
-def _read_bot_file(sources: Sources) -> _BotFile:
-    # Notepad adds .txt unasked.
-    names = [name for name in sources if re.fullmatch(r"bot\.ya?ml(\.txt)?", name, re.IGNORECASE)]
-    if not names:
-        return _BotFile()
-    source = sources["bot.yaml" if "bot.yaml" in names else names[0]]
-    try:
-        document = Document(source.folder / source.path, str(source.path))
-        bot_file = document.read(_BotFile)
-        document.finish()
-    except YamlError as error:
-        raise BotError(str(error)) from None
-    return bot_file
 
 
 def _inferred(sources: Sources) -> list[Start]:

@@ -13,6 +13,7 @@ from pathlib import Path, PurePosixPath
 
 from pydantic import TypeAdapter
 
+from arena.bots.bot_file import parameters_of
 from arena.bots.build import BUILD_SECONDS, Builder, Program
 from arena.bots.entries import START_NAMES
 from arena.bots.explanations import explaining_line
@@ -82,6 +83,12 @@ def find_program(bot: Bot, builder: Builder, sandbox: Sandbox, greet: Greet) -> 
 
     Raises BotError if it does not build, or if two files are equally likely and both answer.
     """
+    values = {each.name: each.value for each in parameters_of(builder.source(bot))}
+    found = _find_start(bot, builder, sandbox, lambda program: greet(replace(program, parameters=values)))
+    return replace(found, parameters=values)
+
+
+def _find_start(bot: Bot, builder: Builder, sandbox: Sandbox, greet: Greet) -> Program:
     starts = possible_starts(builder.source(bot), bot.run, bot.build)
     if len(starts) == len(starts[0].recipes) == 1 and starts[0].recipes[0].run:
         return builder.programs(bot, starts[0].recipes[0], sandbox)[0]

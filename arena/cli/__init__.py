@@ -27,6 +27,7 @@ from arena.cli import (
     serving,
     storage,
     submitting,
+    tuning,
 )
 from arena.cli.streams import reopen_streams
 from arena.errors import ArenaError, HostWarning, explain
@@ -49,8 +50,8 @@ app = typer.Typer(
 )
 for _command in (
     *(authoring.init, running.run, reading.leaderboard, reading.games, publishing.publish, replaying.replay),
-    *(authoring.new, checking.check, matchups.watch, reviewing.review, comparing.compare, submitting.submit),
-    *(playing.play, replaying.ask, learning.dataset),
+    *(authoring.new, checking.check, matchups.watch, reviewing.review, comparing.compare, tuning.tune),
+    *(submitting.submit, playing.play, replaying.ask, learning.dataset),
     *(checking.doctor, reading.history, jury.freeze, jury.disqualify, jury.rejudge, jury.release),
     *(reading.verify, jury.reveal),
     *(course.grades, course.feedback, storage.export, storage.backup, storage.prune),

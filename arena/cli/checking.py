@@ -2,11 +2,15 @@
 
 import typer
 
-from arena.cli.options import Bot, ContestFile, NoSandbox, OnlyTournament
+from arena.cli.options import Arguments, Bot, ContestFile, NoSandbox, OnlyTournament
 
 
 def check(
-    bot: Bot, contest: ContestFile = None, tournament: OnlyTournament = None, no_sandbox: NoSandbox = False
+    bot: Bot,
+    arguments: Arguments = "",
+    contest: ContestFile = None,
+    tournament: OnlyTournament = None,
+    no_sandbox: NoSandbox = False,
 ) -> None:
     """Build a bot, try it in every phase, and say what to fix."""
     from arena.cli.console import output
@@ -16,7 +20,7 @@ def check(
     from arena.sandbox.probe import describe_level
 
     setup, console = PracticeSetup(contest, not no_sandbox, tournament), output()
-    [found] = setup.bots([bot])
+    [found] = setup.bots([bot], [arguments])
     with setup.executor() as executor:
         console.print(describe_level(executor.sandbox.policy.level))
         result = check_bot(found, setup.tournaments, executor)

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from arena.model.settings import Settings
     from arena.workers.dispatch import Dispatcher
 
+_ALPHA = 0.05
+_MOST_GAMES = 20_000
+
 
 class By(StrEnum):
     """What a comparison tests."""
@@ -25,7 +28,7 @@ class By(StrEnum):
 
 
 def compare(
-    new: Annotated[str, typer.Argument(metavar="NEW", help="A path, or the name of an example bot.")],
+    new: Annotated[str, typer.Argument(metavar="NEW", help="A path or an example bot. @REVISION may follow.")],
     old: Annotated[str, typer.Argument(metavar="OLD", help="The bot to compare it with.")],
     more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="BOT")] = None,
     against: Annotated[
@@ -38,8 +41,13 @@ def compare(
             metavar="SHARE", help="The smallest lead worth finding: of the games, or with --by points, of the target."
         ),
     ] = 0.03,
-    alpha: Annotated[float, typer.Option(metavar="SHARE", help="How often equal bots may be called different.")] = 0.05,
-    max_games: Annotated[int, typer.Option(min=2, metavar="N", help="Give up after this many games.")] = 20_000,
+    alpha: Annotated[
+        float, typer.Option(metavar="SHARE", help="How often equal bots may be called different.")
+    ] = _ALPHA,
+    max_games: Annotated[int, typer.Option(min=2, metavar="N", help="Give up after this many games.")] = _MOST_GAMES,
+    games: Annotated[
+        int | None, typer.Option(min=2, metavar="N", help="Play exactly this many, to measure how large the gap is.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
     by: Annotated[By, typer.Option(case_sensitive=False, help="Test who wins more, or who scores more.")] = By.WINS,
     no_luck: Annotated[bool, typer.Option("--no-luck", help="Test the raw results, with their luck left in.")] = False,
@@ -65,30 +73,29 @@ def compare(
     from functools import partial
 
     from arena.cli.console import TerminalReporter
-    from arena.practice.compare import NAME, Comparison, comparison_store
+    from arena.practice.compare import NAME, Comparison, Question, comparison_store
     from arena.practice.setup import PracticeSetup
     from arena.render import comparison as shown
 
-    if not against and (more or seats > 2):
-        raise UsageError(
-            "Two bots meet head to head. For more bots or seats, name their opponents with --against BOT..."
-        )
+    check_seats(against, more, seats)
     if not (0.0001 <= edge < 0.5 and 0.000001 <= alpha < 0.5):
         raise UsageError("--edge and --alpha are shares above 0 and below 0.5: write 0.03 for 3%.")
+    if games and (max_games, alpha) != (_MOST_GAMES, _ALPHA):
+        raise UsageError("--games plays exactly that many, for a 95% interval. Leave out --max-games and --alpha.")
+    question = Question(games or max_games, bool(games), edge, alpha, by.value, not no_luck)
     setup = PracticeSetup(contest, not no_sandbox, tournament)
-    bots = setup.bots([new, old, *(against or ()), *(more or ())])
+    bots = setup.bots([new, old, *(against or ()), *(more or ())], [new_args, old_args])
     settings = game_settings(setup.settings, NAME, seats, target, rounds)
     policy = setup.policy()
     with (
         TerminalReporter(capped=True) as reporter,
-        comparison_store(results, (bots, new_args, old_args, settings, seed)) as store,
+        comparison_store(results, (bots, settings, seed)) as store,
         setup.dispatcher(workers, reporter.warn, policy) as dispatcher,
     ):
-        bots[:2] = map(partial(_with_arguments, dispatcher), bots[:2], (new_args, old_args))
         check_startup(dispatcher, bots, settings)
         store.keep_secret_seed(NAME, secrets.token_hex(8))
-        terms = settings.model_copy(update={"games": max_games}), seed or store.secret_seed(NAME) or "", edge, alpha
-        comparison = Comparison(bots[0], bots[1], bots[2:], *terms, store, policy.level, by.value, not no_luck)
+        seed = seed or store.secret_seed(NAME) or ""
+        comparison = Comparison(bots[0], bots[1], bots[2:], settings, seed, question, store, policy.level)
 
         def report(interrupted: bool) -> None:
             reporter.end_progress()
@@ -96,7 +103,7 @@ def compare(
                 reporter.warn(warning)
             if comparison.reused:
                 reporter.say(f"Went on from {count(comparison.reused, 'stored game')}.")
-            if comparison.games:
+            if comparison.test.deals:
                 lines = [json.dumps(shown.as_json(comparison))] if as_json else shown.sentences(comparison, interrupted)
                 print(escape_controls("\n".join(lines)))
 
@@ -109,22 +116,10 @@ def compare(
         report(interrupted=False)
 
 
-def _with_arguments(dispatcher: "Dispatcher", bot: "Bot", typed: str) -> "Bot":
-    """The bot, with more arguments after the command that starts it."""
-    import shlex
-    from dataclasses import replace
-    from functools import partial
-
-    from arena.practice.compare import run_command
-
-    try:
-        arguments = shlex.split(typed)
-    except ValueError:
-        raise UsageError(f"A quote is not closed in the arguments for {bot.name}: {typed}") from None
-    if not arguments:
-        return bot
-    [(_, command)] = dispatcher.run_calls({bot: partial(run_command, bot)})
-    return replace(bot, run=(*command, *arguments)) if command else bot
+def check_seats(against: list[str] | None, more: list[str] | None, seats: int) -> None:
+    """Raise UsageError if more bots or seats are asked for than a game head to head has."""
+    if not against and (more or seats > 2):
+        raise UsageError("Games are head to head. For more bots or seats, name the opponents with --against BOT...")
 
 
 def check_startup(dispatcher: "Dispatcher", bots: "list[Bot]", settings: "Settings") -> None:

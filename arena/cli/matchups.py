@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
-from arena.cli.options import Bot, ContestFile, NoSandbox, OnlyTournament, Results
+from arena.cli.options import Arguments, Bot, ContestFile, NoSandbox, OnlyTournament, Results
 from arena.errors import UsageError
 from arena.paths import DEFAULT_RESULTS
 from arena.text import count
@@ -45,6 +45,7 @@ class Matchup(NamedTuple):
 def watch(
     bot: Bot,
     opponents: Opponents = None,
+    arguments: Arguments = "",
     open_cards: Annotated[bool, typer.Option("--open", help="Show the opponents' cards too.")] = False,
     no_review: Annotated[bool, typer.Option("--no-review", help="Mark no mistakes, which takes seconds.")] = False,
     seed: Seed = None,
@@ -67,7 +68,7 @@ def watch(
 
     setup, console = PracticeSetup(contest, not no_sandbox, tournament), output()
     settings, opponents, cards = matchup(setup, "watch", opponents, seed, deal, seat, results, target, rounds)
-    bots, seat = setup.bots([bot, *opponents]), one_game.own_seat(cards)
+    bots, seat = setup.bots([bot, *opponents], [arguments]), one_game.own_seat(cards)
     with setup.executor() as executor:
         game, logs = one_game.watch(bots, settings, cards, executor)
     viewer = None if open_cards else seat

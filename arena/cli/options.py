@@ -9,7 +9,13 @@ import typer
 
 from arena.errors import UsageError
 
-Bot = Annotated[str, typer.Argument(metavar="BOT", help="A folder, a source file, an executable or an archive.")]
+Bot = Annotated[
+    str,
+    typer.Argument(metavar="BOT", help="A folder, a source file, an executable or an archive. @REVISION may follow."),
+]
+Arguments = Annotated[
+    str, typer.Option("--args", metavar="ARGS", help="More arguments for the first bot, such as '--wild=9'.")
+]
 Results = Annotated[Path, typer.Option("--results", metavar="DIR", help="The results folder.")]
 OnlyTournament = Annotated[str | None, typer.Option("--tournament", metavar="NAME", help="Only this tournament.")]
 NoSandbox = Annotated[

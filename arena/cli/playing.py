@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arena.cli.matchups import Deal, Matchup, Opponents, Rounds, Seat, Seed, Target, matchup
-from arena.cli.options import ContestFile, NoSandbox, OnlyTournament, Results
+from arena.cli.options import Arguments, ContestFile, NoSandbox, OnlyTournament, Results
 from arena.cli.serving import need_extra
 from arena.errors import UsageError
 from arena.paths import DEFAULT_RESULTS
@@ -27,6 +27,7 @@ Address = Annotated[
 
 def play(
     opponents: Opponents = None,
+    arguments: Arguments = "",
     web: Web = False,
     port: Port = None,
     host: Address = None,
@@ -54,23 +55,24 @@ def play(
         rounds = 1
     game = matchup(setup, "play", opponents, seed, deal, seat, results, target, rounds)
     if not web:
-        _in_the_terminal(setup, game)
+        _in_the_terminal(setup, game, arguments)
         return
 
     from arena.server.play.standalone import offer_of, serve
 
-    named, cards = game.opponents if opponents or deal else [], game.cards if seed or deal else None
+    named = setup.sources(game.opponents, [arguments]) if opponents or deal or arguments else []
+    cards = game.cards if seed or deal else None
     offer = offer_of(setup, game.settings, named, cards, sandboxed=not no_sandbox)
     serve(offer, host or "127.0.0.1", _PORT if port is None else port)
 
 
-def _in_the_terminal(setup: "PracticeSetup", game: Matchup) -> None:
+def _in_the_terminal(setup: "PracticeSetup", game: Matchup, arguments: str) -> None:
     from arena.cli.console import output, reviewing
     from arena.cli.human import Human, QuitError
     from arena.practice import one_game
     from arena.review.game import review_game
 
-    bots = setup.bots(game.opponents)
+    bots = setup.bots(game.opponents, [arguments])
     names = one_game.by_seat([bot.name for bot in (one_game.PERSON, *bots)], game.cards)
     with setup.executor() as executor:
         human = Human(names, game.settings.rules, output(), input)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.options import Bot, ContestFile, NoSandbox, OnlyTournament, Results
+from arena.cli.options import Arguments, Bot, ContestFile, NoSandbox, OnlyTournament, Results
 from arena.errors import UsageError
 from arena.paths import DEFAULT_RESULTS
 from arena.text import count, escape_controls
@@ -181,6 +181,7 @@ def ask(
     bot: Bot,
     game: Game,
     move: Annotated[int, typer.Option(min=1, metavar="N", help="The move's number, as `arena replay` shows it.")],
+    arguments: Arguments = "",
     results: Results = DEFAULT_RESULTS,
     form: Format = Form.TEXT,
     as_json: AsJson = False,
@@ -204,7 +205,7 @@ def ask(
         stored = store.games.find(game)
         questions = asking.questions_up_to(stored, move)
     setup = PracticeSetup(contest, not no_sandbox)
-    [asked] = setup.bots([bot])
+    [asked] = setup.bots([bot], [arguments])
     with setup.executor() as executor:
         answer = asking.ask(asked, stored, questions, executor)
     if as_json or form == Form.JSON:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arena.cli.matchups import Rounds, Seed, Target, game_settings
-from arena.cli.options import ContestFile, NoSandbox, OnlyTournament, Workers
+from arena.cli.options import Arguments, ContestFile, NoSandbox, OnlyTournament, Workers
 from arena.errors import ArenaError, UsageError
 from arena.text import count
 
@@ -28,6 +28,7 @@ def review(
     seats: Annotated[
         int | None, typer.Option(min=2, max=10, metavar="N", help="Seats in each game.  [default: 2, or the contest's]")
     ] = None,
+    arguments: Arguments = "",
     as_json: Annotated[bool, typer.Option("--json", help="Print the review as JSON.")] = False,
     results: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Review its stored games there, and play none.")
@@ -53,13 +54,13 @@ def review(
     if more and not against:
         raise UsageError("One bot is reviewed at a time. Name its opponents with --against BOT...")
     if results:
-        if against or seats or seed or target or rounds or contest:
+        if arguments or against or seats or seed or target or rounds or contest:
             raise UsageError("With --results no games are played, so only --games and --tournament choose them.")
         name, played = _stored_games(results, bot, tournament, games)
         found = _review(name, played, workers)
     else:
         setup = PracticeSetup(contest, not no_sandbox, tournament)
-        own, *opponents = setup.bots([bot, *(against or [_DEFAULT_OPPONENT]), *(more or ())])
+        own, *opponents = setup.bots([bot, *(against or [_DEFAULT_OPPONENT]), *(more or ())], [arguments])
         settings = game_settings(setup.settings, "review", seats or setup.settings.seats, target, rounds)
         settings = settings.model_copy(update={"games": games or default_games(settings)})
         to_play = ReviewGames(own, opponents, settings, seed or secrets.token_hex(8))

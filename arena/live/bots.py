@@ -21,7 +21,7 @@ def player_for(opponent: Opponent, executor: BotExecutor, rules: Rules, limits: 
     try:
         if not isinstance(opponent, Bot):
             digest = executor.builder.snapshots.add(opponent.path, skip=[executor.builder.builds.parent])
-            opponent = Bot(opponent.name, digest, opponent.run, opponent.build)
+            opponent = opponent.with_hash(digest)
         return executor.player(opponent, rules, limits)
     except BotError as error:
         fault = FaultError("crash", str(error))

@@ -4,6 +4,6 @@ Each card that leaves the pile has a value, less the mean value of the cards tha
 difference averages exactly zero, whatever the values are. So taking it from a result removes noise and adds no bias.
 """
 
-from arena.luck.game import VERSION, GameLuck, game_luck
+from arena.luck.game import VERSION, GameLuck, game_luck, seat_luck
 
-__all__ = ["VERSION", "GameLuck", "game_luck"]
+__all__ = ["VERSION", "GameLuck", "game_luck", "seat_luck"]

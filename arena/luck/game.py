@@ -42,6 +42,12 @@ def game_luck(record: Record, rules: Rules) -> GameLuck:
     return logged_luck(engine)
 
 
+def seat_luck(record: Record, rules: Rules) -> tuple[tuple[float, float], ...]:
+    """Each seat's luck over a whole game, in wins and in points. Raises DamagedDataError."""
+    luck = game_luck(record, rules)
+    return tuple(zip(luck.wins.sum(axis=0).tolist(), luck.points.sum(axis=0).tolist(), strict=True))
+
+
 def logged_luck(engine: LoggedEngine) -> GameLuck:
     """The luck of all the cards that an engine has dealt so far."""
     seats = engine.seats

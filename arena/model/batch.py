@@ -33,3 +33,4 @@ class Batch:
     fixtures: tuple[Fixture, ...]
     streaks: tuple[int, ...]
     may_stop_early: bool = False  # if its bots are slow, so that a worker is not kept from other bots for long
+    with_luck: bool = False  # has the worker work out each game's luck, which one process could not do for many

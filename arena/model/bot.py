@@ -14,6 +14,11 @@ class BotSource:
     path: Path
     run: Command | None = None
     build: Command | None = None
+    arguments: Command = ()
+
+    def with_hash(self, digest: str) -> "Bot":
+        """The version that it is, once its files have a snapshot."""
+        return Bot(self.name, digest, self.run, self.build, arguments=self.arguments)
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +30,7 @@ class Bot:
     run: Command | None = None
     build: Command | None = None
     deal_set: str = ""  # in a tournament: with another, the same files get other deals and count as another player
+    arguments: Command = ()  # that an author adds to its command, outside a contest
 
     @property
     def as_handed_in(self) -> "Bot":
@@ -32,6 +38,12 @@ class Bot:
         return replace(self, deal_set="")
 
     @property
+    def without_arguments(self) -> "Bot":
+        """The version as it is built and checked, whatever it is then started with."""
+        return replace(self, arguments=())
+
+    @property
     def values(self) -> tuple[object, ...]:
         """The version as it is stored, and as it goes into a match's id."""
-        return self.name, self.hash, self.run, self.build, *filter(None, [self.deal_set])
+        rest = (self.deal_set, self.arguments) if self.arguments else (self.deal_set,) if self.deal_set else ()
+        return self.name, self.hash, self.run, self.build, *rest

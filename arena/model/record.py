@@ -74,6 +74,7 @@ class Record:
     stats: tuple[SeatStats, ...]
     faults: tuple[Fault, ...]
     level: SandboxLevel
+    luck: tuple[tuple[float, float], ...] = ()  # each seat's, if its batch asked for that. It is not stored.
 
 
 @dataclass(frozen=True, slots=True)

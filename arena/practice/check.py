@@ -43,6 +43,7 @@ class Findings:
     trial: Trial
     failure: Failure | None
     stats: list[SeatStats]
+    fair_rounds: float  # how many it would win if all seats played alike
     phases: set[str]
     most_cards: int
     startup_ms: float
@@ -88,9 +89,12 @@ class CheckResult:
         found = list(self.notes)
         if missed := self.total("missed_calls"):
             found.append(f'It did not call UNO {missed:,} times. Keep `"uno":true` in the entry that it prints.')
-        if (drawn := self.total("draws_by_choice")) > _MOST_DRAWS_BY_CHOICE * self.total("decisions"):
+        drawn = self.total("draws_by_choice")
+        # A strong bot may draw by choice too, to keep its wilds.
+        seldom_wins = self.total("rounds_won") < sum(each.fair_rounds for each in self.findings)
+        if seldom_wins and drawn > _MOST_DRAWS_BY_CHOICE * self.total("decisions"):
             found.append(
-                f"It drew {drawn:,} times when it could have played, so it will rarely go out. `draw` is nearly "
+                f"It drew {drawn:,} times when it could have played, and it seldom went out. `draw` is nearly "
                 "always in `legal`: choose among the plays first."
             )
         for each in self.findings:
@@ -116,7 +120,7 @@ def check(bot: Bot, tournaments: Sequence[Settings], executor: BotExecutor, note
         program = executor.program(bot)
     except BotError as error:
         return CheckResult(bot, refusal=str(error), notes=[text for text in unmet if text not in str(error)])
-    result = CheckResult(bot, recipe=program.recipe, notes=[*program.notes, *unmet])
+    result = CheckResult(bot, recipe=replace(program.recipe, run=program.command), notes=[*program.notes, *unmet])
     result.needs_contest = any(_terms(each) != _terms(Settings(name="")) for each in tournaments)
     trials = trials_for(tournaments)
     for number, trial in enumerate(trials, 1):
@@ -153,6 +157,7 @@ def _play(bot: Bot, trial: Trial, executor: BotExecutor) -> Findings:
         trial=trial,
         failure=next(failures, None),
         stats=[record.stats[record.seating.index(0)] for record in records],
+        fair_rounds=sum(record.rounds for record in records) / seats,
         phases=player.phases,
         most_cards=player.most_cards,
         startup_ms=player.startup_ns / 1e6,

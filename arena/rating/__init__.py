@@ -3,11 +3,12 @@
 from arena.rating.check import FIXED_POINT_TOLERANCE, fixed_point_error
 from arena.rating.ratings import Ratings, rate
 from arena.rating.results import Results
-from arena.rating.sequential import SequentialTest, Verdict
+from arena.rating.sequential import FixedTest, SequentialTest, Verdict
 from arena.rating.shares import share_interval
 
 __all__ = [
     "FIXED_POINT_TOLERANCE",
+    "FixedTest",
     "Ratings",
     "Results",
     "SequentialTest",

@@ -1,4 +1,4 @@
-"""A test of which bot is stronger that stays valid when it is read after every deal.
+"""Tests of which of two bots is stronger. `SequentialTest` stays valid when it is read after every deal.
 
 It tests by betting (Waudby-Smith and Ramdas, 2024). A gambler who stakes on "the mean is above m" plays a fair or
 losing game if it is not, and so has at most one chance in k of ever multiplying their money by k. That holds for any
@@ -6,65 +6,150 @@ spread of results and from the first deal, where a test that estimates the varia
 """
 
 import math
-from collections import Counter
 from typing import Literal
+
+import numpy as np
+
+from arena.rating.model import Z95, Floats
 
 Verdict = Literal["stronger", "weaker", "no-difference"]
 
+_SIGNS = np.array([1, -1])
+_BOLDEST_STAKE = 0.9
+
 
 class SequentialTest:
-    """Decides the sign of the mean of observations between `-bound` and `bound`, one for each deal.
+    """Decides the sign of a mean lead, from one observation for each deal.
 
-    The `interval` misses the true mean with a chance of at most `alpha`, whenever it is read, and the verdict follows
-    from it. So equal bots are called different with a chance of at most `alpha`, and bots that differ by `edge` or
-    more get a wrong verdict with a chance of at most `alpha / 2`. The tightest `bound` ends the test soonest.
+    The `interval` misses the true mean with a chance of at most `alpha`, whenever it is read. Equal bots are called
+    different with a chance of at most `alpha`, and a lead of `edge` or more gets a wrong verdict with a chance of at
+    most `alpha / 2`.
+
+    That is exact for leads between `-bound` and `bound`. One that lies further out is capped, by the same amount on
+    each side of the mean that is being tested, which cannot favour one of two equal bots.
+
+    With a `margin_bound`, each deal also has a margin, which has less noise. That can show sooner that the bots are not
+    equal, but the leads alone must still show which of them is ahead.
     """
 
-    def __init__(self, edge: float, alpha: float = 0.05, bound: float = 1.0) -> None:
-        if not (0 < edge < bound and 0 < alpha < 1):
-            raise ValueError(f"edge must be between 0 and {bound}, and alpha between 0 and 1")
-        self.edge, self.alpha, self.bound = edge, alpha, bound
-        self.deals = 0
+    def __init__(self, edge: float, alpha: float = 0.05, bound: float = 1.0, margin_bound: float | None = None) -> None:
+        if not (edge > 0 and bound > 0 and 0 < alpha < 1):
+            raise ValueError("edge and bound must be above 0, and alpha between 0 and 1")
+        self.edge = edge
+        self.alpha = alpha
         self.verdict: Verdict | None = None
         """None until decided. After that it never changes."""
-        self._seen: Counter[float] = Counter()
-        # The money is split among stakes, from a bold one for lopsided pairs down to what the finest edge calls for.
-        self._stakes = [0.9 / 2**halvings for halvings in range(math.ceil(math.log2(bound / edge)))]
+        self._bound = bound
+        self._margin_bound = margin_bound
+        self._leads: list[float] = []
+        self._sum = 0.0
+        # The money is split among stakes, from a bold one for clear leads down to what the edge calls for.
+        places = np.arange(1, max(1, math.ceil(math.log2(bound / edge))) + 1)
+        self._stakes = _BOLDEST_STAKE / 2 ** (places - 1)
+        self._log_shares = np.log(1 / places**2 / (1 / places**2).sum())
+        self._log_goal = math.log(2 / alpha)
+        # [sign, stake]: the logarithm of what each bet has won, on NEW's side and on OLD's.
+        self._on_a_lead = np.zeros((2, len(places)))
+        self._on_no_deficit = np.zeros((2, len(places)))  # that it is not behind by the edge
+        self._on_a_margin = np.zeros((2, len(places)))
 
-    def add(self, x: float) -> None:
+    def add(self, lead: float, margin: float = 0) -> None:
         """Count one deal. Deals must come in an order that does not depend on their results."""
-        if not abs(x) <= self.bound:
-            raise ValueError(f"{x} is not between {-self.bound} and {self.bound}")
-        self._seen[float(x)] += 1
-        self.deals += 1
+        if not math.isfinite(lead + margin):
+            raise ValueError(f"{lead} or {margin} is not a number")
+        self._leads.append(lead)
+        self._sum += lead
+        self._on_a_lead += self._winnings(_SIGNS * lead, 0, self._bound)
+        self._on_no_deficit += self._winnings(_SIGNS * lead, -self.edge, self._bound)
+        if self._margin_bound:
+            self._on_a_margin += self._winnings(_SIGNS * margin, 0, self._margin_bound)
         self.verdict = self.verdict or self._decide()
 
     @property
+    def deals(self) -> int:
+        return len(self._leads)
+
+    @property
     def mean(self) -> float:
-        return math.fsum(x * times for x, times in self._seen.items()) / max(self.deals, 1)
+        return self._sum / max(self.deals, 1)
 
     @property
     def interval(self) -> tuple[float, float]:
-        """The means that have not been ruled out."""
-        return self._lowest(1), -self._lowest(-1)
+        """The mean leads that have not been ruled out."""
+        leads = np.array(self._leads)
+        return self._lowest(leads), -self._lowest(-leads)
 
     def _decide(self) -> Verdict | None:
-        if self._above(0, 1):
-            return "stronger"
-        if self._above(0, -1):
-            return "weaker"
-        return "no-difference" if self._above(-self.edge, 1) and self._above(-self.edge, -1) else None
+        lead, no_deficit, margin = map(self._log_money, (self._on_a_lead, self._on_no_deficit, self._on_a_margin))
+        unequal = np.logaddexp(lead, margin) - math.log(2) if self._margin_bound else lead
+        seems_ahead = (lead >= self._log_goal) | (_SIGNS * self.mean >= self.edge)
+        is_not_behind = no_deficit >= self._log_goal
+        is_new_ahead, is_old_ahead = (unequal >= self._log_goal) & seems_ahead & is_not_behind
+        if is_new_ahead or is_old_ahead:
+            return "stronger" if is_new_ahead else "weaker"
+        return "no-difference" if is_not_behind.all() else None
 
-    def _above(self, mean: float, sign: int) -> bool:
-        """Whether the bets have shown that the observations, times `sign`, average more than `mean`."""
-        returns = [((sign * x - mean) / (self.bound + mean), times) for x, times in self._seen.items()]
-        logs = [sum(times * math.log1p(stake * gain) for gain, times in returns) for stake in self._stakes]
-        goal = math.log(2 / self.alpha * len(logs))
-        return max(logs) >= goal or sum(math.exp(log - goal) for log in logs) >= 1
+    def _winnings(self, values: Floats, mean: float, bound: float) -> Floats:
+        """[value, stake]: the logarithm of what a bet wins, if it is that the values average more than `mean`."""
+        gains = np.clip((values - mean) / (bound + abs(mean)), -1, 1)
+        return np.log1p(np.outer(gains, self._stakes))
 
-    def _lowest(self, sign: int) -> float:
-        low, high = -self.bound, self.bound
-        for _ in range(40):
+    def _log_money(self, winnings: Floats) -> Floats:
+        money: Floats = np.logaddexp.reduce(winnings + self._log_shares, axis=-1)
+        return money
+
+    def _lowest(self, leads: Floats) -> float:
+        low = min(-self._bound, leads.min(initial=0))
+        high = max(self._bound, leads.max(initial=0))
+        for _ in range(30):
             middle = (low + high) / 2
-            low, high = (middle, high) if self._above(middle, sign) else (low, middle)
-        return low
+            if self._log_money(self._winnings(leads, middle, self._bound).sum(axis=0)) >= self._log_goal:
+                low = middle
+            else:
+                high = middle
+        return float(low)
+
+
+class FixedTest:
+    """The ordinary test at 95%, for a number of deals that was chosen beforehand. It has a verdict once all are in."""
+
+    alpha = 0.05
+
+    def __init__(self, edge: float, bound: float, deals: int) -> None:
+        self.edge = edge
+        self._bound = bound
+        self._planned = deals
+        self._leads: list[float] = []
+
+    def add(self, lead: float, margin: float = 0) -> None:
+        """Count one deal."""
+        self._leads.append(lead)
+
+    @property
+    def deals(self) -> int:
+        return len(self._leads)
+
+    @property
+    def mean(self) -> float:
+        return math.fsum(self._leads) / max(self.deals, 1)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return ordinary_interval(self._leads, self._bound)
+
+    @property
+    def verdict(self) -> Verdict | None:
+        if self.deals < self._planned:
+            return None
+        low, high = self.interval
+        if low > 0 or high < 0:
+            return "stronger" if low > 0 else "weaker"
+        return "no-difference" if -self.edge < low and high < self.edge else None
+
+
+def ordinary_interval(values: list[float], bound: float) -> tuple[float, float]:
+    """A 95% interval for a mean. Its spread counts two more values at the bound, since a few can agree by chance."""
+    mean = math.fsum(values) / len(values)
+    squares = math.fsum((value - mean) ** 2 for value in values) + 2 * bound**2
+    error = Z95 * math.sqrt(squares) / len(values)
+    return mean - error, mean + error

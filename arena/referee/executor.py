@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -56,10 +57,10 @@ class BotExecutor:
 
     def program(self, bot: Bot) -> Program:
         """The bot's built program. Raises BotError if it does not build."""
-        if bot not in self._programs:
+        if (plain := bot.without_arguments) not in self._programs:
             with blaming_the_files():
-                self._programs[bot] = find_program(bot, self.builder, self.sandbox, self._greet)
-        return self._programs[bot]
+                self._programs[plain] = find_program(plain, self.builder, self.sandbox, self._greet)
+        return replace(self._programs[plain], arguments=bot.arguments)
 
     def unmet_requirements(self, bot: Bot) -> list[str]:
         """Sentences on what the bot's project files ask for and the contest lacks."""
@@ -91,7 +92,7 @@ class BotExecutor:
             return StartupReport(None, (*unmet, *program.notes), player.startup_ns / 1e9)
         fault = failure.at(0)
         stderr = fault.stderr.replace(str(program.folder.resolve()), BOT_FOLDER)
-        lines = [" ".join(["It did not answer `hello`.", fault.detail, *program.notes])]
+        lines = [" ".join(["It did not answer `hello`.", fault.detail, *program.notes, *program.advice_on_arguments])]
         for name, text in (("stdout", fault.reply), ("stderr", stderr)):
             lines += [f"Its {name}: {clip(text, _EVIDENCE_CHARS)}"] if text else []
         return StartupReport("\n".join(lines), unmet)
@@ -120,9 +121,7 @@ class BotExecutor:
         log.info("played %d games of match %s (%s)", played, batch.match_id, names)
 
     def _launcher(self, program: Program, limits: Limits) -> Callable[[], Process]:
-        return partial(
-            self.sandbox.start, program.recipe.run, program.folder, Quota(limits.memory_mb, limits.processes)
-        )
+        return partial(self.sandbox.start, program.command, program.folder, Quota(limits.memory_mb, limits.processes))
 
     def _greet(self, program: Program) -> Silence | None:
         player = ProcessPlayer(self._launcher(program, _SEARCH_LIMITS), hello(Rules(), _SEARCH_LIMITS), _SEARCH_LIMITS)

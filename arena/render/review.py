@@ -1,8 +1,8 @@
 """Reviews in words, and as JSON."""
 
 import shlex
-from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -66,14 +66,14 @@ def _gain(mark: Mark) -> str:
 
 def seat_sentences(names: Sequence[str], review: GameReview) -> dict[int, str]:
     """For each seat that was reviewed: what it owed to the cards, and what to its choices."""
-    mistakes = Counter(mark.seat for mark in review.marks)
-    return {each.seat: _seat_sentence(names[each.seat], each, mistakes[each.seat]) for each in review.seats}
+    return {each.seat: _seat_sentence(names[each.seat], each) for each in review.seats}
 
 
-def _seat_sentence(name: str, seat: SeatReview, mistakes: int) -> str:
+def _seat_sentence(name: str, seat: SeatReview) -> str:
     luck = f"{'gave' if seat.luck >= 0 else 'cost'} {count(round(abs(seat.luck)), 'point')}"
-    choices = f"{'cost' if seat.cost >= 0 else 'gained'} {abs(seat.cost):.0f} ± {seat.error:.0f}"
-    return f"{name}: the cards {luck}, and the choices {choices}, with {count(mistakes, 'clear mistake')}."
+    if not seat.mistakes:
+        return f"{name}: the cards {luck}, and no choice was clearly a mistake."
+    return f"{name}: the cards {luck}, and {count(seat.mistakes, 'clear mistake')} cost about {max(seat.cost, 0):,.0f}."
 
 
 def notes_of(game: StoredGame, review: GameReview, seat: int | None) -> Notes:
@@ -87,12 +87,7 @@ def notes_of(game: StoredGame, review: GameReview, seat: int | None) -> Notes:
 def game_json(review: GameReview, seat: int | None, only_round: int | None) -> dict[str, Any]:
     """A game's review, as docs/json.md describes it."""
     marks = [mark for mark in review.marks if seat in (None, mark.seat) and only_round in (None, mark.round)]
-    seats = [
-        {"seat": each.seat, "luck": each.luck, "cost": each.cost}
-        | {"interval": (each.cost - each.error, each.cost + each.error)}
-        for each in review.seats
-        if seat in (None, each.seat)
-    ]
+    seats = [asdict(each) for each in review.seats if seat in (None, each.seat)]
     return {"marks": list(map(mark_json, marks)), "review": seats}
 
 

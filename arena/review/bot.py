@@ -19,7 +19,6 @@ from arena.workers.computing import Computer
 
 EXAMPLES = 3
 
-_SHUFFLES_A_ROUND = 100
 _KINDS_WITH_EXAMPLES = 6
 _CANDIDATES = 8  # of one kind, that are judged to find its examples
 _POINTS_FOR_MERIT = 3  # in choosing those
@@ -67,7 +66,7 @@ class BotReview:
 
 def review_bot(played: Sequence[Played], computer: Computer) -> BotReview:
     """Review a bot's seat in each of some games. Raises DamagedDataError."""
-    costs = computer.run([partial(costs_of, game, seat, None, _SHUFFLES_A_ROUND) for game, seat in played])
+    costs = computer.run([partial(costs_of, game, seat) for game, seat in played])
     # Each rotation of a deal has the same cards in its rounds, so those are not independent.
     rounds = [(place, number) for place, each in enumerate(played) for number in range(1, rounds_played(each) + 1)]
     row_of = {each: row for row, each in enumerate(rounds)}

@@ -4,7 +4,6 @@ Over many games that averages over exactly the hands that really occur, with no 
 costs less the other's then add up to the margin between them: this is known as the performance difference lemma.
 """
 
-from collections.abc import Container
 from itertools import groupby
 from random import Random
 from typing import NamedTuple
@@ -15,6 +14,7 @@ from arena.model.record import StoredGame
 from arena.review.departures import Departure, departures
 from arena.review.playouts import margins_after, with_shuffled_pile
 
+_SHUFFLES_A_ROUND = 100
 _MOST_SHUFFLES = 32  # for one move. Beyond this, the error is mostly from the hidden cards.
 _FEWEST_SHUFFLES = 2
 
@@ -26,19 +26,18 @@ class Cost(NamedTuple):
     round: int
     kind: str
     points: float
-    variance: float  # of `points`, from the playouts
     weight: float
     gap: float
 
 
-def costs_of(game: StoredGame, seat: int, rounds: Container[int] | None, shuffles_a_round: int) -> list[Cost]:
-    """The cost of a seat's departures in some rounds, or in all. In a round with very many, some are drawn by lot."""
+def costs_of(game: StoredGame, seat: int) -> list[Cost]:
+    """The cost of a seat's departures. In a round with very many, some are drawn by lot."""
     costs = []
-    for number, in_round in groupby(departures(game, seat, rounds), lambda each: each.position.round):
+    for number, in_round in groupby(departures(game, seat), lambda each: each.position.round):
         found = list(in_round)
         rng = Random(f"{game.record.key.hex()} {seat} {number}")
-        drawn = rng.sample(found, min(len(found), shuffles_a_round // _FEWEST_SHUFFLES))
-        shuffles = min(_MOST_SHUFFLES, shuffles_a_round // len(drawn))
+        drawn = rng.sample(found, min(len(found), _SHUFFLES_A_ROUND // _FEWEST_SHUFFLES))
+        shuffles = min(_MOST_SHUFFLES, _SHUFFLES_A_ROUND // len(drawn))
         for departure in drawn:
             costs += _costs(departure, shuffles, len(found) / len(drawn), rng)
     return costs
@@ -47,5 +46,5 @@ def costs_of(game: StoredGame, seat: int, rounds: Container[int] | None, shuffle
 def _costs(departure: Departure, shuffles: int, weight: float, rng: Random) -> list[Cost]:
     number, position, moves, kinds, gaps = departure
     gains = np.diff([margins_after(with_shuffled_pile(position, rng), moves) for _ in range(shuffles)])
-    steps = zip(kinds, gains.mean(axis=0).tolist(), (gains.var(axis=0, ddof=1) / shuffles).tolist(), gaps, strict=True)
-    return [Cost(number, position.round, kind, points, variance, weight, gap) for kind, points, variance, gap in steps]
+    steps = zip(kinds, gains.mean(axis=0).tolist(), gaps, strict=True)
+    return [Cost(number, position.round, kind, points, weight, gap) for kind, points, gap in steps]

@@ -1,19 +1,16 @@
 """The review of one game: its clear mistakes, and what each seat owed to the cards and to its choices."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 
 from arena.luck import game_luck
 from arena.model.record import StoredGame
-from arena.rating.model import Z95, Floats
-from arena.review.costs import Cost, costs_of
+from arena.rating.model import Floats
 from arena.review.marks import Mark, marks_of
 from arena.workers.computing import Computer
 
 _PARTS = 4  # of each seat's rounds, so that the cores stay busy
-_SHUFFLES_A_ROUND = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,8 +19,8 @@ class SeatReview:
 
     seat: int
     luck: float  # what the cards gave it
-    cost: float  # what its choices gave up, beside the reference player's
-    error: float  # half of that cost's 95% interval
+    cost: float  # of its clear mistakes. What its other choices cost is lost in the noise of one game.
+    mistakes: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,16 +35,11 @@ def review_game(game: StoredGame, computer: Computer, seats: Iterable[int] | Non
     """Review some seats of a game, or all. Raises DamagedDataError."""
     seats = list(range(len(game.bots)) if seats is None else seats)
     parts = [range(first, game.record.rounds + 1, _PARTS) for first in range(1, min(_PARTS, game.record.rounds) + 1)]
-    jobs = [(seat, rounds) for seat in seats for rounds in parts]
-    found = computer.run([partial(_review_part, game, *job) for job in jobs])
-    luck = margin_luck(game).sum(axis=0)
-    summaries = []
-    for seat in seats:
-        costs = [cost for job, (_, own) in zip(jobs, found, strict=True) if job[0] == seat for cost in own]
-        total = sum(cost.weight * cost.points for cost in costs)
-        error = Z95 * math.sqrt(sum(cost.weight**2 * cost.variance for cost in costs))
-        summaries.append(SeatReview(seat, float(luck[seat]), total, error))
-    return GameReview(sorted((mark for marks, _ in found for mark in marks), key=lambda mark: mark.move), summaries)
+    found = computer.run([partial(marks_of, game, seat, rounds) for seat in seats for rounds in parts])
+    marks = sorted((mark for part in found for mark in part), key=lambda mark: mark.move)
+    luck = margin_luck(game).sum(axis=0).tolist()
+    costs = {seat: [mark.cost for mark in marks if mark.seat == seat] for seat in seats}
+    return GameReview(marks, [SeatReview(seat, luck[seat], sum(own), len(own)) for seat, own in costs.items()])
 
 
 def margin_luck(game: StoredGame) -> Floats:
@@ -56,7 +48,3 @@ def margin_luck(game: StoredGame) -> Floats:
     seats = len(game.bots)
     margins: Floats = (points - points.mean(axis=1, keepdims=True)) * seats / (seats - 1)
     return margins
-
-
-def _review_part(game: StoredGame, seat: int, rounds: range) -> tuple[list[Mark], list[Cost]]:
-    return marks_of(game, seat, rounds), costs_of(game, seat, rounds, _SHUFFLES_A_ROUND)

@@ -40,10 +40,12 @@ def to_json(value: object) -> str:
 
 def bot_of(values: Sequence[Any]) -> Bot:
     """The reverse of `Bot.values`."""
-    name, digest, run, build, deal_set = values if len(values) > 4 else (*values, "")
-    if not all(isinstance(text, str) for text in (name, digest, deal_set)):
+    name, digest, run, build, *rest = values
+    deal_set = rest[0] if rest else ""
+    arguments = rest[1] if len(rest) > 1 else ()
+    if not all(isinstance(text, str) for text in (name, digest, deal_set, *arguments)):
         raise TypeError
-    return Bot(name, digest, tuple(run) if run else None, tuple(build) if build else None, deal_set)
+    return Bot(name, digest, tuple(run) if run else None, tuple(build) if build else None, deal_set, tuple(arguments))
 
 
 def lineup_reader() -> Callable[[str], tuple[Bot, ...]]:

@@ -13,7 +13,7 @@ from arena.bots.lock import locked
 from arena.bots.snapshots import hash_of
 from arena.errors import BotError
 from arena.files import walk
-from arena.model.bot import Bot, BotSource
+from arena.model.bot import BotSource
 from arena.model.entrant import HandIn, Membership, Span
 from arena.store import Store
 from arena.tournament.clock import clock_jump
@@ -95,7 +95,7 @@ class _Scan:
         if not os.path.lexists(source.path):
             return  # a hand-in has just taken its place, or a server goes on with a listed bot's snapshot
         digest, failure = self._read(source)
-        bot = Bot(source.name, digest, source.run, source.build)
+        bot = source.with_hash(digest)
         with self._store.transaction():
             hand_ins = self._store.hand_ins.of(source.name)
             latest = next((each for each in reversed(hand_ins) if each.may_play), None)

@@ -11,7 +11,9 @@ from arena.store import Store, database, open_for_preview
 from arena.tournament.entries import record_files, register
 from arena.tournament.file import Contest
 from arena.tournament.file.roster import Person
+from arena.tournament.formats import format_of
 from arena.tournament.lookup import contest_of, entrant_named
+from arena.tournament.progress import StoredProgress
 from arena.tournament.standings import Standings, VersionRating, standings_of
 
 
@@ -36,16 +38,38 @@ def read_history(results: Path, typed: str, only: str | None) -> tuple[str, list
             register(store, contest)
         else:
             database.require(results)
-        name = entrant_named(store, typed, contest)
+        tournaments = store.tournaments(only, archived=True)
+        participants = {each.bot.name: each for tournament in tournaments for each in tournament.participants}
+        name = entrant_named(store, typed, contest, also={name: each.label for name, each in participants.items()})
         if contest:
             record_files(store, contest, None, only=[name])
         versions = store.hand_ins.versions(name)
+        if not versions and name in participants:  # it played in `arena compare`, and was never handed in
+            versions = [HandIn(participants[name].bot.as_handed_in, None, "accepted", number=1)]
         own = {version.bot for version in versions}
-        tournaments = [
-            each for each in store.tournaments(only, archived=True) if own & {bot.as_handed_in for bot in each.players}
+        played = [each for each in tournaments if own & {bot.as_handed_in for bot in each.players}]
+        leaderboards = [standings_of(store, each) for each in played]
+        return name, [
+            HistoryEntry(version, _with_gauntlets(store, version, played, ratings_of(version, leaderboards)))
+            for version in versions
         ]
-        leaderboards = [standings_of(store, each) for each in tournaments]
-        return name, [HistoryEntry(version, ratings_of(version, leaderboards)) for version in versions]
+
+
+def _with_gauntlets(
+    store: Store, version: HandIn, tournaments: Sequence[Tournament], ratings: dict[str, VersionRating]
+) -> dict[str, VersionRating]:
+    """Add an earlier version's ratings in gauntlets. Its games no longer count, but they met the same opponents."""
+    for tournament in tournaments:
+        if tournament.settings.against and tournament.name not in ratings and version.may_play:
+            participants = tuple(
+                replace(each, bot=version.bot if each.bot.name == version.name else each.bot.as_handed_in)
+                for each in tournament.participants
+            )
+            as_it_was = Tournament(tournament.settings, tournament.seed, tournament.level, participants)
+            format_of(as_it_was).extend(StoredProgress(store, as_it_was))
+            if (rating := standings_of(store, as_it_was).ratings.get(version.bot)) and rating.games:
+                ratings = ratings | {tournament.name: rating}
+    return ratings
 
 
 def people_of(store: Store, contest: Contest | None, tournament: Tournament | None = None) -> list[Person]:

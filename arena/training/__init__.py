@@ -1,10 +1,11 @@
 """Learning to play: environments, and the encoding that they share with a bot. The names exported here are public.
 
-Only the environments need the extra `training`, so they are imported when one is made.
+Only the environments need the extra `training`, so they are imported when one is made. With Gymnasium installed,
+importing this package registers `UnoArena-v0`.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from os import PathLike
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
@@ -52,3 +53,7 @@ def _needing_the_extra() -> Iterator[None]:
     except ModuleNotFoundError as error:
         advice = "Install UNO Arena with the extra `training`: in a clone, run pip install '.[training]'"
         raise ModuleNotFoundError(f"The environments need {error.name}. {advice}", name=error.name) from None
+
+
+with suppress(ModuleNotFoundError):
+    import arena.training.gym  # noqa: F401

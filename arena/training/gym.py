@@ -59,3 +59,6 @@ class UnoEnv(gymnasium.Env[Observation, np.int64]):
     def close(self) -> None:
         """End the opponents' processes."""
         self._opponents.close()
+
+
+gymnasium.register("UnoArena-v0", entry_point="arena.training:gym_env")

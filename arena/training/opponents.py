@@ -4,12 +4,10 @@ import os
 import weakref
 from collections.abc import Sequence
 from contextlib import ExitStack
-from runpy import run_path
 from typing import TYPE_CHECKING
 
 from arena.errors import ArenaError, UsageError
 from arena.model.settings import Limits
-from arena.paths import example_sources
 from arena.practice.setup import PracticeSetup
 from arena.referee.executor import BotExecutor
 from arena.referee.faults import FaultError
@@ -17,6 +15,7 @@ from arena.referee.player import InProcessPlayer, Player
 from arena.referee.process_player import ProcessPlayer
 from arena.sandbox.sandbox import Sandbox
 from arena.uno.engine import Engine, IllegalMoveError
+from arena.uno.examples import example_bot, example_names
 from arena.uno.round import NOBODY
 from arena.uno.rules import Rules
 
@@ -97,7 +96,6 @@ def _in_process(opponent: "Opponent") -> InProcessPlayer | None:
     """The player for a function or for an example bot in Python, which is loaded anew so that it has its own memory."""
     if callable(opponent):
         return InProcessPlayer(opponent)
-    folder = example_sources().get(opponent) if isinstance(opponent, str) and not os.path.exists(opponent) else None
-    if folder and (folder / "bot.py").exists():
-        return InProcessPlayer(run_path(str(folder / "bot.py"))["choose"])
+    if isinstance(opponent, str) and opponent in example_names() and not os.path.exists(opponent):
+        return InProcessPlayer(example_bot(opponent))
     return None

@@ -35,6 +35,11 @@ _IDLE_TIMEOUT_S = 120
 log = logging.getLogger(__name__)
 
 
+def _bots_of(batch: Batch) -> list[Bot]:
+    """A batch's bots as a worker checks them: once, however many values of their parameters are tried."""
+    return [bot.without_arguments for bot in batch.bots]
+
+
 class _Remote:
     """One Dask worker. `room` is how many more batches it may be sent."""
 
@@ -50,11 +55,11 @@ class _Remote:
         self.setup = self._submit(operator.call, self._handle, "setup", settings)
 
     def can_play(self, batch: Batch) -> bool:
-        return self.usable and self.room > 0 and self.unusable_bots.isdisjoint(batch.bots)
+        return self.usable and self.room > 0 and self.unusable_bots.isdisjoint(_bots_of(batch))
 
     def play(self, batch: Batch, snapshots: SnapshotStore) -> Any:
         """Submit a batch, after the tasks that it depends on. Return the future of its report."""
-        startup_checks = [self.startup_check(bot, batch, snapshots) for bot in batch.bots]
+        startup_checks = [self.startup_check(bot, batch, snapshots) for bot in _bots_of(batch)]
         return self._submit(operator.call, self._handle, "play", pickle.dumps(batch), self.setup, *startup_checks)
 
     def startup_check(self, bot: Bot, batch: Batch, snapshots: SnapshotStore) -> Any:
@@ -177,7 +182,7 @@ class ClusterPool:
         """Stop sending a worker the bots of this batch that it cannot start, or anything if no bot is the cause."""
         result, failed = self._scheduler.result, []
         if batch and isinstance(result(remote.setup), bytes):
-            failed = [bot for bot in batch.bots if result(remote.startup_check(bot, batch, self._snapshots))]
+            failed = [bot for bot in _bots_of(batch) if result(remote.startup_check(bot, batch, self._snapshots))]
         is_news = not remote.unusable_bots.issuperset(failed) if failed else remote.usable
         if is_news:
             games = f"games of {join_words(bot.name for bot in failed)}" if failed else "games"

@@ -6,11 +6,14 @@ import os
 import signal
 import threading
 import time
+from dataclasses import replace
+from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
 
 from arena.bots.build import Builder
 from arena.errors import HostError, explain
+from arena.luck import seat_luck
 from arena.model.batch import Batch
 from arena.model.record import Record
 from arena.referee.executor import BotExecutor
@@ -60,12 +63,14 @@ class Worker:
 
     def _do(self, executor: BotExecutor, job: Job) -> None:
         if isinstance(job, Batch):
-            executor.play(job, self._keep)
+            executor.play(job, partial(self._keep, job))
             self._send(finished=True)
         else:
             self._send(finished=True, outcome=job(executor))
 
-    def _keep(self, record: Record) -> None:
+    def _keep(self, batch: Batch, record: Record) -> None:
+        if batch.with_luck:
+            record = replace(record, luck=seat_luck(record, batch.rules))
         self._records.append(record)
         if time.monotonic() > self._next_report and not self._stopping:
             self._send()

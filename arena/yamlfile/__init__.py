@@ -5,7 +5,7 @@
 """
 
 from arena.yamlfile.document import Document, Place, YamlError
-from arena.yamlfile.fields import ByName, ListOf, Section, Text, TextOrList
+from arena.yamlfile.fields import ByName, ListOf, Number, Section, Text, TextOrList
 from arena.yamlfile.tree import quoted
 
-__all__ = ["ByName", "Document", "ListOf", "Place", "Section", "Text", "TextOrList", "YamlError", "quoted"]
+__all__ = ["ByName", "Document", "ListOf", "Number", "Place", "Section", "Text", "TextOrList", "YamlError", "quoted"]

@@ -1,6 +1,6 @@
 """A YAML file that is being read, and the mistakes found in it, which are all reported at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from arena.errors import UsageError
 from arena.text import clip, escape_controls, join_words
-from arena.yamlfile.tree import Node, UnreadableError, parse, quoted, read_text
+from arena.yamlfile.tree import Node, UnreadableError, parse, quoted, read_text, with_texts
 
 MAX_MISTAKES = 100
 
@@ -45,7 +45,9 @@ class Document:
     def __init__(self, path: Path, label: str, read: Callable[[Path], str] = read_text) -> None:
         self.warnings: list[str] = []
         self.place: Place = ()  # of the value that is being validated
+        self._path = path
         self._label = label
+        self._nodes: dict[Place, Node] = {}
         self._lines: dict[Place, int] = {(): 1}
         self._mistakes: dict[str, int] = {}  # each message, and its line
         self._invalid: set[Place] = set()
@@ -84,9 +86,16 @@ class Document:
         if self._mistakes:
             raise YamlError(self._report())
 
+    def edited(self, texts: Mapping[Place, str]) -> bytes:
+        """The file, once it has been read, with other text at some places that hold one-line values."""
+        return with_texts(self._path.read_bytes(), [(self._nodes[place], text) for place, text in texts.items()])
+
     def validate(self, place: Place, line: int, node: Node, validator: Callable[[Any], Any]) -> Any:
         """Run a pydantic validator on one value of the file. If it fails, record the mistake and return None."""
-        outer, self.place, self._lines[place] = self.place, place, line
+        outer = self.place
+        self.place = place
+        self._lines[place] = line
+        self._nodes[place] = node
         try:
             return validator(node.value)
         except ValueError as error:

@@ -108,9 +108,22 @@ def _one_line(text: str) -> str:
     return text
 
 
+def _number(text: Any) -> int | float:
+    if not isinstance(text, str):
+        raise PydanticKnownError("int_type")
+    digits = text.strip().replace("\N{MINUS SIGN}", "-")
+    if re.fullmatch(r"[-+]?[0-9]{1,15}", digits):
+        return int(digits)
+    if re.fullmatch(r"[-+]?([0-9]{1,15}\.?[0-9]{0,30}|\.[0-9]{1,30})([eE][-+]?[0-9]{1,2})?", digits):
+        return float(digits)
+    raise ValueError(f"{quoted(text)} is not a number. Write it like 12 or 0.5, with no comma and no unit.")
+
+
 _Item = Annotated[_Value, WrapValidator(_validate_child)]
 Text = Annotated[str, AfterValidator(_one_line)]
 """One line of text that is safe to print."""
+Number = Annotated[int | float, BeforeValidator(_number)]
+"""A number, which is an `int` if it is written with no point and no exponent."""
 ListOf = Annotated[list[_Item[_Value]], BeforeValidator(_list_items)]
 """A list. An item with a mistake is None."""
 TextOrList = Annotated[str | ListOf[str], Field(union_mode="left_to_right")]

@@ -6,6 +6,8 @@ The tree is built from the parser's events, so that the limits apply before an a
 import json
 import re
 import warnings
+from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -54,6 +56,8 @@ class Node:
     anchored: bool = False
     size: int = 1  # in values, with aliases expanded
     depth: int = 0
+    # How far before the end of its line a text starts and ends. Unlike a column, that does not depend on tabs.
+    from_line_end: tuple[int, int] = field(default=(0, 0), compare=False)
 
     @property
     def null(self) -> bool:
@@ -105,6 +109,17 @@ def read_text(path: Path) -> str:
         raise UnreadableError(line, "this line is not Unicode text. Open the file and save it as UTF-8.") from None
 
 
+def with_texts(data: bytes, texts: Sequence[tuple[Node, str]]) -> bytes:
+    """Return a file with other text in the place of some of its one-line values, and otherwise as it was saved."""
+    encoding = json.detect_encoding(data)
+    parts = re.split("(\r{0,2}\n|[\r\x85\u2028\u2029])", data.decode(encoding))  # lines and their ends, in turn
+    for node, text in sorted(texts, key=lambda each: each[0].from_line_end, reverse=True):
+        line = parts[place := 2 * (node.line - 1)]
+        start, end = (len(line) - distance for distance in node.from_line_end)
+        parts[place] = line[:start] + text + line[end:]
+    return "".join(parts).encode(encoding)
+
+
 class _TooBigError(UnreadableError):
     pass
 
@@ -116,6 +131,7 @@ class _Parser:
         self._text = text
         spaced = re.sub(r"(?m)^`(?=``\w* *$)", "#", text.translate(_ASCII_SPACING))  # a Markdown fence is a comment
         self._events = YAML(typ="safe", pure=True).parse(spaced)
+        self._line_ends = [found.start() for found in re.finditer("(?m)$", spaced)]
         self._anchors: dict[str, Node] = {}
         self._values = 0
         self._line = 1
@@ -182,7 +198,9 @@ class _Parser:
             text = re.sub("[\u200b\ufeff]", "", text)  # invisible characters that come with pasted text
         # JSON spells an emoji as two escapes, which the parser leaves as two halves.
         text = text.encode("utf-16", "surrogatepass").decode("utf-16")
-        return Node(text, self._line, plain, size=1 + len(text) // _CHARACTERS_PER_VALUE)
+        line_end = self._line_ends[bisect_left(self._line_ends, event.end_mark.index)]
+        span = line_end - event.start_mark.index, line_end - event.end_mark.index
+        return Node(text, self._line, plain, size=1 + len(text) // _CHARACTERS_PER_VALUE, from_line_end=span)
 
     def _counted(self, node: Node, depth: int) -> Node:
         self._values += node.size

@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 from arena.bots import SnapshotStore
+from arena.bots.bot_file import credits_of
 from arena.bots.commands import command
-from arena.bots.recipes import credits_of, possible_starts
+from arena.bots.recipes import possible_starts
 from arena.errors import BotError
 from tests.bots.packing import write, zipped
 

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from arena.uno import Game
 from tests.harness import Folder, actor, dice, example
 
 
@@ -118,3 +119,13 @@ def test_output_that_does_not_fit_is_one_error(contest):
         "Error: No space left on device. Free some space, and try again.\n",
         1,
     )
+
+
+def test_the_python_api_takes_a_stored_game_up_at_any_move(contest, game):
+    move = game["moves"][len(game["moves"]) // 2]
+    asked = json.loads(contest.arena("ask", "greedy", game["id"], "--move", move["move"], "--json").stdout)["message"]
+    resumed = Game.from_replay(game, move["move"])
+    assert all(resumed.view()[field] == asked[field] for field in ("seat", "hand", "top", "counts", "legal"))
+    for later in game["moves"][move["move"] - 1 :]:
+        resumed.step(later["reply"])
+    assert list(resumed.scores) == game["scores"]

@@ -42,6 +42,11 @@ def test_a_bad_habit_is_a_warning(executor, role, warning):
     assert result.passed and len(result.warnings()) == 1 and warning in report
 
 
+def test_drawing_by_choice_is_no_bad_habit_in_a_bot_that_wins(executor):
+    result, _ = checked(executor, actor("saves_wilds"))
+    assert result.total("draws_by_choice") > 0.15 * result.total("decisions") and result.warnings() == []
+
+
 def test_the_contests_limits_apply(executor):
     strict = SHORT.model_copy(update={"limits": Limits(move_ms=5, bank_ms=20)})
     result, report = checked(executor, actor("sleepy", 15), strict)

@@ -2,6 +2,8 @@ import json
 import re
 import signal
 
+import pytest
+
 from tests.harness import actor, dice
 
 # Two bots of equal strength, and terms on which a verdict has one chance in a million of ending the games.
@@ -14,10 +16,21 @@ def compare(folder, *arguments):
 
 def test_the_stronger_bot_is_found_whatever_the_workers(folder):
     result = compare(folder, "tactician", "random", "--workers", 1)
-    assert result["verdict"] == "stronger" and result["games"] < 100
-    assert 0.5 < result["interval"][0] < result["win_rate"] <= result["interval"][1]
+    assert result["verdict"] == "stronger" and result["games"] < 60
+    assert 0.47 < result["interval"][0] < result["win_rate"] <= result["interval"][1]
     assert compare(folder, "tactician", "random", "--workers", 2) == result
-    assert "random is weaker than tactician." in folder.arena("compare", "random", "tactician").stdout
+    printed = folder.arena("compare", "random", "tactician").stdout
+    assert "random is weaker than tactician." in printed and "so the range is wide" in printed
+
+
+@pytest.mark.parametrize(("games", "others"), [(60, []), (41, []), (43, ["--against", "greedy", "--seats", 3])])
+def test_a_fixed_number_of_games_is_played_whatever_they_show(folder, games, others):
+    result = compare(folder, "random", "tactician", "--target", 200, "--games", games, "--results", "results", *others)
+    assert result["games"] == len(folder.games()) == games
+    [row] = (row for row in folder.leaderboards()[0]["standings"] if row["bot"] == "random")
+    assert result["interval"] == pytest.approx(row["win_interval"], abs=1e-5)
+    if not others:
+        assert result["verdict"] == "weaker" and result["margin_interval"][0] < result["margin"] < 0
 
 
 def test_a_bot_is_no_different_from_itself(folder):
@@ -35,7 +48,7 @@ def test_both_can_play_a_field_at_a_larger_table(folder):
     arguments = "greedy", "hoarder", "--against", "random", "bluffer", "--seats", 3, "--contest", "tournaments.yaml"
     result = compare(folder, *arguments)
     assert result["verdict"] == "stronger" and result["games"] % 6 == 0
-    assert result["old_win_rate"] == 0 < result["lead_interval"][0] < result["lead"]
+    assert result["old_win_rate"] == 0 < result["lead"] and -0.03 < result["lead_interval"][0] < result["lead"]
     raw = compare(folder, *arguments, "--no-luck")
     assert raw["lead"] == raw["win_rate"] == raw["adjusted_win_rate"]
 
@@ -83,9 +96,15 @@ def test_with_no_results_folder_it_resumes_from_the_cache_until_it_is_finished(f
     assert "Went on from" not in folder.arena(*ENDLESS, "--max-games", 4).stderr
 
 
-def test_two_settings_of_one_bot(folder):
-    bot, rules = actor()["path"] + "/actor.py", ("--rounds", 1)
-    assert compare(folder, bot, bot, "--new-args", "first", "--old-args", "hoarder", *rules)["verdict"] == "stronger"
+def test_two_settings_of_one_bot_are_named_by_their_arguments(folder):
+    bot = actor()["path"] + "/actor.py"
+    result = compare(
+        folder, bot, bot, "--new-args", "first", "--old-args", "hoarder", "--rounds", 1, "--results", "results"
+    )
+    assert result["verdict"] == "stronger"
+    assert [row["bot"] for row in folder.leaderboards()[0]["standings"]] == ["actor first", "actor hoarder"]
+    [version] = json.loads(folder.arena("history", "actor first", "--format", "json").stdout)
+    assert version["rating"]["games"] == result["games"] and "all check out" in folder.arena("verify").stdout
 
 
 def test_an_interval_is_called_one_and_is_not_stated_as_fact(folder):

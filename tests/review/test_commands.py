@@ -56,7 +56,7 @@ def test_an_example_is_that_move_of_that_game_in_every_command(contest, review):
     lines = contest.arena("replay", example["game"], "--review").stdout.splitlines()
     at = next(at for at, line in enumerate(lines) if re.match(rf" *{example['move']}  silent plays", line))
     assert "Mistake: not calling UNO" in lines[at + 1]
-    assert all(re.match(r"\w+: the cards (gave|cost) \d+ points?, and the choices", line) for line in lines[-2:])
+    assert all(re.match(r"\w+: the cards (gave|cost) \d+ points?, and .* mistake", line) for line in lines[-2:])
 
     contest.arena("replay", example["game"], "--review", "--html", "game.html")
     assert "not calling UNO" in recording_in((contest / "game.html").read_text())["marks"][str(example["move"])]

@@ -77,7 +77,8 @@ def test_any_table_and_any_rules_can_be_reviewed(number):
     seats, rules = varied(number, max_turns=40)
     game = played([erratic(number)] * seats, number, **rules | {"rounds": 1})
     review = review_game(game, ALONE, [0, seats - 1])
-    assert [each.seat for each in review.seats] == [0, seats - 1] and any(each.error for each in review.seats)
+    assert [each.seat for each in review.seats] == [0, seats - 1] and review.seats[0].mistakes <= len(review.marks)
+    assert review_bot([Played(game, 0)], ALONE).rounds == 1
 
 
 @pytest.mark.slow

@@ -1,11 +1,12 @@
 """Entrants' versions, and what happens to stored games when a bot's files meet with an accident."""
 
+import json
 import shutil
 from datetime import UTC, datetime
 
 import pytest
 
-from tests.harness import need
+from tests.harness import actor, dice, example, need
 from tests.tournament.seasons import Season
 
 pytestmark = pytest.mark.slow
@@ -135,3 +136,12 @@ def test_games_that_no_longer_count_and_times_are_listed_on_request(season):
     assert not {"played_at", "counts"} & first[0].keys()
     table = season.arena("games", "--all", "--format", "table").stdout
     assert len(table.splitlines()) == 21 and table.count("[no longer counts]") == 8
+
+
+def test_an_earlier_version_keeps_its_figures_in_a_gauntlet(folder):
+    gauntlet = {"format": "gauntlet", "against": ["greedy"], "games": 6}
+    folder.contest(dice("owl") | {"greedy": example("greedy")}, gauntlet).run()
+    [then] = json.loads(folder.arena("history", "owl", "--format", "json").stdout)
+    folder.contest({"owl": actor("hoarder"), "greedy": example("greedy")}, gauntlet).run()
+    first, second = json.loads(folder.arena("history", "owl", "--format", "json").stdout)
+    assert first["ratings"] == then["ratings"] and first["rating"]["games"] == second["rating"]["games"] == 6

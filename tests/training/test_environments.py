@@ -223,3 +223,13 @@ arena.training.gym_env()
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path / "bot", capture_output=True, text=True)
     assert "The environments need gymnasium" in done.stderr and "pip install '.[training]'" in done.stderr
+
+
+def test_the_environment_is_registered():
+    program = """
+import gymnasium
+env = gymnasium.make("arena.training:UnoArena-v0", opponents=["greedy"], rules={"rounds": 1})
+seen, _ = env.reset(seed=1)
+print(type(env.unwrapped).__name__, env.step(seen["action_mask"].argmax())[1])
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "UnoEnv 0.0\n"

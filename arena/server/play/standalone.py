@@ -89,10 +89,10 @@ def handler400(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def offer_of(
-    setup: PracticeSetup, settings: Settings, named: Sequence[str], cards: Cards | None, sandboxed: bool
+    setup: PracticeSetup, settings: Settings, sources: Sequence[BotSource], cards: Cards | None, sandboxed: bool
 ) -> Offer:
-    """The `named` bots, the house bots and the contest's. Each game takes their files as they are when it starts."""
-    contest, sources = setup.contest, [setup.find(typed) for typed in named]
+    """These bots, the house bots and the contest's. Each game takes their files as they are when it starts."""
+    contest = setup.contest
     entered = {bot.name: bot for bot in contest.bots.values() if bot.path.exists()} if contest else {}
     known = [*(BotSource(*each) for each in example_sources().items()), *entered.values()]
     own: dict[BotSource, BotSource] = {}  # each under a name that no other bot on offer has

@@ -46,8 +46,8 @@ class Finder:
                 message = f"a bot is already named '{taken[name.casefold()]}'. Give this one another 'name'."
                 self.document.mistake(place, message)
             taken[name.casefold()] = name
-            commands = (section.run, section.build) if self.document.is_valid(place) else ()
-            bots[name] = BotSource(name, path, *map(command, commands))
+            run, build = (section.run, section.build) if self.document.is_valid(place) else (None, None)
+            bots[name] = BotSource(name, path, command(run), command(build))
         return bots
 
     def submissions(self, folder: Path, may_be_absent: bool) -> dict[str, Path]:

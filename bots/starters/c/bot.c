@@ -5,6 +5,8 @@
 
 #include "json.h"
 
+static int wild = 10; /* what a wild is worth, where a coloured card is worth 10 */
+
 /* Return one entry of "legal". Returning it unchanged also calls UNO when that is due.
  * This plays the colour that it holds most of. Cards look like "R7", and a wild's entry names a "color". */
 static const char *choose(const char *turn) {
@@ -17,15 +19,18 @@ static const char *choose(const char *turn) {
         int held = 0;
         for (const char *card = json_first(hand); card; card = json_next(card))
             held += color && card[1] == color[1]; /* [0] is the opening quote */
-        if (held > most && !json_get(entry, "bluff")) {
+        int worth = held * (json_get(entry, "color") ? wild : 10);
+        if (worth > most && !json_get(entry, "bluff")) {
             best = entry;
-            most = held;
+            most = worth;
         }
     }
     return best;
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+    /* The `parameters` in bot.yaml arrive as arguments, such as --wild=3. */
+    for (int i = 1; i < argc; i++) sscanf(argv[i], "--wild=%d", &wild);
     fprintf(stderr, "started\n"); /* log to stderr: stdout is only for replies */
     char *line = NULL;
     size_t capacity = 0;

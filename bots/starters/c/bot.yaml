@@ -3,3 +3,6 @@
 # description: One line about how it plays
 # run: ./bot
 # build: cc -O2 -o bot bot.c -lm
+# Each parameter is added to the command, as in --wild=10, and `arena tune` finds its best value.
+# parameters:
+#   wild: {value: 10, min: 1, max: 20}

@@ -3,3 +3,6 @@
 # description: One line about how it plays
 # run: ./bot
 # build: c++ -O2 -std=gnu++20 -o bot bot.cpp
+# Each parameter is added to the command, as in --wild=10, and `arena tune` finds its best value.
+# parameters:
+#   wild: {value: 10, min: 1, max: 20}

@@ -3,10 +3,14 @@ package main
 
 import (
 	"encoding/json"
+	"flag"
 	"log"
 	"os"
 	"strings"
 )
+
+// The `parameters` in bot.yaml arrive as arguments, such as --wild=3.
+var wild = flag.Int("wild", 10, "what a wild is worth, where a coloured card is worth 10")
 
 // Entry is one thing that the bot may do.
 type Entry struct {
@@ -34,14 +38,19 @@ func choose(turn Turn) Entry {
 				held++
 			}
 		}
-		if held > most && !entry.Bluff {
-			best, most = entry, held
+		worth := held * 10
+		if entry.Color != "" {
+			worth = held * *wild
+		}
+		if worth > most && !entry.Bluff {
+			best, most = entry, worth
 		}
 	}
 	return best
 }
 
 func main() {
+	flag.Parse()
 	log.Println("started") // log writes to stderr: stdout is only for replies
 	input, output := json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout)
 	for {

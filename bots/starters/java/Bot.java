@@ -5,6 +5,8 @@ import java.util.List;
 
 /** A UNO bot. Edit choose(), then try it with `arena check .` */
 public class Bot {
+    static int wild = 10; // what a wild is worth, where a coloured card is worth 10
+
     /**
      * Return one entry of "legal". Returning it unchanged also calls UNO when that is due.
      * This plays the colour that it holds most of. Cards look like "R7", and a wild's entry names a "color".
@@ -19,15 +21,20 @@ public class Bot {
             for (Json card : hand) {
                 if (color.startsWith(card.text().substring(0, 1))) held++;
             }
-            if (held > most && !entry.get("bluff").exists()) {
+            int worth = held * (entry.get("color").exists() ? wild : 10);
+            if (worth > most && !entry.get("bluff").exists()) {
                 best = entry;
-                most = held;
+                most = worth;
             }
         }
         return best;
     }
 
     public static void main(String[] args) throws IOException {
+        // The `parameters` in bot.yaml arrive as arguments, such as --wild=3.
+        for (String word : args) {
+            if (word.startsWith("--wild=")) wild = Integer.parseInt(word.split("=")[1]);
+        }
         System.err.println("started"); // log to stderr: stdout is only for replies
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
         for (String line = input.readLine(); line != null; line = input.readLine()) {

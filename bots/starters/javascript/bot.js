@@ -1,6 +1,10 @@
 // A UNO bot. Edit choose(), then try it with `arena check .`
 const readline = require("readline");
 
+// The `parameters` in bot.yaml arrive as arguments, such as --wild=3.
+const parameters = Object.fromEntries(process.argv.slice(2).map((word) => word.slice(2).split("=")));
+const WILD = Number(parameters.wild ?? 10); // what a wild is worth, where a coloured card is worth 10
+
 // Return one entry of turn.legal. Returning it unchanged also calls UNO when that is due.
 // This plays the colour that it holds most of. Cards look like "R7", and a wild's entry names a color.
 function choose(turn) {
@@ -9,9 +13,10 @@ function choose(turn) {
   for (const entry of turn.legal) {
     const color = entry.color ?? entry.card?.[0];
     const held = turn.hand.filter((card) => card[0] === color).length;
-    if (held > most && !entry.bluff) {
+    const worth = held * (entry.color ? WILD : 10);
+    if (worth > most && !entry.bluff) {
       best = entry;
-      most = held;
+      most = worth;
     }
   }
   return best;

@@ -3,6 +3,10 @@
 import json
 import sys
 
+# The `parameters` in bot.yaml arrive as arguments, such as --wild=3.
+PARAMETERS = dict(word[2:].split("=", 1) for word in sys.argv[1:] if "=" in word)
+WILD = int(PARAMETERS.get("wild", 10))  # what a wild is worth, where a coloured card is worth 10
+
 
 def choose(turn):
     """Return one entry of turn["legal"]. Returning it unchanged also calls UNO when that is due.
@@ -13,8 +17,9 @@ def choose(turn):
     for entry in turn["legal"]:
         color = entry.get("color") or entry.get("card", "?")[0]
         held = sum(card[0] == color for card in turn["hand"])
-        if held > most and not entry.get("bluff"):
-            best, most = entry, held
+        worth = held * (WILD if "color" in entry else 10)
+        if worth > most and not entry.get("bluff"):
+            best, most = entry, worth
     return best
 
 

@@ -4,6 +4,12 @@
 set -f
 LC_ALL=C
 
+# The `parameters` in bot.yaml arrive as arguments, such as --wild=3.
+wild=10 # what a wild is worth, where a coloured card is worth 10
+for word; do
+    case $word in --wild=*) wild=${word#*=} ;; esac
+done
+
 # Set $reply to one of the arguments, which are the entries of "legal". Leaving it unchanged also calls UNO when that
 # is due. This plays the colour that it holds most of. $hand looks like "R7","G3", and a wild's entry names a "color".
 choose() {
@@ -11,16 +17,16 @@ choose() {
     for entry; do
         case $entry in
         *'"bluff":true'*) continue ;;
-        *'"color":"'*) color=${entry#*'"color":"'} ;;
-        *'"card":"'*) color=${entry#*'"card":"'} ;;
+        *'"color":"'*) color=${entry#*'"color":"'} each=$wild ;;
+        *'"card":"'*) color=${entry#*'"card":"'} each=10 ;;
         *) continue ;;
         esac
-        color=${color%"${color#?}"} held=0 IFS=, # its first letter
+        color=${color%"${color#?}"} worth=0 IFS=, # its first letter
         for card in $hand; do
-            case $card in \""$color"*) held=$((held + 1)) ;; esac
+            case $card in \""$color"*) worth=$((worth + each)) ;; esac
         done
-        if [ "$held" -gt "$most" ]; then
-            reply=$entry most=$held
+        if [ "$worth" -gt "$most" ]; then
+            reply=$entry most=$worth
         fi
     done
 }

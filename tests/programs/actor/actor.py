@@ -57,6 +57,13 @@ def hoarder(turn):
     return next((entry for entry in turn["legal"] if entry["action"] != "play"), turn["legal"][0])
 
 
+def saves_wilds(turn):
+    """Draws where it could only play a wild, unless wilds are nearly all that it has."""
+    entry = first(turn)
+    is_early = sum(card[0] != "W" for card in turn["hand"]) > 1
+    return turn["legal"][-1] if is_early and entry.get("card", "").startswith("W") else entry
+
+
 def quiet(turn):
     return first(turn) | {"uno": False}
 

@@ -1,0 +1,62 @@
+"""The result of `arena tune`, in words and as JSON."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from arena.bots.parameters import Parameter, as_arguments
+from arena.practice.compare import Comparison
+from arena.practice.tuning import Search
+from arena.render import comparison as shown
+from arena.text import count, join_words
+
+_VERDICTS = {
+    "stronger": "The new values are stronger than those it had.",
+    "weaker": "The new values are weaker than those it had. Keep the old ones.",
+    "no-difference": "The new values play no differently from those it had.",
+    "inconclusive": "The test could not tell the new values from those it had.",
+}
+
+
+def values_so_far(search: Search) -> str:
+    """One line of a search's progress."""
+    values = " ".join(f"{name}={value}" for name, value in search.spsa.best.items())
+    return f"After {count(search.games, 'game'):>12}: {values}"
+
+
+def sentences(search: Search, parameters: Sequence[Parameter], test: Comparison) -> Iterator[str]:
+    """Each parameter's old and new value, and what the test made of them."""
+    best = search.spsa.best
+    without_effect = search.spsa.without_effect()
+    width = max(len(each.name) for each in parameters)
+    yield f"After {count(search.games, 'game')} of search:"
+    for each in parameters:
+        is_at_an_end = best[each.name] in (each.min, each.max) and each.name not in without_effect
+        note = " (at the end of its range)" if is_at_an_end else ""
+        yield f"  {each.name:<{width}}  {each.value} -> {best[each.name]}{note}"
+    if without_effect:
+        yield f"In these games, {join_words(without_effect)} made no difference that stands out from luck."
+    yield f"\n{_VERDICTS[test.verdict]}"
+    if test.test.deals:
+        yield from shown.figures(test, "the new values", "the old")
+    if test.verdict == "inconclusive":
+        yield "To search on from here and test again, run it again with a larger --max-games or --max-time."
+
+
+def how_to_keep(search: Search) -> str:
+    """What to do with values that won, when they have not been saved."""
+    arguments = shlex.quote(shlex.join(as_arguments(search.spsa.best)))
+    return f"To save them in bot.yaml, run the same command with --write. To try them first, pass --args={arguments}"
+
+
+def as_json(search: Search, parameters: Sequence[Parameter], test: Comparison, is_written: bool) -> dict[str, Any]:
+    """The result for scripts, as docs/json.md describes it."""
+    return {
+        "parameters": search.spsa.best,
+        "start": {each.name: each.value for each in parameters},
+        "no_difference": search.spsa.without_effect(),
+        "verdict": test.verdict,
+        "games": search.games + test.games,
+        "test": shown.as_json(test) if test.test.deals else None,
+        "written": is_written,
+    }
