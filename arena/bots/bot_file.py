@@ -48,7 +48,7 @@ class _Range(Section):
         if None in (self.value, self.min, self.max):
             return self
         if self.min >= self.max:
-            raise ValueError(f"its min, {self.min}, is not below its max, {self.max}. Widen the range.")
+            raise ValueError(f"its min, {self.min}, is not below its max, {self.max}. Make min the lower one.")
         if not self.min <= self.value <= self.max:
             raise ValueError(
                 f"its value, {self.value}, is outside its range, {self.min} to {self.max}. "

@@ -17,7 +17,7 @@ from pathlib import Path
 from arena.bots.explanations import advice_for_build
 from arena.bots.languages import Recipe
 from arena.bots.listing import quoted_path
-from arena.bots.parameters import Values, with_defaults
+from arena.bots.parameters import Values, unset, with_arguments
 from arena.bots.shared_files import share_copies
 from arena.bots.snapshots import SnapshotStore, discard, reset_modes
 from arena.bots.sources import built_for, runs_here, sources_in
@@ -55,14 +55,19 @@ class Program:
     arguments: Command = ()
 
     @property
+    def added_arguments(self) -> Command:
+        """Its arguments, and then the parameters that neither they nor the recipe set."""
+        return *self.arguments, *unset((*self.recipe.run, *self.arguments), self.parameters)
+
+    @property
     def command(self) -> Command:
-        """The command that starts it: the recipe's, then its arguments, and then the parameters that neither sets."""
-        return with_defaults((*self.recipe.run, *self.arguments), self.parameters)
+        """The command that starts it."""
+        return with_arguments(self.recipe.run, self.added_arguments)
 
     @property
     def advice_on_arguments(self) -> tuple[str, ...]:
         """For a program that does not start, a sentence on any arguments that were added to its command."""
-        if not (added := self.command[len(self.recipe.run) :]):
+        if not (added := self.added_arguments):
             return ()
         return (
             f"It was started with `{clip(shlex.join(added), 300)}`. If it rejects those, make it read them, "

@@ -1,7 +1,9 @@
 """A bot's parameters: numbers in its bot.yaml that are added to its command, and that `arena tune` searches."""
 
 import math
+import re
 from collections.abc import Mapping
+from pathlib import PurePath
 from typing import NamedTuple
 
 from arena.model.bot import Command
@@ -11,6 +13,7 @@ MAX_PARAMETERS = 100
 Values = Mapping[str, float]
 """A value for each parameter, by name. That of a whole-numbered parameter is an `int`."""
 
+_SHELLS = ("sh", "bash", "dash")
 _FINEST_STEPS = 1000  # in a parameter's range
 
 
@@ -43,9 +46,18 @@ def as_arguments(values: Values) -> Command:
     return tuple(f"--{name}={value}" for name, value in values.items())
 
 
-def with_defaults(command: Command, values: Values) -> Command:
-    """A command, followed by each of these values that it does not set itself."""
-    return *command, *as_arguments({name: value for name, value in values.items() if not is_set_by(command, name)})
+def unset(command: Command, values: Values) -> Command:
+    """The arguments for each of these values that a command does not set itself."""
+    return as_arguments({name: value for name, value in values.items() if not is_set_by(command, name)})
+
+
+def with_arguments(command: Command, arguments: Command) -> Command:
+    """A command with arguments at its end. After `sh -c`, that is the end of the script, unless it places them."""
+    match command:
+        case (shell, "-c", script) if arguments and PurePath(shell).name in _SHELLS:
+            passes_them = re.search(r"\$\{?[@*1-9]", script)
+            return shell, "-c", script if passes_them else f'{script.rstrip()} "$@"', shell, *arguments
+    return *command, *arguments
 
 
 def is_set_by(command: Command, name: str) -> bool:

@@ -101,13 +101,14 @@ def reviewing(title: str, workers: int | None = None) -> Iterator["Computer"]:
     task = bar.add_task(escape_controls(title))
     next_line = time.monotonic() + _PLAIN_LINE_S
 
-    def progress(done: int, total: int) -> None:
+    def progress(step: str, done: int, total: int) -> None:
         nonlocal next_line
+        doing = escape_controls(f"{title}: {step}")
         if console.is_terminal:
-            bar.update(task, completed=done, total=total, refresh=True)
+            bar.update(task, description=doing, completed=done, total=total, refresh=True)
         elif time.monotonic() > next_line:
             next_line = time.monotonic() + _PLAIN_LINE_S
-            console.print(Text(escape_controls(f"{title}: {done} of {total} parts done")), soft_wrap=True)
+            console.print(Text(f"{doing}, {done / total:.0%} done"), soft_wrap=True)
 
     with bar if console.is_terminal else nullcontext(), Computer(workers, progress) as computer:
         yield computer

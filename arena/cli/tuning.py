@@ -35,9 +35,7 @@ def tune(
         int | None,
         typer.Option(min=100, metavar="N", help=f"In all.  [default: {_DEFAULT_GAMES}, or no limit with --max-time]"),
     ] = None,
-    max_time: Annotated[
-        str | None, typer.Option(metavar="TIME", help="Have a result after this long, such as 10m or 2h.")
-    ] = None,
+    max_time: Annotated[str | None, typer.Option(metavar="TIME", help="In all, such as 10m or 2h.")] = None,
     write: Annotated[bool, typer.Option("--write", help="Save the values in bot.yaml, if they win the test.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
     arguments: Arguments = "",
@@ -70,10 +68,11 @@ def tune(
     from arena.render.comparison import fault_warning, fault_warnings
     from arena.workers.scheduler import Scheduler
 
-    began = time.monotonic()
     seconds = math.inf if max_time is None else seconds_in(max_time)
     most_games = max_games or (math.inf if max_time else _DEFAULT_GAMES)
     check_seats(against, more, seats)
+    if write and arguments:
+        raise UsageError("--write would save values that won only with --args. Put those in `run` in bot.yaml instead.")
     tls = cluster_tls(scheduler, tls_ca_file, tls_cert, tls_key)
     cluster = Scheduler(scheduler, tls, insecure) if scheduler else None
     setup = PracticeSetup(contest, not no_sandbox, tournament)
@@ -96,15 +95,16 @@ def tune(
         seed = seed or store.secret_seed(NAME) or ""
         search = Search(own, parameters, opponents, settings, seed, store.folder)
         try:
-            _search(search, dispatcher, reporter, SEARCH_SHARE * most_games, began, SEARCH_SHARE * seconds)
+            _search(search, dispatcher, reporter, SEARCH_SHARE * most_games, SEARCH_SHARE * seconds)
             if search.faulty:
                 reporter.warn(fault_warning(search.faulty, search.settings))
             reporter.say("Testing the new values against the old, on new deals.")
             question = Question(round(min((1 - SEARCH_SHARE) * most_games, _MOST_TEST_GAMES)))
             new = with_values(own, search.spsa.best, "new")
             test = Comparison(new, start, opponents, settings, seed, question, store, policy.level)
+            end = time.monotonic() + (1 - SEARCH_SHARE) * seconds
             with TerminalReporter(capped=True) as testing:
-                test.play(dispatcher, testing.progress, lambda: time.monotonic() > began + seconds)
+                test.play(dispatcher, testing.progress, lambda: time.monotonic() > end)
         except KeyboardInterrupt:
             reporter.say(f"{shown.values_so_far(search)}\nInterrupted. Run the same command again to go on.")
             raise
@@ -121,7 +121,7 @@ def tune(
     elif file:
         print(escape_controls(f"They are saved in {file}." if has_won else f"{file} is left as it was."))
     elif has_won:
-        print(escape_controls(shown.how_to_keep(search)))
+        print(escape_controls("\n".join(shown.how_to_keep(search))))
 
 
 def _file_to_write(source: Path) -> Path:
@@ -137,7 +137,6 @@ def _search(
     dispatcher: "Dispatcher",
     reporter: "TerminalReporter",
     most_games: float,
-    began: float,
     seconds: float,
 ) -> None:
     """Play the search, with a progress bar, and a line with the values now and then."""
@@ -145,18 +144,17 @@ def _search(
 
     earlier = search.games
     if earlier:
-        reporter.say(f"Going on from {count(earlier, 'game')}.")
+        reporter.say(f"Going on from {count(earlier, 'game')}. The count of games is of those that are left.")
     lines = 0
 
     def progress() -> None:
         nonlocal lines
-        share_of_time = (time.monotonic() - began) / seconds
-        share = max((search.games - earlier) / (most_games - earlier), share_of_time)
+        share = min(max(search.games / most_games, search.seconds / seconds), 1)
         if search.games > earlier:
-            reporter.progress(search.games - earlier, round((search.games - earlier) / min(share, 1)))
-            if lines < min(int(share * _LINES_OF_VALUES), _LINES_OF_VALUES):
+            reporter.progress(search.games - earlier, round(search.games / share) - earlier)
+            if lines < int(share * _LINES_OF_VALUES):
                 lines = int(share * _LINES_OF_VALUES)
                 reporter.say(values_so_far(search))
 
-    search.play(dispatcher, most_games, lambda: time.monotonic() > began + seconds, progress)
+    search.play(dispatcher, most_games, seconds, progress)
     reporter.end_progress()

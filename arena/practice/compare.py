@@ -36,7 +36,9 @@ NAME = "compare"
 Measure = Literal["wins", "points"]
 
 _DEALS_PER_BATCH = 20  # fewer than in a tournament, since little should be played past the verdict
-_MARGIN_BOUND = 0.4  # of the points that a game is played for. Few deals go beyond it, and a wider one is slower.
+# Of the points that a game is played for. A wider cap is slower. This one is only for margins that support a test of
+# wins: it would discount a forfeit, so a test of points has the whole range.
+_MARGIN_BOUND = 0.4
 
 
 @dataclass(slots=True)
@@ -101,8 +103,9 @@ class Comparison:
     def _test(self, sides: int, deals: int) -> SequentialTest | FixedTest:
         question = self.question
         by_points = question.by == "points"
-        edge = question.edge * (points_scale(self.settings) if by_points else 1)
-        bound = self._margin_bound if by_points else sides / 2
+        scale = points_scale(self.settings) if by_points else 1
+        edge = question.edge * scale
+        bound = sides * (scale if by_points else 1 / 2)
         if question.is_fixed:
             return FixedTest(edge, bound, deals)
         margin_bound = self._margin_bound if question.use_luck and not by_points else None

@@ -10,6 +10,7 @@ from arena.model.record import Record, StoredGame
 from arena.model.settings import Settings
 from arena.practice.game_cache import keep
 from arena.review.bot import BotReview, Played
+from arena.review.departures import MOST_ROUNDS
 from arena.review.stored import ROUNDS
 from arena.tournament.batches import batch_of, blocks, rotations
 from arena.tournament.formats.gauntlet import gauntlet
@@ -72,5 +73,5 @@ def default_games(settings: Settings) -> int:
     """Enough games for the costliest kinds of mistake to stand out."""
     rules = settings.rules
     if rules.rounds:
-        return math.ceil(ROUNDS / rules.rounds)
+        return math.ceil(ROUNDS / min(rules.rounds, MOST_ROUNDS))
     return min(ROUNDS, math.ceil(GAMES_TO_A_TARGET * 500 / rules.target))

@@ -17,8 +17,8 @@ def archive_at(path: Path, revision: str) -> Path:
     folder, inside = (path, ".") if path.is_dir() else (path.parent, path.name)
     if (found := _git(folder, "rev-parse", "--git-dir")).returncode:
         raise UsageError(
-            f"{path.name} has no revision '{revision}', since git finds no repository there: {one_line(found.stderr)} "
-            "To start one, run `git init`, `git add .` and `git commit` in the bot's folder."
+            f"{path.name} has no revision '{revision}', since git finds no repository there. To start one, run "
+            f"`git init`, `git add .` and `git commit` in the bot's folder.\ngit said: {one_line(found.stderr)}"
         )
     found = _git(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
     if found.returncode:
@@ -33,8 +33,8 @@ def archive_at(path: Path, revision: str) -> Path:
         draft = Path(drafts, archive.name)
         if (made := _git(folder, "archive", f"--output={draft}", commit, "--", inside)).returncode:
             raise UsageError(
-                f"{path.name} cannot be taken from revision '{revision}': {one_line(made.stderr)} "
-                f"Name a revision in which it was committed: `git log --oneline -- {path.name}` lists them."
+                f"{path.name} cannot be taken from revision '{revision}'. Name a revision in which it was committed: "
+                f"`git log --oneline -- {path.name}` lists them.\ngit said: {one_line(made.stderr)}"
             )
         return draft.replace(archive)
 

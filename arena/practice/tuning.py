@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -94,6 +95,8 @@ class Search:
         self.settings = settings.model_copy(update={"name": "tune", "against": tuple(each.name for each in against)})
         self.spsa = Spsa(parameters)
         self.games = 0
+        self.seconds = 0.0  # up to the end of the last try, in this run and those before it
+        self._began = 0.0
         self.faulty: Faulty | None = None
         self._against = {each.name: each for each in against}
         self._seed = seed
@@ -106,10 +109,11 @@ class Search:
         self._read_tries()
 
     def play(
-        self, dispatcher: Dispatcher, most_games: float, should_stop: Callable[[], bool], progress: Callable[[], object]
+        self, dispatcher: Dispatcher, most_games: float, most_seconds: float, progress: Callable[[], object]
     ) -> None:
-        """Play tries until there are about `most_games` in all. Those under way when it should stop are finished."""
-        tasks = self._tasks(most_games, should_stop)
+        """Play tries until the whole search has taken so many games, or so long. Those under way are finished."""
+        self._began = time.monotonic() - self.seconds
+        tasks = self._tasks(most_games, most_seconds)
         while dispatcher.step(partial(next, tasks, None)):
             progress()
 
@@ -117,15 +121,15 @@ class Search:
         self._file.touch()
         for line in self._file.read_bytes().splitlines():
             with suppress(orjson.JSONDecodeError):  # it was being written when the search was killed
-                number, *done = orjson.loads(line)
+                number, self.seconds, *done = orjson.loads(line)
                 self._count(Try(*done))
                 self._next_number = max(self._next_number, number + 1)
 
-    def _tasks(self, most_games: float, should_stop: Callable[[], bool]) -> Iterator[Task]:
+    def _tasks(self, most_games: float, most_seconds: float) -> Iterator[Task]:
         planned = self.games
         for number in itertools.count(self._next_number):
             planned += self.games_a_try
-            if planned > most_games or should_stop():
+            if planned > most_games or self.seconds >= most_seconds:
                 return
             first, second = self.spsa.next_pair(Random(f"{self._seed} {number}"))
             bots = with_values(self.bot, first, "try A"), with_values(self.bot, second, "try B")
@@ -152,8 +156,9 @@ class Search:
         if report.records and current.games == self.games_a_try:
             first, second = current.margins
             done = Try(*current.values, fmean(first) - fmean(second or [0]))
+            self.seconds = time.monotonic() - self._began
             with self._file.open("ab") as file:  # the line break comes first, to end any line that was cut short
-                file.write(b"\n" + orjson.dumps([current.number, *done]))
+                file.write(b"\n" + orjson.dumps([current.number, self.seconds, *done]))
             self._count(done)
 
     def _count(self, done: Try) -> None:

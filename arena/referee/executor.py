@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from arena.bots.blame import blaming_the_files
 from arena.bots.build import BUILD_QUOTA, Builder, Program
+from arena.bots.explanations import advice_for
 from arena.bots.requirements import unmet_requirements
 from arena.bots.starts import Silence, find_program
 from arena.errors import BotError, HostError
@@ -92,7 +93,8 @@ class BotExecutor:
             return StartupReport(None, (*unmet, *program.notes), player.startup_ns / 1e9)
         fault = failure.at(0)
         stderr = fault.stderr.replace(str(program.folder.resolve()), BOT_FOLDER)
-        lines = [" ".join(["It did not answer `hello`.", fault.detail, *program.notes, *program.advice_on_arguments])]
+        advice = () if advice_for(stderr) else program.advice_on_arguments  # `detail` has any that is more exact
+        lines = [" ".join(["It did not answer `hello`.", fault.detail, *program.notes, *advice])]
         for name, text in (("stdout", fault.reply), ("stderr", stderr)):
             lines += [f"Its {name}: {clip(text, _EVIDENCE_CHARS)}"] if text else []
         return StartupReport("\n".join(lines), unmet)

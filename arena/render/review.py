@@ -22,6 +22,8 @@ from arena.uno.moves import Entry
 
 MOST_KINDS = 6
 
+_KINDS_ABOUT_A_LACK = ("color_rival_may_hold", "missed_lacking_color")
+
 
 def move_words(entry: Entry, other: Entry | None = None) -> str:
     """A move in a few words. Its UNO call is mentioned only where the `other` move has one and it has none."""
@@ -32,13 +34,14 @@ def move_words(entry: Entry, other: Entry | None = None) -> str:
     return words + (" with no UNO call" if other and other.get("uno") and not entry.get("uno") else "")
 
 
-def situation_words(situation: Situation) -> str:
+def situation_words(situation: Situation, with_lack: bool = True) -> str:
     """What a seat saw when it chose."""
     color = f" for {COLOR_NAMES[situation.color]}" if situation.top in WILDS and situation.color else ""
     drawn = f", having just drawn {situation.hand[-1]}" if situation.phase == "drawn" else ""
+    lack = f", and had drawn on {COLOR_NAMES[situation.next_lacks]}" if with_lack and situation.next_lacks else ""
     return (
-        f"It held {' '.join(situation.hand)} on {situation.top}{color}{drawn}, "
-        f"and the next player had {count(situation.next_cards, 'card')}."
+        f"It held {' '.join(situation.hand)} on {situation.top}{color}{drawn}. "
+        f"The next player had {count(situation.next_cards, 'card')}{lack}."
     )
 
 
@@ -47,7 +50,8 @@ def example_words(example: Example) -> str:
     mark = example.mark
     better = _better_words(mark)
     verdict = f"Better was {better}{_gain(mark)}." if example.is_clear else f"The reference player chooses {better}."
-    return f"{situation_words(mark.situation)} It chose {move_words(mark.played, mark.better)}. {verdict}"
+    situation = situation_words(mark.situation, with_lack=mark.kind in _KINDS_ABOUT_A_LACK)
+    return f"{situation} It chose {move_words(mark.played, mark.better)}. {verdict}"
 
 
 def mark_words(mark: Mark) -> str:

@@ -31,11 +31,13 @@ def sentences(search: Search, parameters: Sequence[Parameter], test: Comparison)
     width = max(len(each.name) for each in parameters)
     yield f"After {count(search.games, 'game')} of search:"
     for each in parameters:
-        is_at_an_end = best[each.name] in (each.min, each.max) and each.name not in without_effect
-        note = " (at the end of its range)" if is_at_an_end else ""
+        note = " (at the end of its range)" if best[each.name] in (each.min, each.max) else ""
+        note = " (by chance, perhaps)" if each.name in without_effect else note
         yield f"  {each.name:<{width}}  {each.value} -> {best[each.name]}{note}"
     if without_effect:
-        yield f"In these games, {join_words(without_effect)} made no difference that stands out from luck."
+        names = join_words(without_effect)
+        yield f"In these games, {names} made no difference that stands out from luck."
+        yield "Check that the bot reads each under that name, or else search for longer."
     yield f"\n{_VERDICTS[test.verdict]}"
     if test.test.deals:
         yield from shown.figures(test, "the new values", "the old")
@@ -43,10 +45,12 @@ def sentences(search: Search, parameters: Sequence[Parameter], test: Comparison)
         yield "To search on from here and test again, run it again with a larger --max-games or --max-time."
 
 
-def how_to_keep(search: Search) -> str:
+def how_to_keep(search: Search) -> Iterator[str]:
     """What to do with values that won, when they have not been saved."""
-    arguments = shlex.quote(shlex.join(as_arguments(search.spsa.best)))
-    return f"To save them in bot.yaml, run the same command with --write. To try them first, pass --args={arguments}"
+    arguments = shlex.quote(shlex.join((*search.bot.arguments, *as_arguments(search.spsa.best))))
+    yield f"To try them in another command, pass --args={arguments}"
+    if not search.bot.arguments:
+        yield "To save them in bot.yaml, run the same command with --write."
 
 
 def as_json(search: Search, parameters: Sequence[Parameter], test: Comparison, is_written: bool) -> dict[str, Any]:

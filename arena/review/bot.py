@@ -14,7 +14,9 @@ from arena.rating.model import Floats
 from arena.rating.shares import mean_interval
 from arena.referee.replay import Replay
 from arena.review.costs import Cost, costs_of
+from arena.review.departures import MOST_ROUNDS
 from arena.review.marks import Mark, judged
+from arena.uno.moves import FORFEIT
 from arena.workers.computing import Computer
 
 EXAMPLES = 3
@@ -66,7 +68,7 @@ class BotReview:
 
 def review_bot(played: Sequence[Played], computer: Computer) -> BotReview:
     """Review a bot's seat in each of some games. Raises DamagedDataError."""
-    costs = computer.run([partial(costs_of, game, seat) for game, seat in played])
+    costs = computer.run([partial(costs_of, game, seat) for game, seat in played], "pricing moves")
     # Each rotation of a deal has the same cards in its rounds, so those are not independent.
     rounds = [(place, number) for place, each in enumerate(played) for number in range(1, rounds_played(each) + 1)]
     row_of = {each: row for row, each in enumerate(rounds)}
@@ -85,7 +87,7 @@ def review_bot(played: Sequence[Played], computer: Computer) -> BotReview:
             kind,
             sum(cost.weight for _, cost in made[kind]) / len(rounds),
             *_estimate(points[kind], deals),
-            examples[kind][:EXAMPLES],
+            examples.get(kind, []),
         )
         for kind in order
     ]
@@ -95,12 +97,13 @@ def review_bot(played: Sequence[Played], computer: Computer) -> BotReview:
 
 
 def rounds_played(played: Played) -> int:
-    """The rounds that a seat began before any forfeit of its own."""
+    """How many rounds of a game are reviewed. After a forfeit, they end with the seat's last real move."""
     game, seat = played
-    if not game.record.stats[seat].forfeited:
-        return game.record.rounds
-    replay = Replay(game)
-    return max((replay.engine.rounds for _ in replay.turns([seat])), default=0)
+    rounds = game.record.rounds
+    if game.record.stats[seat].forfeited:
+        replay = Replay(game)
+        rounds = max((replay.engine.rounds for _, move in replay.turns([seat]) if move != FORFEIT), default=0)
+    return min(rounds, MOST_ROUNDS)
 
 
 def _estimate(by_round: Floats, deals: Sequence[str]) -> tuple[float, tuple[float, float] | None]:
@@ -112,21 +115,35 @@ def _estimate(by_round: Floats, deals: Sequence[str]) -> tuple[float, tuple[floa
 
 def _examples(
     played: Sequence[Played], made: dict[str, list[tuple[int, Cost]]], computer: Computer
-) -> defaultdict[str, list[Example]]:
+) -> dict[str, list[Example]]:
     """Each kind's worst mistakes, clear ones first. They are judged again, by what the seat could know."""
-    wanted: defaultdict[int, set[int]] = defaultdict(set)
+    candidates = []
     for costs in made.values():
         likeliest = sorted(costs, key=lambda each: -each[1].points - _POINTS_FOR_MERIT * min(each[1].gap, _MOST_MERIT))
-        for place, cost in likeliest[:_CANDIDATES]:
-            wanted[place].add(cost.number)
-    found = computer.run([partial(judged, *played[place], numbers) for place, numbers in wanted.items()])
-    ranked = [
-        Example(played[place].game.id, mark, is_clear)
+        candidates += [(place, cost.number) for place, cost in likeliest[:_CANDIDATES]]
+    worst = _ranked(played, candidates, computer, in_full=False)
+    # A move that seems the worst of many is overrated, so those that are shown are priced again.
+    chosen = [(place, example.mark.move) for own in worst.values() for place, example in own[:EXAMPLES]]
+    priced = _ranked(played, chosen, computer, in_full=True)
+    return {kind: [example for _, example in own] for kind, own in priced.items()}
+
+
+def _ranked(
+    played: Sequence[Played], moves: list[tuple[int, int]], computer: Computer, in_full: bool
+) -> dict[str, list[tuple[int, Example]]]:
+    """Judge some moves, each given by its game's place and its number, and rank those of each kind."""
+    wanted: defaultdict[int, set[int]] = defaultdict(set)
+    for place, number in moves:
+        wanted[place].add(number)
+    calls = [partial(judged, *played[place], numbers, in_full) for place, numbers in wanted.items()]
+    found = computer.run(calls, "pricing examples" if in_full else "choosing examples")
+    examples = [
+        (place, Example(played[place].game.id, mark, is_clear))
         for place, marks in zip(wanted, found, strict=True)
         for mark, is_clear in marks
         if is_clear or mark.cost > 0
     ]
-    examples: defaultdict[str, list[Example]] = defaultdict(list)
-    for example in sorted(ranked, key=lambda each: (each.is_clear, each.mark.cost), reverse=True):
-        examples[example.mark.kind].append(example)
-    return examples
+    by_kind: dict[str, list[tuple[int, Example]]] = {}
+    for place, example in sorted(examples, key=lambda each: (each[1].is_clear, each[1].mark.cost), reverse=True):
+        by_kind.setdefault(example.mark.kind, []).append((place, example))
+    return by_kind

@@ -15,6 +15,9 @@ from arena.uno.moves import FORFEIT, UNO, Entry, Move, entry_of
 from arena.uno.resume import position_of
 from arena.uno.tracker import Tracker
 
+MOST_ROUNDS = 200
+"""Only so many rounds of one game are reviewed, since a very long one would take many minutes."""
+
 
 class Departure(NamedTuple):
     """A move that is not the reference player's.
@@ -44,6 +47,8 @@ def departures(
 ) -> Iterator[Departure]:
     """A seat's departures in some rounds, or in all. While each is yielded, the `tracker` stands at its question."""
     for number, position, move in choices(game, seat, rounds, tracker):
+        if position.round > MOST_ROUNDS:
+            return
         if departure := departure_at(number, position, move):
             yield departure
 

@@ -35,7 +35,7 @@ def review_game(game: StoredGame, computer: Computer, seats: Iterable[int] | Non
     """Review some seats of a game, or all. Raises DamagedDataError."""
     seats = list(range(len(game.bots)) if seats is None else seats)
     parts = [range(first, game.record.rounds + 1, _PARTS) for first in range(1, min(_PARTS, game.record.rounds) + 1)]
-    found = computer.run([partial(marks_of, game, seat, rounds) for seat in seats for rounds in parts])
+    found = computer.run([partial(marks_of, game, seat, rounds) for seat in seats for rounds in parts], "marking moves")
     marks = sorted((mark for part in found for mark in part), key=lambda mark: mark.move)
     luck = margin_luck(game).sum(axis=0).tolist()
     costs = {seat: [mark.cost for mark in marks if mark.seat == seat] for seat in seats}

@@ -27,7 +27,7 @@ KINDS = {
     ),
     "color_rival_may_hold": Kind(
         "Naming a colour that the next player may hold",
-        "Name the colour on which they last had to draw, above all if they are nearly out.",
+        "Name the colour on which they last had to draw, above all if they have one or two cards.",
     ),
     "other_color": Kind(
         "Naming the wrong one of two likely colours",
@@ -39,23 +39,26 @@ KINDS = {
     ),
     "wasted_draw_four": Kind(
         "Playing a Wild Draw Four while another card fits",
-        "Keep it until the next player is nearly out, or until it starts a run of cards that ends your hand.",
+        "Keep it until the next player has one or two cards, or until it starts a run of cards that ends your hand.",
     ),
     "wild_not_saved": Kind(
         "Spending a wild where it could draw, or keep the one that it drew",
-        "While you have three cards or more and nobody is nearly out, draw or pass, and keep the wild for the end.",
+        "Keep one wild for the end, but no more. If it is your only one, and everyone has three cards or "
+        "more, draw or pass.",
     ),
     "held_wild": Kind(
         "Holding on to a Wild",
-        "Play it when the next player is about to go out: name a colour that they lack, and shed its 50 points.",
+        "Keep only one wild for the end, and play any other rather than draw. Play that one too if a rival "
+        "has one card.",
     ),
     "held_draw_four": Kind(
         "Holding on to a Wild Draw Four",
-        "Play it when the next player is nearly out, or when you can then play out your hand.",
+        "Keep only one wild for the end. Play it if the next player has one or two cards, or if you can then go out.",
     ),
     "early_action": Kind(
         "Playing an action card while a number fits",
-        "Play the number. Keep Skips, Reverses and Draw Twos for a run that ends your hand, or for a rival nearly out.",
+        "Keep Skips, Reverses and Draw Twos until they start a run that ends your hand, or a rival has one or "
+        "two cards.",
     ),
     "no_attack": Kind(
         "Playing a number while the next player is nearly out",
@@ -63,7 +66,8 @@ KINDS = {
     ),
     "held_action": Kind(
         "Playing a number before an action card that it could follow",
-        "Play the action card first if another of your cards then fits, above all in a short hand.",
+        "At two seats an action card gives you another turn. Play it first if that starts a run of cards that "
+        "leaves you with one card or none.",
     ),
     "action_order": Kind(
         "Playing its action cards in the wrong order",
@@ -95,22 +99,22 @@ KINDS = {
     "no_stacking": Kind("Taking a penalty that it could pass on", "Answer it with your own card."),
     "bluff": Kind(
         "Bluffing with a Wild Draw Four",
-        "Bluff only with a short hand, or on a colour that you have just drawn on.",
+        "Bluff only with three cards or fewer, or on a colour that you have just drawn on.",
         depends_on_rival=True,
     ),
     "no_bluff": Kind(
         "Not bluffing when it would be believed",
-        "Bluff when your hand is short, or the next player is about to go out.",
+        "Bluff when you have three cards or fewer, or the next player has one.",
         depends_on_rival=True,
     ),
     "challenge": Kind(
         "Challenging an honest Wild Draw Four",
-        "Challenge only a rival who has many cards, and has been seen to bluff.",
+        "Challenge only a rival who has five cards or more, and has been seen to bluff.",
         depends_on_rival=True,
     ),
     "no_challenge": Kind(
         "Accepting a Wild Draw Four that may be a bluff",
-        "Challenge a rival who has many cards, unless they have drawn on that colour or have always been honest.",
+        "Challenge a rival with five cards or more, unless they have drawn on that colour or have always been honest.",
         depends_on_rival=True,
     ),
 }

@@ -3,8 +3,9 @@
 import math
 import statistics
 from collections import Counter
-from collections.abc import Collection, Container
+from collections.abc import Collection, Container, Sequence
 from dataclasses import dataclass
+from functools import partial
 from random import Random
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from arena.review.departures import Departure, choices, departure_at, departures
 from arena.review.kinds import KINDS, card_of
 from arena.review.playouts import margins_after
 from arena.uno import Position
+from arena.uno.cards import COLORS
 from arena.uno.moves import UNO, Entry, Move
 from arena.uno.tracker import Tracker
 
@@ -40,12 +42,16 @@ class Situation:
     color: str
     phase: str
     next_cards: int  # how many the next seat holds
+    next_lacks: str  # the colour on which it last had to draw, or "" if that says nothing any more
 
     @classmethod
     def of(cls, position: Position) -> "Situation":
         assert position.seat is not None
-        following = position.hands[(position.seat + position.direction) % len(position.hands)]
-        return cls(position.hands[position.seat], position.top, position.color, position.phase, len(following))
+        following = (position.seat + position.direction) % len(position.hands)
+        cards = len(position.hands[following])
+        rarest = min(COLORS, key=partial(position.may_hold, following))
+        lacks = rarest if position.may_hold(following, rarest) < cards else ""
+        return cls(position.hands[position.seat], position.top, position.color, position.phase, cards, lacks)
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,20 +84,20 @@ def marks_of(game: StoredGame, seat: int, rounds: Container[int] | None = None) 
         has_room = tried[departure.position.round] < _MOST_A_ROUND
         if _declines_to_win(departure) or (has_room and _may_be_clear(departure)):
             tried[departure.position.round] += 1
-            cost, is_clear = _judge(departure, tracker)
+            cost, is_clear = _judge(departure, tracker, _LOOKS)
             if is_clear:
                 marks.append(Mark.of(departure, cost))
     return marks
 
 
-def judged(game: StoredGame, seat: int, numbers: Collection[int]) -> list[tuple[Mark, bool]]:
-    """Some of a seat's departures, each with whether it is a clear mistake."""
+def judged(game: StoredGame, seat: int, numbers: Collection[int], in_full: bool) -> list[tuple[Mark, bool]]:
+    """Some of a seat's departures, each with whether it is a clear mistake. `in_full` judges as `options_at` does."""
     tracker = tracker_for(game)
     found = []
     for number, position, move in choices(game, seat, tracker=tracker):
         if number in numbers and (whole := departure_at(number, position, move)):
             departure = whole.to_main_step()
-            cost, is_clear = _judge(departure, tracker)
+            cost, is_clear = _judge(departure, tracker, (_WORLDS_FOR_OPTIONS,) if in_full else _LOOKS)
             found.append((Mark.of(departure, cost), is_clear))
             if len(found) == len(numbers):
                 break
@@ -111,12 +117,12 @@ def _may_be_clear(departure: Departure) -> bool:
     return sum(departure.gaps) >= _LEAST_GAP and not any(KINDS[kind].depends_on_rival for kind in departure.kinds)
 
 
-def _judge(departure: Departure, tracker: Tracker) -> tuple[float, bool]:
+def _judge(departure: Departure, tracker: Tracker, looks: Sequence[int]) -> tuple[float, bool]:
     """A departure's cost, and whether it is clearly a mistake. Playouts go on for as long as it may become clear."""
     moves = departure.moves[0], departure.moves[-1]
     rng = _rng(departure.number, departure.position)
     gains: list[float] = []
-    for worlds in _LOOKS:
+    for worlds in looks:
         while len(gains) < worlds:
             played, better = margins_after(tracker.position(rng), moves)
             gains.append(better - played)

@@ -25,7 +25,6 @@ ROUNDS = 600
 """How many rounds a review takes by default: about 40 games to 500 at two seats."""
 ROUNDS_FOR_A_PAGE = 300
 
-_MOST_ROUNDS_IN_A_GAME = 200  # a longer game is passed over, since one alone would take minutes
 _GAME = TypeAdapter(GameReview)
 _BOT = TypeAdapter(BotReview)
 _Review = TypeVar("_Review")
@@ -90,7 +89,7 @@ class BotMatches(NamedTuple):
         for played in self._deal_by_deal(store):
             if len(chosen) == games or (not games and so_far >= rounds):
                 break
-            if 0 < (own := rounds_played(played)) <= _MOST_ROUNDS_IN_A_GAME:
+            if own := rounds_played(played):
                 chosen.append(played)
                 so_far += own
         return chosen

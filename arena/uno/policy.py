@@ -10,6 +10,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import Any
 
 from .cards import CARDS, COLORS, DRAW_TWO, REVERSE, SKIP, WILDS
@@ -58,9 +59,13 @@ class Policy:
 
     plays_legally = True  # so a playout need not check its moves
 
-    def __init__(self, weights: str) -> None:
-        """`weights` is the text of weights.h."""
-        self._texts = re.findall(r"\{([^}]*)\}", weights)
+    def __init__(self, weights: Path) -> None:
+        """`weights` is the path of weights.h, which is read when it is first needed."""
+        self._weights = weights
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        return re.findall(r"\{([^}]*)\}", self._weights.read_text("ascii"))
 
     @cached_property
     def _two_seats(self) -> _Tables:

@@ -3,6 +3,4 @@
 from arena.paths import example_bots
 from arena.uno.policy import Policy
 
-WEIGHTS = example_bots() / "searcher" / "weights.h"
-
-reference = Policy(WEIGHTS.read_text("ascii"))
+reference = Policy(example_bots() / "searcher" / "weights.h")

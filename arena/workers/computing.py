@@ -17,14 +17,16 @@ Outcome = TypeVar("Outcome")
 
 
 class Computer:
-    """Runs calls side by side until the `with` block ends. `progress` is told how many are done, of how many."""
+    """Runs calls side by side until the `with` block ends. `progress` is told the step, and how far it is."""
 
-    def __init__(self, workers: int | None = None, progress: Callable[[int, int], object] = lambda *_: None) -> None:
+    def __init__(
+        self, workers: int | None = None, progress: Callable[[str, int, int], object] = lambda *_: None
+    ) -> None:
         self._workers = workers or usable_cores()
         self._progress = progress
         self._pool: ProcessPoolExecutor | None = None
 
-    def run(self, calls: Sequence[Callable[[], Outcome]]) -> list[Outcome]:
+    def run(self, calls: Sequence[Callable[[], Outcome]], step: str = "") -> list[Outcome]:
         """The outcome of each call, in order. Calls and outcomes must pickle."""
         if self._workers == 1:
             results = calls
@@ -36,7 +38,7 @@ class Computer:
         try:
             for result in results:
                 outcomes.append(result())
-                self._progress(len(outcomes), len(calls))
+                self._progress(step, len(outcomes), len(calls))
         except BrokenProcessPool:
             raise HostError(
                 "A worker was killed, perhaps for want of memory. Try again, with fewer --workers."

@@ -1,9 +1,11 @@
 """The parameters in bot.yaml: reading them as people type them, and saving new values."""
 
+import subprocess
+
 import pytest
 
 from arena.bots.bot_file import parameters_of, save_values
-from arena.bots.parameters import Parameter, with_defaults
+from arena.bots.parameters import Parameter, unset, with_arguments
 from arena.errors import BotError
 
 TYPED = """# Tuned on Tuesday
@@ -33,8 +35,14 @@ def test_a_parameter_is_whole_only_if_all_its_numbers_are(tmp_path):
 
 def test_the_command_gets_each_parameter_that_it_does_not_set():
     values = {"wild": 6, "bluff": 0.1, "w": 1}
-    assert with_defaults(("./bot", "--wild=9"), values) == ("./bot", "--wild=9", "--bluff=0.1", "--w=1")
-    assert with_defaults(("./bot", "--w", "2"), values) == ("./bot", "--w", "2", "--wild=6", "--bluff=0.1")
+    assert unset(("./bot", "--wild=9"), values) == ("--bluff=0.1", "--w=1")
+    assert unset(("./bot", "--w", "2"), values) == ("--wild=6", "--bluff=0.1")
+
+
+@pytest.mark.parametrize("script", ["cd . && echo", 'echo "$@" | cat', "echo $1 $2"])
+def test_arguments_reach_a_bot_behind_a_shell(script):
+    command = with_arguments(("sh", "-c", script), ("--wild=6", "--name=;$0"))
+    assert subprocess.check_output(command, text=True) == "--wild=6 --name=;$0\n"
 
 
 @pytest.mark.parametrize(

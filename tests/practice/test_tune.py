@@ -60,9 +60,11 @@ def test_better_values_are_found_shown_and_saved_only_when_asked(author):
 
 def test_values_that_did_not_win_are_not_saved(author):
     author.write("owl/bot.py", BOT.replace("str(given)", "1"))
-    printed = author.arena("tune", "owl", "--args=--draws=0", *SHORT, "--max-games", 200, "--write").stdout
+    assert "won only with --args" in author.arena("tune", "owl", "--args=--draws=0", "--write", status=2).stderr
+    fixed = author.write("owl/bot.yaml", BOT_FILE.replace("bot.py", "bot.py --draws=0")).read_text()
+    printed = author.arena("tune", "owl", *SHORT, "--max-games", 200, "--write").stdout
     assert "idle made no difference" in printed and "draws" not in printed and "is left as it was" in printed
-    assert (author / "owl/bot.yaml").read_text() == BOT_FILE
+    assert (author / "owl/bot.yaml").read_text() == fixed
 
 
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
@@ -74,7 +76,7 @@ def test_it_goes_on_where_it_was_stopped(author, ending):
     assert ("Run the same command again" in run.communicate()[1]) == (ending == signal.SIGINT)
     before = tries(author)
     [file] = author.path.glob("cache/*/tuning/*/tries.jsonl")
-    file.write_text(file.read_text() + '\n[99,{"draws":')
+    file.write_text(file.read_text() + '\n[99,9.5,{"draws":')
 
     done = author.arena("tune", "owl", *SHORT, "--max-games", 10 * (len(before) + 3) + 1)
     assert f"Going on from {8 * len(before):,} games" in done.stderr
@@ -85,6 +87,9 @@ def test_against_others_at_a_larger_table_until_the_time_is_up(author):
     arguments = "--against", "greedy", "random", "--seats", 3, "--max-time", "3s", "--json"
     result = json.loads(author.arena("tune", "owl", *SHORT, *arguments).stdout)
     assert result["games"] == 6 * len(tries(author)) + (result["test"] or {"games": 0})["games"]
+    before = tries(author)
+    assert json.loads(author.arena("tune", "owl", *SHORT, *arguments).stdout)["parameters"] == result["parameters"]
+    assert tries(author) == before
 
 
 def test_on_a_cluster(author):

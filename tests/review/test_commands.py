@@ -27,7 +27,7 @@ def contest(tmp_path_factory):
     """A bot that never calls UNO, against one that always catches."""
     contest = Folder(tmp_path_factory.mktemp("contest"))
     contest.write("submissions/silent.py", SILENT)
-    contest.contest({}, {"games": 6, "rules": {"rounds": 5}}, submissions="submissions", house=["greedy"]).run()
+    contest.contest({}, {"games": 12, "rules": {"rounds": 5}}, submissions="submissions", house=["greedy"]).run()
     return contest
 
 
@@ -37,7 +37,7 @@ def review(contest):
 
 
 def test_the_kinds_add_up_and_the_planted_habit_is_the_costliest(review):
-    assert (review["bot"], review["games"], review["rounds"]) == ("silent", 6, 30)
+    assert (review["bot"], review["games"], review["rounds"]) == ("silent", 12, 60)
     costs = [kind["cost"] for kind in review["kinds"]]
     assert costs == sorted(costs, reverse=True) and sum(costs) == pytest.approx(review["cost"])
     assert 0 < review["interval"][0] < review["cost"] < review["interval"][1]
@@ -51,7 +51,12 @@ def test_an_example_is_that_move_of_that_game_in_every_command(contest, review):
     assert answer["played"] == answer["reply"] == example["played"] and example["better"] in answer["message"]["legal"]
 
     marked = json.loads(contest.arena("replay", example["game"], "--review", "--json").stdout)
-    assert {key: value for key, value in example.items() if key != "game"} in marked["marks"]
+    [mark] = (mark for mark in marked["marks"] if mark["move"] == example["move"])
+    assert mark | {"game": example["game"], "cost": example["cost"]} == example
+    options = contest.arena("replay", example["game"], "--move", example["move"]).stdout
+    costs = [float(cost) for cost in re.findall(r"([0-9.]+) ±", options)]
+    chosen = float(re.search(r"([0-9.]+) ± .* it chose this", options)[1])
+    assert any(chosen - better == pytest.approx(example["cost"], abs=0.16) for better in (0, *costs))
 
     lines = contest.arena("replay", example["game"], "--review").stdout.splitlines()
     at = next(at for at, line in enumerate(lines) if re.match(rf" *{example['move']}  silent plays", line))
@@ -110,7 +115,8 @@ def test_a_damaged_cache_of_reviews_is_made_again(contest, review):
 
 
 def test_a_bot_that_crashes_is_told_to_mend_that_first(folder):
-    folder.contest({"crasher": actor("crash_at", 3), "first": actor()}).run()
+    folder.contest({"crasher": actor("crash_at", 3), "silent": actor("crash_at", 1), "first": actor()}).run()
+    assert "no move" in folder.arena("review", "silent", "--results", "results", status=1).stderr
     done = folder.arena("review", "crasher", "--results", "results")
     assert "crasher forfeited" in done.stderr and "arena replay" in done.stderr
 

@@ -3,7 +3,7 @@
 import pytest
 
 from arena.review.bot import Played, review_bot
-from arena.review.departures import departure_at, departures
+from arena.review.departures import MOST_ROUNDS, departure_at, departures
 from arena.review.game import review_game
 from arena.review.kinds import KINDS
 from arena.uno import Position, reference
@@ -47,6 +47,14 @@ def test_a_move_is_mended_one_thing_at_a_time(hand, move, kinds):
 def test_a_call_that_cannot_be_caught_is_no_mistake():
     position = Position([["R7", "B3"], ["Y1", "Y2"]], "R5", rules={"uno_penalty": 0})
     assert departure_at(1, position, play("R7")) is None
+
+
+def test_only_the_first_rounds_of_a_very_long_game_are_reviewed():
+    def lapses_late(position):
+        return position.moves()[-1] if position.round > MOST_ROUNDS else reference(position)
+
+    review = review_bot([Played(played([lapses_late, reference], 1, rounds=MOST_ROUNDS + 1), 0)], ALONE)
+    assert (review.rounds, review.kinds) == (MOST_ROUNDS, [])
 
 
 def careless(number):

@@ -4,6 +4,8 @@ from dataclasses import replace
 from random import Random
 
 from arena.referee.replay import Replay
+from arena.review.departures import departures
+from arena.review.kinds import card_of
 from arena.review.marks import marks_of, options_at
 from arena.uno import reference
 from arena.uno.cards import DECK
@@ -30,10 +32,15 @@ def test_every_declined_winning_card_is_marked():
         assert [mark.better["card"]] == mark.situation.hand
 
 
-def test_a_marks_kind_fits_its_better_move():
-    marks = [mark for seed in range(2) for mark in marks_of(played([erratic(seed), first], seed, rounds=3), 0)]
-    of_color = [mark for mark in marks if mark.kind == "poor_color"]
-    assert of_color and all(mark.played.get("card") == mark.better.get("card") for mark in of_color)
+def test_a_mark_goes_only_as_far_as_the_step_that_its_kind_names():
+    shortened = 0
+    for whole in departures(played([erratic(1), first], 1, rounds=20), 0):
+        main = whole.to_main_step()
+        assert main.gaps[-1] == max(whole.gaps) and main.moves == whole.moves[: len(main.kinds) + 1]
+        if "color" in main.kinds[-1] and card_of(main.moves[0]).startswith("W"):
+            assert card_of(main.moves[0]) == card_of(main.moves[-1])
+            shortened += main != whole
+    assert shortened
 
 
 def test_a_mark_is_the_same_whatever_the_hidden_cards():

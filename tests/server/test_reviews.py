@@ -21,14 +21,14 @@ def server(tmp_path_factory):
     cup = {
         "name": "cup",
         "format": "round-robin",
-        "games": 10,
+        "games": 30,
         "rules": {"rounds": 2},
         "seed": "the deals of this test",
     }
     with serving(
         tmp_path_factory.mktemp("contest"), tournaments=[cup, cup | {"name": "unseen", "embargo": True}]
     ) as it:
-        wait_until(lambda: it.folder.stored() == 20, pause=0.1)
+        wait_until(lambda: it.folder.stored() == 60, pause=0.1)
         it.wait_for(lambda found: found["complete"], "cup")
         yield it
 
@@ -54,15 +54,18 @@ def test_a_bot_is_reviewed_on_request_and_its_examples_lead_to_their_moves(serve
     visitor = server.visitor()
     assert "Review its games" in visitor.get(BOT_PAGE).text
     page = reviewed(visitor, BOT_PAGE)
-    assert page.url.endswith(BOT_PAGE + "#review") and "In 10 games (20 rounds), random gives up" in text_of(page)
+    assert page.url.endswith(BOT_PAGE + "#review") and "In 30 games (60 rounds), random gives up" in text_of(page)
     assert any(kind.description in text_of(page) for kind in KINDS.values()) and "#at=" in page.text
     assert "Review its games" not in page.text
     assert server.visitor().get("/review" + BOT_PAGE).status_code == 200
 
 
 def test_nothing_under_embargo_can_be_reviewed(server):
-    for page in (game_pages(server, "unseen")[0], "/tournaments/unseen/bots/random.html", "/games/none.html"):
+    for page in (game_pages(server, "unseen")[0], "/games/none.html"):
         assert server.visitor().get("/review" + page).status_code == 404
+    server.folder.arena("publish", "--review", "--tournament", "unseen")
+    bot_page = server.visitor().get("/review/tournaments/unseen/bots/random.html")
+    assert bot_page.status_code == 200 and "gives up" not in text_of(bot_page)
 
 
 def test_reviews_take_only_idle_time_and_one_visitor_cannot_fill_the_queue(server):

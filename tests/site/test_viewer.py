@@ -112,7 +112,7 @@ def test_a_link_of_an_earlier_release_opens_at_the_same_event(page, watch):
 
 
 def test_the_viewer_steps_through_one_seats_choices_and_mistakes(page, replay):
-    address, recording = replay(2, rounds=2, reviewed=True)
+    address, recording = replay(2, rounds=5, reviewed=True)
     own = [move for move, (_, seat, _) in enumerate(recording["choices"], 1) if seat == 1]
     mistakes = [move for move in own if str(move) in recording["marks"]]
     assert 1 < len(mistakes) < len(recording["marks"])
@@ -127,7 +127,7 @@ def test_the_viewer_steps_through_one_seats_choices_and_mistakes(page, replay):
     for move in mistakes:
         page.keyboard.press("m")
         expect(page.locator("#position")).to_contain_text(f"Move {move} of")
-        expect(page.locator("#mistake")).to_have_text(recording["marks"][str(move)])
+        expect(page.locator("#mistake")).to_contain_text(recording["marks"][str(move)].partition("Better was")[0])
     expect(page.locator("#marks .mistake")).to_have_count(len(mistakes))
     expect(page.locator("#endings")).to_be_hidden()
     page.locator("#view").select_option("")

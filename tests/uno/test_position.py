@@ -75,7 +75,7 @@ def test_a_playout_makes_legal_moves_and_changes_nothing():
         scored = game.playout()
         assert (position.playout(), game.view(), table(position)) == (scored, before, table(game.position()))
         while not position.over:
-            position.play(position._quick_move(position.seat))
+            position.play(position._quick_move())
         assert position.playout() == scored
 
 

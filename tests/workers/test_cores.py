@@ -6,7 +6,12 @@ import pytest
 
 from arena.workers.cores import cpu_quotas, usable_cores
 
-PIN = "from arena.workers.cores import *; claim = pin_to_a_core(); print(*os.sched_getaffinity(0), flush=True); input()"
+PIN = """
+from arena.workers.cores import pin_to_a_core
+with pin_to_a_core():
+    print(*os.sched_getaffinity(0), flush=True)
+    input()
+"""
 
 
 @pytest.mark.parametrize(
@@ -34,7 +39,7 @@ def test_the_tightest_quota_limits_the_usable_cores(monkeypatch, quotas, cores):
 
 def test_workers_of_separate_runs_spread_over_the_cores():
     cores = sorted(os.sched_getaffinity(0))[:2]
-    script = f"import os; os.sched_setaffinity(0, {cores}); {PIN}"
+    script = f"import os; os.sched_setaffinity(0, {cores}){PIN}"
     # Other tests' workers hold claims too, so it takes more than two to be sure of reaching both cores.
     workers = [subprocess.Popen([sys.executable, "-c", script], stdin=-1, stdout=-1) for _ in range(12)]
     pinned = [int(worker.stdout.readline()) for worker in workers]

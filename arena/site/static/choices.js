@@ -3,7 +3,11 @@
 class Choices {
   // A choice's `at` is the frame that shows it. Declining to catch has no frame, and shares that of the next event.
   constructor({ choices, marks, names }) {
-    this.all = choices.map(([at, seat, options], index) => ({ number: index + 1, at, seat, options, mark: marks[index + 1] }));
+    const withCardName = (mark) => mark?.replace(/(?<=Better was )[RYGBW][^ ,.]*/, (card) => cardName(card));
+    this.all = choices.map(([at, seat, options], index) => {
+      const number = index + 1;
+      return { number, at, seat, options, mark: withCardName(marks[number]) };
+    });
     this.names = names;
     this.visible = this.all;
   }

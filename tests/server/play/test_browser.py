@@ -191,7 +191,7 @@ def test_two_people_stack_challenge_miss_a_call_and_catch(served, person):
     bo.page.locator("#picker").get_by_text("blue").click()
     ada.sees("#prompt", "Bo gives you 4 cards")
     ada.button("Challenge").tap()
-    ada.sees("#moves", "draws 6 cards after the challenge")
+    ada.sees("#moves", "draws red 4 red 5 red 6 red 7 red 8 green 4 after the challenge")
     assert ada.cards(".seat1 .hand .card") == "BS BS BR BR B0"
     assert set(bo.cards(".seat0 .hand .card").split()) == {"back"}
 

@@ -9,4 +9,4 @@ from .tracker import Tracker as Knowledge
 
 __all__ = ["IllegalMoveError", "Knowledge", "Position", "entry_of", "reference"]
 
-reference = Policy(Path(__file__).with_name("weights.h").read_text("ascii"))
+reference = Policy(Path(__file__).with_name("weights.h"))
