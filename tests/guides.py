@@ -13,12 +13,13 @@ AUTHOR = {f"GIT_{who}_{what}": "reader@example.org" for who in ("AUTHOR", "COMMI
 def follow(page, folder, programs=None, **swaps):
     """Run the page's `sh` blocks in one shell, and return all that was printed.
 
-    A `yaml` block becomes tournaments.yaml, and a `python` block the file that its first line names.
+    A `yaml` or `python` block becomes the file that its first line names, or else tournaments.yaml.
     `programs` is the folder that has `arena`. Each of the `swaps` replaces some text, to make the games shorter.
     """
     script = ""
     for kind, text in re.findall(r"^```(sh|yaml|python)\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.M | re.S):
-        file = text.split()[1] if kind == "python" else "tournaments.yaml"
+        named = re.match(r"# (\S+\.(py|yaml))\n", text)
+        file = named[1] if named else "tournaments.yaml"
         script += text if kind == "sh" else f"install -D /dev/stdin {file} <<'END'\n{text}END\n"
     for old, new in swaps.items():
         assert old in script

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+from pathlib import Path
 
 import pytest
 
@@ -48,10 +49,10 @@ def from_wheel(source, tmp_path_factory):
 
 
 def test_the_guide_for_authors(from_wheel, tmp_path):
-    swaps = {"mybot mybot-old\narena compare mybot random": "mybot mybot-old --rounds 1\narena compare mybot random"}
+    swaps = {"mybot@HEAD": "mybot@HEAD --rounds 1"}
     swaps |= {"review mybot": "review mybot --games 2 --rounds 2"}
     printed = follow("writing-a-bot.md", tmp_path, from_wheel, **swaps, **{"random\n": "random --max-games 4\n"})
-    for expected in ("mybot passed.", "stderr | started", "No difference: mybot and mybot-old", "owl: accepted"):
+    for expected in ("mybot passed.", "stderr | started", "No difference: mybot and mybot@HEAD", "owl: accepted"):
         assert expected in printed
     assert (tmp_path / "submissions/owl/bot.py").read_text() == (tmp_path / "mybot/bot.py").read_text()
 
@@ -68,12 +69,14 @@ def test_the_guide_for_organisers(from_wheel, tmp_path):
     assert "owl" in (tmp_path / "contest/game.html").read_text()
 
 
-def test_the_guide_to_searching_and_learning(from_wheel, tmp_path):
-    swaps = {"--max-games 400": "--max-games 4 --rounds 1", "games: 200": f"games: 20\n    seed: {SEED}"}
-    swaps["learner random"] = "learner random --max-games 400"
-    printed = follow("strong-bots.md", tmp_path, from_wheel, **swaps)
-    for expected in ("seeker passed.", "Move 20 of game", "learner passed.", "learner is stronger than random"):
+def test_the_guide_to_a_strong_bot(tmp_path):
+    """It needs the extra `training`, so it runs where the tests do."""
+    swaps = {"--games 400": "--games 2", "--games 200": "--games 2 --rounds 1", "30_000": "1500"}
+    swaps |= {"review mybot": "review mybot --games 2 --rounds 2", "--write": "--write --max-games 100 --rounds 1"}
+    printed = follow("strong-bots.md", tmp_path, Path(sys.executable).parent, **swaps)
+    for expected in ("mybot is stronger than mybot@HEAD", "suspect  10 ->", "learner passed.", "learner is stronger"):
         assert expected in printed
+    assert "Warning" not in printed
 
 
 def test_the_bot_in_the_readme(from_wheel, tmp_path):

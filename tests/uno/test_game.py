@@ -25,8 +25,8 @@ def play_out(game):
     return views
 
 
-def test_the_examples_of_the_manual_and_the_docstring_run(monkeypatch):
-    monkeypatch.chdir(ROOT)
+def test_the_examples_of_the_manual_and_the_docstring_run(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
     manual = doctest.testfile(str(ROOT / "docs" / "python-api.md"), module_relative=False, encoding="utf-8")
     for result in (manual, doctest.testmod(arena.uno.game)):
         assert result.attempted and not result.failed
