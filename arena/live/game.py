@@ -20,7 +20,7 @@ from arena.referee.executor import BotExecutor
 from arena.referee.game import Referee
 from arena.referee.player import Person, Player
 from arena.referee.series import Series
-from arena.site.privacy import public_sentence
+from arena.site.privacy import PLAIN_FAULTS
 from arena.text import escape_controls
 from arena.uno.events import Event
 
@@ -148,9 +148,8 @@ class LiveGame:
 
 
 def _public(fault: Fault) -> Fault:
-    """A fault as players may see it. What follows its first sentence may name a hidden card, or quote the bot."""
-    sentence = public_sentence(fault.detail).partition(". ")[0].removesuffix(".").replace("`", "")
-    return Fault(fault.seat, fault.kind, f"{sentence}.", forfeit=fault.forfeit)
+    """A fault in a player's words. Its own may name a hidden card, or quote the bot."""
+    return Fault(fault.seat, fault.kind, PLAIN_FAULTS[fault.kind], forfeit=fault.forfeit)
 
 
 def play_games(

@@ -9,6 +9,7 @@ import threading
 import time
 from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
+from typing import NamedTuple
 
 from arena.bots.names import unused
 from arena.errors import ArenaError
@@ -16,17 +17,27 @@ from arena.live.plan import ADVISER, Command, Plan, View, example
 from arena.live.view import view_before_play
 from arena.model.record import StoredGame
 
+_LEFT = "The seats at this table have changed."
+
+
+class Owner(NamedTuple):
+    """Who a table is counted against: an account, or a guest's network address."""
+
+    name: str
+    is_guest: bool
+
 
 class TableError(ArenaError):
     """A person asked for something that a table cannot do now. Nothing has changed."""
 
 
-@dataclass
+@dataclass(eq=False)
 class _Person:
     """A person who has taken a seat. `browser` is their secret, and `answered` the last question that they answered."""
 
     browser: str
     name: str
+    owner: Owner | None
     answered: int = 0
     watches: int = 0
     has_left: bool = False
@@ -58,19 +69,39 @@ class OpenTable:
         """The name in each seat. Until play starts, only the people have seats."""
         return self._names or [person.name for person in self._people]
 
+    @property
+    def owners(self) -> list[Owner | None]:
+        """Those of the people who have not left."""
+        return [person.owner for person in self._people if not person.has_left]
+
+    def has_left(self, browser: str) -> bool:
+        """Whether a browser has handed its seat to the adviser."""
+        return any(person.has_left and person.browser == browser for person in self._people)
+
+    def leave(self, browser: str) -> None:
+        """Free a browser's seat or, once play has started, hand it to the adviser. The last to go closes the table."""
+        with self._changed:
+            if (seat := self.seat_of(browser)) is None:
+                return
+            if self._names or len(self._people) == 1:
+                self.pass_on(Command(seat, "leave"))
+            else:
+                del self._people[seat]
+            self._notify()
+
     def check_room(self) -> None:
         """Raise TableError if no other person can take a seat."""
         if self._names or self.closed:
             raise TableError(self.closed or "This game has started. If you were in it, use the same browser as before.")
 
-    def join(self, browser: str, name: str) -> None:
+    def join(self, browser: str, name: str, owner: Owner | None = None) -> None:
         """Give a browser the next seat, unless it has one. Play starts when the last person sits down."""
         with self._changed:
             if self.seat_of(browser) is not None:
                 return
             self.check_room()
             taken = {person.name.casefold() for person in self._people}
-            self._people.append(_Person(browser, unused(name or f"Player {len(self._people) + 1}", taken)))
+            self._people.append(_Person(browser, unused(name or f"Player {len(self._people) + 1}", taken), owner))
             self._last_used = time.monotonic()
             self._notify()
             if len(self._people) == self.plan.people:
@@ -97,9 +128,6 @@ class OpenTable:
             self._views = [view_before_play(len(self._names), self.plan.rules)] * self.plan.people
             threading.Thread(target=self._receive, args=[process], daemon=True).start()
             self._send((self.plan, self._names))
-            for seat, person in enumerate(self._people):
-                if person.has_left:
-                    self._send(Command(seat, "leave"))
             self._notify()
 
     def watch(self, seat: int, version: int, seconds: float) -> View | None:
@@ -108,16 +136,18 @@ class OpenTable:
         A seat has one watcher, so that waiting threads are bounded: a later call makes this one return None.
         """
         with self._changed:
-            person = self._people[seat]
+            person = self._person(seat)
             person.watches = own = person.watches + 1
             self._changed.notify_all()
             self._changed.wait_for(lambda: self._version != version or person.watches != own, seconds)
-            return self._view(seat) if person.watches == own else None
+            if person not in self._people:
+                raise TableError(_LEFT)
+            return self._view(self._people.index(person)) if person.watches == own else None
 
     def pass_on(self, command: Command) -> None:
         """Pass on a person's command. Raises TableError for a question that is not open, or no choice of it."""
         with self._changed:
-            person = self._people[command.seat]
+            person = self._person(command.seat)
             if self.closed:
                 return
             if command.kind == "start":
@@ -157,6 +187,11 @@ class OpenTable:
                     self._socket.shutdown(socket.SHUT_RDWR)
             self._notify()
 
+    def _person(self, seat: int) -> _Person:
+        if seat >= len(self._people):  # someone has just left the waiting room
+            raise TableError(_LEFT)
+        return self._people[seat]
+
     def _view(self, seat: int) -> View:
         view = {
             "version": self._version,
@@ -166,6 +201,7 @@ class OpenTable:
             "started": bool(self._names),
             "closed": self.closed,
             "away": [],
+            "left": [seat for seat, person in enumerate(self._people) if person.has_left],
         }
         if self._views:
             view |= self._views[seat]

@@ -2,10 +2,9 @@
 
 import math
 import threading
-from typing import NamedTuple
 
 from arena.live.plan import MAX_PEOPLE, Plan
-from arena.live.table import OpenTable, TableError
+from arena.live.table import OpenTable, Owner, TableError
 from arena.text import count
 
 MAX_TABLES = 20
@@ -15,13 +14,6 @@ MAX_WATCHERS = MAX_TABLES * MAX_PEOPLE  # the most threads that can wait in `Ope
 _TABLES_EACH = 3
 _SHARE_OF_GUESTS = 0.5
 _SWEEP_S = 0.5
-
-
-class Owner(NamedTuple):
-    """Who a table is counted against: an account, or a guest's network address."""
-
-    name: str
-    is_guest: bool
 
 
 class Tables:
@@ -58,6 +50,17 @@ class Tables:
     def find(self, table_id: str) -> OpenTable | None:
         """The open table with this id, if there is one."""
         return next((table for table in self._tables() if table.id == table_id), None)
+
+    def leave(self, table: OpenTable, browser: str) -> None:
+        """Take a browser from its seat. If it was the owner's, the table passes to someone who is still there."""
+        table.leave(browser)
+        with self._lock:
+            if table.id not in self._open or self._open[table.id][1] in table.owners:
+                return
+            owners = [owner for each, owner in self._open.values() if not each.closed]
+            # Or else two browsers could take any number of tables, by turns.
+            if heirs := [each for each in table.owners if owners.count(each) < _TABLES_EACH]:
+                self._open[table.id] = table, heirs[0]
 
     def joined_by(self, browser: str) -> list[OpenTable]:
         """The open tables at which a browser has a seat."""

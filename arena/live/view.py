@@ -20,9 +20,12 @@ class SeatView:
         self._table = Table(seats, rules)
         self._recent: deque[Event] = deque(maxlen=_RECENT_EVENTS)
         self._shown = 0
+        self._color_before: str | None = None
 
     def show(self, event: Event) -> None:
         """Take the seat's next event."""
+        if event["event"] == "play":
+            self._color_before = self._table.color
         self._table.apply(event)
         self._recent.append({name: value for name, value in event.items() if name != "seed"})
         self._shown += 1
@@ -34,6 +37,7 @@ class SeatView:
             "table": {name: getattr(table, name) for name in _PUBLIC_FIELDS} | {"color": table.color or WILD},
             "hand": sorted(table.hands.get(self._seat, ()), key=CARDS.index),
             "may_call": len(table.hands.get(self._seat, ())) == 2,  # whether the next play would leave one card
+            "color_before": self._color_before,  # the last play, which a challenge is about
             "events": list(self._recent),
             "shown": self._shown,
         }

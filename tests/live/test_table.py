@@ -10,8 +10,8 @@ from dataclasses import replace
 import pytest
 
 from arena.live.plan import Command, Waits
-from arena.live.table import TableError
-from arena.live.tables import MAX_TABLES, Owner, Tables
+from arena.live.table import Owner, TableError
+from arena.live.tables import MAX_TABLES, Tables
 from arena.model.bot import BotSource
 from arena.referee.replay import Replay
 from tests.harness import ROOT, wait_until
@@ -95,15 +95,11 @@ def test_someone_who_keeps_others_waiting_is_replaced_until_they_return(sit):
     assert question(table, 0)["phase"] == "continue"
 
 
-@pytest.mark.parametrize(
-    ("broken", "reason"),
-    [(role("crash_at", 2), "It exited with status"), (BotSource("gone", ROOT / "no such bot"), "no such bot")],
-)
-def test_a_bot_that_breaks_forfeits_with_its_reason(sit, broken, reason):
+@pytest.mark.parametrize("broken", [role("crash_at", 2), BotSource("gone", ROOT / "no such bot")])
+def test_a_bot_that_breaks_forfeits_in_a_players_words(sit, broken):
     end = play_on(sit(opponents=[broken]))
     assert (end["table"]["forfeited"], end["events"][-1]["ranks"]) == ([1], [1, 2])
-    assert reason in end["reasons"][1]
-    assert str(ROOT) not in end["reasons"][1]
+    assert end["reasons"] == {1: "It stopped running."}
 
 
 def test_an_idle_table_closes_and_its_bots_end(sit, tables):

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from django.http import HttpRequest
 
 from arena.live.plan import BotSetup, Opponent, Waits, example
-from arena.live.tables import Owner, Tables
+from arena.live.table import Owner
+from arena.live.tables import Tables
 from arena.server.client_address import address_group
 from arena.server.review_queue import ReviewQueue
 from arena.uno.rules import Rules

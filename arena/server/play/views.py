@@ -14,12 +14,12 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_protect
 from django.views.decorators.http import require_GET, require_http_methods, require_POST, require_safe
 
-from arena.live.plan import Command
 from arena.live.table import OpenTable, TableError
 from arena.review.stored import game_job, read_game_review
 from arena.server.play import forms
 from arena.server.play.forms import CommandForm, NameForm, TableForm, problems_of
 from arena.server.play.service import PlayService
+from arena.server.repeated_forms import repeatable
 from arena.server.review_queue import REFRESH_SECONDS, ReviewError
 from arena.site.pages import replay_page, replay_values
 
@@ -70,7 +70,7 @@ def _for_a_seat(view: Callable[[HttpRequest, OpenTable, int], HttpResponse]) -> 
         except TableError as error:
             return _refusal(409, str(error))
 
-    return never_cache(csrf_protect(with_seat))
+    return repeatable(never_cache(csrf_protect(with_seat)))
 
 
 def _refusal(status: int, detail: str) -> HttpResponse:
@@ -92,12 +92,12 @@ def lobby(request: HttpRequest, browser: str, service: PlayService) -> HttpRespo
     try:
         if form.is_valid():
             table = service.tables.open(form.plan(service.waits), visitor.owner)
-            table.join(browser, form.cleaned_data["name"])
+            table.join(browser, form.cleaned_data["name"], visitor.owner)
             return redirect("play:table", table.id)
     except TableError as error:
         problems = [str(error)]
         status = 409
-    tables = service.tables.joined_by(browser)
+    tables = {table: table.has_left(browser) for table in service.tables.joined_by(browser)}
     values = {"form": form, "forms": forms, "problems": problems, "tables": tables, "waits": service.waits}
     return render(request, "play/lobby.html", values, status=status)
 
@@ -108,11 +108,11 @@ def table_page(request: HttpRequest, browser: str, service: PlayService, table_i
     """The game, for a browser that has a seat. Any other is offered one, if there is room."""
     if not (table := service.tables.find(table_id)):
         return _notice(request, 404, "No such table", _GONE)
-    initial = {"name": service.visitor(request).name}
-    form = NameForm(request.POST if request.method == "POST" else None, initial=initial)
+    visitor = service.visitor(request)
+    form = NameForm(request.POST if request.method == "POST" else None, initial={"name": visitor.name})
     try:
         if form.is_valid():
-            table.join(browser, form.cleaned_data["name"])
+            table.join(browser, form.cleaned_data["name"], visitor.owner)
             return redirect("play:table", table.id)
         if table.seat_of(browser) is not None:
             link = request.build_absolute_uri(settings.ARENA_PUBLIC_URL + request.path)
@@ -127,9 +127,9 @@ def table_page(request: HttpRequest, browser: str, service: PlayService, table_i
 @require_POST
 @_page
 def leave(request: HttpRequest, browser: str, service: PlayService, table_id: str) -> HttpResponse:
-    """Hand the seat to the adviser. The table closes when its last person leaves."""
-    if (table := service.tables.find(table_id)) and (seat := table.seat_of(browser)) is not None:
-        table.pass_on(Command(seat, "leave"))
+    """Give the seat up."""
+    if table := service.tables.find(table_id):
+        service.tables.leave(table, browser)
     return redirect("play:lobby")
 
 

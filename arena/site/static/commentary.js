@@ -1,6 +1,7 @@
 // Putting a recorded event into words.
 
 const DRAW_REASONS = { turn: "", penalty: " as a penalty", challenge: " after the challenge", uno: " for not calling UNO" };
+const THIRD_PERSON = { are: "is", have: "has", go: "goes", pass: "passes", catch: "catches" };
 
 // A frame as one seat saw it. A `viewer` of null sees everything.
 function seenBy(frame, viewer) {
@@ -26,47 +27,54 @@ function calloutOf(seen) {
   return null;
 }
 
-// An event as a sentence, in text and nodes. `forfeited` has the seats that have forfeited so far.
-function sentenceOf(seen, names, forfeited = []) {
-  const who = (seat) => element("bdi", "who", names[seat]);
+// An event as a sentence, in text and nodes. `forfeited` has the seats that have forfeited so far. `you` is the seat
+// of the person who reads it, if they have one.
+function sentenceOf(seen, names, forfeited = [], you = null) {
+  const who = (seat, own = "you") => element("bdi", "who", seat === you ? own : names[seat]);
+  const verb = (word, seat = seen.seat) => (seat === you ? word : (THIRD_PERSON[word] ?? `${word}s`));
+  const does = (word, seat = seen.seat) => [who(seat, "You"), ` ${verb(word, seat)} `];
   const card = (name) => suitChip(name[0], cardName(name));
-  const cards = (list) => list.flatMap((name) => [" ", card(name)]);
+  const cards = (list) => list.flatMap((name, at) => [at ? " " : "", card(name)]);
   const named = () => suitChip(seen.color, SUITS[seen.color].name);
-  const actor = "seat" in seen && who(seen.seat);
   switch (seen.event) {
     case "game_start":
       return ["The bots take their seats."];
     case "round_start":
-      return [`Round ${seen.round}: `, who(seen.dealer), " deals and turns up ", card(seen.top)];
+      return [`Round ${seen.round}: `, ...does("deal", seen.dealer), `and ${verb("turn", seen.dealer)} up `, card(seen.top)];
     case "play":
       return [
-        ...[actor, seen.bluff ? " bluffs with " : " plays ", card(seen.card)],
-        ...(seen.color ? [" and names ", named()] : []),
-        seen.uno ? " and calls UNO" : "",
+        ...(seen.bluff ? [...does("bluff"), "with "] : does("play")),
+        card(seen.card),
+        ...(seen.color ? [` and ${verb("name")} `, named()] : []),
+        seen.uno ? ` and ${verb("call")} UNO` : "",
       ];
-    case "draw": {
-      const drawn = seen.cards ? cards(seen.cards) : [` ${plural(seen.count, "card")}`];
-      return [actor, " draws", ...drawn, DRAW_REASONS[seen.reason]];
-    }
+    case "draw":
+      return [...does("draw"), ...(seen.cards ? cards(seen.cards) : [plural(seen.count, "card")]), DRAW_REASONS[seen.reason]];
     case "color":
-      return [actor, " names ", named()];
+      return [...does("name"), named()];
     case "challenge":
-      return [actor, " challenges ", who(seen.against), seen.guilty ? ": it was a bluff" : ": it was honest"];
+      return [...does("challenge"), who(seen.against), seen.guilty ? ": it was a bluff" : ": it was honest"];
     case "catch":
-      return [actor, " catches ", who(seen.against), " without a UNO call"];
+      return [...does("catch"), who(seen.against), " without a UNO call"];
     case "reshuffle":
       return [`${plural(seen.count, "discard")} shuffled and put beneath the pile`];
-    case "round_end":
-      return [who(seen.winner), seen.stalled ? " has the lowest hand" : " goes out", ` and scores ${seen.points}`];
+    case "round_end": {
+      const how = seen.stalled ? [...does("have", seen.winner), "the lowest hand"] : [...does("go", seen.winner), "out"];
+      return [...how, ` and ${verb("score", seen.winner)} ${seen.points}`];
+    }
     case "game_end": {
       const winners = [...names.keys()].filter((seat) => seen.ranks[seat] === 1);
-      const list = winners.flatMap((seat, at) => [at ? " and " : "", who(seat)]);
+      const list = winners.flatMap((seat, at) => (at ? [" and ", who(seat)] : [who(seat, "You")]));
       if (forfeited.length === names.length) return ["Every seat has forfeited, so nobody wins"];
       if (winners.length > 1) return [...list, " tie for first place"];
       const score = seen.scores[winners[0]];
       const byForfeit = forfeited.length === names.length - 1 || forfeited.some((seat) => seen.scores[seat] >= score);
-      return [...list, byForfeit ? " wins by forfeit" : ` wins with ${plural(score, "point")}`];
+      return [...does("win", winners[0]), byForfeit ? "by forfeit" : `with ${plural(score, "point")}`];
     }
+    case "skip":
+      return [...does("are"), "skipped"];
+    case "forfeit":
+      return [who(seen.seat), " forfeits, and the referee plays its cards from here"];
   }
-  return [actor, { pass: " passes", skip: " is skipped", forfeit: " forfeits" }[seen.event]];
+  return [who(seen.seat, "You"), ` ${verb("pass")}`];
 }

@@ -12,7 +12,8 @@ const WIDE_SIDES = {
   9: [2, 2, 3, 2],
   10: [3, 2, 3, 2],
 };
-const NARROW_SCREEN = matchMedia("(max-width: 720px)");
+const NARROW_SCREEN = matchMedia("(max-width: 720px), (max-height: 479px)");
+const MANY_SEATS = 6;
 const TABLE_MARKUP = `
   <div class="side top"></div><div class="side left"></div>
   <div class="middle">
@@ -33,6 +34,7 @@ class TableView {
   constructor(root, names, fullNames = names) {
     this.root = root;
     root.classList.add("table");
+    root.classList.toggle("many-seats", names.length >= MANY_SEATS);
     root.dataset.seats = names.length;
     root.innerHTML = TABLE_MARKUP;
     this.seats = names.map((name, seat) => {

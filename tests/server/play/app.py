@@ -11,7 +11,8 @@ from django.http import HttpResponse
 from django.urls import include, path
 
 from arena.live.plan import BotSetup, Waits
-from arena.live.tables import MAX_WATCHERS, Owner
+from arena.live.table import Owner
+from arena.live.tables import MAX_WATCHERS
 from arena.model.settings import Limits
 from arena.sandbox.policy import SandboxConfig
 from arena.server.framework import configure

@@ -19,6 +19,7 @@ from tests.server.play.audit import assert_no_seed, audit
 from tests.server.play.visitor import Visitor
 
 expect.set_options(timeout=60_000)
+SMALL_SCREENS = (375, 553), (844, 340), (1366, 625)
 PHONE = {"viewport": {"width": 390, "height": 780}, "has_touch": True}
 
 
@@ -61,7 +62,7 @@ class Person:
         self.page.get_by_label("Your name").fill(name)
         self.page.check(f"[name=people][value='{people}']")
         self.page.get_by_label(length).check()
-        for _ in range(3):
+        for _ in range(self.button("Remove this bot").count()):
             self.button("Remove this bot").first.click()
         for bot in bots:
             self.button("Add a bot").click()
@@ -85,6 +86,16 @@ class Person:
 
     def sees(self, where, words):
         expect(self.page.locator(where)).to_contain_text(words)
+
+    def assert_all_in_sight(self):
+        """The pile, the hand and the buttons, on a small phone, on its side, and on a low laptop."""
+        usual = self.page.viewport_size
+        for width, height in SMALL_SCREENS:
+            self.page.set_viewport_size({"width": width, "height": height})
+            self.page.evaluate("scrollTo(0, 0)")
+            for part in self.page.locator("#discards, #prompt, .own-card, #actions button, .seat-heading").all():
+                expect(part).to_be_in_viewport(ratio=0.99, timeout=10_000)
+        self.page.set_viewport_size(usual)
 
     def assert_usable(self):
         self.page.wait_for_function("() => document.getAnimations().every(each => each.playState !== 'running')")
@@ -133,6 +144,10 @@ def test_one_person_plays_three_bots_by_the_keyboard_alone(served, person):
             rounds += 1
             if page.inner_text("#go-on") == "Rematch":
                 break
+        if page.is_visible("#picker"):
+            page.keyboard.press("Enter")
+            assert page.is_visible("#picker")  # a second Enter on a wild names no colour
+            page.keyboard.press("ArrowRight")
         page.keyboard.press("Enter")
     game = stored_game(served, table)
     assert (rounds, game.bots) == (2, ("Player 1", "greedy", "bluffer", "tactician"))
@@ -182,16 +197,20 @@ def test_two_people_stack_challenge_miss_a_call_and_catch(served, person):
     ada.card("R+2").tap(position={"x": 15, "y": 20})
     bo.sees("#pending", "Draw 2")
     bo.play("G+2")
-    ada.sees("#moves", "draws yellow 1 yellow 2 yellow 3 yellow 4 as a penalty")
+    ada.sees("#moves", "You draw yellow 1 yellow 2 yellow 3 yellow 4 as a penalty")
 
     bo.play("W+4")
     bo.page.keyboard.press("Escape")
     expect(bo.page.locator("#picker")).to_be_hidden()
     bo.play("W+4")
     bo.page.locator("#picker").get_by_text("blue").click()
-    ada.sees("#prompt", "Bo gives you 4 cards")
+    ada.sees(
+        "#prompt",
+        "Bo gives you 4 cards. Challenge if you think they held green: right, they draw 4; wrong, you draw 6.",
+    )
+    ada.assert_all_in_sight()
     ada.button("Challenge").tap()
-    ada.sees("#moves", "draws red 4 red 5 red 6 red 7 red 8 green 4 after the challenge")
+    ada.sees("#moves", "You draw red 4 red 5 red 6 red 7 red 8 green 4 after the challenge")
     assert ada.cards(".seat1 .hand .card") == "BS BS BR BR B0"
     assert set(bo.cards(".seat0 .hand .card").split()) == {"back"}
 
@@ -202,6 +221,7 @@ def test_two_people_stack_challenge_miss_a_call_and_catch(served, person):
     bo.sees("#moves", "for not calling UNO")
     bo.play("B0")
     ada.sees("#prompt", "Nothing fits")
+    ada.assert_all_in_sight()
     ada.page.locator("#pile").tap()
     expect(bo.card("B9")).to_be_visible()
     bo.button("UNO").click()
@@ -212,6 +232,7 @@ def test_two_people_stack_challenge_miss_a_call_and_catch(served, person):
 
     bo.sees("#scores-title", "You win!")
     ada.sees("#scores-title", "Bo wins with 67 points")
+    assert [each.page.locator("#scores.won").count() for each in (ada, bo)] == [0, 1]
     bo.assert_usable()
     game = stored_game(served, table)
     assert [(each.challenges, each.missed_calls, each.catches) for each in game.record.stats] == [(1, 0, 1), (0, 1, 0)]
@@ -222,11 +243,13 @@ def test_two_people_stack_challenge_miss_a_call_and_catch(served, person):
         audit(ada.received, game, 1)
 
     bo.submit("New table")
+    ada.sees("#scores-wait", "Bo has left.")
+    expect(bo.button("Leave")).to_have_count(0)
     ada.button("Rematch").tap()
-    ada.sees(".seat.seat1", "away")
+    ada.sees(".seat.seat1", "has left")
     bo.page.get_by_role("link", name="Return").click()
     bo.button("Take my seat back").click()
-    expect(ada.page.locator(".seat.seat1")).not_to_contain_text("away")
+    expect(ada.page.locator(".seat.seat1")).not_to_contain_text("has left")
 
 
 def test_a_double_click_a_reload_a_lost_connection_and_a_second_tab_play_nothing_twice(served, person):
@@ -244,6 +267,11 @@ def test_a_double_click_a_reload_a_lost_connection_and_a_second_tab_play_nothing
     page.reload()
     expect(ada.button("Keep it")).to_be_visible()
     assert ada.cards() == "R1 R2 R3 R7 RS RS RR RR"
+
+    page.route("**/commands", lambda route: route.abort())
+    ada.play("R7")
+    ada.sees("#prompt", "Your move was not sent. Try again.")
+    page.unroute_all()
 
     # Her move arrives, and its answer and the next views are lost.
     page.route("**/view?*", lambda route: route.abort())
@@ -272,9 +300,45 @@ def test_bots_that_break_forfeit_with_a_reason_and_none_of_their_output(served, 
     ada.open_table(served.lobby, "Entrants/crash_at", "Entrants/say")
     ada.play("R1")
     ada.sees("#scores-title", "You win!")
-    ada.sees("#scores-list", "Forfeited. It exited with status 1.")
-    ada.sees("#scores-list", "Forfeited. The reply is not in legal.")
+    ada.sees("#scores-list", "Forfeited. It stopped running.")
+    ada.sees("#scores-list", "Forfeited. It chose a move that it was not offered.")
     ada.go(ada.page.url + "replay")
-    ada.sees(".fault >> nth=0", "It exited with status 1.")
+    ada.sees(".fault >> nth=0", "From then on the referee played its cards")
     ada.keep_responses()
     assert not [address for address, _, text in ada.received if re.search("the bug|Z9 |actor.py", text)]
+
+
+def test_a_full_table_fits_small_screens_and_the_next_table_is_like_it(served, person):
+    served.deal(deal_key("184"))
+    ada = person()
+    ada.open_table(served.lobby, *["House bots/random"] * 9, length="3 rounds", switches=["must_play"])
+    ada.page.wait_for_selector(".asked")
+    ada.assert_all_in_sight()
+    ada.page.on("dialog", lambda dialog: dialog.accept())
+    ada.submit("Leave the table")
+    assert (
+        ada.page.locator("#bots select").evaluate_all("all => all.map(each => each.value)") == ["House bots/random"] * 9
+    )
+    assert ada.page.get_by_label("3 rounds").is_checked() and ada.page.is_checked("[name=must_play]")
+
+
+def test_a_player_is_told_that_a_friend_wants_a_rematch_or_has_left(served, person):
+    served.deal(stacked("RS RS RR RR R+2 R+2 R1", "G1 G2 G3 G4 G5 G6 G7", top="R9", then="B1 B2 B3 B4"))
+    ada, bo = person(), person()
+    ada.open_table(served.lobby, name="Ada", people=2)
+    ada.sees("#arrivals", "An empty seat")
+    bo.go(ada.page.input_value("#link"))
+    bo.submit("Take a seat")
+    for card in ("RS", "RS", "RR", "RR", "R+2"):
+        ada.play(card)
+    expect(ada.card("R+2")).to_be_visible()
+    ada.button("UNO").click()
+    for card in ("R+2", "R1"):
+        ada.play(card)
+    ada.button("Rematch").click()
+    bo.sees("#scores-wait", "Ada wants a rematch.")
+    bo.button("Rematch").click()
+    expect(ada.page.locator("#scores")).to_be_hidden()
+    ada.page.on("dialog", lambda dialog: dialog.accept())
+    ada.submit("Leave the table")
+    bo.sees("#banner", "Ada has left. tactician plays their cards.")

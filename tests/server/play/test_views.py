@@ -65,5 +65,25 @@ def test_tables_count_against_their_owner_and_anyone_may_join(served):
     assert stranger.view()["names"] == ["Zoë \\u202eK", "Bo"]
 
 
+def test_whoever_leaves_the_waiting_room_frees_their_seat_and_their_share_of_tables(served):
+    host, *friends = (Visitor(served.lobby, {"X-Owner": name}) for name in ("host", "friend", "another friend"))
+    for friend in friends * 2:
+        assert host.open(people=3, name="Host").status == 200
+        friend.join(host.table, "Friend")
+        assert ">Leave<" not in host.leave().text
+        assert (friend.view()["names"], friend.view()["seat"]) == (["Friend"], 0)
+    host.join(host.table, "Host")
+    assert (host.view()["names"], host.view()["left"]) == (["Friend", "Host"], [])
+
+
+def test_two_browsers_cannot_take_tables_by_turns(served):
+    first, second = (Visitor(served.lobby, {"X-Owner": name}) for name in ("first", "second"))
+    for _ in range(6):
+        assert first.open(people=3, bots=[]).status == 200
+        second.join(first.table)
+        first.leave()
+    assert [each.open(people=3, bots=[]).status for each in (first, second)] == [409, 409]
+
+
 def test_a_bots_label_stays_text(served):
     assert "&lt;b&gt;crashes&lt;/b&gt;" in Visitor(served.lobby).first_page.text

@@ -2,6 +2,7 @@
 
 import json
 import re
+import secrets
 from http.cookiejar import CookieJar
 from typing import NamedTuple
 from urllib.error import HTTPError
@@ -47,7 +48,9 @@ class Visitor:
             return Answer(response.status, response.url, response.read())
 
     def post(self, url, headers=(), **fields):
-        return self.get(url, urlencode({"csrfmiddlewaretoken": self.token} | fields, doseq=True).encode(), headers)
+        # A browser has another token for each page that it loads, so that no two sendings look alike.
+        data = {"csrfmiddlewaretoken": self.token, "sending": secrets.token_hex()} | fields
+        return self.get(url, urlencode(data, doseq=True).encode(), headers)
 
     def open(self, **choices):
         answer = self.post(self.lobby, **FORM | choices)

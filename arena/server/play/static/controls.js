@@ -39,7 +39,7 @@ class Controls {
     const isNew = view.question?.number !== this.view?.question?.number;
     this.view = view;
     this.called &&= view.may_call;
-    if (isNew) this.picking = null;
+    if (isNew) Object.assign(this, { picking: null, hasFailed: false });
     this.hand.setCards(view.hand, animated);
     this.render();
     if (isNew) this.moveFocus();
@@ -127,6 +127,7 @@ class Controls {
     const status = await this.send({ kind: "answer", question: question.number, choice, uno: called });
     if (status === 200 || this.answered !== question.number) return;
     this.answered = 0; // it may not have arrived; if it did, the next view takes the question away
+    this.hasFailed = true;
     this.render();
   }
 
@@ -139,7 +140,10 @@ class Controls {
 
   moveFocus() {
     const isElsewhere = document.activeElement.closest("#beside, header");
-    if (this.question && !isElsewhere && (this.usesKeys || !byId("scores").hidden)) this.stops()[0]?.focus({ preventScroll: true });
+    if (!this.question || isElsewhere || (!this.usesKeys && byId("scores").hidden)) return;
+    // No colour gets the focus, or else a second Enter on a wild would name it.
+    const target = byId("picker").hidden ? this.stops()[0] : byId("picker");
+    target?.focus({ preventScroll: true });
   }
 
   listenToPointer() {

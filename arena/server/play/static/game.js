@@ -1,6 +1,7 @@
 // The page of a table: it draws each view that the server sends. It knows no rules.
 
 const CLOCK_FROM_S = 30; // a longer wait shows no clock, so that nobody feels hurried
+const NOTICE_MS = 6000;
 const TITLE_OF_TURN = "Your turn · ";
 
 function hintWords(entry, view) {
@@ -20,14 +21,32 @@ function questionWords(view, { phase, legal, hint }, picking) {
   if (phase === "catch") return [player(), " did not call UNO!"];
   if (phase === "drawn") return ["You can play the card that you drew."];
   if (phase === "play") return [actions.has("play") ? "Your turn." : "Your turn. Nothing fits, so draw."];
-  const ways = [actions.has("play") && "stack yours", actions.has("challenge") && "challenge it as a bluff"].filter(Boolean);
-  return [player(), ` gives you ${view.table.pending} cards. Take them, or ${ways.join(", or ")}.`];
+  const { pending } = view.table;
+  const gift = [player(), ` gives you ${pending} cards.`, actions.has("play") ? " You can stack yours." : ""];
+  if (!actions.has("challenge")) return gift;
+  const color = suitChip(view.color_before, SUITS[view.color_before].name);
+  return [...gift, " Challenge if you think they held ", color, `: right, they draw ${pending}; wrong, you draw ${pending + 2}.`];
+}
+
+const ownSentence = (view, event) => sentenceOf(event, view.names, view.table.forfeited, view.seat);
+
+// What the others have done while the scores are shown.
+function wordsBetween(view, isAsked) {
+  const others = Array.from({ length: view.people }, (_, seat) => seat).filter((seat) => seat !== view.seat);
+  const left = others.filter((seat) => view.left.includes(seat));
+  const waited = others.filter((seat) => view.waiting_for.includes(seat));
+  const ready = others.filter((seat) => !view.away.includes(seat) && !waited.includes(seat));
+  const say = (seats, one, many) => (seats.length ? [...listOf(view, seats), ` ${seats.length > 1 ? many : one}. `] : []);
+  const news = say(left, "has left", "have left");
+  if (!isAsked) return waited.length ? [...news, "Waiting for ", ...listOf(view, waited), ". "] : news;
+  const isRematch = view.question.phase === "rematch";
+  return [...news, ...(isRematch ? say(ready, "wants a rematch", "want a rematch") : say(ready, "is ready", "are ready"))];
 }
 
 function waitingWords(view) {
   if (!view.table.round) return ["Shuffling…"];
   if (view.waiting_for.some((seat) => seat !== view.seat)) return ["Waiting for ", ...listOf(view, view.waiting_for), "…"];
-  return sentenceOf(view.events.at(-1), view.names, view.table.forfeited);
+  return ownSentence(view, view.events.at(-1));
 }
 
 // The hand that a challenge showed to this person. It stays open until its owner or the challenger plays again.
@@ -70,6 +89,8 @@ class GamePage {
   }
 
   showBanner(words, label, action) {
+    clearTimeout(this.noticeTimer);
+    this.noticeTimer = null;
     byId("banner").hidden = !words;
     if (byId("banner-words").textContent !== words) byId("banner-words").textContent = words;
     Object.assign(byId("banner-button"), { hidden: !action, textContent: label ?? "", onclick: action });
@@ -81,7 +102,7 @@ class GamePage {
     this.deadline = view.seconds_left ? performance.now() + 1000 * view.seconds_left : null;
     if (view.away.includes(view.seat)) {
       this.showBanner("tactician is playing for you.", "Take my seat back", () => this.connection.send({ kind: "return" }));
-    } else this.showBanner("");
+    } else this.showLeavers(before);
     byId("waiting").hidden = view.started;
     byId("playing").hidden = !view.started;
     if (!view.started) return this.showArrivals();
@@ -90,12 +111,21 @@ class GamePage {
     const news = view.events.slice(Math.max(0, view.events.length - (view.shown - seen)));
     this.table ??= new TableView(byId("table"), view.names);
     // Drawing the table again would cut an animation short, so a hint or a change of clock does not.
-    const tableOf = ({ game, shown, turn, away }) => JSON.stringify([game, shown, turn, away]);
+    const tableOf = ({ game, shown, turn, away, left }) => JSON.stringify([game, shown, turn, away, left]);
     if (tableOf(view) !== tableOf(before ?? {})) this.showTable();
     showScores(view);
     this.controls.show(view, Boolean(before));
     if (news.length || !view.shown) this.showMoves(before ? news : []);
     if (before && news.length) this.animate(news.at(-1));
+  }
+
+  // Says for a few seconds that someone has left.
+  showLeavers(before) {
+    const { left, names } = this.view;
+    const leaver = before?.started ? left.find((seat) => !before.left.includes(seat)) : undefined;
+    if (leaver === undefined) return this.noticeTimer || this.showBanner("");
+    this.showBanner(`${names[leaver]} has left. tactician plays their cards.`);
+    this.noticeTimer = setTimeout(() => this.showBanner(""), NOTICE_MS);
   }
 
   showArrivals() {
@@ -120,7 +150,7 @@ class GamePage {
       node.querySelector(".token").textContent = "";
       node.classList.toggle("yours", seat === view.seat);
       node.classList.toggle("last-card", view.table.counts[seat] === 1);
-      if (view.away.includes(seat)) node.status.append(" · away");
+      if (view.away.includes(seat)) node.status.append(view.left.includes(seat) ? " · has left" : " · away");
     });
     byId("felt").style.setProperty("--in-force", view.table.color === "W" ? "#fff" : SUITS[view.table.color].fill);
   }
@@ -133,26 +163,26 @@ class GamePage {
 
   showMoves(news) {
     const { view } = this;
-    const line = (tag, event) => element(tag, "seat" in event ? `seat${event.seat}` : "", ...sentenceOf(event, view.names, view.table.forfeited));
+    const line = (tag, event) => element(tag, "seat" in event ? `seat${event.seat}` : "", ...ownSentence(view, event));
     const isMove = ({ event }) => event !== "game_start";
     byId("stage").textContent = stageOf(view);
     byId("moves").replaceChildren(...view.events.filter(isMove).reverse().map((event) => line("li", event)));
     if (news.length) byId("spoken").replaceChildren(...news.filter(isMove).map((event) => line("p", event)));
-    const forfeits = Object.entries(view.reasons).map(([seat, reason]) => element("p", "", whoIs(view, seat), ` has forfeited. ${reason}`));
+    const forfeits = Object.entries(view.reasons).map(([seat, reason]) => element("p", "", whoIs(view, seat), ` has forfeited. ${reason} The referee plays its cards, and it finishes last.`));
     if (forfeits.length !== byId("forfeits").children.length) byId("forfeits").replaceChildren(...forfeits);
     byId("forfeits").hidden = !forfeits.length;
   }
 
   showPrompt() {
-    const { view, question, picking } = this.controls;
+    const { view, question, picking, hasFailed } = this.controls;
     const isAsked = Boolean(question) && !view.between;
-    const words = element("span", "", ...(isAsked ? questionWords(view, question, picking) : waitingWords(view)));
+    const failure = isAsked && hasFailed ? "Your move was not sent. Try again. " : "";
+    const words = element("span", "", failure, ...(isAsked ? questionWords(view, question, picking) : waitingWords(view)));
     if (words.textContent !== byId("prompt").textContent) byId("prompt").replaceChildren(words);
     byId("prompt").setAttribute("aria-live", isAsked ? "polite" : "off"); // the moves are read out from their own list
     byId("felt").classList.toggle("asked", isAsked);
     document.title = (isAsked ? TITLE_OF_TURN : "") + this.title;
-    const others = view.waiting_for.filter((seat) => seat !== view.seat);
-    const wait = question ? [this.deadline ? "The others are ready. " : ""] : others.length ? ["Waiting for ", ...listOf(view, others), ". "] : [];
+    const wait = view.between ? wordsBetween(view, Boolean(question)) : [];
     byId("scores-wait").replaceChildren(...wait, Object.assign(element("b", ""), { id: "scores-clock", ariaHidden: "true" }));
     this.showClock();
   }

@@ -1,11 +1,28 @@
-// The forms before a game: adding and removing bots, and remembering the person's name.
+// The forms before a game: adding and removing bots, and remembering the person's name and choices.
 
 // Some browsers refuse storage, and then nothing is remembered.
-function remembered(key, value) {
+function remembered(storage, key, value) {
   try {
-    return value === undefined ? localStorage.getItem(key) : localStorage.setItem(key, value);
+    return value === undefined ? window[storage].getItem(key) : window[storage].setItem(key, value);
   } catch {
     return null;
+  }
+}
+
+// Fills the form in as it was last sent from this tab. A new tab begins with what the server suggests.
+function restoreChoices(form) {
+  const last = new URLSearchParams(remembered("sessionStorage", "arena-table") ?? "");
+  if (!last.size || form.querySelector(".play-problems")) return;
+  const rows = last.getAll("bots").map((bot) => {
+    const row = byId("bot-row").content.firstElementChild.cloneNode(true);
+    row.querySelector("select").value = bot;
+    return row;
+  });
+  byId("bots").replaceChildren(...rows.filter((row) => row.querySelector("select").value));
+  for (const field of form.querySelectorAll(".segments input, .play-switches [name]")) {
+    if (field.type === "checkbox") field.checked = last.has(field.name);
+    else if (field.type === "radio") field.checked ||= field.value === last.get(field.name);
+    else field.value = last.get(field.name);
   }
 }
 
@@ -30,12 +47,9 @@ function setUpTableForm(form) {
     byId("add-bot").focus();
   });
   form.addEventListener("change", update);
-  // A second press would open a second table.
-  form.addEventListener("submit", () => (byId("open-table").disabled = true));
-  addEventListener("pageshow", () => {
-    byId("open-table").disabled = false;
-    update();
-  });
+  form.addEventListener("submit", () => remembered("sessionStorage", "arena-table", new URLSearchParams(new FormData(form))));
+  restoreChoices(form);
+  addEventListener("pageshow", update);
 }
 
 addEventListener("DOMContentLoaded", () => {
@@ -43,6 +57,6 @@ addEventListener("DOMContentLoaded", () => {
   if (byId("new-table")) setUpTableForm(byId("new-table"));
   const name = byId("your-name");
   if (!name) return;
-  name.value ||= remembered("arena-name") ?? "";
-  name.form.addEventListener("submit", () => remembered("arena-name", name.value));
+  name.value ||= remembered("localStorage", "arena-name") ?? "";
+  name.form.addEventListener("submit", () => remembered("localStorage", "arena-name", name.value));
 });

@@ -17,7 +17,7 @@ function scoresTitle(view, roundEnd, gameEnd) {
     return [...who, roundEnd.stalled ? " the round with the lowest hand" : " the round"];
   }
   const winsAlone = gameEnd.ranks.every((rank, seat) => (rank === 1) === (seat === view.seat));
-  return winsAlone ? ["You win!"] : sentenceOf(gameEnd, view.names, view.table.forfeited);
+  return winsAlone ? ["You win!"] : sentenceOf(gameEnd, view.names, view.table.forfeited, view.seat);
 }
 
 function scoreRow(view, seat, roundEnd, goal) {
@@ -45,6 +45,7 @@ function showScores(view) {
   const { rounds, target } = byId("game").dataset;
   const order = [...scores.keys()].sort((one, other) => (gameEnd ? gameEnd.ranks[one] - gameEnd.ranks[other] : scores[other] - scores[one]));
   const goal = rounds ? Math.max(1, ...scores) : Number(target);
+  byId("scores").classList.toggle("won", gameEnd ? gameEnd.ranks[view.seat] === 1 : roundEnd.winner === view.seat);
   byId("scores-stage").textContent = gameEnd ? "Game over" : stageOf(view);
   byId("scores-title").replaceChildren(...scoresTitle(view, roundEnd, gameEnd));
   byId("scores-list").replaceChildren(...order.map((seat) => scoreRow(view, seat, roundEnd, goal)));
