@@ -7,6 +7,7 @@ DEFAULT_RESULTS = Path("results")
 DEFAULT_SUBMISSIONS = Path("submissions")
 DEFAULT_SITE = Path("site")
 SERVER_DATABASE = "server.db"  # in the results folder
+CHALLENGES = "challenges"  # in the results folder
 
 
 def cache_folder() -> Path:

@@ -21,6 +21,7 @@ from arena.cli import (
     playing,
     publishing,
     reading,
+    remote,
     replaying,
     reviewing,
     running,
@@ -51,7 +52,7 @@ app = typer.Typer(
 for _command in (
     *(authoring.init, running.run, reading.leaderboard, reading.games, publishing.publish, replaying.replay),
     *(authoring.new, checking.check, matchups.watch, reviewing.review, comparing.compare, tuning.tune),
-    *(submitting.submit, playing.play, replaying.ask, learning.dataset),
+    *(submitting.submit, remote.challenge, remote.pull, playing.play, replaying.ask, learning.dataset),
     *(checking.doctor, reading.history, jury.freeze, jury.disqualify, jury.rejudge, jury.release),
     *(reading.verify, jury.reveal),
     *(course.grades, course.feedback, storage.export, storage.backup, storage.prune),

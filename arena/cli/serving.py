@@ -112,7 +112,7 @@ def token(
 
 def need_extra(command: str) -> None:
     """Raise UsageError unless the extra `server` is installed."""
-    if not all(map(find_spec, ("django", "allauth", "uvicorn"))):
+    if not all(map(find_spec, ("django", "django_ace", "allauth", "uvicorn"))):
         raise UsageError(f'`{command}` needs the extra `server`. Install it: pip install ".[server]"')
 
 

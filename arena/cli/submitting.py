@@ -131,18 +131,20 @@ def submit(
 
 
 def _submit_to_server(typed: str, url: str, insecure: bool) -> NoReturn:
-    import os
-
     from arena.cli.console import TerminalReporter
-    from arena.intake.remote import TOKEN_VARIABLE, Server
+    from arena.cli.remote import server_at
     from arena.practice.setup import PracticeSetup
-    from arena.text import escape_controls
+    from arena.text import count, escape_controls
 
-    server, reporter = Server(url, os.environ.get(TOKEN_VARIABLE, "").strip(), insecure), TerminalReporter()
-    submission = server.upload(PracticeSetup(None, sandboxed=True).find(typed).path)
+    server = server_at(url, insecure)
+    reporter = TerminalReporter()
+    submission = server.upload(PracticeSetup(None, sandboxed=True).find(typed))
     reporter.say(f"Uploaded as {submission.bot}. The check goes on if you stop waiting.")
     submission = server.wait(submission, reporter.say)
     print(
         escape_controls(f"{submission.report}\n{submission.plays}".strip() if submission.report else submission.detail)
     )
+    if submission.uploads_left is not None:
+        what = f"This is version {submission.version}. " if submission.version else ""
+        reporter.say(f"{what}You have {count(submission.uploads_left, 'upload')} left today. See {submission.page}")
     raise typer.Exit(0 if submission.status == "accepted" else 1)

@@ -60,7 +60,7 @@ def parse_thresholds(typed: Sequence[str], house: Sequence[str]) -> dict[str, fl
     """The win rate to reach against each house bot, from texts such as `60%`, `0.6` or `random=80%`."""
     thresholds: dict[str, float] = {}
     for text in sorted(typed, key=lambda text: "=" in text):
-        name, _, share = text.rpartition("=")
+        name, _, share = map(str.strip, text.rpartition("="))
         number = re.fullmatch(r"\s*(\d*\.?\d+)\s*(%?)\s*", share)
         if not number or (rate := float(number[1]) / (100 if number[2] else 1)) > 1:
             raise UsageError(f"The threshold '{text}' is not a win rate. Write it like 60%, 0.6 or random=80%.")

@@ -1,10 +1,12 @@
-"""`arena submit --server`: uploading a bot to a contest's server, and waiting for its verdict."""
+"""A contest's server, as an entrant's commands use it: to hand in, to challenge, and to fetch games."""
 
 import shutil
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from http import HTTPStatus
 from pathlib import Path
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import requests
@@ -13,11 +15,14 @@ from pydantic import BaseModel, ValidationError
 from arena.bots import SnapshotStore
 from arena.errors import ArenaError, UsageError
 from arena.hosts import is_loopback
+from arena.model.bot import BotSource
+from arena.model.pulled import Listing, PulledGame, PulledGames, PulledTournament
 
 TOKEN_VARIABLE = "ARENA_TOKEN"
 
 _ANSWER_S = 120
 _POLL_S = 0.5
+_NAME_CHARS = 50
 _OUTAGE_S = 60  # for which a server may be away, as in a restart, while the verdict is awaited
 
 
@@ -29,7 +34,27 @@ class Submission(BaseModel):
     detail: str
     bot: str
     report: str
-    plays: str = ""  # a server of an earlier release does not say
+    version: int | None
+    # A server of an earlier release does not say these.
+    plays: str = ""
+    page: str = ""
+    uploads_left: int | None = None
+
+
+class Challenge(BaseModel):
+    """What the server says of a challenge."""
+
+    id: int
+    status: str
+    detail: str
+    games: int
+    played: int
+    result: dict[str, Any] | None
+    report: str
+    page: str
+
+
+_Answer = TypeVar("_Answer", bound=BaseModel)
 
 
 class UnreachableError(ArenaError):
@@ -45,43 +70,96 @@ class Server:
             raise UsageError(f"--server is '{url}'. Give the server's whole address, such as https://uno.example.org.")
         if url.startswith("http://") and not (is_loopback(host) or insecure):
             raise UsageError(
-                f"Your token and your bot would cross the network unencrypted to {url}. "
+                f"Your token would cross the network unencrypted to {url}. "
                 "Use the server's https:// address. If it has none and you trust the network, pass --insecure."
             )
         if not (token.isascii() and token.isprintable() and token):
             raise UsageError(f"Set {TOKEN_VARIABLE} to your token. You can make one on your page at {url}.")
-        self._url = url.rstrip("/")
+        self.url = url.rstrip("/")
         self._token = token
         self._proxies = {"no_proxy": host} if is_loopback(host) else {}  # a proxy would be sent the token unencrypted
 
-    def upload(self, path: Path) -> Submission:
-        """Send the files that a snapshot of the bot has, so without junk, caches or `.git`. Raises BotError."""
-        with tempfile.TemporaryDirectory() as scratch:
-            snapshots = SnapshotStore(Path(scratch, "bots"))
-            archive = Path(shutil.make_archive(f"{scratch}/bot", "zip", snapshots.folder(snapshots.add(path))))
-            return self._ask("POST", "", {"file": (archive.name, archive.read_bytes())})
+    def upload(self, bot: BotSource) -> Submission:
+        """Hand a bot in. Raises BotError."""
+        return self._ask(Submission, "POST", "submissions", files=_packed(bot))
 
     def wait(self, submission: Submission, say: Callable[[str], object]) -> Submission:
         """Wait for the verdict, and `say` each step on the way."""
-        said, give_up = "", time.monotonic() + _OUTAGE_S
+        said = ""
         while submission.status in ("queued", "checking"):
             if submission.detail != said:
                 say(said := submission.detail)
-            time.sleep(_POLL_S)
-            try:
-                submission, give_up = self._ask("GET", f"/{submission.id}"), time.monotonic() + _OUTAGE_S
-            except UnreachableError as error:
-                if time.monotonic() > give_up:
-                    raise ArenaError(f"{error} The upload is safe, and its verdict will be on your page.") from None
+            submission = self._ask_again(
+                Submission, f"submissions/{submission.id}", "The upload is safe, and its verdict"
+            )
         return submission
 
-    def _ask(self, method: str, rest: str, files: dict[str, tuple[str, bytes]] | None = None) -> Submission:
-        address = f"{self._url}/api/v1/submissions{rest}"
+    def challenge(self, bot: BotSource, rival: str, games: int) -> Challenge:
+        """Make a challenge. Raises BotError."""
+        return self._ask(Challenge, "POST", "challenges", files=_packed(bot), data={"rival": rival, "games": games})
+
+    def wait_for_challenge(
+        self, challenge: Challenge, say: Callable[[str], object], progress: Callable[[int, int], object]
+    ) -> Challenge:
+        """Wait for its end."""
+        said = ""
+        while challenge.status in ("queued", "playing"):
+            if challenge.played:
+                progress(challenge.played, challenge.games)
+            elif challenge.detail != said:
+                say(said := challenge.detail)
+            challenge = self._ask_again(
+                Challenge, f"challenges/{challenge.id}", "The challenge goes on, and its result"
+            )
+        return challenge
+
+    def matches(self, bots: Sequence[str]) -> list[PulledTournament]:
+        """The matches of some bots, or by default of the entrant's own, whose games can be fetched."""
+        return self._ask(Listing, "GET", "matches", params={"bot": list(bots)}).tournaments
+
+    def games(self, tournament: str, firsts: Mapping[str, int]) -> list[PulledGame]:
+        """Some games of these matches, each from the given number on."""
+        wanted = ",".join(f"{match}:{first}" for match, first in firsts.items())
+        return self._ask(PulledGames, "GET", "games", params={"tournament": tournament, "matches": wanted}).games
+
+    def _ask_again(self, kind: type[_Answer], route: str, what: str) -> _Answer:
+        """Ask after a pause, and go on asking while the server is away."""
+        give_up = time.monotonic() + _OUTAGE_S
+        while True:
+            time.sleep(_POLL_S)
+            try:
+                return self._ask(kind, "GET", route)
+            except UnreachableError as error:
+                if time.monotonic() > give_up:
+                    raise ArenaError(f"{error} {what} will be on your page.") from None
+
+    def _ask(self, kind: type[_Answer], method: str, route: str, **content: Any) -> _Answer:
+        response = self._request(method, route, content)
+        while method == "GET" and response.status_code in (429, 503) and (pause := _pause_asked_for(response)):
+            time.sleep(pause)
+            response = self._request(method, route, content)
         try:
-            response = requests.request(
+            if response.ok and not response.is_redirect:
+                return kind.model_validate_json(response.content)
+            raise ArenaError(response.json()["detail"])
+        except (ValidationError, ValueError, KeyError, TypeError):
+            if response.status_code == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
+                raise ArenaError(
+                    f"The bot is too large for the proxy in front of {self.url}. Leave out build output, libraries "
+                    "and training data, or ask the organiser to raise the proxy's limit."
+                ) from None
+            moved = f" It points to {response.headers['Location']}." if response.is_redirect else ""
+            raise UnreachableError(
+                f"{self.url} answered {response.status_code} {response.reason}, and not as a contest does.{moved} "
+                "Check that this is the address of the contest's first page."
+            ) from None
+
+    def _request(self, method: str, route: str, content: Mapping[str, Any]) -> requests.Response:
+        try:
+            return requests.request(
                 method,
-                address,
-                files=files,
+                f"{self.url}/api/v1/{route}",
+                **content,
                 auth=self._sign,
                 proxies=self._proxies,
                 timeout=_ANSWER_S,
@@ -89,25 +167,29 @@ class Server:
             )
         except requests.exceptions.SSLError:
             raise ArenaError(
-                f"The certificate of {self._url} is not trusted. Check the address. "
+                f"The certificate of {self.url} is not trusted. Check the address. "
                 "If the organiser has a certificate authority of their own, set REQUESTS_CA_BUNDLE to its file."
             ) from None
         except requests.RequestException:
-            raise UnreachableError(f"{self._url} cannot be reached. Check the address and your connection.") from None
-        try:
-            if response.ok and not response.is_redirect:
-                return Submission.model_validate_json(response.content)
-            raise ArenaError(response.json()["detail"])
-        except (ValidationError, ValueError, KeyError, TypeError):
-            moved = f" It points to {response.headers['Location']}." if response.is_redirect else ""
-            raise UnreachableError(
-                f"{self._url} answered {response.status_code} {response.reason}, and not as a contest does.{moved} "
-                "Check that this is the address of the contest's first page."
-            ) from None
+            raise UnreachableError(f"{self.url} cannot be reached. Check the address and your connection.") from None
 
     def _sign(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
         request.headers["Authorization"] = f"Bearer {self._token}"  # as `auth`, so that ~/.netrc cannot replace it
         return request
+
+
+def _packed(bot: BotSource) -> dict[str, tuple[str, bytes]]:
+    """The files that a snapshot of the bot has, so without junk, caches or `.git`, as a zip with its name."""
+    with tempfile.TemporaryDirectory() as scratch:
+        snapshots = SnapshotStore(Path(scratch, "bots"))
+        archive = shutil.make_archive(f"{scratch}/bot", "zip", snapshots.folder(snapshots.add(bot.path)))
+        return {"file": (f"{bot.name[:_NAME_CHARS]}.zip", Path(archive).read_bytes())}
+
+
+def _pause_asked_for(response: requests.Response) -> int:
+    """The seconds after which a busy server says to ask again, or 0 if it does not say, or that is too long."""
+    typed = response.headers.get("Retry-After", "")
+    return int(typed) if typed.isdecimal() and int(typed) <= _OUTAGE_S else 0
 
 
 def _host_of(url: str) -> str | None:

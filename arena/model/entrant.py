@@ -26,6 +26,9 @@ class Entrant:
     folder: str | None = None  # the name that its bot last had in the submissions folder
     team: str | None = None  # its team's last name on the roster: "" for one person, None if it was never on one
     number: int | None = None  # in a server's addresses; None until someone is given access to it
+    own_label: str = ""  # the one that it has chosen on a server
+    is_retired: bool = False  # by its own choice, it plays only where the field is frozen
+    is_anonymous: bool = False  # its last member has deleted their account, so it is shown as a number
 
 
 class Membership(NamedTuple):

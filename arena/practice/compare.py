@@ -87,8 +87,8 @@ class Comparison:
         question = self.question
         self._tournament = self._as_tournament(self.settings.seats)
         factory = format_of(self._tournament).factory
-        self._matches = [factory.match(match.bots) for match in self._tournament.schedule]
-        self._games_per_deal = len(self._matches) * self.settings.seats
+        self.matches = [factory.match(match.bots) for match in self._tournament.schedule]
+        self._games_per_deal = len(self.matches) * self.settings.seats
         deals = question.most_games // self._games_per_deal
         if question.is_fixed and not deals:
             raise UsageError(f"One deal takes {self._games_per_deal} games here. Pass at least that as --games.")
@@ -145,13 +145,17 @@ class Comparison:
         should_stop: Callable[[], bool] = lambda: False,
     ) -> None:
         """Play until the test decides, or the games run out. However it ends, the games so far are stored."""
-        tasks = self._tasks()
+        tasks = self.tasks()
         try:
             while not (self._is_over or should_stop()) and dispatcher.step(lambda: next(tasks, None)):
                 progress(self.games, self._most_games)
         finally:
-            in_each_match = math.ceil(self.games / len(self._matches))
-            self.store.save(self._as_tournament(in_each_match or self.settings.seats), "")
+            self.save()
+
+    def save(self) -> None:
+        """Store it as a tournament of the games that have been counted, for the reading commands."""
+        in_each_match = math.ceil(self.games / len(self.matches))
+        self.store.save(self._as_tournament(in_each_match or self.settings.seats), "")
 
     @property
     def _is_over(self) -> bool:
@@ -166,11 +170,12 @@ class Comparison:
         format_of(tournament).extend(StoredProgress(self.store, tournament))
         return tournament
 
-    def _tasks(self) -> Iterator[Task]:
+    def tasks(self, deals_per_batch: int = _DEALS_PER_BATCH) -> Iterator[Task]:
+        """The batches that it lacks. Stored games are counted on the way."""
         seats = self.settings.seats
-        lengths = [len(range(place, self._most_games, len(self._matches))) for place in range(len(self._matches))]
-        for whole_block in blocks(lengths[0], seats, _DEALS_PER_BATCH):
-            for match, length in zip(self._matches, lengths, strict=True):
+        lengths = [len(range(place, self._most_games, len(self.matches))) for place in range(len(self.matches))]
+        for whole_block in blocks(lengths[0], seats, deals_per_batch):
+            for match, length in zip(self.matches, lengths, strict=True):
                 block = range(whole_block.start, min(whole_block.stop, length))
                 stored = list(self.store.games.records(match.id, block))
                 self.reused += len(stored)

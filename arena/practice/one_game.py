@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 from arena.errors import BotError
 from arena.model.batch import Fixture
 from arena.model.bot import Bot
-from arena.model.match import MatchFactory
+from arena.model.match import Match, MatchFactory
 from arena.model.record import Record, StoredGame
 from arena.model.settings import Settings
 from arena.practice.game_cache import keep
@@ -54,14 +54,31 @@ def watch(
     bots: Sequence[Bot], settings: Settings, cards: Cards, executor: BotExecutor
 ) -> tuple[StoredGame, dict[int, str]]:
     """Play a game between bots. Return it, with what the first bot wrote to stderr, by the number of its move."""
-    players, records = _checked_players(bots, settings, executor), list[Record]()
-    players[0] = watched = ObservedPlayer(bots[0], settings, executor)
+    players = by_seat(_checked_players(bots, settings, executor), cards)
+    record, logs = _play_logged(players, own_seat(cards), bots[0], settings, _fixture(settings, cards), executor)
+    return _cached(bots, settings, cards, record), logs
+
+
+def play_watched(
+    match: Match, settings: Settings, number: int, watched: int, executor: BotExecutor
+) -> tuple[Record, dict[int, str]]:
+    """Play one game of a match. Return it, with what the bot at the place `watched` wrote to stderr, by move."""
+    players: list[Player] = [executor.player(bot, settings.rules, settings.limits) for bot in match.bots]
+    return _play_logged(players, watched, match.bots[watched], settings, match.fixture(number), executor)
+
+
+def _play_logged(
+    players: list[Player], place: int, bot: Bot, settings: Settings, fixture: Fixture, executor: BotExecutor
+) -> tuple[Record, dict[int, str]]:
+    players[place] = watched = ObservedPlayer(bot, settings, executor)
     watched.logs = []
-    with Series(by_seat(players, cards), settings.rules, executor.sandbox.policy.level, records.append) as series:
-        series.play(_fixture(settings, cards))
-    game = _cached(bots, settings, cards, records[0])
-    numbers = (question.number for question in Replay(game).questions([own_seat(cards)]))
-    return game, dict(zip(numbers, watched.logs, strict=False))  # a forfeit's stderr is in its fault
+    records: list[Record] = []
+    with Series(players, settings.rules, executor.sandbox.policy.level, records.append) as series:
+        series.play(fixture)
+    unnamed = ("",) * len(players)
+    game = StoredGame(settings.name, "", unnamed, unnamed, settings.rules, settings.limits, records[0])
+    numbers = (question.number for question in Replay(game).questions([fixture.seating.index(place)]))
+    return records[0], dict(zip(numbers, watched.logs, strict=False))  # a forfeit's stderr is in its fault
 
 
 def play(

@@ -99,16 +99,15 @@ def _verdict(comparison: Comparison, interrupted: bool) -> str:
     new = comparison.new.name
     old = comparison.old.name
     by_points = comparison.question.by == "points"
-    option = "--games" if comparison.question.is_fixed else "--max-games"
+    ran_out = "the games ran out first. Raise --max-games, or --edge."
+    cause = "these games are too few to tell them apart." if comparison.question.is_fixed else ran_out
     return {
         "stronger": f"{new} scores more than {old}." if by_points else f"{new} is stronger than {old}.",
         "weaker": f"{new} scores less than {old}." if by_points else f"{new} is weaker than {old}.",
         "no-difference": (
             f"No difference: {new} and {old} are so close that any lead is very likely under {_edge(comparison)}."
         ),
-        "inconclusive": (
-            "No verdict yet." if interrupted else f"Inconclusive: the games ran out first. Raise {option}, or --edge."
-        ),
+        "inconclusive": "No verdict yet." if interrupted else f"Inconclusive: {cause}",
     }[comparison.verdict]
 
 

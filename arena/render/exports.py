@@ -17,7 +17,7 @@ from arena.tournament.formats.knockout_results import KnockoutMatch
 from arena.tournament.standings import Row, Standings
 
 _DIGITS = 6
-_NESTED = ("tiebreak", "faults", "head_to_head", "luck")
+_NESTED = ("tiebreak", "faults", "head_to_head", "against_former", "luck")
 _LAST = ("version", "house")  # new columns go at the end, so that the others keep their places
 _PLAIN_FIELDS = [field.name for field in fields(Row) if field.name not in _NESTED]
 _RANGES = {"rank_range": ("rank_best", "rank_worst"), "win_interval": ("win_rate_low", "win_rate_high")}
@@ -102,9 +102,11 @@ def _tournament(standings: Standings) -> dict[str, Any]:
         "standings": [
             _plain(row)
             | {
+                "rank": row.rank if row.games else None,
                 "faults": [asdict(fault) for fault in row.faults],
                 "luck": row.luck and {name: _rounded(value) for name, value in row.luck._asdict().items()},
                 "head_to_head": [{"bot": name, **record._asdict()} for name, record in row.head_to_head.items()],
+                "against_former": row.against_former._asdict(),
             }
             for row in standings.rows
         ],

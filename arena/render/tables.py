@@ -81,7 +81,7 @@ def detail_tables(standings: Standings) -> list[Cells]:
             "Challenges won": lambda row: f"{row.challenges_won:,} of {row.challenges:,}",
             "Missed UNO": lambda row: f"{row.missed_calls:,}",
             "Mean ms": lambda row: "-" if row.mean_ms is None else f"{row.mean_ms:.3f}",
-            "Worst ms": lambda row: f"{row.worst_ms:.1f}",
+            "Worst ms": lambda row: "timeout" if row.has_timed_out else f"{row.worst_ms:.1f}",
         },
     }
     if any(row.luck for row in standings.rows):

@@ -102,7 +102,7 @@ def state(tournament: Tournament) -> str | None:
 
 def rank(row: Row) -> str:
     """A bot's rank, or why it has none."""
-    return str(row.rank or ("house" if row.house else "new"))
+    return str(row.rank) if row.rank and row.games else "house" if row.house else "new"
 
 
 def reached(standings: Standings) -> dict[str, str]:

@@ -107,8 +107,13 @@ def _tidy(typed: str) -> str:
     return unicodedata.normalize("NFC", " ".join(typed.split()))
 
 
+def reserved_names(contest: Contest) -> list[str]:
+    """The names of the organiser's bots, and of the example bots that may become so."""
+    return [*contest.listed, *example_sources()]
+
+
 def _check_new_name(name: str, contest: Contest, known: Known) -> None:
-    if name.casefold() in map(str.casefold, (*contest.listed, *example_sources())):
+    if name.casefold() in map(str.casefold, reserved_names(contest)):
         raise RefusalError(f"'{name}' is the name of one of the organiser's bots. Choose another.")
     try:
         check_name(name)
@@ -242,6 +247,8 @@ def finish_reset(link: Link, account: Account) -> None:
     account.save(update_fields=["password"])
     account.token_set.all().delete()
     SocialAccount.objects.filter(user=account).delete()
+    if account.is_organiser:  # the people whom they invited have done nothing wrong, and are waiting to join
+        Link.objects.filter(kind=Link.Kind.INVITATION, made_by=account).update(made_by=None)
     _end_links(account)
 
 

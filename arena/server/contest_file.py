@@ -48,6 +48,11 @@ class ContestFile:
                     self._accept(store, review_files(store, self._file))
                 self._stamps = stamps
 
+    def reload(self) -> None:
+        """Read the files again, since what the store knows of the entrants has changed."""
+        self._stamps = None
+        self.refresh()
+
     def submissions_changed_at(self) -> datetime | None:
         """When a bot last came into the submissions folder or left it, if that is news since the last call."""
         stamp = _stamp(self.contest.submissions or self._file)

@@ -1,5 +1,6 @@
 """The server's forms, apart from those that allauth brings."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from allauth.core import context
@@ -7,7 +8,10 @@ from django import forms
 from django.http import HttpRequest
 
 from arena.bots.names import MAX_NAME
+from arena.live.plan import Opponent
+from arena.model.entrant import HandIn
 from arena.server import accounts
+from arena.server.challenges import DEFAULT_GAMES, DEFAULT_RIVAL, MOST_GAMES
 from arena.server.models import Account
 from arena.server.refusals import RefusalError
 from arena.server.signup import link_in_session
@@ -23,6 +27,7 @@ JURY_ACTIONS = {
     "release": "Release a tournament from its embargo",
     "reveal": "Reveal a tournament's seed, which closes it for good",
 }
+_SEEN_BY_ALL = "Everyone sees it. You can give the bot another label later."
 _NEEDED = {
     "disqualify": ("bot", "reason"),
     "reinstate": ("bot",),
@@ -34,9 +39,7 @@ _NEEDED = {
 class SignupFields(forms.Form):
     """What signing up asks beside a username and a password. An invitation has already named the bot."""
 
-    bot = forms.CharField(
-        label="Your bot's name", max_length=MAX_NAME, help_text="Everyone sees it. It cannot be changed."
-    )
+    bot = forms.CharField(label="Your bot's name", max_length=MAX_NAME, help_text=_SEEN_BY_ALL)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -62,6 +65,78 @@ class InviteForm(forms.Form):
         max_length=MAX_NAME,
         help_text="A new name, or a roster id. For a team, make one link for each member, under the same name.",
     )
+
+
+class NewBotForm(forms.Form):
+    """The bot that someone starts who is in no team."""
+
+    bot = forms.CharField(label="Your bot's name", max_length=MAX_NAME, help_text=_SEEN_BY_ALL)
+
+
+class MoveForm(forms.Form):
+    """Where the organiser moves a person."""
+
+    entrant = forms.CharField(
+        label="To this entrant",
+        required=False,
+        max_length=MAX_NAME,
+        help_text="A name or a label. A new name makes a new entrant, and none takes them out of their team.",
+    )
+
+
+class LabelForm(forms.Form):
+    """An entrant's new label."""
+
+    name = forms.CharField(
+        label="Label", required=False, max_length=MAX_NAME, help_text="Pages show it in place of the bot's name."
+    )
+
+
+class DeleteForm(forms.Form):
+    """The confirmation that an account is to be deleted."""
+
+    username = forms.CharField(label="To confirm, type the username", max_length=60)
+
+    def __init__(self, data: Any, account: Account) -> None:
+        super().__init__(data)
+        self._username = account.username
+
+    def clean_username(self) -> str:
+        if self.cleaned_data["username"].lower() != self._username.lower():
+            raise forms.ValidationError(f"Type {self._username}.")
+        return self._username
+
+
+class ChallengeForm(forms.Form):
+    """A challenge. Its bot is one of the `versions`, unless files come with it."""
+
+    number = forms.ChoiceField(label="Your bot", required=False)
+    file = forms.FileField(
+        label="Or other files", required=False, help_text="One source file or a zip. It is not handed in."
+    )
+    rival = forms.ChoiceField()
+    games = forms.IntegerField(min_value=2, max_value=MOST_GAMES, initial=DEFAULT_GAMES)
+
+    def __init__(
+        self, *args: Any, versions: Sequence[HandIn], rivals: Mapping[str, Mapping[str, Opponent]], **kwargs: Any
+    ) -> None:
+        super().__init__(*args, **kwargs)
+        self._versions = {str(each.number): each for each in versions}
+        number = self.fields["number"]
+        rival = self.fields["rival"]
+        assert isinstance(number, forms.ChoiceField) and isinstance(rival, forms.ChoiceField)
+        number.choices = [(each, f"Version {each}") for each in self._versions]
+        rival.choices = [
+            (heading, [(bot.name, label) for label, bot in group.items()]) for heading, group in rivals.items()
+        ]
+        rival.initial = DEFAULT_RIVAL
+        if not versions:
+            del self.fields["number"]
+            self.fields["file"].label = "Your bot"
+
+    def version(self) -> HandIn | None:
+        """The version that a valid form names, if any."""
+        return self._versions.get(self.cleaned_data.get("number", ""))
 
 
 class TokenForm(forms.Form):

@@ -19,6 +19,7 @@ def configure(**overrides: Any) -> None:
         "LOGGING_CONFIG": None,
         "MIDDLEWARE": [
             "django.middleware.security.SecurityMiddleware",
+            "arena.server.repeated_forms.RepeatedFormMiddleware",
             "django.middleware.common.CommonMiddleware",
             "django.middleware.csrf.CsrfViewMiddleware",
             "django.middleware.clickjacking.XFrameOptionsMiddleware",

@@ -26,7 +26,7 @@ def environment(**_: Any) -> Environment:
     templates.globals |= {
         "label_of": _label_of,
         "link_in_session": link_in_session,
-        "submit_command": submit_command,
+        "remote_command": remote_command,
         "sign_in_providers": lambda request: get_adapter().list_providers(request),
     }
     return templates
@@ -69,15 +69,16 @@ def layout_values(request: HttpRequest) -> dict[str, Any]:
         "hosting": hosting,
         "viewer": signed_in(request),
         "messages": get_messages(request),
+        "has_challenges": state.contest.server.challenge_minutes > 0,
         "signup_is_open": state.contest.server.signup == "open",
     }
 
 
-def submit_command(request: HttpRequest) -> str:
-    """The command with which an entrant uploads to this server."""
+def remote_command(request: HttpRequest, words: str) -> str:
+    """An `arena` command that is aimed at this server."""
     url = urlsplit(public_url(request))
     is_in_the_clear = url.scheme == "http" and not is_loopback(url.hostname or "")
-    return f"arena submit mybot --server {url.geturl()}{' --insecure' if is_in_the_clear else ''}"
+    return f"arena {words} --server {url.geturl()}{' --insecure' if is_in_the_clear else ''}"
 
 
 def public_url(request: HttpRequest) -> str:

@@ -1,7 +1,9 @@
-"""What the server keeps beside the results: accounts, links, tokens, practice games and announcements.
+"""What the server keeps beside the results: accounts, links, tokens, challenges, drafts and announcements.
 
 Each `entrant` is the name of an entrant in the results, which never changes.
 """
+
+from datetime import timedelta
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
@@ -56,29 +58,75 @@ class Token(models.Model):
     made = models.DateTimeField(default=timezone.now)
 
 
-class Practice(models.Model):
-    """Unrated games of one version against the house bots, for the checker to play."""
+class Challenge(models.Model):
+    """Unrated games of an entrant's files against a rival, for the runner to play. Paths are from the results."""
 
     class Status(models.TextChoices):
         QUEUED = "queued"
-        CHECKING = "checking"
-        ACCEPTED = "accepted"
+        PLAYING = "playing"
+        DONE = "done"
+        STOPPED = "stopped"
         REFUSED = "refused"
 
-    WAITING = (Status.QUEUED, Status.CHECKING)
+    WAITING = (Status.QUEUED, Status.PLAYING)
 
     entrant = models.TextField(db_index=True)
     status = models.TextField(default=Status.QUEUED, db_index=True)
+    is_stop_wanted = models.BooleanField(default=False)
     received = models.DateTimeField(default=timezone.now)
-    folder = models.TextField()  # of the bot's files, from the results folder
-    title = models.TextField()  # the version's number
-    detail = models.TextField(default="")  # how far the games are, or their results
+    title = models.TextField()  # which of the entrant's files play
+    folder = models.TextField(default="")  # of its games
+    own_name = models.TextField(default="")  # this and the rival's are as the site shows them
+    own_path = models.TextField(default="")
+    rival_name = models.TextField(default="")
+    rival_label = models.TextField(default="")
+    rival_path = models.TextField(default="")
+    rival_commands = models.JSONField(default=list)  # `run` and `build`
+    seed = models.TextField(default="")
+    games = models.IntegerField(default=0)
+    played = models.IntegerField(default=0)
+    seconds = models.FloatField(default=0)  # of the workers' time
+    detail = models.TextField(default="")  # what `arena compare` would print, or why nothing was played
+    result = models.JSONField(null=True)  # what `arena compare --json` would print
     report = models.TextField(default="")  # the evidence of any fault
+    stderr = models.TextField(default="")  # of the entrant's bot, in the first game
 
     @property
     def is_waiting(self) -> bool:
-        """Whether the games are still to be played."""
+        """Whether games are still to be played."""
         return self.status in self.WAITING
+
+    @property
+    def rival_title(self) -> str:
+        """What pages call the rival. A house bot's label in the menu also tells its style."""
+        return (
+            self.rival_label.partition(": ")[0]
+            if self.rival_label.startswith(f"{self.rival_name}: ")
+            else self.rival_label
+        )
+
+    @property
+    def uploaded_files(self) -> str:
+        """Where files that were sent for it are, until it ends."""
+        return f"{self.folder}/files"
+
+    @classmethod
+    def today(cls, entrant: str) -> "models.QuerySet[Challenge]":
+        """An entrant's challenges of the last 24 hours."""
+        return cls.objects.filter(entrant=entrant, received__gt=timezone.now() - timedelta(days=1))
+
+    @classmethod
+    def seconds_today(cls, entrant: str) -> float:
+        """The time that those have taken."""
+        return float(sum(cls.today(entrant).values_list("seconds", flat=True)))
+
+
+class Draft(models.Model):
+    """What a person has in the editor."""
+
+    account = models.OneToOneField(Account, models.CASCADE, primary_key=True)
+    language = models.TextField()
+    text = models.TextField()
 
 
 class Announcement(models.Model):

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable
 from typing import NamedTuple
 
-from arena.live.tables import Owner
+from arena.live.table import Owner
 from arena.review.stored import Job
 from arena.text import count
 

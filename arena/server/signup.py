@@ -9,7 +9,7 @@ from django.db import transaction
 from django.forms import Form
 from django.http import HttpRequest
 
-from arena.server import accounts
+from arena.server import accounts, teams
 from arena.server.client_address import address_group
 from arena.server.models import Account, Link
 from arena.server.refusals import RefusalError
@@ -48,6 +48,7 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
                 with server().writing() as store:
                     user.entrant = accounts.new_entrant(store, server().contest, form.cleaned_data["bot"]).name
             elif link := link_in_session(request):
+                teams.check_room(server().contest, link.entrant)
                 accounts.use_up(link)
                 user.entrant = link.entrant
                 user.person = link.person

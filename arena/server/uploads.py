@@ -39,6 +39,23 @@ def add_upload(
     store: Store, contest: Contest, entrant: str, files: "Sequence[UploadedFile[bytes]]", received: datetime
 ) -> HandIn:
     """Queue an upload: one file or archive, or the files of one folder. When this returns, it is safe on disk."""
+    size = checked_size(contest, files)
+    _check_allowed(store, contest, entrant, "uploaded")
+    check_disk(store.folder, sum(each.disk_bytes for each in store.hand_ins.of(entrant)), size)
+    folder = Path(UPLOADS, secrets.token_hex(12))
+    try:
+        write_files(store.folder / folder, files)
+        title = join_words((one_line(file.name or "") for file in files), most=3)
+        digest = hash_as_it_came(store.folder / folder)
+        hand_in = HandIn(Bot(entrant, ""), received, "queued", "uploaded", upload_hash=digest, disk_bytes=size)
+        return _add(store, contest, hand_in, folder, title)
+    except BaseException:
+        shutil.rmtree(store.folder / folder, ignore_errors=True)
+        raise
+
+
+def checked_size(contest: Contest, files: "Sequence[UploadedFile[bytes]]") -> int:
+    """The bytes in a bot's files, unless they cannot be taken."""
     names = [file.name or "" for file in files]
     if not files:
         raise RefusalError("No file arrived, or it was cut off. Send the bot as the multipart field `file`.")
@@ -47,18 +64,7 @@ def add_upload(
         raise RefusalError(too_large(contest.server.max_upload_mb), 413)
     if len(set(names)) < len(names) or any(len(name.encode()) > MAX_NAME_BYTES for name in names):
         raise RefusalError("Two files have the same name, or a name is too long. Upload a zip of the bot's folder.")
-    _check_allowed(store, contest, entrant, "uploaded")
-    check_disk(store.folder, sum(each.disk_bytes for each in store.hand_ins.of(entrant)), size)
-    folder = Path(UPLOADS, secrets.token_hex(12))
-    try:
-        _write_durably(store.folder / folder, dict(zip(names, files, strict=True)))
-        title = join_words(map(one_line, names), most=3)
-        digest = hash_as_it_came(store.folder / folder)
-        hand_in = HandIn(Bot(entrant, ""), received, "queued", "uploaded", upload_hash=digest, disk_bytes=size)
-        return _add(store, contest, hand_in, folder, title)
-    except BaseException:
-        shutil.rmtree(store.folder / folder, ignore_errors=True)
-        raise
+    return size
 
 
 def go_back(store: Store, contest: Contest, version: HandIn, folder: Path, received: datetime) -> HandIn:
@@ -115,7 +121,7 @@ def check_entered(contest: Contest, entrant: str) -> None:
         raise RefusalError(f"'{entrant}' is not on the roster, so it cannot play. Tell the organiser.", 403)
 
 
-def check_quota(contest: Contest, counted: Sequence[datetime], act: str) -> None:
+def _check_quota(contest: Contest, counted: Sequence[datetime], act: str) -> None:
     """Refuse an act that has been done as often as is allowed. `counted` has its times in the last 24 hours."""
     quota = contest.server.submissions_per_day
     if len(counted) >= quota:
@@ -130,7 +136,7 @@ def check_quota(contest: Contest, counted: Sequence[datetime], act: str) -> None
 
 def _check_allowed(store: Store, contest: Contest, entrant: str, via: Via) -> None:
     check_entered(contest, entrant)
-    check_quota(contest, _counted_today(store, entrant, via), _QUOTA_WORDS[via])
+    _check_quota(contest, _counted_today(store, entrant, via), _QUOTA_WORDS[via])
 
 
 def _counted_today(store: Store, entrant: str, via: Via) -> list[datetime]:
@@ -172,10 +178,11 @@ def identical_uploads(store: Store) -> list[list[str]]:
     return [list(names) for names in groups.values() if len(names) > 1]
 
 
-def _write_durably(folder: Path, files: "dict[str, UploadedFile[bytes]]") -> None:
+def write_files(folder: Path, files: "Sequence[UploadedFile[bytes]]") -> None:
+    """Write uploaded files in a new folder. When this returns, they are safe on disk."""
     folder.mkdir(parents=True)
-    for name, upload in files.items():
-        with open(folder / on_disk(name), "xb") as file:
+    for upload in files:
+        with open(folder / on_disk(upload.name or ""), "xb") as file:
             file.writelines(upload.chunks())
     sync_tree(folder)
     sync(folder.parent)

@@ -7,7 +7,19 @@ from allauth.socialaccount.providers.openid_connect import views as openid
 from django.urls import include, path, re_path
 
 from arena.server import errors
-from arena.server.views import account, api, entrant, hand_ins, jury, organiser, public, reviews
+from arena.server.views import (
+    account,
+    api,
+    challenges,
+    editor,
+    entrant,
+    hand_ins,
+    jury,
+    organiser,
+    public,
+    reviews,
+    team,
+)
 from arena.server.views.access import for_organiser, for_viewers, member, member_or_organiser, with_account, with_token
 from arena.server.views.account import provider_view
 from arena.server.views.assets import asset
@@ -20,10 +32,16 @@ _API = [
     path("submissions", with_token(api.upload), name="api_upload"),
     path("submissions/<str:number>", with_token(api.submission), name="api_submission"),
     path("submissions/<str:number>/source", with_token(api.source), name="api_source"),
+    path("challenges", with_token(api.challenge), name="api_challenges"),
+    path("challenges/<str:number>", with_token(api.challenge_result), name="api_challenge"),
+    path("matches", with_token(api.matches), name="api_matches"),
+    path("games", with_token(api.games), name="api_games"),
 ]
 # allauth finds its pages by these names.
 _ACCOUNTS = [
     path("", with_account(account.account), name="account"),
+    path("leave", with_account(account.leave_team), name="leave_team"),
+    path("delete", with_account(account.delete), name="delete_account"),
     path("sign-in", allauth.login, name="account_login"),
     path("sign-out", allauth.logout, name="account_logout"),
     path("sign-up", allauth.signup, name="account_signup"),
@@ -50,18 +68,27 @@ _ENTRANT = [
     path("submissions/<int:number>/input", member_or_organiser(hand_ins.upload_input), name="submission_input"),
     path("versions/<int:number>/source", member_or_organiser(hand_ins.version_source), name="version_source"),
     path("versions/<int:number>/go-back", member(hand_ins.go_back), name="go_back"),
-    path("versions/<int:number>/practice", member(hand_ins.practise), name="practice"),
+    path("editor", member(editor.page), name="editor"),
+    path("challenges", member_or_organiser(challenges.page), name="challenges"),
+    path("challenges/<int:number>", member_or_organiser(challenges.result), name="challenge"),
+    path("challenges/<int:number>/stop", member_or_organiser(challenges.stop), name="stop_challenge"),
+    path("challenges/<int:number>/games/<int:game>", member_or_organiser(challenges.replay), name="challenge_game"),
     path("games", member_or_organiser(entrant.games), name="games"),
     path("games/<str:game>/input", member_or_organiser(entrant.game_input), name="game_input"),
-    path("team", member_or_organiser(entrant.team), name="team"),
-    path("team/invite", member(entrant.invite_teammate), name="invite_teammate"),
-    path("tokens/<int:number>/revoke", member_or_organiser(entrant.revoke), name="revoke"),
+    path("team", member_or_organiser(team.page), name="team"),
+    path("team/invite", member(team.invite_teammate), name="invite_teammate"),
+    path("label", member_or_organiser(team.relabel), name="relabel"),
+    path("retire", member_or_organiser(team.retire), {"is_retired": True}, "retire"),
+    path("bring-back", member_or_organiser(team.retire), {"is_retired": False}, "bring_back"),
+    path("tokens/<int:number>/revoke", member_or_organiser(team.revoke), name="revoke"),
 ]
 _ORGANISER = [
     path("", for_organiser(organiser.overview), name="organiser"),
     path("confirm", for_organiser(organiser.confirm_edit), name="confirm_edit"),
     path("people", for_organiser(organiser.people), name="people"),
     path("people/roster", for_organiser(organiser.invite_roster), name="invite_roster"),
+    path("people/<int:number>", for_organiser(organiser.person), name="person"),
+    path("people/<int:number>/delete", for_organiser(account.delete), name="delete_person"),
     path("people/<int:number>/reset", for_organiser(organiser.reset_password), name="reset_password"),
     path("people/<int:number>/suspend", for_organiser(organiser.suspend), {"suspended": True}, "suspend"),
     path("people/<int:number>/restore", for_organiser(organiser.suspend), {"suspended": False}, "restore"),

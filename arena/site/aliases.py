@@ -6,7 +6,7 @@ import os
 import re
 import secrets
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -24,13 +24,14 @@ _KEY_BYTES = 64
 class Aliases:
     """Stand-ins that stay the same from one publishing to the next, and that tell nothing without the key."""
 
-    def __init__(self, key: bytes, bots: Iterable[str]) -> None:
+    def __init__(self, key: bytes, bots: Collection[str], given: Mapping[str, str]) -> None:
+        """An alias that has been `given` under this key stays its bot's, even if a newcomer's would be the same."""
         self._key = key
-        owners: dict[str, str] = {}
-        for name in sorted(bots, key=self._code):
+        owners = {alias: name for name, alias in given.items() if f"Bot {self._code(name)}".startswith(alias)}
+        for name in sorted(set(bots) - set(owners.values()), key=self._code):
             choices = (f"Bot {self._code(name)[:digits]}" for digits in itertools.count(4))
             owners[next(alias for alias in choices if alias not in owners)] = name
-        self.by_bot = {name: alias for alias, name in owners.items()}
+        self.by_bot = {name: alias for alias, name in sorted(owners.items()) if name in bots}
 
     def bot(self, name: str) -> str:
         """A bot's alias. One that is known only from a superseded game gets a longer alias, which no other has."""

@@ -18,6 +18,7 @@ from arena.model.record import Fault, FaultKind, StoredGame
 from arena.model.settings import Qualifiers, Settings
 from arena.model.tournament import Freeze, Participant, ScheduledMatch, Tournament
 from arena.site.aliases import Aliases, alias_key, may_mention
+from arena.site.earlier import Earlier
 from arena.site.options import Choices
 from arena.site.privacy import PLAIN_FAULTS, Privacy, with_seeds
 from arena.store import Store
@@ -55,7 +56,7 @@ class Anonymity(Privacy):
         labels = store.entrants.labels()
         bots = {*labels, *(each.bot.name for each in participants)}
         bots |= {bot.name for tournament in tournaments for bot in tournament.players}
-        self._stand_ins = Aliases(alias_key(store.folder), bots)
+        self._stand_ins = Aliases(alias_key(store.folder), bots, Earlier.read(store.folder).aliases)
         self.aliases = self._stand_ins.by_bot
         names = {*bots, *labels.values(), *(text for each in participants for text in (each.label, each.author))}
         self._withheld_names = {name for name in store.files() if may_mention(name, names)}

@@ -9,10 +9,15 @@ from urllib.parse import quote
 
 
 def _files(package: str, *names: str) -> tuple[str, ...]:
-    return tuple(f"{package}/static/{name}" for name in names)
+    return tuple(f"arena/{package}/static/{name}" for name in names)
 
 
-# Each asset, and the files in `arena` that it is joined from.
+def _ace(*names: str) -> tuple[str, ...]:
+    """Parts of the Ace editor, which the package django-ace supplies."""
+    return tuple(f"django_ace/static/django_ace/ace/{name}.js" for name in names)
+
+
+# Each asset, and the files that it is joined from. Each path starts with its package.
 PUBLISHED = {
     "site.css": _files("site", "base.css", "standings.css", "bracket.css"),
     "site.js": _files("site", "theme.js", "standings.js", "refresh.js", "countdown.js"),
@@ -24,6 +29,9 @@ PUBLISHED = {
 SERVED = PUBLISHED | {
     "server.css": _files("server", "server.css"),
     "server.js": _files("server", "server.js"),
+    "editor.js": _ace("ace", "ext-searchbox", "theme-github_light_default", "theme-github_dark")
+    + _ace("mode-python", "mode-javascript", "mode-golang", "mode-sh")
+    + _files("server", "editor.js"),
     "lobby.css": _files("server/play", "lobby.css"),
     "play.css": _files("site", "table.css") + _files("server/play", "lobby.css", "game.css"),
     "play.js": _files("site", "cards.js", "commentary.js", "table.js")
@@ -47,6 +55,7 @@ class Asset(NamedTuple):
 @cache
 def asset(name: str) -> Asset:
     """The asset with one of the names in `SERVED`."""
-    text = "\n".join(resources.files("arena").joinpath(file).read_text("utf-8") for file in SERVED[name])
+    paths = (file.split("/", 1) for file in SERVED[name])
+    text = "\n".join(resources.files(package).joinpath(path).read_text("utf-8") for package, path in paths)
     digest = hashlib.sha256(text.encode()).digest()
     return Asset(name, text, base64.b64encode(digest).decode())

@@ -59,6 +59,11 @@ class TournamentContent:
             return False
         return not self.is_cut or self.counts(game.match_id)
 
+    def may_tell_time_of(self, game: StoredGame) -> bool:
+        """Whether anyone may know when a game was played. After a freeze, that would tell who has an extension."""
+        frozen = self.standings.tournament.frozen
+        return not (frozen and game.played_at and game.played_at > frozen.at)
+
     @property
     def lacks_luck(self) -> bool:
         """Whether some bot's luck does not cover all its games."""

@@ -42,7 +42,10 @@ def _shortened(label: str, shared: int) -> str:
     if len(label) <= SHORT_LENGTH:
         return label
     if shared < room - 2:
-        return f"{label[:room].rstrip()}…"
+        # A group's number may be all that its members know it by.
+        numbers = [found for found in re.finditer(r"(?<![^\s_#-])\d{1,4}\b", label) if found.end() > room]
+        number = numbers[-1][0] if numbers else ""
+        return f"{label[: room - len(number)].rstrip()}…{number}"
     earliest = min(len(label), shared + 5) - room
     word_starts = (found.start() for found in re.finditer(r"(?<![^\W_])[^\W_]", label))
     start = next((start for start in word_starts if max(earliest, 1) <= start <= shared), max(earliest, 1))

@@ -22,6 +22,7 @@ from arena.review.kinds import KINDS
 from arena.site import addresses, bracket, charts
 from arena.site.assets import asset
 from arena.site.frames import frames_of
+from arena.site.game_lists import KINDS_OF_GAME
 from arena.site.luck import luck_by_frame
 from arena.site.names import distinct_labels, short_labels
 from arena.site.privacy import public_sentence
@@ -121,6 +122,7 @@ def environment() -> Environment:
         "fits_a_page": fits_a_page,
         "formats": FORMATS,
         "join_words": join_words,
+        "kinds_of_game": KINDS_OF_GAME,
         "mistake_kinds": KINDS,
         "review_words": review_words,
         "version": __version__,

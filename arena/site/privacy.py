@@ -152,8 +152,8 @@ class Privacy:
                 bot=bot(each.bot),
                 label=self._masks.label(each.bot.name, each.label),
                 excluded=each.excluded and self._reason(each.excluded),
-                author=text(each.author),
-                description=text(each.description),
+                author=self._masks.credit(each.bot.name, each.author),
+                description=self._masks.credit(each.bot.name, each.description),
             )
             for each in with_seeds(real)
         )

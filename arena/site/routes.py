@@ -4,15 +4,13 @@ import copy
 import json
 import math
 import re
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
+from urllib.parse import parse_qsl
 
 from arena.errors import UsageError
 from arena.model.jury import JuryAct
-from arena.model.match import game_id
-from arena.model.record import StoredGame
 from arena.render import exports
 from arena.review.stored import Job, game_job, game_review
 from arena.site import charts
@@ -20,6 +18,7 @@ from arena.site.addresses import game_address, heat_map_address, projector_addre
 from arena.site.anonymity import Anonymity
 from arena.site.assets import PUBLISHED, asset
 from arena.site.content import TournamentContent, played_versions, tournament_contents
+from arena.site.game_lists import GameFilter, GameLists
 from arena.site.headline import has_medals, in_the_headline, qualifies
 from arena.site.options import Choices, Hosting
 from arena.site.pages import render, replay_values
@@ -28,8 +27,6 @@ from arena.site.selection import fits_a_page
 from arena.site.viewers import Viewer, seen_by
 from arena.store import Store
 from arena.tournament.formats import FORMATS
-
-GAMES_PER_PAGE = 60
 
 _CONTENT_TYPES = {
     ".html": "text/html; charset=utf-8",
@@ -40,7 +37,7 @@ _CONTENT_TYPES = {
     "": "text/plain; charset=utf-8",
 }
 _REPLAY = re.compile(r"games/([0-9a-f]{16}-(?:0|[1-9][0-9]{0,11}))\.html")
-_GAME_LIST = re.compile(r"(.+)/games/([1-9][0-9]{0,8})\.html")
+GAME_LIST = re.compile(r"(.+)/games/([1-9][0-9]{0,8})\.html")
 
 
 class Page(NamedTuple):
@@ -84,6 +81,8 @@ class Site:
         self._all_acts = privacy.acts(store)
         bots = {name for each in tournaments for name in each.bots}
         self._versions = {privacy.bot_name(bot): privacy.versions(store, bot) for bot in bots}
+        self.game_lists = GameLists(privacy, self._versions, {privacy.bot_name(bot): bot for bot in bots})
+        self._kept: dict[str, _Route] = {}
         self._has_deadlines = any(each.settings.deadline for each in tournaments)
         self._show_to(Viewer())
 
@@ -91,6 +90,14 @@ class Site:
         """The same results, with all that one viewer may see of them."""
         site = copy.copy(self)
         site._show_to(viewer)
+        return site
+
+    def with_replays(self, addresses: Iterable[str], store: Store) -> "Site":
+        """The same site with these replays too, as far as they may still be public. Their bots' pages link to them."""
+        routes = {address: self._replay_route(address, store) for address in addresses if address not in self._routes}
+        site = copy.copy(self)
+        site._kept = {address: route for address, route in routes.items() if route}
+        site._routes = self._routes | site._kept
         return site
 
     def has_own_view(self, entrant: str) -> bool:
@@ -133,13 +140,13 @@ class Site:
         """What is at an address, or None if nothing public is. A folder's address, such as "", gives its index.html.
 
         With a `store` there are also the replay of any game that may be public and, with `hosting` too, the lists of
-        each bot's games. Reviews come from the store's cache. Links are relative, so a page must be served at
-        its own address.
+        each bot's games, whose addresses may end in the query of a `GameFilter`. Reviews come from the store's cache.
+        Links are relative, so a page must be served at its own address.
         """
-        address = address.removeprefix("/")
+        address, _, query = address.removeprefix("/").partition("?")
         if not address or address.endswith("/"):
             address += "index.html"
-        if not (route := self._route(address, store, hosting)):
+        if not (route := self._route(address, store, hosting, query)):
             return None
         return Page(self._text(address, route, store, hosting), _CONTENT_TYPES[PurePosixPath(address).suffix])
 
@@ -152,10 +159,12 @@ class Site:
                 return content.matches[bot].job(store)
         return None
 
-    def _route(self, address: str, store: Store | None, hosting: Hosting | None) -> _Route | None:
+    def _route(self, address: str, store: Store | None, hosting: Hosting | None, query: str = "") -> _Route | None:
         route = self._routes.get(address)
         if store and not route:
-            route = self._replay_route(address, store) or (self._game_list_route(address, store) if hosting else None)
+            route = self._replay_route(address, store)
+        if store and hosting and not route:
+            route = self._game_list_route(address, query, store)
         return route
 
     def replay_address(self, stored_id: str) -> str:
@@ -219,26 +228,22 @@ class Site:
                 return _Route("replay.html", content, shown, counts=content.counts(game.match_id))
         return None
 
-    def _game_list_route(self, address: str, store: Store) -> _Route | None:
-        wanted = _GAME_LIST.fullmatch(address)
+    def _game_list_route(self, address: str, query: str, store: Store) -> _Route | None:
+        wanted = GAME_LIST.fullmatch(address)
         bot_page = self._routes.get(f"{wanted[1]}.html") if wanted else None
         if not (wanted and bot_page and bot_page.kind == "bot.html" and bot_page.content):
             return None
-        content, bot, number = bot_page.content, bot_page.subject, int(wanted[2])
-        tournament = content.standings.tournament
-        own = [] if content.why_no_replays else [match for match in tournament.schedule if bot in match.names]
-        ids = [
-            game_id(match.id, game)
-            for match in reversed(self._privacy.public_schedule(store, replace(tournament, schedule=own)))
-            for game in self._privacy.public_numbers(store, match.id, len(match.bots))
-            if game < match.games
-        ]
-        if number > (pages := max(1, math.ceil(len(ids) / GAMES_PER_PAGE))):
-            return None
-        stored = map(store.games.find, ids[(number - 1) * GAMES_PER_PAGE : number * GAMES_PER_PAGE])
-        games: list[StoredGame] = [self._privacy.game(game) for game in stored]
-        values = {"row": content.rows[bot], "games": games, "total": len(ids), "number": number, "pages": pages}
-        return _Route("games.html", content, values)
+        content = bot_page.content
+        bot = bot_page.subject
+        number = int(wanted[2])
+        if content.why_no_replays:
+            return _Route("games.html", content, {"row": content.rows[bot], "page": None}) if number == 1 else None
+        page = self.game_lists.page(store, content, bot, GameFilter.of(dict(parse_qsl(query))), number, is_own=False)
+        return (
+            _Route("games.html", content, {"row": content.rows[bot], "page": page})
+            if page.games or number == 1
+            else None
+        )
 
     def _text(self, address: str, route: _Route, store: Store | None, hosting: Hosting | None) -> str:
         kind, content, subject, counts = route
@@ -269,7 +274,8 @@ class Site:
         self, kind: str, content: TournamentContent, subject: Any, store: Store | None, hosting: Hosting | None
     ) -> dict[str, Any]:
         if kind == "replay.html":
-            return replay_values(subject, content.labels, game_review(store.folder, subject) if store else None)
+            values = replay_values(subject, content.labels, game_review(store.folder, subject) if store else None)
+            return values | {"listed": self.game_lists.listed(content, subject, counts=True)}
         if kind == "games.html":
             return dict(subject)
         finals = exports.went_through(content.name, [each.standings for each in self.contents])
@@ -286,5 +292,10 @@ class Site:
                 # An example shows cards, and cites a game by its stored id.
                 "shows_examples": not (content.why_no_replays or self.choices.anonymous),
             }
-            return {"row": row, "opponents": opponents, "versions": versions, "finals": finals} | review
+            kept = [
+                self.game_lists.listed(content, each.subject, each.counts)
+                for each in self._kept.values()
+                if each.content is content and subject in each.subject.bots
+            ]
+            return {"row": row, "opponents": opponents, "versions": versions, "finals": finals, "kept": kept} | review
         return {"axis": charts.Axis(content.standings.rows), "part": subject or 0, "finals": finals}

@@ -15,6 +15,7 @@ from arena.store.columns import GameColumns, game_columns
 from arena.tournament.standings import Standings
 
 MOST_DECISIONS = 20_000  # a longer game would make a page of many megabytes
+_CLOSE = 0.25  # the widest lead that is called close, as a share of the winner's score
 
 Array = NDArray[Any]
 
@@ -65,6 +66,7 @@ class _Figures(NamedTuple):
     finish: Array  # the bots, from the winner down
     forfeits: Array  # whether each of those forfeited
     margin: Array  # the winner's lead in points
+    is_close: Array
     disputes: Array  # challenges and catches
     decisions: Array
 
@@ -75,7 +77,10 @@ def _figures(games: GameColumns) -> _Figures:
         np.take_along_axis(by_seat, order, axis=1) for by_seat in (games.seated, stats.score, stats.forfeited > 0)
     )
     margin, disputes = scores[:, 0] - scores[:, 1], (stats.challenges + stats.catches).sum(axis=1)
-    return _Figures(games.match, games.number, finish, forfeits, margin, disputes, stats.decisions.sum(axis=1))
+    is_close = margin <= _CLOSE * scores[:, 0]
+    return _Figures(
+        games.match, games.number, finish, forfeits, margin, is_close, disputes, stats.decisions.sum(axis=1)
+    )
 
 
 class _Chooser:
@@ -95,7 +100,7 @@ class _Chooser:
         for why, among, merit in (
             ("Between the leaders", clean & (places == places.min()), close),
             ("Biggest upset", clean & (upset > 0), upset),
-            ("Closest finish", clean, close),
+            ("Closest finish", clean & games.is_close, close),
             ("Most challenges and catches", clean & (games.disputes > 0), games.disputes),
             ("Widest win", clean, games.margin),
             ("Longest game", clean, games.decisions),
@@ -107,8 +112,10 @@ class _Chooser:
         for bot in bots:
             seated = self._seated(bot)
             if not (seated & ~self._unused & (games.decisions <= MOST_DECISIONS)).any():
-                yield from self._best("Among the closest", seated & clean, close) or self._best(
-                    "A forfeit", seated, games.decisions
+                yield from (
+                    self._best("Among the closest", seated & clean & games.is_close, close)
+                    or self._best("Another game", seated & clean, close)
+                    or self._best("A forfeit", seated, games.decisions)
                 )
         for bot in bots:
             yield from self._best("A forfeit", self._seated(bot, games.forfeits), games.decisions)
@@ -116,7 +123,7 @@ class _Chooser:
             yield from self._best("One of the winner's best", clean & (winner == bot), upset)
         for why, among, merit in (
             ("Challenges and catches", clean & (games.disputes > 0), games.disputes),
-            ("Among the closest", clean, close),
+            ("Among the closest", clean & games.is_close, close),
             ("Among the widest", clean, games.margin),
         ):
             for bot in bots:

@@ -9,7 +9,7 @@ from arena.model.entrant import Entrant, Membership
 from arena.store import rows
 
 _ENTRANT = TypeAdapter(Entrant)
-_COLUMNS = ("name", "label", "listed", "folder", "team", "number")
+_COLUMNS = ("name", "label", "listed", "folder", "team", "number", "own_label", "is_retired", "is_anonymous")
 
 
 class Entrants:
@@ -43,7 +43,7 @@ class Entrants:
         self._sql.execute("INSERT OR IGNORE INTO entrants (name, label) VALUES (?1, ?1)", (name,))
 
     def save(self, entrant: Entrant) -> None:
-        """Add an entrant, or update all but its number. A `folder` or `team` of None leaves the stored one."""
+        """Add an entrant, or update what a tournament file says of it. A value of None leaves the stored one."""
         self.add(entrant.name)
         self._sql.execute(
             """UPDATE entrants SET label = ?, listed = ?, folder = coalesce(?, folder), team = coalesce(?, team)
@@ -54,6 +54,22 @@ class Entrants:
     def note_folder(self, name: str) -> None:
         """Record that an entrant's bot is now in the submissions folder, under the entrant's own name."""
         self._sql.execute("UPDATE entrants SET folder = name, listed = 0 WHERE name = ?", (name,))
+
+    def set_own_label(self, name: str, label: str) -> None:
+        """Store the label that an entrant has chosen."""
+        self._sql.execute("UPDATE entrants SET own_label = ?, is_anonymous = 0 WHERE name = ?", (label, name))
+
+    def set_retired(self, name: str, is_retired: bool) -> None:
+        """Store whether an entrant has retired its bot."""
+        self._sql.execute("UPDATE entrants SET is_retired = ? WHERE name = ?", (is_retired, name))
+
+    def make_anonymous(self, name: str) -> None:
+        """Have an entrant shown as a number, and forget the label that it chose."""
+        self._sql.execute(
+            """UPDATE entrants SET label = iif(label = own_label, name, label), own_label = '', is_anonymous = 1
+            WHERE name = ?""",
+            (name,),
+        )
 
     def give_number(self, name: str) -> None:
         """Give a stored entrant the next number, unless it has one."""

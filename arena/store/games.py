@@ -4,11 +4,11 @@ import re
 import sqlite3
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import nullcontext, suppress
 from datetime import UTC, datetime
 from functools import cache
-from itertools import groupby
+from itertools import groupby, repeat
 from operator import attrgetter
 from typing import Any
 
@@ -38,14 +38,21 @@ class Games:
         cache.drop_changed(self._sql)
         self.cache = cache
 
-    def add(self, match_id: str, records: Iterable[Record]) -> None:
-        """Store games. One that is there already stays as it is."""
-        values, now = (rows.game_row(rows.match_number(match_id), record) for record in records), int(time.time())
+    def add(self, match_id: str, records: Iterable[Record], played_at: Iterable[datetime | None] | None = None) -> None:
+        """Store games, as played now unless each has its time. One that is there already stays as it is."""
+        values = (rows.game_row(rows.match_number(match_id), record) for record in records)
+        times = (
+            repeat(int(time.time())) if played_at is None else (each and int(each.timestamp()) for each in played_at)
+        )
         with transaction(self._sql):
             self._sql.executemany(
                 f"INSERT OR IGNORE INTO games ({GAME_COLUMNS}, checksum, played_at) VALUES ({'?, ' * 13}?)",
-                ((*row, rows.checksum(row), now) for row in values),
+                ((*row, rows.checksum(row), seconds) for row, seconds in zip(values, times, strict=False)),
             )
+
+    def delete(self, match_id: str) -> None:
+        """Delete a match's games from a copy of a contest, so that they can be fetched again."""
+        self._sql.execute("DELETE FROM games WHERE match = ?", (rows.match_number(match_id),))
 
     def replace(self, match_id: str, records: Sequence[Record]) -> None:
         """Store games that were played again. The records that they replace are kept, but no longer count."""
@@ -123,15 +130,22 @@ class Games:
         self, tournament: Tournament, only_faults: bool = False, bot: str | None = None
     ) -> Iterator[tuple[ScheduledMatch, StoredGame]]:
         """A tournament's games, or those of one entrant, in schedule order."""
-        settings, condition = tournament.settings, "AND faults IS NOT NULL" if only_faults else ""
+        condition = "AND faults IS NOT NULL" if only_faults else ""
         schedule = [match for match in tournament.schedule if bot is None or bot in match.names]
-        for position, *row, played_at in self.rows_of(schedule, f"{GAME_COLUMNS}, played_at", condition):
-            match, record = schedule[position], rows.record_of(row)
-            with rows.decoding(f"game {game_id(match.id, record.number)}"):
-                seated = [match.bots[bot] for bot in record.seating]
-                names, hashes = tuple(bot.name for bot in seated), tuple(bot.hash for bot in seated)
-                terms, when = (settings.rules, settings.limits), _time_of(played_at)
-            yield match, StoredGame(settings.name, match.id, names, hashes, *terms, record, when)
+        for position, *row in self.rows_of(schedule, f"{GAME_COLUMNS}, played_at", condition):
+            yield schedule[position], _stored_game(tournament, schedule[position], row)
+
+    def of_match(self, tournament: Tournament, match: ScheduledMatch, among: range) -> Iterator[StoredGame]:
+        """These games of one match, in order, as far as they are stored."""
+        found = self.rows_of(
+            [match._replace(games=among.stop)], f"{GAME_COLUMNS}, played_at", f"AND number >= {among.start}"
+        )
+        return (_stored_game(tournament, match, row) for _, *row in found)
+
+    def count_rejudged(self) -> dict[str, int]:
+        """How many records have been replaced, in each match that has any."""
+        found = self._sql.execute("SELECT match, count(*) FROM rejudged_games GROUP BY match")
+        return {rows.match_id(match): int(count) for match, count in found}
 
     def superseded(self, tournament: Tournament) -> Iterator[StoredGame]:
         """The stored games of a tournament that no longer count, apart from those that were rejudged."""
@@ -139,6 +153,15 @@ class Games:
         query = "SELECT id FROM matches WHERE tournament = ? ORDER BY id"
         for (match,) in self._sql.execute(query, (tournament.name,)).fetchall():
             yield from self._select("games", "id = ? AND number >= ?", match, counted.get(rows.match_id(match), 0))
+
+    def of_entrant(self, tournament: str, name: str, apart_from: Container[str]) -> Iterator[StoredGame]:
+        """An entrant's stored games in a tournament, the latest match first, apart from those of some matches."""
+        query = """SELECT id FROM matches
+            WHERE tournament = ? AND EXISTS (SELECT 1 FROM json_each(bots) WHERE json_extract(value, '$[0]') = ?)
+            ORDER BY (SELECT max(rowid) FROM games WHERE match = matches.id) DESC"""
+        for (match,) in self._sql.execute(query, (tournament, name)).fetchall():
+            if rows.match_id(match) not in apart_from:
+                yield from list(self._select("games", "id = ?", match))
 
     def rejudged(self, tournament: Tournament) -> Iterator[StoredGame]:
         """The records that rejudging has replaced in a tournament. Any that was too damaged to read is left out."""
@@ -199,6 +222,18 @@ class Games:
             # Not `yield from`, which would close the cursor after its connection if the reader stops early.
             for row in self._sql.execute(query, (position, rows.match_number(match.id), match.games)):  # noqa: UP028
                 yield row
+
+
+def _stored_game(tournament: Tournament, match: ScheduledMatch, row: Sequence[Any]) -> StoredGame:
+    *columns, played_at = row
+    record = rows.record_of(columns)
+    settings = tournament.settings
+    with rows.decoding(f"game {game_id(match.id, record.number)}"):
+        seated = [match.bots[bot] for bot in record.seating]
+        names = tuple(bot.name for bot in seated)
+        hashes = tuple(bot.hash for bot in seated)
+        when = _time_of(played_at)
+    return StoredGame(settings.name, match.id, names, hashes, settings.rules, settings.limits, record, when)
 
 
 def _time_of(seconds: int | None) -> datetime | None:

@@ -121,6 +121,9 @@ MIGRATIONS: list[tuple[str | Callable[[sqlite3.Connection, Path], None], ...]] =
         "ALTER TABLE entrants ADD COLUMN folder TEXT",
         "ALTER TABLE entrants ADD COLUMN team TEXT",
         "ALTER TABLE entrants ADD COLUMN number INTEGER",
+        "ALTER TABLE entrants ADD COLUMN own_label TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE entrants ADD COLUMN is_retired INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE entrants ADD COLUMN is_anonymous INTEGER NOT NULL DEFAULT 0",
         "CREATE UNIQUE INDEX entrants_by_number ON entrants (number)",
         """CREATE TABLE members (
             key TEXT NOT NULL,

@@ -12,7 +12,7 @@ from arena.bots.lock import locked
 from arena.bots.snapshots import discard
 from arena.errors import ArenaError, HostError, UsageError, explain
 from arena.files import new_folder, walk
-from arena.paths import DEFAULT_RESULTS
+from arena.paths import CHALLENGES, DEFAULT_RESULTS
 from arena.store import database, open_for_preview, open_for_reading, open_for_writing
 from arena.store.caches import LUCK, REVIEWS
 from arena.store.copies import copy_database
@@ -22,7 +22,7 @@ from arena.tournament.file import Contest
 
 _ELSEWHERE = Path("outside-the-contest")
 # Builds and caches are made again when they are needed, and databases are copied by SQLite.
-_NOT_COPIED = {"builds", "lock", LUCK, REVIEWS}
+_NOT_COPIED = {"builds", CHALLENGES, "lock", LUCK, REVIEWS}
 _ENDINGS_NOT_COPIED = (".db", ".db-wal", ".db-shm", ".db-journal", ".lock")
 _DATED_NAME = re.compile(r"\d{4}-\d\d-\d\dT\d{6}Z")
 

@@ -26,6 +26,7 @@ from arena.tournament.startup import StartupChecks
 from arena.tournament.versions import EntrantVersions, candidates
 
 LATE = "Nothing was handed in by the deadline."
+RETIRED = "It has been retired."
 _NOT_IN_FILE = "It is no longer in the tournament file."
 
 
@@ -181,6 +182,8 @@ class FieldChooser:
             return DISQUALIFIED
         if name not in self.contest.bots and tournament.in_file:
             return _NOT_IN_FILE
+        if name in self.versions.retired:
+            return RETIRED
         return None if versions else LATE
 
     def _check(

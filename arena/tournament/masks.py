@@ -15,7 +15,7 @@ _SHORTEST_ID = 4  # in running text, a shorter one cannot be told from any other
 
 
 class Masks:
-    """The public name and label of each entrant. Both are the entrant's own unless they hold an id or an address."""
+    """The public name and label of each entrant. Both are the entrant's own unless they would identify someone."""
 
     def __init__(self, store: Store) -> None:
         self._keys: defaultdict[str, set[str]] = defaultdict(set)
@@ -31,7 +31,7 @@ class Masks:
         self._names: dict[str, str] = {}
         taken = {name.casefold() for name in self._entrants}
         for name, entrant in self._entrants.items():
-            if self._has_private_name(entrant, self._without_id(entrant, entrant.label)):
+            if entrant.is_anonymous or self._has_private_name(entrant, self._without_id(entrant, entrant.label)):
                 self._names[name] = unused(f"entrant-{self._numbers[name]}", taken)
         self.has_masked_names = bool(self._names)
 
@@ -43,6 +43,10 @@ class Masks:
         """One of an entrant's labels, as it is shown. The entrant's number stands in for an id, and never changes."""
         shown = self._without_id(self._entrants[name], label) if name in self._entrants else label
         return label if shown == label else f"{shown} #{self._numbers[name]}"
+
+    def credit(self, name: str, text: str) -> str:
+        """The author or the description of an entrant's bot, as it is shown."""
+        return "" if name in self._entrants and self._entrants[name].is_anonymous else self.text(text)
 
     def entrant_shown_as(self, text: str) -> str | None:
         """The entrant that has this masked name or label, if any has."""
@@ -62,6 +66,8 @@ class Masks:
         return self.has_roster and not entrant.team and (entrant.team == "" or not entrant.listed)
 
     def _without_id(self, entrant: Entrant, label: str) -> str:
+        if entrant.is_anonymous:
+            return "Former entrant"
         parts = _BRACKETS.fullmatch(label) if self._is_a_person(entrant) else None
         if parts and (folded(parts[2]) in self._keys[entrant.name] or re.search(r"[\d@]", parts[2])):
             label = parts[1]

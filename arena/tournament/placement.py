@@ -25,6 +25,7 @@ class Obstacle(Enum):
     """Why a version does not play in some tournaments, as a sentence with a place for their names."""
 
     OUT = "This bot is no longer in the contest, so it is left out of {}."
+    RETIRED = "This bot is retired, so it is left out of {}."
     NOT_ENTERED = "This bot is not entered in {}."
     DISQUALIFIED = "This bot is disqualified from {}."
     MAY_QUALIFY = "It can play in {} only if this bot qualifies."
@@ -138,6 +139,9 @@ class Placements:
             return Obstacle.DISQUALIFIED
         if name in tournament.settings.against or (is_frozen and is_in_field):
             return None
+        entrant = self._store.entrants.named(name)
+        if entrant and entrant.is_retired and not is_frozen:
+            return Obstacle.RETIRED
         if isinstance(tournament.settings.bots, Qualifiers) and not is_in_field:
             if tournament.is_fixed:
                 return Obstacle.NOT_QUALIFIED

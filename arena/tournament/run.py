@@ -17,7 +17,7 @@ from arena.model.tournament import DISQUALIFIED, FreezeOrder, Tournament
 from arena.text import join_words
 from arena.tournament import frozen, plan
 from arena.tournament.batch_queue import BatchQueue
-from arena.tournament.field import LATE, FieldChooser
+from arena.tournament.field import LATE, RETIRED, FieldChooser
 from arena.tournament.finals import has_places_to_fill, leaves_with_qualifier
 from arena.tournament.formats import format_of
 from arena.tournament.progress import is_over
@@ -302,7 +302,7 @@ class Run:
             self.unchanged.append(name)
             return run
         for each in tournament.participants:
-            if each.excluded and each.excluded not in (LATE, DISQUALIFIED):
+            if each.excluded and each.excluded not in (LATE, RETIRED, DISQUALIFIED):
                 self._reporter.warn(f"{each.bot.name} is excluded from {name}. " + each.excluded.partition("\n")[0])
         if (
             before

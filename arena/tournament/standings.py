@@ -72,7 +72,13 @@ class Row:
     tiebreak: Tiebreak | None  # in a Swiss
     faults: list[FaultTotal]
     head_to_head: dict[str, HeadToHead]
+    against_former: HeadToHead  # against earlier versions, and bots that have left or are disqualified
     luck: BotLuck | None = None  # see `with_luck`
+
+    @property
+    def has_timed_out(self) -> bool:
+        """Whether it has ever been out of time. Such a reply has no length, so `worst_ms` leaves it out."""
+        return any(fault.kind == "timeout" for fault in self.faults)
 
 
 class VersionRating(NamedTuple):
@@ -246,6 +252,11 @@ def _row(
 ) -> Row:
     stats, games, rounds = totals.stats(bot), int(totals.games[bot]), int(totals.rounds[bot])
     met, ahead, behind = totals.met[bot].tolist(), totals.ahead[bot].tolist(), totals.ahead[:, bot].tolist()
+    former = set(range(len(met))).difference(opponents)
+
+    def record_against(other: int) -> HeadToHead:
+        return HeadToHead(ahead[other], met[other] - ahead[other] - behind[other], behind[other])
+
     return Row(
         rank=rank,
         bot=participant.bot.name,
@@ -277,10 +288,9 @@ def _row(
         tiebreak=tiebreaks.get(participant.bot.name),
         faults=list(totals.faults[bot].values()),
         head_to_head={
-            totals.bots[other].name: HeadToHead(ahead[other], met[other] - ahead[other] - behind[other], behind[other])
-            for other in opponents
-            if met[other] and other != bot
+            totals.bots[other].name: record_against(other) for other in opponents if met[other] and other != bot
         },
+        against_former=HeadToHead._make(map(sum, zip(*map(record_against, former), strict=True))),
     )
 
 

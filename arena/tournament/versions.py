@@ -45,6 +45,7 @@ class EntrantVersions:
         self._snapshots = snapshots
         self._versions: dict[str, list[HandIn]] = {}
         self._labels = store.entrants.labels()
+        self.retired = {name for name, entrant in store.entrants.all().items() if entrant.is_retired}
 
     def of(self, name: str) -> list[HandIn]:
         """An entrant's versions, oldest first."""

@@ -3,9 +3,11 @@
 import json
 import os
 import re
+import secrets
 import signal
 import sqlite3
 import subprocess
+import sys
 from contextlib import ExitStack, closing, contextmanager
 from html import unescape
 
@@ -43,7 +45,8 @@ class Visitor(requests.Session):
     def send_form(self, address, files=None, follow=True, **fields):
         if "csrftoken" not in self.cookies:
             self.get("/account/sign-in")
-        data = fields | {"csrfmiddlewaretoken": self.cookies["csrftoken"]}
+        # A browser has another token for each page that it loads, so that no two sendings look alike.
+        data = {"csrfmiddlewaretoken": self.cookies["csrftoken"], "sending": secrets.token_hex()} | fields
         return self.post(address, data=data, files=files, allow_redirects=follow, headers={"Origin": self.url})
 
     def join(self, link, username, **fields):
@@ -74,6 +77,21 @@ class Visitor(requests.Session):
         answer = self.upload(code, name)
         assert answer.status_code == 202, answer.text
         return self.verdict(answer.json()["id"])
+
+    def ask_to_challenge(self, code, rival, games):
+        return self.post("/api/v1/challenges", {"rival": rival, "games": games}, files={"file": ("bot.py", code)})
+
+    def outcome(self, number):
+        def done():
+            challenge = self.get(f"/api/v1/challenges/{number}").json()
+            return challenge["status"] not in ("queued", "playing") and challenge
+
+        return wait_until(done, pause=0.1)
+
+    def challenge(self, code, rival, games=4):
+        answer = self.ask_to_challenge(code, rival, games)
+        assert answer.status_code == 202, answer.text
+        return self.outcome(answer.json()["id"])
 
 
 def text_of(page):
@@ -162,6 +180,22 @@ def serving(path, *flags, tournaments=(), env=None, **top):
     finally:
         server.stop()
     assert "Traceback" not in server.stderr, server.stderr
+
+
+def routes():
+    """Every route that the server has, as Django writes it."""
+    program = """
+import pathlib, tempfile
+from arena.server.setup import set_up
+set_up(pathlib.Path(tempfile.gettempdir(), "unused"))
+from django.urls import get_resolver
+def walk(resolver, prefix=""):
+    for each in resolver.url_patterns:
+        route = prefix + str(each.pattern)
+        walk(each, route) if hasattr(each, "url_patterns") else print(route)
+walk(get_resolver())
+"""
+    return subprocess.check_output([sys.executable, "-c", program], text=True, cwd=ROOT).splitlines()
 
 
 def background(server, name):

@@ -4,8 +4,6 @@ import re
 import select
 import socket
 import sqlite3
-import subprocess
-import sys
 from contextlib import ExitStack, closing
 from types import SimpleNamespace
 
@@ -13,8 +11,8 @@ import pytest
 from requests.adapters import HTTPAdapter
 
 from arena.server.request_limits import MAX_UNFINISHED
-from tests.harness import ROOT, wait_until
-from tests.server.served import BROKEN, PASSWORD, secret_on, serving, text_of, version
+from tests.harness import wait_until
+from tests.server.served import BROKEN, PASSWORD, routes, secret_on, serving, text_of, version
 
 MARKUP = "<img src=x onerror=alert(1)>"
 ROLES = ("stranger", "owner", "other", "suspended", "organiser")
@@ -49,23 +47,8 @@ def world(tmp_path_factory):
         world.accepted = script.hand_in(version("ada"))
         server.rated("ada", 2)
         world.game = server.folder.games("--bot", "ada")[0]["id"]
+        world.challenge = script.challenge(version("trial"), "random", games=2)
         yield world
-
-
-def routes():
-    """Every route that the server has, as Django writes it."""
-    program = """
-import pathlib, tempfile
-from arena.server.setup import set_up
-set_up(pathlib.Path(tempfile.gettempdir(), "unused"))
-from django.urls import get_resolver
-def walk(resolver, prefix=""):
-    for each in resolver.url_patterns:
-        route = prefix + str(each.pattern)
-        walk(each, route) if hasattr(each, "url_patterns") else print(route)
-walk(get_resolver())
-"""
-    return subprocess.check_output([sys.executable, "-c", program], text=True, cwd=ROOT).splitlines()
 
 
 # What each of ROLES is answered. "in" is a redirect to the page for signing in.
@@ -93,7 +76,12 @@ EXPECTED = {
     "api/v1/submissions": [("POST", (401, 400, 400, 403, 401))],
     "api/v1/submissions/<str:number>": [("GET", TOKEN)],
     "api/v1/submissions/<str:number>/source": [("GET", TOKEN)],
-    "account/": [("GET", SIGNED_IN)],
+    "api/v1/challenges": [("POST", (401, 404, 404, 403, 401))],
+    "api/v1/challenges/<str:number>": [("GET", TOKEN)],
+    "api/v1/matches": [("GET", (401, 200, 200, 403, 401))],
+    "api/v1/games": [("GET", (401, 400, 400, 403, 401))],
+    "account/": [("GET", SIGNED_IN), ("POST", SIGNED_IN)],
+    "account/delete": [("GET", SIGNED_IN), ("POST", SIGNED_IN)],
     "account/sign-in": [("GET", SIGNED_OUT)],
     "account/sign-out": [("GET", (302, 200, 200, 302, 200))],
     "account/sign-up": [("GET", SIGNED_OUT)],
@@ -117,22 +105,31 @@ EXPECTED = {
     ENTRANT + "submissions/<int:number>/input": [("GET", own(200))],
     ENTRANT + "versions/<int:number>/source": [("GET", own(200))],
     ENTRANT + "versions/<int:number>/go-back": [("POST", own(302, 404))],
-    ENTRANT + "versions/<int:number>/practice": [("POST", own(302, 404))],
+    ENTRANT + "editor": [("GET", own(200, 404)), ("POST", own(302, 404))],
+    ENTRANT + "challenges": [("GET", own(200)), ("POST", own(400, 403))],
+    ENTRANT + "challenges/<int:number>": [("GET", own(200))],
+    ENTRANT + "challenges/<int:number>/stop": [("POST", own(302))],
+    ENTRANT + "challenges/<int:number>/games/<int:game>": [("GET", own(200))],
+    ENTRANT + "label": [("POST", own(302))],
+    ENTRANT + "retire": [("POST", own(302))],
+    ENTRANT + "bring-back": [("POST", own(302))],
     ENTRANT + "games": [("GET", own(200))],
     ENTRANT + "games/<str:game>/input": [("GET", own(200))],
     ENTRANT + "team": [("GET", own(200)), ("POST", own(200, 403))],
     ENTRANT + "team/invite": [("POST", own(200, 404))],
-    ENTRANT + "tokens/<int:number>/revoke": [("POST", own(302, 404))],  # the owner comes first, and so revokes it
+    ENTRANT + "tokens/<int:number>/revoke": [("POST", own(302))],
     "organiser/": [("GET", organisers(200))],
     "organiser/confirm": [("POST", organisers(302))],
     "organiser/people": [("GET", organisers(200)), ("POST", organisers(200))],
     "organiser/people/roster": [("POST", organisers(400))],
+    "organiser/people/<int:number>": [("GET", organisers(200))],
+    "organiser/people/<int:number>/delete": [("GET", organisers(200)), ("POST", organisers(200))],
     "organiser/people/<int:number>/reset": [("POST", organisers(200))],
     "organiser/people/<int:number>/suspend": [("POST", organisers(302))],
     "organiser/people/<int:number>/restore": [("POST", organisers(302))],
     "organiser/jury": [("GET", organisers(200)), ("POST", organisers(200))],
     "organiser/announcements": [("GET", organisers(200)), ("POST", organisers(200))],
-    "organiser/announcements/<int:number>/remove": [("POST", organisers(404))],
+    "organiser/announcements/<int:number>/remove": [("POST", organisers(302))],
     "organiser/grades": [("GET", organisers(200)), ("POST", organisers(200))],
     "organiser/logs": [("GET", organisers(200))],
     "play/": [("GET", PUBLIC)],
@@ -147,6 +144,7 @@ EXPECTED = {
     "review/<path:address>": [("GET", ABSENT)],  # test_reviews.py asks for pages that are there
     "assets/<str:name>": [("GET", PUBLIC)],
     "^(?!api/)(?P<address>.*)$": [("GET", PUBLIC)],
+    "account/leave": [("POST", ("in", 302, 302, "in", 409))],  # last, since the owner then has no bot
 }
 
 
@@ -157,12 +155,13 @@ def address_of(route, world):
         "tokens/": "TOKEN",
         "people/": world.other.number if "reset" in route else 1000,
         "announcements/": 1000,
+        "challenges/": world.challenge["id"],
     }
     names = {
         "protocol/": "rules.md",
         "assets/": "server.js",
         "downloads/": "c",
-        "games/": world.game,
+        "games/": 0 if "challenges" in route else world.game,
     }
     known = {"entrants/": world.owner.home.split("/")[2], **numbers, **names}
     route = route.replace("^(?P<provider_id>openid)", "openid").replace("^(?!api/)(?P<address>.*)", "").rstrip("$")
@@ -192,6 +191,9 @@ def test_every_route_answers_each_role_as_it_should(world):
                 is_sent_away = answer.headers.get("Location", "").startswith("/account/sign-in")
                 statuses.append("in" if is_sent_away else answer.status_code)
             found.setdefault(route, []).append((method, tuple(statuses)))
+    for name, visitor in ("ada", world.owner), ("bob", world.other):
+        world.organiser.send_form(f"/organiser/people/{visitor.number}", entrant=name)
+        visitor.token = secret_on(visitor.send_form(visitor.home + "team", label=MARKUP))
     assert {route: each for route, each in found.items() if each != EXPECTED[route]} == {}
 
 
@@ -206,12 +208,16 @@ def test_no_form_works_without_its_token_or_from_another_site(world):
 
 
 def test_an_entrant_cannot_reach_anothers_things_through_their_own_address(world):
-    home, [[token]] = world.other.home, sql(world, "SELECT min(id) FROM server_token")
+    home, [[token]] = world.other.home, sql(world, "SELECT min(id) FROM server_token WHERE entrant = 'ada'")
     number = world.refused["id"]
-    for rest in (f"submissions/{number}/source", f"submissions/{number}/input", f"games/{world.game}/input"):
+    challenge = f"challenges/{world.challenge['id']}"
+    pages = [f"submissions/{number}/source", f"submissions/{number}/input", f"games/{world.game}/input"]
+    for rest in (*pages, challenge, f"{challenge}/games/0"):
         assert world.other.get(home + rest).status_code == 404
-    for rest in (f"submissions/{number}/withdraw", f"tokens/{token}/revoke", "versions/2/go-back"):
+    for rest in (f"submissions/{number}/withdraw", "versions/2/go-back", f"{challenge}/stop"):
         assert world.other.send_form(home + rest).status_code == 404
+    world.other.send_form(f"{home}tokens/{token}/revoke")
+    assert sql(world, "SELECT id FROM server_token WHERE id = ?", token)
 
 
 def test_a_link_works_once_and_expires(world):
@@ -322,7 +328,11 @@ def test_markup_in_every_text_field_stays_text(world):
     server.wait_for(lambda found: found["disqualified"])
     pages = [
         *(boss.get(f"/organiser/{page}") for page in ("", "people", "jury", "announcements", "logs")),
-        *(boss.get(home + page) for home in (hacker.home, world.owner.home) for page in ("", "games", "team")),
+        *(
+            boss.get(home + page)
+            for home in (hacker.home, world.owner.home)
+            for page in ("", "games", "team", "challenges")
+        ),
         *(server.visitor().get(page) for page in ("/", "/jury.html", "/play/", "/" + MARKUP)),
         boss.send_form("/organiser/people", name=MARKUP),
         boss.send_form("/organiser/jury", action="rejudge", games=MARKUP, reason=MARKUP),

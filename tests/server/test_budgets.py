@@ -12,8 +12,8 @@ from types import SimpleNamespace
 import pytest
 
 from arena.live.plan import BotSetup, Plan, example
-from arena.live.table import TableError
-from arena.live.tables import Owner, Tables
+from arena.live.table import Owner, TableError
+from arena.live.tables import Tables
 from arena.model.bot import Bot
 from arena.model.settings import Limits
 from arena.sandbox.policy import SandboxConfig

@@ -50,10 +50,11 @@ def test_a_refused_upload_leaves_the_working_version_and_one_can_go_back(server)
     source = zipfile.ZipFile(io.BytesIO(page.get(page.home + "versions/3/source").content))
     assert source.read("bot.py").decode() == version(3)
 
-    stored = server.folder.stored()
-    page.send_form(page.home + "versions/3/practice")
-    wait_until(lambda: re.search(r"Against random it won \d+ of \d+ games", text_of(page.get(page.home))), pause=0.2)
-    assert server.folder.stored() == stored
+    every, own = (
+        text_of(page.get(page.home + f"games{query}")) for query in ("", "?version=3&only=lost&opponent=greedy")
+    )
+    assert all(f"ada v{number} " in every for number in (1, 3, 4))
+    assert " won " not in own and "random v1" not in own and "ada v4" not in own
 
     ours, theirs = server.standings(), server.folder.leaderboards()[0]
     assert [(row["bot"], row["mu"]) for row in ours["standings"]] == [
@@ -230,7 +231,7 @@ def test_a_bots_faults_tell_nobody_a_gauntlets_cards_until_it_has_frozen(tmp_pat
         game = server.folder.games("--bot", "spy")[0]["id"]
 
         def shown(visitor):
-            pages = [visitor.get(page) for page in (spy.home + "games?faults", "/api/v1/leaderboard")]
+            pages = [visitor.get(page) for page in (spy.home + "games?only=faults", "/api/v1/leaderboard")]
             found = [[text for text in ("a hand", "a log") if text in page.text] for page in pages]
             return *found, visitor.get(f"{spy.home}games/{game}/input").status_code
 

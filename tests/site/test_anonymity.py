@@ -110,7 +110,7 @@ def test_guesses_that_work_on_a_named_site_fail_on_an_anonymous_one(tmp_path, se
         return replace(record, number=number, seating=match.fixture(number).seating)
 
     add_tournament(results, "cup", names, game=game, games=2, rules=SHORT, **settings)
-    real = {alias: name for name, alias in Aliases(alias_key(with_key(results)), names).by_bot.items()}
+    real = {alias: name for name, alias in Aliases(alias_key(with_key(results)), names, {}).by_bot.items()}
     for anonymous in (False, True):
         for way, pairs in guesses(published(results, tmp_path / str(anonymous), 30, anonymous=anonymous)).items():
             right = sum(real.get(first, first) < real.get(second, second) for first, second in pairs) / len(pairs)

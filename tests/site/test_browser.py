@@ -95,7 +95,13 @@ def test_a_bot_can_be_found_in_a_large_field(page, tmp_path):
 @pytest.fixture(scope="module")
 def large_field(tmp_path_factory):
     folder = tmp_path_factory.mktemp("large")
-    labels = {"bot1": "Zoë", "bot2": "O\N{RIGHT SINGLE QUOTATION MARK}Neil", "hidden": "Team Owl"}
+    labels = {
+        "bot1": "Zoë",
+        "bot2": "O\N{RIGHT SINGLE QUOTATION MARK}Neil",
+        "bot3": "C# crew",
+        "bot4": "Cats",
+        "hidden": "Team Owl",
+    }
     bots = [*(f"bot{number}" for number in range(12)), "hidden"]
     options = {"games": 2, "stock": 2, "format": "swiss", "rules": Rules(rounds=1)}
     add_tournament(folder / "results", "big", bots, labels=labels, excluded={"broken": "It is empty."}, **options)
@@ -104,7 +110,13 @@ def large_field(tmp_path_factory):
 
 def test_a_bot_is_found_as_people_type_its_name(page, large_field):
     page.goto(large_field)
-    for typed, found in (("zoe", "Zoë"), ("o'neil", "Neil"), ("hidden", "Team Owl"), ("owl team", "Team Owl")):
+    for typed, found in (
+        ("zoe", "Zoë"),
+        ("o'neil", "Neil"),
+        ("hidden", "Team Owl"),
+        ("owl team", "Team Owl"),
+        ("C#", "crew"),
+    ):
         page.get_by_label("Find a bot").fill(typed)
         expect(page.locator("#standings tbody th:visible")).to_have_text([re.compile(found)])
     for typed, message in (("broken", "broken is excluded."), ("nobody", "No bot has such a name.")):

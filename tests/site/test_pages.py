@@ -3,6 +3,7 @@
 import json
 import pickle
 import re
+import shutil
 import venv
 from dataclasses import replace
 from importlib.metadata import version
@@ -53,7 +54,8 @@ def test_a_qualifier_and_its_final_name_each_other_and_who_went_through(files):
     finalists = sorted(row["bot"] for row in final["standings"])
     assert ladder["went_through"] == {"final": finalists} and len(finalists) == 2
     assert final["qualifier"] == {"from": "ladder", "top": 2}
-    assert text_of(files[tournament_address("ladder")], "standings").count("through to final") == 2
+    in_standings = set(finalists) - {"g12"}  # who is disqualified
+    assert text_of(files[tournament_address("ladder")], "standings").count("through to final") == len(in_standings)
     assert re.search(r'top 2 of <a href="[./]*tournaments/ladder/index.html"', files[tournament_address("final")])
 
 
@@ -71,6 +73,32 @@ def test_the_jury_the_archive_and_the_organisers_page(files):
 def test_replays_outlast_a_new_version_and_the_next_publishing(season, files):
     earlier = {address for address in files_in(season / "first-site") if address.startswith("games/")}
     assert len(earlier) > 10 and earlier <= files.keys()
+    linked = set(re.findall(r"games/[0-9a-f-]+\.html", files[bot_address("ladder", "g11")]))
+    of_first_version = {
+        each for each in earlier if re.search("Group 11 v1 .* ladder ·|ladder ·.*Group 11 v1", text_of(files[each]))
+    }
+    assert of_first_version and of_first_version <= linked
+
+
+def test_replays_outlast_the_sites_folder(results, tmp_path):
+    first = files_in(published(results, tmp_path / "site", games=6))
+    shutil.rmtree(tmp_path / "site")
+    assert first.keys() == files_in(published(results, tmp_path / "site", games=1)).keys()
+
+
+def test_a_record_by_opponent_adds_up_to_the_bots_games(files):
+    [ladder] = json.loads(files[tournament_address("ladder", "standings.json")])["tournaments"]
+    for row in ladder["standings"]:
+        records = [*row["head_to_head"], row["against_former"]]
+        assert sum(each["wins"] + each["ties"] + each["losses"] for each in records) == row["games"]
+    former = max(ladder["standings"], key=lambda row: sum(row["against_former"].values()))
+    assert "no longer play" in text_of(files[bot_address("ladder", former["bot"])], "opponents")
+
+
+def test_the_heat_map_has_the_ranks_of_the_standings(files):
+    [ladder] = json.loads(files[tournament_address("ladder", "standings.json")])["tournaments"]
+    shown = re.findall(r'<th scope="row"><div><small>(.*?)<', files[tournament_address("ladder")])
+    assert shown == [str(row["rank"] or "-") for row in ladder["standings"]] and "-" in shown
 
 
 def test_no_replay_stays_when_none_is_wanted(results, tmp_path):
@@ -90,6 +118,7 @@ def test_an_unfinished_swiss_gives_its_planned_rounds_and_no_rank_to_a_bot_witho
     assert "Swiss round 1 of 3" in files["index.html"]
     pages = [text_of(files[bot_address("cup", bot)]) for bot in "abcdef"]
     assert sum("Rank - It has not played yet" in page for page in pages) == 4
+    assert [row["rank"] for row in json.loads(files["standings.json"])["tournaments"][0]["standings"]][2:] == [None] * 4
 
 
 def test_a_gauntlet_names_its_opponents_and_a_tie_crowns_nobody(tmp_path):

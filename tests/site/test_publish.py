@@ -193,7 +193,9 @@ def test_every_bot_gets_a_game_and_the_reasons_are_true(tmp_path, monkeypatch):
 
     by_reason = {each.why: each.game for each in chosen(tmp_path, "league", 40)}
     clean = [game for game in stored_games(tmp_path, "league") if not game.record.faults]
-    assert gap(by_reason["Closest finish"]) == min(map(gap, clean))
+    close = [game for game in clean if gap(game) <= max(stats.score for stats in game.record.stats) / 4]
+    assert gap(by_reason["Closest finish"]) == min(map(gap, close))
+    assert all(each.game in close for each in chosen(tmp_path, "league", 1000) if "losest" in each.why)
     assert gap(by_reason["Widest win"]) == max(map(gap, clean))
     assert by_reason["A forfeit"].record.faults
 

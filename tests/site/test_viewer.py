@@ -189,6 +189,13 @@ def test_ten_seats_and_the_controls_are_all_in_sight_on_a_phone(page, watch):
     expect(page.locator("#position")).to_be_in_viewport()
 
 
+def test_space_opens_the_result_and_starts_no_replay(page, watch):
+    watch(2, rounds=1)
+    page.locator("#result summary").press(" ")
+    expect(page.locator("#result table")).to_be_visible()
+    expect(page.locator("#play")).to_have_text("Play")
+
+
 def test_stacked_penalties_add_up_on_the_table(page, watch):
     def stack_in(frames):
         pending = [frame.get("table", {}).get("pending") for frame in frames]

@@ -1,4 +1,4 @@
-"""The checker: it works off the queue of hand-ins, as `arena submit` would, and then plays practice games.
+"""The checker: it works off the queue of hand-ins, as `arena submit` would.
 
 Each job has a process of its own. An entrant has one job at a time, so that their versions keep their order.
 """
@@ -15,8 +15,6 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import NamedTuple
 
-from django.db import DatabaseError, connection
-
 from arena import times
 from arena.errors import ArenaError, HostError
 from arena.intake.checking import Checker
@@ -26,9 +24,7 @@ from arena.practice.setup import PracticeSetup
 from arena.server import uploads
 from arena.server.background.messages import Activity, Health
 from arena.server.background.parent import Parent
-from arena.server.background.practice_games import practice_report
 from arena.server.background.progress_notes import ProgressNotes
-from arena.server.models import Practice
 from arena.store import Store, open_for_reading, open_for_writing
 from arena.store.locks import Claims, open_claims
 from arena.text import count, join_words
@@ -39,7 +35,6 @@ from arena.workers.worker import exit_with_parent
 _POLL_S = 0.1
 _RETRY = timedelta(seconds=20)
 _NOT_CHECKED = "The server could not check it, and will try again. That is not the bot's fault, and its time stands."
-_NOT_PLAYED = "The server could not play these games. That is not the bot's fault. Ask for them again later."
 _DEADLINES_WAIT = "Later deadlines wait until you mend the cause, which the log names, or withdraw it."
 _FORK = multiprocessing.get_context("fork")
 
@@ -49,7 +44,7 @@ log = logging.getLogger(__name__)
 class _Job(NamedTuple):
     """What a process is working on."""
 
-    subject: HandIn | Practice
+    subject: HandIn
     process: BaseProcess
 
 
@@ -66,7 +61,7 @@ def run(parent: Parent) -> None:
                         queue = uploads.in_turn(store)
                     _replace_ended_jobs(jobs, queue, notes, claims, parent)
                     problem = _problem([each.name for each in queue if each.retry_at])
-                except (HostError, DatabaseError) as error:
+                except HostError as error:
                     problem = f"The queue cannot be used. {error}"
                 activity = Activity.CHECKING if jobs else Activity.IDLE
                 parent.report(Health(activity, count(len(jobs), "bot") if jobs else "", problem))
@@ -84,10 +79,7 @@ def _problem(failed: list[str]) -> str:
 def _store_notes(jobs: dict[str, _Job], notes: ProgressNotes, results: Path) -> None:
     """Show how far each job is, unless it has its verdict by now."""
     for entrant, sentence in notes.read().items():
-        subject = jobs[entrant].subject if entrant in jobs else None
-        if isinstance(subject, Practice):
-            Practice.objects.filter(pk=subject.pk, status=Practice.Status.CHECKING).update(detail=sentence)
-        elif subject:
+        if subject := jobs[entrant].subject if entrant in jobs else None:
             with open_for_writing(results, for_games=True) as store, store.transaction():
                 if store.hand_ins.is_waiting(subject):
                     store.hand_ins.update(subject, summary=sentence)
@@ -102,14 +94,9 @@ def _replace_ended_jobs(
             _clear_up(job.subject, claims, results)
             del jobs[entrant]
     while len(jobs) < (parent.options.workers or usable_cores()):
-        if hand_in := _claim_hand_in(queue, set(jobs), claims, results):
-            work = partial(_check, hand_in, parent, notes.writer(hand_in.name))
-            jobs[hand_in.name] = _Job(hand_in, _start(work))
-        elif practice := _claim_practice(set(jobs)):
-            work = partial(_practise, practice, parent, notes.writer(practice.entrant))
-            jobs[practice.entrant] = _Job(practice, _start(work))
-        else:
+        if not (hand_in := _claim_hand_in(queue, set(jobs), claims, results)):
             break
+        jobs[hand_in.name] = _Job(hand_in, _start(partial(_check, hand_in, parent, notes.writer(hand_in.name))))
 
 
 def _claim_hand_in(queue: list[HandIn], busy: set[str], claims: Claims, results: Path) -> HandIn | None:
@@ -124,20 +111,8 @@ def _claim_hand_in(queue: list[HandIn], busy: set[str], claims: Claims, results:
     return None
 
 
-def _claim_practice(busy: set[str]) -> Practice | None:
-    """One that is marked as begun, and has no job here, was left by an earlier checker."""
-    waiting = Practice.objects.filter(status__in=Practice.WAITING)
-    if practice := waiting.exclude(entrant__in=busy).order_by("pk").first():
-        return practice if waiting.filter(pk=practice.pk).update(status=Practice.Status.CHECKING) else None
-    return None
-
-
-def _clear_up(subject: HandIn | Practice, claims: Claims, results: Path) -> None:
+def _clear_up(subject: HandIn, claims: Claims, results: Path) -> None:
     """A job that ended with no verdict met a failure of the host."""
-    if isinstance(subject, Practice):
-        unfinished = Practice.objects.filter(pk=subject.pk, status=Practice.Status.CHECKING)
-        unfinished.update(status=Practice.Status.REFUSED, detail=_NOT_PLAYED)
-        return
     with open_for_writing(results) as store:
         if store.hand_ins.is_waiting(subject):
             store.hand_ins.update(subject, verdict="queued", retry_at=times.now() + _RETRY, summary=_NOT_CHECKED)
@@ -145,7 +120,6 @@ def _clear_up(subject: HandIn | Practice, claims: Claims, results: Path) -> None
 
 
 def _start(work: Callable[[], object]) -> BaseProcess:
-    connection.close()  # a connection to SQLite must not cross a fork
     process = _FORK.Process(target=_work, args=(work, os.getpid()))
     process.start()
     return process
@@ -174,14 +148,3 @@ def _check(hand_in: HandIn, parent: Parent, note: Note) -> None:
         log.info("a hand-in of %s (%s): %s", hand_in.name, hand_in.title or hand_in.via, checked.outcome)
     except (ArenaError, OSError) as error:
         log.warning("A hand-in of %s could not be checked. %s", hand_in.name, error)
-
-
-def _practise(practice: Practice, parent: Parent, note: Note) -> None:
-    try:
-        with open_for_reading(parent.options.results) as store:
-            setup = _setup(store, parent)
-        report = practice_report(practice.entrant, parent.options.results / practice.folder, setup, note)
-        status = Practice.Status.ACCEPTED if report.played else Practice.Status.REFUSED
-        Practice.objects.filter(pk=practice.pk).update(status=status, detail=report.headline, report=report.text)
-    except (ArenaError, OSError, DatabaseError) as error:
-        log.warning("The practice games of %s could not be played. %s", practice.entrant, error)

@@ -20,6 +20,7 @@ class Activity(StrEnum):
     CHECKING = "Checking"
     PLANNING = "Planning games"
     PLAYING = "Playing"
+    CHALLENGES = "Playing challenges"
     LUCK = "Working out luck"
     PUBLISHING = "Working out the standings"
 
@@ -31,6 +32,10 @@ class Health(NamedTuple):
     detail: str = ""
     problem: str = ""
     warnings: tuple[str, ...] = ()
+
+    @property
+    def is_playing_rated_games(self) -> bool:
+        return self.activity in (Activity.PLANNING, Activity.PLAYING)
 
     @property
     def is_good(self) -> bool:

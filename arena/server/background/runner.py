@@ -5,11 +5,15 @@ import math
 import os
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
+from django.db import DatabaseError
+
 from arena import times
 from arena.errors import ArenaError, HostError, UsageError
+from arena.server.background import challenge_games
 from arena.server.background.messages import (
     Activity,
     ContestChanged,
@@ -66,12 +70,14 @@ class Runner:
         self._logged: set[str] = set()
 
     def run(self) -> None:
-        """Play whatever is due, and in idle time work out the games' luck."""
+        """Play whatever is due, and in idle time play challenges and work out the games' luck."""
         has_luck = False
         while True:
             if self._is_due():
                 self._attempt_run()
                 has_luck = False
+            elif self._has_challenges():
+                self._play_challenges()
             elif not has_luck and not self._problem:
                 has_luck = self._work_out_luck()
             else:
@@ -128,6 +134,12 @@ class Runner:
 
     def _has_checks(self) -> bool:
         return any(not each.retry_at for each in self._store.hand_ins.waiting())
+
+    def _has_challenges(self) -> bool:
+        try:
+            return challenge_games.has_waiting()
+        except DatabaseError:  # rated games do not need the accounts, and the web process reports their trouble
+            return False
 
     # Running
 
@@ -202,16 +214,27 @@ class Runner:
         elif ending.postponed:
             self._retry_after("postponed")
         elif ending.unplayable:
-            self.warn(f"{join_words(ending.unplayable)} cannot be played yet, since too few bots work.")
+            self.warn(f"{join_words(ending.unplayable)} will begin once enough bots have been handed in, and work.")
             self._retry_after("unplayable")
 
     def _retry_after(self, cause: str) -> None:
         self._retry_at = time.monotonic() + _RETRY_S[cause]
 
+    def _play_challenges(self) -> None:
+        """Play until a rated game may be due."""
+        self._report(Activity.CHALLENGES)
+        try:
+            contest = self._parent.contest(self._store)
+            challenge_games.play_challenges(contest, self._parent.options, _throttled(self._is_due))
+        except (ArenaError, OSError, DatabaseError) as error:
+            log.warning("Challenges cannot be played. %s", error)
+            with suppress(DatabaseError):
+                challenge_games.give_up_waiting()
+
     def _work_out_luck(self) -> bool:
         """Work until something else is needed. Says whether there is no more that can be done."""
         self._report(Activity.LUCK)
-        is_needed = _throttled(lambda: self._is_due() or self._has_checks())
+        is_needed = _throttled(lambda: self._is_due() or self._has_checks() or self._has_challenges())
         try:
             with open_for_reading(self._store.folder) as store:
                 is_done = work_out_luck(store, store.tournaments(), is_needed)

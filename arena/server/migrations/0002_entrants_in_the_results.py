@@ -7,6 +7,10 @@ import django.utils.timezone
 from django.db import migrations, models
 
 _OWNERS = ("account", "link", "token")
+_TEXTS_OF_A_CHALLENGE = (
+    *("folder", "own_name", "own_path", "rival_name", "rival_label", "rival_path"),
+    *("seed", "detail", "report", "stderr"),
+)
 
 log = logging.getLogger("arena.server")
 
@@ -18,10 +22,13 @@ def name_entrants(apps: Any, schema_editor: Any) -> None:
 
 
 def keep_practice_games(apps: Any, schema_editor: Any) -> None:
-    kept = ("id", "status", "received", "folder", "title", "detail", "report")
+    """They become challenges that have ended. Their games were never stored."""
+    kept = ("id", "received", "title", "detail", "report")
     for each in apps.get_model("server", "Submission").objects.filter(kind="practice"):
         values = {field: getattr(each, field) for field in kept}
-        apps.get_model("server", "Practice").objects.create(entrant=each.entrant.name, **values)
+        status = {"accepted": "done", "refused": "refused"}.get(each.status, "stopped")
+        challenges = apps.get_model("server", "Challenge").objects
+        challenges.create(entrant=each.entrant.name, status=status, rival_label="the house bots", **values)
 
 
 def tell_of_waiting_acts(apps: Any, schema_editor: Any) -> None:
@@ -35,16 +42,20 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="Practice",
+            name="Challenge",
             fields=[
                 ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("entrant", models.TextField(db_index=True)),
                 ("status", models.TextField(db_index=True, default="queued")),
+                ("is_stop_wanted", models.BooleanField(default=False)),
                 ("received", models.DateTimeField(default=django.utils.timezone.now)),
-                ("folder", models.TextField()),
                 ("title", models.TextField()),
-                ("detail", models.TextField(default="")),
-                ("report", models.TextField(default="")),
+                *((name, models.TextField(default="")) for name in _TEXTS_OF_A_CHALLENGE),
+                ("rival_commands", models.JSONField(default=list)),
+                ("games", models.IntegerField(default=0)),
+                ("played", models.IntegerField(default=0)),
+                ("seconds", models.FloatField(default=0)),
+                ("result", models.JSONField(null=True)),
             ],
         ),
         migrations.AddField("account", "suspensions", models.IntegerField(default=0)),

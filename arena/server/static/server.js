@@ -1,4 +1,5 @@
 // The server's own pages: uploading, copying, and keeping the parts marked `data-follow` up to date.
+// A part is `data-busy` while it is about to change. One that `data-settles` never changes after that.
 
 const BUSY_MS = 700;
 const QUIET_MS = 3000;
@@ -24,12 +25,14 @@ async function follow() {
     part.replaceChildren(...fresh.childNodes);
     stops(part)[focused]?.focus({ preventScroll: true });
   }
+  showDeadlines();
 }
 
 let timer;
 async function keepFollowing() {
   // If the server cannot be reached, the page stays as it is until the next try.
-  if (!document.hidden) await follow().catch(() => {});
+  const isSettled = !document.querySelector("[data-busy]") && document.querySelector("[data-settles]");
+  if (!document.hidden && !isSettled) await follow().catch(() => {});
   followSoon();
 }
 
@@ -60,10 +63,13 @@ function upload(form, files) {
   request.onloadend = () => {
     button.disabled = false;
     if (request.status === 202) {
-      say("Received. Its verdict will appear below.");
+      say("");
       form.reset();
+      scrollTo(0, 0); // to where its verdict comes
     } else if (request.status === 200) {
       say("You are no longer signed in, so nothing was uploaded. Reload the page.", true);
+    } else if (request.status === 413 && !request.response) {
+      say("Something between you and the contest refuses a file of this size. Make it smaller, or tell the organiser.", true);
     } else {
       say(request.response?.detail ?? "The upload was cut off. Check your connection, and try again.", true);
     }

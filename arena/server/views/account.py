@@ -1,4 +1,4 @@
-"""A person's account: joining, resetting a password, and signing in through a provider."""
+"""A person's account: joining, leaving, deleting it, resetting a password, and signing in through a provider."""
 
 from functools import wraps
 from typing import Any
@@ -6,15 +6,18 @@ from typing import Any
 from allauth.account.views import signup
 from django.conf import settings
 from django.contrib import messages
+from django.contrib.auth import logout
 from django.contrib.auth.forms import SetPasswordForm
+from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_http_methods, require_safe
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from requests import RequestException
 
-from arena.server import accounts
-from arena.server.models import Link
+from arena.server import accounts, teams
+from arena.server.forms import DeleteForm, NewBotForm
+from arena.server.models import Account, Link
 from arena.server.refusals import RefusalError
 from arena.server.signup import JOINING, LINK_KEY
 from arena.server.state import server
@@ -28,6 +31,8 @@ def home(request: HttpRequest) -> HttpResponse:
     account = account_of(request)
     if account.is_organiser:
         return redirect("organiser")
+    if not account.entrant:
+        return redirect("account")
     with server().writing() as store:
         store.entrants.give_number(account.entrant)  # the roster may have moved the account to a new entrant
         entrant = store.entrants.named(account.entrant)
@@ -36,10 +41,47 @@ def home(request: HttpRequest) -> HttpResponse:
     return redirect("entrant", entrant.number)
 
 
-@require_safe
+@require_http_methods(["GET", "HEAD", "POST"])
 def account(request: HttpRequest) -> HttpResponse:
-    """The page for signing out, changing a password, and connecting a provider."""
-    return render(request, "server/account.html")
+    """The page for signing out, changing a password, and leaving. Someone in no team may start a bot here."""
+    own = account_of(request)
+    contest = server().contest
+    may_start = not (own.entrant or own.is_organiser) and contest.server.signup == "open"
+    form = NewBotForm(request.POST if request.method == "POST" else None)
+    if may_start and form.is_valid():
+        try:
+            with server().writing() as store:
+                teams.move(contest, own, accounts.new_entrant(store, contest, form.cleaned_data["bot"]).name)
+            return redirect("home")
+        except RefusalError as error:
+            form.add_error("bot", str(error))
+    return render(request, "server/account.html", {"form": form if may_start else None, "contest": contest})
+
+
+@require_POST
+def leave_team(request: HttpRequest) -> HttpResponse:
+    """Leave one's team. Its bot plays on."""
+    teams.move(server().contest, account_of(request), "")
+    messages.success(request, "You have left the team. Its bot plays on.")
+    return redirect("account")
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def delete(request: HttpRequest, number: int | None = None) -> HttpResponse:
+    """Delete one's own account or, as an organiser, the one with this number."""
+    own = account_of(request)
+    doomed = own if number is None else get_object_or_404(Account, pk=number)
+    form = DeleteForm(request.POST if request.method == "POST" else None, doomed)
+    if not form.is_valid():
+        is_last_member = doomed.entrant and Account.objects.filter(entrant=doomed.entrant).count() == 1
+        values = {"form": form, "account": doomed, "is_last_member": is_last_member}
+        return render(request, "server/delete_account.html", values)
+    is_own = doomed == own
+    teams.delete_account(doomed)
+    if is_own:
+        logout(request)
+    messages.success(request, "The account is deleted.")
+    return redirect("account_login" if is_own else "people")
 
 
 @never_cache
@@ -47,11 +89,25 @@ def join(request: HttpRequest, secret: str) -> HttpResponseBase:
     """Make an account through a link. Opening the link does not use it up, so a chat's preview does no harm."""
     if not (link := accounts.live_link(accounts.digest_of(secret), *JOINING)):
         raise RefusalError(accounts.DEAD_LINK, 410)
-    if signed_in(request):
-        raise RefusalError("This link makes a new account. Sign out first, or pass it on: it still works.", 409)
+    if own := signed_in(request):
+        return _change_teams(request, own, link)
+    teams.check_room(server().contest, link.entrant)
     request.session[LINK_KEY] = link.digest
     response: HttpResponseBase = signup(request)
     return response
+
+
+def _change_teams(request: HttpRequest, own: Account, link: Link) -> HttpResponse:
+    """Offer someone who has an account the team of an invitation."""
+    contest = server().contest
+    if own.is_organiser or contest.roster or link.entrant in ("", own.entrant):
+        raise RefusalError("This link makes a new account. Sign out first, or pass it on: it still works.", 409)
+    if request.method != "POST":
+        return render(request, "server/join_team.html", {"entrant": link.entrant})
+    with transaction.atomic():
+        accounts.use_up(link)
+        teams.move(contest, own, link.entrant)
+    return redirect("home")
 
 
 @never_cache

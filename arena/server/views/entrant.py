@@ -1,33 +1,24 @@
-"""An entrant's own pages of games, members and tokens."""
+"""An entrant's own list of its games, and what it was sent in them."""
 
-from dataclasses import replace
-from itertools import islice
+from typing import Any
 
-from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
 
 from arena.errors import UsageError
 from arena.model.entrant import Entrant
 from arena.model.record import Fault, StoredGame
 from arena.referee.replay import wire
-from arena.server import accounts
-from arena.server.forms import TokenForm
-from arena.server.layout import public_url
-from arena.server.models import Account, Link, Token
 from arena.server.refusals import RefusalError
 from arena.server.state import server
 from arena.server.viewers import site_for
 from arena.server.views.access import account_of
 from arena.server.views.files import attachment, costly
 from arena.site.content import TournamentContent
+from arena.site.game_lists import GameFilter, whole_number
 from arena.site.privacy import PLAIN_FAULTS
 from arena.store import Store
-
-_GAMES_PER_PAGE = 50
-_MOST_OPEN_INVITATIONS = 10
 
 
 def published_name(entrant: Entrant) -> str:
@@ -45,32 +36,24 @@ def contents_with(entrant: Entrant, request: HttpRequest) -> list[TournamentCont
 @require_safe
 @costly
 def games(request: HttpRequest, entrant: Entrant) -> HttpResponse:
-    """The entrant's games in one tournament, the latest match first. With `?faults`, only those with its faults."""
+    """The entrant's games in one tournament, with the evidence of its faults."""
+    query = request.GET
     contents = contents_with(entrant, request)
-    bot = published_name(entrant)
-    typed_page = request.GET.get("page", "")
-    page = int(typed_page) if typed_page.isdecimal() and len(typed_page) < 7 else 0
-    chosen = next((each for each in contents if request.GET.get("tournament", each.name) == each.name), None)
-    only_faults, found = "faults" in request.GET, []
-    if chosen:
-        tournament = chosen.standings.tournament
+    chosen = next((each for each in contents if query.get("tournament", each.name) == each.name), None)
+    values: dict[str, Any] = {"entrant": entrant, "contents": contents, "chosen": chosen}
+    if chosen and (site := site_for(request)):
+        bot = published_name(entrant)
         with server().reading() as store:
-            backwards = replace(tournament, schedule=tournament.schedule[::-1])
-            every = (game for _, game in store.games.scheduled(backwards, only_faults, bot))
-            wanted = (game for game in every if not only_faults or _own_faults(game, bot))
-            found = list(islice(wanted, page * _GAMES_PER_PAGE, (page + 1) * _GAMES_PER_PAGE + 1))
-    values = {
-        "entrant": entrant,
-        "bot": bot,
-        "contents": contents,
-        "chosen": chosen,
-        "only_faults": only_faults,
-        "games": [(game, _own_faults(game, bot)) for game in found[:_GAMES_PER_PAGE]],
-        "may_quote": not (chosen and _is_secret(chosen, request)),
-        "plain_faults": PLAIN_FAULTS,
-        "page": page,
-        "has_more": len(found) > _GAMES_PER_PAGE,
-    }
+            number = whole_number(query, "page") or 1
+            page = site.game_lists.page(store, chosen, bot, GameFilter.of(query), number, is_own=True)
+            faulty = [store.games.find(each.game.id) for each in page.games if each.game.record.faults]
+        values |= {
+            "bot": bot,
+            "page": page,
+            "faults": {game.id: _own_faults(game, entrant.name) for game in faulty},
+            "may_quote": not _is_secret(chosen, request),
+            "plain_faults": PLAIN_FAULTS,
+        }
     return render(request, "server/games.html", values)
 
 
@@ -106,49 +89,3 @@ def game_input(request: HttpRequest, entrant: Entrant, game: str) -> HttpRespons
         found = _own_game(store, entrant, game, request)
     seat = next((fault.seat for fault in _own_faults(found, entrant.name)), found.bots.index(entrant.name))
     return attachment(b"".join(wire(found, seat)), "input.jsonl")
-
-
-@require_http_methods(["GET", "HEAD", "POST"])
-def team(request: HttpRequest, entrant: Entrant) -> HttpResponse:
-    """The members and the tokens. A new token is shown here, once."""
-    account, form = account_of(request), TokenForm(request.POST if request.method == "POST" else None)
-    is_member = account.entrant == entrant.name
-    if form.is_bound and not is_member:
-        raise RefusalError("Only a member makes tokens here. The organiser can run `arena token`.", 403)
-    token = accounts.make_token(entrant.name, account, form.cleaned_data["label"]) if form.is_valid() else None
-    values = {
-        "entrant": entrant,
-        "is_member": is_member,
-        "members": Account.objects.filter(entrant=entrant.name).order_by("pk"),
-        "tokens": Token.objects.filter(entrant=entrant.name).order_by("pk"),
-        "form": form,
-        "token": token,
-    }
-    return render(request, "server/team.html", values)
-
-
-@require_POST
-def revoke(request: HttpRequest, entrant: Entrant, number: int) -> HttpResponse:
-    """Revoke a token."""
-    get_object_or_404(Token, entrant=entrant.name, pk=number).delete()
-    messages.success(request, "The token is revoked.")
-    return redirect("team", entrant.number)
-
-
-@require_POST
-def invite_teammate(request: HttpRequest, entrant: Entrant) -> HttpResponse:
-    """Make a link with which one more person joins the entrant."""
-    if server().contest.server.signup != "open":
-        raise RefusalError("In this contest the organiser invites everyone. Ask them.", 403)
-    own = Link.objects.filter(kind=Link.Kind.INVITATION, made_by=account_of(request)).order_by("-pk")
-    Link.objects.filter(pk__in=list(own.values_list("pk", flat=True)[_MOST_OPEN_INVITATIONS:])).delete()
-    url = public_url(request)
-    link = accounts.make_link(Link.Kind.INVITATION, url, entrant=entrant.name, made_by=account_of(request))
-    back = reverse("team", args=[entrant.number])
-    return show_link(request, f"An invitation to join {entrant.label}", link, Link.Kind.INVITATION, back)
-
-
-def show_link(request: HttpRequest, title: str, link: str, kind: Link.Kind, back: str) -> HttpResponse:
-    """The page that shows a new link, once, and then leads `back`."""
-    values = {"title": title, "link": link, "days": accounts.LIFETIMES[kind].days, "back": back}
-    return render(request, "server/link.html", values)

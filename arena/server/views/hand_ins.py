@@ -1,20 +1,18 @@
-"""An entrant's first page, and what can be done there with hand-ins: uploading, withdrawing, going back, practising."""
+"""An entrant's first page, and what can be done there with hand-ins: uploading, withdrawing and going back."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from arena import times
 from arena.bots.history import failing_input_file
 from arena.model.entrant import Entrant, HandIn
 from arena.server import uploads
 from arena.server.arrivals import received_at
-from arena.server.models import Practice
 from arena.server.refusals import RefusalError
 from arena.server.state import server
 from arena.server.views.access import account_of
@@ -22,11 +20,10 @@ from arena.server.views.entrant import contents_with, published_name
 from arena.server.views.files import as_uploaded, attachment, costly, files_of, zipped
 from arena.store import Store
 from arena.tournament.history import ratings_of
-from arena.tournament.placement import Placements
+from arena.tournament.placement import Place, Placements
 from arena.tournament.standings import VersionRating
 
 _LATEST_HAND_INS = 10
-_LATEST_PRACTICE = 3
 
 
 class Shown(NamedTuple):
@@ -42,20 +39,21 @@ class Shown(NamedTuple):
 
 @require_safe
 def overview(request: HttpRequest, entrant: Entrant) -> HttpResponse:
-    """The upload form, the bot's standings, and every hand-in with its verdict."""
+    """Where the bot stands, the upload form, and every hand-in with its verdict and its ratings."""
     contest = server().contest
     contents = contents_with(entrant, request)
     bot = published_name(entrant)
     leaderboards = [content.standings for content in contents]
     with server().reading() as store:
         placements = Placements(store, contest)
+        places = placements.places(entrant.name)
         hand_ins = store.hand_ins.of(entrant.name)[::-1]
         latest = hand_ins if "all" in request.GET else hand_ins[:_LATEST_HAND_INS]
         shown = [
             Shown(
                 each,
                 uploads.progress_of(store, each),
-                placements.answer(each) if each.may_play or each is latest[0] else "",
+                placements.answer(each) if each is not latest[0] and _is_of_note(each, places) else "",
                 store.hand_ins.report(each) or each.detail,
                 ratings_of(replace(each, bot=replace(each.bot, name=bot)), leaderboards),
                 bool(_failing_input(each)),
@@ -69,11 +67,11 @@ def overview(request: HttpRequest, entrant: Entrant) -> HttpResponse:
             "is_member": account_of(request).entrant == entrant.name,
             "contest": contest,
             "uploads_left": uploads.uploads_left(store, contest, entrant.name),
-            "places": placements.places(entrant.name),
+            "places": places,
             "hand_ins": shown,
             "hand_ins_in_all": len(hand_ins),
             "newest": next((each for each in hand_ins if each.may_play and each.verdict != "failed"), None),
-            "practice": Practice.objects.filter(entrant=entrant.name).order_by("-pk")[:_LATEST_PRACTICE],
+            "plays": next(filter(None, map(placements.answer, hand_ins)), ""),
             "contents": contents,
         }
     return render(request, "server/entrant.html", values)
@@ -134,18 +132,11 @@ def go_back(request: HttpRequest, entrant: Entrant, number: int) -> HttpResponse
     return redirect("entrant", entrant.number)
 
 
-@require_POST
-def practise(request: HttpRequest, entrant: Entrant, number: int) -> HttpResponse:
-    """Ask for practice games with a version."""
-    contest = server().contest
-    uploads.check_entered(contest, entrant.name)
-    with server().reading() as store:
-        folder = files_of(store, _version(store, entrant, number), unpacked=True)
-    with transaction.atomic():
-        today = Practice.objects.filter(entrant=entrant.name, received__gt=times.now() - uploads.DAY)
-        uploads.check_quota(contest, list(today.values_list("received", flat=True)), "ask for practice games")
-        Practice.objects.create(entrant=entrant.name, folder=str(folder), title=f"version {number}")
-    return redirect("entrant", entrant.number)
+def _is_of_note(earlier: HandIn, places: Sequence[Place]) -> bool:
+    """Whether there is more to say of an earlier hand-in than that a later one has replaced it."""
+    return earlier.may_play and any(
+        each.version == earlier.number or not earlier.came_by(each.cutoff) for each in places
+    )
 
 
 def _upload(store: Store, entrant: Entrant, number: int) -> HandIn:

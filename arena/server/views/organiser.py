@@ -1,8 +1,8 @@
 """The organiser's pages: the server's state, the people, announcements, grades and the logs."""
 
+import re
 import tempfile
 from collections import defaultdict
-from functools import partial
 from pathlib import Path
 
 from django.contrib import messages
@@ -14,16 +14,17 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from arena.course.feedback import write_feedback
 from arena.course.grades import grades_csv
 from arena.errors import ArenaError, HostError
-from arena.server import accounts, uploads
-from arena.server.forms import AnnouncementForm, GradesForm, InviteForm
+from arena.server import accounts, teams, uploads
+from arena.server.forms import AnnouncementForm, GradesForm, InviteForm, MoveForm
 from arena.server.layout import public_url
 from arena.server.logs import SERVER_LOG
 from arena.server.models import Account, Announcement, Link
 from arena.server.refusals import RefusalError
+from arena.server.repeated_forms import repeatable
 from arena.server.state import server
 from arena.server.views.access import account_of
-from arena.server.views.entrant import show_link
 from arena.server.views.files import attachment, zipped
+from arena.server.views.team import show_link
 from arena.text import readable
 from arena.tournament.masks import Masks
 from arena.workers.logs import LOG_NAME
@@ -85,9 +86,30 @@ def people(request: HttpRequest) -> HttpResponse:
             "members": members,
             "public_labels": Masks(store).labels(),
             "hand_ins": store.hand_ins.counts(),
+            "teamless": [each for each in members[""] if not each.is_organiser],
             "organisers": Account.objects.filter(is_organiser=True).order_by("username"),
         }
     return render(request, "server/people.html", values)
+
+
+@_page_with_form
+def person(request: HttpRequest, number: int) -> HttpResponse:
+    """One account, with the form that moves it to another team."""
+    account = get_object_or_404(Account, pk=number)
+    contest = server().contest
+    form = MoveForm(_posted(request))
+    if form.is_valid():
+        try:
+            teams.check_may_move(contest, account)
+            typed = form.cleaned_data["entrant"]
+            with server().writing() as store:
+                entrant = accounts.entrant_for(store, contest, typed) if typed else None
+            teams.move(contest, account, entrant.name if entrant else "")
+            messages.success(request, f"{account.username} is now in {entrant.label if entrant else 'no team'}.")
+            return redirect("people")
+        except RefusalError as error:
+            form.add_error("entrant", str(error))
+    return render(request, "server/person.html", {"form": form, "account": account, "contest": contest})
 
 
 @require_POST
@@ -132,31 +154,37 @@ def announcements(request: HttpRequest) -> HttpResponse:
 @require_POST
 def remove_announcement(request: HttpRequest, number: int) -> HttpResponse:
     """Take an announcement down."""
-    get_object_or_404(Announcement, pk=number).delete()
+    Announcement.objects.filter(pk=number).delete()
     server().read_announcements()
     return redirect("announcements")
 
 
+@repeatable
 @_page_with_form
 def grades(request: HttpRequest) -> HttpResponseBase:
-    """The grades as CSV, or the feedback as a zip."""
+    """The grades as CSV, or the feedback as a zip. Any warnings on the grades are shown before they are given."""
     form = GradesForm(_posted(request))
+    warnings: list[str] = []
     if form.is_valid():
         try:
-            return _download(request, form.cleaned_data["tournament"] or None, form.cleaned_data["threshold"])
+            download = _download(request, form.cleaned_data, warnings)
+            if not warnings or "anyway" in request.POST:
+                return download
         except HostError:
             raise
         except ArenaError as error:
             form.add_error(None, str(error))
-    return render(request, "server/grades.html", {"form": form})
+    return render(request, "server/grades.html", {"form": form, "warnings": warnings})
 
 
-def _download(request: HttpRequest, tournament: str | None, thresholds: str) -> HttpResponseBase:
+def _download(request: HttpRequest, typed: dict[str, str], warnings: list[str]) -> HttpResponseBase:
     contest = server().contest
+    tournament = typed["tournament"] or None
     with server().reading() as store:
         if "feedback" not in request.POST:
-            warn = partial(messages.warning, request)
-            text = grades_csv(store, contest, tournament, thresholds.replace(",", " ").split(), warn)
+            # A space may part two thresholds, but not a number from its % or a name from its value.
+            thresholds = re.sub(r"\s+(?=[%=])|(?<==)\s+", "", typed["threshold"]).replace(",", " ").split()
+            text = grades_csv(store, contest, tournament, thresholds, warnings.append)
             return attachment(text, "grades.csv", "text/csv")
         with tempfile.TemporaryDirectory() as scratch:
             write_feedback(store, contest, tournament, Path(scratch), computer=None)

@@ -1,13 +1,12 @@
 """The Play page: the contest's bots as opponents."""
 
-from dataclasses import replace
-
 from django.http import HttpRequest
 
-from arena.live.plan import BotSetup, Opponent
-from arena.live.tables import Owner
+from arena.live.plan import BotSetup
+from arena.live.table import Owner
 from arena.server.budgets import memory_for_tables_mb
-from arena.server.play.service import Offer, PlayService, Visitor, guest, house_bots
+from arena.server.opponents import opponents_on
+from arena.server.play.service import Offer, PlayService, Visitor, guest
 from arena.server.refusals import RefusalError
 from arena.server.state import server
 from arena.server.viewers import signed_in, site_for
@@ -34,20 +33,9 @@ class ContestPlay(PlayService):
 def _offer(site: Site | None) -> Offer:
     state = server()
     contest, options = state.contest, state.options
-    house, entrants = house_bots(), dict[str, Opponent]()
-    # A bot that has played a rated game is known to work. The first tournament that has it gives its version.
-    entered = {site.bot_name(name) for name in contest.bots} if site else set()
-    for content in site.contents if site else ():
-        for row in content.standings.rows:
-            bot = content.participants[row.bot].bot.as_handed_in
-            is_offered = any(other.name == bot.name for other in house.values()) or row.label in entrants
-            if row.games and row.bot in entered and not is_offered:
-                group = house if row.house else entrants
-                group[row.label] = bot if row.bot in contest.bots else replace(bot, name=row.label)
     first = contest.tournaments[0]
     bot_setup = BotSetup(options.results, sandbox_config(contest, options.results), options.sandboxed, first.limits)
-    groups = {"House bots": house} | ({"Entrants": entrants} if entrants else {})
-    return Offer(groups, bot_setup, first.rules.model_copy(update={"rounds": 1}))
+    return Offer(opponents_on(site), bot_setup, first.rules.model_copy(update={"rounds": 1}))
 
 
 contest_play = ContestPlay(memory_for_tables_mb())

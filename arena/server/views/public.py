@@ -17,6 +17,8 @@ from arena.server.models import Account
 from arena.server.state import server
 from arena.server.views.files import attachment, costly, zipped
 from arena.site import Viewer
+from arena.site.game_lists import GameFilter
+from arena.site.routes import GAME_LIST
 
 
 def send(request: HttpRequest, body: Body) -> HttpResponseBase:
@@ -32,6 +34,8 @@ def send(request: HttpRequest, body: Body) -> HttpResponseBase:
 @require_safe
 def site(request: HttpRequest, viewer: Viewer, address: str = "") -> HttpResponseBase:
     """A page of the site, the replay of any game that may be public, or a list of a bot's games."""
+    if GAME_LIST.fullmatch(address):
+        address += f"?{GameFilter.of(request.GET).query}"
     if not (body := server().page(request, address, hosting_for(request), viewer)):
         raise Http404
     return send(request, body)

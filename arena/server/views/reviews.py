@@ -1,5 +1,6 @@
 """Reviewing the game or the bot of one of the site's pages, on request."""
 
+from collections.abc import Callable
 from functools import partial
 from urllib.parse import quote
 
@@ -29,8 +30,13 @@ def review(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
             raise Http404
         return redirect("/" + quote(address.lstrip("/")) + ("" if address.startswith("games/") else "#review"))
     owner = contest_play.visitor(request).owner
+    return waiting_for(request, lambda: contest_play.review_queue.ask(job, owner, partial(state.keep_review, job.key)))
+
+
+def waiting_for(request: HttpRequest, ask: Callable[[], str]) -> HttpResponse:
+    """Ask for a review, and answer with a page that says how far it is and that reloads itself."""
     try:
-        progress = contest_play.review_queue.ask(job, owner, partial(state.keep_review, job.key))
+        progress = ask()
     except ReviewError as error:
         raise RefusalError(str(error), error.status) from None
     response = render(request, "server/notice.html", {"title": "Reviewing", "detail": progress}, status=202)

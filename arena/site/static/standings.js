@@ -13,22 +13,23 @@ function sortRows(table) {
   table.tBodies[0].append(...[...table.tBodies[0].rows].sort((a, b) => byColumn(a, b) || byRank(a, b)));
 }
 
-function makeSortable(table) {
-  const headings = [...table.tHead.rows[0].cells];
-  headings[0].ariaSort = "ascending";
-  for (const heading of headings) {
-    heading.querySelector("button").addEventListener("click", () => {
-      const order = { ascending: "descending", descending: "ascending" }[heading.ariaSort] ?? heading.dataset.first;
-      for (const other of headings) other.ariaSort = other === heading ? order : null;
-      sortRows(table);
-    });
-  }
+// Sorts a table by the heading at this place.
+function sortBy(table, place, order) {
+  for (const heading of table.tHead.rows[0].cells) heading.ariaSort = heading.cellIndex === place ? order : null;
+  sortRows(table);
 }
 
-// Text as it is searched: only its letters and digits, in lower case and without accents.
+function sortOnClick({ target }) {
+  const heading = target.closest("table.sortable thead button")?.closest("th");
+  if (!heading) return;
+  const order = { ascending: "descending", descending: "ascending" }[heading.ariaSort] ?? heading.dataset.first;
+  sortBy(heading.closest("table"), heading.cellIndex, order);
+}
+
+// Text as it is searched: in lower case, without accents, and without the marks that people type in many ways.
 function searchable(text) {
   const unaccented = { ø: "o", ł: "l", đ: "d", ı: "i", ß: "ss", æ: "ae", œ: "oe" }; // Unicode does not decompose these
-  const letters = text.toLowerCase().normalize("NFKD").replace(/[\p{M}\p{P}\p{Z}\p{Lm}`]/gu, "");
+  const letters = text.toLowerCase().normalize("NFKD").replace(/[\p{M}\p{Z}\p{Lm}\p{Pc}\p{Pd}\p{Pi}\p{Pf}\p{Ps}\p{Pe}`'",.]/gu, "");
   return letters.replace(/./gu, (letter) => unaccented[letter] ?? letter);
 }
 
@@ -52,19 +53,20 @@ function findBots() {
   document.getElementById("found").replaceChildren(...(words.length ? [summary, ...unranked.flatMap((link) => [" ", link])] : []));
 }
 
-function readSquare({ target, currentTarget }) {
-  if (!target.dataset.record) return;
+function readSquare({ target }) {
+  if (!target.dataset?.record) return;
   const [above, tied, below] = target.dataset.record.split(" ").map(Number);
   const nameIn = (row) => Object.assign(document.createElement("bdi"), { textContent: row.querySelector("a").title });
-  const opponent = currentTarget.tBodies[0].rows[target.cellIndex - 1];
+  const opponent = target.closest("tbody").rows[target.cellIndex - 1];
   const games = `: ${above} above, ${tied ? `${tied} tied, ` : ""}${below} below`;
   document.getElementById("readout").replaceChildren(nameIn(target.parentNode), " against ", nameIn(opponent), games);
 }
 
 addEventListener("DOMContentLoaded", () => {
-  document.querySelectorAll("table.sortable").forEach(makeSortable);
+  for (const table of document.querySelectorAll("table.sortable")) table.tHead.rows[0].cells[0].ariaSort = "ascending";
   document.getElementById("find")?.addEventListener("input", findBots);
-  document.querySelector("table.heat")?.addEventListener("pointerover", readSquare);
+  document.addEventListener("click", sortOnClick);
+  document.addEventListener("pointerover", readSquare);
 });
 // Going Back fills the search box in again, with no input event, and in some browsers only after `pageshow`.
 addEventListener("pageshow", () => setTimeout(findBots));

@@ -105,11 +105,12 @@ class ReplayViewer {
   }
 
   // The keys of the legend do the same wherever the focus is, so buttons are pressed with Enter and menus are changed
-  // with Up and Down. Only what has no other key keeps its own: an open menu, and a table that scrolls sideways.
+  // with Up and Down. Only an open menu, a heading that opens, and a table that scrolls sideways keep their own keys.
   listenToKeys(actions) {
     const isOurs = ({ key, target, altKey, ctrlKey, metaKey }) => {
       const scrollsSideways = target.matches(".scrolls") && key.startsWith("Arrow");
-      return key in actions && !(altKey || ctrlKey || metaKey || scrollsSideways || target.matches("option"));
+      const opens = target.matches("summary") && key === " ";
+      return key in actions && !(altKey || ctrlKey || metaKey || scrollsSideways || opens || target.matches("option"));
     };
     addEventListener("keydown", (event) => {
       if (!isOurs(event)) return;

@@ -36,6 +36,7 @@ class Contest:
     bots: dict[str, BotSource]
     submissions: Path | None
     labels: dict[str, str]
+    labelled_by_organiser: frozenset[str]
     python: Path | None
     read: tuple[Path, ...]
     tournaments: tuple[Settings, ...]
@@ -186,7 +187,8 @@ def load(
     if complete and (unknown := [name for name in typed.names if name not in everyone]):
         message = f"there is no bot named {join_words(map(quoted, unknown), 'or')}. {suggestion(unknown[0], bots)}"
         document.warn(("names",), message)
-    labels = _labels(document, typed.names, everyone, on_the_roster)
+    chosen = {name: entrant.own_label for name, entrant in known.entrants.items() if entrant.own_label}
+    labels = _labels(document, typed.names, everyone, on_the_roster | chosen)
     nameable = KnownBots(
         document=document,
         labels={name: labels.get(name, name) for name in bots},
@@ -206,6 +208,7 @@ def load(
         bots=bots,
         submissions=folder,
         labels=labels,
+        labelled_by_organiser=frozenset(typed.names),
         python=python,
         read=tuple(filter(None, readable)),
         tournaments=tournaments,
@@ -269,9 +272,9 @@ def _examples_in_tournaments(
     return found
 
 
-def _labels(document: Document, typed: dict[str, str], bots: list[str], on_roster: dict[str, str]) -> dict[str, str]:
-    """Return the labels by bot: those under `names`, or else the roster's or a Moodle folder's, if it is unique."""
-    labels = {name: typed.get(name) or on_roster.get(name) or student_in(name) or name for name in bots}
+def _labels(document: Document, typed: dict[str, str], bots: list[str], own: dict[str, str]) -> dict[str, str]:
+    """Return the labels by bot: those under `names`, or else its `own` or a Moodle folder's, if that is unique."""
+    labels = {name: typed.get(name) or own.get(name) or student_in(name) or name for name in bots}
     uses = Counter(labels.values())
     if shared := sorted({label for name, label in labels.items() if uses[label] > 1 and name in typed}):
         document.warn(

@@ -111,6 +111,10 @@ class Server(Section):
     """How often an entrant may upload in any 24 hours."""
     max_upload_mb: int = Field(default=50, ge=1, le=MAX_BYTES >> 20)
     """The largest upload."""
+    challenge_minutes: float = Field(default=10, ge=0, le=1_000_000)
+    """The minutes of one core that an entrant's challenges may take in any 24 hours. With 0 there are none."""
+    max_team_size: int | None = Field(default=None, ge=1, le=1000)
+    """The most accounts that one entrant may have."""
     play: bool = True
     """Whether people may open tables to play against the bots."""
     github: GitHub | None = None

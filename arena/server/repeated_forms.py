@@ -1,0 +1,104 @@
+"""Making a form that is sent twice act once, as after a double tap or a reload.
+
+Django masks the token of a form anew for each page, so the token and the fields together name one sending of one form.
+"""
+
+import hashlib
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.urls import Resolver404, resolve
+
+_MOST_BYTES = 20 << 20  # of all the answers that are kept
+_BYTES_OF_HEADERS = 2000
+
+_View = TypeVar("_View", bound=Callable[..., Any])
+
+
+def repeatable(view: _View) -> _View:
+    """Mark a view that is meant to act each time that one page posts to it."""
+    view.is_repeatable = True  # type: ignore[attr-defined]
+    return view
+
+
+@dataclass
+class _Sending:
+    """One sending of a form. Its answer may hold a secret, so only the `sessions` before and after it get that."""
+
+    sessions: set[str]
+    answer: HttpResponse | None = None
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
+class RepeatedFormMiddleware:
+    """Gives a form that has been sent before the answer that it had then. It must come before the sessions."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
+        self._get_response = get_response
+        self._sendings: OrderedDict[bytes, _Sending] = OrderedDict()
+        self._sizes: dict[bytes, int] = {}
+        self._lock = threading.Lock()
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        if not _is_a_form(request):
+            return self._get_response(request)
+        key = _key_of(request)
+        session = request.COOKIES.get(settings.SESSION_COOKIE_NAME, "")
+        with self._lock:
+            sending = self._sendings.setdefault(key, _Sending({session}))
+        if session not in sending.sessions:
+            return self._get_response(request)
+        with sending.lock:  # the second of two taps waits for the first
+            if sending.answer:
+                return _copy_of(sending.answer)
+            response = self._get_response(request)
+            if isinstance(response, HttpResponse) and response.status_code < 400:  # a refusal did nothing
+                sending.answer = _copy_of(response)
+                if new_session := response.cookies.get(settings.SESSION_COOKIE_NAME):
+                    sending.sessions.add(new_session.value)
+        self._make_room(key, len(sending.answer.content) if sending.answer else 0)
+        return response
+
+    def _make_room(self, key: bytes, size: int) -> None:
+        with self._lock:
+            if key in self._sendings:
+                self._sizes[key] = size + _BYTES_OF_HEADERS
+            while sum(self._sizes.values()) > _MOST_BYTES:
+                oldest, _ = self._sendings.popitem(last=False)
+                self._sizes.pop(oldest, None)
+
+
+def _is_a_form(request: HttpRequest) -> bool:
+    """A script that wants JSON, or that uses the API, means each request that it makes."""
+    if (
+        request.method != "POST"
+        or request.path.startswith("/api/")
+        or request.headers.get("Accept") == "application/json"
+    ):
+        return False
+    try:
+        return not getattr(resolve(request.path_info).func, "is_repeatable", False)
+    except Resolver404:
+        return False
+
+
+def _key_of(request: HttpRequest) -> bytes:
+    digest = hashlib.sha256(repr((request.path, sorted(request.POST.lists()))).encode())
+    for _, files in request.FILES.lists():
+        for file in files:
+            digest.update(repr((file.name, file.size)).encode())
+            for chunk in file.chunks():
+                digest.update(chunk)
+    return digest.digest()
+
+
+def _copy_of(response: HttpResponse) -> HttpResponse:
+    copy = HttpResponse(response.content, status=response.status_code, headers=dict(response.headers))
+    copy.cookies = deepcopy(response.cookies)
+    return copy

@@ -1,0 +1,103 @@
+"""Changes to a team and its bot: joining, leaving, moving, relabelling, retiring, and deleting an account."""
+
+import unicodedata
+
+from django.db import connection, transaction
+from django.db.models import Q
+
+from arena.bots.names import MAX_NAME
+from arena.server import accounts, challenges
+from arena.server.models import Account, Challenge, Link, Token
+from arena.server.refusals import RefusalError
+from arena.server.state import server
+from arena.store import Store
+from arena.text import count
+from arena.tournament.entries import register
+from arena.tournament.file import Contest
+from arena.tournament.masks import Masks
+
+_BY_THE_ROSTER = "In this contest the roster says who is in which team. The organiser can edit it."
+
+
+def check_room(contest: Contest, entrant: str) -> None:
+    """Refuse one more member for a team that is full."""
+    most = contest.server.max_team_size
+    if entrant and most and Account.objects.filter(entrant=entrant).count() >= most:
+        label = contest.labels.get(entrant, entrant)
+        raise RefusalError(f"{label} is full: a team may have {count(most, 'member')}. Someone must leave first.", 409)
+
+
+def check_may_move(contest: Contest, account: Account) -> None:
+    """Refuse to change the team of an organiser, or of someone whom the roster places."""
+    if account.is_organiser:
+        raise RefusalError("An organiser is in no team. To enter a bot, make another account.", 409)
+    if contest.roster:
+        raise RefusalError(_BY_THE_ROSTER, 409)
+
+
+@transaction.atomic
+def move(contest: Contest, account: Account, entrant: str) -> None:
+    """Put an account in another team, or in none. Its tokens and invitations were for the old one, so they end."""
+    check_may_move(contest, account)
+    if entrant == account.entrant:
+        return
+    check_room(contest, entrant)
+    Account.objects.filter(pk=account.pk).update(entrant=entrant)
+    Token.objects.filter(account=account).delete()
+    Link.objects.filter(kind=Link.Kind.INVITATION, made_by=account).delete()
+
+
+def relabel(name: str, typed: str) -> None:
+    """Give an entrant the label that it has chosen. With none, it has the one that it would otherwise have."""
+    label = unicodedata.normalize("NFC", " ".join(typed.split()))
+    contest = server().contest
+    if name in contest.labelled_by_organiser:
+        raise RefusalError(f"The organiser has set this label, under `names` in {contest.file.name}.", 409)
+    if not label.isprintable() or len(label) > MAX_NAME:
+        raise RefusalError(f"A label is one line of at most {MAX_NAME} characters.")
+    with server().writing() as store, store.transaction():
+        others = [each for each in store.entrants.all().values() if each.name != name]
+        taken = [text for each in others for text in (each.name, each.label, each.own_label)]
+        if label and label.casefold() in map(str.casefold, (*taken, *accounts.reserved_names(contest))):
+            raise RefusalError(f"Another bot is called '{label}'. Choose another label.", 409)
+        store.entrants.set_own_label(name, label)
+    server().file.reload()
+    with server().writing() as store, store.transaction():
+        register(store, server().contest)
+        _ask_for_a_run(store)
+
+
+def set_retired(name: str, is_retired: bool) -> None:
+    """Take an entrant's bot out of every tournament that is not frozen, or bring it back."""
+    with server().writing() as store, store.transaction():
+        store.entrants.set_retired(name, is_retired)
+        _ask_for_a_run(store)
+
+
+def delete_account(account: Account) -> None:
+    """Delete all that is kept of a person. If they were a team's last member, its bot plays on under a number."""
+    with connection.cursor() as cursor:
+        cursor.execute("PRAGMA secure_delete = ON")  # or else the file's free space would keep the rows
+    with transaction.atomic():
+        others = Account.objects.exclude(pk=account.pk)
+        if account.is_organiser and not others.filter(is_organiser=True, is_active=True).exists():
+            raise RefusalError("This is the only organiser's account. Run `arena invite --organiser` first.", 409)
+        if account.entrant and not others.filter(entrant=account.entrant).exists():
+            with server().writing() as store, store.transaction():
+                masks = Masks(store)
+                shown_as = masks.name(account.entrant), masks.labels().get(account.entrant, "")
+                store.entrants.make_anonymous(account.entrant)
+                _ask_for_a_run(store)
+            Token.objects.filter(entrant=account.entrant).delete()
+            challenges.forget(Challenge.objects.filter(Q(entrant=account.entrant) | Q(rival_name__in=shown_as)))
+        if account.is_organiser:  # those whom they invited still want to join
+            Link.objects.filter(kind=Link.Kind.INVITATION, made_by=account).update(made_by=None)
+        account.delete()
+    with connection.cursor() as cursor:
+        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    server().file.reload()
+
+
+def _ask_for_a_run(store: Store) -> None:
+    store.facts.requests.add_one()
+    store.facts.saves.add_one()  # so that the site is made again, even if no tournament changes
