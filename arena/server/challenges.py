@@ -131,8 +131,8 @@ def _check_allowed(entrant: str) -> None:
     if seconds_left(entrant) <= _LEAST_SECONDS:
         oldest = Challenge.today(entrant).earliest("received").received
         raise RefusalError(
-            f"Your challenges have had all their time: {minutes:g} minutes of a core in 24 hours. Some of it comes back "
-            f"at {times.show_time((oldest + uploads.DAY).astimezone().replace(microsecond=0))}. "
+            f"Your challenges have had all their time: {minutes:g} minutes of a core in 24 hours. "
+            f"Some comes back at {times.show_time((oldest + uploads.DAY).astimezone().replace(microsecond=0))}. "
             "Meanwhile, `arena compare` works on your own machine.",
             429,
             {"Retry-After": str(int((oldest + uploads.DAY - times.now()).total_seconds()) + 1)},

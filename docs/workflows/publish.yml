@@ -56,6 +56,12 @@ jobs:
         id: site
         if: "!cancelled() && steps.save.outcome == 'success'"
         run: arena publish
+      - name: Remember which replays are published
+        if: "!cancelled() && steps.site.outcome == 'success'"
+        env:
+          RESULTS_KEY: ${{ secrets.RESULTS_KEY }}
+          RESULTS_TOKEN: ${{ github.token }}
+        run: bash .github/results.sh save
       - id: upload
         if: "!cancelled() && steps.site.outcome == 'success'"
         uses: actions/upload-pages-artifact@v5
