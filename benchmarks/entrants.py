@@ -1,4 +1,4 @@
-"""What an entrant waits for on a server, and what challenges cost the contest: `python -m benchmarks.entrants [PART...]`.
+"""What an entrant waits for on a server, and what challenges cost: `python -m benchmarks.entrants [PART...]`.
 
 Everything goes over loopback. The games that are pulled are copies of 200 real ones.
 """
@@ -119,9 +119,7 @@ def deciding():
             seconds.append(deciding_games(challengers))
     for challengers, seconds in found.items():
         first, last = map(statistics.fmean, zip(*seconds, strict=True))
-        print(
-            f"With {challengers} entrants' challenges waiting: a deciding game after {first:.1f} s, all after {last:.1f} s"
-        )
+        print(f"With {challengers} challengers: a deciding game after {first:.1f} s, all after {last:.1f} s")
 
 
 def main():
