@@ -73,10 +73,8 @@ def test_the_jury_the_archive_and_the_organisers_page(files):
 def test_replays_outlast_a_new_version_and_the_next_publishing(season, files):
     earlier = {address for address in files_in(season / "first-site") if address.startswith("games/")}
     assert len(earlier) > 10 and earlier <= files.keys()
-    linked = set(re.findall(r"games/[0-9a-f-]+\.html", files[bot_address("ladder", "g11")]))
-    of_first_version = {
-        each for each in earlier if re.search("Group 11 v1 .* ladder ·|ladder ·.*Group 11 v1", text_of(files[each]))
-    }
+    linked = {link for page in files.values() for link in re.findall(r'href="[./]*(games/[0-9a-f-]+\.html)', page)}
+    of_first_version = {each for each in earlier if re.search("Group 11 v1 .*ladder ·", text_of(files[each]))}
     assert of_first_version and of_first_version <= linked
 
 

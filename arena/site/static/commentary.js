@@ -74,7 +74,7 @@ function sentenceOf(seen, names, forfeited = [], you = null) {
     case "skip":
       return [...does("are"), "skipped"];
     case "forfeit":
-      return [who(seen.seat), " forfeits, and the referee plays its cards from here"];
+      return [who(seen.seat), " forfeits. The referee plays for it"];
   }
   return [who(seen.seat, "You"), ` ${verb("pass")}`];
 }
