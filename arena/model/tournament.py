@@ -88,6 +88,10 @@ class Tournament:
     disqualified: dict[str, str] = field(default_factory=dict)  # the reason, by entrant
     released_rounds: int | None = None  # under an embargo, how many of its rounds the public may see
 
+    def has_frozen_with(self, name: str) -> bool:
+        """Whether it has frozen, and an entrant's bot played in it then."""
+        return bool(self.frozen and any(each.bot.name == name and not each.excluded for each in self.frozen.field))
+
     @property
     def name(self) -> str:
         return self.settings.name

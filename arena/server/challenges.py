@@ -18,7 +18,7 @@ from arena.model.bot import Bot
 from arena.paths import CHALLENGES
 from arena.server import uploads
 from arena.server.budgets import check_disk
-from arena.server.models import Challenge
+from arena.server.models import Account, Challenge
 from arena.server.opponents import opponents_on
 from arena.server.refusals import RefusalError
 from arena.server.state import server
@@ -28,7 +28,6 @@ from arena.text import count, suggestion
 
 DEFAULT_GAMES = 100
 DEFAULT_RIVAL = "greedy"
-DRAFT_TITLE = "the draft"  # of a challenge that is made in the editor
 MOST_GAMES = 2000
 MOST_WAITING = 3  # for each entrant
 MOST_KEPT = 20  # for each entrant
@@ -47,9 +46,14 @@ def seconds_left(entrant: str) -> float:
 
 
 def add(
-    entrant: str, bot: "Sequence[UploadedFile[bytes]] | Path", title: str, typed_rival: str, games: int
+    entrant: str,
+    bot: "Sequence[UploadedFile[bytes]] | Path",
+    title: str,
+    typed_rival: str,
+    games: int,
+    author: Account | None = None,
 ) -> Challenge:
-    """Queue a challenge, of files that have just come or of a folder in the results."""
+    """Queue a challenge, of files that have just come or of a folder in the results. A draft has an `author`."""
     results = server().options.results
     if not 2 <= games <= MOST_GAMES:
         raise RefusalError(f"A challenge has from 2 to {MOST_GAMES:,} games.")
@@ -58,6 +62,7 @@ def add(
     own_name = server().published(Viewer(entrant)).bot_name(entrant)
     challenge = Challenge(
         entrant=entrant,
+        author=author,
         title=title,
         folder=f"{CHALLENGES}/{secrets.token_hex(12)}",
         own_name=own_name,
@@ -88,7 +93,12 @@ def add(
 
 def stop(challenge: Challenge) -> None:
     """End a challenge that is waiting or being played. The runner sums up the games that it has by then."""
-    Challenge.objects.filter(pk=challenge.pk).update(is_stop_wanted=True)
+    row = Challenge.objects.filter(pk=challenge.pk)
+    row.update(is_stop_wanted=True)
+    if row.filter(status=Challenge.Status.QUEUED).update(
+        status=Challenge.Status.STOPPED, detail=Challenge.STOPPED_EARLY
+    ):
+        shutil.rmtree(server().options.results / challenge.uploaded_files, ignore_errors=True)
 
 
 def forget(challenges: "QuerySet[Challenge]") -> None:
@@ -102,6 +112,8 @@ def progress_of(challenge: Challenge) -> str:
     """A sentence on how far a challenge is, or else all that is said of its result."""
     if not challenge.is_waiting:
         return challenge.detail
+    if challenge.is_stop_wanted:
+        return "It is stopping."
     if server().runner.health.is_playing_rated_games:
         return "Rated games go first, so it waits for those."
     if challenge.played:
@@ -126,7 +138,10 @@ def _check_allowed(entrant: str) -> None:
     if not minutes:
         raise RefusalError("The organiser has turned challenges off. `arena compare` works on your own machine.", 403)
     uploads.check_entered(contest, entrant)
-    if Challenge.objects.filter(entrant=entrant, status__in=Challenge.WAITING).count() >= MOST_WAITING:
+    if (
+        Challenge.objects.filter(entrant=entrant, status__in=Challenge.WAITING, is_stop_wanted=False).count()
+        >= MOST_WAITING
+    ):
         raise RefusalError(f"You have {MOST_WAITING} challenges waiting. Let one end first, or stop it.", 429)
     if seconds_left(entrant) <= _LEAST_SECONDS:
         oldest = Challenge.today(entrant).earliest("received").received

@@ -69,8 +69,10 @@ class Challenge(models.Model):
         REFUSED = "refused"
 
     WAITING = (Status.QUEUED, Status.PLAYING)
+    STOPPED_EARLY = "It was stopped before its end."
 
     entrant = models.TextField(db_index=True)
+    author = models.ForeignKey(Account, models.SET_NULL, null=True)  # whose draft plays, if one does
     status = models.TextField(default=Status.QUEUED, db_index=True)
     is_stop_wanted = models.BooleanField(default=False)
     received = models.DateTimeField(default=timezone.now)

@@ -4,7 +4,9 @@ Django masks the token of a form anew for each page, so the token and the fields
 """
 
 import hashlib
+import math
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Callable
 from copy import deepcopy
@@ -14,6 +16,8 @@ from typing import Any, TypeVar
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import Resolver404, resolve
+
+DOWNLOAD_SECONDS = 5  # within which a second press for a file is a double tap
 
 _MOST_BYTES = 20 << 20  # of all the answers that are kept
 _BYTES_OF_HEADERS = 2000
@@ -31,8 +35,9 @@ def repeatable(view: _View) -> _View:
 class _Sending:
     """One sending of a form. Its answer may hold a secret, so only the `sessions` before and after it get that."""
 
-    sessions: set[str]
+    sessions: set[bytes]  # their hashes, since a cookie can be of any length
     answer: HttpResponse | None = None
+    expires: float = math.inf
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
@@ -49,19 +54,21 @@ class RepeatedFormMiddleware:
         if not _is_a_form(request):
             return self._get_response(request)
         key = _key_of(request)
-        session = request.COOKIES.get(settings.SESSION_COOKIE_NAME, "")
+        session = _hash(request.COOKIES.get(settings.SESSION_COOKIE_NAME, ""))
         with self._lock:
             sending = self._sendings.setdefault(key, _Sending({session}))
         if session not in sending.sessions:
             return self._get_response(request)
         with sending.lock:  # the second of two taps waits for the first
-            if sending.answer:
+            if sending.answer and time.monotonic() < sending.expires:
                 return _copy_of(sending.answer)
             response = self._get_response(request)
             if isinstance(response, HttpResponse) and response.status_code < 400:  # a refusal did nothing
                 sending.answer = _copy_of(response)
+                if "Content-Disposition" in response:  # its page stays open, so a later press is meant
+                    sending.expires = time.monotonic() + DOWNLOAD_SECONDS
                 if new_session := response.cookies.get(settings.SESSION_COOKIE_NAME):
-                    sending.sessions.add(new_session.value)
+                    sending.sessions.add(_hash(new_session.value))
         self._make_room(key, len(sending.answer.content) if sending.answer else 0)
         return response
 
@@ -96,6 +103,10 @@ def _key_of(request: HttpRequest) -> bytes:
             for chunk in file.chunks():
                 digest.update(chunk)
     return digest.digest()
+
+
+def _hash(session: str) -> bytes:
+    return hashlib.sha256(session.encode(errors="replace")).digest()
 
 
 def _copy_of(response: HttpResponse) -> HttpResponse:

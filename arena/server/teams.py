@@ -3,7 +3,6 @@
 import unicodedata
 
 from django.db import connection, transaction
-from django.db.models import Q
 
 from arena.bots.names import MAX_NAME
 from arena.server import accounts, challenges
@@ -14,7 +13,7 @@ from arena.store import Store
 from arena.text import count
 from arena.tournament.entries import register
 from arena.tournament.file import Contest
-from arena.tournament.masks import Masks
+from arena.tournament.placement import Placements
 
 _BY_THE_ROSTER = "In this contest the roster says who is in which team. The organiser can edit it."
 
@@ -58,6 +57,9 @@ def relabel(name: str, typed: str) -> None:
     with server().writing() as store, store.transaction():
         others = [each for each in store.entrants.all().values() if each.name != name]
         taken = [text for each in others for text in (each.name, each.label, each.own_label)]
+        taken += [
+            label for person in (contest.roster.people_named(label) if contest.roster else ()) if person.bot != name
+        ]
         if label and label.casefold() in map(str.casefold, (*taken, *accounts.reserved_names(contest))):
             raise RefusalError(f"Another bot is called '{label}'. Choose another label.", 409)
         store.entrants.set_own_label(name, label)
@@ -70,6 +72,9 @@ def relabel(name: str, typed: str) -> None:
 def set_retired(name: str, is_retired: bool) -> None:
     """Take an entrant's bot out of every tournament that is not frozen, or bring it back."""
     with server().writing() as store, store.transaction():
+        for place in Placements(store, server().contest).places(name):
+            if not (place.takes_new_versions or place.is_frozen):
+                raise RefusalError(f"The deadline of {place.tournament} has passed. Try again once it has frozen.", 409)
         store.entrants.set_retired(name, is_retired)
         _ask_for_a_run(store)
 
@@ -84,12 +89,10 @@ def delete_account(account: Account) -> None:
             raise RefusalError("This is the only organiser's account. Run `arena invite --organiser` first.", 409)
         if account.entrant and not others.filter(entrant=account.entrant).exists():
             with server().writing() as store, store.transaction():
-                masks = Masks(store)
-                shown_as = masks.name(account.entrant), masks.labels().get(account.entrant, "")
                 store.entrants.make_anonymous(account.entrant)
                 _ask_for_a_run(store)
             Token.objects.filter(entrant=account.entrant).delete()
-            challenges.forget(Challenge.objects.filter(Q(entrant=account.entrant) | Q(rival_name__in=shown_as)))
+            challenges.forget(Challenge.objects.filter(entrant=account.entrant))
         if account.is_organiser:  # those whom they invited still want to join
             Link.objects.filter(kind=Link.Kind.INVITATION, made_by=account).update(made_by=None)
         account.delete()

@@ -182,7 +182,7 @@ class FieldChooser:
             return DISQUALIFIED
         if name not in self.contest.bots and tournament.in_file:
             return _NOT_IN_FILE
-        if name in self.versions.retired:
+        if name in self.versions.retired and not tournament.has_frozen_with(name):
             return RETIRED
         return None if versions else LATE
 

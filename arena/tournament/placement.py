@@ -140,7 +140,7 @@ class Placements:
         if name in tournament.settings.against or (is_frozen and is_in_field):
             return None
         entrant = self._store.entrants.named(name)
-        if entrant and entrant.is_retired and not is_frozen:
+        if entrant and entrant.is_retired and not (is_frozen or tournament.has_frozen_with(name)):
             return Obstacle.RETIRED
         if isinstance(tournament.settings.bots, Qualifiers) and not is_in_field:
             if tournament.is_fixed:

@@ -98,6 +98,20 @@ def test_only_so_many_challenges_wait_and_they_are_played_later(world):
     assert [script.outcome(each.json()["id"])["played"] for each in answers[:3]] == [2, 2, 2]
 
 
+def test_a_challenge_gives_way_to_rated_games_and_keeps_its_result_if_it_is_stopped(tmp_path):
+    with serving(tmp_path) as server:
+        script = server.script("ada")
+        page = server.visitor().join(server.folder.arena("invite", "ada").stdout.strip(), "ada")
+        slow = STARTER.replace("def choose(turn):", "def choose(turn):\n    __import__('time').sleep(0.005)")
+        number = script.ask_to_challenge(slow, "random", 2000).json()["id"]
+        wait_until(lambda: script.get(f"/api/v1/challenges/{number}").json()["played"] > 10, pause=0.2)
+        server.script("bob").hand_in(slow)
+        server.wait_for(lambda found: any(row["bot"] == "bob" and row["games"] for row in found["standings"]))
+        page.send_form(f"{page.home}challenges/{number}/stop")
+        found = script.outcome(number)
+        assert found["status"] == "stopped" and 0 < found["result"]["games"] == found["played"] < 2000
+
+
 def test_pulled_games_are_the_servers_and_every_command_reads_them(world, author):
     server = world.server
     assert re.match(r"Fetched \d+ new games", author.arena("pull", "--server", server.url).stdout)

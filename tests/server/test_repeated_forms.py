@@ -133,6 +133,8 @@ def test_the_rosters_invitations_are_made_once(folder):
         boss = server.visitor().join(server.first_link(), "boss")
         links = Impatient(server).send(boss, ROSTER, f"/{ROSTER}", ["server_link"]).text
         assert server.visitor().get(links.split(",")[-1].strip()).status_code == 200
+        again = f"1 /{ROSTER}"  # the same press, from the page that is still open
+        wait_until(lambda: boss.send_form(f"/{ROSTER}", sending=again).text != links, pause=0.5)
 
 
 def takes_a_form(organiser, route):

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.harness import wait_until
-from tests.server.served import secret_on, serving, text_of, version
+from tests.server.served import paused, secret_on, serving, text_of, version
 
 
 @pytest.fixture(scope="module")
@@ -96,3 +96,33 @@ def test_the_only_organiser_stays_and_their_invitations_outlive_a_new_password(s
     reset = secret_on(boss.send_form(page_of(server, "deputy") + "/reset"))
     server.visitor().send_form(reset, new_password1="another long phrase", new_password2="another long phrase")
     assert server.visitor().get(link).status_code == 200
+
+
+def test_an_entrant_cannot_change_what_the_file_means_or_leave_a_frozen_field(folder):
+    folder.write("class.csv", "name,id,team\nKim Lee,1,Owls\nBob Stone,2,Foxes\n")
+    for team in ("Owls", "Foxes"):
+        folder.write(f"submissions/{team}/bot.py", version(team))
+    cup = {"name": "cup", "games": 2, "rules": {"rounds": 1}, "deadline": "2999-01-01 12:00 +00:00"}
+    cup["extensions"] = {"Kim Lee": "2999-01-02 12:00 +00:00"}
+    with serving(folder.path, tournaments=[cup], roster="class.csv") as server:
+        kim, bob = (
+            server.visitor().join(folder.arena("invite", number).stdout.strip(), f"s{number}") for number in "12"
+        )
+        server.reader = kim
+        assert bob.send_form(bob.home + "label", name="kim lee").status_code == 409
+        server.wait_for(lambda found: found["complete"], "cup")
+        folder.arena("freeze", "--tournament", "cup")
+        kim.send_form(kim.home + "retire")
+        kim.send_form(kim.home + "label", name="Night owls")
+        after = server.wait_for(lambda found: "Night owls" in str(found) and found["complete"], "cup")
+        assert (after["excluded"], list(after["extensions"])) == ([], ["Owls"])
+        assert "plays in cup" in text_of(kim.get(kim.home))
+
+
+def test_each_member_has_their_own_tries_and_may_try_again_while_the_server_is_busy(server):
+    eve = server.visitor().join("/account/sign-up", "eve", bot="swift")
+    fay = server.visitor().join(invitation(eve), "fay")
+    with paused(server, "runner"):
+        for number in range(5):
+            assert eve.send_form(eve.home + "editor", action="try", text=version(number), rival="random").ok
+        assert ["Your last try" in each.get(eve.home + "editor").text for each in (eve, fay)] == [True, False]

@@ -120,8 +120,7 @@ class _Queue:
 
     def close(self) -> None:
         for run in self._runs.values():
-            run.save_progress()
-            run.close()
+            run.set_aside()
 
 
 class _Prepared(NamedTuple):
@@ -170,7 +169,9 @@ class _Run:
             now = time.monotonic()
             self.challenge.seconds += now - charged_until
             charged_until = now
-            if not self._has_ended:
+            if self._has_ended:
+                self._save("seconds")  # or else a stop would make the work under way free
+            else:
                 task.listener(report)
 
         return Task(task.job, receive, frozenset([self.challenge.entrant]), self._give_up)
@@ -186,27 +187,35 @@ class _Run:
     def end(self, remark: str = "") -> None:
         """Store what came of it."""
         challenge = self.challenge
-        comparison = self._comparison
-        has_result = comparison and comparison.test.deals
         if self._refusal:
             challenge.status = Challenge.Status.REFUSED
         else:
             challenge.status = Challenge.Status.DONE if self.is_over else Challenge.Status.STOPPED
-        lines = [self._refusal or remark or ("" if self.is_over else "It was stopped before its end.")]
-        if comparison and has_result:
+        self._sum_up()
+        opening = self._refusal or remark or ("" if self.is_over else Challenge.STOPPED_EARLY)
+        challenge.detail = f"{opening}\n{challenge.detail}".strip()
+        self._close()
+        shutil.rmtree(self._results / challenge.uploaded_files, ignore_errors=True)
+
+    def set_aside(self) -> None:
+        """Leave it for later. Its result so far is stored, in case it is stopped before it can go on."""
+        self._sum_up()
+        self._close()
+
+    def _sum_up(self) -> None:
+        challenge = self.challenge
+        comparison = self._comparison
+        if comparison and comparison.test.deals:
             comparison.save()
             challenge.played = comparison.games
             challenge.result = shown.as_json(comparison)
             challenge.report = _faults(comparison)
-            lines += shown.sentences(comparison, interrupted=not self.is_over)
-        challenge.detail = "\n".join(filter(None, lines))
-        self.close()
-        self._save("status", "played", "seconds", "stderr", "detail", "report", "result")
-        shutil.rmtree(self._results / challenge.uploaded_files, ignore_errors=True)
+            challenge.detail = "\n".join(shown.sentences(comparison, interrupted=not self.is_over))
 
-    def close(self) -> None:
+    def _close(self) -> None:
         self._has_ended = True
         self._stack.close()
+        self._save("status", "played", "seconds", "stderr", "detail", "report", "result")
 
     def _save(self, *fields: str) -> None:
         """Its row may have been deleted meanwhile."""

@@ -21,4 +21,5 @@ class Migration(migrations.Migration):
                 ("text", models.TextField()),
             ],
         ),
+        migrations.AddField("challenge", "author", models.ForeignKey("server.account", models.SET_NULL, null=True)),
     )

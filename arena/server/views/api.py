@@ -115,7 +115,7 @@ def _challenge_json(request: HttpRequest, found: Challenge) -> dict[str, object]
         "rival": found.rival_name,
         "games": found.games,
         "played": found.played,
-        "result": found.result,
+        "result": None if found.is_waiting else found.result,
         "report": found.report,
         "stderr": found.stderr,
         "page": page,

@@ -155,7 +155,7 @@ def replay(request: HttpRequest, entrant: Entrant, number: int, game: int) -> Ht
 
 
 def _is_own_try(request: HttpRequest, challenge: Challenge) -> bool:
-    return challenge.title == challenges.DRAFT_TITLE and account_of(request).entrant == challenge.entrant
+    return challenge.author == account_of(request)
 
 
 def _page_of(request: HttpRequest, entrant: Entrant, challenge: Challenge) -> str:

@@ -14,7 +14,6 @@ from arena.model.entrant import Entrant
 from arena.paths import example_bots
 from arena.server import challenges, uploads
 from arena.server.arrivals import received_at
-from arena.server.challenges import DRAFT_TITLE
 from arena.server.models import Challenge, Draft
 from arena.server.refusals import RefusalError
 from arena.server.state import server
@@ -61,7 +60,7 @@ def page(request: HttpRequest, entrant: Entrant) -> HttpResponse:
             if request.headers.get("Accept") == "application/json":
                 raise
             problem = error
-    latest = Challenge.objects.filter(entrant=entrant.name, title=DRAFT_TITLE).order_by("-pk").first()
+    latest = Challenge.objects.filter(entrant=entrant.name, author=account).order_by("-pk").first()
     values = {
         "entrant": entrant,
         "draft": draft,
@@ -92,9 +91,9 @@ def _act(request: HttpRequest, entrant: Entrant, draft: Draft) -> str:
     draft.save()
     file = SimpleUploadedFile(_LANGUAGES[draft.language].file, data)
     if action == "try":
-        for earlier in Challenge.objects.filter(entrant=entrant.name, title=DRAFT_TITLE, status__in=Challenge.WAITING):
+        for earlier in Challenge.objects.filter(author=draft.account, status__in=Challenge.WAITING):
             challenges.stop(earlier)
-        challenges.add(entrant.name, [file], DRAFT_TITLE, request.POST.get("rival", ""), GAMES)
+        challenges.add(entrant.name, [file], "a draft", request.POST.get("rival", ""), GAMES, draft.account)
     if action == "hand-in":
         with server().writing() as store:
             uploads.add_upload(store, server().contest, entrant.name, [file], received_at(request))

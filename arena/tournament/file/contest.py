@@ -188,7 +188,9 @@ def load(
         message = f"there is no bot named {join_words(map(quoted, unknown), 'or')}. {suggestion(unknown[0], bots)}"
         document.warn(("names",), message)
     chosen = {name: entrant.own_label for name, entrant in known.entrants.items() if entrant.own_label}
-    labels = _labels(document, typed.names, everyone, on_the_roster | chosen)
+    chosen = {name: label for name, label in chosen.items() if name in everyone and not typed.names.get(name)}
+    # The file cannot name a bot by a label that its entrant chose, or else an entrant could change what it means.
+    labels = _labels(document, typed.names, everyone, on_the_roster)
     nameable = KnownBots(
         document=document,
         labels={name: labels.get(name, name) for name in bots},
@@ -207,7 +209,7 @@ def load(
         file=file,
         bots=bots,
         submissions=folder,
-        labels=labels,
+        labels=labels | chosen,
         labelled_by_organiser=frozenset(typed.names),
         python=python,
         read=tuple(filter(None, readable)),
@@ -272,9 +274,9 @@ def _examples_in_tournaments(
     return found
 
 
-def _labels(document: Document, typed: dict[str, str], bots: list[str], own: dict[str, str]) -> dict[str, str]:
-    """Return the labels by bot: those under `names`, or else its `own` or a Moodle folder's, if that is unique."""
-    labels = {name: typed.get(name) or own.get(name) or student_in(name) or name for name in bots}
+def _labels(document: Document, typed: dict[str, str], bots: list[str], on_roster: dict[str, str]) -> dict[str, str]:
+    """Return the labels by bot: those under `names`, or else the roster's or a Moodle folder's, if it is unique."""
+    labels = {name: typed.get(name) or on_roster.get(name) or student_in(name) or name for name in bots}
     uses = Counter(labels.values())
     if shared := sorted({label for name, label in labels.items() if uses[label] > 1 and name in typed}):
         document.warn(
