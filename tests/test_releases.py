@@ -67,6 +67,10 @@ def assert_prints_the_same(contest, release, only=""):
         if arguments[0] == "compare":  # how wide an interval is depends on the test, which may be improved
             for field in ("interval", "lead_interval"):
                 assert found[field] == pytest.approx(expected.pop(field), abs=0.05)
+        if arguments[0] == "history":  # an earlier version now keeps its ratings in gauntlets too
+            for now, then in zip(found, expected, strict=True):
+                rated_in = [rating["tournament"] for rating in then["ratings"]]
+                now["ratings"] = [rating for rating in now["ratings"] if rating["tournament"] in rated_in]
         assert_holds(found, expected)
 
 
@@ -170,7 +174,7 @@ def test_a_server_goes_on_from_the_served_release_with_a_corrected_roster(tmp_pa
         ada.cookies.set(kept["session"]["cookie"], kept["session"]["value"])
         assert "Version 5 plays in ladder and week2." in text_of(ada.get("/me"))
         owls = server.visitor()
-        assert "Against random it won" in text_of(owls.sign_in("kim"))
+        assert "Against random it won" in text_of(owls.get(owls.sign_in("kim").url + "challenges"))
         sam = server.visitor().join(kept["invitation"]["path"], "sam2")
         assert kept["invitation"]["entrant"] in text_of(sam.get(sam.home))
         assert scripts["Owls"].hand_in(version("new"))["id"] > max(upload["id"] for upload in kept["uploads"])

@@ -196,7 +196,7 @@ def test_a_providers_profile_is_not_stored_and_an_earlier_one_is_erased(tmp_path
 
             server.stop()
             with closing(sqlite3.connect(tmp_path / "results/server.db")) as database, database:
-                database.execute("DELETE FROM django_migrations WHERE name = '0003_forget_profiles'")
+                database.execute("DELETE FROM django_migrations WHERE name = '0004_forget_profiles'")
                 database.execute(
                     "UPDATE socialaccount_socialaccount SET extra_data = ?", [json.dumps(provider.PROFILE)]
                 )

@@ -73,7 +73,7 @@ def test_an_edit_that_costs_something_waits_and_the_file_in_force_outlasts_a_res
         assert "The last good tournaments.yaml is used" in folder.arena("invite", "bob").stderr
         server.start()
         assert server.standings() | {"standings": 0} == before | {"standings": 0}
-        assert boss.send_form("/organiser/grades", tournament="cup").text.startswith("id,name")
+        assert boss.send_form("/organiser/grades", tournament="cup", anyway="1").text.startswith("id,name")
         assert ada.hand_in(version(2))["status"] == "accepted"
         server.rated("ada", 2)
 

@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = (("server", "0003_forget_profiles"),)
+    dependencies = (("server", "0002_entrants_in_the_results"),)
 
     operations = (
         migrations.CreateModel(

@@ -17,7 +17,7 @@ class Migration(migrations.Migration):
     atomic = False  # VACUUM cannot run in a transaction, and each step can be repeated
 
     dependencies = (
-        ("server", "0002_entrants_in_the_results"),
+        ("server", "0003_drafts"),
         ("account", "0001_initial"),
         ("socialaccount", "0001_initial"),
     )
