@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from arena.errors import UsageError
+from arena.system import sync
 
 
 def walk(top: Path, leave_out: Callable[[Path], bool] = lambda _: False) -> Iterator[Path]:
@@ -21,15 +22,6 @@ def walk(top: Path, leave_out: Callable[[Path], bool] = lambda _: False) -> Iter
         with suppress(OSError):
             if not path.is_symlink():
                 unseen.extend(each for each in path.iterdir() if not leave_out(each))
-
-
-def sync(path: Path) -> None:
-    """Wait until a file, or the list of a folder's names, is on the disk."""
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
 
 
 def sync_tree(top: Path) -> None:
@@ -63,6 +55,8 @@ def new_folder(target: Path) -> Iterator[Path]:
     try:
         yield draft
         sync_tree(draft)
+        if target.exists():
+            target.rmdir()  # Windows cannot rename a folder over an empty one
         draft.rename(target)
         sync(target.parent)
     finally:

@@ -5,14 +5,11 @@ import os
 from pathlib import Path
 
 from arena.errors import UsageError
+from arena.languages import LANGUAGES
 from arena.paths import DEFAULT_SUBMISSIONS, example_bots, example_tournaments
 from arena.text import join_words, suggestion
 
-_LANGUAGE_ALIASES = {"py": "python", "js": "javascript", "node": "javascript", "c++": "cpp", "rs": "rust"} | {
-    "golang": "go",
-    "sh": "shell",
-    "bash": "shell",
-}
+_LANGUAGE_ALIASES = {alias: name for name, each in LANGUAGES.items() for alias in each.aliases}
 _PYTHON_SIMULATOR = ("cards.py", "moves.py", "policy.py", "position.py", "tracker.py", "unseen.py")
 _SUBMISSIONS_NOTE = "Each folder, source file or archive in here plays as a bot. `arena submit` checks one first.\n"
 
@@ -21,7 +18,7 @@ def init(folder: Path) -> None:
     """Write an example contest that is ready to run."""
     from arena.tournament.file import json_schema
 
-    template = example_tournaments().read_text().replace("docs/", "").replace("# submissions:", "submissions:  ")
+    template = example_tournaments().read_text("utf-8").replace("docs/", "").replace("# submissions:", "submissions:  ")
     files = {
         Path("tournaments.yaml"): template.encode(),
         Path("tournaments.schema.json"): json.dumps(json_schema(), indent=1).encode(),

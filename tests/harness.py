@@ -63,10 +63,10 @@ def wait_until(condition, seconds=60, pause=0.01):
 
 
 class Folder:
-    def __init__(self, path, command=ARENA):
+    def __init__(self, path, command=ARENA, env=()):
         self.path = Path(path)
         self.command = command
-        self.env = {}
+        self.env = dict(env)
 
     def __truediv__(self, name):
         return self.path / name

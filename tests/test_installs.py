@@ -1,12 +1,14 @@
 """The package as users get it, in a clean environment outside the checkout. The wheel's user follows the guides."""
 
 import csv
+import io
 import json
 import re
 import shutil
 import subprocess
 import sys
 import sysconfig
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -14,7 +16,7 @@ import pytest
 from tests.bots.packing import write, zipped
 from tests.guides import follow
 from tests.harness import ROOT, SEED, Folder, need, wait_until
-from tests.server.served import Served
+from tests.server.served import Served, serving, text_of
 
 STARTER = (ROOT / "bots/starters/python/bot.py").read_text()
 
@@ -77,6 +79,19 @@ def test_the_guide_to_a_strong_bot(tmp_path):
     for expected in ("mybot is stronger than mybot@HEAD", "suspect  10 ->", "learner passed.", "learner is stronger"):
         assert expected in printed
     assert "Warning" not in printed
+
+
+def test_a_server_offers_its_own_wheel_with_nothing_of_the_organisers(tmp_path):
+    with serving(tmp_path / "contest") as server:
+        address = re.search(r'pip install "(\S+)"', text_of(server.visitor().get("/downloads/")))[1]
+        wheel = zipfile.ZipFile(io.BytesIO(server.visitor().get(address).content))
+        programs = install(tmp_path / "env", address)
+    assert wheel.read("arena/_examples/tournaments.yaml") != (ROOT / "tournaments.yaml").read_bytes()
+    author = Folder(tmp_path, [programs / "arena"], {"PYTHONPATH": ""})
+    author.arena("new", "mybot", "--template", "search")
+    assert "In 2 games" in author.arena("compare", "mybot", "tactician", "--games", 2, "--rounds", 1).stdout
+    author.arena("init", "own")
+    author.arena("run", "own", "--dry-run")
 
 
 def test_the_bot_in_the_readme(from_wheel, tmp_path):

@@ -2,6 +2,7 @@ import ast
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -17,7 +18,10 @@ from tests.harness import need, policy
 TOOLCHAINS = {
     "python": "sh",
     "javascript": "node",
+    "typescript": "esbuild",
     "java": "javac",
+    "kotlin": "kotlinc",
+    "csharp": "mcs",
     "c": "cc",
     "cpp": "c++",
     "rust": "rustc",
@@ -31,7 +35,7 @@ TOOLCHAINS = {
 def test_each_starter_passes_its_check_with_no_warning(executor, tmp_path, language):
     need(TOOLCHAINS[language])
     to_edit = scaffold.new(tmp_path / "bot", language)[0]
-    assert "choose(" in to_edit.read_text()
+    assert "choose(" in to_edit.read_text().lower()
     bot = Bot(language, executor.builder.snapshots.add(tmp_path / "bot"))
     result = check(bot, [Settings(name="short", rules=Rules(rounds=2))], executor)
     assert result.passed and [each.failure for each in result.findings] == [None] * 6, result
@@ -39,7 +43,7 @@ def test_each_starter_passes_its_check_with_no_warning(executor, tmp_path, langu
 
 
 @pytest.mark.slow
-def test_all_eight_read_their_parameter_and_make_the_same_choices(folder):
+def test_all_of_them_read_their_parameter_and_make_the_same_choices(folder):
     """The checks above build and run them at the best level, so this takes the other."""
     need(*TOOLCHAINS.values())
     policy("confined")
@@ -49,11 +53,17 @@ def test_all_eight_read_their_parameter_and_make_the_same_choices(folder):
         folder.write(
             f"{language}/bot.yaml", bot_file.replace("# parameters:\n#", "parameters:\n").replace("e: 10", "e: 3")
         )
-    folder.contest(list(TOOLCHAINS), {"seats": 8, "games": 8}).env["ARENA_SANDBOX"] = "confined"
+    languages = list(TOOLCHAINS)
+    tables = [
+        {"name": name, "bots": bots, "seats": 6, "games": 6}
+        for name, bots in (("a", languages[:6]), ("b", languages[5:]))
+    ]
+    folder.contest(languages, *tables).env["ARENA_SANDBOX"] = "confined"
     folder.run("--strict")
-    games = folder.games()
-    assert [game["faults"] for game in games] == [[]] * 8
-    assert len({(game["decisions"], *game["scores"]) for game in games}) == 1  # one deal, from each seat
+    for table in tables:
+        games = folder.games("--tournament", table["name"])
+        assert [game["faults"] for game in games] == [[]] * 6
+        assert len({(game["decisions"], *game["scores"]) for game in games}) == 1  # one deal, from each seat
     other = json.loads(folder.arena("compare", "c", "c", "--new-args=--wild=10", "--games", 2, "--json").stdout)
     assert other["margin"] != 0
 
@@ -113,3 +123,12 @@ def test_a_language_may_be_misspelt(tmp_path):
     assert scaffold.new(tmp_path / "a", "C++")[0].name == "bot.cpp"
     with pytest.raises(UsageError, match="Did you mean 'python'"):
         scaffold.new(tmp_path / "b", "pyhton")
+
+
+@pytest.mark.slow
+def test_a_language_that_the_host_lacks_is_refused_by_name(executor, tmp_path, monkeypatch):
+    scaffold.new(tmp_path / "bot", "kotlin")
+    (tmp_path / "bot/note.md").write_text("No other test has built this.")
+    monkeypatch.setattr(executor.sandbox, "policy", replace(executor.sandbox.policy, path=str(tmp_path)))
+    bot = Bot("owl", executor.builder.snapshots.add(tmp_path / "bot"))
+    assert "It is in Kotlin, and needs `kotlinc`" in executor.startup_check(bot, Rules(), Limits())

@@ -41,8 +41,9 @@ def blaming_the_files() -> Iterator[None]:
 
 @contextmanager
 def _time_limit() -> Iterator[None]:
-    """Only the main thread gets signals. Within another such block, the outer limit holds."""
-    if threading.current_thread() is not threading.main_thread() or signal.getitimer(signal.ITIMER_VIRTUAL)[0]:
+    """Only the main thread gets signals, and Windows has no such timer. Within another block, the outer limit holds."""
+    can_be_timed = hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
+    if not can_be_timed or signal.getitimer(signal.ITIMER_VIRTUAL)[0]:
         yield
         return
     signal.signal(signal.SIGVTALRM, _stop)

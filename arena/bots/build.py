@@ -15,20 +15,22 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from arena.bots.explanations import advice_for_build
-from arena.bots.languages import Recipe
 from arena.bots.listing import quoted_path
 from arena.bots.parameters import Values, unset, with_arguments
 from arena.bots.shared_files import share_copies
 from arena.bots.snapshots import SnapshotStore, discard, reset_modes
-from arena.bots.sources import built_for, runs_here, sources_in
 from arena.errors import BotError, HostError
 from arena.files import walk
+from arena.languages import LANGUAGES
+from arena.languages.language import Recipe
+from arena.languages.sources import built_for, runs_here, sources_in
 from arena.model.bot import Bot, Command
 from arena.sandbox.launcher.folders import remove
 from arena.sandbox.policy import Quota
 from arena.sandbox.process import run_to_end
 from arena.sandbox.sandbox import Sandbox
 from arena.sandbox.usage import holds_too_much
+from arena.system import IS_LINUX
 from arena.text import clip
 
 BUILD_QUOTA = Quota(memory_mb=2048, processes=256, disk_mb=512, files=20_000)
@@ -104,7 +106,9 @@ class Builder:
         for tool in (command[0] for command in (*steps.build, steps.run) if command):
             if "/" not in tool and not sandbox.policy.can_find(tool):
                 here = f" To run its own file, write ./{tool}." if (source / tool).exists() else ""
-                raise BotError(f"It needs `{tool}`, which is not installed on this machine.{here}")
+                language = LANGUAGES.get(steps.language)
+                subject = f"It is in {language.title}, and" if language else "It"
+                raise BotError(f"{subject} needs `{tool}`, which is not installed on this machine.{here}")
         if not steps.build and (script := sources_in(source).get(steps.run[-1])) and script.kind and not script.head:
             raise BotError(
                 f"{quoted_path(script.path.parts)} is empty. Save the bot's code in it, and hand it in again."
@@ -245,7 +249,7 @@ def _reset_owner_and_modes(folder: Path) -> None:
     while unseen:
         path = unseen.pop()
         status = path.lstat()
-        if status.st_uid != os.geteuid():
+        if IS_LINUX and status.st_uid != os.geteuid():
             os.lchown(path, os.geteuid(), os.getegid())
         if stat.S_ISDIR(status.st_mode):
             path.chmod(0o755)

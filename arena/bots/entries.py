@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 
 from arena.bots.listing import quoted_path
 from arena.bots.names import is_document_or_data, without_txt
-from arena.bots.sources import COMPILED, Source, Sources, built_for, runs_here
 from arena.errors import BotError
+from arena.languages import UNSUPPORTED
+from arena.languages.sources import COMPILED, LAST_RESORTS, Source, Sources, built_for, runs_here
 from arena.text import join_words
 
 MAX_ENTRIES = 8
 START_NAMES = ("main", "__main__", "bot", "run", "index")
-TYPESCRIPT = "TypeScript is not compiled here: run `tsc`, and hand in the JavaScript that it writes as well."
 
 _MAX_COMPARED = 200
 _JAVA_PROJECTS = ("pom.xml", "build.gradle", "build.gradle.kts")
@@ -27,17 +27,27 @@ Rank = tuple[int, ...]
 
 def ranked_entries(sources: Sources, declared: Source | None) -> Iterator[tuple[Rank, Source]]:
     """Yield the likeliest files, each with its rank, the lowest first. Raises BotError if there is none."""
-    rest = [source for source in sources.values() if source.can_start]
-    if not rest:
-        seen = f" among {join_words((quoted_path((name,)) for name in sources), most=5)}" if sources else ""
-        raise BotError(f"Found no script, executable or main function{seen}. {_what_to_hand_in(sources)}")
+    starts = [source for source in sources.values() if source.can_start]
+    if not starts:
+        raise _no_start(sources)
+    usual = [source for source in starts if source.kind not in LAST_RESORTS]
+    last_resorts = [source for source in starts if source.kind in LAST_RESORTS and not (usual and source.is_test)]
+    if usual:
+        yield from _ranked(usual, sources, declared, first_group=0)
+    if last_resorts:
+        yield from _ranked(last_resorts, sources, None, first_group=MAX_ENTRIES)
+
+
+def _ranked(
+    rest: list[Source], sources: Sources, declared: Source | None, first_group: int
+) -> Iterator[tuple[Rank, Source]]:
     best = [declared] if declared else _likeliest(rest, sources)
     # Neither an example nor an earlier build may stand in for a bot that is broken.
     has_source = any(source.kind in COMPILED for source in rest)
     rest = [source for source in rest if not source.is_test and not (has_source and source.kind in _BUILT)]
     project = " ".join(sources[name].text for name in _JAVA_PROJECTS if name in sources)
     main_classes = re.findall(r"(?i)main-?class\W{1,9}(?:set\W\W)?(?:\w+\.)*+(\w+)", project)
-    group, room = 0, MAX_ENTRIES
+    group, room = first_group, MAX_ENTRIES
     while best and room > 0:
         ranks = {source: (group, source.path.stem not in main_classes, not source.is_like_a_bot) for source in best}
         yield from ((ranks[source], source) for source in sorted(best, key=ranks.__getitem__)[:room])
@@ -61,7 +71,11 @@ def _likeliest(candidates: list[Source], sources: Sources) -> list[Source]:
     if len(found) <= _MAX_COMPARED:
         used = {name for source in found for name in source.imports}
         called = {word for source in found if source.kind == "shell" for word in _calls(source)}
-        prefer(lambda source: source.kind in COMPILED or not (_is_module(source, used) or source.path.name in called))
+        prefer(
+            lambda source: (
+                source.kind in COMPILED - {"typescript"} or not (_is_module(source, used) or source.path.name in called)
+            )
+        )
     depth = min(len(source.path.parts) for source in found)
     prefer(lambda source: len(source.path.parts) == depth or source.path.parts[:-1] == ("src",))
     prefer(lambda source: source.path.stem.lower() in START_NAMES)
@@ -71,20 +85,29 @@ def _likeliest(candidates: list[Source], sources: Sources) -> list[Source]:
 
 def is_imported(entry: Source, sources: Sources) -> bool:
     """Whether a script is a module of another, with no main block of its own."""
-    return _is_module(entry, {name for source in list(sources.values())[:_MAX_COMPARED] for name in source.imports})
+    alike = [each for each in sources.values() if (each.kind in LAST_RESORTS) == (entry.kind in LAST_RESORTS)]
+    return _is_module(entry, {name for source in alike[:_MAX_COMPARED] for name in source.imports})
 
 
-def uncompiled_typescript(sources: Sources) -> bool:
-    """Whether the bot has TypeScript, and none of it has JavaScript of the same name."""
-    stems = {source.path.stem for source in sources.values() if re.search(r"(?<!\.d)\.[cm]?tsx?$", source.path.name)}
-    return bool(stems) and not any(each.kind == "javascript" and each.path.stem in stems for each in sources.values())
+def _no_start(sources: Sources) -> BotError:
+    for source in sources.values():
+        if title := UNSUPPORTED.get(source.path.suffix.lower()):
+            return BotError(
+                f"{quoted_path(source.path.parts)} is in {title}, which the contest does not build or run. Hand in a "
+                "Linux executable or a .jar that is made from it. If the contest has its tools, give `build` and `run` "
+                "in a file named bot.yaml."
+            )
+    seen = f" among {join_words((quoted_path((name,)) for name in sources), most=5)}" if sources else ""
+    return BotError(f"Found no script, executable or main function{seen}. {_what_to_hand_in(sources)}")
 
 
 def _what_to_hand_in(sources: Sources) -> str:
     if any(name.endswith(".ipynb") for name in sources):
         return "A notebook cannot play: export it as a .py file."
-    if uncompiled_typescript(sources):
-        return TYPESCRIPT
+    if any(source.kind == "csharp" for source in sources.values()):
+        return (
+            "Put the code that starts it in a `static void Main`, since the contest's C# has no top-level statements."
+        )
     if misnamed := [name for name in sources if without_txt(name) != name]:
         return f"Take the '.txt' off the name of {quoted_path((misnamed[0],))}."
     if sources and all(is_document_or_data(source.path.name) for source in sources.values()):

@@ -18,6 +18,7 @@ from typing import TypeAlias
 
 from arena.bots.names import decoded, is_cache, is_document, is_junk
 from arena.errors import BotError, HostError
+from arena.system import PLAIN_READ
 from arena.text import clip, one_line
 
 MAX_BYTES = 256 * 2**20
@@ -129,7 +130,7 @@ def _entry(root: Path, path: Path, parts: Parts) -> Entry:
 
 def _read(path: Path, parts: Parts, listed: os.stat_result) -> bytes:
     # Since it was listed, the file may have been swapped for a link or a pipe.
-    with _reading(parts), open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+    with _reading(parts), open(os.open(path, PLAIN_READ), "rb") as file:
         status = os.fstat(file.fileno())
         same = os.path.samestat(status, listed) and stat.S_ISREG(status.st_mode)
         if not same or len(data := file.read(listed.st_size + 1)) != listed.st_size:

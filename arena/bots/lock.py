@@ -1,10 +1,10 @@
 """A lock on a folder, which many readers can hold at once."""
 
-import fcntl
-import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+
+from arena.system import locked_folder
 
 
 @contextmanager
@@ -15,6 +15,5 @@ def locked(folder: Path | None, writing: bool = False) -> Iterator[None]:
             folder.mkdir(parents=True, exist_ok=True)
         with suppress(OSError):  # a network file system may not lock a folder, and a reader may find none
             if folder:
-                stack.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
-                fcntl.flock(descriptor, fcntl.LOCK_EX if writing else fcntl.LOCK_SH)
+                stack.enter_context(locked_folder(folder, is_shared=not writing))
         yield

@@ -23,7 +23,9 @@ _DOCUMENT = re.compile(
 )
 _DATA = re.compile(r".*\.(txt|csv|tsv|xlsx?|json|xml|log|png|jpe?g)", re.IGNORECASE)
 _ARCHIVE = re.compile(r".*\.(zip|tar|tgz|tbz2?|txz|tar\.\w+|rar|7z)", re.IGNORECASE | re.DOTALL)
-_SAVED_AS_TEXT = re.compile(r"(.+\.(py|js|java|c|cpp|rs|go|sh))\.txt", re.IGNORECASE)  # as Notepad does, unasked
+_SAVED_AS_TEXT = re.compile(
+    r"(.+\.(py|js|ts|java|kt|cs|c|cpp|rs|go|sh))\.txt", re.IGNORECASE
+)  # as Notepad does, unasked
 _MOODLE_SUFFIX = re.compile(r"(?<=.)_\d+_assignsubmission_file_?$")
 _EXTENSION = re.compile(r"(?<!^)\.(tar\.\w+|7z|[a-z][\w+]{0,5})$", re.IGNORECASE)
 

@@ -10,8 +10,8 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from arena.bots.commands import command
-from arena.bots.languages import Recipe
-from arena.bots.sources import NATIVE, Source, Sources
+from arena.languages.language import Recipe
+from arena.languages.sources import NATIVE, Source, Sources
 
 _MAX_MANIFEST = 2**16
 _MAX_DOTS = 100

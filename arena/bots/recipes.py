@@ -10,13 +10,24 @@ from arena.bots import projects
 from arena.bots.bot_file import read_bot_file
 from arena.bots.commands import command
 from arena.bots.entries import Rank, is_imported, ranked_entries
-from arena.bots.languages import Recipe, recipes_from_entry, run_command
 from arena.bots.listing import quoted_path
-from arena.bots.sources import COMPILED, NATIVE, Source, Sources, sources_in
 from arena.errors import BotError
+from arena.languages import LANGUAGES
+from arena.languages.language import Recipe
+from arena.languages.sources import (
+    COMPILED,
+    LAST_RESORTS,
+    NATIVE,
+    Source,
+    Sources,
+    built_for,
+    host,
+    runs_here,
+    sources_in,
+)
 from arena.model.bot import Command
 
-_TOOLS = {"python3": "python", "node": "javascript", "java": "java", "sh": "shell", "bash": "shell"}
+_TOOLS = {word: name for name, each in LANGUAGES.items() for word in each.commands}
 _ALIASES = {"python": "python3", "py": "python3", "nodejs": "node"}
 
 
@@ -42,6 +53,25 @@ def possible_starts(folder: Path, run: Command | None = None, build: Command | N
     if run:
         return _changed(starts, lambda recipe: [replace(recipe, build=(step,))])
     return _changed(starts, lambda recipe: _with_build_command(step, recipe))
+
+
+def recipes_from_entry(entry: Source, sources: Sources) -> list[Recipe]:
+    """Return the ways to build and run a program that starts in `entry`, the plainest first. Raises BotError."""
+    if entry.language and entry.language.recipes:
+        return entry.language.recipes(entry, sources)
+    return [Recipe(str(entry.kind), (), run_command(entry))]
+
+
+def run_command(program: Source) -> Command:
+    """Return the command that starts a script, jar or executable. Raises BotError if it is for another machine."""
+    if target := built_for(program.head):
+        if not runs_here(target):
+            raise BotError(
+                f"{quoted_path(program.path.parts)} was built for {target}, but the contest runs {host()}. "
+                "Hand in its source code instead, or build it for that system."
+            )
+        return (f"./{program.path}",)
+    return program.command
 
 
 def _inferred(sources: Sources) -> list[Start]:
@@ -116,7 +146,8 @@ def _with_run_command(folder: Path, sources: Sources, run: Command, built: bool)
                 yield Recipe("other", (), run)
 
     with suppress(BotError):
-        inferred = _inferred(sources)
+        # A command that was written for another toolchain says nothing of what these languages' builds make.
+        inferred = _inferred({name: each for name, each in sources.items() if each.kind not in LAST_RESORTS})
         # What was handed in ready to run is built again only from the files that are clearly its source.
         is_built = program or (language and any(source.kind == "class" for source in sources.values()))
         trusted = inferred if not is_built else inferred[:1] if _has_a_favourite(inferred) else []

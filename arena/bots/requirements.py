@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from arena.bots.entries import TYPESCRIPT, uncompiled_typescript
 from arena.bots.explanations import BRING_PYTHON
 from arena.bots.projects import lookup
-from arena.bots.sources import Sources, sources_in
+from arena.languages.sources import Sources, sources_in
 from arena.sandbox.toolchains import python_packages
 from arena.text import clip, join_words, one_line
 
@@ -29,7 +28,7 @@ def unmet_requirements(folder: Path, python: Path) -> list[str]:
     ):
         if names := join_words(clip(one_line(name), 100) for name in lacking):
             found.append(f"{file} asks for what the contest lacks, and nothing is installed: {names}. {advice}.")
-    return [*found, TYPESCRIPT] if uncompiled_typescript(sources) else found
+    return found
 
 
 def _lines(name: str, sources: Sources) -> list[str]:

@@ -11,7 +11,8 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
-from arena.files import sync, walk
+from arena.files import walk
+from arena.system import IS_LINUX, sync
 
 FOLDER = "shared"
 LARGE_BYTES = 64 << 10
@@ -51,7 +52,7 @@ def bytes_held(top: Path) -> int:
         with suppress(OSError):
             status = path.lstat()
             holders = status.st_nlink - 1 if stat.S_ISREG(status.st_mode) else 1
-            total += 512 * status.st_blocks // max(1, holders)
+            total += (512 * status.st_blocks if IS_LINUX else status.st_size) // max(1, holders)
     return total
 
 

@@ -19,8 +19,9 @@ from arena.bots.listing import MAX_BYTES, MAX_FILES, Files, list_path, quoted_pa
 from arena.bots.names import is_archive, is_document, is_document_or_data, on_disk, without_txt
 from arena.bots.shared_files import MODE, share_files
 from arena.errors import BotError, HostError
-from arena.files import sync, sync_tree, walk
+from arena.files import sync_tree, walk
 from arena.sandbox.launcher.folders import remove
+from arena.system import sync
 from arena.text import join_words
 
 MAX_NESTING = 3

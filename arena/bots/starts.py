@@ -17,11 +17,11 @@ from arena.bots.bot_file import parameters_of
 from arena.bots.build import BUILD_SECONDS, Builder, Program
 from arena.bots.entries import START_NAMES
 from arena.bots.explanations import explaining_line
-from arena.bots.languages import Recipe
 from arena.bots.listing import quoted_path
 from arena.bots.recipes import Start, possible_starts
-from arena.bots.sources import COMPILED, Source
 from arena.errors import BotError, HostError
+from arena.languages.language import Recipe
+from arena.languages.sources import COMPILED, Source
 from arena.model.bot import Bot
 from arena.sandbox.sandbox import Sandbox
 from arena.text import clip, join_words

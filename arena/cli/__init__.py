@@ -35,10 +35,6 @@ from arena.errors import ArenaError, HostWarning, explain
 from arena.text import escape_controls
 
 _INTERRUPTED = 130
-_NEEDS_WSL = (
-    "This command does not work on Windows itself. Run `wsl --install` in PowerShell, and then install and use "
-    "UNO Arena inside WSL 2."
-)
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at the default of 700, importing spends a tenth of its time collecting
 
 app = typer.Typer(
@@ -53,7 +49,7 @@ for _command in (
     *(authoring.init, running.run, reading.leaderboard, reading.games, publishing.publish, replaying.replay),
     *(authoring.new, checking.check, matchups.watch, reviewing.review, comparing.compare, tuning.tune),
     *(submitting.submit, remote.challenge, remote.pull, playing.play, replaying.ask, learning.dataset),
-    *(checking.doctor, reading.history, jury.freeze, jury.disqualify, jury.rejudge, jury.release),
+    *(checking.doctor, checking.trust, reading.history, jury.freeze, jury.disqualify, jury.rejudge, jury.release),
     *(reading.verify, jury.reveal),
     *(course.grades, course.feedback, storage.export, storage.backup, storage.prune),
     *(serving.serve, serving.invite, serving.token),
@@ -96,10 +92,6 @@ def main() -> None:
         sys.exit(error.exit_status)
     except OSError as error:
         sys.exit(escape_controls(f"Error: {explain(error)}"))
-    except Exception as error:
-        if sys.platform != "win32":
-            raise
-        sys.exit(escape_controls(f"Error: {_NEEDS_WSL}\nThe cause: {error!r}"))
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
     finally:

@@ -20,7 +20,10 @@ def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to 
 def new(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The new bot's folder.")],
     lang: Annotated[
-        str, typer.Option(metavar="LANG", help="python, javascript, java, c, cpp, rust, go or shell.")
+        str,
+        typer.Option(
+            metavar="LANG", help="python, javascript, typescript, java, kotlin, csharp, c, cpp, rust, go or shell."
+        ),
     ] = "python",
     template: Annotated[
         str, typer.Option(metavar="NAME", help="starter, or search: a bot that looks ahead, in python or c.")

@@ -1,8 +1,13 @@
-"""The commands that check a bot, and this machine: `check` and `doctor`."""
+"""The commands that check a bot, and this machine: `check`, `doctor` and `trust`."""
+
+from typing import Annotated
 
 import typer
 
-from arena.cli.options import Arguments, Bot, ContestFile, NoSandbox, OnlyTournament
+from arena.cli.options import Arguments, Bot, ContestFile, NoSandbox, OnlyTournament, OwnBotsNoSandbox
+from arena.errors import UsageError
+from arena.sandbox.trust import set_trusted
+from arena.system import IS_LINUX
 
 
 def check(
@@ -10,7 +15,7 @@ def check(
     arguments: Arguments = "",
     contest: ContestFile = None,
     tournament: OnlyTournament = None,
-    no_sandbox: NoSandbox = False,
+    no_sandbox: OwnBotsNoSandbox = False,
 ) -> None:
     """Build a bot, try it in every phase, and say what to fix."""
     from arena.cli.console import output
@@ -40,3 +45,15 @@ def doctor(contest: ContestFile = None, no_sandbox: NoSandbox = False) -> None:
     console = output()
     for line in examine(sandbox_config(load(contest, need_bots=False)) if contest else SandboxConfig(), not no_sandbox):
         console.print(line, soft_wrap=True)
+
+
+def trust(undo: Annotated[bool, typer.Option("--undo", help="Take the consent back.")] = False) -> None:
+    """On Windows or macOS, which have no sandbox, let your own bots run with all your rights."""
+    if IS_LINUX:
+        raise UsageError("Linux has a sandbox, so this is not needed. If bots cannot run, `arena doctor` says why.")
+    set_trusted(not undo)
+    if undo:
+        print("Bots now run only with --no-sandbox.")
+    else:
+        print("The bots that you name now run with all your rights. `arena trust --undo` takes that back.")
+        print("Bots that were handed in to a contest still need --no-sandbox each time.")

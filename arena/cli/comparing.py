@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arena.cli.matchups import Rounds, Seed, Target, game_settings
-from arena.cli.options import ContestFile, NoSandbox, OnlyTournament, Workers
+from arena.cli.options import ContestFile, OnlyTournament, OwnBotsNoSandbox, Workers
 from arena.errors import BotError, UsageError
 from arena.text import count, escape_controls
 
@@ -62,7 +62,7 @@ def compare(
     contest: ContestFile = None,
     tournament: OnlyTournament = None,
     workers: Workers = None,
-    no_sandbox: NoSandbox = False,
+    no_sandbox: OwnBotsNoSandbox = False,
 ) -> None:
     """Play until it is clear which of two bots is stronger.
 

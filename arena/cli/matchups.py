@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
-from arena.cli.options import Arguments, Bot, ContestFile, NoSandbox, OnlyTournament, Results
+from arena.cli.options import Arguments, Bot, ContestFile, OnlyTournament, OwnBotsNoSandbox, Results
 from arena.errors import UsageError
 from arena.paths import DEFAULT_RESULTS
 from arena.text import count
@@ -56,7 +56,7 @@ def watch(
     rounds: Rounds = None,
     contest: ContestFile = None,
     tournament: OnlyTournament = None,
-    no_sandbox: NoSandbox = False,
+    no_sandbox: OwnBotsNoSandbox = False,
 ) -> None:
     """Play one game, and show it with your bot's stderr and mistakes beside its moves."""
     from rich.text import Text

@@ -8,6 +8,9 @@ from typing import Annotated
 import typer
 
 from arena.errors import UsageError
+from arena.sandbox.trust import is_trusted
+
+_NO_SANDBOX = "Run bots with all your rights. Only for bots you trust."
 
 Bot = Annotated[
     str,
@@ -18,8 +21,9 @@ Arguments = Annotated[
 ]
 Results = Annotated[Path, typer.Option("--results", metavar="DIR", help="The results folder.")]
 OnlyTournament = Annotated[str | None, typer.Option("--tournament", metavar="NAME", help="Only this tournament.")]
-NoSandbox = Annotated[
-    bool, typer.Option("--no-sandbox", help="Run bots with all your rights. Only for bots you trust.")
+NoSandbox = Annotated[bool, typer.Option("--no-sandbox", help=_NO_SANDBOX)]
+OwnBotsNoSandbox = Annotated[
+    bool, typer.Option("--no-sandbox", help=_NO_SANDBOX, callback=lambda is_given: is_given or is_trusted())
 ]
 Insecure = Annotated[
     bool, typer.Option("--insecure", help="Let secrets cross the network unencrypted. Only on one that you trust.")

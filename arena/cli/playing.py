@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arena.cli.matchups import Deal, Matchup, Opponents, Rounds, Seat, Seed, Target, matchup
-from arena.cli.options import Arguments, ContestFile, NoSandbox, OnlyTournament, Results
+from arena.cli.options import Arguments, ContestFile, OnlyTournament, OwnBotsNoSandbox, Results
 from arena.cli.serving import need_extra
 from arena.errors import UsageError
 from arena.paths import DEFAULT_RESULTS
@@ -39,7 +39,7 @@ def play(
     rounds: Rounds = None,
     contest: ContestFile = None,
     tournament: OnlyTournament = None,
-    no_sandbox: NoSandbox = False,
+    no_sandbox: OwnBotsNoSandbox = False,
 ) -> None:
     """Play a game against bots, in the terminal or in a browser."""
     from arena.practice.setup import PracticeSetup

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.options import Arguments, Bot, ContestFile, NoSandbox, OnlyTournament, Results
+from arena.cli.options import Arguments, Bot, ContestFile, OnlyTournament, OwnBotsNoSandbox, Results
 from arena.errors import UsageError
 from arena.paths import DEFAULT_RESULTS
 from arena.text import count, escape_controls
@@ -186,7 +186,7 @@ def ask(
     form: Format = Form.TEXT,
     as_json: AsJson = False,
     contest: ContestFile = None,
-    no_sandbox: NoSandbox = False,
+    no_sandbox: OwnBotsNoSandbox = False,
 ) -> None:
     """Ask a bot what it would do at a move of a stored game, and show its stderr.
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arena.cli.matchups import Rounds, Seed, Target, game_settings
-from arena.cli.options import Arguments, ContestFile, NoSandbox, OnlyTournament, Workers
+from arena.cli.options import Arguments, ContestFile, OnlyTournament, OwnBotsNoSandbox, Workers
 from arena.errors import ArenaError, UsageError
 from arena.text import count
 
@@ -39,7 +39,7 @@ def review(
     contest: ContestFile = None,
     tournament: OnlyTournament = None,
     workers: Workers = None,
-    no_sandbox: NoSandbox = False,
+    no_sandbox: OwnBotsNoSandbox = False,
 ) -> None:
     """Say why a bot loses: what each kind of mistake costs it."""
     import json

@@ -2,6 +2,7 @@
 
 import math
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -55,6 +56,7 @@ def run(
     """Play what has not been played yet, then print the leaderboards."""
     from arena.cli.console import TerminalReporter
     from arena.cli.scheduling import check_and_run, wait_for_server
+    from arena.sandbox.trust import is_trusted
     from arena.store import Store, open_for_reading
     from arena.tournament.file import Contest
     from arena.tournament.lookup import contest_in
@@ -82,6 +84,8 @@ def run(
         with open_for_reading(options.results, missing_ok=True) as store:  # a mistake must leave no folder behind
             contest = load(store)
         contest.chosen(tournament)
+        if is_trusted() and contest.listed >= contest.bots.keys():  # never for bots that were handed in
+            options = replace(options, sandboxed=False)
         for warning in contest.warnings:
             reporter.warn(warning)
         if dry_run:

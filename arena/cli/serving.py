@@ -48,6 +48,8 @@ def serve(
 
     Where there is no tournaments.yaml, it writes one with a ladder of the example bots.
     """
+    if sys.platform == "win32":
+        raise UsageError("A server needs Linux. Run it in WSL 2, or in a container: docs/hosting.md says how.")
     need_extra("arena serve")
     import arena.server.serve
     from arena.cli.console import TerminalReporter
@@ -112,7 +114,7 @@ def token(
 
 def need_extra(command: str) -> None:
     """Raise UsageError unless the extra `server` is installed."""
-    if not all(map(find_spec, ("django", "django_ace", "allauth", "uvicorn"))):
+    if not all(map(find_spec, ("django", "django_ace", "allauth", "psutil", "uvicorn"))):
         raise UsageError(f'`{command}` needs the extra `server`. Install it: pip install ".[server]"')
 
 

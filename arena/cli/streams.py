@@ -3,6 +3,7 @@
 A command goes on without them, so that it finishes its work and its exit status is still its verdict.
 """
 
+import errno
 import io
 import os
 import sys
@@ -22,7 +23,7 @@ class _Descriptor(io.FileIO):
                 return super().write(data)
             except OSError as error:
                 _closed.add(self.fileno())  # so any other error is raised once, and not again at the exit
-                if not isinstance(error, BrokenPipeError):
+                if error.errno not in (errno.EPIPE, errno.EINVAL):  # the second is Windows' word for it
                     raise
         return memoryview(data).nbytes
 
@@ -35,6 +36,10 @@ def reopen_streams() -> None:
 def _reopened(stream: TextIO | None) -> TextIO:
     if stream is None:  # it was closed when the command started
         return open(os.devnull, "w", errors="backslashreplace")
+    if sys.platform == "win32":
+        if stream.isatty():  # Windows' console takes text, and not bytes
+            return stream
+        stream.reconfigure(encoding="utf-8")
     by_line = bool(stream.line_buffering or getattr(stream, "write_through", False))
     buffer = io.BufferedWriter(_Descriptor(stream.fileno(), "w", closefd=False))
     return io.TextIOWrapper(buffer, stream.encoding, "backslashreplace", line_buffering=by_line)

@@ -9,7 +9,7 @@ import typer
 
 from arena.cli.comparing import check_seats, check_startup
 from arena.cli.matchups import Rounds, Seed, Target, game_settings
-from arena.cli.options import Arguments, ContestFile, Insecure, NoSandbox, OnlyTournament, Workers, seconds_in
+from arena.cli.options import Arguments, ContestFile, Insecure, OnlyTournament, OwnBotsNoSandbox, Workers, seconds_in
 from arena.cli.running import Cluster, TlsAuthority, TlsCertificate, TlsKey, cluster_tls
 from arena.errors import UsageError
 from arena.text import count, escape_controls
@@ -45,7 +45,7 @@ def tune(
     contest: ContestFile = None,
     tournament: OnlyTournament = None,
     workers: Workers = None,
-    no_sandbox: NoSandbox = False,
+    no_sandbox: OwnBotsNoSandbox = False,
     scheduler: Cluster = None,
     tls_ca_file: TlsAuthority = None,
     tls_cert: TlsCertificate = None,

@@ -10,33 +10,29 @@ from rich.text import Text
 from arena import __version__
 from arena.doctor.guarantees import try_guarantees
 from arena.errors import ArenaError, HostError
-from arena.sandbox.gaps import allow_open_files
+from arena.languages import LANGUAGES
 from arena.sandbox.policy import Policy, Quota, SandboxConfig
 from arena.sandbox.probe import ADVICE, strongest_policy, try_level
 from arena.sandbox.process import run_to_end
 from arena.sandbox.sandbox import Sandbox
 from arena.sandbox.toolchains import python_packages
+from arena.system import IS_LINUX
 from arena.text import count, escape_controls
 from arena.workers.cores import usable_cores
 
-_TOOLCHAINS = {
-    "Python": ("python3", "--version"),
-    "JavaScript": ("node", "--version"),
-    "Java": ("javac", "-version"),
-    "C": ("cc", "--version"),
-    "C++": ("c++", "--version"),
-    "Rust": ("rustc", "--version"),
-    "Go": ("go", "version"),
-    "Shell": ("sh", "-c", "env echo sh"),  # `env` tries the core utilities too
-    "Make": ("make", "--version"),
-    "CMake": ("cmake", "--version"),
-}
+_TOOLCHAINS = {each.title: each.version for each in LANGUAGES.values() if each.version}
+_TOOLCHAINS |= {"Make": ("make", "--version"), "CMake": ("cmake", "--version")}
 
 
 def examine(config: SandboxConfig, sandboxed: bool) -> Iterator[Text]:
     """Yield the report, line by line. Raises ArenaError at its end if strangers' bots would not be safe here."""
     system = f"{platform.system()} {platform.release()}, {count(usable_cores(), 'usable core')}"
     yield Text(f"UNO Arena {__version__} on Python {platform.python_version()}, {system}")
+    if not IS_LINUX:
+        yield from _toolchains(try_level("none", config))
+        raise ArenaError("There is no sandbox on this system. `arena trust` lets you run your own bots.")
+    from arena.sandbox.gaps import allow_open_files
+
     allow_open_files()
     yield Text("\nSandbox levels", "bold")
     for level, advice in ADVICE.items():

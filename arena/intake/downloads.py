@@ -16,10 +16,10 @@ from arena.bots.archives import list_archive
 from arena.bots.listing import Files, check_path, list_path, read_files
 from arena.bots.names import is_archive, is_document_or_data, is_junk, on_disk, student_in
 from arena.bots.snapshots import hash_of
-from arena.bots.sources import Source, sources_in
 from arena.errors import BotError, UsageError
 from arena.intake.course_sites import Entry, entries_in, is_course_download
 from arena.intake.worksheet import Worksheet
+from arena.languages.sources import Source, sources_in
 from arena.model.bot import BotSource
 from arena.text import count, join_words
 from arena.tournament.file.paths import absolute

@@ -16,8 +16,9 @@ from arena.bots.shared_files import share_files
 from arena.bots.snapshots import discard, hash_of
 from arena.bots.submissions import submissions_in
 from arena.errors import BotError
-from arena.files import sync, sync_tree
+from arena.files import sync_tree
 from arena.model.bot import Bot
+from arena.system import sync
 
 _LONGEST_FILE_NAME = 255
 

@@ -1,14 +1,14 @@
-"""A table's process: `python -m arena.live.process DESCRIPTOR`, where the descriptor is a connection to its parent.
+"""A table's process: `python -m arena.live.process`. Pickled messages come on stdin, and go on stdout.
 
-It exits when that connection closes, whatever it is doing, and the sandbox then kills its bots.
+It exits when stdin closes, whatever it is doing, and the sandbox then kills its bots.
 """
 
 import contextlib
 import os
+import pickle
 import queue
 import sys
 import threading
-from multiprocessing.connection import Connection
 from pathlib import Path
 
 from arena.bots.build import Builder
@@ -18,35 +18,42 @@ from arena.live.plan import Command
 from arena.referee.executor import BotExecutor
 from arena.sandbox.probe import choose_policy
 from arena.sandbox.sandbox import Sandbox
+from arena.system import lower_priority
 
 _NICENESS = 10  # rated games come first
 
 
-def main(parent: Connection) -> None:
+def main() -> None:
     """Read the plan and the seats' names, and play."""
-    os.nice(_NICENESS)
+    lower_priority(_NICENESS)
     with contextlib.suppress(OSError):  # if memory runs out, Linux then kills a table's bots before any rated one
         Path("/proc/self/oom_score_adj").write_text("1000")
-    plan, names = parent.recv()
+    plan, names = pickle.load(sys.stdin.buffer)
     commands: queue.Queue[Command] = queue.Queue()
-    threading.Thread(target=_read_commands, args=(parent, commands), daemon=True).start()
+    threading.Thread(target=_read_commands, args=[commands], daemon=True).start()
     bot_setup = plan.bot_setup
     bot_setup.folder.mkdir(parents=True, exist_ok=True)
     policy = choose_policy(bot_setup.sandbox, bot_setup.sandboxed)
     with Sandbox(policy) as sandbox:
-        play_games(plan, names, BotExecutor(sandbox, Builder(bot_setup.folder)), commands, parent.send)
+        play_games(plan, names, BotExecutor(sandbox, Builder(bot_setup.folder)), commands, _send)
 
 
-def _read_commands(parent: Connection, commands: "queue.Queue[Command]") -> None:
+def _send(message: object) -> None:
+    pickle.dump(message, sys.stdout.buffer)
+    sys.stdout.buffer.flush()
+
+
+def _read_commands(commands: "queue.Queue[Command]") -> None:
     with contextlib.suppress(EOFError, OSError):
         while True:
-            commands.put(parent.recv())
+            commands.put(pickle.load(sys.stdin.buffer))
     os._exit(0)
 
 
 if __name__ == "__main__":
     try:
         with contextlib.suppress(EOFError, ConnectionError):
-            main(Connection(int(sys.argv[1])))
+            main()
     except ArenaError as error:
-        sys.exit(f"A table has closed: {error}")
+        print(f"A table has closed: {error}", file=sys.stderr, flush=True)
+    os._exit(1)  # an ordinary exit would wait for the thread that reads stdin

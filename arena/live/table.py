@@ -1,14 +1,13 @@
 """An open table, as the web process holds it: who sits where, each person's latest view, and the table's process."""
 
 import contextlib
+import pickle
 import secrets
-import socket
 import subprocess
 import sys
 import threading
 import time
 from dataclasses import dataclass, replace
-from multiprocessing.connection import Connection
 from typing import NamedTuple
 
 from arena.bots.names import unused
@@ -16,6 +15,7 @@ from arena.errors import ArenaError
 from arena.live.plan import ADVISER, Command, Plan, View, example
 from arena.live.view import view_before_play
 from arena.model.record import StoredGame
+from arena.system import APART
 
 _LEFT = "The seats at this table have changed."
 
@@ -114,15 +114,10 @@ class OpenTable:
                 return
             fillers = [example(ADVISER) for _ in range(self.plan.people - len(self._people))]
             self.plan = replace(self.plan, people=len(self._people), opponents=(*fillers, *self.plan.opponents))
-            ours, theirs = socket.socketpair()
-            with theirs:
-                process = subprocess.Popen(
-                    [sys.executable, "-P", "-m", "arena.live.process", str(theirs.fileno())],
-                    stdin=subprocess.DEVNULL,
-                    pass_fds=[theirs.fileno()],
-                    process_group=0,  # Ctrl-C is the parent's to handle
-                )
-            self._socket, self._connection = ours, Connection(ours.dup().detach())
+            command = [sys.executable, "-P", "-m", "arena.live.process"]
+            process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **APART)
+            assert process.stdin
+            self._to_process = process.stdin
             for player in (*self._people, *self.plan.opponents):
                 self._names.append(unused(player.name, {name.casefold() for name in self._names}))
             self._views = [view_before_play(len(self._names), self.plan.rules)] * self.plan.people
@@ -184,7 +179,7 @@ class OpenTable:
             self.closed = reason
             if self._names:
                 with contextlib.suppress(OSError):
-                    self._socket.shutdown(socket.SHUT_RDWR)
+                    self._to_process.close()
             self._notify()
 
     def _person(self, seat: int) -> _Person:
@@ -218,12 +213,14 @@ class OpenTable:
 
     def _send(self, message: object) -> None:
         with contextlib.suppress(OSError):  # if the process has died, `_receive` will find out
-            self._connection.send(message)
+            pickle.dump(message, self._to_process)
+            self._to_process.flush()
 
     def _receive(self, process: "subprocess.Popen[bytes]") -> None:
-        with contextlib.suppress(EOFError, OSError):
+        assert process.stdout
+        with contextlib.suppress(EOFError, OSError, pickle.UnpicklingError), process.stdout:
             while True:
-                message = self._connection.recv()
+                message = pickle.load(process.stdout)
                 with self._changed:
                     if isinstance(message, StoredGame):
                         self.last_game = message
@@ -233,5 +230,3 @@ class OpenTable:
         self.close("This table has closed, because the server could not run it. The server's log says why.")
         process.kill()
         process.wait()
-        self._connection.close()
-        self._socket.close()

@@ -4,8 +4,8 @@ import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
-from arena.bots.languages import Recipe
 from arena.errors import BotError
+from arena.languages.language import Recipe
 from arena.model.batch import Fixture
 from arena.model.bot import Bot
 from arena.model.match import Match, MatchFactory

@@ -7,6 +7,7 @@ plus what is left of the lap after every wait for a core, the bot's or the refer
 import time
 
 from arena.sandbox.meter import REAPED_ERROR_NS, Meter, own_wait
+from arena.sandbox.process import Process
 
 MS = 1_000_000
 QUICK_NS = MS  # a reply this quick is within every limit, so it needs no stopwatch
@@ -20,25 +21,53 @@ _OUT_OF_TURN_NS = MS // 20  # allowed for each reply: every bot takes a little t
 
 
 class Stopwatch:
-    """Times one reply. `spent` is the charge so far, `computed` its processor time, `wall` the time elapsed."""
+    """Times one reply. `spent` is the charge so far, `computed` its processor time, `wall` the time elapsed.
 
-    def __init__(self, meter: Meter, allowed: int) -> None:
+    This one is for a program that cannot be measured. It charges all the time that passes while the machine is awake.
+    """
+
+    def __init__(self, process: Process, allowed: int) -> None:
         self.allowed = allowed
         self.spent = self.computed = self.wall = 0
+        self._process = process
+        self._lap_start = time.perf_counter_ns()
+
+    def ms_to_lap(self) -> float:
+        """Milliseconds until the next lap is due, which the referee may sleep. Zero or less when it is due."""
+        return (self._lap_start + self._lap_length() - time.perf_counter_ns()) / MS
+
+    def lap(self) -> None:
+        """Bring the charge up to date."""
+        now = time.perf_counter_ns()
+        elapsed = min(now - self._lap_start, self._lap_length() + _SUSPENDED_NS)
+        self.wall += elapsed
+        self.spent += elapsed
+        self._lap_start = now
+
+    def was_computing(self) -> bool:
+        """Whether the time went on work, and not on sleep."""
+        return self._process.is_computing()
+
+    def _lap_length(self) -> int:
+        return min(_LAP_NS, max(MS, self.allowed - self.spent))
+
+
+class FairStopwatch(Stopwatch):
+    """A stopwatch that leaves out the time that the host takes."""
+
+    def __init__(self, process: Process, meter: Meter, allowed: int) -> None:
         self._meter = meter
         meter.refresh()
         self._cpu, self._changes, self._doubts = meter.cpu(), meter.changes, meter.doubts
         self._with_reaped = meter.cpu_with_reaped() if meter.has_forked else None
         self._own = _own_time()
-        self._lap_start = time.monotonic_ns()
+        super().__init__(process, allowed)
 
-    def ms_to_lap(self) -> float:
-        """Milliseconds until the next lap is due, which the referee may sleep. Zero or less when it is due."""
-        return (self._lap_start + self._lap_length() - time.monotonic_ns()) / MS
+    def was_computing(self) -> bool:
+        return self.computed > self.spent // 2
 
     def lap(self) -> None:
-        """Bring the charge up to date."""
-        meter, length, now = self._meter, self._lap_length(), time.monotonic_ns()
+        meter, length, now = self._meter, self._lap_length(), time.perf_counter_ns()
         meter.refresh()
         cpu, own = meter.cpu(), _own_time()
         wall, used = now - self._lap_start, cpu - self._cpu
@@ -69,6 +98,11 @@ class Stopwatch:
 
     def _lap_length(self) -> int:
         return min(_SHORT_LAP_NS if self._meter.has_forked else _LAP_NS, max(MS, self.allowed - self.spent))
+
+
+def stopwatch(process: Process, allowed: int) -> Stopwatch:
+    """Start the fairest stopwatch that there is for a process."""
+    return FairStopwatch(process, process.meter, allowed) if process.meter else Stopwatch(process, allowed)
 
 
 def _own_time() -> int:

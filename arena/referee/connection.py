@@ -1,13 +1,8 @@
 """Talking to a bot's process through its pipes. No call blocks past its time limit, or buffers much output."""
 
-import contextlib
-import fcntl
 import os
 import re
-import select
-import sys
-import termios
-from time import monotonic_ns
+from time import perf_counter_ns
 
 from arena.protocol import lines
 from arena.protocol.lines import MAX_REPLY_BYTES, Message
@@ -31,43 +26,22 @@ class Connection:
         self.received = b""
         self.closed = False  # whether the bot has closed its stdout
         self._skipped = 0  # blank bytes since its last line
-        self.poller = select.poll()
-        self.poller.register(process.stdout, select.POLLIN)
-        self.poller.register(process.stderr, select.POLLIN)
 
     def flush(self) -> bool:
         """Write as much as the pipe will take. Return whether it took anything."""
-        if not self.unsent:
-            return False
-        try:
-            sent = os.write(self.process.stdin, self.unsent)
-        except (BlockingIOError, BrokenPipeError):
-            return False
+        sent = self.process.write(self.unsent) if self.unsent else 0
         self.unsent = self.unsent[sent:]
-        return True
+        return bool(sent)
 
     def wait(self, milliseconds: float) -> None:
         """Sleep until the bot writes, or makes room for what is unsent, and read what it wrote."""
-        process, writing = self.process, bool(self.unsent)
-        if writing:
-            self.poller.register(process.stdin, select.POLLOUT)
-        ready = self.poller.poll(milliseconds)
-        if writing:
-            self.poller.unregister(process.stdin)
-            if ready and all(stream == process.stdin and flags != select.POLLOUT for stream, flags in ready):
-                ready = self.poller.poll(milliseconds)  # it closed its stdin, which would wake us for ever
-        for stream, _ in ready:
-            if stream == process.stdout:
-                with contextlib.suppress(BlockingIOError):  # a bot can read its own output back out of the pipe
-                    self.receive(os.read(stream, MAX_REPLY_BYTES))
-            elif stream == process.stderr and process.drain_stderr() is None:
-                self.poller.unregister(stream)
+        if (data := self.process.read(milliseconds, bool(self.unsent))) is not None:
+            self.receive(data)
 
     def receive(self, data: bytes) -> None:
         """Buffer the result of a read from the bot's stdout, where no bytes means that it closed."""
-        if not data and not self.closed:
+        if not data:
             self.closed = True
-            self.poller.unregister(self.process.stdout)
         if len(self.received) <= MAX_REPLY_BYTES + 2:
             self.received += data
 
@@ -88,17 +62,13 @@ class Connection:
 
     def unread(self) -> int:
         """Bytes meant for the bot that it has not read. Where the system cannot tell, those not yet written."""
-        try:
-            in_pipe = int.from_bytes(fcntl.ioctl(self.process.stdin, termios.FIONREAD, bytes(4)), sys.byteorder)
-        except OSError:
-            in_pipe = 0
-        return in_pipe + len(self.unsent)
+        return self.process.unread() + len(self.unsent)
 
     def reply_before(self, deadline: int) -> bytes | None:
-        """The reply, if it comes before the monotonic clock reaches `deadline`."""
+        """The reply, if it comes before `perf_counter_ns` reaches `deadline`."""
         self.process.resume()
         self.flush()
-        while monotonic_ns() < deadline and not self.closed:
+        while perf_counter_ns() < deadline and not self.closed:
             if reply := self.next_line():
                 return reply
             self.wait(1)
@@ -119,7 +89,7 @@ class Connection:
                     raise faults.resources(excess)
                 raise faults.crash(status, self.process.stderr_tail(), self.received)
             if out_of_time:
-                raise faults.timeout(limit, self.received, self.unread() > 0, watch.computed > watch.spent // 2)
+                raise faults.timeout(limit, self.received, self.unread() > 0, watch.was_computing())
             out_of_time = watch.ms_to_lap() <= 0 and self._time_is_up(watch, last_chance)
             # Even when time is up, look once more: it may be the referee that was late.
             self.wait(0 if out_of_time else max(0, watch.ms_to_lap()))
@@ -134,7 +104,7 @@ class Connection:
 
     def check_quota(self) -> None:
         """Raise FaultError if the process is over its limit on memory, processes or scratch space."""
-        self.next_inspection = monotonic_ns() + _INSPECTION_NS
+        self.next_inspection = perf_counter_ns() + _INSPECTION_NS
         if excess := self.process.excess():
             raise faults.resources(excess)
 
@@ -168,7 +138,7 @@ class Connection:
 
     def _time_is_up(self, watch: Stopwatch, last_chance: bool) -> bool:
         watch.lap()
-        if monotonic_ns() > self.next_inspection:
+        if perf_counter_ns() > self.next_inspection:
             self.check_quota()
         overdue = watch.wall > 10_000 * MS + 20 * watch.allowed
         if overdue and not last_chance:

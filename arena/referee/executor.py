@@ -23,7 +23,7 @@ from arena.protocol.lines import hello
 from arena.referee.faults import FaultError, OverdueError
 from arena.referee.process_player import ProcessPlayer
 from arena.referee.series import Series
-from arena.sandbox.launcher.mounts import BOT_FOLDER
+from arena.sandbox.launcher.requests import BOT_FOLDER
 from arena.sandbox.policy import Quota
 from arena.sandbox.process import Process
 from arena.sandbox.sandbox import Sandbox

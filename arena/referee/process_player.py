@@ -1,15 +1,13 @@
 """The player for a bot that runs as a process: starting it, asking it, and keeping its time and quota."""
 
-import io
-import select
 from collections.abc import Callable
 from os import write
-from time import monotonic_ns
+from time import perf_counter_ns
 
 from arena.model.settings import Limits
 from arena.protocol.lines import KNOWN_REPLIES, is_blank, remember
 from arena.referee import faults
-from arena.referee.clock import MS, QUICK_NS, Stopwatch, TimingPolicy
+from arena.referee.clock import MS, QUICK_NS, Stopwatch, TimingPolicy, stopwatch
 from arena.referee.connection import Connection, decode
 from arena.referee.faults import FaultError
 from arena.sandbox.process import Process
@@ -28,7 +26,7 @@ class ProcessPlayer:
         self._launch = launch
         self._hello = hello
         self._limits = limits
-        self._fast_until = 0  # `ask` may take its fast path until the monotonic clock reaches this
+        self._fast_until = 0  # `ask` may take its fast path until `perf_counter_ns` reaches this
         self._last_reply = b""
         self.begin_game()
 
@@ -37,11 +35,10 @@ class ProcessPlayer:
         process = self._launch()
         self.connection = connection = Connection(process)
         self.running = True
-        self._stdin, self._poll = process.stdin, connection.poller.poll
-        self._read = io.FileIO(process.stdout, closefd=False).read  # None when there is nothing, where os.read raises
-        self._answered = [(process.stdout, select.POLLIN)]
+        if process.bare_pipes:
+            self._stdin, self._read, self._poll, self._answered = process.bare_pipes
         connection.unsent = self._hello
-        watch = Stopwatch(process.meter, self._limits.startup_ms * MS)
+        watch = stopwatch(process, self._limits.startup_ms * MS)
         try:
             reply = self._timed_reply(watch, "`startup_ms` of its launch")
             if decode(reply).get("action") != "ready":
@@ -50,7 +47,7 @@ class ProcessPlayer:
         except FaultError as fault:
             raise self._stop_for(fault, self._hello) from None
         self.startup_ns = watch.spent
-        self._timing = TimingPolicy(process.meter.cpu(), self.total_ns, self.replies)
+        self._timing = TimingPolicy(process.cpu(), self.total_ns, self.replies)
         self._after_reply()
 
     def begin_game(self) -> None:
@@ -61,7 +58,7 @@ class ProcessPlayer:
 
     def ask(self, request: bytes) -> Move:
         """Send a question and return the move that the reply names, legal or not. Raises FaultError."""
-        start = monotonic_ns()
+        start = perf_counter_ns()
         if start > self._fast_until:
             return self._ask_slowly(request, 0, self._inspect_all(start))
         try:
@@ -71,7 +68,7 @@ class ProcessPlayer:
         # The write usually hands the core to the bot, so a quick one has answered already and needs no poll.
         if sent == len(request) and (reply := self._read(256) or (self._poll(1) == self._answered and self._read(256))):
             self._last_reply = reply
-            took = monotonic_ns() - start
+            took = perf_counter_ns() - start
             move = KNOWN_REPLIES.get(reply)
             if move is not None and took < QUICK_NS:
                 self.replies += 1
@@ -123,7 +120,7 @@ class ProcessPlayer:
         except FaultError as fault:
             self.deferred_fault = self._stop_for(fault, b"")
             return
-        self._timing.after_inspection(self.connection.process.meter.cpu(), self.total_ns, self.replies)
+        self._timing.after_inspection(self.connection.process.cpu(), self.total_ns, self.replies)
         if self._timing.replies_to_time:
             self.pause()
         elif self._fast_until:
@@ -133,7 +130,7 @@ class ProcessPlayer:
         if now > self.connection.next_inspection:
             for player in (self, *self.opponents):
                 player.inspect()
-        return monotonic_ns()
+        return perf_counter_ns()
 
     def _ask_slowly(self, request: bytes, sent: int, start: int) -> Move:
         """Finish what the fast path of `ask` could not, once `sent` bytes of the request have been written."""
@@ -160,19 +157,21 @@ class ProcessPlayer:
         """Wait for the reply, and return it with the nanoseconds to charge for it."""
         connection, timing = self.connection, self._timing
         if not timing.replies_to_time and (reply := connection.reply_before(start + QUICK_NS)):
-            return reply, monotonic_ns() - start
-        meter = connection.process.meter
-        watch = Stopwatch(meter, self._limits.move_ms * MS + self._bank)
+            return reply, perf_counter_ns() - start
+        process = connection.process
+        watch = stopwatch(process, self._limits.move_ms * MS + self._bank)
         if not timing.replies_to_time:
             # No stopwatch ran so far, and the host may have been slow: charge only the bot's processor time.
-            watch.spent = watch.computed = min(monotonic_ns() - start, timing.uncharged_cpu(meter.cpu(), self.total_ns))
+            watch.spent = watch.computed = min(
+                perf_counter_ns() - start, timing.uncharged_cpu(process.cpu(), self.total_ns)
+            )
         try:
             reply = self._timed_reply(watch, "`move_ms` and what was left of `bank_ms`")
         except FaultError as fault:
             if fault.kind == "timeout" and 2 * self._bank < self._limits.bank_ms * MS:
                 raise faults.bank_spent() from None
             raise
-        timing.after_timed_reply(watch.spent, meter.cpu(), self.total_ns + watch.spent, self.replies + 1)
+        timing.after_timed_reply(watch.spent, process.cpu(), self.total_ns + watch.spent, self.replies + 1)
         return reply, watch.spent
 
     def _timed_reply(self, watch: Stopwatch, limit: str) -> bytes:
@@ -188,7 +187,8 @@ class ProcessPlayer:
         elif self._timing.replies_to_time:
             self.pause()
         else:
-            self._fast_until = 0 if connection.unsent or connection.closed else connection.next_inspection
+            may_be_fast = connection.process.bare_pipes and not (connection.unsent or connection.closed)
+            self._fast_until = connection.next_inspection if may_be_fast else 0
 
     def _stop_for(self, fault: FaultError, request: bytes) -> FaultError:
         """End the process because of a fault, and return the fault with its evidence added."""

@@ -1,6 +1,5 @@
 """The report that `arena check` prints."""
 
-import shlex
 from collections.abc import Iterator
 
 from rich.text import Text
@@ -11,6 +10,7 @@ from arena.practice.game_cache import keep
 from arena.referee.faults import evidence_line
 from arena.render.narration import fault_text
 from arena.render.wording import replay_command
+from arena.system import as_typed
 from arena.text import count, escape_controls, join_words
 
 
@@ -18,7 +18,7 @@ def full_report(result: CheckResult, is_local: bool = True) -> Iterator[Text]:
     """The whole report: each trial, time and memory against the limits, warnings, and any failure's evidence."""
     name = escape_controls(result.bot.name)
     if recipe := result.recipe:
-        yield Text(escape_controls(f"{name}: {recipe.language}, run as `{shlex.join(recipe.run)}`"), "bold")
+        yield Text(escape_controls(f"{name}: {recipe.language}, run as `{as_typed(recipe.run)}`"), "bold")
     for findings in result.findings:
         required = findings.trial.required
         mark = ("ok    ", "green") if not findings.failure else ("FAILED", "red") if required else ("failed", "yellow")
@@ -46,13 +46,13 @@ def failures(result: CheckResult, is_local: bool = True) -> Iterator[Text]:
         if is_local:
             command = replay_command(keep(failure.match, findings.trial.settings, failure.record), failure.fault.seat)
             command += " --unknown" if findings.trial.unknown_parts else ""
-            where, last = "in the bot's folder", f"{command} | {shlex.join(recipe.run)}"
+            where, last = "in the bot's folder", f"{command} | {as_typed(recipe.run)}"
         elif result.failed:
             where = "save the input that it failed on from your page, in the bot's folder, and run"
-            last = f"{shlex.join(recipe.run)} < input.jsonl"
+            last = as_typed(recipe.run, "input.jsonl")
         else:
             return
-        steps = [f"  To see it again, {where}:", *map(shlex.join, recipe.build), last]
+        steps = [f"  To see it again, {where}:", *map(as_typed, recipe.build), last]
         yield Text(escape_controls("\n    ".join(steps)))
         if failure.fault.kind in ("timeout", "resources"):
             yield Text("  A pipe has no limits, and its end flushes every buffer: test the fix with `arena check`.")

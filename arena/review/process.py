@@ -8,6 +8,7 @@ import pickle
 import sys
 import threading
 
+from arena.system import lower_priority
 from arena.workers.computing import Computer
 from arena.workers.worker import exit_with_parent
 
@@ -16,7 +17,7 @@ _NICEST = 19
 
 def main() -> None:
     """Run one job."""
-    os.nice(_NICEST)
+    lower_priority(_NICEST)
     if sys.platform == "linux":
         os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
     threading.Thread(target=exit_with_parent, args=(os.getppid(),), daemon=True).start()

@@ -6,10 +6,11 @@ import re
 import time
 
 from arena.sandbox import procfs
+from arena.system import IS_LINUX
 
 _FULL_SCAN_NS = 500_000_000
 _MOST_TO_PROBE = 512
-_TICK_NS = 1_000_000_000 // os.sysconf("SC_CLK_TCK")
+_TICK_NS = 1_000_000_000 // os.sysconf("SC_CLK_TCK") if IS_LINUX else 0
 REAPED_ERROR_NS = 2 * _TICK_NS  # user and system time are each rounded to a tick
 _HAS_NOT_EXECUTED = 0x40  # in the flags of a forked process
 

@@ -28,9 +28,11 @@ _ALLOWED = """
     getpriority getcpu getrlimit setrlimit getrusage getrandom uname sysinfo
 """
 # These report success and do nothing, so that programs which call them in passing still run. Done for real, they
-# would let a program leave its process group, mark files that it cannot write, or signal through a lock.
+# would let a program leave its process group, mark files that it cannot write, signal through a lock, or
+# change its priority.
 _IGNORED = """
     setsid setpgid flock fsync fdatasync chown fchown lchown fchownat utime utimes utimensat futimesat setsockopt
+    sched_setscheduler
 """
 _CHMOD = "chmod fchmod fchmodat"
 _FCNTL_ALLOWED = (0, 1, 2, 3, 4, 5, 36, 1030, 1032)  # duplicate; get and set flags; ask about locks and pipe size

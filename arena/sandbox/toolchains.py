@@ -4,10 +4,13 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from arena.errors import UsageError
+from arena.languages import LANGUAGES
+from arena.languages.language import Install
 
 SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 _PYTHON_PARTS = ("bin", "lib", "lib64", "pyvenv.cfg")
@@ -51,23 +54,26 @@ def python_packages(chosen: Path | None = None) -> dict[str, str]:
     return {name: found[name] for name in sorted(found, key=str.casefold)}
 
 
-def other_toolchains() -> list[Toolchain]:
-    """Return the toolchains of Node, Java, Go and Rust that are on the organiser's PATH."""
-    found = []
-    if node := _program("node", "-p", "process.execPath"):
-        found.append(Toolchain(node.parent, (node,)))
-    for name, marker, arguments in (
-        ("java", "release", ()),
-        ("go", "pkg/tool", ("env", "GOROOT")),
-        ("rustc", "lib/rustlib", ("--print", "sysroot")),
-    ):
-        program = _program(name, *arguments)
-        if program and (program.parent.parent / marker).exists():
-            prefix = program.parent.parent
-            # Distributions link parts of these to /etc or /usr/share.
-            settings = Path("/etc").glob("java*") if name == "java" else ()
-            found.append(Toolchain(program.parent, (prefix, *settings)))
-    return found
+def all_toolchains(chosen: Path | None) -> tuple[Path, list[Toolchain]]:
+    """Return the interpreter for Python bots, and every toolchain on the organiser's PATH. `chosen` is as above."""
+    python, for_python = python_toolchain(chosen)
+    installs = (install for language in LANGUAGES.values() for install in language.installs)
+    return python, [for_python, *filter(None, map(_toolchain, installs))]
+
+
+def own_folders(found: Iterable[Toolchain]) -> list[str]:
+    """The folders that go before the system's on the PATH, so that the organiser's own toolchains are used."""
+    return [str(each.programs) for each in found if str(each.programs) not in SYSTEM_PATH]
+
+
+def _toolchain(install: Install) -> Toolchain | None:
+    if not (program := _program(install.program, *install.where)):
+        return None
+    settings = [path for pattern in install.settings for path in Path("/etc").glob(pattern)]
+    if not install.marker:
+        return Toolchain(program.parent, (program, *settings))
+    prefix = program.parent.parent
+    return Toolchain(program.parent, (prefix, *settings)) if (prefix / install.marker).exists() else None
 
 
 def _program(name: str, *arguments: str) -> Path | None:
@@ -76,7 +82,9 @@ def _program(name: str, *arguments: str) -> Path | None:
     if not command:
         return None
     real = Path(command).resolve()
-    is_shim = real.name != name or "shims" in real.parts or (real.parent / "rustup").exists()
+    is_shim = (
+        real.name.lower().removesuffix(".exe") != name or "shims" in real.parts or (real.parent / "rustup").exists()
+    )
     if is_shim and arguments and (answer := _output_of(Path(command), *arguments)):
         place = Path(answer[0])
         return (place / "bin" / name if place.is_dir() else place).resolve()

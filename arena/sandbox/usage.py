@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from arena.sandbox import procfs
-from arena.sandbox.launcher import linux
 
 # Each field must begin a line, since a process chooses the name on the first one.
 _STATUS = re.compile(
@@ -74,6 +73,8 @@ def _proportional_size(process: int) -> int:
 
 def _uses_parents_memory(process: int, statuses: dict[int, _Status]) -> bool:
     """Whether a process runs in its parent's memory, as a child of `vfork` does until it executes a program."""
+    from arena.sandbox.launcher import linux  # here, since `holds_too_much` is for every system
+
     own = statuses[process]
     if own.parent not in statuses:
         return False

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from arena.live.table import Owner
 from arena.review.stored import Job
+from arena.system import APART
 from arena.text import count
 
 MOST_EACH = 3
@@ -84,7 +85,7 @@ class ReviewQueue:
 def _run(request: _Request) -> bool:
     command = [sys.executable, "-P", "-m", "arena.review.process"]
     try:
-        done = subprocess.run(command, input=pickle.dumps(request.job), capture_output=True, process_group=0)
+        done = subprocess.run(command, input=pickle.dumps(request.job), capture_output=True, **APART)
     except OSError as error:
         log.warning("A review could not be started: %s", error)
         return False

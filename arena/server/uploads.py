@@ -14,7 +14,7 @@ from arena import times
 from arena.bots.listing import MAX_NAME_BYTES
 from arena.bots.names import on_disk
 from arena.bots.shared_files import share_files
-from arena.files import sync, sync_tree
+from arena.files import sync_tree
 from arena.intake.checking import hash_as_it_came
 from arena.model.bot import Bot
 from arena.model.entrant import HandIn, Via
@@ -22,6 +22,7 @@ from arena.server.budgets import check_disk
 from arena.server.options import UPLOADS
 from arena.server.refusals import RefusalError, too_large
 from arena.store import Store
+from arena.system import sync
 from arena.text import count, join_words, one_line
 from arena.times import show_time
 from arena.tournament.clock import clock_jump

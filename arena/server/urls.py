@@ -112,6 +112,7 @@ urlpatterns = [
     path("downloads/", public.downloads, name="downloads"),
     path("downloads/contest.yaml", public.rules_file, name="rules_file"),
     path("downloads/<slug:language>.zip", public.starter, name="starter"),
+    path("downloads/<str:name>.whl", public.wheel, name="wheel"),
     path("protocol/<str:name>", public.guide, name="guide"),
     path("review/<path:address>", for_viewers(reviews.review), name="review"),
     path("assets/<str:name>", asset),

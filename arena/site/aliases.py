@@ -52,8 +52,9 @@ def alias_key(results: Path) -> bytes:
         if file.exists() and not file.stat().st_size:  # an earlier release could leave an empty one on a full disk
             file.unlink()
         if not file.exists():
-            with tempfile.NamedTemporaryFile(dir=results, prefix=f".{ALIAS_KEY}-", buffering=0) as draft:
-                Path(draft.name).write_text(secrets.token_hex(_KEY_BYTES // 2))
+            with tempfile.NamedTemporaryFile(dir=results, prefix=f".{ALIAS_KEY}-") as draft:
+                draft.write(secrets.token_hex(_KEY_BYTES // 2).encode())
+                draft.flush()
                 os.fsync(draft.fileno())
                 with suppress(FileExistsError):  # another publishing was quicker, and its key stands
                     os.link(draft.name, file)

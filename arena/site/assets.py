@@ -7,6 +7,8 @@ from importlib import resources
 from typing import NamedTuple
 from urllib.parse import quote
 
+from arena.languages import LANGUAGES
+
 
 def _files(package: str, *names: str) -> tuple[str, ...]:
     return tuple(f"arena/{package}/static/{name}" for name in names)
@@ -30,7 +32,7 @@ SERVED = PUBLISHED | {
     "server.css": _files("server", "server.css"),
     "server.js": _files("server", "server.js"),
     "editor.js": _ace("ace", "ext-searchbox", "theme-github_light_default", "theme-github_dark")
-    + _ace("mode-python", "mode-javascript", "mode-golang", "mode-sh")
+    + _ace(*(f"mode-{each.editor_mode}" for each in LANGUAGES.values() if each.editor_mode))
     + _files("server", "editor.js"),
     "lobby.css": _files("server/play", "lobby.css"),
     "play.css": _files("site", "table.css") + _files("server/play", "lobby.css", "game.css"),

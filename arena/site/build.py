@@ -47,7 +47,7 @@ def publish(
         for address in site.addresses():
             if page := site.page(address, store):
                 (draft / address).parent.mkdir(parents=True, exist_ok=True)
-                (draft / address).write_text(page.text, "utf-8")
+                (draft / address).write_text(page.text, "utf-8", newline="\n")
         replays = [address for address in site.addresses() if address.startswith("games/")]
     Earlier(aliases=earlier.aliases | site.aliases, replays=earlier.replays | {key: replays}).save(store.folder)
     return Published(site, len(replays))

@@ -1,7 +1,6 @@
 """Replacing the site's folder in one step, and only if this program made it."""
 
 import ctypes
-import fcntl
 import os
 import shutil
 import tempfile
@@ -10,6 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from arena.errors import HostError, UsageError
+from arena.system import IS_LINUX, locked_folder
 
 MANIFEST = ".arena-site"
 
@@ -32,7 +32,7 @@ def replacing(site: Path) -> Iterator[Path]:
             draft.mkdir()
             yield draft
             made = sorted(path.relative_to(draft).as_posix() for path in draft.rglob("*"))
-            (draft / MANIFEST).write_text("\n".join([MANIFEST, *made, ""]))
+            (draft / MANIFEST).write_text("\n".join([MANIFEST, *made, ""]), "utf-8", "surrogateescape")
             if target.exists():
                 _keep_the_rest(target, draft, Path(), written_last_time(target))
                 shutil.copymode(target, draft)
@@ -51,30 +51,20 @@ def _scratch_folder(parent: Path) -> Iterator[str]:
     """A temporary folder that is locked while in use. Any that a killed publishing left behind is removed first."""
     with ExitStack() as stack:
         # The lock on the parent keeps another publishing from finding this folder before it is locked.
-        with _locked(parent, fcntl.LOCK_EX):
+        with locked_folder(parent):
             for old in parent.glob(f"{_DRAFT_PREFIX}*"):
-                with suppress(OSError), _locked(old, fcntl.LOCK_EX | fcntl.LOCK_NB):
+                with suppress(OSError), locked_folder(old, waits=False):
                     shutil.rmtree(old)
             scratch = tempfile.mkdtemp(prefix=_DRAFT_PREFIX, dir=parent)
-            stack.enter_context(_locked(Path(scratch), fcntl.LOCK_SH))
+            stack.enter_context(locked_folder(Path(scratch), is_shared=True))
             stack.callback(shutil.rmtree, scratch, ignore_errors=True)
         yield scratch
-
-
-@contextmanager
-def _locked(folder: Path, mode: int) -> Iterator[None]:
-    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-    try:
-        fcntl.flock(descriptor, mode)
-        yield
-    finally:
-        os.close(descriptor)
 
 
 def written_last_time(site: Path) -> set[str]:
     """What the last publishing wrote. Raises UsageError if the folder is someone else's."""
     if (site / MANIFEST).is_file():
-        return set((site / MANIFEST).read_text(errors="replace").splitlines())
+        return set((site / MANIFEST).read_text("utf-8", "replace").splitlines())
     if site.exists() and (not site.is_dir() or any(site.iterdir())):
         raise UsageError(
             f"{site} was not made by `arena publish`, so it has been left alone. "
@@ -100,7 +90,7 @@ def _keep_the_rest(site: Path, draft: Path, within: Path, made: set[str]) -> Non
 
 def _swap(draft: Path, site: Path) -> None:
     """Linux can exchange two folders at once. Elsewhere the site is missing between two renames."""
-    exchange = getattr(ctypes.CDLL(None), "renameat2", None)
+    exchange = IS_LINUX and getattr(ctypes.CDLL(None), "renameat2", None)
     if exchange and exchange(_AT_FDCWD, bytes(draft), _AT_FDCWD, bytes(site), _RENAME_EXCHANGE) == 0:
         return
     aside = draft.with_name("old")

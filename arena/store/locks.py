@@ -1,6 +1,5 @@
 """The locks in a results folder. None of them stops a command from writing, and each ends with its process."""
 
-import fcntl
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import IO
 
 from arena.errors import ArenaError, HostError
+from arena.system import try_lock, try_lock_byte, unlock_byte
 
 _SCHEDULER = "lock"
 _SERVER = "server.lock"
@@ -42,10 +42,8 @@ def scheduler_lock(results: Path) -> Iterator[None]:
     with ExitStack() as stack:
         stack.callback(_scheduled_here.pop, results.resolve())
         file = stack.enter_context(_open(results, _SCHEDULER))
-        try:
-            fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)  # unlike flock, it is not inherited by the workers
-        except (BlockingIOError, PermissionError):
-            raise busy from None
+        if not try_lock_byte(file, 0):
+            raise busy
         yield
 
 
@@ -54,7 +52,7 @@ def server_lock(results: Path) -> Iterator[None]:
     """Be the one server of a results folder."""
     with _open(results, _SERVER) as file:
         for _ in range(_SERVER_TRIES):  # `is_served` holds the lock for a moment
-            if _try_flock(file, fcntl.LOCK_EX):
+            if try_lock(file):
                 break
             time.sleep(_SERVER_PAUSE_S)
         else:
@@ -66,27 +64,23 @@ def is_served(results: Path) -> bool:
     """Whether a server is running on a results folder."""
     if not (results / _SERVER).exists():
         return False
-    with open(results / _SERVER) as file:
-        return not _try_flock(file, fcntl.LOCK_SH)
+    with open(results / _SERVER, "rb") as file:
+        return not try_lock(file, is_shared=True)
 
 
 class Claims:
     """The hand-ins that this process is checking. A hand-in whose checker has died is free for the next one."""
 
-    def __init__(self, file: IO[str]) -> None:
+    def __init__(self, file: IO[bytes]) -> None:
         self._file = file
 
     def take(self, hand_in_id: int) -> bool:
         """Claim a hand-in. Says whether it was free."""
-        try:
-            fcntl.lockf(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, hand_in_id)
-        except (BlockingIOError, PermissionError):
-            return False
-        return True
+        return try_lock_byte(self._file, hand_in_id)
 
     def release(self, hand_in_id: int) -> None:
         """Give a claim up."""
-        fcntl.lockf(self._file, fcntl.LOCK_UN, 1, hand_in_id)
+        unlock_byte(self._file, hand_in_id)
 
 
 @contextmanager
@@ -96,18 +90,10 @@ def open_claims(results: Path) -> Iterator[Claims]:
         yield Claims(file)
 
 
-def _try_flock(file: IO[str], kind: int) -> bool:
-    try:
-        fcntl.flock(file, kind | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
-
-
-def _open(results: Path, name: str) -> IO[str]:
+def _open(results: Path, name: str) -> IO[bytes]:
     make_folder(results)
     with _explaining(results / name):
-        return open(results / name, "a")
+        return open(results / name, "ab")
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from arena.referee.faults import FaultError
 from arena.referee.player import InProcessPlayer, Player
 from arena.referee.process_player import ProcessPlayer
 from arena.sandbox.sandbox import Sandbox
+from arena.sandbox.trust import is_trusted
 from arena.uno.engine import Engine, IllegalMoveError
 from arena.uno.examples import example_bot, example_names
 from arena.uno.round import NOBODY
@@ -78,7 +79,7 @@ class Opponents:
         return RuntimeError(summary + "".join(evidence))
 
     def _in_sandbox(self, paths: list[str], rules: Rules, sandboxed: bool) -> list[ProcessPlayer]:
-        setup = PracticeSetup(None, sandboxed)
+        setup = PracticeSetup(None, sandboxed and not is_trusted())
         bots = setup.bots(paths)
         # Not `setup.executor()`, which would pin the whole training run to one core.
         executor = BotExecutor(self._stack.enter_context(Sandbox(setup.policy())), setup.builder)

@@ -10,6 +10,7 @@ from concurrent.futures.process import BrokenProcessPool
 from typing import Self, TypeVar
 
 from arena.errors import HostError
+from arena.system import START_METHOD, starting_workers
 from arena.workers.cores import usable_cores
 from arena.workers.worker import exit_with_parent
 
@@ -31,9 +32,10 @@ class Computer:
         if self._workers == 1:
             results = calls
         else:
-            fork = multiprocessing.get_context("fork")
-            self._pool = self._pool or ProcessPoolExecutor(self._workers, fork, _set_up_worker, (os.getpid(),))
-            results = [self._pool.submit(call).result for call in calls]
+            context = multiprocessing.get_context(START_METHOD)
+            self._pool = self._pool or ProcessPoolExecutor(self._workers, context, _set_up_worker, (os.getpid(),))
+            with starting_workers():
+                results = [self._pool.submit(call).result for call in calls]
         outcomes = []
         try:
             for result in results:

@@ -8,17 +8,19 @@ import logging
 import multiprocessing
 import os
 import time
-from multiprocessing.connection import Connection, wait
+from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import Any
 
 from arena.sandbox.policy import Policy
 from arena.sandbox.process import describe_exit
-from arena.workers.logs import WorkerLog
+from arena.system import START_METHOD, starting_workers, wait_for_pipes
+from arena.workers.logs import WorkerLog, logging_to
 from arena.workers.pool import Job, Report
 from arena.workers.worker import Worker
 
 _STOP_S = 1.0
-_FORK = multiprocessing.get_context("fork")  # multiprocessing-logging needs it, and it saves every import
+_CONTEXT: Any = multiprocessing.get_context(START_METHOD)
 
 log = logging.getLogger(__name__)
 
@@ -28,17 +30,16 @@ class _Handle:
 
     def __init__(self, policy: Policy, folder: Path) -> None:
         self.ticket: int | None = None
-        self.pipe, theirs = _FORK.Pipe()
-        self._log = WorkerLog(folder)
-        self.process = _FORK.Process(target=self._serve, args=(theirs, os.getpid(), policy, folder), daemon=True)
-        self.process.start()
+        self.pipe, theirs = _CONTEXT.Pipe()
+        self._log = WorkerLog(folder) if START_METHOD == "fork" else None
+        inherited = (self.pipe, self._log) if self._log else ()
+        self.process = _CONTEXT.Process(
+            target=_serve, args=(theirs, os.getpid(), policy, folder, *inherited), daemon=True
+        )
+        with starting_workers():
+            self.process.start()
         theirs.close()
         log.info("started worker %d", self.process.pid)
-
-    def _serve(self, pipe: Connection, parent: int, policy: Policy, folder: Path) -> None:
-        self.pipe.close()
-        self._log.in_worker()
-        Worker(pipe, parent).serve(policy, folder)
 
     def close(self, timeout_s: float) -> str:
         """Kill the worker unless it exits within the timeout. Return a description of how it ended."""
@@ -46,8 +47,25 @@ class _Handle:
         self.process.kill()
         self.process.join()
         self.pipe.close()
-        self._log.close()
+        if self._log:
+            self._log.close()
         return describe_exit(self.process.exitcode or 0)
+
+
+def _serve(
+    pipe: Connection,
+    parent: int,
+    policy: Policy,
+    folder: Path,
+    parents_end: Connection | None = None,
+    parents_log: WorkerLog | None = None,
+) -> None:
+    """A worker's work. Only one that is forked has the last two: multiprocessing-logging cannot serve any other."""
+    if parents_end and parents_log:
+        parents_end.close()
+        parents_log.in_worker()
+    with contextlib.nullcontext() if parents_log else logging_to(folder):
+        Worker(pipe, parent).serve(policy, folder)
 
 
 class LocalPool:
@@ -71,7 +89,7 @@ class LocalPool:
             worker.pipe.send((ticket, job))
 
     def collect(self, seconds: float) -> list[Report]:
-        ready = wait([worker.pipe for worker in self._workers], seconds)
+        ready = wait_for_pipes([worker.pipe for worker in self._workers], seconds)
         reports = [self._receive(worker) for worker in self._workers[:] if worker.pipe in ready]
         return [report for report in reports if report]
 

@@ -19,11 +19,11 @@ from arena.model.record import Record
 from arena.referee.executor import BotExecutor
 from arena.sandbox.policy import Policy
 from arena.sandbox.sandbox import Sandbox
+from arena.system import await_exit_of
 from arena.workers.cores import pin_to_a_core
 from arena.workers.pool import Job, Report
 
 _REPORT_S = 0.2  # each report wakes the parent, which takes a core from a game
-_PARENT_CHECK_S = 0.25
 
 log = logging.getLogger(__name__)
 
@@ -97,6 +97,5 @@ def _describe(error: Exception) -> str:
 
 def exit_with_parent(parent: int) -> None:
     """Wait until the process that forked this one has ended, and then end this one at once."""
-    while os.getppid() == parent:
-        time.sleep(_PARENT_CHECK_S)
+    await_exit_of(parent)
     os._exit(1)

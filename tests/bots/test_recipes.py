@@ -145,7 +145,8 @@ def test_a_command_may_name_the_folder_that_was_unwrapped(snapshot_of):
         ({"essay.pdf": ""}, "among 'essay.pdf'.*the wrong file"),
         ({"bot.ipynb": "{}"}, "export it as a .py"),
         ({"bot.py.txt": "", "data.bin": ""}, "Take the '.txt' off the name of 'bot.py.txt'"),
-        ({"src/bot.ts": "", "tsconfig.json": "{}"}, "TypeScript is not compiled here: run `tsc`"),
+        ({"Main.hs": "main = pure ()"}, "'Main.hs' is in Haskell, which the contest does not build or run"),
+        ({"Program.cs": "System.Console.ReadLine();"}, "no top-level statements"),
         ({"bot.exe": WINDOWS}, "built for Windows"),
         ({"bot": MAC, "bot.yaml": "run: ./bot"}, "built for macOS on ARM64"),
         ({"bot": b"\x7fELF\x02\x01" + bytes(12) + b"\xf3\0"}, "built for Linux on RISC-V"),
@@ -201,3 +202,32 @@ def test_a_starter_is_recognised_with_or_without_its_commented_lines(tmp_path, l
     told = recipe(folder, None, None)
     assert (bare.language, told.language, told.run) == (language, language, bare.run)
     assert credits_of(folder)[0] == "Your name"
+
+
+KOTLIN = "fun main() {}"
+CSHARP = "class A { static void Main() {} }"
+
+
+@pytest.mark.parametrize(
+    ("files", "commands"),
+    [
+        ({"bot.ts": "stdin legal", "dist/out/a.js": ""}, "node dist/out/a.js"),
+        ({"Bot.kt": KOTLIN, "lib/bot.jar": zipped({"A.class": ""})}, "java -jar lib/bot.jar"),
+        ({"Bot.cs": CSHARP, "bin/bot": NATIVE}, "./bin/bot"),
+        ({"Bot.cs": CSHARP, "bot.yaml": "build: mcs Bot.cs\nrun: mono Bot.exe"}, "mcs Bot.cs && mono Bot.exe"),
+        ({"bot.ts": "#!/usr/bin/env -S deno run\n"}, "deno run bot.ts"),
+    ],
+)
+def test_a_bot_that_comes_with_what_was_built_from_it_or_with_commands_plays_as_that(snapshot_of, files, commands):
+    assert typed(recipe(snapshot_of(files))) == commands
+
+
+def test_typescript_starts_in_the_file_that_nothing_imports_if_no_other_file_plays(snapshot_of):
+    files = {
+        "src/owl.ts": 'import { a } from "./cards";',
+        "src/cards.ts": "",
+        "src/types.d.ts": "",
+        "jest.config.js": "",
+    }
+    starts = [str(start.entry.path) for start in possible_starts(snapshot_of(files))]
+    assert starts == ["jest.config.js", "src/owl.ts", "src/cards.ts"]

@@ -47,12 +47,6 @@ def test_a_package_that_the_bot_brings_is_not_lacking(tmp_path, brought):
     assert lacking(tmp_path, {"requirements.txt": LISTED, brought: ""}) == []
 
 
-def test_typescript_is_mentioned_until_it_is_compiled(tmp_path):
-    assert "`tsc`" in lacking(tmp_path, {"src/owl.ts": "", "jest.config.js": ""})[0]
-    assert lacking(tmp_path, {"dist/owl.js": ""}) == []
-
-
-@pytest.mark.slow
 def test_a_run_says_so_before_it_plays_even_if_the_bot_starts(folder):
     write(folder / "owl", {"bot.py": (ROOT / "bots/starters/python/bot.py").read_text(), "requirements.txt": LISTED})
     warnings = folder.contest({"a": "owl", "b": "owl"}).run().stderr

@@ -79,7 +79,7 @@ def test_output_that_is_taken_back_before_it_is_read_is_no_error(arena):
     player.start()
     try:
         connection = player.connection
-        connection.poller = SimpleNamespace(poll=lambda _: [(connection.process.stdout, select.POLLIN)])
+        connection.process.poller = SimpleNamespace(poll=lambda _: [(connection.process.stdout, select.POLLIN)])
         connection.wait(0)
         assert (connection.received, connection.closed) == (b"", False)
     finally:

@@ -1,47 +1,21 @@
 """Other kinds of host, imitated by taking features away from this one."""
 
-import socket
 import sys
-import threading
 
 import pytest
 
-from arena.sandbox.policy import Quota
-from arena.sandbox.process import run_to_end
-from arena.sandbox.sandbox import Sandbox
-from tests.harness import Folder, actor, dice, policy
+from tests.harness import ROOT, Folder, actor, dice, policy, wait_until
+from tests.processes import adopting_orphans
 
+# As sitecustomize.py, so that the workers, which are not forked there, have it too.
 LIKE_MACOS = """
-import builtins, os, runpy, sys, time
+import os, sys
+import psutil, sysconfig, subprocess, urllib.request
+sysconfig.get_config_vars()
 for name in ("sched_getaffinity", "sched_setaffinity", "pidfd_open", "memfd_create", "pipe2", "O_PATH"):
     delattr(os, name)
-def without_proc(real):
-    def call(path=".", *rest, **options):
-        if str(path).startswith(("/proc", "/sys")):
-            raise FileNotFoundError(path)
-        return real(path, *rest, **options)
-    return call
-def no_clock(_):
-    raise OSError
-os.open, os.listdir, builtins.open = map(without_proc, (os.open, os.listdir, open))
-time.clock_gettime_ns = no_clock
 sys.modules["pyseccomp"] = None
-import sysconfig; sysconfig.get_config_vars()
 sys.platform = "darwin"
-from arena.sandbox import sandbox
-sandbox._BOOT = "import sys, ctypes; sys.platform = 'darwin'; ctypes.PyDLL = lambda *_, **__: None; " + sandbox._BOOT
-runpy.run_module("arena", run_name="__main__")
-"""
-LIKE_WINDOWS = """
-import os, sys
-import asyncio, multiprocessing.connection, numpy, rich.console, subprocess, sysconfig, typer
-sysconfig.get_config_vars()
-sys.modules |= dict.fromkeys(["fcntl", "termios", "resource", "pwd", "grp"])
-for name in ("fork", "sysconf", "uname", "geteuid"):
-    delattr(os, name)
-sys.platform = "win32"
-from arena.cli import main
-main()
 """
 # The real kernel, made to refuse some calls to this process and all below it.
 REFUSING = """
@@ -54,31 +28,48 @@ os.execv(sys.executable, [sys.executable, "-m", "arena", *sys.argv[2:]])
 """
 
 
-def test_with_no_linux_calls_only_no_sandbox_works(tmp_path):
-    folder = Folder(tmp_path, (sys.executable, "-c", LIKE_MACOS))
-    bots = dice("a") | {"sleepy": actor("sleepy", 500), "busy": actor("busy", 500)}
-    folder.contest(bots, {"games": 2, "limits": {"bank_ms": 100}})
-    assert "this is darwin, not Linux" in folder.run(status=1).stderr
-    stderr = folder.run("--no-sandbox").stderr
-    assert "Bots can do anything" in stderr and "other work on it can cause a timeout" in stderr
-    [board] = folder.leaderboards()
-    faults = {row["bot"]: [fault["kind"] for fault in row["faults"]] for row in board["standings"]}
-    assert board["sandbox"] == "none" and faults["sleepy"] == faults["busy"] == ["timeout"]
+@pytest.fixture
+def mac(tmp_path):
+    environment = {
+        "PYTHONPATH": f"{tmp_path / 'system'}:{ROOT}",
+        "HOME": str(tmp_path),
+        "XDG_CONFIG_HOME": str(tmp_path),
+    }
+    folder = Folder(tmp_path, (sys.executable, "-B", "-m", "arena"), environment)
+    folder.write("system/sitecustomize.py", LIKE_MACOS)
+    return folder
 
 
-def test_windows_is_told_to_use_wsl_by_the_commands_that_need_it(tmp_path):
-    folder = Folder(tmp_path, (sys.executable, "-c", LIKE_WINDOWS))
-    folder.arena("init", ".")
-    for command in (["run"], ["doctor"], ["check", "bots/random", "--no-sandbox"]):
-        assert "inside WSL 2" in folder.arena(*command, status=1).stderr
+def test_macos_needs_consent_and_keeps_the_time_limits(mac):
+    bots = dice("a") | {"sleepy": actor("sleepy", 2000), "busy": actor("busy", 2000)}
+    mac.contest(bots, {"games": 2, "limits": {"move_ms": 400, "bank_ms": 400}})
+    assert "There is no sandbox on macOS" in mac.run(status=1).stderr
+    mac.arena("trust")
+    assert "Bots can do anything" in mac.run().stderr
+    [board] = mac.leaderboards()
+    faults = {
+        row["bot"]: [(fault["kind"], "computing" in fault["detail"]) for fault in row["faults"]]
+        for row in board["standings"]
+    }
+    assert board["sandbox"] == "none" and faults == {
+        "a": [],
+        "sleepy": [("timeout", False)],
+        "busy": [("timeout", True)],
+    }
+    mac.arena("trust", "--undo")
+    mac.arena("check", "random", status=1)
 
 
-def test_descriptors_stay_open_until_the_launcher_has_them(tmp_path, monkeypatch):
-    """As on macOS, a descriptor on its way is lost if the sender closes it."""
-    send = socket.send_fds
-    monkeypatch.setattr(socket, "send_fds", lambda *arguments: threading.Timer(0.1, send, arguments).start())
-    with Sandbox(policy("none")) as sandbox:
-        assert run_to_end(sandbox.start(("echo", "started"), tmp_path, Quota(64, 8)), seconds=60).output == "started"
+def test_on_macos_no_bot_outlives_a_command_that_is_killed(mac):
+    mac.write("bot/bot.py", "import time; time.sleep(60)")
+    with adopting_orphans() as started, mac.start("check", "bot", "--no-sandbox") as command:
+        wait_until(lambda: sum("bot.py" in each or "read line" in each for each in started().values()) == 2)
+        command.kill()
+        wait_until(lambda: not started(), seconds=20)
+
+
+def test_consent_counts_for_nothing_on_linux(folder):
+    assert "Linux has a sandbox" in folder.arena("trust", status=2).stderr
 
 
 @pytest.mark.parametrize("call", ["unshare", "mount_setattr", "clone3"])

@@ -140,6 +140,7 @@ EXPECTED = {
     "downloads/": [("GET", PUBLIC)],
     "downloads/contest.yaml": [("GET", PUBLIC)],
     "downloads/<slug:language>.zip": [("GET", PUBLIC)],
+    "downloads/<str:name>.whl": [("GET", ABSENT)],  # test_installs.py installs the one that is there
     "protocol/<str:name>": [("GET", PUBLIC)],
     "review/<path:address>": [("GET", ABSENT)],  # test_reviews.py asks for pages that are there
     "assets/<str:name>": [("GET", PUBLIC)],

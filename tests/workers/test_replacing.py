@@ -7,7 +7,8 @@ from functools import partial
 import pytest
 
 from arena.errors import HostError
-from arena.sandbox.policy import SandboxConfig, make_policy
+from arena.sandbox.confinement import make_policy
+from arena.sandbox.policy import SandboxConfig
 from arena.workers.dispatch import Dispatcher
 from arena.workers.local import LocalPool
 

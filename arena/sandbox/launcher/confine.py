@@ -26,7 +26,7 @@ def confine(
     linux.prctl(linux.PR_SET_NO_NEW_PRIVS, 1)
     # At `full` the mounts do the same job, so a version that would break ordinary programs is left out.
     if not full or setup["landlock"] >= landlock.ALLOWS_MOVES:
-        readable = [*setup["visible"], folder, *(["/proc"] if full else [])]
+        readable = [*setup["visible"], folder, *_proc_paths(full)]
         landlock.restrict(
             setup["landlock"], readable, [scratch, os.devnull, *([folder] if request["writable"] else [])]
         )
@@ -35,6 +35,14 @@ def confine(
     if relay:
         relay.install()
     linux.load_filter(setup["filter"])
+
+
+def _proc_paths(is_full: bool) -> list[str]:
+    """What a program may read in /proc: all of a /proc that is its own, or else only the map of its memory."""
+    if is_full:
+        return ["/proc"]
+    # glibc reads the map to find the main thread's stack, and Mono does not start without that.
+    return ["/proc/self/maps"] if os.path.exists("/proc/self/maps") else []
 
 
 def set_stack(request: LaunchRequest) -> None:

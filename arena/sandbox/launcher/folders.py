@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import sys
 
 
 def chown_tree(folder: str, uid: int) -> None:
@@ -16,7 +17,11 @@ def remove(folder: str) -> None:
     """Remove a folder, however deep it is and whatever its modes."""
     with contextlib.suppress(OSError):
         os.rmdir(folder)
-    if os.path.lexists(folder):
+    if sys.platform == "win32":
+        import shutil
+
+        shutil.rmtree(folder, ignore_errors=True)
+    elif os.path.lexists(folder):
         # shutil.rmtree gives up on unreadable folders, and runs out of stack on deep ones.
         script = 'chmod -R u+rwx "$1" 2>/dev/null; rm -rf "$1"'
         os.waitpid(os.posix_spawn("/bin/sh", ["sh", "-c", script, "sh", folder], {"PATH": os.defpath}), 0)

@@ -4,9 +4,8 @@ import os
 import struct
 
 from arena.sandbox.launcher import linux
-from arena.sandbox.launcher.requests import LaunchRequest, Setup
+from arena.sandbox.launcher.requests import BOT_FOLDER, LaunchRequest, Setup
 
-BOT_FOLDER = "/bot"
 SCRATCH = "/tmp"
 
 _NO_SUID, _NO_DEVICES, _NO_EXEC, _BIND, _RECURSIVE, _PRIVATE = 2, 4, 8, 1 << 12, 1 << 14, 1 << 18

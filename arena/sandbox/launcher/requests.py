@@ -10,6 +10,10 @@ from arena.model.sandbox_level import SandboxLevel
 # Stands in the system-call filter for the bot's process id, which is not known until it is forked.
 OWN_PID = 0x7A5B6C4D
 
+CANNOT_EXECUTE = 127  # the exit status of a command that could not be started
+HOME_PREFIX = "arena-sandbox-"  # of each launcher's temporary folder
+BOT_FOLDER = "/bot"  # where a program sees its own files, at the `full` level
+
 
 class Setup(TypedDict):
     """The settings shared by every program that one launcher starts."""

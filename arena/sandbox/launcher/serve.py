@@ -10,10 +10,8 @@ import warnings  # noqa: F401  (os.execvpe imports it, after the standard librar
 from arena.sandbox.launcher import linux, mounts, requests
 from arena.sandbox.launcher.folders import remove
 from arena.sandbox.launcher.identity import map_own_ids
-from arena.sandbox.launcher.requests import Setup
+from arena.sandbox.launcher.requests import HOME_PREFIX, Setup
 from arena.sandbox.launcher.supervisor import Supervisor
-
-HOME_PREFIX = "arena-sandbox-"
 
 
 def main(descriptor: int) -> None:

@@ -5,17 +5,14 @@ import os
 import select
 import signal
 import socket
-import sys
 from typing import NoReturn
 
 from arena.sandbox.launcher import linux, mounts, requests
 from arena.sandbox.launcher.confine import confine, set_stack
 from arena.sandbox.launcher.folders import chown_tree, remove
 from arena.sandbox.launcher.identity import map_own_ids
-from arena.sandbox.launcher.requests import LaunchRequest, Setup
+from arena.sandbox.launcher.requests import BOT_FOLDER, CANNOT_EXECUTE, LaunchRequest, Setup
 from arena.sandbox.launcher.signals import SignalRelay
-
-CANNOT_EXECUTE = 127
 
 
 class Supervisor:
@@ -48,6 +45,8 @@ class Supervisor:
                 self._execute(request, folder, scratch, uid, host_proc)
             for stream in self._streams:
                 os.close(stream)
+            if self._setup["level"] == "confined":
+                _keep_memory_map(pid)
             try:
                 self._wait(pid, exits)
             finally:
@@ -66,15 +65,14 @@ class Supervisor:
         self, request: LaunchRequest, scratch: str, uid: int | None, launcher_ids: tuple[int, int]
     ) -> str:
         """Set up the program's folders. Return the path at which the program will see its own files."""
-        if sys.platform == "linux":
-            linux.prctl(linux.PR_SET_CHILD_SUBREAPER, 1)
+        linux.prctl(linux.PR_SET_CHILD_SUBREAPER, 1)
         if uid is not None and request["writable"]:
             chown_tree(request["folder"], uid)
         if self._full:
             if uid is None:
                 map_own_ids(*launcher_ids)
             mounts.enter_root(self._home, self._setup, request)
-            return mounts.BOT_FOLDER
+            return BOT_FOLDER
         os.mkdir(scratch, 0o700)
         if uid is not None:
             chown_tree(scratch, uid)
@@ -144,6 +142,12 @@ class Supervisor:
 
 def _host_pid(host_proc: int | None) -> int:
     return os.getpid() if host_proc is None else int(os.readlink("self", dir_fd=host_proc))
+
+
+def _keep_memory_map(pid: int) -> None:
+    """Hold a program's map in /proc open. Landlock knows it by its inode, which the kernel could otherwise replace."""
+    with contextlib.suppress(OSError):  # the program has ended, or /proc hides it
+        os.open(f"/proc/{pid}/maps", os.O_PATH)
 
 
 def _watch_exits() -> int:

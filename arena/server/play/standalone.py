@@ -1,7 +1,6 @@
 """`arena play --web`: the pages alone, with no contest, database or accounts."""
 
 import contextlib
-import fcntl
 import ipaddress
 import logging
 import secrets
@@ -10,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import psutil
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, URLResolver, include, path
 from django.views.generic import RedirectView
@@ -36,7 +36,6 @@ from arena.tournament.start import sandbox_config
 _OTHER_THREADS = 8
 _SIZE_LIMIT = SizeLimit(1 << 16, "The request is larger than any form on these pages.")
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
-_SIOCGIFADDR = 0x8915  # Linux's request for the IPv4 address of an interface
 
 TEMPLATES = [
     {
@@ -157,10 +156,5 @@ def names_of(host: str, address: str) -> list[str]:
 
 def _network_addresses() -> list[str]:
     """This machine's IPv4 addresses on its networks, in the order of its interfaces."""
-    found = []
-    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as handle:
-        for _, interface in socket.if_nameindex():
-            with contextlib.suppress(OSError):  # it has no address
-                answer = fcntl.ioctl(handle, _SIOCGIFADDR, interface.encode().ljust(40, b"\0"))
-                found.append(ipaddress.IPv4Address(answer[20:24]))
-    return [str(address) for address in found if not address.is_loopback]
+    addresses = (each for own in psutil.net_if_addrs().values() for each in own if each.family == socket.AF_INET)
+    return [each.address for each in addresses if not ipaddress.ip_address(each.address).is_loopback]

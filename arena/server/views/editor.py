@@ -2,7 +2,6 @@
 
 import shutil
 from pathlib import Path
-from typing import NamedTuple
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -10,6 +9,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 
+from arena.languages import LANGUAGES
 from arena.model.entrant import Entrant
 from arena.paths import example_bots
 from arena.server import challenges, uploads
@@ -28,21 +28,7 @@ GAMES = 20
 _OWN_VERSION = "version"
 
 
-class Language(NamedTuple):
-    """A language whose starter is one file. `mode` is the editor's name for it."""
-
-    title: str
-    file: str
-    mode: str
-    tool: str
-
-
-_LANGUAGES = {
-    "python": Language("Python", "bot.py", "python", "sh"),  # the contest always has a Python
-    "javascript": Language("JavaScript", "bot.js", "javascript", "node"),
-    "go": Language("Go", "bot.go", "golang", "go"),
-    "shell": Language("Shell", "bot.sh", "sh", "sh"),
-}
+_LANGUAGES = {name: each for name, each in LANGUAGES.items() if each.editor_mode}
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -65,6 +51,7 @@ def page(request: HttpRequest, entrant: Entrant) -> HttpResponse:
         "entrant": entrant,
         "draft": draft,
         "language": _LANGUAGES[draft.language],
+        "file_name": _file_name(draft.language),
         "starts": _starts(entrant),
         "rivals": challenges.rivals_of(entrant.name),
         "shown": latest and in_full(request, latest),
@@ -89,7 +76,7 @@ def _act(request: HttpRequest, entrant: Entrant, draft: Draft) -> str:
     if len(data := draft.text.encode(errors="replace")) > MOST_BYTES:
         raise RefusalError(f"The editor holds up to {MOST_BYTES // 1000} KB. Upload a larger bot as a file.", 413)
     draft.save()
-    file = SimpleUploadedFile(_LANGUAGES[draft.language].file, data)
+    file = SimpleUploadedFile(_file_name(draft.language), data)
     if action == "try":
         for earlier in Challenge.objects.filter(author=draft.account, status__in=Challenge.WAITING):
             challenges.stop(earlier)
@@ -104,7 +91,11 @@ def _act(request: HttpRequest, entrant: Entrant, draft: Draft) -> str:
 def _starts(entrant: Entrant) -> dict[str, str]:
     """What a draft can begin from, each in words."""
     own = {_OWN_VERSION: "My latest version"} if _latest_version(entrant) else {}
-    return {name: f"The {each.title} starter" for name, each in _LANGUAGES.items() if shutil.which(each.tool)} | own
+    return {
+        name: f"The {each.title} starter"
+        for name, each in _LANGUAGES.items()
+        if name == "python" or shutil.which(each.version[0])
+    } | own
 
 
 def _start(entrant: Entrant, choice: str) -> dict[str, str]:
@@ -116,8 +107,12 @@ def _start(entrant: Entrant, choice: str) -> dict[str, str]:
     return _starter(choice)
 
 
+def _file_name(language: str) -> str:
+    return f"bot{_LANGUAGES[language].extensions[0]}"
+
+
 def _starter(language: str) -> dict[str, str]:
-    file = example_bots() / "starters" / language / _LANGUAGES[language].file
+    file = example_bots() / "starters" / language / _file_name(language)
     return {"language": language, "text": file.read_text("utf-8")}
 
 
@@ -131,6 +126,4 @@ def _latest_version(entrant: Entrant) -> tuple[str, Path] | None:
             return None
     if len(files) != 1 or not files[0].is_file() or files[0].stat().st_size > MOST_BYTES:
         return None
-    return next(
-        ((name, files[0]) for name, each in _LANGUAGES.items() if Path(each.file).suffix == files[0].suffix), None
-    )
+    return next(((name, files[0]) for name, each in _LANGUAGES.items() if each.extensions[0] == files[0].suffix), None)

@@ -6,14 +6,18 @@ from pathlib import Path
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import render
+from django.urls import reverse
 from django.utils.cache import get_conditional_response
 from django.views.decorators.http import require_safe
 
 from arena import scaffold
+from arena.languages import LANGUAGES
 from arena.paths import example_bots
 from arena.server.background.messages import Body
-from arena.server.layout import hosting_for
+from arena.server.layout import hosting_for, public_url
 from arena.server.models import Account
+from arena.server.own_wheel import own_wheel
+from arena.server.refusals import RefusalError
 from arena.server.state import server
 from arena.server.views.files import attachment, costly, zipped
 from arena.site import Viewer
@@ -56,8 +60,17 @@ def health(request: HttpRequest) -> HttpResponse:
 @require_safe
 def downloads(request: HttpRequest) -> HttpResponse:
     """The page with the starters, the rules and the limits."""
-    values = {"starters": _starters()}
+    wheel = public_url(request) + reverse("wheel", args=[own_wheel().name.removesuffix(".whl")])
+    values = {"starters": {name: LANGUAGES[name].title for name in _starters()}, "wheel": wheel}
     return render(request, "server/downloads.html", values)
+
+
+@require_safe
+def wheel(request: HttpRequest, name: str) -> HttpResponse:
+    """This server's own UNO Arena, for pip to install."""
+    if f"{name}.whl" != own_wheel().name:
+        raise RefusalError("The server has been upgraded since. Its page of starters has the new command.", 404)
+    return attachment(own_wheel().data, own_wheel().name)
 
 
 @require_safe

@@ -9,38 +9,17 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from arena.errors import HostError
+from arena.languages import LANGUAGES
+from arena.languages.language import Language
+from arena.model.bot import Command
 
-NATIVE = {"c", "cpp", "rust", "go"}
-COMPILED = {*NATIVE, "java"}
+NATIVE = {name for name, each in LANGUAGES.items() if each.is_native}
+COMPILED = {name for name, each in LANGUAGES.items() if each.is_compiled}
+LAST_RESORTS = {name for name, each in LANGUAGES.items() if each.is_last_resort}
 
 _MAX_READ = 2**20
-_EXTENSIONS = {
-    "python": ".py .pyz",
-    "javascript": ".js .mjs .cjs",
-    "java": ".java",
-    "jar": ".jar",
-    "class": ".class",
-    "c": ".c",
-    "cpp": ".cpp .cc .cxx .c++",
-    "rust": ".rs",
-    "go": ".go",
-    "shell": ".sh .bash",
-    "ruby": ".rb",
-    "perl": ".pl",
-    "lua": ".lua",
-    "php": ".php",
-}
-_KINDS = {extension: kind for kind, extensions in _EXTENSIONS.items() for extension in extensions.split()}
-_INTERPRETERS = {"python": r"python[\d.]*", "javascript": r"node(js)?", "shell": r"(ba|da|z|k)?sh"}
-_C_MAIN = r"(?m)(^|\b(int|void|auto|signed|int32_t)\s{1,99})main\s{0,9}\("
-MAINS = {
-    "c": _C_MAIN,
-    "cpp": _C_MAIN,
-    "rust": r"\bfn main\s{0,9}\(",
-    "go": r"\bfunc main\s{0,9}\(",
-    "java": r"\bvoid\s{1,99}main\s{0,9}\(",
-    "class": r"\x00\x04main",
-}
+_KINDS = {extension: name for name, each in LANGUAGES.items() for extension in each.extensions}
+_DECLARATIONS = re.compile(r".*\.d\.[cm]?ts")  # of types, with no code
 _TESTS = re.compile(r"(?i:(^|/)(tests?|examples?|bench(es|marks?)?)/|(^|/)tests?[_.]|[_.](test|spec)\.)|Tests?\.java$")
 _THIRD_PARTY_FOLDERS = {"node_modules", "CMakeFiles"}
 _READS_STDIN = re.compile(r"stdin|\binput\(|System\.in|\bcin\b|\bread -r", re.IGNORECASE)
@@ -81,6 +60,11 @@ class Source:
         """`text` without C-style comments."""
         return without_comments(self.text)
 
+    @property
+    def unicode_code(self) -> str:
+        """`code` read as UTF-8, for names that may have any letter."""
+        return without_comments(self.data.decode(errors="replace"))
+
     @cached_property
     def head(self) -> bytes:
         """Enough of the file to hold a `#!` line or an executable's header."""
@@ -97,23 +81,36 @@ class Source:
         """A language, or `native`, `jar` or `class`. None for data."""
         if built_for(self.head):
             return None if re.search(r"\.(o|so|dll|dylib|node|pyd)(\.[\d.]+)?$", self.path.name) else "native"
-        by_extension = "cpp" if self.path.suffix == ".C" else _KINDS.get(self.path.suffix.lower())
-        if not self.interpreter or by_extension in COMPILED:
+        by_extension = _KINDS.get(self.path.suffix) or _KINDS.get(self.path.suffix.lower())
+        if not self.interpreter or by_extension in COMPILED - LAST_RESORTS:
             return by_extension
         program = self.interpreter[0]
-        return next((kind for kind, pattern in _INTERPRETERS.items() if re.fullmatch(pattern, program)), program)
+        return next((name for name, each in LANGUAGES.items() if re.fullmatch(each.on_first_line, program)), program)
+
+    @property
+    def language(self) -> Language | None:
+        """The definition of its kind, if there is one."""
+        return LANGUAGES.get(self.kind or "")
 
     @property
     def can_start(self) -> bool:
         """Whether a program could start here."""
-        if self.kind in MAINS:
-            return bool(re.search(MAINS[self.kind], self.text if self.kind == "class" else self.code))
-        return self.kind is not None
+        if self.language and self.language.main:
+            return bool(re.search(self.language.main, self.text if self.kind == "class" else self.code))
+        return self.kind is not None and not _DECLARATIONS.fullmatch(self.path.name)
+
+    @property
+    def command(self) -> Command:
+        """The command that starts it, if it is a script or a jar. Of a `#!` line, the folder is left out."""
+        if self.language and self.language.interpreter:
+            return *self.language.interpreter, *self.interpreter[1:], self.argument
+        shell = "bash" if self.path.suffix == ".bash" else "sh"
+        return *(self.interpreter or [shell if self.kind == "shell" else str(self.kind)]), self.argument
 
     @cached_property
     def imports(self) -> set[str]:
         """The words on a script's import lines, but for its own name."""
-        if self.kind not in ("python", "javascript"):
+        if self.kind not in ("python", "javascript", "typescript"):
             return set()
         lines = re.findall(r"(?m)(?:^[ \t]{0,40}(?:from|import) |\brequire\(|\} from )(.{0,200})", self.text)
         return set(re.findall(r"[\w-]+", " ".join(lines))) - {self.path.stem}
@@ -156,7 +153,7 @@ def sources_in(folder: Path) -> Sources:
         folders[:] = [name for name in folders if not name.startswith(".") and name not in _THIRD_PARTY_FOLDERS]
         for name in names:
             if not name.startswith(".") and os.path.isfile(path := Path(parent, name)):
-                relative = PurePosixPath(path.relative_to(folder))
+                relative = PurePosixPath(path.relative_to(folder).as_posix())
                 found[str(relative)] = Source(folder, relative)
     return dict(sorted(found.items()))
 
@@ -175,6 +172,8 @@ def built_for(head: bytes) -> str | None:
 
 def host() -> str:
     """Name this machine as `built_for` would."""
+    if sys.platform == "win32":
+        return "Windows"
     system = "macOS" if sys.platform == "darwin" else "Linux"
     return f"{system} on {_HOST_MACHINES.get(platform.machine(), 'an unknown processor')}"
 
