@@ -131,7 +131,8 @@ def _read_zip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
 def _expand(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     """Read a bzip2 or LZMA member, no further than its stated size. zipfile puts no bound on what they expand to."""
     stored = copy.copy(member)
-    stored.compress_type, stored.file_size = zipfile.ZIP_STORED, member.compress_size
+    stored.compress_type = zipfile.ZIP_STORED
+    stored.file_size = member.compress_size
     del stored.CRC  # it is that of the expanded bytes
     packed = archive.read(stored)
     if member.compress_type == zipfile.ZIP_BZIP2:

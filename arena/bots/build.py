@@ -211,7 +211,9 @@ def _programs_made(source: Path, built: Path, newest_first: bool) -> list[str]:
 
     `make` makes its default goal last. Other tools work in parallel, so their programs come in order of depth and name.
     """
-    before, made, kept = sources_in(source), {}, []
+    before = sources_in(source)
+    made = {}
+    kept = []
     for name, file in sources_in(built).items():
         if (built / name).is_symlink():  # a build can make one that leads anywhere
             continue

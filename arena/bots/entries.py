@@ -47,11 +47,13 @@ def _ranked(
     rest = [source for source in rest if not source.is_test and not (has_source and source.kind in _BUILT)]
     project = " ".join(sources[name].text for name in _JAVA_PROJECTS if name in sources)
     main_classes = re.findall(r"(?i)main-?class\W{1,9}(?:set\W\W)?(?:\w+\.)*+(\w+)", project)
-    group, room = first_group, MAX_ENTRIES
+    group = first_group
+    room = MAX_ENTRIES
     while best and room > 0:
         ranks = {source: (group, source.path.stem not in main_classes, not source.is_like_a_bot) for source in best}
         yield from ((ranks[source], source) for source in sorted(best, key=ranks.__getitem__)[:room])
-        group, room = group + 1, room - len(best)
+        group = group + 1
+        room = room - len(best)
         rest = [source for source in rest if source not in ranks]
         best = rest and _likeliest([source for source in rest if source.is_like_a_bot] or rest, sources)
 

@@ -108,7 +108,8 @@ def _list_folder(
     for name in names:
         if next(seen) > MAX_LISTED:
             raise too_many()
-        path, here = folder / name, (*parts, decoded(os.fsencode(name)))
+        path = folder / name
+        here = (*parts, decoded(os.fsencode(name)))
         if is_junk(name) or path in skip or (os.path.islink(path) and Path(os.path.realpath(path)) in skip):
             continue
         if os.path.isdir(path) and not os.path.islink(path):
@@ -218,7 +219,8 @@ def _walk(
     A folder comes as None, and a link stays one only if it points outside the bot.
     """
     for name, entry in folder.items():
-        origin, parts = (*source, name), (*copy, name)
+        origin = (*source, name)
+        parts = (*copy, name)
         check_path(parts)
         if isinstance(entry, Link):
             if not (end := _follow(tree, origin)):

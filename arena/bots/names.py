@@ -87,7 +87,8 @@ def name_of(path: Path) -> str:
 
 def unused(name: str, taken: Container[str]) -> str:
     """Return the name, with a number after it if its case-folded form is taken."""
-    candidate, number = name, 1
+    candidate = name
+    number = 1
     while candidate.casefold() in taken:
         number += 1
         candidate = f"{name[: MAX_NAME - 8]} ({number})"

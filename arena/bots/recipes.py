@@ -45,7 +45,8 @@ def possible_starts(folder: Path, run: Command | None = None, build: Command | N
     """Return how the snapshot in `folder` might start, in order. Raises BotError, saying what to put in bot.yaml."""
     sources = sources_in(folder)
     bot_file = read_bot_file(folder)
-    run, build = run or command(bot_file.run), build or command(bot_file.build)
+    run = run or command(bot_file.run)
+    build = build or command(bot_file.build)
     starts = _with_run_command(folder, sources, run, built=bool(build)) if run else _inferred(sources)
     if not build:
         return _changed(starts, lambda recipe: [recipe])
@@ -77,7 +78,8 @@ def run_command(program: Source) -> Command:
 def _inferred(sources: Sources) -> list[Start]:
     if "Cargo.toml" in sources:
         return [Start((0,), projects.cargo_recipes(sources["Cargo.toml"]))]
-    starts, entries = list[Start](), list(ranked_entries(sources, projects.package_main(sources)))
+    starts = list[Start]()
+    entries = list(ranked_entries(sources, projects.package_main(sources)))
     for rank, entry in entries:
         try:
             recipes = projects.with_project_builds(entry, recipes_from_entry(entry, sources), sources)

@@ -18,7 +18,8 @@ _installed = cache(python_packages)
 
 def unmet_requirements(folder: Path, python: Path) -> list[str]:
     """Return a sentence for each project file that asks for what the bot will not find, with how to bring it."""
-    sources, found = sources_in(folder), []
+    sources = sources_in(folder)
+    found = []
     listed = [name for name in sources if name.lower() in ("requirements.txt", "src/requirements.txt")]
     for file, lacking, advice in (
         *((name, _python(_lines(name, sources), sources, python), f"For each, {BRING_PYTHON}") for name in listed),

@@ -169,7 +169,8 @@ def _parse(records: bytes) -> Files:
     files: Files = {}
     at = 0
     while len(files) < MAX_FILES and (head := _RECORD_HEADER.match(records, at)):
-        name, at = head[1].decode(), head.end() + int(head[2])
+        name = head[1].decode()
+        at = head.end() + int(head[2])
         if {"", ".", ".."} & set(name.split("/")):
             raise ValueError(f"{name!r} leads out of the snapshot")
         files[name] = records[head.end() : at]

@@ -60,7 +60,8 @@ class _Attempt:
     @property
     def is_the_bot(self) -> bool:
         """Whether this looks like the bot itself with a fault, and not like a helper that was never meant to play."""
-        entry, silence = self.start.entry, self.silence
+        entry = self.start.entry
+        silence = self.silence
         if not entry or (silence.over_limit if silence else entry.kind in COMPILED):
             return True
         has_crashed = bool(silence and silence.stderr)

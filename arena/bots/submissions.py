@@ -20,7 +20,8 @@ def submissions_in(folder: Path, warn: Callable[[str], object] = lambda _: None)
     Bots that would share a name keep their extensions, or get a number. A link that leads out of the folder is left
     out, since an entrant may have made it. `warn` is told of both, and of documents that may have been meant as bots.
     """
-    paths, documents = [], []
+    paths = []
+    documents = []
     for path in sorted(folder.iterdir()):
         if (
             path.name.startswith(".")

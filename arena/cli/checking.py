@@ -24,7 +24,8 @@ def check(
     from arena.render.check import full_report
     from arena.sandbox.probe import describe_level
 
-    setup, console = PracticeSetup(contest, not no_sandbox, tournament), output()
+    setup = PracticeSetup(contest, not no_sandbox, tournament)
+    console = output()
     [found] = setup.bots([bot], [arguments])
     with setup.executor() as executor:
         console.print(describe_level(executor.sandbox.policy.level))

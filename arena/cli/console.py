@@ -46,10 +46,12 @@ class TerminalReporter:
 
     def progress(self, played: int, total: int, note: Callable[[], str] | None = None) -> None:
         """Show how far the games have got. `note` is asked for more text only when a line is due."""
-        now, live = time.monotonic(), self._console.is_terminal
+        now = time.monotonic()
+        live = self._console.is_terminal
         self.played = played
         if self._started is None:
-            self._started, self._next_update = now, now + (0 if live else 1)
+            self._started = now
+            self._next_update = now + (0 if live else 1)
         if now < self._next_update:
             return
         self._next_update = now + (_REDRAW_S if live else _PLAIN_LINE_S)

@@ -88,7 +88,8 @@ class Human:
         return words
 
     def _question_text(self, message: Message, choices: list[Message]) -> Text:
-        names, phase = self._narrator.names, message["phase"]
+        names = self._narrator.names
+        phase = message["phase"]
         seats = len(names)
         order = [(message["seat"] + step * message["direction"]) % seats for step in range(1, seats)]
         others = ", then ".join(f"{names[seat]} with {count(message['counts'][seat], 'card')}" for seat in order)

@@ -66,9 +66,11 @@ def watch(
     from arena.practice.setup import PracticeSetup
     from arena.render.narration import Notes, account
 
-    setup, console = PracticeSetup(contest, not no_sandbox, tournament), output()
+    setup = PracticeSetup(contest, not no_sandbox, tournament)
+    console = output()
     settings, opponents, cards = matchup(setup, "watch", opponents, seed, deal, seat, results, target, rounds)
-    bots, seat = setup.bots([bot, *opponents], [arguments]), one_game.own_seat(cards)
+    bots = setup.bots([bot, *opponents], [arguments])
+    seat = one_game.own_seat(cards)
     with setup.executor() as executor:
         game, logs = one_game.watch(bots, settings, cards, executor)
     viewer = None if open_cards else seat
@@ -104,7 +106,8 @@ def matchup(
     from arena.practice.game_cache import check_seat, find_game
     from arena.practice.one_game import StoredDeal
 
-    names, base = opponent_names(opponents), setup.settings
+    names = opponent_names(opponents)
+    base = setup.settings
     if deal is None:
         if seat is not None:
             raise UsageError("--seat chooses a seat in a stored game. Pass --deal GAME too.")

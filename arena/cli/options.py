@@ -66,7 +66,8 @@ def seconds_in(duration: str) -> float:
     text = duration.strip().lower()
     if len(text) > 100 or not re.fullmatch(f"(?:{_PART})+", text):
         raise UsageError(f"--max-time: '{duration}' is not a length of time. Write it like 90s, 45m, 2h or 1h30m.")
-    seconds, unit = 0.0, "s"
+    seconds = 0.0
+    unit = "s"
     for number, word in re.findall(_PART, text):
         unit = word[:1] or _NEXT_SMALLER[unit]
         seconds += float(number) * _SECONDS[unit]

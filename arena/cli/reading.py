@@ -142,10 +142,12 @@ def verify(results: Results = DEFAULT_RESULTS, tournament: OnlyTournament = None
     with open_for_reading(results) as store, TerminalReporter() as reporter:
         problems = [f"the store is damaged: {damage}" for damage in store.damage()]
         print(*(f"{problem}\n" for problem in problems), sep="", end="")
-        tournaments, found = store.tournaments(tournament, archived=True), len(problems)
+        tournaments = store.tournaments(tournament, archived=True)
+        found = len(problems)
         total = sum(each.planned_games for each in tournaments)
         for each in tournaments:
-            games_before, found_before = reporter.played, found
+            games_before = reporter.played
+            found_before = found
             for problem in problems_in(store, each, lambda: reporter.progress(reporter.played + 1, total)):
                 print(escape_controls(f"{each.name}: {problem}"))
                 found += 1

@@ -57,7 +57,8 @@ def serve(
     from arena.server.options import ServerOptions
     from arena.workers.scheduler import Scheduler
 
-    reporter, tls = TerminalReporter(), cluster_tls(scheduler, tls_ca_file, tls_cert, tls_key)
+    reporter = TerminalReporter()
+    tls = cluster_tls(scheduler, tls_ca_file, tls_cert, tls_key)
     if scheduler:
         Scheduler(scheduler, tls, insecure)  # refuses flags that do not fit, before anything starts
     file, results = _places(file, results)

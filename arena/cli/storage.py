@@ -80,7 +80,8 @@ def prune(
     from arena.tournament.prune import prune as prune_results
 
     pruned = prune_results(results, tournament, dry_run, uploads)
-    games, bots = count(sum(pruned.games.values()), "superseded game"), count(pruned.bots, "superseded bot")
+    games = count(sum(pruned.games.values()), "superseded game")
+    bots = count(pruned.bots, "superseded bot")
     lines = [f"{'Would delete' if dry_run else 'Deleted'} {games} and {bots}."]
     lines += [f"  {name}: {count(number, 'game')}, with their replays" for name, number in pruned.games.items()]
     if pruned.uploads:

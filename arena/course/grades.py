@@ -80,7 +80,8 @@ def grades_csv(
 ) -> str:
     """The grades of everyone on the roster, or else of every entrant. `warn` is told what they should be read with."""
     tournament = graded_tournament(store, only)
-    house, standings = house_bots(tournament), standings_of(store, tournament)
+    house = house_bots(tournament)
+    standings = standings_of(store, tournament)
     thresholds = parse_thresholds(typed_thresholds, house)
     settings = tournament.settings
     # On a server, an open tournament's games give way to deciding ones when it is frozen.
@@ -160,8 +161,10 @@ def _against_house(
     row: dict[str, Any] = {}
     verdicts = []  # for each threshold: whether the win rate reaches it, and whether its whole interval agrees
     for opponent in house:
-        wins, deals = [won for won, _ in outcomes[opponent]], [key.hex() for _, key in outcomes[opponent]]
-        rate, (low, high) = sum(wins) / len(wins) if wins else 0.0, share_interval(wins, deals)
+        wins = [won for won, _ in outcomes[opponent]]
+        deals = [key.hex() for _, key in outcomes[opponent]]
+        rate = sum(wins) / len(wins) if wins else 0.0
+        (low, high) = share_interval(wins, deals)
         figures = (len(wins), round(rate, 4), round(low, 4), round(high, 4)) if wins else (0, None, None, None)
         row |= {f"{opponent}_{figure}": value for figure, value in zip(_FIGURES, figures, strict=True)}
         if (threshold := thresholds.get(opponent)) is not None:

@@ -122,7 +122,8 @@ def _refuse_second_entrants(bots: Sequence[Entry], present: set[str]) -> list[En
 
 def _by_roster(bots: Sequence[Entry], roster: Roster) -> list[Entry]:
     """Name each bot after its entrant. One that is nobody's is refused, and so are two for one entrant."""
-    refused, by_entrant = [], defaultdict[str, list[Entry]](list)
+    refused = []
+    by_entrant = defaultdict[str, list[Entry]](list)
     for bot in bots:
         try:
             by_entrant[roster.bot_of(*bot.hints or [bot.name])].append(bot)
@@ -156,7 +157,8 @@ def bots_in(path: Path, each: bool, scratch: Path, warn: Callable[[str], object]
     """
     if student_in(path.name) and not each:
         return None
-    folder, refusals = path, dict[Path, str]()
+    folder = path
+    refusals = dict[Path, str]()
     if not path.is_dir():
         try:
             _unpack(path, folder := Path(tempfile.mkdtemp(dir=scratch)), refusals)

@@ -57,7 +57,8 @@ def verdicts_csv(verdicts: Sequence[Checked], where: Mapping[str, str]) -> str:
     """Return CSV with a row for each bot, holding what to tell its author."""
     rows = []
     for verdict in sorted(verdicts, key=lambda verdict: verdict.check.bot.name):
-        check, name = verdict.check, verdict.check.bot.name
+        check = verdict.check
+        name = verdict.check.bot.name
         reason = " ".join(check.warnings()) if check.passed else " ".join([headline(check), *check.notes])
         evidence = fault_text(name, check.fault).plain.strip() if check.fault else check.refusal
         rows.append(

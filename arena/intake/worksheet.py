@@ -16,7 +16,11 @@ from arena.text import clip, one_line
 from arena.tournament.file.roster import letters
 from arena.yamlfile.tree import UnreadableError, read_text
 
-_ID, _NAME, _STATUS, _GROUP, _TIME = "Identifier", "Full name", "Status", "Group", "Last modified (submission)"
+_ID = "Identifier"
+_NAME = "Full name"
+_STATUS = "Status"
+_GROUP = "Group"
+_TIME = "Last modified (submission)"
 _TIME_FORMATS = [f"%A, {day}, {clock}" for day in ("%d %B %Y", "%B %d, %Y") for clock in ("%I:%M %p", "%H:%M")]
 _AGAIN = "Download it again, after the submissions, with Moodle's language set to English, and do not edit it."
 

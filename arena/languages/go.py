@@ -20,7 +20,8 @@ def _recipes(entry: Source, sources: Sources) -> list[Recipe]:
 
 def _builds(entry: Source, sources: Sources, output: str) -> list[tuple[Command, ...]]:
     """Return the builds to try. With no go.mod at the top, the imports show how its other packages are found."""
-    build, folder = ("go", "build", "-o", output), entry.path.parent
+    build = ("go", "build", "-o", output)
+    folder = entry.path.parent
     if "go.mod" in sources:
         return [((*build, f"./{folder}" if folder.parts else "."),)]
     parts = [part for part in files_to_compile(entry, sources, "go") if part.path.parent == folder]

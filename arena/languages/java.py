@@ -37,7 +37,9 @@ def _class_path(sources: Sources) -> str:
 def _from_source(entry: Source, sources: Sources) -> list[Recipe]:
     code = entry.unicode_code
     before_main = re.split(_MAIN, code)[0]
-    depth, name, public = 0, entry.path.stem, None
+    depth = 0
+    name = entry.path.stem
+    public = None
     for found in re.finditer(r'"[^"\n]*"|\'.\'|[{}]|\b(public\s(?:\w+\s){0,2})?(?:class|enum|record)\s+([\w$]+)', code):
         depth += {"{": 1, "}": -1}.get(found[0], 0)
         if found[2] and depth == 0:

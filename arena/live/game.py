@@ -48,8 +48,11 @@ class LiveGame:
 
     def play(self, people: People, adviser: Adviser) -> None:
         """Play the game to its end. Its bots' processes end with it."""
-        self._people, self._adviser = people, adviser
-        plan, seats, records = self._plan, len(self._names), list[Record]()
+        self._people = people
+        self._adviser = adviser
+        plan = self._plan
+        seats = len(self._names)
+        records = list[Record]()
         settings = Settings(name="play", seats=seats, rules=plan.rules, limits=plan.bot_setup.limits)
         match = MatchFactory(settings, secrets.token_hex(16)).match(())
         key = (
@@ -75,7 +78,8 @@ class LiveGame:
         self._referee.check_quotas()
 
     def _play_moves(self, referee: Referee) -> None:
-        shown, by_person = 0, False
+        shown = 0
+        by_person = False
         while True:
             for bot in self._bots:
                 bot.pause()  # so that an open table costs no processor time while people think
@@ -126,15 +130,19 @@ class LiveGame:
         if event["event"] == "reshuffle":
             return False
         seat = event["seat"] if event.get("reason") == "turn" else None
-        asked, self._drawing = self._drawing, seat
+        asked = self._drawing
+        self._drawing = seat
         if seat is None or seat == asked or seat not in self._people.seats:
             return False
         return self._people.ask(seat, "play", [{"action": "draw"}], lambda: 0, self._plan.waits.move) is not None
 
     def _ask_person(self, seat: int) -> bool:
         """Make the move of a person's seat. Return whether they chose it themselves."""
-        question, people, waits = self._referee.question(), self._people, self._plan.waits
-        phase, legal = question["phase"], question["legal"]
+        question = self._referee.question()
+        people = self._people
+        waits = self._plan.waits
+        phase = question["phase"]
+        legal = question["legal"]
         advise = partial(self._adviser.choice, question, self._referee.events(seat))
         reply: Message | None
         if phase == "catch" and seat not in people.away:
@@ -158,7 +166,8 @@ def play_games(
     """Play a game, and another whenever the people ask for a rematch. It never returns."""
     game = LiveGame(plan, names, 0, executor, send)
     people = People(plan.people, commands, lambda: game.publish(), lambda: game.check_quotas())
-    adviser, played = Adviser(executor, plan.rules), 0
+    adviser = Adviser(executor, plan.rules)
+    played = 0
     while True:
         game.play(people, adviser)
         people.gather("rematch", plan.waits.move)

@@ -200,7 +200,8 @@ class OpenTable:
         }
         if self._views:
             view |= self._views[seat]
-            deadline, question = self._views[seat]["deadline"], self._views[seat]["question"]
+            deadline = self._views[seat]["deadline"]
+            question = self._views[seat]["question"]
             del view["deadline"]
             view["seconds_left"] = deadline and max(0, deadline - time.monotonic())
             if question and question["number"] == self._people[seat].answered:

@@ -30,7 +30,8 @@ class Tables:
         """Open a table, or raise TableError if a limit is reached. With no `owner`, only the total is limited."""
         with self._lock:
             tables = [(table.plan, each) for table, each in self._open.values() if not table.closed]
-            plans, owners = [plan, *(other for other, _ in tables)], [each for _, each in tables]
+            plans = [plan, *(other for other, _ in tables)]
+            owners = [each for _, each in tables]
             of_guests = [plan, *(other for other, each in tables if each and each.is_guest)]
             if owner and owners.count(owner) >= _TABLES_EACH:
                 whose = "Your network already has" if owner.is_guest else "You already have"

@@ -64,7 +64,9 @@ class _LoggedRound(Round):
         super().__init__(engine.rounds, engine.rules, engine.deal, engine.inboxes, engine.tallies)
 
     def _open(self) -> None:
-        log, hands, first = self._log, self.hands, self._after(self.dealer)
+        log = self._log
+        hands = self.hands
+        first = self._after(self.dealer)
         start = len(log.cards)
         while log.stacks and log.stacks[-1][0] >= start:  # the last round ended before it was reached
             log.stacks.pop()
@@ -107,7 +109,8 @@ class _LoggedRound(Round):
     def _note(
         self, what: tuple[int, int, int], seat: int, hand: list[Card], after: list[Card], table: tuple[int, int, int]
     ) -> None:
-        log, next_seat = self._log, (seat + self.direction) % self.seats
+        log = self._log
+        next_seat = (seat + self.direction) % self.seats
         log.draws.append((*what, self.number - 1, seat, next_seat, *table, len(hand), len(after)))
         log.cards += hand[-what[0] :]
         log.hands += hand

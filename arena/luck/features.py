@@ -42,7 +42,8 @@ _SIZES = np.eye(8, dtype=np.float32)
 
 def _class_features(kind: int, fits: int, own: int, other: int, own_symbol: int, other_symbol: int) -> list[float]:
     """A class of cards, by its kind, whether it fits, and how many of its colour and symbol each of two hands holds."""
-    coloured, action = kind < _KINDS.index(WILD), 0 < kind < _KINDS.index(WILD)
+    coloured = kind < _KINDS.index(WILD)
+    action = 0 < kind < _KINDS.index(WILD)
     follows = coloured and (own > 0 or own_symbol > 0)  # the drawer could play on it
     blocks = coloured and not other and not other_symbol  # the next seat could not
     relations = [
@@ -73,10 +74,12 @@ class Features(NamedTuple):
 def features_of(log: DrawLog, seats: int, rules: Rules) -> Features:
     """Describe every card in a log that has at least one."""
     by_draw = np.array(log.draws, np.intp).T
-    draws, rows = Draw._make(by_draw), np.arange(len(log.cards))
+    draws = Draw._make(by_draw)
+    rows = np.arange(len(log.cards))
     of_card = np.repeat(np.arange(len(log.draws)), draws.cards)
     draw: Any = Draw._make(by_draw[:, of_card])
-    cards, end = _indexes(log.cards), np.cumsum(draws.cards)[of_card]
+    cards = _indexes(log.cards)
+    end = np.cumsum(draws.cards)[of_card]
     gone = np.zeros((len(cards) + 1, len(CARDS)), np.float32)  # how many of each card had left the pile before
     gone[rows + 1, cards] = 1
     gone = gone.cumsum(axis=0)
@@ -118,8 +121,10 @@ def features_of(log: DrawLog, seats: int, rules: Rules) -> Features:
 
 def _hand_features(hand: Array, fits: Array, answers: Array) -> list[Array]:
     """`answers` says how many of the other hand's cards could be played on each card."""
-    kinds, colors = hand @ _IS_KIND, hand @ _IS_COLOR
-    size, playable = kinds @ np.ones(len(_KINDS), np.float32), np.einsum("ij,ij->i", hand, fits.astype(np.float32))
+    kinds = hand @ _IS_KIND
+    colors = hand @ _IS_COLOR
+    size = kinds @ np.ones(len(_KINDS), np.float32)
+    playable = np.einsum("ij,ij->i", hand, fits.astype(np.float32))
     return [
         _SIZES[np.minimum(size, len(_SIZES) - 1).astype(np.intp)],
         np.minimum(size, 30) / 8,

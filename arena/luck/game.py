@@ -54,7 +54,8 @@ def logged_luck(engine: LoggedEngine) -> GameLuck:
     if not engine.log.cards:
         return GameLuck(np.zeros((0, seats)), np.zeros((0, seats)), np.zeros(0, np.intp))
     features = features_of(engine.log, seats, engine.rules)
-    effects, rounds = round_effects(features, seats), features.draw.round
+    effects = round_effects(features, seats)
+    rounds = features.draw.round
     worth = _worth(np.array(engine.log.scores, float), engine.rules).reshape(len(engine.log.scores), -1, seats)
     return GameLuck(effects[:, 1], np.matmul(effects.reshape(len(rounds), 1, -1), worth[rounds])[:, 0], rounds)
 

@@ -47,10 +47,12 @@ def _network(name: str) -> Network:
 
 def round_effects(features: Features, seats: int) -> Array:
     """[card, effect, seat]: what each card's luck does to each seat's chance of the round, and to its points."""
-    network, draw = _network(network_name(seats)), features.draw
+    network = _network(network_name(seats))
+    draw = features.draw
     by_role = network.effects(network.hidden(features.position)[1], features.surprise)
     cards = np.arange(len(by_role))
     by_seat = np.repeat(by_role[:, :, -1:] / max(seats - 2, 1), seats, axis=2)
-    by_seat[cards, :, draw.seat], by_seat[cards, :, draw.next_seat] = by_role[:, :, 0], by_role[:, :, 1]
+    by_seat[cards, :, draw.seat] = by_role[:, :, 0]
+    by_seat[cards, :, draw.next_seat] = by_role[:, :, 1]
     by_seat[:, 1] *= POINTS_UNIT
     return by_seat

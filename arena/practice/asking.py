@@ -37,7 +37,8 @@ def ask(bot: Bot, game: StoredGame, questions: Sequence[Question], executor: Bot
     """Put the questions to a fresh process, and return its answer to the last. The earlier replies change nothing."""
     if refusal := executor.startup_check(bot, game.rules, game.limits):
         raise BotError(f"{bot.name} cannot play. {refusal}")
-    player, question = executor.player(bot, game.rules, game.limits), questions[0]
+    player = executor.player(bot, game.rules, game.limits)
+    question = questions[0]
     player.last_chance = True
     try:
         player.start()

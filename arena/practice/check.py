@@ -136,8 +136,10 @@ def _terms(settings: Settings) -> object:
 
 
 def _play(bot: Bot, trial: Trial, executor: BotExecutor) -> Findings:
-    settings, seats = trial.settings, trial.settings.seats
-    matches, partners = MatchFactory(settings, "check"), [Bot(f"partner {number}", "") for number in range(1, seats)]
+    settings = trial.settings
+    seats = trial.settings.seats
+    matches = MatchFactory(settings, "check")
+    partners = [Bot(f"partner {number}", "") for number in range(1, seats)]
     # The cards do not depend on the bot's name or files, so its author can repeat a failure anywhere, and test a fix.
     match = replace(matches.match((bot, *partners)), deals_key=matches.match((Bot("", ""), *partners)).deals_key)
     player = ObservedPlayer(bot, settings, executor, trial.unknown_parts)

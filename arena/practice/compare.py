@@ -163,7 +163,8 @@ class Comparison:
 
     def _as_tournament(self, games: int) -> Tournament:
         """The comparison as a round robin of two bots or as a gauntlet, so that every reading command can show it."""
-        names, against = (self.new.name, self.old.name), tuple(bot.name for bot in self.against)
+        names = (self.new.name, self.old.name)
+        against = tuple(bot.name for bot in self.against)
         terms = {"format": "gauntlet" if against else "round-robin", "bots": names, "against": against, "games": games}
         participants = tuple(Participant(bot, bot.name) for bot in (self.new, self.old, *self.against))
         tournament = Tournament(self.settings.model_copy(update=terms), self.seed, self.level, participants)

@@ -28,7 +28,8 @@ def keep(match: Match, settings: Settings, record: Record, earlier: Sequence[Rec
         for fault in record.faults
     )
     record = replace(record, faults=tuple(faults))
-    game, cache = game_id(match.id, record.number), cache_folder() / "games"
+    game = game_id(match.id, record.number)
+    cache = cache_folder() / "games"
     for oldest in sorted(cache.glob("*"), key=lambda folder: folder.stat().st_mtime)[:-_MOST_KEPT]:
         shutil.rmtree(oldest, ignore_errors=True)
     shutil.rmtree(cache / game, ignore_errors=True)

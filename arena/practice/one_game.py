@@ -90,7 +90,9 @@ def play(
     choose: Callable[[Message], Message],
 ) -> StoredGame:
     """Play a game with a person. `show` gets each event that they see, and `choose` gives a legal reply."""
-    players, records, shown = [Person(), *_checked_players(bots, settings, executor)], list[Record](), 0
+    players = [Person(), *_checked_players(bots, settings, executor)]
+    records = list[Record]()
+    shown = 0
     seat = own_seat(cards)
     with Series(by_seat(players, cards), settings.rules, executor.sandbox.policy.level, records.append) as series:
         referee = series.begin(_fixture(settings, cards))

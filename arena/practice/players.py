@@ -29,7 +29,8 @@ class ObservedPlayer(ProcessPlayer):
         self.logs: list[str] | None = None
 
     def ask(self, request: bytes) -> Move:
-        message, request = orjson.loads(request), self._as_sent(request)
+        message = orjson.loads(request)
+        request = self._as_sent(request)
         self.phases.add(message["phase"])
         self.most_cards = max(self.most_cards, len(message["hand"]))
         move = super().ask(request)

@@ -15,7 +15,8 @@ PROTOCOL = 1
 MAX_REPLY_BYTES = 64 * 1024
 READY = {"action": "ready"}
 
-_MOST_KNOWN, _LONGEST_KNOWN = 4096, 200
+_MOST_KNOWN = 4096
+_LONGEST_KNOWN = 200
 
 # Bots repeat themselves, so most replies need no parsing. The keys end with their newline.
 KNOWN_REPLIES: dict[bytes, Move] = {}

@@ -22,7 +22,8 @@ def fixed_point_error(results: Results, ratings: Ratings) -> float:
     """
     import trueskill  # Only this check needs it.
 
-    fit, outcomes = ratings.fit, Outcomes(results)
+    fit = ratings.fit
+    outcomes = Outcomes(results)
     if not (np.array_equal(outcomes.placed, fit.outcomes.placed) and outcomes.bots == len(ratings.mu)):
         return math.inf
     gradient, precision = fit.product_of_messages(outcomes, ratings.mu)

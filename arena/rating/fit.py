@@ -58,9 +58,11 @@ class Fit:
 
     def product_of_messages(self, outcomes: Outcomes, mu: Floats) -> tuple[Floats, Floats]:
         """Multiply each bot's prior by its messages. Return the gradient at mu (0 if solved) and the precision."""
-        gradient, precision = (MU - mu) * PRIOR_PRECISION, np.full(outcomes.bots, PRIOR_PRECISION)
+        gradient = (MU - mu) * PRIOR_PRECISION
+        precision = np.full(outcomes.bots, PRIOR_PRECISION)
         for part in outcomes.chunks():
-            placed, counts = outcomes.placed[:, part].astype(np.intp).ravel(), outcomes.counts[part]
+            placed = outcomes.placed[:, part].astype(np.intp).ravel()
+            counts = outcomes.counts[part]
             gradient += np.bincount(placed, (self.gradients[:, part] * counts).ravel(), outcomes.bots)
             precision += np.bincount(placed, (self.weights[:, part] * counts).ravel(), outcomes.bots)
         return gradient, precision

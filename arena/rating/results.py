@@ -53,7 +53,8 @@ class Outcomes:
         """How often two seats of one game shared a rank."""
         if not self.tied.any():
             return 0.0
-        ties, run = 0, np.zeros_like(self.counts)
+        ties = 0
+        run = np.zeros_like(self.counts)
         for tied in self.tied:
             run = (run + 1) * tied
             ties += int(run @ self.counts)
@@ -77,9 +78,11 @@ def _codes(results: Results) -> Ints:
 
 def _number_columns(digits: Ints, base: int) -> Ints:
     """Number the distinct columns in sorted order. Packing them into integers is far quicker than unique(axis=1)."""
-    packed, limit = np.zeros(digits.shape[1], np.int64), 1
+    packed = np.zeros(digits.shape[1], np.int64)
+    limit = 1
     for row in digits:
         if limit * base >= 2**63:
             packed, limit = np.unique(packed, return_inverse=True)[1], len(packed)
-        packed, limit = packed * base + row, limit * base
+        packed = packed * base + row
+        limit = limit * base
     return np.unique(packed, return_inverse=True)[1]

@@ -29,8 +29,10 @@ def share_interval(successes: ArrayLike, deals: ArrayLike) -> tuple[float, float
         spread = float(((np.bincount(deal_of, values) - share * sizes) ** 2).sum()) * len(sizes) / (len(sizes) - 1)
         inflation += (1 - worst_case_weight) * spread / independent
     added = Z95**2 * inflation / values.size
-    centre, half = share + added / 2, math.sqrt(added * (share * (1 - share) + added / 4))
-    low, high = (centre - half) / (1 + added), (centre + half) / (1 + added)
+    centre = share + added / 2
+    half = math.sqrt(added * (share * (1 - share) + added / 4))
+    low = (centre - half) / (1 + added)
+    high = (centre + half) / (1 + added)
     return (low if share > 0 else 0.0), (high if share < 1 else 1.0)
 
 

@@ -58,7 +58,9 @@ class FairStopwatch(Stopwatch):
     def __init__(self, process: Process, meter: Meter, allowed: int) -> None:
         self._meter = meter
         meter.refresh()
-        self._cpu, self._changes, self._doubts = meter.cpu(), meter.changes, meter.doubts
+        self._cpu = meter.cpu()
+        self._changes = meter.changes
+        self._doubts = meter.doubts
         self._with_reaped = meter.cpu_with_reaped() if meter.has_forked else None
         self._own = _own_time()
         super().__init__(process, allowed)
@@ -67,12 +69,17 @@ class FairStopwatch(Stopwatch):
         return self.computed > self.spent // 2
 
     def lap(self) -> None:
-        meter, length, now = self._meter, self._lap_length(), time.perf_counter_ns()
+        meter = self._meter
+        length = self._lap_length()
+        now = time.perf_counter_ns()
         meter.refresh()
-        cpu, own = meter.cpu(), _own_time()
-        wall, used = now - self._lap_start, cpu - self._cpu
+        cpu = meter.cpu()
+        own = _own_time()
+        wall = now - self._lap_start
+        used = cpu - self._cpu
         if wall > length + _SUSPENDED_NS:
-            wall, idle = length, 0
+            wall = length
+            idle = 0
         elif meter.changes != self._changes or (used and meter.doubts != self._doubts):  # it must run to fork
             idle = min(wall, length) - used - meter.waiting()[0]  # the rest may be the work of a process now gone
         else:
@@ -85,8 +92,11 @@ class FairStopwatch(Stopwatch):
         self.spent += used + max(0, idle)
         if meter.has_forked:
             self._count_reaped()
-        self._cpu, self._own, self._lap_start = cpu, own, now
-        self._changes, self._doubts = meter.changes, meter.doubts
+        self._cpu = cpu
+        self._own = own
+        self._lap_start = now
+        self._changes = meter.changes
+        self._doubts = meter.doubts
 
     def _count_reaped(self) -> None:
         """Charge for children too short-lived to be measured, whose time shows roughly in their parents' totals."""
@@ -120,7 +130,9 @@ class TimingPolicy:
     def __init__(self, cpu: int, charged: int, replies: int) -> None:
         self.replies_to_time = _TIMED_REPLIES
         self._next_penalty = 8 * _TIMED_REPLIES
-        self._cpu, self._charged, self._replies = cpu, charged, replies
+        self._cpu = cpu
+        self._charged = charged
+        self._replies = replies
 
     def uncharged_cpu(self, cpu: int, charged: int) -> int:
         """The bot's processor time since the last reading, less the time charged for its turns."""
@@ -129,10 +141,15 @@ class TimingPolicy:
     def after_inspection(self, cpu: int, charged: int, replies: int) -> None:
         """Time the bot if it computed out of turn, and twice as long for each repeat, so that it gains little."""
         if self.uncharged_cpu(cpu, charged) > MS + (replies - self._replies) * _OUT_OF_TURN_NS:
-            self.replies_to_time, self._next_penalty = self._next_penalty, 2 * self._next_penalty
-        self._cpu, self._charged, self._replies = cpu, charged, replies
+            self.replies_to_time = self._next_penalty
+            self._next_penalty = 2 * self._next_penalty
+        self._cpu = cpu
+        self._charged = charged
+        self._replies = replies
 
     def after_timed_reply(self, spent: int, cpu: int, charged: int, replies: int) -> None:
         """Count down the replies to time, or start the count again if this reply was slow."""
         self.replies_to_time = max(self.replies_to_time - 1, _TIMED_REPLIES if spent > QUICK_NS // 2 else 0)
-        self._cpu, self._charged, self._replies = cpu, charged, replies
+        self._cpu = cpu
+        self._charged = charged
+        self._replies = replies

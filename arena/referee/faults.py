@@ -11,7 +11,9 @@ from arena.sandbox.launcher.requests import CANNOT_EXECUTE
 from arena.sandbox.process import describe_exit
 from arena.text import clip, one_line, readable
 
-_REQUEST_CHARS, _REPLY_CHARS, _STDERR_CHARS = 8000, 1000, 2000
+_REQUEST_CHARS = 8000
+_REPLY_CHARS = 1000
+_STDERR_CHARS = 2000
 _TO_STDERR = "Print only replies on stdout, and send debug text to stderr."
 _OUT_OF_MEMORY = re.compile(r"MemoryError|bad_alloc|out of memory|Cannot allocate memory|memory allocation of", re.I)
 _OUT_OF_TASKS = re.compile(r"can't start new thread|unable to create native thread|Cannot fork|fork: retry", re.I)
@@ -128,7 +130,8 @@ def unasked(output: bytes) -> FaultError:
 
 def illegal(request: bytes, line: bytes) -> FaultError:
     """The fault for a JSON object that matches no entry of the request's `legal`."""
-    reply, legal = decode(line), orjson.loads(request)["legal"]
+    reply = decode(line)
+    legal = orjson.loads(request)["legal"]
     if "action" not in reply:
         problem = "It has no `action`."
     elif reply["action"] == "play" and reply.get("card") in [entry["card"] for entry in legal if "card" in entry]:

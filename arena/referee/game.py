@@ -92,8 +92,11 @@ class Referee:
     def play(self, one_move: bool = False) -> None:
         """Ask the players for moves until the game ends. Raises OverdueError or HostError if the host spoils it."""
         # This loop runs for every decision of every tournament: add no call or attribute lookup to it.
-        engine, players, reused = self._engine, self._players, self._reused
-        question, apply = engine.question, engine.apply
+        engine = self._engine
+        players = self._players
+        reused = self._reused
+        question = engine.question
+        apply = engine.apply
         while (seat := engine.seat) != NOBODY:
             player = players[seat]
             time_ms = player.time_ms
@@ -141,7 +144,8 @@ class Referee:
         for seat, player in enumerate(self._players):
             if fault := player.end_game(self._engine.end_message(seat)):
                 self._faults.append(fault.at(seat, forfeit=False))
-        engine, fixture = self._engine, self._fixture
+        engine = self._engine
+        fixture = self._fixture
         return Record(
             number=fixture.number,
             key=fixture.key,

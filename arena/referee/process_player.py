@@ -86,7 +86,8 @@ class ProcessPlayer:
 
     def end_game(self, message: bytes) -> FaultError | None:
         """Send the `end` message, or return the fault that the bot made after its last question."""
-        fault, self.deferred_fault = self.deferred_fault, None
+        fault = self.deferred_fault
+        self.deferred_fault = None
         self.send(message)
         return fault
 
@@ -108,7 +109,8 @@ class ProcessPlayer:
     def stop(self) -> None:
         """Kill the process, with all that it started."""
         if self.running:
-            self.running, self._fast_until = False, 0
+            self.running = False
+            self._fast_until = 0
             self.connection.process.close()
 
     def inspect(self) -> None:
@@ -155,7 +157,8 @@ class ProcessPlayer:
 
     def _await_reply(self, start: int) -> tuple[bytes, int]:
         """Wait for the reply, and return it with the nanoseconds to charge for it."""
-        connection, timing = self.connection, self._timing
+        connection = self.connection
+        timing = self._timing
         if not timing.replies_to_time and (reply := connection.reply_before(start + QUICK_NS)):
             return reply, perf_counter_ns() - start
         process = connection.process
@@ -192,7 +195,8 @@ class ProcessPlayer:
 
     def _stop_for(self, fault: FaultError, request: bytes) -> FaultError:
         """End the process because of a fault, and return the fault with its evidence added."""
-        fault.request, self.deferred_fault = request, None
+        fault.request = request
+        self.deferred_fault = None
         if self.running:
             fault.stderr = self.connection.process.stderr_tail()
             fault.before_request = self.connection.has_not_read(request)

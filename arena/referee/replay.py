@@ -37,7 +37,8 @@ class Replay:
 
     def steps(self) -> Iterator[tuple[list[Views], Move | None]]:
         """Yield the events since the last move, and the next move (None at the end). Raises DamagedDataError."""
-        engine, seat = self.engine, 0
+        engine = self.engine
+        seat = 0
         for move in self.game.record.moves:
             yield events_since_move(engine, seat), move
             seat = engine.seat
@@ -56,8 +57,11 @@ class Replay:
 
     def questions(self, seats: Container[int] | None = None) -> Iterator[Question]:
         """Yield the questions to some seats, or to all, each before its move is made. Raises DamagedDataError."""
-        engine, record, limits = self.engine, self.game.record, self.game.limits
-        clock, time_ms = dict(record.clock), [limits.move_ms + limits.bank_ms] * engine.seats
+        engine = self.engine
+        record = self.game.record
+        limits = self.game.limits
+        clock = dict(record.clock)
+        time_ms = [limits.move_ms + limits.bank_ms] * engine.seats
         for number, move in self.turns(range(engine.seats) if seats is None else seats):
             seat = engine.seat
             yield Question(number, engine.rounds, seat, engine.question(time_ms[seat]), move)
@@ -150,7 +154,8 @@ def wire(game: StoredGame, seat: int, earlier: Sequence[StoredGame] = ()) -> Ite
     yield hello(game.rules, game.limits)
     bot = game.record.seating[seat]
     for each in (*earlier, game):
-        replay, seat = Replay(each), each.record.seating.index(bot)
+        replay = Replay(each)
+        seat = each.record.seating.index(bot)
         yield from (question.line for question in replay.questions([seat]))
         if seat not in replay.engine.forfeits:
             yield replay.engine.end_message(seat)

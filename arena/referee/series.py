@@ -62,7 +62,8 @@ class Series:
 
     def begin(self, fixture: Fixture, last_chance: bool = True) -> Referee:
         """Start any process that is not running, and deal a game. Give its referee to `finish` once it is over."""
-        absent, reused = [], {}
+        absent = []
+        reused = {}
         for seat, bot in enumerate(fixture.seating):
             try:
                 if self._streaks[bot] >= FAULTS_BEFORE_ABSENT:
@@ -86,7 +87,8 @@ class Series:
             assert self._last_record
             bot = record.seating[seat]
             late = earlier.at(self._last_record.seating.index(bot), forfeit=False)
-            late, self._played[bot] = replace(late, earlier_games=self._played[bot][:-1]), []
+            late = replace(late, earlier_games=self._played[bot][:-1])
+            self._played[bot] = []
             self._last_record = replace(self._last_record, faults=(*self._last_record.faults, late))
         if record.faults:
             noted = (replace(each, earlier_games=self._played[record.seating[each.seat]]) for each in record.faults)
@@ -109,7 +111,8 @@ class Series:
             self._stop()
 
     def _emit_last_record(self) -> None:
-        record, self._last_record = self._last_record, None
+        record = self._last_record
+        self._last_record = None
         if record:
             self._emit(record)
 

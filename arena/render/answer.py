@@ -17,7 +17,8 @@ from arena.uno.moves import FORFEIT, Entry
 
 def answer_json(game: StoredGame, answer: Answer) -> dict[str, Any]:
     """The answer for scripts. `played` is the reply in the stored game, or None if the seat forfeited there."""
-    question, fault = answer.question, answer.fault
+    question = answer.question
+    fault = answer.fault
     return {
         "game": game.id,
         "move": question.number,
@@ -32,8 +33,11 @@ def answer_json(game: StoredGame, answer: Answer) -> dict[str, Any]:
 
 def answer_text(name: str, game: StoredGame, number: int, answer: Answer) -> Iterator[Text]:
     """The position at the move with this number, what was played in it, and what the bot would do."""
-    shown, question, name = answer_json(game, answer), answer.question, escape_controls(name)
-    message, player = shown["message"], escape_controls(game.bots[question.seat])
+    shown = answer_json(game, answer)
+    question = answer.question
+    name = escape_controls(name)
+    message = shown["message"]
+    player = escape_controls(game.bots[question.seat])
     if question.number != number:
         yield Text(f"{name} did not get as far as move {number}.\n", "bold red")
     yield Text(f"Move {question.number} of game {game.id}: round {question.round}, seat {question.seat}.", "bold")

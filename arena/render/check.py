@@ -46,7 +46,8 @@ def failures(result: CheckResult, is_local: bool = True) -> Iterator[Text]:
         if is_local:
             command = replay_command(keep(failure.match, findings.trial.settings, failure.record), failure.fault.seat)
             command += " --unknown" if findings.trial.unknown_parts else ""
-            where, last = "in the bot's folder", f"{command} | {as_typed(recipe.run)}"
+            where = "in the bot's folder"
+            last = f"{command} | {as_typed(recipe.run)}"
         elif result.failed:
             where = "save the input that it failed on from your page, in the bot's folder, and run"
             last = as_typed(recipe.run, "input.jsonl")
@@ -68,7 +69,8 @@ def failures(result: CheckResult, is_local: bool = True) -> Iterator[Text]:
 def headline(result: CheckResult) -> str:
     """One line on why a bot did not pass, with the line of output that explains it. It is for the bot's author."""
     if fault := result.fault:
-        reason, quoted = f"{fault.kind}: {fault.detail}", evidence_line(fault)
+        reason = f"{fault.kind}: {fault.detail}"
+        quoted = evidence_line(fault)
     else:
         reason, _, output = (result.refusal or "").partition("\n")
         quoted = explaining_line(output) if reason.startswith("Its build") else ""
@@ -76,7 +78,8 @@ def headline(result: CheckResult) -> str:
 
 
 def _figures(result: CheckResult) -> list[str]:
-    all_findings, limits = result.findings, result.findings[0].trial.settings.limits
+    all_findings = result.findings
+    limits = result.findings[0].trial.settings.limits
     decisions = result.total("decisions")
     worst = max(stats.worst_us for each in all_findings for stats in each.stats) / 1000
     phases = sorted({phase for each in all_findings for phase in each.phases})

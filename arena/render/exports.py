@@ -83,7 +83,8 @@ def as_markdown(leaderboards: Sequence[Standings], details: bool = False) -> str
 
 
 def _tournament(standings: Standings) -> dict[str, Any]:
-    tournament, settings = standings.tournament, standings.tournament.settings
+    tournament = standings.tournament
+    settings = standings.tournament.settings
     return {
         "name": settings.name,
         "format": settings.format,

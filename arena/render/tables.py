@@ -103,7 +103,8 @@ def detail_tables(standings: Standings) -> list[Cells]:
 
 
 def _head_to_head(standings: Standings) -> Cells:
-    rows, title = standings.rows, "Head to head: games finished above the opponent, and below"
+    rows = standings.rows
+    title = "Head to head: games finished above the opponent, and below"
     if len(rows) > _MOST_FOR_A_GRID:
         labels = standings.labels
         pairs = [

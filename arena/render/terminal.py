@@ -67,10 +67,12 @@ def text_table(cells: Cells, width: int) -> Table:
     """A table for the terminal. If that is too narrow, names are folded, and then lines run over: no figure is cut."""
     title = Text(cells.title, "bold") if cells.title else None
     table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    table.min_width, least = len(cells.title), 0
+    table.min_width = len(cells.title)
+    least = 0
     rows = [list(map(escape_controls, row)) for row in cells.rows]
     for name, *column in zip(cells.header, *rows, strict=True):
-        is_text, widest = name in TEXT_COLUMNS, max(map(cell_len, (name, *column)))
+        is_text = name in TEXT_COLUMNS
+        widest = max(map(cell_len, (name, *column)))
         least += _GAP + (min(widest, _NAME_WIDTH) if is_text else widest)
         table.add_column(name, justify="left" if is_text else "right", overflow="fold", no_wrap=not is_text)
     for row in rows:

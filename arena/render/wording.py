@@ -48,7 +48,8 @@ def summary(standings: Standings) -> str:
     settings = standings.tournament.settings
     kind = FORMATS[settings.format].title
     if standings.swiss_rounds:
-        paired, tables = len(standings.swiss_rounds), len(standings.swiss_rounds[0].pairing.tables)
+        paired = len(standings.swiss_rounds)
+        tables = len(standings.swiss_rounds[0].pairing.tables)
         planned = max(paired, standings.tournament.planned_matches // tables)
         rounds = count(paired, "Swiss round") if paired == planned else f"Swiss round {paired} of {planned}"
         kind += f" ({rounds}, ranked by {settings.rank_by})"
@@ -124,7 +125,8 @@ def match_score(settings: Settings) -> str:
 
 def cautions(standings: Standings, most: int = _MOST_CLOSE_CALLS) -> list[str]:
     """Sentences that say which parts of the ranking the games do not yet support. They name `most` pairs of bots."""
-    labels, sentences = standings.labels, []
+    labels = standings.labels
+    sentences = []
     for above, below, more in standings.close_calls[:most]:
         outlook = f"about {_roughly(more):,} more games might do it" if more else "they look equal"
         sentences.append(f"{labels[above]} and {labels[below]} cannot be told apart yet: {outlook}.")

@@ -31,7 +31,8 @@ SIGNALS = (
     "Linux 6.12 or later."
 )
 
-_FEWEST_OPEN_FILES, _ENOUGH_OPEN_FILES = 64, 8192
+_FEWEST_OPEN_FILES = 64
+_ENOUGH_OPEN_FILES = 8192
 # Each limit that a program inherits: its flag in `ulimit`, what it limits, and the most that a bot or build is given.
 _HARD_LIMITS = (
     (resource.RLIMIT_NOFILE, "n", "open files", 1024),

@@ -52,7 +52,8 @@ class Launcher:
         with contextlib.ExitStack() as to_send, contextlib.ExitStack() as to_keep:
             control, theirs = socket.socketpair()
             to_keep.enter_context(control)
-            sent, kept = [to_send.enter_context(theirs).fileno()], []
+            sent = [to_send.enter_context(theirs).fileno()]
+            kept = []
             for is_stdin in (True, False, False):
                 ours, its = reversed(os.pipe()) if is_stdin else os.pipe()
                 to_keep.callback(os.close, ours)

@@ -48,7 +48,8 @@ class Meter:
 
     def refresh(self) -> None:
         """Look for new processes and threads. Only ids given out since the last look can be new, so this is quick."""
-        newest, now = _newest_pid(), time.monotonic_ns()
+        newest = _newest_pid()
+        now = time.monotonic_ns()
         new = range(self._seen_up_to + 1, newest + 1)
         if newest < self._seen_up_to or len(new) > _MOST_TO_PROBE or now > self._next_full_scan:
             # The ids wrapped round, or one was given out just before its process could be seen.
@@ -85,7 +86,8 @@ class Meter:
 
         The kernel adds a wait to a thread's total only when the wait ends, and forgets the total with the thread.
         """
-        waited, unread = 0, False
+        waited = 0
+        unread = False
         for thread, before in list(self._waited.items()):
             fields = procfs.read(f"{thread}/schedstat").split()
             state = procfs.stat(thread)[:1]

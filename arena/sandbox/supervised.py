@@ -125,7 +125,8 @@ class SupervisedProcess(Process):
             return list(gaps.of_a_program(self.pid))
 
     def _excess(self, with_open_files: bool) -> str | None:
-        request, meter = self._request, self.meter
+        request = self._request
+        meter = self.meter
         held = usage.memory_used(meter.processes, request["memory"], with_open_files)
         self.peak_memory = max(self.peak_memory, held)
         if self.policy.level == "none":
@@ -167,10 +168,14 @@ class SupervisedProcess(Process):
             os.close(self._open.pop())
 
     def await_end(self, seconds: int) -> Finished:
-        poller, streams, output = select.poll(), {self.stdout, self.stderr}, b""
+        poller = select.poll()
+        streams = {self.stdout, self.stderr}
+        output = b""
         for stream in streams:
             poller.register(stream, select.POLLIN)
-        failure, checks, next_check = None, 0, time.monotonic() + _CHECK_S
+        failure = None
+        checks = 0
+        next_check = time.monotonic() + _CHECK_S
         while not failure:
             ready = poller.poll(_CHECK_S * 1000) if streams else []
             for stream, _ in ready:
@@ -187,7 +192,8 @@ class SupervisedProcess(Process):
                 break
             if time.monotonic() >= next_check:
                 # Counting checks, not reading the clock, keeps a suspended host from using up the time.
-                checks, next_check = checks + 1, time.monotonic() + _CHECK_S
+                checks = checks + 1
+                next_check = time.monotonic() + _CHECK_S
                 failure = f"took more than {seconds} s" if checks * _CHECK_S > seconds else self.excess()
         if failure and gaps.RENAMING in self.policy.gaps and _CANNOT_MOVE.search(shown(output)):
             failure += f", and this machine is the likely cause. {gaps.RENAMING.removesuffix('.')}"

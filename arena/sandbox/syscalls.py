@@ -41,8 +41,11 @@ _IOCTLS = (0x5401, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451)  # is it a terminal; 
 _PRCTLS = (3, 15, 16, 21, 23, 39, 0x41555856, 0x53564D41)  # read its own state and auxv; name threads and mappings
 _CLONE_FORBIDDEN = 0x7E020000 | 0x8000  # new namespaces; CLONE_PARENT
 # A thread may not have descriptors of its own, which the measurements would not see.
-_CLONE_THREAD, _CLONE_FILES, _CLOSE_RANGE_UNSHARE = 0x10000, 0x400, 0x2
-_MAP_SHARED, _MAP_ANONYMOUS = 0x1, 0x20
+_CLONE_THREAD = 0x10000
+_CLONE_FILES = 0x400
+_CLOSE_RANGE_UNSHARE = 0x2
+_MAP_SHARED = 0x1
+_MAP_ANONYMOUS = 0x20
 _EVERY_BIT = 2**64 - 1
 _SIGNAL_CALLS = (("kill", 1), ("tkill", 1), ("tgkill", 2))  # and which argument is the signal
 
@@ -55,7 +58,8 @@ def compile_filter(own_files_only: bool, own_processes_only: bool) -> bytes:
     """
     seccomp = _libseccomp()
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.ENOSYS))
-    allow, ignore = seccomp.ALLOW, seccomp.ERRNO(0)
+    allow = seccomp.ALLOW
+    ignore = seccomp.ERRNO(0)
 
     def rule(action: int, names: str, *tests: tuple[int, int, int]) -> None:
         """Each test is an argument's number, a mask, and the value that the masked argument must have."""

@@ -34,7 +34,8 @@ class Toolchain:
 
 def python_toolchain(chosen: Path | None) -> tuple[Path, Toolchain]:
     """Return the real interpreter for Python bots, not a shim, and its toolchain. The default is the running one."""
-    executable, prefixes = sys.executable, [sys.prefix, sys.base_prefix]
+    executable = sys.executable
+    prefixes = [sys.prefix, sys.base_prefix]
     if chosen:
         answer = _output_of(
             chosen, "-I", "-c", "import sys; print(sys.executable, sys.prefix, sys.base_prefix, sep='\\n')"

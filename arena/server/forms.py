@@ -188,7 +188,8 @@ class JuryForm(forms.Form):
 
 
 def _offer_tournaments(form: forms.Form, default: str) -> None:
-    state, field = server(), form.fields["tournament"]
+    state = server()
+    field = form.fields["tournament"]
     names = [each.name for each in (*state.contest.tournaments, *(state.site.contents if state.site else ()))]
     assert isinstance(field, forms.ChoiceField)
     field.choices = [("", default), *((name, name) for name in dict.fromkeys(names))]

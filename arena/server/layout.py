@@ -59,7 +59,8 @@ def _hosting(own_page: str | None, has_play: bool, announcements: tuple[str, ...
 
 def layout_values(request: HttpRequest) -> dict[str, Any]:
     """The values that the frame of one of the server's own pages needs."""
-    state, hosting = server(), hosting_for(request)
+    state = server()
+    hosting = hosting_for(request)
     site = site_for(request)
     frame = site.layout_values(request.path, hosting) if site else {"current": [], "site_pages": {}}
     return frame | {

@@ -17,7 +17,8 @@ def start_logging(results: Path) -> None:
     for name, level in (("arena.server", logging.INFO), ("django", logging.ERROR), ("uvicorn", logging.ERROR)):
         logger = logging.getLogger(name)
         logger.setLevel(level)
-        logger.handlers, logger.propagate = list(handlers), False
+        logger.handlers = list(handlers)
+        logger.propagate = False
     logging.getLogger("django.security").setLevel(logging.CRITICAL)
     # An answer such as 503 is no news. Only an error in the code has a traceback.
     logging.getLogger("django.request").addFilter(lambda record: bool(record.exc_info))

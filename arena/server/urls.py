@@ -25,7 +25,10 @@ from arena.server.views.account import provider_view
 from arena.server.views.assets import asset
 from arena.server.views.play import contest_play
 
-handler400, handler403, handler404, handler500 = errors.bad_request, errors.forbidden, errors.not_found, errors.failed
+handler400 = errors.bad_request
+handler403 = errors.forbidden
+handler404 = errors.not_found
+handler500 = errors.failed
 
 _API = [
     path("leaderboard", for_viewers(api.leaderboard), name="api_leaderboard"),

@@ -107,7 +107,8 @@ class Anonymity(Privacy):
 
     def standings(self, store: Store, tournament: Tournament) -> Standings:
         public = self._tournament(store, tournament)
-        standings, examples = standings_of(store, public), self._fault_examples(store, public)
+        standings = standings_of(store, public)
+        examples = self._fault_examples(store, public)
         rows = [
             replace(
                 row,
@@ -141,7 +142,8 @@ class Anonymity(Privacy):
 
     def public_numbers(self, store: Store, match_id: str, seats: int) -> list[int]:
         """Seats are first given out by name, so a game is shown only once every other seating has been played too."""
-        played, seatings = _first_missing(super().public_numbers(store, match_id, seats)), math.factorial(seats)
+        played = _first_missing(super().public_numbers(store, match_id, seats))
+        seatings = math.factorial(seats)
         return sorted(range(played - played % seatings), key=lambda each: self._number(match_id, each))
 
     def public_schedule(self, store: Store, tournament: Tournament) -> list[ScheduledMatch]:
@@ -153,7 +155,8 @@ class Anonymity(Privacy):
 
     def game(self, game: StoredGame) -> StoredGame:
         record = replace(super().game(game).record, number=self._number(game.match_id, game.record.number))
-        name, match_id = self.tournament_name(game.tournament), self._stand_ins.token(game.match_id)
+        name = self.tournament_name(game.tournament)
+        match_id = self._stand_ins.token(game.match_id)
         bots = tuple(map(self.bot_name, game.bots))
         return StoredGame(name, match_id, bots, ("",) * len(bots), game.rules, game.limits, record)
 
@@ -244,7 +247,8 @@ class Anonymity(Privacy):
         """A game and a seat for each bot's faults of each kind, drawn by lot: the first would go by order of name."""
         if _seating_goes_by_name(public):
             return {}
-        current, shown = set(public.bots.values()), replace(public, schedule=self.public_schedule(store, public))
+        current = set(public.bots.values())
+        shown = replace(public, schedule=self.public_schedule(store, public))
         faults = sorted(
             (self.game_id(game.id), game.id, fault.seat, game.bots[fault.seat], fault.kind)
             for match, game in store.games.scheduled(shown, only_faults=True)

@@ -23,7 +23,8 @@ class Axis:
     def __init__(self, ratings: Sequence[Row | VersionRating]) -> None:
         ends = [end for rating in ratings if rating.games for end in interval(rating)] or [0.0]
         pad = max((max(ends) - min(ends)) * 0.04, 0.1)
-        self._low, self._high = min(ends) - pad, max(ends) + pad
+        self._low = min(ends) - pad
+        self._high = max(ends) + pad
         rough = (self._high - self._low) / _TICKS
         unit = 10 ** math.floor(math.log10(rough))
         step = next(unit * times for times in (1, 2, 5, 10) if unit * times >= rough)

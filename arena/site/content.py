@@ -98,7 +98,8 @@ def _content(
     why_no_replays = privacy.why_no_replays(stored)
     if is_guessable(stored.seed) and not standings.revealed:
         standings = replace(standings, seed_hash=None)
-    chosen, cited = [], []
+    chosen = []
+    cited = []
     if privacy.choices.games and not why_no_replays:
         schedule = privacy.public_schedule(store, standings.tournament)
         chosen = choose_games(store, standings, privacy.choices.games, schedule, privacy.shuffle_seed())

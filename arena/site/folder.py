@@ -14,7 +14,8 @@ from arena.system import IS_LINUX, locked_folder
 MANIFEST = ".arena-site"
 
 _DRAFT_PREFIX = ".arena-draft-"
-_AT_FDCWD, _RENAME_EXCHANGE = -100, 2
+_AT_FDCWD = -100
+_RENAME_EXCHANGE = 2
 
 
 @contextmanager
@@ -75,7 +76,8 @@ def written_last_time(site: Path) -> set[str]:
 
 def _keep_the_rest(site: Path, draft: Path, within: Path, made: set[str]) -> None:
     for old in (site / within).iterdir():
-        name, is_folder = within / old.name, old.is_dir() and not old.is_symlink()
+        name = within / old.name
+        is_folder = old.is_dir() and not old.is_symlink()
         if name.as_posix() in made:
             if is_folder:
                 _keep_the_rest(site, draft, name, made)

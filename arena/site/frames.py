@@ -40,7 +40,8 @@ def frames_of(game: StoredGame) -> Iterator[Frame]:
 
 def _public_and_secret(views: Views) -> tuple[Frame, Event]:
     """Split an event into what all seats saw and what only one saw. Seeds and dealt hands are left out of both."""
-    public, fullest = min(views, key=len), max(views, key=len)
+    public = min(views, key=len)
+    fullest = max(views, key=len)
     if public["event"] == "game_start":
         return {"event": "game_start"}, {}
     if len(public) == len(fullest) and "hand" not in public and "hands" not in public:  # most events

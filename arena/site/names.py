@@ -55,7 +55,9 @@ def _shortened(label: str, shared: int) -> str:
 
 def _numbered(labels: Mapping[str, str]) -> dict[str, str]:
     """The labels, with a number after each that is still the same as another."""
-    uses, taken, numbered = Counter(labels.values()), set(labels.values()), dict(labels)
+    uses = Counter(labels.values())
+    taken = set(labels.values())
+    numbered = dict(labels)
     for bot in sorted(bot for bot, label in labels.items() if uses[label] > 1):
         choices = (f"{labels[bot]} #{number}" for number in range(1, len(taken) + 2))
         numbered[bot] = next(choice for choice in choices if choice not in taken)

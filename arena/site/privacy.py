@@ -145,7 +145,9 @@ class Privacy:
 
     def _tournament(self, store: Store, real: Tournament) -> Tournament:
         """The tournament under public names, with no id or address in its texts."""
-        name, text, bot = self.bot_name, self._masks.text, cache(self._bot)
+        name = self.bot_name
+        text = self._masks.text
+        bot = cache(self._bot)
         participants = (
             replace(
                 each,

@@ -72,11 +72,13 @@ class _Figures(NamedTuple):
 
 
 def _figures(games: GameColumns) -> _Figures:
-    stats, order = games.stats, games.stats.rank.argsort(axis=1)
+    stats = games.stats
+    order = games.stats.rank.argsort(axis=1)
     finish, scores, forfeits = (
         np.take_along_axis(by_seat, order, axis=1) for by_seat in (games.seated, stats.score, stats.forfeited > 0)
     )
-    margin, disputes = scores[:, 0] - scores[:, 1], (stats.challenges + stats.catches).sum(axis=1)
+    margin = scores[:, 0] - scores[:, 1]
+    disputes = (stats.challenges + stats.catches).sum(axis=1)
     is_close = margin <= _CLOSE * scores[:, 0]
     return _Figures(
         games.match, games.number, finish, forfeits, margin, is_close, disputes, stats.decisions.sum(axis=1)
@@ -87,15 +89,18 @@ class _Chooser:
     """Puts games in the order in which they deserve a replay. `mu` has each bot's rating."""
 
     def __init__(self, games: _Figures, mu: Array) -> None:
-        self._games, self._mu = games, mu
+        self._games = games
+        self._mu = mu
         self._unused = games.decisions <= MOST_DECISIONS
 
     def candidates(self) -> Iterator[tuple[int, str]]:
         """The rows of the games, best first, each with the reason."""
         games = self._games
-        mu, winner = self._mu, games.finish[:, 0]
+        mu = self._mu
+        winner = games.finish[:, 0]
         upset = mu[games.finish[:, 1:]].max(axis=1) - mu[winner]
-        clean, close = ~games.forfeits.any(axis=1), -games.margin
+        clean = ~games.forfeits.any(axis=1)
+        close = -games.margin
         places = games.finish[:, :2].sum(axis=1)
         for why, among, merit in (
             ("Between the leaders", clean & (places == places.min()), close),

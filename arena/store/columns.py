@@ -57,7 +57,8 @@ def game_columns(games: Games, schedule: Sequence[ScheduledMatch], bots: Sequenc
     place = {bot: number for number, bot in enumerate(bots)}
     with rows.decoding("the games of a tournament"):
         lineups = np.array([[place[bot] for bot in match.bots] for match in schedule], np.int32)
-        waiting, size = list[tuple[int, _Part]](), 0
+        waiting = list[tuple[int, _Part]]()
+        size = 0
         for position, match in enumerate(schedule):
             parts: Iterable[_Part] = _parts(games, match)
             if games.cache:
@@ -66,7 +67,8 @@ def game_columns(games: Games, schedule: Sequence[ScheduledMatch], bots: Sequenc
                 waiting.append((position, part))
                 if (size := size + part.games) >= _GAMES_AT_ONCE:
                     yield _joined(waiting, lineups)
-                    waiting, size = [], 0
+                    waiting = []
+                    size = 0
         if waiting:
             yield _joined(waiting, lineups)
 
@@ -158,7 +160,9 @@ def _parts(games: Games, match: ScheduledMatch) -> Iterator[_Part]:
 def _joined(waiting: Sequence[tuple[int, _Part]], lineups: NDArray[Any]) -> GameColumns:
     positions, parts = zip(*waiting, strict=True)
     sizes, numbers, seatings, rounds, stats, faults = zip(*parts, strict=True)
-    matches, size, seats = np.repeat(positions, sizes), sum(sizes), lineups.shape[1]
+    matches = np.repeat(positions, sizes)
+    size = sum(sizes)
+    seats = lineups.shape[1]
     seating = np.frombuffer(b"".join(seatings), np.uint8).reshape(size, seats)
     starts = accumulate(sizes, initial=0)
     return GameColumns(

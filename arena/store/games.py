@@ -191,7 +191,8 @@ class Games:
             FROM matches CROSS JOIN {table} ON match = id WHERE {condition} ORDER BY id, number, {table}.rowid"""
         for tournament, bots, rules, limits, played_at, *row in self._sql.execute(query, values):
             with suppress(DamagedDataError) if skip_damaged else nullcontext():
-                record, match_id = rows.record_of(row), rows.match_id(row[0])
+                record = rows.record_of(row)
+                match_id = rows.match_id(row[0])
                 with rows.decoding(f"match {match_id}"):
                     names, hashes = zip(*(orjson.loads(bots)[bot][:2] for bot in record.seating), strict=True)
                     terms = Rules.model_validate_json(rules), Limits.model_validate_json(limits)

@@ -189,7 +189,8 @@ class Store:
             "freeze_order": tournament.freeze_order and rows.to_json(tournament.freeze_order),
             "last_hand_in": tournament.last_hand_in,
         }
-        columns, marks = ", ".join(values), ", ".join(f":{column}" for column in values)
+        columns = ", ".join(values)
+        marks = ", ".join(f":{column}" for column in values)
         with self.transaction():
             query = f"SELECT {IS_FIXED} FROM tournaments WHERE name = ?"
             [was_fixed] = self.sql.execute(query, (tournament.name,)).fetchone() or [False]
@@ -203,13 +204,17 @@ class Store:
                 self.entrants.freeze_members()
 
     def _save_schedule(self, tournament: Tournament, saved: Sequence[ScheduledMatch]) -> None:
-        name, key, schedule = tournament.name, tournament.schedule_key, tournament.schedule
+        name = tournament.name
+        key = tournament.schedule_key
+        schedule = tournament.schedule
         same = [old == new for old, new in zip(saved, schedule, strict=False)]
-        start, terms = [*same, False].index(False), _terms(tournament.settings)
+        start = [*same, False].index(False)
+        terms = _terms(tournament.settings)
         query = "DELETE FROM schedule WHERE tournament = ? AND (key = ?2 AND position >= ? OR key = '' AND ?2 != '')"
         self.sql.execute(query, (name, key, start))
         for position, match in enumerate(schedule[start:], start):
-            number, bots = rows.match_number(match.id), rows.to_json([bot.values for bot in match.bots])
+            number = rows.match_number(match.id)
+            bots = rows.to_json([bot.values for bot in match.bots])
             self.sql.execute(
                 "INSERT OR REPLACE INTO matches VALUES (?, ?, ?, ?, ?, ?)", (number, name, bots, match.meeting, *terms)
             )

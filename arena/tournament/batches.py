@@ -21,7 +21,8 @@ def rotations(block: range, seats: int) -> list[range]:
 
 def batch_of(match: Match, settings: Settings, numbers: Iterable[int], streaks: tuple[int, ...] = ()) -> Batch:
     """The batch that plays these games of one rotation of one block."""
-    fixtures, streaks = tuple(map(match.fixture, numbers)), streaks or (0,) * settings.seats
+    fixtures = tuple(map(match.fixture, numbers))
+    streaks = streaks or (0,) * settings.seats
     return Batch(match.id, match.bots, settings.rules, settings.limits, fixtures, streaks)
 
 

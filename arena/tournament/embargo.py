@@ -36,7 +36,9 @@ def as_released(store: Store, tournament: Tournament) -> Tournament:
     status = Status.DECIDING if tournament.is_fixed else tournament.status
     if embargoed_qualifier(store, tournament):
         status = Status.DECIDING if tournament.archived else Status.WAITING
-        settings, seed, level = tournament.settings, tournament.seed, tournament.level
+        settings = tournament.settings
+        seed = tournament.seed
+        level = tournament.level
         return Tournament(settings, seed, level, status=status, in_file=tournament.in_file, released_rounds=0)
     if (rounds := tournament.released_rounds) is None:
         return tournament

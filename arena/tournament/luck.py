@@ -39,7 +39,8 @@ class BotLuck(NamedTuple):
 
 def _packed(record: Record, rules: Rules) -> bytes:
     """For each seat: its bot's place in the match, its luck in points and in wins, and whether it won."""
-    luck, won = game_luck(record, rules), [stats.won for stats in record.stats]
+    luck = game_luck(record, rules)
+    won = [stats.won for stats in record.stats]
     return (
         np.column_stack([record.seating, luck.points.sum(axis=0), luck.wins.sum(axis=0), won]).astype("<f4").tobytes()
     )
@@ -124,7 +125,8 @@ def bot_luck(
     """For each tournament, each bot's luck by name. Missing games are worked out if there are at most `most_new`."""
     found = []
     for tournament in tournaments:
-        rules, schedule = tournament.settings.rules, tournament.current_matches
+        rules = tournament.settings.rules
+        schedule = tournament.current_matches
         matches = list(_cached(store, rules, schedule))
         missing = most_new and sum(store.games.counts(schedule)) - sum(len(each.numbers) for each in matches)
         if 0 < missing <= most_new:
@@ -137,7 +139,8 @@ def bot_luck(
 def _summed(tournament: Tournament, matches: Sequence[_MatchLuck]) -> dict[str, BotLuck]:
     if not matches:
         return {}
-    seats, shares_deals = tournament.settings.seats, tournament.settings.shares_deals
+    seats = tournament.settings.seats
+    shares_deals = tournament.settings.shares_deals
     players = dict.fromkeys([*tournament.bots.values(), *(bot for each in matches for bot in each.match.bots)])
     number_of = {bot: number for number, bot in enumerate(players)}
     decks: dict[object, int] = {}
@@ -147,7 +150,8 @@ def _summed(tournament: Tournament, matches: Sequence[_MatchLuck]) -> dict[str, 
     deals = np.concatenate([each.numbers for each in matches]) // seats + (np.array(deck)[of_game] << 32)
     # From here on, arrays have an entry for each seat of each game.
     place, points, wins, won = _unpacked(b"".join(each.packed for each in matches), seats).reshape(-1, 4).T
-    seated, deals = lineups[of_game.repeat(seats), place.astype(np.intp)], deals.repeat(seats)
+    seated = lineups[of_game.repeat(seats), place.astype(np.intp)]
+    deals = deals.repeat(seats)
     by_bot = np.split(seated.argsort(kind="stable"), np.bincount(seated, minlength=len(number_of)).cumsum())
     found = {}
     for name, bot in tournament.bots.items():

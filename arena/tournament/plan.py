@@ -12,7 +12,8 @@ LARGE_FIELD = 200
 
 def describe(run: TournamentRun, before: Tournament | None) -> str:
     """One tournament's plan. `before` is the tournament as it was stored."""
-    tournament, planned = run.tournament, run.tournament.planned_games
+    tournament = run.tournament
+    planned = run.tournament.planned_games
     if shortfall := run.format.shortfall():
         outlook = "cannot be played" if shortfall.is_failure else "waits for bots"
         return f"{tournament.name} {outlook}: {shortfall.reason}."
@@ -58,10 +59,13 @@ def describe_deadline(tournament: Tournament, in_local_zone: bool) -> str | None
 
 def changes(before: Tournament, after: Tournament) -> list[str]:
     """What has changed in a tournament since it was stored, each as a clause."""
-    old, new, entered = before.bots, after.bots, {each.bot.name for each in after.participants}
+    old = before.bots
+    new = after.bots
+    entered = {each.bot.name for each in after.participants}
     found = ["the seed changed"] if before.seed != after.seed else []
     for key in before.settings.keys_unlike(after.settings, ignoring=("bots", "rank_by", "deadline", "extensions")):
-        was, value = getattr(before.settings, key), getattr(after.settings, key)
+        was = getattr(before.settings, key)
+        value = getattr(after.settings, key)
         simple = isinstance(was, int | str) and isinstance(value, int | str)
         found.append(f"`{key}` went from {was} to {value}" if simple else f"`{key}` changed")
     for names, what in (

@@ -250,8 +250,12 @@ def _row(
     tiebreaks: Mapping[str, Tiebreak],
     opponents: Sequence[int],
 ) -> Row:
-    stats, games, rounds = totals.stats(bot), int(totals.games[bot]), int(totals.rounds[bot])
-    met, ahead, behind = totals.met[bot].tolist(), totals.ahead[bot].tolist(), totals.ahead[:, bot].tolist()
+    stats = totals.stats(bot)
+    games = int(totals.games[bot])
+    rounds = int(totals.rounds[bot])
+    met = totals.met[bot].tolist()
+    ahead = totals.ahead[bot].tolist()
+    behind = totals.ahead[:, bot].tolist()
     former = set(range(len(met))).difference(opponents)
 
     def record_against(other: int) -> HeadToHead:

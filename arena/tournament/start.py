@@ -180,7 +180,8 @@ def _pool(contest: Contest, policy: Policy, results: Path, options: RunOptions, 
 
 def _refuse_other_files(store: Store, contest: Contest, renamed_from: str | None) -> None:
     """Tournaments are known by name, so one from another file would be taken over."""
-    files, own = store.files(), contest.file.name
+    files = store.files()
+    own = contest.file.name
     taken = [each.name for each in contest.tournaments if files.get(each.name, own) not in (own, renamed_from)]
     if taken:
         other = files[taken[0]]

@@ -25,7 +25,8 @@ _MOST_GAPS = 20  # an unfinished tournament has thousands, which would hide any 
 
 def problems_in(store: Store, tournament: Tournament, checked: Callable[[], object]) -> Iterator[str]:
     """A sentence for each thing that is wrong or missing. `checked` is called for each game that is refereed again."""
-    settings, factory = tournament.settings, MatchFactory(tournament.settings, tournament.seed)
+    settings = tournament.settings
+    factory = MatchFactory(tournament.settings, tournament.seed)
     gaps: list[tuple[ScheduledMatch, range]] = []
     for scheduled in tournament.schedule:
         match = factory.match(scheduled.bots, scheduled.meeting)
@@ -68,12 +69,14 @@ def _missing(gaps: list[tuple[ScheduledMatch, range]]) -> Iterator[str]:
 def _game_problem(match: Match, rules: Rules, record: Record | None, intact: bool) -> str | None:
     if record is None:
         return "it cannot be read"
-    seats, fixture = len(match.bots), match.fixture(record.number)
+    seats = len(match.bots)
+    fixture = match.fixture(record.number)
     if record.key != fixture.key:
         return "its deal does not come from the seed"
     if record.seating != fixture.seating:
         return "its bots are in the wrong seats"
-    engine, decisions = Engine(seats, rules, Deal(record.key), record.absent), [0] * seats
+    engine = Engine(seats, rules, Deal(record.key), record.absent)
+    decisions = [0] * seats
     try:
         for move in record.moves:
             decisions[engine.seat] += move != FORFEIT

@@ -42,7 +42,8 @@ class UnoAECEnv(AECEnv):  # type: ignore[misc]
         episode = Episode(*self._terms, self._chance.getrandbits(64) if seed is None else seed)
         while episode.seat == NOBODY:  # with very few `max_turns`, a game can end before anyone has a choice
             episode = Episode(*self._terms, self._chance.getrandbits(64))
-        self._episode, self.agents = episode, self.possible_agents[:]
+        self._episode = episode
+        self.agents = self.possible_agents[:]
         self.agent_selection = self.agents[episode.seat]
         self.rewards, self._cumulative_rewards = dict.fromkeys(self.agents, 0.0), dict.fromkeys(self.agents, 0.0)
         self.terminations, self.truncations = dict.fromkeys(self.agents, False), dict.fromkeys(self.agents, False)

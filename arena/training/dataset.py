@@ -60,7 +60,8 @@ def _seats(game: StoredGame, bot: str | None) -> list[int]:
 
 
 def _observations(replay: Replay, seats: list[int]) -> Iterator[Decision]:
-    engine, observer = replay.engine, Observer(replay.engine)
+    engine = replay.engine
+    observer = Observer(replay.engine)
     return ((number, engine.rounds, engine.seat, observer.asked(), move) for number, move in replay.turns(seats))
 
 

@@ -21,9 +21,12 @@ _WILDS = ("W", "W+4")
 _COLORED = tuple(color + symbol for color in _COLORS for symbol in (*"0123456789SR", "+2"))
 _CARDS = (*_COLORED, *_WILDS)
 _PHASES = ("play", "drawn", "penalty", "catch", "color")
-_MOST_SEATS, _DECK_SIZE, _LARGEST = 10, 108, 255
+_MOST_SEATS = 10
+_DECK_SIZE = 108
+_LARGEST = 255
 _POINTS_IN_A_UNIT = 10
-_UINT8, _INT8 = np.dtype(np.uint8), np.dtype(np.int8)
+_UINT8 = np.dtype(np.uint8)
+_INT8 = np.dtype(np.int8)
 
 # Each field's length, and its greatest value.
 _SHAPES = {
@@ -137,7 +140,9 @@ class Memory:
                 self.color = event["color"]
             elif kind in ("round_start", "reshuffle"):
                 if kind == "round_start":
-                    self.top, self.color, self.drew_on = event["top"], event["top"][0], {}
+                    self.top = event["top"]
+                    self.color = event["top"][0]
+                    self.drew_on = {}
                 self.blank = bytearray(len(self.blank))
                 self.blank[_IN_DISCARDS[self.top]] = 1
 
@@ -154,7 +159,9 @@ class Memory:
         pending: int,
     ) -> bytearray:
         """An observation, followed by a mask that allows nothing. The arguments are fields of a `turn` message."""
-        row, seats, drew_on = self.blank[:], len(counts), self.drew_on
+        row = self.blank[:]
+        seats = len(counts)
+        drew_on = self.drew_on
         for card in hand:
             row[_IN_HAND[card]] += 1
         row[_ON_TOP[self.top]] = 1
@@ -164,7 +171,9 @@ class Memory:
             row[_PREVIOUS + _COLOR_NUMBER[previous_color]] = 1
         if phase:
             row[_IN_PHASE[phase]] = 1
-        row[_SEATS], row[_PILE], row[_PENDING] = seats, draw_pile, pending
+        row[_SEATS] = seats
+        row[_PILE] = draw_pile
+        row[_PENDING] = pending
         for count_at, score_at, drew_at in _PLACES[seats]:
             row[count_at] = counts[seat]
             if score := scores[seat] // _POINTS_IN_A_UNIT:

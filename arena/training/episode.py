@@ -41,7 +41,8 @@ class Episode:
         self.engine = Engine(seats, rules, Deal(str(seed).encode()))
         self.seat = NOBODY
         self.offender = NOBODY  # the seat whose illegal action ended the episode
-        self._observer, self._others = Observer(self.engine), others
+        self._observer = Observer(self.engine)
+        self._others = others
         self._advance()
 
     def observe(self, seat: int) -> Observation:
@@ -55,7 +56,8 @@ class Episode:
         try:
             self.engine.apply(move | UNO if move < UNO else move)  # a needless call does no harm
         except IllegalMoveError:
-            self.offender, self.seat = self.seat, NOBODY
+            self.offender = self.seat
+            self.seat = NOBODY
         else:
             self._advance()
 

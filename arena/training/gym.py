@@ -25,7 +25,8 @@ class UnoEnv(gymnasium.Env[Observation, np.int64]):
         self._opponents = Opponents(opponents, self._rules, sandbox)
         self._episode: Episode | None = None
         self._seat = 0
-        self.observation_space, self.action_space = observation_space(), action_space()
+        self.observation_space = observation_space()
+        self.action_space = action_space()
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -42,7 +43,8 @@ class UnoEnv(gymnasium.Env[Observation, np.int64]):
 
     def step(self, action: SupportsIndex) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         """Take the learner's action. Raises RuntimeError if an opponent makes a fault."""
-        episode, seat = self._episode, self._seat
+        episode = self._episode
+        seat = self._seat
         if not episode or episode.seat != seat:
             raise RuntimeError("no game is going on: call reset()")
         episode.act(action)

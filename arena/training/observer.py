@@ -30,10 +30,14 @@ class Observer:
     def asked(self) -> bytearray:
         """The row of the seat that must choose. Call it once for each of that seat's questions."""
         engine = self._engine
-        seat, table = engine.seat, engine.round
-        memory, hands, phase = self._memories[seat], table.hands, table.phase
+        seat = engine.seat
+        table = engine.round
+        memory = self._memories[seat]
+        hands = table.hands
+        phase = table.phase
         memory.see(map(_event, engine.inboxes[seat]))
-        previous, counts = table.previous_color if phase == "penalty" else None, [*map(len, hands)]
+        previous = table.previous_color if phase == "penalty" else None
+        counts = [*map(len, hands)]
         row = memory.row(
             seat, hands[seat], phase, previous, table.direction, counts, engine.scores, len(table.pile), table.pending
         )
@@ -44,9 +48,12 @@ class Observer:
 
     def waiting(self, seat: int, was_asked: bool = False) -> bytearray:
         """The row of a seat that has no choice to make. With `was_asked`, it has seen its events already."""
-        engine, table = self._engine, self._engine.round
+        engine = self._engine
+        table = self._engine.round
         memory = copy.copy(self._memories[seat])  # its own gets these events with its next question
         memory.blank, memory.drew_on = memory.blank[:], dict(memory.drew_on)
         memory.see(() if was_asked else map(_event, engine.inboxes[seat]))
-        hand, counts, pile = table.hands[seat], [*map(len, table.hands)], len(table.pile)
+        hand = table.hands[seat]
+        counts = [*map(len, table.hands)]
+        pile = len(table.pile)
         return memory.row(seat, hand, None, None, table.direction, counts, engine.scores, pile, table.pending)

@@ -9,8 +9,11 @@ Card = str
 Color = str
 
 COLORS: tuple[Color, ...] = ("R", "Y", "G", "B")
-SKIP, REVERSE, DRAW_TWO = "S", "R", "+2"
-WILD, WILD_DRAW_FOUR = "W", "W+4"
+SKIP = "S"
+REVERSE = "R"
+DRAW_TWO = "+2"
+WILD = "W"
+WILD_DRAW_FOUR = "W+4"
 WILDS = (WILD, WILD_DRAW_FOUR)
 HAND_SIZE = 7
 PENALTIES = {"+2": 2, "+4": 4}  # cards to draw, by the symbol after a card's first letter

@@ -78,7 +78,9 @@ class Engine:
     def copy(self) -> "Engine":
         """An independent game in the same state, hidden cards and future shuffles included."""
         clone = copy.copy(self)
-        clone.scores, clone.moves, clone.forfeits = self.scores[:], self.moves[:], dict(self.forfeits)
+        clone.scores = self.scores[:]
+        clone.moves = self.moves[:]
+        clone.forfeits = dict(self.forfeits)
         clone.tallies = [replace(tally) for tally in self.tallies]
         clone.inboxes = [inbox[:] for inbox in self.inboxes]
         if self.rounds:
@@ -179,7 +181,8 @@ class Engine:
     def _score_round(self) -> None:
         current = self.round
         held = [points(hand) for hand in current.hands]
-        winner, stalled = current.winner, current.winner == NOBODY
+        winner = current.winner
+        stalled = current.winner == NOBODY
         if stalled:
             self.stalled_rounds += 1
             winner = min(((current.dealer + 1 + step) % self.seats for step in range(self.seats)), key=held.__getitem__)

@@ -79,7 +79,8 @@ class Game:
         During the game that is the `turn` of the seat that must choose, with the events since it last chose and the
         default limits' `time_ms`. Afterwards it is the `end` of any `seat`. Raises ValueError for another seat.
         """
-        engine, seat = self._engine, None if seat is None else _whole_number(seat, "seat")
+        engine = self._engine
+        seat = None if seat is None else _whole_number(seat, "seat")
         if not self.over:
             if seat not in (None, engine.seat):
                 raise ValueError(f"seat {seat} has no message now: seat {engine.seat} must choose")

@@ -115,7 +115,8 @@ def legal_of(moves: list[Move], bluff: bool) -> Legal:
     """The `Legal` that has these moves. `bluff` says whether a W+4 among them is one."""
     legal = {}
     for move in moves:
-        choice, uno = str(CHOICE_OF[move]), UNO <= move < DRAW
+        choice = str(CHOICE_OF[move])
+        uno = UNO <= move < DRAW
         if move >= DRAW:
             legal[choice] = _ACTION_ENTRIES[choice]
         else:

@@ -142,7 +142,8 @@ class _Tables:
         weights = (round(100 * float(number)) for number in text.replace(",", " ").split())
         self._tables = {name: _table(weights, shape) for name, shape in _SHAPES.items()}
         self.merit = lru_cache(_CACHED_MERITS)(self._merit)
-        stuck, number = self._tables["stuck"], self._tables["number"]
+        stuck = self._tables["stuck"]
+        number = self._tables["number"]
         self._by_may_hold = [[[row[cards] for row in table] for cards in range(3)] for table in stuck]
         self._by_number = [[row[cards] for row in number] for cards in range(3)]
         # For each move: its kind, the colour that it names, its number, and the other cards with its symbol.

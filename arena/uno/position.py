@@ -163,19 +163,23 @@ class Position:
         """The number of each entry that `legal` would have, in the same order. Empty once the round is over."""
         if self.seat is None:
             return []
-        hand, phase = self.hands[self.seat], self.phase
+        hand = self.hands[self.seat]
+        phase = self.phase
         if phase == "color":
             return list(NAME_COLOR)
         if phase == "catch":
             return [CATCH, PASS]
         if phase == "drawn":
-            cards, others = hand[-1:], [PASS]
+            cards = hand[-1:]
+            others = [PASS]
         elif phase == "penalty":
-            cards, others = self._stackable(hand), [ACCEPT, CHALLENGE] if self._may_challenge() else [ACCEPT]
+            cards = self._stackable(hand)
+            others = [ACCEPT, CHALLENGE] if self._may_challenge() else [ACCEPT]
         else:
             cards = [card for card in hand if card in self.playable]
             others = [DRAW] if not self.rules["must_play"] and (self.pile or self.discards) else []
-        call, bluffs = UNO if len(hand) == 2 else 0, []
+        call = UNO if len(hand) == 2 else 0
+        bluffs = []
         if WILD_DRAW_FOUR in cards and self.would_bluff(hand, self.color):
             cards = [card for card in cards if card != WILD_DRAW_FOUR]
             if self.rules["wild_draw_four"] == "challenge":
@@ -241,19 +245,23 @@ class Position:
         hand = hands[seat]
         hand.remove(card)
         self.discards.append(self.top)
-        self.top, self.player = card, seat
+        self.top = card
+        self.player = seat
         if action == REVERSE:
             self.direction = -self.direction
         elif action in PENALTIES:
             self.pending += PENALTIES[action]
-            self.previous_color, self.shown = self.color, hand[:]
+            self.previous_color = self.color
+            self.shown = hand[:]
         self.color = color
         after = (seat + self.direction) % len(hands)
         if not hand:
             self._take_penalty(after)
-            self.seat, self.winner = None, seat
+            self.seat = None
+            self.winner = seat
         elif move < UNO and len(hand) == 1 and self.rules["uno_penalty"]:
-            self.seat, self.phase = after, "catch"
+            self.seat = after
+            self.phase = "catch"
         elif action:
             self._resolve_top_card()
         else:
@@ -290,13 +298,15 @@ class Position:
         while self.turns_left:
             self.turns_left -= 1
             if not self.playable.isdisjoint(hands[seat]):
-                self.seat, self.phase = seat, "play"
+                self.seat = seat
+                self.phase = "play"
                 return
             if self._draw_for_turn(seat):
                 return
             seat = (seat + self.direction) % len(hands)
         from_first_seat = [(self.round - 1 + step) % len(hands) for step in range(len(hands))]
-        self.seat, self.winner = None, min(from_first_seat, key=lambda each: points(hands[each]))
+        self.seat = None
+        self.winner = min(from_first_seat, key=lambda each: points(hands[each]))
 
     def _draw_for_turn(self, seat: int) -> bool:
         """Draw for the seat's turn. Return whether it is then asked about a playable card."""
@@ -306,7 +316,8 @@ class Position:
             hand.append(card)
             self.drew_at[seat, self.color] = self.received[seat] = self.received[seat] + 1
             if card in self.playable and (card != WILD_DRAW_FOUR or self._may_play_draw_four(hand)):
-                self.seat, self.phase = seat, "drawn"
+                self.seat = seat
+                self.phase = "drawn"
                 return True
             if not self.rules["draw_until_playable"]:
                 return False
@@ -316,10 +327,12 @@ class Position:
     def _resolve_top_card(self) -> None:
         """Apply the top card's skip or penalty, if it has one, and go on to the next question."""
         seats = len(self.hands)
-        victim, action = (self.player + self.direction) % seats, _ACTIONS[self.top]
+        victim = (self.player + self.direction) % seats
+        action = _ACTIONS[self.top]
         if self.pending:
             if self._may_challenge() or self._stackable(self.hands[victim]):
-                self.seat, self.phase = victim, "penalty"
+                self.seat = victim
+                self.phase = "penalty"
                 return
             self._take_penalty(victim)
         elif action != SKIP and (action != REVERSE or seats > 2):

@@ -50,7 +50,8 @@ def engine_before(replay: Mapping[str, Any], move: int) -> Engine:
     """The game as it stood when the move with this number was asked for. Raises ValueError."""
     if not isinstance(replay, Mapping) or not {"id", "bots", "rules", "moves", "events"} <= replay.keys():
         raise ValueError("a replay is the dict that json.load() makes of what `arena replay GAME --json` prints")
-    moves, events = replay["moves"], replay["events"]
+    moves = replay["moves"]
+    events = replay["events"]
     if replay.get("seat") is not None or len(moves) < replay["decisions"]:
         raise ValueError("the replay must have the whole game and all cards: leave out --seat and --round")
     if not 1 <= move <= len(moves):

@@ -45,14 +45,22 @@ def engine_at(position: Position, history: Iterable[Mapping[str, Any]] = ()) -> 
     """
     if position.seat is None:
         raise ValueError("the round of this position is over")
-    engine, seats = object.__new__(Engine), len(position.hands)
-    engine.seats, engine.seat, engine.rounds = seats, position.seat, position.round
-    engine.rules, engine.deal = Rules.model_validate(position.rules), Deal(str(position.seed).encode())
+    engine = object.__new__(Engine)
+    seats = len(position.hands)
+    engine.seats = seats
+    engine.seat = position.seat
+    engine.rounds = position.round
+    engine.rules = Rules.model_validate(position.rules)
+    engine.deal = Deal(str(position.seed).encode())
     engine.scores = list(position.scores)
     engine._clock_text = ""
     engine._time_ms = -1
-    engine.ranks, engine.moves, engine.forfeits, engine.stalled_rounds = [], bytearray(), {}, 0
-    engine.tallies, engine.inboxes = [Tally() for _ in range(seats)], [[] for _ in range(seats)]
+    engine.ranks = []
+    engine.moves = bytearray()
+    engine.forfeits = {}
+    engine.stalled_rounds = 0
+    engine.tallies = [Tally() for _ in range(seats)]
+    engine.inboxes = [[] for _ in range(seats)]
     engine.round = _round_at(position, engine)
     _recall(engine, history)
     return engine
@@ -73,22 +81,38 @@ def _recall(engine: Engine, history: Iterable[Mapping[str, Any]]) -> None:
 
 
 def _round_at(position: Position, engine: Engine) -> Round:
-    own, current = position.copy(), object.__new__(Round)
-    current.rules, current._deal, current._may_draw = engine.rules, engine.deal, not engine.rules.must_play
-    current.inboxes, current.tallies, current.seats = engine.inboxes, engine.tallies, engine.seats
-    current.number, current.dealer, current.winner = own.round, (own.round - 2) % engine.seats, NOBODY
-    current.hands, current.pile, current.discards = own.hands, own.pile, own.discards
+    own = position.copy()
+    current = object.__new__(Round)
+    current.rules = engine.rules
+    current._deal = engine.deal
+    current._may_draw = not engine.rules.must_play
+    current.inboxes = engine.inboxes
+    current.tallies = engine.tallies
+    current.seats = engine.seats
+    current.number = own.round
+    current.dealer = (own.round - 2) % engine.seats
+    current.winner = NOBODY
+    current.hands = own.hands
+    current.pile = own.pile
+    current.discards = own.discards
     current.received = own.received
     current.drew_at = own.drew_at
     current.counts = [NUMERALS[len(hand)] for hand in own.hands]
-    current.top, current.color, current.previous_color = own.top, own.color, own.previous_color
-    current.direction, current.pending, current._playable = own.direction, own.pending, own.playable
-    current._reshuffles, current._turns_left = 0, own.turns_left
-    current._player, current._shown = own.player, own.shown
+    current.top = own.top
+    current.color = own.color
+    current.previous_color = own.previous_color
+    current.direction = own.direction
+    current.pending = own.pending
+    current._playable = own.playable
+    current._reshuffles = 0
+    current._turns_left = own.turns_left
+    current._player = own.player
+    current._shown = own.shown
     current._bluffed = (
         bool(own.pending) and own.top == WILD_DRAW_FOUR and own.would_bluff(own.shown, own.previous_color)
     )
-    current.seat, current.phase = engine.seat, own.phase
+    current.seat = engine.seat
+    current.phase = own.phase
     bluff = bool(own.color) and own.would_bluff(own.hands[engine.seat], own.color)
     current.legal = legal_of(own.moves(), bluff)
     return current

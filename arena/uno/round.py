@@ -37,9 +37,12 @@ _EFFECTS = [(card, color, _PLAYABLE[card, color], _ACTION[card]) for card, color
 _PLAYED_WITHOUT_CALL = [[played[play] for play in _PLAY_OF] for played in PLAYED]
 _ENTRIES, _ENTRIES_WITH_CALL = PLAY_ENTRIES
 _DRAW_ENTRY = actions("draw")["draw"]
-_PASS, _ACCEPT, _ACCEPT_OR_CHALLENGE = actions("pass"), actions("accept"), actions("accept", "challenge")
+_PASS = actions("pass")
+_ACCEPT = actions("accept")
+_ACCEPT_OR_CHALLENGE = actions("accept", "challenge")
 _PLAY_OR_PASS = [{card: {card: entries[card]} | _PASS for card in CARDS} for entries in PLAY_ENTRIES]
-_CATCH_OR_PASS, _ANY_COLOR = actions("catch", "pass"), actions("color")
+_CATCH_OR_PASS = actions("catch", "pass")
+_ANY_COLOR = actions("color")
 
 
 @dataclass(slots=True)
@@ -99,8 +102,11 @@ class Round:
     def copy(self, inboxes: Inboxes, tallies: list[Tally]) -> "Round":
         """Return an independent round in the same state, which writes to a copied game's inboxes and tallies."""
         clone = copy.copy(self)
-        clone.inboxes, clone.tallies = inboxes, tallies
-        clone.pile, clone.discards, clone.counts = self.pile[:], self.discards[:], self.counts[:]
+        clone.inboxes = inboxes
+        clone.tallies = tallies
+        clone.pile = self.pile[:]
+        clone.discards = self.discards[:]
+        clone.counts = self.counts[:]
         clone.hands = [hand[:] for hand in self.hands]
         clone.received = self.received[:]
         clone.drew_at = self.drew_at.copy()
@@ -170,7 +176,9 @@ class Round:
         first = self._after(self.dealer)
         action = _ACTION[self.top] if self.rules.opening_action else None
         if self.top == WILD:
-            self.seat, self.phase, self.legal = first, "color", _ANY_COLOR
+            self.seat = first
+            self.phase = "color"
+            self.legal = _ANY_COLOR
         elif action == REVERSE:
             self.direction = -1
             self._begin_turn(self.dealer)
@@ -213,13 +221,16 @@ class Round:
     def _offer(self, seat: int, phase: Phase, playable: list[Card], others: Legal) -> bool:
         """Ask the seat to play one of `playable` or do one of the `others`. Return whether it can play a card."""
         hand = self.hands[seat]
-        entries, legal = PLAY_ENTRIES[len(hand) == 2], {}
+        entries = PLAY_ENTRIES[len(hand) == 2]
+        legal = {}
         for card in playable:
             legal[card] = entries[card]
         legal |= others
         if WILD_DRAW_FOUR in legal:
             self._mark_bluff(legal, hand)
-        self.seat, self.phase, self.legal = seat, phase, legal
+        self.seat = seat
+        self.phase = phase
+        self.legal = legal
         return len(legal) > len(others)
 
     def _mark_bluff(self, legal: Legal, hand: list[Card]) -> None:
@@ -234,7 +245,8 @@ class Round:
 
     def _draw_for_turn(self, seat: int) -> bool:
         """Draw for the seat's turn. Return True if it is asked about a playable card, False if it has passed."""
-        hand, inboxes = self.hands[seat], self.inboxes
+        hand = self.hands[seat]
+        inboxes = self.inboxes
         while self.pile or self._reshuffle():
             card = self.pile.pop()
             hand.append(card)
@@ -267,13 +279,15 @@ class Round:
             self.pending += PENALTIES[action]
             self.previous_color = self.color
             if card == WILD_DRAW_FOUR:
-                self._player, self._shown = seat, self.hands[seat][:]
+                self._player = seat
+                self._shown = self.hands[seat][:]
                 self._bluffed = self._would_bluff(self._shown)
                 self.tallies[seat].bluffs += self._bluffed
 
     def _resolve_top_card(self, player: int) -> None:
         """Apply the top card's skip or penalty, if it has one, and go on to the next question."""
-        victim, action = (player + self.direction) % self.seats, _ACTION[self.top]
+        victim = (player + self.direction) % self.seats
+        action = _ACTION[self.top]
         if self.pending:
             self._face_penalty(victim)
         elif action == SKIP or (action == REVERSE and self.seats == 2):
@@ -290,7 +304,8 @@ class Round:
         if self.pending:
             self._draw(self._after(seat), self.pending, "penalty")
             self.pending = 0
-        self.winner, self.seat = seat, NOBODY
+        self.winner = seat
+        self.seat = NOBODY
 
     def _after(self, seat: int) -> int:
         return (seat + self.direction) % self.seats
@@ -301,7 +316,9 @@ class Round:
         self.tallies[seat].missed_calls += 1
         self._player = seat
         if self.rules.uno_penalty:
-            self.seat, self.phase, self.legal = self._after(seat), "catch", _CATCH_OR_PASS
+            self.seat = self._after(seat)
+            self.phase = "catch"
+            self.legal = _CATCH_OR_PASS
         else:
             self._resolve_top_card(seat)
 
@@ -327,7 +344,8 @@ class Round:
             self._accept_penalty(seat)
 
     def _accept_penalty(self, seat: int) -> None:
-        penalty, self.pending = self.pending, 0
+        penalty = self.pending
+        self.pending = 0
         self._draw(seat, penalty, "penalty")
         self._skip(seat)
 
@@ -336,7 +354,8 @@ class Round:
         self.tallies[seat].challenges_won += self._bluffed
         public = event("challenge", seat=seat, against=self._player, guilty=self._bluffed)
         emit_private(self.inboxes, seat, public, "hand", self._shown)
-        penalty, self.pending = self.pending, 0
+        penalty = self.pending
+        self.pending = 0
         if self._bluffed:
             self._draw(self._player, penalty, "challenge")
             self._begin_turn(seat)

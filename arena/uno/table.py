@@ -10,7 +10,8 @@ class Table:
 
     def __init__(self, seats: int, rules: Rules) -> None:
         self.hands: dict[int, list[Card]] = {}  # only those that the viewer can see; `counts` has the size of each
-        self.counts, self.scores = [0] * seats, [0] * seats
+        self.counts = [0] * seats
+        self.scores = [0] * seats
         self.forfeited: list[int] = []
         self.round = self.pile = self.pending = 0  # `pending` is the cards of a penalty that is not yet drawn
         self.top = self.color = self.previous_color = ""  # an opening W has no colour until one is named
@@ -31,7 +32,8 @@ class Table:
                 self.round, self.direction, self.pile = event["round"], 1, len(DECK) - sum(self.counts) - 1
                 self._put_on_top(event["top"], "")
                 if not self._opening_action:
-                    self.direction, self.pending = 1, 0
+                    self.direction = 1
+                    self.pending = 0
             case "play":
                 self._put_on_top(event["card"], event.get("color", ""))
                 self.counts[event["seat"]] -= 1
@@ -48,7 +50,8 @@ class Table:
             case "skip":  # a penalty makes no `draw` event when no card is left to draw
                 self.pending = 0
             case "challenge":
-                self.pending, self.bluff = 0, event["guilty"]
+                self.pending = 0
+                self.bluff = event["guilty"]
             case "reshuffle":
                 self.pile += event["count"]
             case "color":
@@ -56,11 +59,14 @@ class Table:
             case "forfeit":
                 self.forfeited = [*self.forfeited, event["seat"]]
             case "round_end":
-                self.pending, self.scores = 0, event["scores"]
+                self.pending = 0
+                self.scores = event["scores"]
 
     def _put_on_top(self, card: Card, named_color: str) -> None:
-        self.previous_color, self.color = self.color, named_color if card in WILDS else card[0]
-        self.top, self.bluff = card, False
+        self.previous_color = self.color
+        self.color = named_color if card in WILDS else card[0]
+        self.top = card
+        self.bluff = False
         self.pending += PENALTIES.get(card[1:], 0)
         if card[1:] == REVERSE:
             self.direction = -self.direction

@@ -56,16 +56,19 @@ class Tracker:
         if self._question is None:
             raise ValueError("there is no question to sample: the last message given to see() must be a turn")
         position = self._question.copy()
-        hands, pile = self._unseen.hands, self._unseen.pile
+        hands = self._unseen.hands
+        pile = self._unseen.pile
         for _ in range(_MOST_TRIES):
             cards = deal([*self._hinted_slots(rng), *pile], self._unseen.copies, rng) if self._hints else []
             cards = cards or deal([*(slot for hand in hands for slot in hand), *pile], self._unseen.copies, rng)
             for seat, slots in enumerate(hands):
                 if seat != self._seat:
-                    position.hands[seat], cards = cards[: len(slots)], cards[len(slots) :]
+                    position.hands[seat] = cards[: len(slots)]
+                    cards = cards[len(slots) :]
             if not any(OF_COLOR[color].isdisjoint(position.hands[seat]) for seat, color in self._held_colors):
                 break
-        position.pile, position.seed = cards, rng.getrandbits(64)
+        position.pile = cards
+        position.seed = rng.getrandbits(64)
         position.shown = position.hands[self._player][: self._judged]
         return position
 
@@ -133,11 +136,15 @@ class Tracker:
         elif kind in ("round_end", "forfeit"):
             self._history.append(event)
         elif kind == "game_start":
-            self._seat, self._seats, self._history = event["seat"], event["seats"], []
+            self._seat = event["seat"]
+            self._seats = event["seats"]
+            self._history = []
 
     def _see_round_start(self, number: int, hand: list[str], top: str) -> None:
-        self._round, self._turns = number, 0
-        self._top, self._color = top, "" if top in WILDS else top[0]
+        self._round = number
+        self._turns = 0
+        self._top = top
+        self._color = "" if top in WILDS else top[0]
         self._previous_color = self._color
         self._hand: list[str] = []
         self._discards: list[str] = []
@@ -172,12 +179,15 @@ class Tracker:
             self._see_rival_play(seat, card)
         self._turns += not (self._drawing or self._penalty_waits)
         self._discards.append(self._top)
-        self._top, self._previous_color, self._color = card, self._color, color
+        self._top = card
+        self._previous_color = self._color
+        self._color = color
         self._player, self._judged = seat, len(self._hand if seat == self._seat else self._unseen.hands[seat])
         self._penalty_waits = card[1:] in PENALTIES
 
     def _see_rival_play(self, seat: int, card: str) -> None:
-        hand, likely = self._unseen.hands[seat], self._likely[seat]
+        hand = self._unseen.hands[seat]
+        likely = self._likely[seat]
         places = range(len(hand) - 1 if self._drawing else 0, len(hand))  # after a draw, only that card can be played
         self._unseen.reveal(hand, places, card)
         place = next((place for place in places if likely[place] & COPIES[card]), None)
@@ -193,7 +203,8 @@ class Tracker:
         self._turns += not self._drawing
         if seat == self._seat:
             return
-        hand, playable = self._unseen.hands[seat], _PLAYABLE_COPIES[self._top, self._color]
+        hand = self._unseen.hands[seat]
+        playable = _PLAYABLE_COPIES[self._top, self._color]
         self._likely[seat] = _without(self._likely[seat], playable)
         if not self._drawing:
             if passed or self._rules["must_play"]:
@@ -208,7 +219,8 @@ class Tracker:
         self._penalty_waits = False
         if against == self._seat:
             return
-        hand, judged = self._unseen.hands[against], self._judged
+        hand = self._unseen.hands[against]
+        judged = self._judged
         for place, card in enumerate(shown):
             self._unseen.reveal(hand, range(place, judged), card)
             hand.insert(place, self._unseen.hide(card))

@@ -116,7 +116,8 @@ class ClusterPool:
         self._assign()
 
     def collect(self, seconds: float) -> list[Report]:
-        reports, self._lost = self._lost, []
+        reports = self._lost
+        self._lost = []
         with contextlib.suppress(queue.Empty):
             while True:
                 reports += self._reports_from(self._done.get(timeout=seconds))
@@ -180,7 +181,8 @@ class ClusterPool:
 
     def _exclude(self, remote: _Remote, batch: Batch | None, reason: str) -> None:
         """Stop sending a worker the bots of this batch that it cannot start, or anything if no bot is the cause."""
-        result, failed = self._scheduler.result, []
+        result = self._scheduler.result
+        failed = []
         if batch and isinstance(result(remote.setup), bytes):
             failed = [bot for bot in _bots_of(batch) if result(remote.startup_check(bot, batch, self._snapshots))]
         is_news = not remote.unusable_bots.issuperset(failed) if failed else remote.usable

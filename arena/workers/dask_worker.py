@@ -36,7 +36,8 @@ _idle_lock = threading.Lock()
 @cache
 def code_version() -> str:
     """Return Arena's version with a hash of the code: two checkouts of one version could referee differently."""
-    package, digest = Path(__file__).parents[1], hashlib.sha256()
+    package = Path(__file__).parents[1]
+    digest = hashlib.sha256()
     for file in sorted(package.rglob("*.py")):
         if "_examples" not in file.relative_to(package).parts:
             digest.update(file.read_bytes())

@@ -96,7 +96,8 @@ class LocalPool:
     def stop(self) -> list[Report]:
         for worker in self._workers:
             worker.process.terminate()
-        reports, deadline = [], time.monotonic() + _STOP_S
+        reports = []
+        deadline = time.monotonic() + _STOP_S
         while self._workers and (left := deadline - time.monotonic()) > 0:
             reports += self.collect(left)
         while self._workers:

@@ -76,15 +76,18 @@ class Worker:
             self._send()
 
     def _send(self, finished: bool = False, outcome: object = None, lost: str | None = None) -> None:
-        was_stopping, self._sending = self._stopping, True
+        was_stopping = self._stopping
+        self._sending = True
         self._pipe.send(Report(self._ticket, tuple(self._records), finished, outcome, lost))
         self._records.clear()
-        self._sending, self._next_report = False, time.monotonic() + _REPORT_S
+        self._sending = False
+        self._next_report = time.monotonic() + _REPORT_S
         if self._stopping and not was_stopping:
             raise SystemExit
 
     def _stop(self, *_: object) -> None:
-        was_stopping, self._stopping = self._stopping, True
+        was_stopping = self._stopping
+        self._stopping = True
         if not (was_stopping or self._sending):  # half a report would be worse than none
             raise SystemExit
 

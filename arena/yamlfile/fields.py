@@ -55,7 +55,8 @@ class Section(pydantic.BaseModel):
             return value
         document: Document = info.context
         fields = {field.alias or name: field for name, field in cls.model_fields.items()}
-        pairs, children = _pairs(value, _folded, document), {}
+        pairs = _pairs(value, _folded, document)
+        children = {}
         for name, field in fields.items():
             key, node = pairs.pop(_folded(name), (None, None))
             line = key.line if key else 0

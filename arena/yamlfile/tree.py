@@ -43,7 +43,8 @@ class UnreadableError(Exception):
     """A mistake after which nothing more can be read. Line 0 stands for the whole file."""
 
     def __init__(self, line: int, message: str) -> None:
-        self.line, self.message = line, message
+        self.line = line
+        self.message = message
 
 
 @dataclass(slots=True)
@@ -77,7 +78,8 @@ def parse(text: str) -> Node:
     """
     lines = [re.split(r"(?=[^-\s])", line, maxsplit=1) for line in re.split("\r{0,2}\n|\r", text)]
     texts = ("\n".join(indent.expandtabs(width) + "".join(rest) for indent, *rest in lines) for width in _TAB_WIDTHS)
-    trees, failures = [], []
+    trees = []
+    failures = []
     for reading in dict.fromkeys(texts):
         try:
             trees.append(_Parser(reading).document())
@@ -188,12 +190,14 @@ class _Parser:
         return node
 
     def _scalar(self, event: Any) -> Node:
-        text, plain = event.value, not event.style and not str(event.tag).endswith(":str")
+        text = event.value
+        plain = not event.style and not str(event.tag).endswith(":str")
         typed = self._text[event.start_mark.index : event.end_mark.index]
         if event.style in ("'", '"') and typed.translate(_ASCII_SPACING) != typed:  # read it again, as it was typed
             text = YAML(typ="base", pure=True).load(typed[typed.index(event.style) :])
         elif plain and _CURLY_QUOTED.fullmatch(text):  # a word processor's quotes
-            text, plain = (text if "\n" in typed else typed[-len(text) :])[1:-1], False
+            text = (text if "\n" in typed else typed[-len(text) :])[1:-1]
+            plain = False
         elif plain:
             text = re.sub("[\u200b\ufeff]", "", text)  # invisible characters that come with pasted text
         # JSON spells an emoji as two escapes, which the parser leaves as two halves.

@@ -9,7 +9,8 @@ from arena.sandbox.launcher import identity, landlock, linux
 from arena.sandbox.launcher.requests import LaunchRequest, Setup
 from arena.sandbox.launcher.signals import SignalRelay
 
-_STACK, _BUILD_STACK = 64 << 20, 8 << 20
+_STACK = 64 << 20
+_BUILD_STACK = 8 << 20
 _OPEN_FILES = 256
 _OTHER_TASKS_OF_THE_USER = 1024
 
@@ -47,7 +48,8 @@ def _proc_paths(is_full: bool) -> list[str]:
 
 def set_stack(request: LaunchRequest) -> None:
     """Give the program the same stack on every host. It is a soft limit, which the program may raise."""
-    ceiling, wanted = resource.getrlimit(resource.RLIMIT_STACK)[1], _stack(request)
+    ceiling = resource.getrlimit(resource.RLIMIT_STACK)[1]
+    wanted = _stack(request)
     with contextlib.suppress(ValueError):  # macOS refuses some builds of Python any change
         resource.setrlimit(resource.RLIMIT_STACK, (_at_most(wanted, ceiling), ceiling))
 

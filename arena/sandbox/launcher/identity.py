@@ -8,9 +8,12 @@ from collections.abc import Iterator
 from arena.sandbox.launcher import linux
 
 _UID_INSIDE = 1000  # anything but 0, so that exec drops the namespace's capabilities
-_CAP_DAC_OVERRIDE, _CAP_DAC_READ_SEARCH, _CAP_SYS_PTRACE = 1, 2, 19
+_CAP_DAC_OVERRIDE = 1
+_CAP_DAC_READ_SEARCH = 2
+_CAP_SYS_PTRACE = 19
 _NEEDED_TO_SWITCH = sum(1 << capability for capability in (0, 1, 5, 6, 7, 8))  # chown, override, kill, set ids and caps
-_NO_SETUID_FIXUP, _AMBIENT_RAISE = 4, 2
+_NO_SETUID_FIXUP = 4
+_AMBIENT_RAISE = 2
 
 
 def spare_uids() -> tuple[int, int] | None:

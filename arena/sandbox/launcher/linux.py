@@ -11,11 +11,20 @@ from arena.sandbox.launcher.requests import OWN_PID
 # PyDLL keeps the interpreter's lock across a call, which `clone` needs.
 _libc = ctypes.PyDLL(None, use_errno=True)
 
-NEW_MOUNTS, NEW_HOSTNAME, NEW_IPC = 0x20000, 0x4000000, 0x8000000
-NEW_USERS, NEW_PIDS, NEW_NETWORK = 0x10000000, 0x20000000, 0x40000000
+NEW_MOUNTS = 0x20000
+NEW_HOSTNAME = 0x4000000
+NEW_IPC = 0x8000000
+NEW_USERS = 0x10000000
+NEW_PIDS = 0x20000000
+NEW_NETWORK = 0x40000000
 
-PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_SECCOMP, PR_SET_SECUREBITS = 1, 4, 22, 28
-PR_SET_CHILD_SUBREAPER, PR_SET_NO_NEW_PRIVS, PR_CAP_AMBIENT = 36, 38, 47
+PR_SET_PDEATHSIG = 1
+PR_SET_DUMPABLE = 4
+PR_SET_SECCOMP = 22
+PR_SET_SECUREBITS = 28
+PR_SET_CHILD_SUBREAPER = 36
+PR_SET_NO_NEW_PRIVS = 38
+PR_CAP_AMBIENT = 47
 
 # Calls from number 424 up have the same number on every processor.
 _NUMBERS = {
@@ -27,7 +36,8 @@ _NUMBERS = {
     "kcmp": {"x86_64": 312, "aarch64": 272, "riscv64": 272}.get(os.uname().machine, -1),  # -1 is no call at all
     "seccomp": {"x86_64": 317, "aarch64": 277, "riscv64": 277}.get(os.uname().machine, -1),
 }
-_SET_FILTER, _NEW_LISTENER = 1, 8
+_SET_FILTER = 1
+_NEW_LISTENER = 8
 _CAPABILITY_HEADER = struct.pack("Ii", 0x20080522, 0)
 
 Argument = int | bytes | None | ctypes.Array[ctypes.c_char]

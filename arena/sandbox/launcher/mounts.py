@@ -8,9 +8,15 @@ from arena.sandbox.launcher.requests import BOT_FOLDER, LaunchRequest, Setup
 
 SCRATCH = "/tmp"
 
-_NO_SUID, _NO_DEVICES, _NO_EXEC, _BIND, _RECURSIVE, _PRIVATE = 2, 4, 8, 1 << 12, 1 << 14, 1 << 18
+_NO_SUID = 2
+_NO_DEVICES = 4
+_NO_EXEC = 8
+_BIND = 1 << 12
+_RECURSIVE = 1 << 14
+_PRIVATE = 1 << 18
 _READ_ONLY = struct.pack("4Q", 1 | _NO_SUID, 0, 0, 0)
-_AT_FDCWD, _AT_RECURSIVE = -100, 0x8000
+_AT_FDCWD = -100
+_AT_RECURSIVE = 0x8000
 _STREAMS = {"/dev/fd": "/proc/self/fd"} | {
     f"/dev/{name}": f"/proc/self/fd/{number}" for number, name in enumerate(("stdin", "stdout", "stderr"))
 }

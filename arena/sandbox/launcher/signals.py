@@ -15,7 +15,8 @@ import struct
 
 from arena.sandbox.launcher import linux
 
-_RECEIVE, _SEND = 0xC0502100, 0xC0182101  # SECCOMP_IOCTL_NOTIF_RECV and _SEND
+_RECEIVE = 0xC0502100
+_SEND = 0xC0182101  # SECCOMP_IOCTL_NOTIF_RECV and _SEND
 _CALL = struct.Struct("QIIiIQ6Q")  # id, calling thread, flags, call's number, processor, address, arguments
 _ANSWER = struct.Struct("QqiI")  # id, result, error, flags
 _CONTINUE = 1
@@ -41,14 +42,16 @@ class SignalRelay:
 
     def answer(self, group: int) -> None:
         """Answer a waiting call, if there is one. Only processes in `group` may be signalled."""
-        poller, call = select.poll(), bytearray(_CALL.size)
+        poller = select.poll()
+        call = bytearray(_CALL.size)
         poller.register(self.listeners[0], select.POLLIN)
         if not any(events & select.POLLIN for _, events in poller.poll(0)):
             return
         with contextlib.suppress(OSError):  # the caller was interrupted, or one of the two has died
             fcntl.ioctl(self.listeners[0], _RECEIVE, call)
             ticket, caller, _, number, _, _, first, second, *_ = _CALL.unpack(call)
-            target, is_kill = (first + 2**31) % 2**32 - 2**31, number == self._kill_number
+            target = (first + 2**31) % 2**32 - 2**31
+            is_kill = number == self._kill_number
             # These ids cannot pass to another process while the caller lives.
             if target in (caller, _process_of(caller)) or (is_kill and target in (0, -group)):
                 self._reply(ticket, flags=_CONTINUE)

@@ -110,7 +110,8 @@ class Supervisor:
 
     def _wait(self, pid: int, exits: int) -> None:
         """Reap orphans until the program exits or the worker closes the control socket."""
-        control, relay = self._control.fileno(), self._relay
+        control = self._control.fileno()
+        relay = self._relay
         if relay:
             relay.accept()
         while True:

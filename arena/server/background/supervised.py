@@ -14,7 +14,8 @@ from arena.sandbox.process import describe_exit
 from arena.server.background.messages import Activity, Health
 from arena.server.options import ServerOptions
 
-_FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.5, 30.0
+_FIRST_PAUSE_S = 0.5
+_LONGEST_PAUSE_S = 30.0
 _STOP_S = 10
 
 log = logging.getLogger(__name__)
@@ -82,7 +83,8 @@ class Supervised:
             process = subprocess.Popen(command, stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()], process_group=0)
             with suppress(OSError):
                 ours.send(self._options)
-            self._connection, self._process = ours, process
+            self._connection = ours
+            self._process = process
         with suppress(EOFError, OSError):
             while True:
                 if isinstance(message := ours.recv(), Health):

@@ -28,7 +28,8 @@ from arena.tournament.placement import Placements
 @require_safe
 def leaderboard(request: HttpRequest, viewer: Viewer) -> HttpResponseBase:
     """The standings of every tournament, or with `?tournament=NAME` of one."""
-    state, only = server(), request.GET.get("tournament")
+    state = server()
+    only = request.GET.get("tournament")
     address = tournament_address(only, LEADERBOARD) if only else LEADERBOARD
     if not (body := state.page(request, address, Hosting(), viewer)):
         advice = suggestion(only or "", (each.name for each in state.published(viewer).contents))

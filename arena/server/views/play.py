@@ -32,7 +32,8 @@ class ContestPlay(PlayService):
 
 def _offer(site: Site | None) -> Offer:
     state = server()
-    contest, options = state.contest, state.options
+    contest = state.contest
+    options = state.options
     first = contest.tournaments[0]
     bot_setup = BotSetup(options.results, sandbox_config(contest, options.results), options.sandboxed, first.limits)
     return Offer(opponents_on(site), bot_setup, first.rules.model_copy(update={"rounds": 1}))

@@ -256,7 +256,8 @@ def _examples_in_tournaments(
     document: Document, typed: TournamentFile, bots: dict[str, BotSource], listed: set[str], roster: Roster | None
 ) -> dict[str, BotSource]:
     """Return the example bots that tournaments name. A name that already means another bot keeps that meaning."""
-    labels, found = {name: typed.names.get(name) or name for name in bots}, {}
+    labels = {name: typed.names.get(name) or name for name in bots}
+    found = {}
     for index, tournament in enumerate(typed.tournaments or []):
         for key in ("bots", "against") if tournament else ():
             names = getattr(tournament, key)

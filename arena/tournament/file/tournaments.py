@@ -141,7 +141,8 @@ class _Check:
 
     def deadlines(self, stored: Settings | None) -> tuple[datetime | None, dict[str, datetime]]:
         """Return the deadline, and the extensions by entrant."""
-        typed, extensions = self.tournament, {}
+        typed = self.tournament
+        extensions = {}
         deadline = _instant(typed.deadline, stored.deadline if stored else None) if typed.deadline else None
         if typed.extensions and not deadline and self.is_valid("deadline"):
             self.mistake("extensions", "there is no deadline to extend. Add 'deadline', or remove these.")

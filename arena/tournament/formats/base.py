@@ -118,7 +118,8 @@ class Format(ABC):
 
     def schedule_problems(self, results: Progress) -> Iterator[str]:
         """A sentence for each way in which the stored schedule differs from the one that this format gives."""
-        stored, fresh = self.tournament, replace(self.tournament, schedule=[], byes=[], planned_matches=0)
+        stored = self.tournament
+        fresh = replace(self.tournament, schedule=[], byes=[], planned_matches=0)
         if not self.shortfall():
             type(self)(fresh).extend(results)
         for place, (match, wanted) in enumerate(zip(stored.schedule, fresh.schedule, strict=False), start=1):
@@ -141,7 +142,8 @@ class Format(ABC):
     def _add(
         self, lineups: Iterable[Lineup], pairing_round: int | None = None, extra: bool = False, games: int | None = None
     ) -> None:
-        field, schedule = self.tournament.bots, self.tournament.schedule
+        field = self.tournament.bots
+        schedule = self.tournament.schedule
         for lineup in lineups:
             bots = tuple(field[name] for name in lineup)
             meeting = self._meetings()[bots]

@@ -33,7 +33,8 @@ class Pairer:
         ratings: Ratings | None,
         seed: int,
     ) -> None:
-        self._bots, self._settings = bots, tournament.settings
+        self._bots = bots
+        self._settings = tournament.settings
         self._rng = np.random.default_rng([seed, len(tournament.schedule)])
         place = {bot: number for number, bot in enumerate(bots)}
         self._met = np.zeros((len(bots), len(bots)))
@@ -41,12 +42,14 @@ class Pairer:
         for first, second in permutations(lineups.T, 2):
             both = (first >= 0) & (second >= 0)
             np.add.at(self._met, (first[both], second[both]), np.array(list(meetings.values()))[both])
-        self._mu, self._variance = np.full(len(bots), MU), np.full(len(bots), SIGMA**2)
+        self._mu = np.full(len(bots), MU)
+        self._variance = np.full(len(bots), SIGMA**2)
         self._contested: Floats = np.ones(len(bots))
         if ratings:
             rated = {bot: number for number, bot in enumerate(tournament.bots.values())}
             places = [rated[bot] for bot in bots]
-            self._mu, self._variance = ratings.mu[places], ratings.sigma[places] ** 2
+            self._mu = ratings.mu[places]
+            self._variance = ratings.sigma[places] ** 2
             house = {each.bot for each in tournament.participants if each.house}
             self._contested = self._contested_ranks(np.array([bot not in house for bot in bots]))
 

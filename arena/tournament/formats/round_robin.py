@@ -21,7 +21,8 @@ class RoundRobin(Format):
             self._add(round_robin(self.tournament.bots, self.settings.seats))
 
     def count_matches(self) -> int:
-        bots, seats = len(self.tournament.bots), self.settings.seats
+        bots = len(self.tournament.bots)
+        seats = self.settings.seats
         return comb(bots, seats) if is_full(bots, seats) else max(MOST_TABLES, comb(bots, 2) // comb(seats, 2))
 
     def describe(self) -> str:

@@ -18,7 +18,8 @@ class Swiss(Format):
     length_key = "swiss_rounds"
 
     def extend(self, results: Progress) -> None:
-        tournament, seats = self.tournament, self.settings.seats
+        tournament = self.tournament
+        seats = self.settings.seats
         tournament.planned_matches = self.count_matches()
         # Pairings that were made stand, so they go by the results from before any game was rejudged.
         history = [self._swiss_round(number + 1, results, True) for number in range(len(tournament.byes))]

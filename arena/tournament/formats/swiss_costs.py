@@ -30,7 +30,8 @@ class Costs:
         self._met = Counter(two for table in tables for two in permutations(table, 2))
         byes = Counter(name for swiss_round in history for name in swiss_round.pairing.byes)
 
-        places, most_points = len(self.names) * seats, max(self._points, default=0)
+        places = len(self.names) * seats
+        most_points = max(self._points, default=0)
         high_bye = places * most_points**2 + 1
         self.second_meeting = high_bye * (seats * most_points + 1)
         rematch = self.second_meeting * (places * len(history) ** 2 + 1)

@@ -17,13 +17,15 @@ def cheap_tables(costs: Costs, seats: int) -> list[list[int]]:
         return []
     seating = _Seating(costs, seats)
     seating.improve()
-    best, least = seating.tables(), seating.cost
+    best = seating.tables()
+    least = seating.cost
     for restart in range(min(_MOST_RESTARTS, _RESTART_BUDGET // bots**2)):
         for nth in range(seats):
             seating.swap(*divmod(costs.lot(f"shake {restart} {nth}") % bots**2, bots))
         seating.improve()
         if seating.cost < least:
-            best, least = seating.tables(), seating.cost
+            best = seating.tables()
+            least = seating.cost
     return best
 
 
@@ -33,7 +35,8 @@ class _Seating:
     def __init__(self, costs: Costs, seats: int) -> None:
         self._bots = bots = range(len(costs.names))
         self._byes_table = len(bots) // seats
-        self._rematches, self._second_meeting = costs.rematches, costs.second_meeting
+        self._rematches = costs.rematches
+        self._second_meeting = costs.second_meeting
         self._meeting = [[costs.meeting(a, b) for b in bots] for a in bots]
         byes = sorted(bots, key=lambda bot: (costs.byes[bot], -bot))[: len(bots) % seats]
         self._table_of = [self._byes_table] * len(bots)
@@ -81,7 +84,10 @@ class _Seating:
 
     def _prices(self, bot: int, others: Iterable[int]) -> list[tuple[int, int]]:
         """What a swap with each of those at another table would add to the cost, rematches aside, and its number."""
-        table_of, joining, meeting, byes_table = self._table_of, self._joining, self._meeting[bot], self._byes_table
+        table_of = self._table_of
+        joining = self._joining
+        meeting = self._meeting[bot]
+        byes_table = self._byes_table
         table = table_of[bot]
         here = joining[table]
         # `joining` counts the two as meeting at each real table, but they pass each other.
