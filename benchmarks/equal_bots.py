@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from arena.model.settings import Settings
-from arena.practice.compare import Comparison, Question, comparison_store
+from arena.practice.compare import Comparison, ComparisonOptions, comparison_store
 from arena.practice.setup import PracticeSetup
 from arena.rating.model import Z95
 from arena.uno import Rules
@@ -22,7 +22,7 @@ def verdicts():
     with comparison_store(None, "equal bots") as store, bench.dispatcher(None, print) as dispatcher:
         for number in range(COMPARISONS):
             comparison = Comparison(
-                new, old, (), settings, f"seed {number}", Question(20_000, edge=0.05), store, "full"
+                new, old, (), settings, f"seed {number}", ComparisonOptions(20_000, edge=0.05), store, "full"
             )
             comparison.play(dispatcher, lambda *_: None)
             yield comparison.verdict

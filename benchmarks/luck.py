@@ -15,8 +15,8 @@ import numpy as np
 import orjson
 
 from arena.luck import game_luck
+from arena.model.match import seating
 from arena.model.record import Record
-from arena.model.seating import seating
 from arena.paths import example_sources
 from arena.rating.model import Z95
 from arena.rating.shares import mean_interval

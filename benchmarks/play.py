@@ -21,7 +21,7 @@ from tests.processes import descendants
 from tests.server.play.visitor import Visitor
 
 GOAL_MS = 100
-THINKING_S = 0.5
+THINKING_SECONDS = 0.5
 BOTS = [f"House bots/{name}" for name in ("greedy", "bluffer", "tactician")]
 # A move has shown once the list of moves has changed and the frame that follows has been drawn.
 TIME_CLICKS = """() => {
@@ -49,7 +49,7 @@ def play_by_script(visitor, stop):
         while not stop.is_set():
             before = visitor.view_when(lambda seen: seen["question"])
             shown = watcher.submit(visitor.view_when, lambda seen, old=before: seen["shown"] != old["shown"])
-            time.sleep(THINKING_S)
+            time.sleep(THINKING_SECONDS)
             start = time.perf_counter()
             visitor.answer(before["question"], uno=True)
             shown.result()
@@ -63,7 +63,7 @@ def play_in_browser(page, seconds):
     end = time.monotonic() + seconds
     while time.monotonic() < end:
         page.wait_for_selector("#game:not([data-question=''])", timeout=0)
-        time.sleep(THINKING_S)
+        time.sleep(THINKING_SECONDS)
         for choice in ("#go-on:visible", "#picker button", ".playable", "#choices button"):
             if (buttons := page.locator(choice)).count():
                 buttons.first.click(position={"x": 15, "y": 15})

@@ -4,7 +4,7 @@ import dataclasses
 
 import numpy as np
 
-from arena.model.seating import seating
+from arena.model.match import seating
 from arena.rating import Results
 from arena.rating.model import BETA
 from arena.tournament.formats.gauntlet import gauntlet

@@ -19,7 +19,7 @@ from arena.model.settings import Settings
 from arena.practice.reviewing import ReviewGames
 from arena.practice.setup import PracticeSetup
 from arena.rating.model import Z95
-from arena.review.bot import Played, review_bot
+from arena.review.bot import ReviewedGame, review_bot
 from arena.review.departures import departures
 from arena.review.game import margin_luck
 from arena.review.marks import MOST_WORLDS, marks_of, tracker_for
@@ -88,7 +88,7 @@ def pairs(computer):
         first, second = map(bot, names)
         played = play(first, second, REVIEWED_GAMES, "pairs")
         own = review_bot(played, computer)
-        other = review_bot([Played(game, 1 - seat) for game, seat in played], computer)
+        other = review_bot([ReviewedGame(game, 1 - seat) for game, seat in played], computer)
         error = math.hypot(half(own.interval), half(other.interval))
         margin, margin_error = real_margin(first, second, computer)
         print(

@@ -14,11 +14,11 @@ from arena.cli.running import run
 from arena.cli.serving import serve
 from arena.cli.submitting import submit
 from arena.errors import ArenaError, UsageError
-from arena.intake.remote import Server
+from arena.intake.remote import RemoteServer
 from arena.server.options import ServerOptions
 from arena.server.setup import web_settings
 from arena.tournament.file import load
-from arena.workers.scheduler import Scheduler, Tls
+from arena.workers.dask_scheduler import Scheduler, Tls
 from tests.harness import Folder, example
 from tests.server.served import write_contest
 
@@ -86,7 +86,7 @@ def test_a_token_is_sent_with_tls_or_on_loopback_or_when_told_to(monkeypatch, fl
     def upload(*_):
         raise ArenaError("uploading")
 
-    monkeypatch.setattr(Server, "upload", upload)
+    monkeypatch.setattr(RemoteServer, "upload", upload)
     assert str(failure_of(submit, example("random"), "--server", *flags)) == "uploading"
 
 

@@ -13,7 +13,7 @@ from arena.cli import main
 _SERVER = multiprocessing.get_context("forkserver")
 _SERVER.set_forkserver_preload(
     [
-        *("arena.cli.console", "arena.tournament.start", "arena.tournament.jury", "arena.intake.submit"),
+        *("arena.cli.console", "arena.tournament.run_setup", "arena.tournament.jury", "arena.intake.submit"),
         *("arena.render.terminal", "arena.tournament.verify", "tests.warm"),
     ]
 )

@@ -16,7 +16,17 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from arena.bots.listing import MAX_LISTED, MAX_LISTED_BYTES, Entry, File, Link, Parts, quoted_path, too_big, too_many
+from arena.bots.listing import (
+    MAX_LISTED,
+    MAX_LISTED_BYTES,
+    Entry,
+    File,
+    Parts,
+    SymbolicLink,
+    quoted_path,
+    too_big,
+    too_many,
+)
 from arena.bots.names import decoded
 from arena.errors import BotError
 
@@ -95,7 +105,7 @@ def _list_zip(data: bytes) -> Iterator[tuple[Parts, Entry]]:
         if name.endswith(("/", "\\")) or kind == stat.S_IFDIR or not parts:
             continue
         if kind == stat.S_IFLNK and member.file_size <= _MAX_HEADER:
-            yield parts, Link(decoded(_read_zip(archive, member)))
+            yield parts, SymbolicLink(decoded(_read_zip(archive, member)))
         elif kind in (0, stat.S_IFREG):
             yield parts, File(member.file_size, partial(_read_zip, archive, member))
         else:
@@ -189,9 +199,9 @@ def _tar_entry(member: tarfile.TarInfo, extended: dict[bytes, bytes], file: File
     if member.isdir() or not parts:
         return
     if member.issym():
-        yield parts, Link(target)
+        yield parts, SymbolicLink(target)
     elif member.islnk():  # a hard link's target is taken from the top of the archive
-        yield parts, Link("../" * (len(parts) - 1) + "/".join(_parts(target)))
+        yield parts, SymbolicLink("../" * (len(parts) - 1) + "/".join(_parts(target)))
     else:
         yield parts, file if member.isreg() else None
 

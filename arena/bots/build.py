@@ -43,7 +43,7 @@ _OUTPUT_CHARS = 3000
 _BY_PRODUCTS = {"CMakeFiles", "deps", "incremental", ".libs"}  # folders in which build tools keep programs of their own
 _CHECKSUMS = ".arena-checksums"
 _FAILURE = ".failure"
-_DAY_S = 86400
+_DAY_SECONDS = 86400
 
 
 @dataclass(frozen=True)
@@ -157,7 +157,7 @@ class Builder:
     ) -> None:
         failure = built.with_suffix(_FAILURE)
         with suppress(OSError, ValueError):
-            if 0 <= time.time() - failure.stat().st_mtime < _DAY_S:
+            if 0 <= time.time() - failure.stat().st_mtime < _DAY_SECONDS:
                 raise BotError(str(json.loads(failure.read_bytes())))
         began = time.monotonic()
         try:

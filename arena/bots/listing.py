@@ -51,14 +51,14 @@ class File:
 
 
 @dataclass(frozen=True, slots=True)
-class Link:
+class SymbolicLink:
     """A symbolic link. Its target is relative to the link's own folder."""
 
     target: str
     has_target: bool = False  # on this machine, which is never asked about a link in an archive
 
 
-Entry = File | Link | None
+Entry = File | SymbolicLink | None
 """None stands for a device, a pipe or a socket."""
 _Tree: TypeAlias = dict[str, "Entry | _Tree"]
 
@@ -125,7 +125,7 @@ def _entry(root: Path, path: Path, parts: Parts) -> Entry:
             target = os.readlink(path)
             if os.path.isabs(target) and (real := Path(os.path.realpath(target))).is_relative_to(root):
                 target = os.path.relpath(real, path.parent)
-            return Link(decoded(os.fsencode(target)), os.path.exists(path))
+            return SymbolicLink(decoded(os.fsencode(target)), os.path.exists(path))
     return File(status.st_size, partial(_read, path, parts, status)) if stat.S_ISREG(status.st_mode) else None
 
 
@@ -158,7 +158,7 @@ def read_files(listing: Iterable[tuple[Parts, Entry]]) -> Files:
     for number, (parts, file) in enumerate(_walk(tree, tree, (), (), ()), 1):
         if number > MAX_FILES:
             raise too_many()
-        if isinstance(file, Link):
+        if isinstance(file, SymbolicLink):
             if file.has_target or len(broken) == _MAX_BROKEN_LINKS:
                 raise _points_outside(parts)
             broken.append(parts)
@@ -213,7 +213,7 @@ def _tree(listing: Iterable[tuple[Parts, Entry]]) -> _Tree:
 
 def _walk(
     tree: _Tree, folder: _Tree, source: Parts, copy: Parts, open_folders: tuple[Parts, ...]
-) -> Iterator[tuple[Parts, File | Link | None]]:
+) -> Iterator[tuple[Parts, File | SymbolicLink | None]]:
     """Yield everything in the folder at `source`, with the path it will have under `copy`.
 
     A folder comes as None, and a link stays one only if it points outside the bot.
@@ -222,7 +222,7 @@ def _walk(
         origin = (*source, name)
         parts = (*copy, name)
         check_path(parts)
-        if isinstance(entry, Link):
+        if isinstance(entry, SymbolicLink):
             if not (end := _follow(tree, origin)):
                 yield parts, entry
                 continue
@@ -242,7 +242,7 @@ def _follow(tree: _Tree, start: Parts) -> tuple[Parts, File | _Tree | None] | No
     steps = list(reversed(start))
     for _ in range(_MAX_STEPS):
         _, here = trail[-1]
-        if isinstance(here, Link):
+        if isinstance(here, SymbolicLink):
             if here.target.startswith("/"):
                 return None
             trail.pop()

@@ -9,7 +9,7 @@ from pathlib import Path
 from arena.bots import projects
 from arena.bots.bot_file import read_bot_file
 from arena.bots.commands import command
-from arena.bots.entries import Rank, is_imported, ranked_entries
+from arena.bots.entry_points import Rank, is_imported, ranked_entries
 from arena.bots.listing import quoted_path
 from arena.errors import BotError
 from arena.languages import LANGUAGES

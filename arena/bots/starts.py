@@ -15,7 +15,7 @@ from pydantic import TypeAdapter
 
 from arena.bots.bot_file import parameters_of
 from arena.bots.build import BUILD_SECONDS, Builder, Program
-from arena.bots.entries import START_NAMES
+from arena.bots.entry_points import START_NAMES
 from arena.bots.explanations import explaining_line
 from arena.bots.listing import quoted_path
 from arena.bots.recipes import Start, possible_starts
@@ -34,14 +34,14 @@ _ANSWER = TypeAdapter(tuple[Recipe, tuple[str, ...]])
 
 
 @dataclass(frozen=True)
-class Silence:
+class StartFailure:
     """Why a program did not answer `hello`. `over_limit` is whether more time or memory might have let it."""
 
     stderr: str
     over_limit: bool
 
 
-Greet = Callable[[Program], Silence | None]
+Greet = Callable[[Program], StartFailure | None]
 """Starts a program and sends it `hello`. Returns None if it answers."""
 
 
@@ -51,7 +51,7 @@ class _Attempt:
 
     start: Start
     outcome: Program | BotError
-    silence: Silence | None = None
+    silence: StartFailure | None = None
 
     @property
     def answered(self) -> bool:

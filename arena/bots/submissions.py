@@ -1,14 +1,34 @@
-"""The bots in the submissions folder."""
+"""The submissions folder: its bots, its history of replaced files, and its lock."""
 
 import os
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from arena.bots.history import INCOMING
 from arena.bots.names import is_document_or_data, is_junk, name_of, printable, unused
+from arena.system import locked_folder
 from arena.text import join_words
+
+HISTORY = ".history"
+INCOMING = ".incoming"  # where a bot waits while the version that it replaces is moved away
+
+
+def failing_input_file(submissions: Path, name: str, digest: str) -> Path:
+    """Where the lines are kept that a refused version was sent in the game that it failed."""
+    return submissions / HISTORY / name / f"input {digest[:16]}.jsonl"
+
+
+def replaced_files(path: Path, name: str) -> list[Path]:
+    """The folder or file of each earlier version of the bot at `path`."""
+    submissions = path.parents[1] if path.parent.name == INCOMING else path.parent
+    try:
+        kept = sorted((submissions / HISTORY / name).iterdir())
+    except (OSError, ValueError):
+        return []
+    return [file for folder in kept if folder.is_dir() for file in sorted(folder.iterdir())[:1]]
+
 
 _MOODLE_TEXT = re.compile(r"_assignsubmission_(onlinetext|comments)")  # typed into the course site, so not a bot
 _MISTAKEN_FOR_BOT = re.compile(r"(?!readme|licen[cs]e|.*receipt).*\.(pdf|docx?|odt|rtf)", re.IGNORECASE)
@@ -50,3 +70,15 @@ def submissions_in(folder: Path, warn: Callable[[str], object] = lambda _: None)
             taken.add(names[path].casefold())
             warn(f"several submissions are named '{name}', so '{printable(path.name)}' plays as '{names[path]}'.")
     return {name: path for path, name in names.items()}
+
+
+@contextmanager
+def locked(folder: Path | None, writing: bool = False) -> Iterator[None]:
+    """Keep a reader from seeing half of a hand-in, such as its files in place without its verdict."""
+    with ExitStack() as stack:
+        if folder and writing:
+            folder.mkdir(parents=True, exist_ok=True)
+        with suppress(OSError):  # a network file system may not lock a folder, and a reader may find none
+            if folder:
+                stack.enter_context(locked_folder(folder, is_shared=not writing))
+        yield

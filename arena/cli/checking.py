@@ -41,7 +41,7 @@ def doctor(contest: ContestFile = None, no_sandbox: NoSandbox = False) -> None:
     from arena.doctor.report import examine
     from arena.sandbox.policy import SandboxConfig
     from arena.tournament.file import load
-    from arena.tournament.start import sandbox_config
+    from arena.tournament.run_setup import sandbox_config
 
     console = output()
     for line in examine(sandbox_config(load(contest, need_bots=False)) if contest else SandboxConfig(), not no_sandbox):

@@ -73,7 +73,7 @@ def compare(
     from functools import partial
 
     from arena.cli.console import TerminalReporter
-    from arena.practice.compare import NAME, Comparison, Question, comparison_store
+    from arena.practice.compare import NAME, Comparison, ComparisonOptions, comparison_store
     from arena.practice.setup import PracticeSetup
     from arena.render import comparison as shown
 
@@ -82,7 +82,7 @@ def compare(
         raise UsageError("--edge and --alpha are shares above 0 and below 0.5: write 0.03 for 3%.")
     if games and (max_games, alpha) != (_MOST_GAMES, _ALPHA):
         raise UsageError("--games plays exactly that many, for a 95% interval. Leave out --max-games and --alpha.")
-    question = Question(games or max_games, bool(games), edge, alpha, by.value, not no_luck)
+    question = ComparisonOptions(games or max_games, bool(games), edge, alpha, by.value, not no_luck)
     setup = PracticeSetup(contest, not no_sandbox, tournament)
     bots = setup.bots([new, old, *(against or ()), *(more or ())], [new_args, old_args])
     settings = game_settings(setup.settings, NAME, seats, target, rounds)

@@ -16,8 +16,8 @@ from arena.text import escape_controls
 if TYPE_CHECKING:
     from arena.workers.computing import Computer
 
-_REDRAW_S = 0.2
-_PLAIN_LINE_S = 5.0
+_REDRAW_SECONDS = 0.2
+_PLAIN_LINE_SECONDS = 5.0
 _UNLIMITED_WIDTH = 500
 
 
@@ -54,7 +54,7 @@ class TerminalReporter:
             self._next_update = now + (0 if live else 1)
         if now < self._next_update:
             return
-        self._next_update = now + (_REDRAW_S if live else _PLAIN_LINE_S)
+        self._next_update = now + (_REDRAW_SECONDS if live else _PLAIN_LINE_SECONDS)
         line = f"{played:,} of {self._at_most}{total:,} games"
         if played and now > self._started:
             rate = played / (now - self._started)
@@ -101,7 +101,7 @@ def reviewing(title: str, workers: int | None = None) -> Iterator["Computer"]:
     # No thread of its own: workers are forked from this process.
     bar = Progress(*columns, console=console, auto_refresh=False, transient=True, redirect_stdout=False)
     task = bar.add_task(escape_controls(title))
-    next_line = time.monotonic() + _PLAIN_LINE_S
+    next_line = time.monotonic() + _PLAIN_LINE_SECONDS
 
     def progress(step: str, done: int, total: int) -> None:
         nonlocal next_line
@@ -109,7 +109,7 @@ def reviewing(title: str, workers: int | None = None) -> Iterator["Computer"]:
         if console.is_terminal:
             bar.update(task, description=doing, completed=done, total=total, refresh=True)
         elif time.monotonic() > next_line:
-            next_line = time.monotonic() + _PLAIN_LINE_S
+            next_line = time.monotonic() + _PLAIN_LINE_SECONDS
             console.print(Text(f"{doing}, {done / total:.0%} done"), soft_wrap=True)
 
     with bar if console.is_terminal else nullcontext(), Computer(workers, progress) as computer:

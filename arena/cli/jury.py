@@ -42,7 +42,7 @@ def freeze(
     from arena.store import Store, open_for_reading, open_for_writing
     from arena.tournament import jury
     from arena.tournament.lookup import contest_in, tournament_file
-    from arena.tournament.start import RunOptions
+    from arena.tournament.run_setup import RunOptions
 
     if undo and restore:
         raise UsageError("--undo lets a tournament change, and --restore freezes it. Pass one of them.")
@@ -134,7 +134,7 @@ def rejudge(
     from arena.store import Store, open_for_reading, open_for_writing
     from arena.tournament import jury
     from arena.tournament.lookup import contest_in, entrant_named, tournament_file
-    from arena.tournament.start import RunOptions
+    from arena.tournament.run_setup import RunOptions
 
     if not (games or forfeits_of or damaged):
         raise UsageError("Say which games to play again: their ids, --bot NAME for a bot's forfeits, or --damaged.")

@@ -15,7 +15,7 @@ from arena.text import count, escape_controls
 _FORMAT = typer.Option("--format", case_sensitive=False, help="The form of the output.")
 
 
-class Form(StrEnum):
+class LeaderboardFormat(StrEnum):
     """The forms of a leaderboard."""
 
     TABLE = "table"
@@ -27,7 +27,7 @@ class Form(StrEnum):
 def leaderboard(
     results: Results = DEFAULT_RESULTS,
     tournament: OnlyTournament = None,
-    form: Annotated[Form, _FORMAT] = Form.TABLE,
+    form: Annotated[LeaderboardFormat, _FORMAT] = LeaderboardFormat.TABLE,
     details: Annotated[
         bool, typer.Option("--details", help="Add each bot's figures and head-to-head records.")
     ] = False,
@@ -46,11 +46,11 @@ def leaderboard(
         leaderboards = [standings_of(store, each) for each in store.tournaments(tournament)]
         if details := details or luck:
             leaderboards = with_luck(store, leaderboards, work_out_all=luck)
-    if form == Form.JSON:
+    if form == LeaderboardFormat.JSON:
         sys.stdout.write(exports.as_json(leaderboards))
-    elif form == Form.CSV:
+    elif form == LeaderboardFormat.CSV:
         sys.stdout.write(exports.as_csv(leaderboards))
-    elif form == Form.MARKDOWN:
+    elif form == LeaderboardFormat.MARKDOWN:
         sys.stdout.write(exports.as_markdown(leaderboards, details))
     elif leaderboards:
         print_leaderboards(output(), leaderboards, results, details)

@@ -11,18 +11,18 @@ from arena.paths import DEFAULT_RESULTS
 from arena.text import count, escape_controls
 
 if TYPE_CHECKING:
-    from arena.intake.remote import Server
+    from arena.intake.remote import RemoteServer
 
 ServerUrl = Annotated[
     str, typer.Option("--server", metavar="URL", help="The contest's server. Your token is in ARENA_TOKEN.")
 ]
 
 
-def server_at(url: str, insecure: bool) -> "Server":
+def server_at(url: str, insecure: bool) -> "RemoteServer":
     """A server, with the token of the environment."""
-    from arena.intake.remote import TOKEN_VARIABLE, Server
+    from arena.intake.remote import TOKEN_VARIABLE, RemoteServer
 
-    return Server(url, os.environ.get(TOKEN_VARIABLE, "").strip(), insecure)
+    return RemoteServer(url, os.environ.get(TOKEN_VARIABLE, "").strip(), insecure)
 
 
 def challenge(

@@ -21,14 +21,14 @@ if TYPE_CHECKING:
 Game = Annotated[str, typer.Argument(metavar="GAME", help="A game's id, from `arena games`.")]
 
 
-class Form(StrEnum):
+class ReplayFormat(StrEnum):
     """The forms of a replay, or of a bot's answer."""
 
     TEXT = "text"
     JSON = "json"
 
 
-Format = Annotated[Form, typer.Option("--format", case_sensitive=False, help="The form of the output.")]
+Format = Annotated[ReplayFormat, typer.Option("--format", case_sensitive=False, help="The form of the output.")]
 AsJson = Annotated[bool, typer.Option("--json", help="The same as --format json.")]
 
 
@@ -40,7 +40,7 @@ def replay(
         int | None, typer.Option(min=0, metavar="N", help="Show only what this seat saw.  [default: all cards open]")
     ] = None,
     only_round: Annotated[int | None, typer.Option("--round", min=1, metavar="N", help="Show only this round.")] = None,
-    form: Format = Form.TEXT,
+    form: Format = ReplayFormat.TEXT,
     as_json: AsJson = False,
     wire: Annotated[
         bool, typer.Option("--wire", help="Print exactly what --seat was sent, to pipe into a bot.")
@@ -64,7 +64,7 @@ def replay(
     from arena.practice.game_cache import check_seat, folder_with
     from arena.store import open_for_reading
 
-    as_json = as_json or form == Form.JSON
+    as_json = as_json or form == ReplayFormat.JSON
     if wire and seat is None:
         raise UsageError("--wire needs --seat N, the seat whose messages you want.")
     if (unknown or earlier) and not wire:
@@ -183,7 +183,7 @@ def ask(
     move: Annotated[int, typer.Option(min=1, metavar="N", help="The move's number, as `arena replay` shows it.")],
     arguments: Arguments = "",
     results: Results = DEFAULT_RESULTS,
-    form: Format = Form.TEXT,
+    form: Format = ReplayFormat.TEXT,
     as_json: AsJson = False,
     contest: ContestFile = None,
     no_sandbox: OwnBotsNoSandbox = False,
@@ -208,7 +208,7 @@ def ask(
     [asked] = setup.bots([bot], [arguments])
     with setup.executor() as executor:
         answer = asking.ask(asked, stored, questions, executor)
-    if as_json or form == Form.JSON:
+    if as_json or form == ReplayFormat.JSON:
         print(json.dumps(answer_json(stored, answer), separators=(",", ":")))
     else:
         output().print(*answer_text(asked.name, stored, move, answer), sep="\n", soft_wrap=True)

@@ -11,7 +11,7 @@ from arena.errors import ArenaError, UsageError
 from arena.text import count
 
 if TYPE_CHECKING:
-    from arena.review.bot import BotReview, Played
+    from arena.review.bot import BotReview, ReviewedGame
 
 _DEFAULT_OPPONENT = "tactician"
 
@@ -79,7 +79,7 @@ def review(
         output().print(*bot_text(name, found, results), sep="\n", soft_wrap=True)
 
 
-def _stored_games(results: Path, typed: str, only: str | None, games: int | None) -> "tuple[str, list[Played]]":
+def _stored_games(results: Path, typed: str, only: str | None, games: int | None) -> "tuple[str, list[ReviewedGame]]":
     """An entrant's name, and its games in one tournament: by default the last in which it has any."""
     from arena.review.stored import BotMatches
     from arena.store import open_for_reading
@@ -96,7 +96,7 @@ def _stored_games(results: Path, typed: str, only: str | None, games: int | None
     raise ArenaError(f"The current version of {name} has made no move in {only or results}. Play some games first.")
 
 
-def _review(name: str, played: "list[Played]", workers: int | None) -> "BotReview":
+def _review(name: str, played: "list[ReviewedGame]", workers: int | None) -> "BotReview":
     from arena.cli.console import reviewing
     from arena.review.bot import review_bot
 
@@ -104,7 +104,7 @@ def _review(name: str, played: "list[Played]", workers: int | None) -> "BotRevie
         return review_bot(played, computer)
 
 
-def _warn_of_faults(name: str, played: "list[Played]", results: Path | None) -> None:
+def _warn_of_faults(name: str, played: "list[ReviewedGame]", results: Path | None) -> None:
     from arena.cli.console import TerminalReporter
 
     if faulty := [game for game, _ in played if game.record.faults]:

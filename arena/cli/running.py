@@ -14,7 +14,7 @@ from arena.paths import DEFAULT_RESULTS
 from arena.text import count, join_words
 
 if TYPE_CHECKING:
-    from arena.workers.scheduler import Tls
+    from arena.workers.dask_scheduler import Tls
 
 _GO_ON = "Every finished game is kept. Run the same command again to go on."
 
@@ -60,8 +60,8 @@ def run(
     from arena.store import Store, open_for_reading
     from arena.tournament.file import Contest
     from arena.tournament.lookup import contest_in
-    from arena.tournament.start import RunOptions, dry_run_contest
-    from arena.workers.scheduler import Scheduler
+    from arena.tournament.run_setup import RunOptions, dry_run_contest
+    from arena.workers.dask_scheduler import Scheduler
 
     end = time.monotonic() + (math.inf if max_time is None else seconds_in(max_time))
     tls = cluster_tls(scheduler, tls_ca_file, tls_cert, tls_key)
@@ -114,7 +114,7 @@ def cluster_tls(
     scheduler: str | None, authority: Path | None, certificate: Path | None, key: Path | None
 ) -> "Tls | None":
     """The files of the three TLS flags, if they are given."""
-    from arena.workers.scheduler import Tls
+    from arena.workers.dask_scheduler import Tls
 
     tls = Tls(authority, certificate, key) if authority and certificate and key else None
     if (authority or certificate or key) and not (tls and scheduler):

@@ -14,9 +14,9 @@ from arena.tournament.edits import put_in_force
 from arena.tournament.entries import record_entries, register
 from arena.tournament.file import Contest
 from arena.tournament.run import Reporter
-from arena.tournament.start import Ending, Load, RunOptions, run_contest
+from arena.tournament.run_setup import Ending, Load, RunOptions, run_contest
 
-_POLL_S = 0.2
+_POLL_SECONDS = 0.2
 
 
 def check_and_run(load: Load, options: RunOptions, reporter: Reporter) -> Ending:
@@ -46,7 +46,7 @@ def carry_out(load: Load, options: RunOptions, reporter: Reporter, is_done: Call
         if not has_told:
             reporter.say("The order is stored, and the running server or run carries it out even if you stop waiting.")
             has_told = True
-        time.sleep(_POLL_S)
+        time.sleep(_POLL_SECONDS)
 
 
 def play_to_the_end(name: str, load: Load, options: RunOptions, reporter: Reporter) -> None:
@@ -76,7 +76,7 @@ def wait_for_server(contest: Contest, options: RunOptions, reporter: Reporter) -
         while store.facts.requests_met.get() < request and not options.should_stop():
             if not is_served(options.results):
                 return None
-            time.sleep(_POLL_S)
+            time.sleep(_POLL_SECONDS)
         return Ending(store.facts.requests_met.get() >= request, 0, [], {}, [])
 
 

@@ -55,7 +55,7 @@ def serve(
     from arena.cli.console import TerminalReporter
     from arena.server.first_contest import write_first_contest
     from arena.server.options import ServerOptions
-    from arena.workers.scheduler import Scheduler
+    from arena.workers.dask_scheduler import Scheduler
 
     reporter = TerminalReporter()
     tls = cluster_tls(scheduler, tls_ca_file, tls_cert, tls_key)

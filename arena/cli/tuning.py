@@ -61,12 +61,12 @@ def tune(
 
     from arena.bots.bot_file import save_values
     from arena.cli.console import TerminalReporter
-    from arena.practice.compare import NAME, Comparison, Question
+    from arena.practice.compare import NAME, Comparison, ComparisonOptions
     from arena.practice.setup import PracticeSetup
     from arena.practice.tuning import SEARCH_SHARE, Search, tunable_parameters, tuning_store, with_values
     from arena.render import tuning as shown
     from arena.render.comparison import fault_warning, fault_warnings
-    from arena.workers.scheduler import Scheduler
+    from arena.workers.dask_scheduler import Scheduler
 
     seconds = math.inf if max_time is None else seconds_in(max_time)
     most_games = max_games or (math.inf if max_time else _DEFAULT_GAMES)
@@ -99,7 +99,7 @@ def tune(
             if search.faulty:
                 reporter.warn(fault_warning(search.faulty, search.settings))
             reporter.say("Testing the new values against the old, on new deals.")
-            question = Question(round(min((1 - SEARCH_SHARE) * most_games, _MOST_TEST_GAMES)))
+            question = ComparisonOptions(round(min((1 - SEARCH_SHARE) * most_games, _MOST_TEST_GAMES)))
             new = with_values(own, search.spsa.best, "new")
             test = Comparison(new, start, opponents, settings, seed, question, store, policy.level)
             end = time.monotonic() + (1 - SEARCH_SHARE) * seconds

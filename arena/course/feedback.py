@@ -7,8 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from arena.bots.history import failing_input_file
 from arena.bots.names import on_disk
+from arena.bots.submissions import failing_input_file
 from arena.model.entrant import HandIn
 from arena.model.record import Fault, StoredGame
 from arena.referee.replay import wire

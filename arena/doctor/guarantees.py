@@ -9,14 +9,14 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from arena.errors import HostError
-from arena.sandbox.policy import Policy, Quota
+from arena.sandbox.policy import Quota, SandboxPolicy
 from arena.sandbox.process import run_to_end
 from arena.sandbox.sandbox import Sandbox
 
 _QUOTA = Quota(memory_mb=64, processes=8, disk_mb=4)
 
 
-def try_guarantees(policy: Policy) -> Iterator[tuple[str, bool]]:
+def try_guarantees(policy: SandboxPolicy) -> Iterator[tuple[str, bool]]:
     """Yield each thing that a bot must not do, and whether it was stopped."""
     with ExitStack() as stack:
         home = Path(stack.enter_context(tempfile.TemporaryDirectory()))

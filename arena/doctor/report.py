@@ -11,7 +11,7 @@ from arena import __version__
 from arena.doctor.guarantees import try_guarantees
 from arena.errors import ArenaError, HostError
 from arena.languages import LANGUAGES
-from arena.sandbox.policy import Policy, Quota, SandboxConfig
+from arena.sandbox.policy import Quota, SandboxConfig, SandboxPolicy
 from arena.sandbox.probe import ADVICE, strongest_policy, try_level
 from arena.sandbox.process import run_to_end
 from arena.sandbox.sandbox import Sandbox
@@ -64,7 +64,7 @@ def examine(config: SandboxConfig, sandboxed: bool) -> Iterator[Text]:
         raise ArenaError(f"{count(breaches, 'attempt')} got through. Do not run strangers' bots like this.")
 
 
-def _toolchains(policy: Policy) -> Iterator[Text]:
+def _toolchains(policy: SandboxPolicy) -> Iterator[Text]:
     yield Text("\nToolchains, as bots see them", "bold")
     with tempfile.TemporaryDirectory() as folder, Sandbox(policy) as sandbox:
         Path(folder).chmod(0o755)

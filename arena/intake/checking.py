@@ -11,8 +11,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Literal
 
-from arena.bots.history import failing_input_file
-from arena.bots.lock import locked
+from arena.bots.submissions import failing_input_file, locked
 from arena.errors import BotError, HostError
 from arena.intake.folder import Placed, put_in_history, put_in_place
 from arena.model.bot import BotSource

@@ -22,7 +22,7 @@ from arena.intake.worksheet import Worksheet
 from arena.languages.sources import Source, sources_in
 from arena.model.bot import BotSource
 from arena.text import count, join_words
-from arena.tournament.file.paths import absolute
+from arena.tournament.file.finder import absolute
 from arena.tournament.file.roster import Roster
 
 _MAX_CLASS_BYTES = 2**31

@@ -10,11 +10,10 @@ from typing import Literal
 
 from arena import times
 from arena.bots import SnapshotStore, name_of
-from arena.bots.history import HISTORY, INCOMING, replaced_files
 from arena.bots.names import is_junk
 from arena.bots.shared_files import share_files
 from arena.bots.snapshots import discard, hash_of
-from arena.bots.submissions import submissions_in
+from arena.bots.submissions import HISTORY, INCOMING, replaced_files, submissions_in
 from arena.errors import BotError
 from arena.files import sync_tree
 from arena.model.bot import Bot

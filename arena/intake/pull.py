@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, islice
 
 from arena.errors import ArenaError, UsageError
-from arena.intake.remote import Server
+from arena.intake.remote import RemoteServer
 from arena.model.bot import Bot
 from arena.model.pulled import MOST_MATCHES, PulledBot, PulledMatch, PulledTournament
 from arena.model.settings import Settings
@@ -15,14 +15,14 @@ from arena.store import Store
 _REJUDGED = "rejudged when pulled"  # the name of a stored page: how often each match had been by then
 
 
-def check_folder(store: Store, server: Server) -> None:
+def check_folder(store: Store, server: RemoteServer) -> None:
     """Raise UsageError if a results folder has games that did not come from this server."""
     if others := set(store.files().values()) - {server.url}:
         raise UsageError(f"{store.folder} has the results of {min(others)}. Name another folder with --results DIR.")
 
 
 def pull(
-    store: Store, server: Server, tournaments: Sequence[PulledTournament], progress: Callable[[int, int], object]
+    store: Store, server: RemoteServer, tournaments: Sequence[PulledTournament], progress: Callable[[int, int], object]
 ) -> int:
     """Fetch and store the games of these tournaments that are not here. Returns how many that was."""
     for each in tournaments:
@@ -86,7 +86,7 @@ def _lacking(store: Store, matches: Sequence[PulledMatch]) -> dict[str, range]:
     }
 
 
-def _fetch(store: Store, server: Server, name: str, lacking: dict[str, range]) -> Iterator[int]:
+def _fetch(store: Store, server: RemoteServer, name: str, lacking: dict[str, range]) -> Iterator[int]:
     """Fetch and store one answer after another, and yield how many games each had."""
     while lacking:
         asked = dict(islice(lacking.items(), MOST_MATCHES))

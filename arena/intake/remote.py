@@ -20,10 +20,10 @@ from arena.model.pulled import Listing, PulledGame, PulledGames, PulledTournamen
 
 TOKEN_VARIABLE = "ARENA_TOKEN"
 
-_ANSWER_S = 120
-_POLL_S = 0.5
+_ANSWER_SECONDS = 120
+_POLL_SECONDS = 0.5
 _NAME_CHARS = 50
-_OUTAGE_S = 60  # for which a server may be away, as in a restart, while the verdict is awaited
+_OUTAGE_SECONDS = 60  # for which a server may be away, as in a restart, while the verdict is awaited
 
 
 class Submission(BaseModel):
@@ -41,7 +41,7 @@ class Submission(BaseModel):
     uploads_left: int | None = None
 
 
-class Challenge(BaseModel):
+class RemoteChallenge(BaseModel):
     """What the server says of a challenge."""
 
     id: int
@@ -61,7 +61,7 @@ class UnreachableError(ArenaError):
     """The server did not answer."""
 
 
-class Server:
+class RemoteServer:
     """A contest's server, as one entrant uses it."""
 
     def __init__(self, url: str, token: str, insecure: bool = False) -> None:
@@ -94,13 +94,15 @@ class Server:
             )
         return submission
 
-    def challenge(self, bot: BotSource, rival: str, games: int) -> Challenge:
+    def challenge(self, bot: BotSource, rival: str, games: int) -> RemoteChallenge:
         """Make a challenge. Raises BotError."""
-        return self._ask(Challenge, "POST", "challenges", files=_packed(bot), data={"rival": rival, "games": games})
+        return self._ask(
+            RemoteChallenge, "POST", "challenges", files=_packed(bot), data={"rival": rival, "games": games}
+        )
 
     def wait_for_challenge(
-        self, challenge: Challenge, say: Callable[[str], object], progress: Callable[[int, int], object]
-    ) -> Challenge:
+        self, challenge: RemoteChallenge, say: Callable[[str], object], progress: Callable[[int, int], object]
+    ) -> RemoteChallenge:
         """Wait for its end."""
         said = ""
         while challenge.status in ("queued", "playing"):
@@ -109,7 +111,7 @@ class Server:
             elif challenge.detail != said:
                 say(said := challenge.detail)
             challenge = self._ask_again(
-                Challenge, f"challenges/{challenge.id}", "The challenge goes on, and its result"
+                RemoteChallenge, f"challenges/{challenge.id}", "The challenge goes on, and its result"
             )
         return challenge
 
@@ -124,9 +126,9 @@ class Server:
 
     def _ask_again(self, kind: type[_Answer], route: str, what: str) -> _Answer:
         """Ask after a pause, and go on asking while the server is away."""
-        give_up = time.monotonic() + _OUTAGE_S
+        give_up = time.monotonic() + _OUTAGE_SECONDS
         while True:
-            time.sleep(_POLL_S)
+            time.sleep(_POLL_SECONDS)
             try:
                 return self._ask(kind, "GET", route)
             except UnreachableError as error:
@@ -162,7 +164,7 @@ class Server:
                 **content,
                 auth=self._sign,
                 proxies=self._proxies,
-                timeout=_ANSWER_S,
+                timeout=_ANSWER_SECONDS,
                 allow_redirects=False,  # they may lead to plain HTTP, or to another host
             )
         except requests.exceptions.SSLError:
@@ -189,7 +191,7 @@ def _packed(bot: BotSource) -> dict[str, tuple[str, bytes]]:
 def _pause_asked_for(response: requests.Response) -> int:
     """The seconds after which a busy server says to ask again, or 0 if it does not say, or that is too long."""
     typed = response.headers.get("Retry-After", "")
-    return int(typed) if typed.isdecimal() and int(typed) <= _OUTAGE_S else 0
+    return int(typed) if typed.isdecimal() and int(typed) <= _OUTAGE_SECONDS else 0
 
 
 def _host_of(url: str) -> str | None:

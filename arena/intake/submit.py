@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from arena import times
-from arena.bots.lock import locked
+from arena.bots.submissions import locked
 from arena.errors import BotError
 from arena.intake.checking import Checked, Checker
 from arena.intake.course_sites import Entry
@@ -14,7 +14,7 @@ from arena.model.bot import Bot, BotSource
 from arena.model.entrant import HandIn
 from arena.practice.check import CheckResult
 from arena.store.locks import Claims, open_claims
-from arena.tournament.clock import clock_jump
+from arena.tournament.clock_jumps import clock_jump
 from arena.tournament.entries import record_files, register
 from arena.tournament.file import Known
 from arena.tournament.receipts import import_receipts

@@ -11,14 +11,13 @@ from arena.live.bots import Adviser, player_for
 from arena.live.people import People
 from arena.live.plan import Command, Plan, View
 from arena.live.view import SeatView
-from arena.model.batch import Fixture
-from arena.model.match import MatchFactory
+from arena.model.match import Fixture, MatchFactory
 from arena.model.record import Fault, Record, StoredGame
 from arena.model.settings import Settings
 from arena.protocol.lines import Message
 from arena.referee.executor import BotExecutor
 from arena.referee.game import Referee
-from arena.referee.player import Person, Player
+from arena.referee.player import HumanPlayer, Player
 from arena.referee.series import Series
 from arena.site.privacy import PLAIN_FAULTS
 from arena.text import escape_controls
@@ -60,7 +59,7 @@ class LiveGame:
             if plan.bot_setup.first_deal and not self._number
             else match.deal_key(self._number)
         )
-        players: list[Player] = [*(Person() for _ in self._views), *self._bots]
+        players: list[Player] = [*(HumanPlayer() for _ in self._views), *self._bots]
         with Series(players, plan.rules, self._executor.sandbox.policy.level, records.append) as series:
             self._referee = series.begin(Fixture(self._number, key, tuple(range(seats))))
             self._play_moves(self._referee)

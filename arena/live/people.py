@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from arena.live.plan import Command, View
 from arena.protocol.lines import Message
 
-_TICK_S = 0.25
+_TICK_SECONDS = 0.25
 
 
 @dataclass
-class Question:
+class OpenQuestion:
     """A choice that is open to one person. No two questions at a table share a `number`."""
 
     number: int
@@ -37,7 +37,7 @@ class People:
         self._changed = changed
         self._tick = tick
         self._numbers = itertools.count(1)
-        self._questions: dict[int, Question] = {}
+        self._questions: dict[int, OpenQuestion] = {}
         self._deadline = math.inf
 
     def as_json(self, seat: int) -> View:
@@ -63,7 +63,7 @@ class People:
         self, seat: int, phase: str, legal: list[Message], advise: Callable[[], int | None], seconds: float
     ) -> Message | None:
         """Wait for a person's move. Return None if they are away, or go away by keeping others waiting `seconds`."""
-        question = Question(next(self._numbers), phase, legal, advise)
+        question = OpenQuestion(next(self._numbers), phase, legal, advise)
         self._questions = {seat: question}
 
         def is_settled() -> bool:
@@ -85,7 +85,7 @@ class People:
 
     def offer(self, seat: int, phase: str, legal: list[Message], seconds: float) -> Message | None:
         """Give a person `seconds` to take a chance. Return None if they let it go by."""
-        question = Question(next(self._numbers), phase, legal, lambda: 0)
+        question = OpenQuestion(next(self._numbers), phase, legal, lambda: 0)
         self._questions = {seat: question}
         self._announce(time.monotonic() + seconds)
         self._wait(lambda: bool(question.answer) or seat in self.away, self._deadline)
@@ -95,7 +95,7 @@ class People:
     def gather(self, action: str, seconds: float) -> None:
         """Wait until everyone present has agreed to go on, or for `seconds` after the first of them has."""
         self._questions = {
-            seat: Question(next(self._numbers), action, [{"action": action}], lambda: 0) for seat in self.seats
+            seat: OpenQuestion(next(self._numbers), action, [{"action": action}], lambda: 0) for seat in self.seats
         }
 
         def answers(seats: Iterable[int]) -> list[Message | None]:
@@ -121,7 +121,7 @@ class People:
             if (left := deadline - time.monotonic()) <= 0:
                 return False
             try:
-                changed = self._carry_out(self._commands.get(timeout=min(left, _TICK_S)))
+                changed = self._carry_out(self._commands.get(timeout=min(left, _TICK_SECONDS)))
             except queue.Empty:
                 changed = False
             if changed and not done():

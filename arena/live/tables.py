@@ -13,7 +13,7 @@ MAX_WATCHERS = MAX_TABLES * MAX_PEOPLE  # the most threads that can wait in `Ope
 
 _TABLES_EACH = 3
 _SHARE_OF_GUESTS = 0.5
-_SWEEP_S = 0.5
+_SWEEP_SECONDS = 0.5
 
 
 class Tables:
@@ -79,7 +79,7 @@ class Tables:
             return [table for table, _ in self._open.values()]
 
     def _sweep(self) -> None:
-        while not self._stopped.wait(_SWEEP_S):
+        while not self._stopped.wait(_SWEEP_SECONDS):
             for table in self._tables():
                 table.close_if_due()
 

@@ -5,8 +5,7 @@ from datetime import datetime
 from pydantic import BaseModel
 
 from arena.model.record import Fault, Record, SeatStats, StoredGame
-from arena.model.sandbox_level import SandboxLevel
-from arena.model.settings import Limits
+from arena.model.settings import Limits, SandboxLevel
 from arena.uno.rules import Rules
 
 MOST_GAMES = 500  # in one answer

@@ -6,8 +6,7 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from arena.model.match import game_id
-from arena.model.sandbox_level import SandboxLevel
-from arena.model.settings import Limits
+from arena.model.settings import Limits, SandboxLevel
 from arena.uno.rules import Rules
 
 FaultKind = Literal["timeout", "crash", "malformed", "illegal", "resources", "absent"]

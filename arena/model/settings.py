@@ -8,6 +8,11 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from arena.uno.rules import Rules
 
+SandboxLevel = Literal["full", "confined", "none"]
+
+SANDBOX_LEVELS: tuple[SandboxLevel, ...] = ("full", "confined", "none")  # strongest first
+
+
 FormatName = Literal["round-robin", "swiss", "gauntlet", "ladder", "knockout"]
 RankBy = Literal["rating", "points"]
 

@@ -1,12 +1,11 @@
-"""A tournament as it is stored: its settings, its field, and its schedule so far."""
+"""A tournament as it is stored: its settings, its field, its schedule so far, and the acts of its jury."""
 
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from arena.model.bot import Bot
-from arena.model.sandbox_level import SandboxLevel
-from arena.model.settings import Settings
+from arena.model.settings import SandboxLevel, Settings
 from arena.model.status import Event, Status, status_after
 
 DISQUALIFIED = "It is disqualified."
@@ -203,3 +202,18 @@ class Tournament:
     def players(self) -> list[Bot]:
         """Every version that is rated: the bots that play, and then the earlier versions in a ladder's schedule."""
         return list(dict.fromkeys([*self.bots.values(), *(bot for match in self.schedule for bot in match.bots)]))
+
+
+Action = Literal["freeze", "unfreeze", "extension", "lengthen", "disqualify", "reinstate", "rejudge", "release"]
+
+
+class JuryAct(NamedTuple):
+    """One entry of the jury's log."""
+
+    at: datetime
+    action: Action
+    tournament: str | None  # None: every tournament that is not `spared`, future ones too
+    bot: str | None
+    reason: str  # in the organiser's own words
+    games: int = 0  # how many were played again
+    spared: tuple[str, ...] = ()  # the tournaments that were archived at the time

@@ -6,11 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from arena.errors import BotError
 from arena.languages.language import Recipe
-from arena.model.batch import Fixture
 from arena.model.bot import Bot
-from arena.model.match import Match, MatchFactory
+from arena.model.match import Fixture, Match, MatchFactory, seating
 from arena.model.record import Fault, Record, SeatStats
-from arena.model.seating import seating
 from arena.model.settings import Settings
 from arena.practice.players import ObservedPlayer, trial_opponent
 from arena.practice.trials import Trial, trials_for

@@ -17,8 +17,7 @@ from arena.errors import UsageError
 from arena.model.bot import Bot
 from arena.model.match import Match
 from arena.model.record import Fault, Record
-from arena.model.sandbox_level import SandboxLevel
-from arena.model.settings import Settings
+from arena.model.settings import SandboxLevel, Settings
 from arena.model.tournament import Participant, Tournament
 from arena.paths import cache_folder
 from arena.practice.seat_results import Result, points_scale, seat_results
@@ -52,7 +51,7 @@ class Faulty:
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class ComparisonOptions:
     """What a comparison asks, and how sure it must be."""
 
     most_games: int
@@ -76,7 +75,7 @@ class Comparison:
     against: Sequence[Bot]
     settings: Settings
     seed: str
-    question: Question
+    question: ComparisonOptions
     store: Store
     level: SandboxLevel
     games: int = 0

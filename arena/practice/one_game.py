@@ -7,9 +7,8 @@ from contextlib import contextmanager
 from typing import NamedTuple, TypeVar
 
 from arena.errors import BotError
-from arena.model.batch import Fixture
 from arena.model.bot import Bot
-from arena.model.match import Match, MatchFactory
+from arena.model.match import Fixture, Match, MatchFactory
 from arena.model.record import Record, StoredGame
 from arena.model.settings import Settings
 from arena.practice.game_cache import keep
@@ -17,13 +16,13 @@ from arena.practice.players import ObservedPlayer
 from arena.protocol.lines import Message
 from arena.referee.executor import BotExecutor
 from arena.referee.game import Referee
-from arena.referee.player import Person, Player
+from arena.referee.player import HumanPlayer, Player
 from arena.referee.replay import Replay
 from arena.referee.series import Series
 from arena.uno.events import Event
 
 PERSON = Bot("Player", "")
-_QUOTA_CHECK_S = 0.02
+_QUOTA_CHECK_SECONDS = 0.02
 
 
 class StoredDeal(NamedTuple):
@@ -90,7 +89,7 @@ def play(
     choose: Callable[[Message], Message],
 ) -> StoredGame:
     """Play a game with a person. `show` gets each event that they see, and `choose` gives a legal reply."""
-    players = [Person(), *_checked_players(bots, settings, executor)]
+    players = [HumanPlayer(), *_checked_players(bots, settings, executor)]
     records = list[Record]()
     shown = 0
     seat = own_seat(cards)
@@ -119,7 +118,7 @@ def _checking_quotas(referee: Referee) -> Iterator[None]:
     done = threading.Event()
 
     def check() -> None:
-        while not done.wait(_QUOTA_CHECK_S):
+        while not done.wait(_QUOTA_CHECK_SECONDS):
             referee.check_quotas()
 
     with ThreadPoolExecutor(1) as pool:

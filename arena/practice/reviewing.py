@@ -9,7 +9,7 @@ from arena.model.match import Match, MatchFactory
 from arena.model.record import Record, StoredGame
 from arena.model.settings import Settings
 from arena.practice.game_cache import keep
-from arena.review.bot import BotReview, Played
+from arena.review.bot import BotReview, ReviewedGame
 from arena.review.departures import MOST_ROUNDS
 from arena.review.stored import ROUNDS
 from arena.tournament.batches import batch_of, blocks, rotations
@@ -34,7 +34,7 @@ class ReviewGames:
         self._matches = [factory.match(tuple(by_name[name] for name in lineup)) for lineup in lineups]
         self._records: dict[tuple[int, int], Record] = {}  # by the game's number, and the match's place
 
-    def play(self, dispatcher: Dispatcher, progress: Callable[[int, int], object]) -> list[Played]:
+    def play(self, dispatcher: Dispatcher, progress: Callable[[int, int], object]) -> list[ReviewedGame]:
         """Play the games, and return them in an order that does not depend on the workers."""
         settings = self._settings
         tasks = (
@@ -48,7 +48,7 @@ class ReviewGames:
             progress(len(self._records), settings.games)
         return [self._played(self._matches[place], record) for (_, place), record in sorted(self._records.items())]
 
-    def cache_examples(self, review: BotReview, played: Sequence[Played]) -> None:
+    def cache_examples(self, review: BotReview, played: Sequence[ReviewedGame]) -> None:
         """Keep the games of a review's examples, and the first with a fault, where `arena replay` finds them."""
         wanted = {example.game for kind in review.kinds for example in kind.examples}
         wanted |= set([game.id for game, _ in played if game.record.faults][:1])
@@ -60,13 +60,13 @@ class ReviewGames:
     def _keep(self, place: int, report: Report) -> None:
         self._records |= {(record.number, place): record for record in report.records}
 
-    def _played(self, match: Match, record: Record) -> Played:
+    def _played(self, match: Match, record: Record) -> ReviewedGame:
         seated = [match.bots[bot] for bot in record.seating]
         names = tuple(bot.name for bot in seated)
         hashes = tuple(bot.hash for bot in seated)
         settings = self._settings
         game = StoredGame(settings.name, match.id, names, hashes, settings.rules, settings.limits, record)
-        return Played(game, record.seating.index(0))
+        return ReviewedGame(game, record.seating.index(0))
 
 
 def default_games(settings: Settings) -> int:

@@ -17,18 +17,18 @@ from arena.model.settings import Settings
 from arena.paths import DEFAULT_RESULTS, cache_folder, example_sources
 from arena.practice.revisions import archive_at
 from arena.referee.executor import BotExecutor
-from arena.sandbox.policy import Policy, SandboxConfig
+from arena.sandbox.policy import SandboxConfig, SandboxPolicy
 from arena.sandbox.probe import choose_policy
 from arena.sandbox.sandbox import Sandbox
 from arena.text import suggestion
 from arena.tournament.file import Contest, load
-from arena.tournament.file.paths import absolute
-from arena.tournament.start import sandbox_config
+from arena.tournament.file.finder import absolute
+from arena.tournament.run_setup import sandbox_config
 from arena.workers.cores import pin_to_a_core, usable_cores
+from arena.workers.dask_scheduler import Scheduler
 from arena.workers.dispatch import Dispatcher
 from arena.workers.local import LocalPool
 from arena.workers.pool import Pool
-from arena.workers.scheduler import Scheduler
 from arena.workers.split import SplitPool
 
 
@@ -107,7 +107,7 @@ class PracticeSetup:
                 raise BotError(f"{source.name} cannot play. {error}") from None
         return bots
 
-    def policy(self) -> Policy:
+    def policy(self) -> SandboxPolicy:
         """The sandbox's policy, hiding the bots that have been snapshotted so far."""
         return choose_policy(self._sandbox_config(), self._sandboxed)
 
@@ -127,7 +127,7 @@ class PracticeSetup:
         self,
         workers: int | None,
         warn: Callable[[str], object],
-        policy: Policy | None = None,
+        policy: SandboxPolicy | None = None,
         cluster: Scheduler | None = None,
     ) -> Dispatcher:
         """A dispatcher over a pool of local workers. With a `cluster` to play the games, they only check bots."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.rating.model import MU, SIGMA, Floats, Games, Ints, draw_margin
+from arena.rating.model import MU, SIGMA, Floats, GameChains, Ints, draw_margin
 from arena.rating.results import Outcomes
 from arena.rating.sparse import Elimination, Inverse, Matrix, Pairs, distinct, pair_keys
 
@@ -24,7 +24,7 @@ class _Chunk(NamedTuple):
     """Some outcomes that are worked on together."""
 
     part: slice
-    games: Games
+    games: GameChains
     pairs: list[Ints]  # for each gap between places, from 1 up: which of the pairs stand across it
 
 
@@ -76,7 +76,7 @@ class Fit:
         outcomes = self.outcomes
         margin = draw_margin(outcomes.draw_probability)
         chunks = [
-            _Chunk(part, Games(outcomes.tied[:, part], margin), list(map(self.pairs.places, self._keys(part))))
+            _Chunk(part, GameChains(outcomes.tied[:, part], margin), list(map(self.pairs.places, self._keys(part))))
             for part in outcomes.chunks()
         ]
         covariance = None

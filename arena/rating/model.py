@@ -31,7 +31,7 @@ def draw_margin(draw_probability: float) -> float:
     return NormalDist().inv_cdf((1 + draw_probability) / 2) * math.sqrt(2) * BETA
 
 
-class Games:
+class GameChains:
     """Games, each a chain of comparisons between the performance at one place and at the next.
 
     Each comparison is approximated by a Gaussian on the difference of the two performances. `refine` improves these

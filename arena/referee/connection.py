@@ -13,7 +13,7 @@ from arena.sandbox.process import Process
 
 _BLANK = re.compile(rb"(?:\s+|\xef\xbb\xbf)*")  # white space and byte-order marks
 _INSPECTION_NS = 20 * MS
-_EXIT_REPORT_S = 1
+_EXIT_REPORT_SECONDS = 1
 
 
 class Connection:
@@ -84,7 +84,7 @@ class Connection:
         out_of_time = False
         while not (reply := self.next_line()):
             if self.closed or (out_of_time and self.process.exit_status() is not None):
-                status = self.process.exit_status(_EXIT_REPORT_S)
+                status = self.process.exit_status(_EXIT_REPORT_SECONDS)
                 if excess := self.process.excess_at_exit():
                     raise faults.resources(excess)
                 raise faults.crash(status, self.process.stderr_tail(), self.received)

@@ -12,11 +12,10 @@ from arena.bots.blame import blaming_the_files
 from arena.bots.build import BUILD_QUOTA, Builder, Program
 from arena.bots.explanations import advice_for
 from arena.bots.requirements import unmet_requirements
-from arena.bots.starts import Silence, find_program
+from arena.bots.starts import StartFailure, find_program
 from arena.errors import BotError, HostError
-from arena.model.batch import Batch
 from arena.model.bot import Bot
-from arena.model.match import game_id
+from arena.model.match import Batch, game_id
 from arena.model.record import Record
 from arena.model.settings import Limits
 from arena.protocol.lines import hello
@@ -125,10 +124,10 @@ class BotExecutor:
     def _launcher(self, program: Program, limits: Limits) -> Callable[[], Process]:
         return partial(self.sandbox.start, program.command, program.folder, Quota(limits.memory_mb, limits.processes))
 
-    def _greet(self, program: Program) -> Silence | None:
+    def _greet(self, program: Program) -> StartFailure | None:
         player = ProcessPlayer(self._launcher(program, _SEARCH_LIMITS), hello(Rules(), _SEARCH_LIMITS), _SEARCH_LIMITS)
         fault = _hello_fault(player)
-        return Silence(fault.stderr, fault.over_limit) if fault else None
+        return StartFailure(fault.stderr, fault.over_limit) if fault else None
 
 
 def _have_played_long(players: Sequence[ProcessPlayer]) -> bool:

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 
 import orjson
 
-from arena.model.batch import Fixture
+from arena.model.match import Fixture
 from arena.model.record import Fault, Record, SeatStats
-from arena.model.sandbox_level import SandboxLevel
+from arena.model.settings import SandboxLevel
 from arena.protocol.lines import Message
 from arena.referee.faults import FaultError
-from arena.referee.player import Person, Player
+from arena.referee.player import HumanPlayer, Player
 from arena.referee.process_player import ProcessPlayer
 from arena.uno.deal import Deal
 from arena.uno.engine import Engine, IllegalMoveError
@@ -38,7 +38,7 @@ class Referee:
         reused: Mapping[int, ProcessPlayer],
     ) -> None:
         self._fixture = fixture
-        self.people = {seat: player for seat, player in enumerate(players) if isinstance(player, Person)}
+        self.people = {seat: player for seat, player in enumerate(players) if isinstance(player, HumanPlayer)}
         self.earlier_faults: dict[int, FaultError] = {}
         self._players = players
         self._absent = tuple(fault.seat for fault in absent)

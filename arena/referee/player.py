@@ -62,7 +62,7 @@ class InProcessPlayer:
         """Do nothing: a function cannot make a fault out of turn."""
 
 
-class Person(InProcessPlayer):
+class HumanPlayer(InProcessPlayer):
     """A `Player` that the referee waits for. Its replies arrive through `Referee.answer`."""
 
     def __init__(self) -> None:

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Self
 
-from arena.model.batch import Fixture
+from arena.model.match import Fixture
 from arena.model.record import FAULTS_BEFORE_ABSENT, Record, streaks_after
-from arena.model.sandbox_level import SandboxLevel
+from arena.model.settings import SandboxLevel
 from arena.referee import faults
 from arena.referee.faults import FaultError, OverdueError
 from arena.referee.game import Referee
@@ -17,7 +17,7 @@ from arena.referee.process_player import ProcessPlayer
 from arena.uno.rules import Rules
 
 _ATTEMPTS = 3
-_EXIT_S = 1.0
+_EXIT_SECONDS = 1.0
 
 log = logging.getLogger(__name__)
 
@@ -118,7 +118,7 @@ class Series:
 
     def _let_exit(self) -> None:
         self.not_exited = [player for player in self._processes if player.running]
-        deadline = time.monotonic() + _EXIT_S
+        deadline = time.monotonic() + _EXIT_SECONDS
         while self.not_exited and time.monotonic() < deadline:
             self.not_exited = [player for player in self.not_exited if not player.connection.await_exit(5)]
 

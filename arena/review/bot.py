@@ -27,7 +27,7 @@ _POINTS_FOR_MERIT = 3  # in choosing those
 _MOST_MERIT = 15
 
 
-class Played(NamedTuple):
+class ReviewedGame(NamedTuple):
     """A game, and the seat of the bot that is reviewed."""
 
     game: StoredGame
@@ -66,7 +66,7 @@ class BotReview:
     matches: list[str]  # the ids of those that the games are from
 
 
-def review_bot(played: Sequence[Played], computer: Computer) -> BotReview:
+def review_bot(played: Sequence[ReviewedGame], computer: Computer) -> BotReview:
     """Review a bot's seat in each of some games. Raises DamagedDataError."""
     costs = computer.run([partial(costs_of, game, seat) for game, seat in played], "pricing moves")
     # Each rotation of a deal has the same cards in its rounds, so those are not independent.
@@ -96,7 +96,7 @@ def review_bot(played: Sequence[Played], computer: Computer) -> BotReview:
     return BotReview(len(played), len(rounds), *_estimate(total, deals), kinds, matches)
 
 
-def rounds_played(played: Played) -> int:
+def rounds_played(played: ReviewedGame) -> int:
     """How many rounds of a game are reviewed. After a forfeit, they end with the seat's last real move."""
     game, seat = played
     rounds = game.record.rounds
@@ -114,7 +114,7 @@ def _estimate(by_round: Floats, deals: Sequence[str]) -> tuple[float, tuple[floa
 
 
 def _examples(
-    played: Sequence[Played], made: dict[str, list[tuple[int, Cost]]], computer: Computer
+    played: Sequence[ReviewedGame], made: dict[str, list[tuple[int, Cost]]], computer: Computer
 ) -> dict[str, list[Example]]:
     """Each kind's worst mistakes, clear ones first. They are judged again, by what the seat could know."""
     candidates = []
@@ -129,7 +129,7 @@ def _examples(
 
 
 def _ranked(
-    played: Sequence[Played], moves: list[tuple[int, int]], computer: Computer, in_full: bool
+    played: Sequence[ReviewedGame], moves: list[tuple[int, int]], computer: Computer, in_full: bool
 ) -> dict[str, list[tuple[int, Example]]]:
     """Judge some moves, each given by its game's place and its number, and rank those of each kind."""
     wanted: defaultdict[int, set[int]] = defaultdict(set)

@@ -12,10 +12,10 @@ from arena.model.bot import Bot
 from arena.model.match import game_id
 from arena.model.record import StoredGame
 from arena.model.tournament import ScheduledMatch, Tournament
-from arena.review.bot import BotReview, Played, review_bot, rounds_played
+from arena.review.bot import BotReview, ReviewedGame, review_bot, rounds_played
 from arena.review.game import GameReview, review_game
 from arena.store import Store
-from arena.store.review_cache import cache_review, cached_review
+from arena.store.caches import cache_review, cached_review
 from arena.workers.computing import Computer
 
 VERSION = 1
@@ -34,7 +34,7 @@ class Job(NamedTuple):
     """A review to work out, and the key under which it is cached."""
 
     key: str
-    subject: StoredGame | list[Played]
+    subject: StoredGame | list[ReviewedGame]
 
     def run(self, computer: Computer) -> bytes:
         """The review, as it is cached."""
@@ -82,9 +82,9 @@ class BotMatches(NamedTuple):
                 found[bot].matches.append(match)
         return {bot.name: each for bot, each in found.items()}
 
-    def games(self, store: Store, games: int | None = None, rounds: int = ROUNDS) -> list[Played]:
+    def games(self, store: Store, games: int | None = None, rounds: int = ROUNDS) -> list[ReviewedGame]:
         """So many stored `games`, or else enough for so many `rounds`, from all the matches alike."""
-        chosen: list[Played] = []
+        chosen: list[ReviewedGame] = []
         so_far = 0
         for played in self._deal_by_deal(store):
             if len(chosen) == games or (not games and so_far >= rounds):
@@ -117,7 +117,7 @@ class BotMatches(NamedTuple):
         """A version is known by its first match, which is the same under a masked name."""
         return f"{VERSION} {self.matches[0].id} {self.matches[0].bots.index(self.bot)}" if self.matches else ""
 
-    def _deal_by_deal(self, store: Store) -> Iterator[Played]:
+    def _deal_by_deal(self, store: Store) -> Iterator[ReviewedGame]:
         """In a ladder, the latest opponents are the nearest in strength, so they come first."""
         stored = cache(lambda match: sorted(store.games.numbers(match.id, range(match.games))))
         matches = self.matches[::-1]
@@ -127,7 +127,7 @@ class BotMatches(NamedTuple):
                 seats = len(match.bots)
                 for number in stored(match)[deal * seats : (deal + 1) * seats]:
                     game = store.games.find(game_id(match.id, number))
-                    yield Played(game, game.record.seating.index(match.bots.index(self.bot)))
+                    yield ReviewedGame(game, game.record.seating.index(match.bots.index(self.bot)))
             deal += 1
             matches = [match for match in matches if len(stored(match)) > deal * len(match.bots)]
 

@@ -8,20 +8,20 @@ from dataclasses import replace
 from pathlib import Path
 
 from arena.errors import HostError
-from arena.model.sandbox_level import SandboxLevel
+from arena.model.settings import SandboxLevel
 from arena.sandbox import gaps, toolchains, visible
 from arena.sandbox.launcher import identity, landlock
 from arena.sandbox.launcher.requests import HOME_PREFIX
 from arena.sandbox.launching import Launcher
-from arena.sandbox.policy import Policy, Quota, SandboxConfig, open_policy
+from arena.sandbox.policy import Quota, SandboxConfig, SandboxPolicy, open_policy
 from arena.sandbox.process import run_to_end
 from arena.sandbox.syscalls import compile_filter, compile_signal_filter
 
-_TRIAL_S = 60
+_TRIAL_SECONDS = 60
 _WAITS = "import os; os.write(1, b' '); os.read(0, 1)"
 
 
-def tried_policy(level: SandboxLevel, config: SandboxConfig) -> Policy:
+def tried_policy(level: SandboxLevel, config: SandboxConfig) -> SandboxPolicy:
     """Return the policy for a level, after running Python under it. Raises HostError with the step that failed."""
     policy = make_policy(level, config)
     if level == "none":
@@ -35,7 +35,7 @@ def tried_policy(level: SandboxLevel, config: SandboxConfig) -> Policy:
     return _after_a_trial(make_policy(level, config, relay_signals=False))
 
 
-def make_policy(level: SandboxLevel, config: SandboxConfig, relay_signals: bool = True) -> Policy:
+def make_policy(level: SandboxLevel, config: SandboxConfig, relay_signals: bool = True) -> SandboxPolicy:
     """Find the visible paths and the system-call filter for a level."""
     python, found = toolchains.all_toolchains(config.python)
     policy = open_policy(python, found)
@@ -62,7 +62,7 @@ def make_policy(level: SandboxLevel, config: SandboxConfig, relay_signals: bool 
     return replace(policy, path=path, gaps=tuple(missing))
 
 
-def _after_a_trial(policy: Policy) -> Policy:
+def _after_a_trial(policy: SandboxPolicy) -> SandboxPolicy:
     """Run Python under a policy, and return the policy with the gaps found in measuring it."""
     with tempfile.TemporaryDirectory() as folder, contextlib.closing(Launcher(policy)) as launcher:
         os.chmod(folder, 0o755)
@@ -70,10 +70,10 @@ def _after_a_trial(policy: Policy) -> Policy:
         with contextlib.closing(launcher.start(request)) as process:
             poller = select.poll()
             poller.register(process.stdout, select.POLLIN)
-            started = any(events == select.POLLIN for _, events in poller.poll(_TRIAL_S * 1000))
+            started = any(events == select.POLLIN for _, events in poller.poll(_TRIAL_SECONDS * 1000))
             found = [*(process.gaps() if started else ()), *gaps.of_this_process()]
             policy = process.policy = replace(policy, gaps=(*policy.gaps, *found))
-            trial = run_to_end(process, _TRIAL_S)
+            trial = run_to_end(process, _TRIAL_SECONDS)
     if trial.failure:
         raise HostError(f"Python {trial.failure} inside it: {trial.output.strip()[-300:]}")
     return policy

@@ -9,20 +9,20 @@ from pathlib import Path
 
 from arena.errors import HostError
 from arena.sandbox.launcher import requests
-from arena.sandbox.policy import Policy
+from arena.sandbox.policy import SandboxPolicy
 from arena.sandbox.supervised import SupervisedProcess
 
 _BOOT = (
     "import sys; sys.path.append(sys.argv[1]); from arena.sandbox.launcher.serve import main; main(int(sys.argv[2]))"
 )
-_LAUNCHER_TIMEOUT_S = 60
+_LAUNCHER_TIMEOUT_SECONDS = 60
 _LIBRARY_PATH = {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ}
 
 
 class Launcher:
     """Starts programs under one policy. They run on the cores that this process had when it made the sandbox."""
 
-    def __init__(self, policy: Policy) -> None:
+    def __init__(self, policy: SandboxPolicy) -> None:
         self.policy = policy
         self._socket, theirs = socket.socketpair()
         with theirs:
@@ -45,7 +45,7 @@ class Launcher:
             self.close()
             reason = answer.decode().removeprefix("error ").strip() or "its launcher died"
             raise HostError(f"the sandbox did not start: {reason}")
-        self._socket.settimeout(_LAUNCHER_TIMEOUT_S)
+        self._socket.settimeout(_LAUNCHER_TIMEOUT_SECONDS)
 
     def start(self, request: requests.LaunchRequest) -> SupervisedProcess:
         """Have a program started. Raises HostError."""

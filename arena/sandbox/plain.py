@@ -20,7 +20,7 @@ from arena.system import ProcessTree
 
 _READ_BYTES = 1 << 16
 _MOST_READS = 4  # that may wait to be taken, before the program has to wait too
-_MEMORY_CHECK_S = 1
+_MEMORY_CHECK_SECONDS = 1
 _EXIT_CHECK_MS = 50
 
 
@@ -85,7 +85,7 @@ class PlainProcess(Process):
         if time.monotonic() > self._next_memory_check:
             with contextlib.suppress(psutil.Error):
                 self.peak_memory = max(self.peak_memory, sum(each.memory_info().rss for each in self._processes()))
-            self._next_memory_check = time.monotonic() + _MEMORY_CHECK_S
+            self._next_memory_check = time.monotonic() + _MEMORY_CHECK_SECONDS
         return None
 
     def excess_at_exit(self) -> str | None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from arena.languages import LANGUAGES
 from arena.model.bot import Command
-from arena.model.sandbox_level import SandboxLevel
+from arena.model.settings import SandboxLevel
 from arena.sandbox import toolchains
 from arena.sandbox.launcher.requests import LaunchRequest, Setup
 from arena.system import find_program
@@ -38,7 +38,7 @@ class Quota:
 
 
 @dataclass(frozen=True)
-class Policy:
+class SandboxPolicy:
     """A `SandboxConfig` resolved for one sandbox level on this host. `path` is the PATH that programs get."""
 
     setup: Setup
@@ -73,10 +73,10 @@ class Policy:
         )
 
 
-def open_policy(python: Path, found: Sequence[toolchains.Toolchain]) -> Policy:
+def open_policy(python: Path, found: Sequence[toolchains.Toolchain]) -> SandboxPolicy:
     """The policy of the level `none`, with these toolchains."""
     temp = os.path.realpath(tempfile.gettempdir())
     setup = Setup(level="none", visible=[], links={}, filter=b"", signal_filter=None, landlock=0, uids=None, temp=temp)
-    return Policy(
+    return SandboxPolicy(
         setup, str(python), os.pathsep.join([*toolchains.own_folders(found), os.environ.get("PATH", os.defpath)])
     )

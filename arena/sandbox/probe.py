@@ -6,8 +6,8 @@ import sys
 import warnings
 
 from arena.errors import HostError, HostWarning, UsageError
-from arena.model.sandbox_level import SandboxLevel
-from arena.sandbox.policy import Policy, SandboxConfig, open_policy
+from arena.model.settings import SandboxLevel
+from arena.sandbox.policy import SandboxConfig, SandboxPolicy, open_policy
 from arena.sandbox.toolchains import all_toolchains
 from arena.system import IS_LINUX
 
@@ -27,7 +27,7 @@ ADVICE: dict[SandboxLevel, str] = {
 }
 
 
-def try_level(level: SandboxLevel, config: SandboxConfig) -> Policy:
+def try_level(level: SandboxLevel, config: SandboxConfig) -> SandboxPolicy:
     """Return the policy for a level, after running Python under it. Raises HostError with the step that failed."""
     if IS_LINUX:
         from arena.sandbox.confinement import tried_policy
@@ -38,7 +38,7 @@ def try_level(level: SandboxLevel, config: SandboxConfig) -> Policy:
     return open_policy(*all_toolchains(config.python))
 
 
-def choose_policy(config: SandboxConfig, sandboxed: bool = True) -> Policy:
+def choose_policy(config: SandboxConfig, sandboxed: bool = True) -> SandboxPolicy:
     """Return `strongest_policy`, after a HostWarning for each of its gaps."""
     policy = strongest_policy(config, sandboxed)
     for gap in policy.gaps:
@@ -46,7 +46,7 @@ def choose_policy(config: SandboxConfig, sandboxed: bool = True) -> Policy:
     return policy
 
 
-def strongest_policy(config: SandboxConfig, sandboxed: bool) -> Policy:
+def strongest_policy(config: SandboxConfig, sandboxed: bool) -> SandboxPolicy:
     """Return the policy for ARENA_SANDBOX's level, or else the strongest that works. Never `none` if `sandboxed`."""
     if IS_LINUX:
         from arena.sandbox.gaps import allow_open_files

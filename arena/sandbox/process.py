@@ -15,7 +15,7 @@ TAIL_BYTES = 8192  # of stderr, that are kept
 OUTPUT_BYTES = 1 << 14  # of a program that is run to its end
 
 _MOST_STATUS = 255  # beyond which it is one of Windows' codes
-_SAMPLE_S = 0.1
+_SAMPLE_SECONDS = 0.1
 
 
 class BarePipes(NamedTuple):
@@ -99,7 +99,7 @@ class Process(ABC):
     def is_computing(self) -> bool:
         """Whether it uses the processor just now. This takes a moment."""
         before = self._cpu_slowly()
-        time.sleep(_SAMPLE_S)
+        time.sleep(_SAMPLE_SECONDS)
         return self._cpu_slowly() > before
 
     def _cpu_slowly(self) -> float:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Self
 
 from arena.model.bot import Command
-from arena.sandbox.policy import Policy, Quota
+from arena.sandbox.policy import Quota, SandboxPolicy
 from arena.sandbox.process import Process
 from arena.system import IS_LINUX
 
@@ -17,7 +17,7 @@ else:
 class Sandbox:
     """Starts programs under one policy. They run on the cores that this process had when it made the sandbox."""
 
-    def __init__(self, policy: Policy) -> None:
+    def __init__(self, policy: SandboxPolicy) -> None:
         self.policy = policy
         self._launcher = Launcher(policy) if IS_LINUX else None
 

@@ -17,11 +17,11 @@ from arena.sandbox import gaps, usage
 from arena.sandbox.launcher.identity import able_to_inspect
 from arena.sandbox.launcher.requests import LaunchRequest
 from arena.sandbox.meter import Meter
-from arena.sandbox.policy import Policy
+from arena.sandbox.policy import SandboxPolicy
 from arena.sandbox.process import OUTPUT_BYTES, BarePipes, Finished, Process, describe_exit, shown
 
-_SUPERVISOR_TIMEOUT_S = 60
-_CHECK_S = 0.05
+_SUPERVISOR_TIMEOUT_SECONDS = 60
+_CHECK_SECONDS = 0.05
 _READ_BYTES = 1 << 16
 _CANNOT_MOVE = re.compile(r"cross-device link", re.I)
 
@@ -31,7 +31,9 @@ class SupervisedProcess(Process):
 
     meter: Meter
 
-    def __init__(self, policy: Policy, request: LaunchRequest, control: socket.socket, streams: list[int]) -> None:
+    def __init__(
+        self, policy: SandboxPolicy, request: LaunchRequest, control: socket.socket, streams: list[int]
+    ) -> None:
         self.stdin, self.stdout, self.stderr = streams
         self.policy = policy
         self._request = request
@@ -41,7 +43,7 @@ class SupervisedProcess(Process):
         self._open = list(streams)
         self.pid = 0
         try:
-            if not self._await("pid", _SUPERVISOR_TIMEOUT_S):
+            if not self._await("pid", _SUPERVISOR_TIMEOUT_SECONDS):
                 raise HostError(f"the sandbox did not start: {self._reports.get('error', 'its supervisor died')}")
         except BaseException:
             self.close()
@@ -146,7 +148,7 @@ class SupervisedProcess(Process):
         if (
             self.policy.level == "none"
             or "status" not in self._reports
-            or not self._await("left", _SUPERVISOR_TIMEOUT_S)
+            or not self._await("left", _SUPERVISOR_TIMEOUT_SECONDS)
         ):
             return None
         return self._too_many_tasks() if 1 + int(self._reports["left"]) > self._request["tasks"] else None
@@ -161,7 +163,7 @@ class SupervisedProcess(Process):
             return
         with contextlib.suppress(OSError):
             self._control.shutdown(socket.SHUT_WR)
-        if not self._await("gone", _SUPERVISOR_TIMEOUT_S):
+        if not self._await("gone", _SUPERVISOR_TIMEOUT_SECONDS):
             self._signal(signal.SIGKILL)
         self._control.close()
         while self._open:
@@ -175,9 +177,9 @@ class SupervisedProcess(Process):
             poller.register(stream, select.POLLIN)
         failure = None
         checks = 0
-        next_check = time.monotonic() + _CHECK_S
+        next_check = time.monotonic() + _CHECK_SECONDS
         while not failure:
-            ready = poller.poll(_CHECK_S * 1000) if streams else []
+            ready = poller.poll(_CHECK_SECONDS * 1000) if streams else []
             for stream, _ in ready:
                 try:
                     data = os.read(stream, _READ_BYTES)
@@ -187,14 +189,14 @@ class SupervisedProcess(Process):
                 if not data:
                     poller.unregister(stream)
                     streams.remove(stream)
-            if not ready and (status := self.exit_status(0 if streams else _CHECK_S)) is not None:
+            if not ready and (status := self.exit_status(0 if streams else _CHECK_SECONDS)) is not None:
                 failure = (self.excess_at_exit() or describe_exit(status)) if status else None
                 break
             if time.monotonic() >= next_check:
                 # Counting checks, not reading the clock, keeps a suspended host from using up the time.
                 checks = checks + 1
-                next_check = time.monotonic() + _CHECK_S
-                failure = f"took more than {seconds} s" if checks * _CHECK_S > seconds else self.excess()
+                next_check = time.monotonic() + _CHECK_SECONDS
+                failure = f"took more than {seconds} s" if checks * _CHECK_SECONDS > seconds else self.excess()
         if failure and gaps.RENAMING in self.policy.gaps and _CANNOT_MOVE.search(shown(output)):
             failure += f", and this machine is the likely cause. {gaps.RENAMING.removesuffix('.')}"
         return Finished(failure, shown(output))

@@ -14,7 +14,9 @@ from arena.store import Store, open_for_writing
 from arena.tournament.edits import Review, put_in_force, review_files
 from arena.tournament.file import Contest, Known
 
-_REVIEW_AGAIN_S = 3  # what an edit costs, and whether it is a mistake, also depends on the results and on other files
+_REVIEW_AGAIN_SECONDS = (
+    3  # what an edit costs, and whether it is a mistake, also depends on the results and on other files
+)
 _CLOCK_TICK = timedelta(milliseconds=10)
 
 log = logging.getLogger(__name__)
@@ -43,7 +45,7 @@ class ContestFile:
         with self._lock:
             stamps = [_stamp(path) for path in self._watched()]
             is_pending = self.review.mistakes or self.review.edit
-            if stamps != self._stamps or (is_pending and time.monotonic() > self._reviewed_at + _REVIEW_AGAIN_S):
+            if stamps != self._stamps or (is_pending and time.monotonic() > self._reviewed_at + _REVIEW_AGAIN_SECONDS):
                 with open_for_writing(self._results) as store:
                     self._accept(store, review_files(store, self._file))
                 self._stamps = stamps

@@ -17,7 +17,7 @@ from arena.server.state import server
 from arena.server.viewers import signed_in, site_for, viewer_of
 from arena.site.options import HeaderLink, Hosting
 
-_REFRESH_S = 5
+_REFRESH_SECONDS = 5
 
 
 def environment(**_: Any) -> Environment:
@@ -53,7 +53,7 @@ def _hosting(own_page: str | None, has_play: bool, announcements: tuple[str, ...
         links=tuple(HeaderLink(text, reverse(name)) for text, name in names.items()),
         announcements=announcements,
         upload_url=reverse("home"),
-        refresh_seconds=_REFRESH_S,
+        refresh_seconds=_REFRESH_SECONDS,
     )
 
 

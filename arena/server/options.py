@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 from arena.errors import UsageError
 from arena.hosts import is_loopback
 from arena.server.client_address import Network
-from arena.store.journal import is_on_network
-from arena.workers.scheduler import Tls
+from arena.store.transactions import is_on_network
+from arena.workers.dask_scheduler import Tls
 
 # In the results folder, which no bot can read and `arena backup` copies.
 KEY = "server.key"

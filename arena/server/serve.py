@@ -22,7 +22,7 @@ from arena.store.locks import make_folder, server_lock
 from arena.tournament.edits import review_files
 from arena.tournament.file import Contest
 from arena.tournament.run import Reporter
-from arena.tournament.start import sandbox_config
+from arena.tournament.run_setup import sandbox_config
 
 _THREADS = 16 + MAX_WATCHERS
 

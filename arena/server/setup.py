@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from django.core.management import call_command
 from django.db import DatabaseError, connection
 
-from arena.bots.lock import locked
+from arena.bots.submissions import locked
 from arena.errors import HostError, UsageError
 from arena.files import write_whole
 from arena.hosts import is_loopback
@@ -22,12 +22,12 @@ from arena.server.framework import configure
 from arena.server.options import KEY, ServerOptions
 from arena.store import open_for_writing
 from arena.store.database import explained
-from arena.store.journal import journal_pragmas
-from arena.tournament.file.schema import Server
+from arena.store.transactions import journal_pragmas
+from arena.tournament.file.schema import ServerSection
 
 _KEY = re.compile(r"[ -~]{64,}\s*")
-_WAIT_S = 30
-_YEAR_S = 365 * 86400
+_WAIT_SECONDS = 30
+_YEAR_SECONDS = 365 * 86400
 
 
 def set_up(results: Path, **more: Any) -> None:
@@ -37,7 +37,7 @@ def set_up(results: Path, **more: Any) -> None:
         "NAME": results / SERVER_DATABASE,
         "CONN_MAX_AGE": None,
         "OPTIONS": {
-            "timeout": _WAIT_S,
+            "timeout": _WAIT_SECONDS,
             "transaction_mode": "IMMEDIATE",
             "init_command": "; ".join(journal_pragmas(results)),
         },
@@ -72,7 +72,7 @@ def explaining_database_errors(results: Path) -> Iterator[None]:
         raise explained(results / SERVER_DATABASE, error.__cause__ or error) from None
 
 
-def web_settings(options: ServerOptions, server: Server) -> dict[str, Any]:
+def web_settings(options: ServerOptions, server: ServerSection) -> dict[str, Any]:
     """The settings that only the web process needs."""
     if not options.insecure:
         _refuse_plain_providers(server)
@@ -86,7 +86,7 @@ def web_settings(options: ServerOptions, server: Server) -> dict[str, Any]:
         "CSRF_TRUSTED_ORIGINS": [options.url] if options.url else [],
         "SESSION_COOKIE_SECURE": is_https,
         "CSRF_COOKIE_SECURE": is_https,
-        "SECURE_HSTS_SECONDS": _YEAR_S if is_https else 0,
+        "SECURE_HSTS_SECONDS": _YEAR_SECONDS if is_https else 0,
         "SOCIALACCOUNT_PROVIDERS": _providers(server),
     }
 
@@ -99,7 +99,7 @@ def _secret_key(file: Path) -> str:
     return key
 
 
-def _refuse_plain_providers(server: Server) -> None:
+def _refuse_plain_providers(server: ServerSection) -> None:
     for url in (server.github.url if server.github else None, server.openid.url if server.openid else None):
         address = urlsplit(url or "")
         if address.scheme == "http" and not is_loopback(address.hostname or ""):
@@ -109,7 +109,7 @@ def _refuse_plain_providers(server: Server) -> None:
             )
 
 
-def _providers(server: Server) -> dict[str, Any]:
+def _providers(server: ServerSection) -> dict[str, Any]:
     providers: dict[str, Any] = {}
     if github := server.github:
         app = {"client_id": github.client_id, "secret": _client_secret("github")}

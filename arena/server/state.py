@@ -12,6 +12,7 @@ from django.http import HttpRequest
 from arena import times
 from arena.errors import ArenaError
 from arena.server.arrivals import answered_until
+from arena.server.background.child import Supervised
 from arena.server.background.messages import (
     Body,
     ContestChanged,
@@ -20,7 +21,6 @@ from arena.server.background.messages import (
     UploadsStored,
     UploadsStoredQuestion,
 )
-from arena.server.background.supervised import Supervised
 from arena.server.budgets import CostlyPages
 from arena.server.contest_file import ContestFile
 from arena.server.models import Announcement
@@ -28,11 +28,11 @@ from arena.server.options import ServerOptions
 from arena.server.refusals import RefusalError
 from arena.site import Hosting, Site, Viewer
 from arena.store import Store, open_for_reading, open_for_writing
-from arena.store.review_cache import cache_review, cached_review
+from arena.store.caches import cache_review, cached_review
 from arena.tournament.file import Contest
 
-_POLL_S = 0.5
-_FIRST_SITE_S = 20
+_POLL_SECONDS = 0.5
+_FIRST_SITE_SECONDS = 20
 _CACHED_PAGES = 128
 
 log = logging.getLogger(__name__)
@@ -119,7 +119,7 @@ class ServerState:
         return cached_review(self.options.results, key) == review
 
     def _wait_for_pages(self) -> "_Pages":
-        if not self._has_site.wait(_FIRST_SITE_S) or not self._pages:
+        if not self._has_site.wait(_FIRST_SITE_SECONDS) or not self._pages:
             raise RefusalError("The standings are still being worked out. Try again soon.", 503, {"Retry-After": "10"})
         return self._pages
 
@@ -135,7 +135,7 @@ class ServerState:
 
     def _watch(self) -> None:
         known = self.contest
-        while not self._stopping.wait(_POLL_S):
+        while not self._stopping.wait(_POLL_SECONDS):
             try:
                 self.file.refresh()
             except (ArenaError, DatabaseError, OSError) as error:

@@ -25,7 +25,7 @@ from arena.store import Store
 from arena.system import sync
 from arena.text import count, join_words, one_line
 from arena.times import show_time
-from arena.tournament.clock import clock_jump
+from arena.tournament.clock_jumps import clock_jump
 from arena.tournament.file import Contest
 from arena.tournament.versions import note_disk_use
 

@@ -12,11 +12,10 @@ from functools import cache
 
 from arena.model.bot import Bot
 from arena.model.entrant import HandIn
-from arena.model.jury import JuryAct
 from arena.model.match import game_id
 from arena.model.record import Fault, FaultKind, StoredGame
 from arena.model.settings import Qualifiers, Settings
-from arena.model.tournament import Freeze, Participant, ScheduledMatch, Tournament
+from arena.model.tournament import Freeze, JuryAct, Participant, ScheduledMatch, Tournament
 from arena.site.aliases import Aliases, alias_key, may_mention
 from arena.site.earlier import Earlier
 from arena.site.options import Choices
@@ -113,7 +112,7 @@ class Anonymity(Privacy):
             replace(
                 row,
                 hash="",
-                head_to_head={} if _meetings_go_by_name(tournament) else row.head_to_head,
+                head_to_head={} if _pairings_reveal_name_order(tournament) else row.head_to_head,
                 faults=[
                     FaultTotal(
                         total.kind, PLAIN_FAULTS[total.kind], *examples.get((row.bot, total.kind), ("", 0)), total.count
@@ -264,7 +263,7 @@ class Anonymity(Privacy):
         if tournament.closed:
             yield f"The seed of {name} is left out: it may hold a name, and with a class list it unmasks aliases."
         if _seating_goes_by_name(tournament):
-            also = " and no head to head" if _meetings_go_by_name(tournament) else ""
+            also = " and no head to head" if _pairings_reveal_name_order(tournament) else ""
             yield f"{name} has no replays{also}, since who sits with whom would give away the order of the names."
 
 
@@ -279,7 +278,7 @@ def _first_missing(numbers: Iterable[int]) -> int:
     return next(itertools.filterfalse(set(numbers).__contains__, itertools.count()))
 
 
-def _meetings_go_by_name(tournament: Tournament) -> bool:
+def _pairings_reveal_name_order(tournament: Tournament) -> bool:
     """Whether the format stands bots in a circle by name, and seats neighbours together more often than others."""
     settings = tournament.settings
     if settings.format == "round-robin":
@@ -291,4 +290,4 @@ def _seating_goes_by_name(tournament: Tournament) -> bool:
     """Whether a match leaves out some orders round the table, so that those it has tell the order of the names."""
     settings = tournament.settings
     too_few_games = settings.games < math.factorial(settings.seats)
-    return settings.seats > _MOST_SEATS or too_few_games or _meetings_go_by_name(tournament)
+    return settings.seats > _MOST_SEATS or too_few_games or _pairings_reveal_name_order(tournament)

@@ -18,7 +18,7 @@ GAMES_PER_PAGE = 60
 KINDS_OF_GAME = {"lost": "Games that it lost", "faults": "Games with its faults"}
 
 
-class GameFilter(NamedTuple):
+class GameListFilter(NamedTuple):
     """Which of a bot's games to list. By default, all of them."""
 
     only: str = ""  # a key of KINDS_OF_GAME
@@ -26,7 +26,7 @@ class GameFilter(NamedTuple):
     version: int = 0
 
     @classmethod
-    def of(cls, query: Mapping[str, Any]) -> "GameFilter":
+    def of(cls, query: Mapping[str, Any]) -> "GameListFilter":
         """The filter that an address asks for. What makes no sense is left out."""
         only = query.get("only", "")
         return cls(only if only in KINDS_OF_GAME else "", query.get("opponent", ""), whole_number(query, "version"))
@@ -50,7 +50,7 @@ class GamePage(NamedTuple):
     """One page of a list, and what the list can be narrowed to."""
 
     games: list[ListedGame]
-    wanted: GameFilter
+    wanted: GameListFilter
     number: int
     has_more: bool
     versions: list[int]
@@ -80,7 +80,7 @@ class GameLists:
         return ListedGame(game, versions, played_at, counts)
 
     def page(
-        self, store: Store, content: TournamentContent, bot: str, wanted: GameFilter, number: int, is_own: bool
+        self, store: Store, content: TournamentContent, bot: str, wanted: GameListFilter, number: int, is_own: bool
     ) -> GamePage:
         """A page of a bot's games, counted from 1. The latest match is first, and those that do not count are last."""
         games = (each for each in self._games(store, content, bot, wanted, is_own) if _passes(each, bot, wanted))
@@ -92,7 +92,7 @@ class GameLists:
         return GamePage(found[:GAMES_PER_PAGE], wanted, number, len(found) > GAMES_PER_PAGE, versions, dict(opponents))
 
     def _games(
-        self, store: Store, content: TournamentContent, bot: str, wanted: GameFilter, is_own: bool
+        self, store: Store, content: TournamentContent, bot: str, wanted: GameListFilter, is_own: bool
     ) -> Iterator[ListedGame]:
         tournament = content.standings.tournament
         seated = {bot, wanted.opponent or bot}
@@ -119,7 +119,7 @@ class GameLists:
         return max((each.number for each in in_time or same[:1]), default=0)
 
 
-def _passes(listed: ListedGame, bot: str, wanted: GameFilter) -> bool:
+def _passes(listed: ListedGame, bot: str, wanted: GameListFilter) -> bool:
     record = listed.game.record
     seat = listed.game.bots.index(bot)
     if wanted.version not in (0, listed.versions[seat]):

@@ -7,9 +7,8 @@ from functools import cache
 
 from arena.model.bot import Bot
 from arena.model.entrant import HandIn
-from arena.model.jury import JuryAct
 from arena.model.record import Fault, FaultKind, StoredGame
-from arena.model.tournament import Participant, ScheduledMatch, Tournament
+from arena.model.tournament import JuryAct, Participant, ScheduledMatch, Tournament
 from arena.site.options import Choices
 from arena.store import Store
 from arena.tournament.formats import format_of

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
 from arena.errors import UsageError
-from arena.model.jury import JuryAct
+from arena.model.tournament import JuryAct
 from arena.render import exports
 from arena.review.stored import Job, game_job, game_review
 from arena.site import charts
@@ -18,7 +18,7 @@ from arena.site.addresses import game_address, heat_map_address, projector_addre
 from arena.site.anonymity import Anonymity
 from arena.site.assets import PUBLISHED, asset
 from arena.site.content import TournamentContent, played_versions, tournament_contents
-from arena.site.game_lists import GameFilter, GameLists
+from arena.site.game_lists import GameListFilter, GameLists
 from arena.site.headline import has_medals, in_the_headline, qualifies
 from arena.site.options import Choices, Hosting
 from arena.site.pages import render, replay_values
@@ -140,7 +140,8 @@ class Site:
         """What is at an address, or None if nothing public is. A folder's address, such as "", gives its index.html.
 
         With a `store` there are also the replay of any game that may be public and, with `hosting` too, the lists of
-        each bot's games, whose addresses may end in the query of a `GameFilter`. Reviews come from the store's cache.
+        each bot's games, whose addresses may end in the query of a `GameListFilter`.
+        Reviews come from the store's cache.
         Links are relative, so a page must be served at its own address.
         """
         address, _, query = address.removeprefix("/").partition("?")
@@ -238,7 +239,9 @@ class Site:
         number = int(wanted[2])
         if content.why_no_replays:
             return _Route("games.html", content, {"row": content.rows[bot], "page": None}) if number == 1 else None
-        page = self.game_lists.page(store, content, bot, GameFilter.of(dict(parse_qsl(query))), number, is_own=False)
+        page = self.game_lists.page(
+            store, content, bot, GameListFilter.of(dict(parse_qsl(query))), number, is_own=False
+        )
         return (
             _Route("games.html", content, {"row": content.rows[bot], "page": page})
             if page.games or number == 1

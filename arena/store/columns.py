@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from arena.model.bot import Bot
 from arena.model.record import Fault, SeatStats
-from arena.model.sandbox_level import SANDBOX_LEVELS, SandboxLevel
+from arena.model.settings import SANDBOX_LEVELS, SandboxLevel
 from arena.model.tournament import ScheduledMatch
 from arena.store import rows
 from arena.store.games import Games

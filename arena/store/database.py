@@ -14,14 +14,13 @@ from arena import __version__
 from arena.errors import ArenaError, DamagedDataError, HostError
 from arena.paths import SERVER_DATABASE
 from arena.store import schema
-from arena.store.journal import is_on_network, journal_pragmas
 from arena.store.locks import BusyError, is_served, make_folder, scheduler_lock
 from arena.store.store import Store
-from arena.store.transactions import transaction
+from arena.store.transactions import is_on_network, journal_pragmas, transaction
 
 FILE_NAME = "arena.db"
-_BUSY_S = 30
-_PAUSE_S = 0.02
+_BUSY_SECONDS = 30
+_PAUSE_SECONDS = 0.02
 _PREVIEWED_TABLES = ("entrants", "members", "frozen_members", "hand_ins", "facts")
 
 
@@ -95,9 +94,9 @@ def _execute_in_turn(connection: sqlite3.Connection, pragma: str) -> None:
             connection.execute(pragma)
             return
         except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or attempt * _PAUSE_S > _BUSY_S:
+            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or attempt * _PAUSE_SECONDS > _BUSY_SECONDS:
                 raise
-            time.sleep(_PAUSE_S)
+            time.sleep(_PAUSE_SECONDS)
 
 
 def _migrate(connection: sqlite3.Connection, folder: Path) -> None:
@@ -135,7 +134,9 @@ def _refuse_if_emptied(folder: Path) -> None:
 
 
 def _connect(file: Path, option: str) -> sqlite3.Connection:
-    return sqlite3.connect(f"{file.absolute().as_uri()}?{option}", uri=True, timeout=_BUSY_S, isolation_level=None)
+    return sqlite3.connect(
+        f"{file.absolute().as_uri()}?{option}", uri=True, timeout=_BUSY_SECONDS, isolation_level=None
+    )
 
 
 def connect_for_reading(file: Path) -> sqlite3.Connection:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import orjson
 from pydantic import TypeAdapter
 
-from arena.model.jury import JuryAct
+from arena.model.tournament import JuryAct
 from arena.store import rows
 
 _ACTS = TypeAdapter(list[JuryAct])

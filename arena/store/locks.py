@@ -13,7 +13,7 @@ _SCHEDULER = "lock"
 _SERVER = "server.lock"
 _CHECKS = "checks.lock"
 _SERVER_TRIES = 20
-_SERVER_PAUSE_S = 0.05
+_SERVER_PAUSE_SECONDS = 0.05
 
 # Folders that this process schedules. The system's lock cannot tell two holders in one process apart.
 _scheduled_here: dict[Path, object] = {}
@@ -54,7 +54,7 @@ def server_lock(results: Path) -> Iterator[None]:
         for _ in range(_SERVER_TRIES):  # `is_served` holds the lock for a moment
             if try_lock(file):
                 break
-            time.sleep(_SERVER_PAUSE_S)
+            time.sleep(_SERVER_PAUSE_SECONDS)
         else:
             raise ArenaError(f"Another `arena serve` is using {results}. Stop it first.")
         yield

@@ -13,7 +13,7 @@ import orjson
 from arena.errors import DamagedDataError
 from arena.model.bot import Bot
 from arena.model.record import Fault, Record, SeatStats
-from arena.model.sandbox_level import SANDBOX_LEVELS
+from arena.model.settings import SANDBOX_LEVELS
 
 GAME_COLUMNS = "match, number, key, seating, rounds, stalled_rounds, level, figures, absent, faults, clock, moves"
 

@@ -145,7 +145,7 @@ class Store:
         """Whether all of a tournament's games are stored."""
         return sum(self.games.counts(tournament.schedule)) == tournament.planned_games > 0
 
-    def holds_terms(self, match: Match, settings: Settings) -> bool:
+    def has_same_rules_and_limits(self, match: Match, settings: Settings) -> bool:
         """Whether a match is stored with these rules and limits, which is where a replay reads them."""
         query = "SELECT tournament, rules, limits FROM matches WHERE id = ?"
         name, rules, limits = self.sql.execute(query, (rows.match_number(match.id),)).fetchone()

@@ -17,7 +17,7 @@ APART: dict[str, Any] = {"process_group": 0}
 PLAIN_READ = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"  # forking saves every import, but is unsafe on macOS
 
-_PARENT_CHECK_S = 0.25
+_PARENT_CHECK_SECONDS = 0.25
 
 starting_workers = nullcontext
 
@@ -49,7 +49,7 @@ def as_typed(command: Sequence[str], input_file: str = "") -> str:
 def await_exit_of(parent: int) -> None:
     """Wait until this process's parent has ended."""
     while os.getppid() == parent:
-        time.sleep(_PARENT_CHECK_S)
+        time.sleep(_PARENT_CHECK_SECONDS)
 
 
 def find_program(name: str, path: str) -> str | None:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from arena import times
 from arena.bots.build import Builder
-from arena.bots.lock import locked
 from arena.bots.snapshots import discard
+from arena.bots.submissions import locked
 from arena.errors import ArenaError, HostError, UsageError, explain
 from arena.files import new_folder, walk
 from arena.paths import CHALLENGES, DEFAULT_RESULTS

@@ -14,16 +14,16 @@ from functools import partial
 from typing import NamedTuple
 
 from arena.errors import HostError
-from arena.model.batch import Batch
+from arena.model.match import Batch
 from arena.model.record import Record
 from arena.tournament.batches import UnfinishedMatch
-from arena.tournament.startup import StartupChecks, UncheckedError
+from arena.tournament.startup_checks import StartupChecks, UncheckedError
 from arena.tournament.tournament_run import TournamentRun
 from arena.workers.dispatch import Task
 from arena.workers.pool import Report
 
-_SAME_TIME_S = 2  # smaller differences are ignored, so that quick bots' matches all advance together
-_LONG_BATCH_S = 3
+_SAME_TIME_SECONDS = 2  # smaller differences are ignored, so that quick bots' matches all advance together
+_LONG_BATCH_SECONDS = 3
 _FAR_LONGER = 5
 
 
@@ -103,7 +103,7 @@ class BatchQueue:
         seconds = max((self._used[name] for name in entrants), default=0) + run.batch_seconds(entry.match)
         return _Turn(
             is_practice=not run.is_deciding(entry.match),
-            time_used=int(seconds // _SAME_TIME_S),
+            time_used=int(seconds // _SAME_TIME_SECONDS),
             block=entry.match.block,
             order=-entry.number if run.format.plays_newest_first else entry.number,
         )
@@ -111,7 +111,7 @@ class BatchQueue:
     def _should_leave_room(self, entry: _Entry) -> bool:
         """Whether a long batch should wait for a short one that is ahead of it, since more like that one may follow."""
         seconds = entry.run.batch_seconds(entry.match)
-        if seconds < _LONG_BATCH_S:
+        if seconds < _LONG_BATCH_SECONDS:
             return False
         return any(
             other.run.format.is_adaptive

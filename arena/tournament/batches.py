@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from arena.model.batch import DEALS_PER_BATCH, Batch
-from arena.model.match import Match
+from arena.model.match import DEALS_PER_BATCH, Batch, Match
 from arena.model.settings import Settings
 from arena.model.tournament import ScheduledMatch
 

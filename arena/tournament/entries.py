@@ -9,14 +9,14 @@ from pathlib import Path
 
 from arena import times
 from arena.bots import SnapshotStore
-from arena.bots.lock import locked
 from arena.bots.snapshots import hash_of
+from arena.bots.submissions import locked
 from arena.errors import BotError
 from arena.files import walk
 from arena.model.bot import BotSource
 from arena.model.entrant import HandIn, Membership, Span
 from arena.store import Store
-from arena.tournament.clock import clock_jump
+from arena.tournament.clock_jumps import clock_jump
 from arena.tournament.embargo import note_embargoes
 from arena.tournament.file import Contest
 from arena.tournament.receipts import import_from_usual_results, import_receipts

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from arena import times
-from arena.bots.lock import locked
+from arena.bots.submissions import locked
 from arena.model.entrant import HandIn, Span
 from arena.store import Store
 from arena.text import join_words
 from arena.times import show_moment
-from arena.tournament.clock import clock_jump, is_in_future, read_clock
+from arena.tournament.clock_jumps import clock_jump, is_in_future, read_clock
 from arena.tournament.file import Contest, Known
 
 

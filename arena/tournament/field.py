@@ -6,9 +6,8 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from arena.model.entrant import HandIn
-from arena.model.jury import JuryAct
 from arena.model.settings import Qualifiers, Settings
-from arena.model.tournament import DISQUALIFIED, Participant, Tournament
+from arena.model.tournament import DISQUALIFIED, JuryAct, Participant, Tournament
 from arena.store import Store
 from arena.text import join_words
 from arena.tournament.deal_sets import (
@@ -22,7 +21,7 @@ from arena.tournament.evidence import Evidence, empty_folder
 from arena.tournament.file import Contest, Known
 from arena.tournament.finals import closing_qualifier, qualified_versions
 from arena.tournament.formats import FORMATS, format_of
-from arena.tournament.startup import StartupChecks
+from arena.tournament.startup_checks import StartupChecks
 from arena.tournament.versions import EntrantVersions, candidates
 
 LATE = "Nothing was handed in by the deadline."

@@ -6,12 +6,11 @@ from collections import Counter
 from dataclasses import replace
 from datetime import datetime
 
-from arena.model.jury import JuryAct
 from arena.model.settings import Qualifiers, Settings
-from arena.model.tournament import DISQUALIFIED, Participant, Tournament
+from arena.model.tournament import DISQUALIFIED, JuryAct, Participant, Tournament
 from arena.text import join_words
 from arena.times import show_time
-from arena.tournament.clock import is_in_future
+from arena.tournament.clock_jumps import is_in_future
 from arena.tournament.deal_sets import deal_extensions, with_own_deals
 from arena.tournament.field import FieldChooser
 from arena.tournament.formats import FORMATS

@@ -9,8 +9,8 @@ from arena.store import Store
 from arena.store.locks import is_served
 from arena.tournament.edits import contest_in_force, review_files
 from arena.tournament.file import Contest, Known, load
+from arena.tournament.file.finder import absolute
 from arena.tournament.file.names import match_entrant
-from arena.tournament.file.paths import absolute
 from arena.tournament.masks import Masks
 
 

@@ -11,7 +11,7 @@ from arena.model.record import Record
 from arena.model.tournament import ScheduledMatch, Tournament
 from arena.rating.shares import mean_interval
 from arena.store import Store
-from arena.store.luck_cache import LuckCache, open_luck_cache
+from arena.store.caches import LuckCache, open_luck_cache
 from arena.uno.rules import Rules
 
 QUICK_GAMES = 1200

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.bots.build import Builder
-from arena.bots.lock import locked
 from arena.bots.shared_files import delete_unshared
 from arena.bots.snapshots import discard
+from arena.bots.submissions import locked
 from arena.errors import ArenaError
 from arena.model.entrant import HandIn
 from arena.model.status import Status

@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
-from arena.bots.history import HISTORY
+from arena.bots.submissions import HISTORY
 from arena.errors import HostError
 from arena.model.bot import Bot
 from arena.model.entrant import HandIn

@@ -10,8 +10,7 @@ from typing import Protocol
 
 from arena.errors import ArenaError
 from arena.model.match import seed_hash
-from arena.model.sandbox_level import SandboxLevel
-from arena.model.settings import Qualifiers, Settings
+from arena.model.settings import Qualifiers, SandboxLevel, Settings
 from arena.model.status import Event, Status
 from arena.model.tournament import DISQUALIFIED, FreezeOrder, Tournament
 from arena.text import join_words
@@ -22,7 +21,7 @@ from arena.tournament.finals import has_places_to_fill, leaves_with_qualifier
 from arena.tournament.formats import format_of
 from arena.tournament.progress import is_over
 from arena.tournament.rulings import Rulings
-from arena.tournament.startup import UncheckedError
+from arena.tournament.startup_checks import UncheckedError
 from arena.tournament.time_used import recent_use
 from arena.tournament.tournament_run import TournamentRun
 from arena.workers.dispatch import Dispatcher

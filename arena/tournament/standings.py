@@ -9,7 +9,7 @@ from typing import NamedTuple
 from arena.model.bot import Bot
 from arena.model.entrant import HandIn
 from arena.model.match import seed_hash
-from arena.model.sandbox_level import SandboxLevel
+from arena.model.settings import SandboxLevel
 from arena.model.status import Status
 from arena.model.tournament import Participant, Tournament
 from arena.rating import Ratings, rate, share_interval

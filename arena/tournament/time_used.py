@@ -17,7 +17,7 @@ _LATELY = timedelta(hours=1)
 _MOST_RECENT_GAMES = 20_000
 _SAMPLE = 10  # games
 # A version is slow if it needs both this long for a game, and so many times as long as the median version does.
-_SLOW_S = 0.1
+_SLOW_SECONDS = 0.1
 _SLOW_FACTOR = 4
 
 
@@ -69,7 +69,7 @@ class Paces:
     def slow_among(self, bots: Collection[Bot], games_per_batch: int) -> set[Bot]:
         """The versions that are far slower than most."""
         known = {bot: seconds / games_per_batch for bot in bots if (seconds := self.seconds(bot, games_per_batch))}
-        limit = max(_SLOW_S, _SLOW_FACTOR * statistics.median_low(known.values() or [0]))
+        limit = max(_SLOW_SECONDS, _SLOW_FACTOR * statistics.median_low(known.values() or [0]))
         return {bot for bot, seconds in known.items() if seconds > limit}
 
 

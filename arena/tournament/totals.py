@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from arena.model.match import game_id
 from arena.model.record import FaultKind, SeatStats
-from arena.model.sandbox_level import SANDBOX_LEVELS, SandboxLevel
+from arena.model.settings import SANDBOX_LEVELS, SandboxLevel
 from arena.model.tournament import Tournament
 from arena.rating import Results
 from arena.store import Store

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from arena.model.batch import Batch
 from arena.model.bot import Bot
+from arena.model.match import Batch
 from arena.model.record import Record, streaks_after
 from arena.model.tournament import ScheduledMatch, Tournament
 from arena.store import Store
@@ -13,7 +13,7 @@ from arena.tournament.batches import UnfinishedMatch, batch_of, blocks, rotation
 from arena.tournament.formats import format_of
 from arena.tournament.progress import StoredProgress
 from arena.tournament.rulings import Rulings
-from arena.tournament.startup import StartupChecks
+from arena.tournament.startup_checks import StartupChecks
 
 
 class TournamentRun:

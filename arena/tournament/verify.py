@@ -33,7 +33,7 @@ def problems_in(store: Store, tournament: Tournament, checked: Callable[[], obje
         if match.id != scheduled.id:
             yield f"match {scheduled.id} does not come from this seed, these settings and these bots"
             continue
-        if not store.holds_terms(match, settings):
+        if not store.has_same_rules_and_limits(match, settings):
             yield f"match {match.id} was altered: its replays would show other bots, rules or limits"
         expected = 0
         for number, record, intact in store.games.checked(scheduled):

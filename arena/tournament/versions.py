@@ -8,8 +8,8 @@ from arena.bots import SnapshotStore
 from arena.bots.blame import blaming_the_files
 from arena.bots.bot_file import credits_of
 from arena.bots.build import Builder
-from arena.bots.history import replaced_files
 from arena.bots.shared_files import bytes_held
+from arena.bots.submissions import replaced_files
 from arena.errors import BotError
 from arena.model.bot import Bot
 from arena.model.entrant import HandIn

@@ -19,18 +19,18 @@ from typing import Any
 
 from arena.bots import SnapshotStore
 from arena.errors import HostError
-from arena.model.batch import Batch
 from arena.model.bot import Bot
+from arena.model.match import Batch
 from arena.sandbox.policy import SandboxConfig
 from arena.text import join_words, one_line
 from arena.workers import dask_worker
+from arena.workers.dask_scheduler import Scheduler
 from arena.workers.pool import Job, Report
-from arena.workers.scheduler import Scheduler
 
 _BATCHES_PER_THREAD = 2  # one to play, and one ready
 _MOST_WAITING = 1000
-_REFRESH_S = 1.0
-_IDLE_TIMEOUT_S = 120
+_REFRESH_SECONDS = 1.0
+_IDLE_TIMEOUT_SECONDS = 120
 
 log = logging.getLogger(__name__)
 
@@ -132,7 +132,7 @@ class ClusterPool:
 
     def _refresh_workers(self) -> None:
         present = self._scheduler.workers()
-        self._next_refresh = time.monotonic() + _REFRESH_S
+        self._next_refresh = time.monotonic() + _REFRESH_SECONDS
         for address in self._remotes.keys() - present.keys():
             gone = self._remotes.pop(address)
             for future, (ticket, _, remote) in list(self._running.items()):
@@ -197,6 +197,6 @@ class ClusterPool:
             self._idle_since = None
         elif self._idle_since is None:
             self._idle_since = time.monotonic()
-            self._warn(f"No worker can play the next games. Waiting up to {_IDLE_TIMEOUT_S} s for one to join.")
-        elif time.monotonic() - self._idle_since > _IDLE_TIMEOUT_S:
+            self._warn(f"No worker can play the next games. Waiting up to {_IDLE_TIMEOUT_SECONDS} s for one to join.")
+        elif time.monotonic() - self._idle_since > _IDLE_TIMEOUT_SECONDS:
             raise HostError("No worker that can play has joined. Start one with `dask worker`, and run again to go on.")

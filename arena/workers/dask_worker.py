@@ -21,13 +21,13 @@ from arena import __version__
 from arena.bots.build import Builder
 from arena.errors import ArenaError
 from arena.paths import cache_folder
-from arena.sandbox.policy import Policy, SandboxConfig
+from arena.sandbox.policy import SandboxConfig, SandboxPolicy
 from arena.sandbox.probe import choose_policy
 from arena.workers.pool import Job, Report
 from arena.workers.worker import Worker
 
-_IDLE_S = 5
-_CANCEL_CHECK_S = 0.5
+_IDLE_SECONDS = 5
+_CANCEL_CHECK_SECONDS = 0.5
 
 _idle: list["_Subprocess"] = []
 _idle_lock = threading.Lock()
@@ -83,7 +83,7 @@ def _set_up(payload: bytes) -> bytes | str:
     return pickle.dumps(choose_policy(replace(config, private=(*config.private, cache_folder())), sandboxed))
 
 
-def _run_job(policy: Policy, job: Job) -> Report:
+def _run_job(policy: SandboxPolicy, job: Job) -> Report:
     with _idle_lock:
         process = next((each for each in _idle if each.policy == policy), None)
         if process:
@@ -108,7 +108,7 @@ def _is_cancelled() -> bool:
 
 
 class _Subprocess:
-    def __init__(self, policy: Policy) -> None:
+    def __init__(self, policy: SandboxPolicy) -> None:
         self.policy = policy
         self._pipe, theirs = Pipe()
         with theirs:
@@ -122,7 +122,7 @@ class _Subprocess:
         try:
             self._pipe.send((0, job))
             while not (report.finished or report.lost or cancelled()):
-                if self._pipe.poll(_CANCEL_CHECK_S):
+                if self._pipe.poll(_CANCEL_CHECK_SECONDS):
                     latest: Report = self._pipe.recv()
                     report = replace(latest, records=report.records + latest.records)
         except (EOFError, OSError):
@@ -130,8 +130,8 @@ class _Subprocess:
         return report if report.finished or report.lost else replace(report, lost="the job was cancelled")
 
     def keep_for_reuse(self) -> None:
-        """Keep this subprocess for the next job, and close it if none comes within _IDLE_S."""
-        self.idle_timer = threading.Timer(_IDLE_S, self._close_if_idle)
+        """Keep this subprocess for the next job, and close it if none comes within _IDLE_SECONDS."""
+        self.idle_timer = threading.Timer(_IDLE_SECONDS, self._close_if_idle)
         self.idle_timer.daemon = True
         with _idle_lock:
             _idle.append(self)

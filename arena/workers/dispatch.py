@@ -12,13 +12,13 @@ from functools import partial
 from typing import Any, Self, TypeVar
 
 from arena.errors import HostError
-from arena.model.batch import Batch
+from arena.model.match import Batch
 from arena.model.record import streaks_after
 from arena.referee.executor import BotExecutor
 from arena.text import join_words
 from arena.workers.pool import Job, Pool, Report
 
-_WAIT_S = 0.1
+_WAIT_SECONDS = 0.1
 _MOST_LOSSES = 5  # of one job in a row, with no game finished between
 
 Key = TypeVar("Key")
@@ -65,7 +65,7 @@ class Dispatcher:
         if not self._running and self._pool.has_room():
             return False
         with uninterrupted():
-            for report in self._pool.collect(_WAIT_S):
+            for report in self._pool.collect(_WAIT_SECONDS):
                 self._deliver(report)
         return True
 

@@ -12,14 +12,14 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-from arena.sandbox.policy import Policy
+from arena.sandbox.policy import SandboxPolicy
 from arena.sandbox.process import describe_exit
 from arena.system import START_METHOD, starting_workers, wait_for_pipes
 from arena.workers.logs import WorkerLog, logging_to
 from arena.workers.pool import Job, Report
 from arena.workers.worker import Worker
 
-_STOP_S = 1.0
+_STOP_SECONDS = 1.0
 _CONTEXT: Any = multiprocessing.get_context(START_METHOD)
 
 log = logging.getLogger(__name__)
@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 class _Handle:
     """The parent's end of one worker."""
 
-    def __init__(self, policy: Policy, folder: Path) -> None:
+    def __init__(self, policy: SandboxPolicy, folder: Path) -> None:
         self.ticket: int | None = None
         self.pipe, theirs = _CONTEXT.Pipe()
         self._log = WorkerLog(folder) if START_METHOD == "fork" else None
@@ -55,7 +55,7 @@ class _Handle:
 def _serve(
     pipe: Connection,
     parent: int,
-    policy: Policy,
+    policy: SandboxPolicy,
     folder: Path,
     parents_end: Connection | None = None,
     parents_log: WorkerLog | None = None,
@@ -71,7 +71,7 @@ def _serve(
 class LocalPool:
     """Up to `size` workers, started as they are needed and replaced when they die. `folder` has the snapshots."""
 
-    def __init__(self, size: int, policy: Policy, folder: Path) -> None:
+    def __init__(self, size: int, policy: SandboxPolicy, folder: Path) -> None:
         self._size = size
         self._policy = policy
         self._folder = folder
@@ -97,7 +97,7 @@ class LocalPool:
         for worker in self._workers:
             worker.process.terminate()
         reports = []
-        deadline = time.monotonic() + _STOP_S
+        deadline = time.monotonic() + _STOP_SECONDS
         while self._workers and (left := deadline - time.monotonic()) > 0:
             reports += self.collect(left)
         while self._workers:

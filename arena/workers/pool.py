@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from arena.model.batch import Batch
+from arena.model.match import Batch
 from arena.model.record import Record
 from arena.referee.executor import BotExecutor
 

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from arena.model.batch import Batch
+from arena.model.match import Batch
 from arena.workers.pool import Job, Pool, Report
 
 

@@ -14,16 +14,16 @@ from pathlib import Path
 from arena.bots.build import Builder
 from arena.errors import HostError, explain
 from arena.luck import seat_luck
-from arena.model.batch import Batch
+from arena.model.match import Batch
 from arena.model.record import Record
 from arena.referee.executor import BotExecutor
-from arena.sandbox.policy import Policy
+from arena.sandbox.policy import SandboxPolicy
 from arena.sandbox.sandbox import Sandbox
 from arena.system import await_exit_of
 from arena.workers.cores import pin_to_a_core
 from arena.workers.pool import Job, Report
 
-_REPORT_S = 0.2  # each report wakes the parent, which takes a core from a game
+_REPORT_SECONDS = 0.2  # each report wakes the parent, which takes a core from a game
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +39,7 @@ class Worker:
         self._next_report = 0.0
         self._sending = self._stopping = False
 
-    def serve(self, policy: Policy, folder: Path) -> None:
+    def serve(self, policy: SandboxPolicy, folder: Path) -> None:
         """Work until told to stop. After a failure of the host it reports the job lost and exits, to be replaced."""
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
         signal.signal(signal.SIGTERM, self._stop)
@@ -81,7 +81,7 @@ class Worker:
         self._pipe.send(Report(self._ticket, tuple(self._records), finished, outcome, lost))
         self._records.clear()
         self._sending = False
-        self._next_report = time.monotonic() + _REPORT_S
+        self._next_report = time.monotonic() + _REPORT_SECONDS
         if self._stopping and not was_stopping:
             raise SystemExit
 

@@ -7,9 +7,8 @@ from contextlib import suppress
 import pytest
 
 from arena.bots import SnapshotStore
-from arena.bots.history import replaced_files
 from arena.bots.snapshots import hash_of
-from arena.bots.submissions import submissions_in
+from arena.bots.submissions import replaced_files, submissions_in
 from arena.intake.folder import put_in_place
 from arena.model.bot import Bot
 

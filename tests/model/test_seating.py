@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from arena.model.seating import seating
+from arena.model.match import seating
 
 SEATS = range(2, 11)
 

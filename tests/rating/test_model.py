@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import trueskill
 
-from arena.rating.model import BETA, SIGMA, Games, draw_margin
+from arena.rating.model import BETA, SIGMA, GameChains, draw_margin
 
 TAU = SIGMA / 100
 FRESH = (25, SIGMA)
@@ -29,7 +29,7 @@ PUBLISHED = [
 
 
 def refined(mean, variance, ranks, draw_probability):
-    games = Games((np.diff(ranks) == 0)[:, None], draw_margin(draw_probability))
+    games = GameChains((np.diff(ranks) == 0)[:, None], draw_margin(draw_probability))
     for _ in range(20):
         precision = games.refine(mean[:, None], variance[:, None])
     return games, precision[:, 0]

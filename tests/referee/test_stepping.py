@@ -4,12 +4,12 @@ import time
 
 import pytest
 
-from arena.model.batch import Fixture
+from arena.model.match import Fixture
 from arena.model.settings import Limits, Settings
 from arena.practice import one_game
 from arena.referee import faults
 from arena.referee.game import Referee
-from arena.referee.player import InProcessPlayer, Person
+from arena.referee.player import HumanPlayer, InProcessPlayer
 from arena.uno import IllegalMoveError, Rules
 from tests.harness import actor
 
@@ -34,7 +34,7 @@ def referee_of(*players):
 def test_a_stepped_game_is_the_game_played_straight_through():
     straight = referee_of(*(players := [InProcessPlayer(first) for _ in range(3)]))
     straight.play()
-    stepped, moves = referee_of(Person(), InProcessPlayer(first), Person()), 0
+    stepped, moves = referee_of(HumanPlayer(), InProcessPlayer(first), HumanPlayer()), 0
     while (seat := stepped.seat) is not None:
         if seat == 1:
             stepped.step()
@@ -50,7 +50,7 @@ def test_a_stepped_game_is_the_game_played_straight_through():
 
 
 def test_a_move_that_is_illegal_or_out_of_turn_is_refused_and_changes_nothing():
-    referee = referee_of(Person(), Person(), InProcessPlayer(first))
+    referee = referee_of(HumanPlayer(), HumanPlayer(), InProcessPlayer(first))
     while (seat := referee.seat) is not None:
         question = referee.question()
         wrong = [(other, first(question)) for other in range(3) if other != seat or seat == 2]

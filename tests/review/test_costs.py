@@ -2,7 +2,7 @@
 
 import pytest
 
-from arena.review.bot import Played, review_bot
+from arena.review.bot import ReviewedGame, review_bot
 from arena.review.departures import MOST_ROUNDS, departure_at, departures
 from arena.review.game import review_game
 from arena.review.kinds import KINDS
@@ -20,7 +20,9 @@ def play(card, color=None, uno=False):
 
 
 def test_the_reference_player_gives_up_nothing():
-    review = review_bot([Played(played([reference, erratic(seed)], seed, rounds=2), 0) for seed in range(5)], ALONE)
+    review = review_bot(
+        [ReviewedGame(played([reference, erratic(seed)], seed, rounds=2), 0) for seed in range(5)], ALONE
+    )
     assert (review.games, review.rounds, review.cost, review.interval, review.kinds) == (5, 10, 0, (0, 0), [])
 
 
@@ -53,7 +55,7 @@ def test_only_the_first_rounds_of_a_very_long_game_are_reviewed():
     def lapses_late(position):
         return position.moves()[-1] if position.round > MOST_ROUNDS else reference(position)
 
-    review = review_bot([Played(played([lapses_late, reference], 1, rounds=MOST_ROUNDS + 1), 0)], ALONE)
+    review = review_bot([ReviewedGame(played([lapses_late, reference], 1, rounds=MOST_ROUNDS + 1), 0)], ALONE)
     assert (review.rounds, review.kinds) == (MOST_ROUNDS, [])
 
 
@@ -86,7 +88,7 @@ def test_any_table_and_any_rules_can_be_reviewed(number):
     game = played([erratic(number)] * seats, number, **rules | {"rounds": 1})
     review = review_game(game, ALONE, [0, seats - 1])
     assert [each.seat for each in review.seats] == [0, seats - 1] and review.seats[0].mistakes <= len(review.marks)
-    assert review_bot([Played(game, 0)], ALONE).rounds == 1
+    assert review_bot([ReviewedGame(game, 0)], ALONE).rounds == 1
 
 
 @pytest.mark.slow
@@ -98,7 +100,7 @@ def test_the_costs_add_up_to_the_real_margin():
 
     games = [played([forgetful, reference], seed, rounds=10) for seed in range(300)]
     margin = sum(game.record.stats[1].score - game.record.stats[0].score for game in games) / 3000
-    review = review_bot([Played(game, 0) for game in games[:12]], ALONE)
+    review = review_bot([ReviewedGame(game, 0) for game in games[:12]], ALONE)
     [kind] = review.kinds
     assert (kind.kind, kind.cost) == ("no_uno_call", pytest.approx(review.cost))
     assert review.interval[0] < margin < review.interval[1] and review.interval[0] > margin / 2

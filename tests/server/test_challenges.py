@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from arena.intake import pull
-from arena.intake.remote import Server
+from arena.intake.remote import RemoteServer
 from arena.store import open_for_writing
 from tests.harness import Folder, wait_until
 from tests.server.served import BROKEN, LADDER, STARTER, paused, serving, text_of, version
@@ -155,7 +155,7 @@ def test_an_interrupted_pull_goes_on(world, author, monkeypatch):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(pull, "MOST_MATCHES", 1)
-    server = Server(world.server.url, author.env["ARENA_TOKEN"], insecure=False)
+    server = RemoteServer(world.server.url, author.env["ARENA_TOKEN"], insecure=False)
     with open_for_writing(author / "results", for_games=True) as store, pytest.raises(KeyboardInterrupt):
         pull.pull(store, server, server.matches(["bob"]), interrupt)
     before = len(author.games())

@@ -6,17 +6,17 @@ from contextlib import closing
 
 import pytest
 
-from arena.store import journal, open_for_reading, open_for_writing
+from arena.store import open_for_reading, open_for_writing, transactions
 from tests.harness import Folder, dice, wait_until
 
-WITH_MOUNTS = """import pathlib, runpy, arena.store.journal
-arena.store.journal.MOUNTS = pathlib.Path("mounts").absolute()
+WITH_MOUNTS = """import pathlib, runpy, arena.store.transactions
+arena.store.transactions.MOUNTS = pathlib.Path("mounts").absolute()
 runpy.run_module("arena", run_name="__main__")"""
 
 
 @pytest.fixture
 def shared(folder, monkeypatch):
-    monkeypatch.setattr(journal, "MOUNTS", folder.write("mounts", f"server:/ {folder.path} nfs4 rw 0 0\n"))
+    monkeypatch.setattr(transactions, "MOUNTS", folder.write("mounts", f"server:/ {folder.path} nfs4 rw 0 0\n"))
     return Folder(folder.path, (sys.executable, "-c", WITH_MOUNTS))
 
 
@@ -30,14 +30,14 @@ def journals(folder):
 
 @pytest.mark.parametrize("kind", ["nfs4", "9p", "drvfs"])
 def test_a_network_folder_is_recognised(tmp_path, monkeypatch, kind):
-    monkeypatch.setattr(journal, "MOUNTS", tmp_path / "mounts")
-    journal.MOUNTS.write_text(
+    monkeypatch.setattr(transactions, "MOUNTS", tmp_path / "mounts")
+    transactions.MOUNTS.write_text(
         "/dev/a / ext4 rw 0 0\n"
         f"C:\\134 {tmp_path}/my\\040home {kind} rw 0 0\n"
         f"none {tmp_path}/my\\040home/tmp tmpfs rw 0 0\n"
     )
     places = ("results", "my home/results", "my home/tmp/results")
-    assert [journal.is_on_network(tmp_path / place) for place in places] == [False, True, False]
+    assert [transactions.is_on_network(tmp_path / place) for place in places] == [False, True, False]
 
 
 def test_the_journal_follows_the_folder_and_no_game_is_lost(folder, shared):

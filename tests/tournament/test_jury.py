@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.bots.lock import locked
+from arena.bots.submissions import locked
 from arena.store import rows
 from tests.harness import ROOT, SEED, Folder, dice, wait_until
 from tests.tournament.seasons import Season

@@ -10,7 +10,7 @@ import pytest
 
 from arena import __version__
 from arena.errors import UsageError
-from arena.workers.scheduler import Scheduler, Tls
+from arena.workers.dask_scheduler import Scheduler, Tls
 from tests.dask_cluster import Cluster
 from tests.guides import follow
 from tests.harness import ROOT, Folder, actor, dice, need, wait_until
@@ -127,7 +127,7 @@ def test_a_bot_that_no_worker_can_run_holds_up_no_other_game(folder):
 
 
 def test_a_run_stops_when_no_worker_joins(tmp_path):
-    script = "from arena.workers import cluster; cluster._IDLE_TIMEOUT_S = 0; from arena.cli import main; main()"
+    script = "from arena.workers import cluster; cluster._IDLE_TIMEOUT_SECONDS = 0; from arena.cli import main; main()"
     folder = Folder(tmp_path, (sys.executable, "-c", script)).contest(dice("a", "b"))
     with Cluster(folder / "cluster") as cluster:
         run = folder.start("run", "--scheduler", cluster.address)

@@ -5,7 +5,7 @@ import socket
 from collections.abc import Mapping
 from typing import Any, TypedDict
 
-from arena.model.sandbox_level import SandboxLevel
+from arena.model.settings import SandboxLevel
 
 # Stands in the system-call filter for the bot's process id, which is not known until it is forked.
 OWN_PID = 0x7A5B6C4D

@@ -10,7 +10,7 @@ import threading
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from arena.server.background.parent import Parent
+from arena.server.background.messages import Parent
 from arena.server.logs import start_logging
 from arena.server.setup import set_up
 

@@ -20,10 +20,9 @@ from arena.bots.shared_files import delete_unshared
 from arena.errors import ArenaError, BotError
 from arena.model.bot import Bot, BotSource
 from arena.model.record import Record
-from arena.model.sandbox_level import SandboxLevel
-from arena.model.settings import Settings
+from arena.model.settings import SandboxLevel, Settings
 from arena.paths import CHALLENGES
-from arena.practice.compare import NAME, Comparison, Question
+from arena.practice.compare import NAME, Comparison, ComparisonOptions
 from arena.practice.one_game import play_watched
 from arena.referee.executor import BotExecutor
 from arena.render import comparison as shown
@@ -35,15 +34,15 @@ from arena.site.privacy import PLAIN_FAULTS
 from arena.store import open_for_writing
 from arena.text import clip, count
 from arena.tournament.file import Contest
-from arena.tournament.start import sandbox_config
+from arena.tournament.run_setup import sandbox_config
 from arena.workers.cores import usable_cores
 from arena.workers.dispatch import Dispatcher, Task
 from arena.workers.local import LocalPool
 from arena.workers.pool import Report
 
 _DEALS_PER_BATCH = 5  # so that a new challenge soon gets a worker
-_LOOK_S = 0.2
-_LONGEST_S = 600  # between two clean-ups of the builds
+_POLL_SECONDS = 0.2
+_LONGEST_SECONDS = 600  # between two clean-ups of the builds
 _STDERR_CHARS = 20_000
 _NOT_PLAYED = "The server could not play these games. That is not the bot's fault. Ask for them again later."
 _OUT_OF_TIME = "It was cut short, since your challenges have used up their time for now."
@@ -62,7 +61,7 @@ def play_challenges(contest: Contest, options: ServerOptions, should_stop: Calla
     work.mkdir(parents=True, exist_ok=True)
     policy = choose_policy(sandbox_config(contest, options.results.absolute()), options.sandboxed)
     pool = LocalPool(options.workers or usable_cores(), policy, work)
-    end = time.monotonic() + _LONGEST_S
+    end = time.monotonic() + _LONGEST_SECONDS
     with closing(_Queue(contest, options.results.absolute(), policy.level)) as queue:
         with Dispatcher(pool, log.warning) as dispatcher:
             while not should_stop() and time.monotonic() < end:
@@ -95,7 +94,7 @@ class _Queue:
         """Now and then, store how far each is, end those that are over, and take up those that wait."""
         if time.monotonic() < self._next_look and not any(run.is_over for run in self._runs.values()):
             return
-        self._next_look = time.monotonic() + _LOOK_S
+        self._next_look = time.monotonic() + _POLL_SECONDS
         waiting = {each.pk: each for each in Challenge.objects.filter(status__in=Challenge.WAITING).order_by("pk")}
         for entrant, run in list(self._runs.items()):
             row = waiting.pop(run.challenge.pk, None)
@@ -244,7 +243,7 @@ class _Run:
         own, rival = prepared.bots
         self.rival_hashes = {rival.hash}
         store = self._stack.enter_context(open_for_writing(self._results / challenge.folder, for_games=True))
-        question = Question(challenge.games, is_fixed=True)
+        question = ComparisonOptions(challenge.games, is_fixed=True)
         comparison = Comparison(own, rival, (), self._settings, challenge.seed, question, store, self._level)
         self._comparison = comparison
         comparison.save()  # so that its games can be watched as they come

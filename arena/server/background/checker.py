@@ -22,8 +22,7 @@ from arena.model.entrant import HandIn
 from arena.practice.check import Note
 from arena.practice.setup import PracticeSetup
 from arena.server import uploads
-from arena.server.background.messages import Activity, Health
-from arena.server.background.parent import Parent
+from arena.server.background.messages import Activity, Health, Parent
 from arena.server.background.progress_notes import ProgressNotes
 from arena.store import Store, open_for_reading, open_for_writing
 from arena.store.locks import Claims, open_claims
@@ -32,7 +31,7 @@ from arena.tournament.file import Known
 from arena.workers.cores import usable_cores
 from arena.workers.worker import exit_with_parent
 
-_POLL_S = 0.1
+_POLL_SECONDS = 0.1
 _RETRY = timedelta(seconds=20)
 _NOT_CHECKED = "The server could not check it, and will try again. That is not the bot's fault, and its time stands."
 _DEADLINES_WAIT = "Later deadlines wait until you mend the cause, which the log names, or withdraw it."
@@ -65,7 +64,7 @@ def run(parent: Parent) -> None:
                     problem = f"The queue cannot be used. {error}"
                 activity = Activity.CHECKING if jobs else Activity.IDLE
                 parent.report(Health(activity, count(len(jobs), "bot") if jobs else "", problem))
-                time.sleep(_POLL_S)
+                time.sleep(_POLL_SECONDS)
     finally:
         for job in jobs.values():
             job.process.kill()

@@ -5,8 +5,7 @@ import time
 from typing import NamedTuple
 
 from arena.errors import ArenaError
-from arena.server.background.messages import Activity, Body, Health, Publication
-from arena.server.background.parent import NICENESS, Parent
+from arena.server.background.messages import NICENESS, Activity, Body, Health, Parent, Publication
 from arena.site import Choices
 from arena.site.routes import Site
 from arena.store import Store, open_for_reading
@@ -15,9 +14,9 @@ from arena.store.match_cache import MatchCache
 LEADERBOARD = "standings.json"
 
 _CHOSEN_REPLAYS = 12  # any other game can be watched too
-_POLL_S = 0.25
-_SETTLE_S = 1.0  # a run saves its field first, and its first games a moment later
-_RETRY_S = 10
+_POLL_SECONDS = 0.25
+_SETTLE_SECONDS = 1.0  # a run saves its field first, and its first games a moment later
+_RETRY_SECONDS = 10
 
 
 class _Published(NamedTuple):
@@ -37,20 +36,20 @@ def run(parent: Parent) -> None:
         try:
             if published:
                 _wait_for_change(parent, published)
-                time.sleep(_SETTLE_S)
+                time.sleep(_SETTLE_SECONDS)
             began = time.monotonic()
             parent.report(Health(Activity.PUBLISHING))
             while parent.receive(0):  # whatever has been told so far is in what is read next
                 pass
             with open_for_reading(parent.options.results, missing_ok=True) as store:
                 parent.send(_publication(store, parent.contest(store).server.title, cache))
-                rest_until = 2 * time.monotonic() - began - _SETTLE_S
+                rest_until = 2 * time.monotonic() - began - _SETTLE_SECONDS
                 published = _Published(store.revision(), _fields(store), rest_until)
             parent.report(Health(Activity.IDLE))
         except ArenaError as error:
             parent.report(Health(Activity.RETRYING, problem=str(error)))
             published = None
-            time.sleep(_RETRY_S)
+            time.sleep(_RETRY_SECONDS)
 
 
 def _fields(store: Store) -> object:
@@ -64,7 +63,7 @@ def _wait_for_change(parent: Parent, published: _Published) -> None:
     """
     has_message = False
     while True:
-        has_message = bool(parent.receive(_POLL_S)) or has_message
+        has_message = bool(parent.receive(_POLL_SECONDS)) or has_message
         with open_for_reading(parent.options.results, missing_ok=True) as store:
             has_changed = has_message or store.revision() != published.revision
             if has_changed and (time.monotonic() > published.rest_until or _fields(store) != published.fields):

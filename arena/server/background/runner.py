@@ -15,25 +15,26 @@ from arena import times
 from arena.errors import ArenaError, HostError, UsageError
 from arena.server.background import challenge_games
 from arena.server.background.messages import (
+    NICENESS,
     Activity,
     ContestChanged,
     Health,
     LuckKnown,
+    Parent,
     UploadsStored,
     UploadsStoredQuestion,
 )
-from arena.server.background.parent import NICENESS, Parent
 from arena.store import Store, open_for_reading, open_for_writing
 from arena.store.locks import BusyError
 from arena.text import join_words
 from arena.tournament.file import Contest
 from arena.tournament.luck import work_out_luck
-from arena.tournament.start import Ending, RunOptions, run_contest
-from arena.workers.scheduler import Scheduler
+from arena.tournament.run_setup import Ending, RunOptions, run_contest
+from arena.workers.dask_scheduler import Scheduler
 
-_POLL_S = 0.2
-_LEAST_PLAY_S = 3  # so that a stream of changes cannot keep every run from storing a game
-_RETRY_S = {"busy": 2, "failed": 15, "postponed": 15, "unplayable": 600}
+_POLL_SECONDS = 0.2
+_LEAST_PLAY_SECONDS = 3  # so that a stream of changes cannot keep every run from storing a game
+_RETRY_SECONDS = {"busy": 2, "failed": 15, "postponed": 15, "unplayable": 600}
 
 log = logging.getLogger(__name__)
 
@@ -82,7 +83,7 @@ class Runner:
                 has_luck = self._work_out_luck()
             else:
                 self._report(Activity.RETRYING if self._problem else Activity.IDLE)
-            time.sleep(_POLL_S)
+            time.sleep(_POLL_SECONDS)
 
     def say(self, sentence: str) -> None:
         pass  # the plan of each run is in arena.log
@@ -172,7 +173,7 @@ class Runner:
 
         def should_stop() -> bool:
             """Games get at least as long as it took to plan them, unless deciding games are due."""
-            has_played = time.monotonic() - self._first_game_at > max(_LEAST_PLAY_S, self._first_game_at - began)
+            has_played = time.monotonic() - self._first_game_at > max(_LEAST_PLAY_SECONDS, self._first_game_at - began)
             return self._has_cutoff_passed() or (has_played and self._is_out_of_date())
 
         scheduler = Scheduler(flags.scheduler, flags.tls, flags.insecure) if flags.scheduler else None
@@ -218,7 +219,7 @@ class Runner:
             self._retry_after("unplayable")
 
     def _retry_after(self, cause: str) -> None:
-        self._retry_at = time.monotonic() + _RETRY_S[cause]
+        self._retry_at = time.monotonic() + _RETRY_SECONDS[cause]
 
     def _play_challenges(self) -> None:
         """Play until a rated game may be due."""
@@ -255,7 +256,7 @@ def _throttled(question: Callable[[], bool]) -> Callable[[], bool]:
         nonlocal answer, next_look
         if not answer and time.monotonic() > next_look:
             answer = question()
-            next_look = time.monotonic() + _POLL_S
+            next_look = time.monotonic() + _POLL_SECONDS
         return answer
 
     return ask

@@ -31,7 +31,7 @@ from arena.server.request_limits import SizeLimit
 from arena.server.views.assets import asset
 from arena.server.web_server import listen, serve_forever
 from arena.site.options import Hosting
-from arena.tournament.start import sandbox_config
+from arena.tournament.run_setup import sandbox_config
 
 _OTHER_THREADS = 8
 _SIZE_LIMIT = SizeLimit(1 << 16, "The request is larger than any form on these pages.")

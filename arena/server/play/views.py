@@ -26,8 +26,8 @@ from arena.site.pages import replay_page, replay_values
 COOKIE = "arena_player"
 
 _SECRET = re.compile(r"[\w-]{43}", re.ASCII)
-_COOKIE_S = 30 * 24 * 3600
-_WATCH_S = 20  # shorter than the time for which proxies keep a silent request
+_COOKIE_SECONDS = 30 * 24 * 3600
+_WATCH_SECONDS = 20  # shorter than the time for which proxies keep a silent request
 _GONE = "This table has closed, or its link is not complete."
 _NO_SEAT = "This browser has no seat at this table."
 
@@ -49,7 +49,7 @@ def _page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
         response = view(request, browser, **route)
         mount = reverse("play:lobby")
         response.set_cookie(
-            COOKIE, browser, _COOKIE_S, path=mount, secure=request.is_secure(), httponly=True, samesite="Lax"
+            COOKIE, browser, _COOKIE_SECONDS, path=mount, secure=request.is_secure(), httponly=True, samesite="Lax"
         )
         return response
 
@@ -176,7 +176,7 @@ def review(request: HttpRequest, browser: str, service: PlayService, table_id: s
 def view(request: HttpRequest, table: OpenTable, seat: int) -> HttpResponse:
     """The seat's view, as soon as it is not the `version` that the browser has. 204 if a later request took over."""
     version = request.GET.get("version", "")
-    seen = table.watch(seat, int(version) if re.fullmatch("[0-9]{1,12}", version) else 0, _WATCH_S)
+    seen = table.watch(seat, int(version) if re.fullmatch("[0-9]{1,12}", version) else 0, _WATCH_SECONDS)
     return JsonResponse(seen) if seen else HttpResponse(status=204)
 
 

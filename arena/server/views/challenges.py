@@ -31,13 +31,13 @@ from arena.site.game_lists import ListedGame
 from arena.site.pages import replay_values
 from arena.site.selection import fits_a_page
 from arena.store import Store
-from arena.store.review_cache import cache_review, cached_review
+from arena.store.caches import cache_review, cached_review
 
 _LISTED_GAMES = 20
 
 
 @dataclass
-class Shown:
+class ShownChallenge:
     """A challenge, with all that a page says of it."""
 
     challenge: Challenge
@@ -73,7 +73,7 @@ def page(request: HttpRequest, entrant: Entrant) -> HttpResponse:
         "entrant": entrant,
         "is_member": is_member,
         "form": form,
-        "listed": [Shown(each, challenges.progress_of(each)) for each in own],
+        "listed": [ShownChallenge(each, challenges.progress_of(each)) for each in own],
     }
     return render(request, "server/challenges.html", values | quota_values(entrant), status=400 if form.errors else 200)
 
@@ -103,9 +103,9 @@ def result(request: HttpRequest, entrant: Entrant, number: int) -> HttpResponse:
     return render(request, "server/challenge.html", values)
 
 
-def in_full(request: HttpRequest, challenge: Challenge) -> Shown:
+def in_full(request: HttpRequest, challenge: Challenge) -> ShownChallenge:
     """A challenge with its first games and its review. A review that it lacks is asked for."""
-    shown = Shown(challenge, challenges.progress_of(challenge))
+    shown = ShownChallenge(challenge, challenges.progress_of(challenge))
     with challenges.games_of(challenge) as store:
         if not (store and (tournament := store.tournament(NAME))):
             return shown

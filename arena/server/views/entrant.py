@@ -16,7 +16,7 @@ from arena.server.viewers import site_for
 from arena.server.views.access import account_of
 from arena.server.views.files import attachment, costly
 from arena.site.content import TournamentContent
-from arena.site.game_lists import GameFilter, whole_number
+from arena.site.game_lists import GameListFilter, whole_number
 from arena.site.privacy import PLAIN_FAULTS
 from arena.store import Store
 
@@ -45,7 +45,7 @@ def games(request: HttpRequest, entrant: Entrant) -> HttpResponse:
         bot = published_name(entrant)
         with server().reading() as store:
             number = whole_number(query, "page") or 1
-            page = site.game_lists.page(store, chosen, bot, GameFilter.of(query), number, is_own=True)
+            page = site.game_lists.page(store, chosen, bot, GameListFilter.of(query), number, is_own=True)
             faulty = [store.games.find(each.game.id) for each in page.games if each.game.record.faults]
         values |= {
             "bot": bot,

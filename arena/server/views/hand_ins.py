@@ -9,7 +9,7 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, Js
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from arena.bots.history import failing_input_file
+from arena.bots.submissions import failing_input_file
 from arena.model.entrant import Entrant, HandIn
 from arena.server import uploads
 from arena.server.arrivals import received_at
@@ -26,7 +26,7 @@ from arena.tournament.standings import VersionRating
 _LATEST_HAND_INS = 10
 
 
-class Shown(NamedTuple):
+class ShownHandIn(NamedTuple):
     """A hand-in, with all that its entrant's page says of it."""
 
     hand_in: HandIn
@@ -50,7 +50,7 @@ def overview(request: HttpRequest, entrant: Entrant) -> HttpResponse:
         hand_ins = store.hand_ins.of(entrant.name)[::-1]
         latest = hand_ins if "all" in request.GET else hand_ins[:_LATEST_HAND_INS]
         shown = [
-            Shown(
+            ShownHandIn(
                 each,
                 uploads.progress_of(store, each),
                 placements.answer(each) if each is not latest[0] and _is_of_note(each, places) else "",

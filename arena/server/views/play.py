@@ -11,7 +11,7 @@ from arena.server.refusals import RefusalError
 from arena.server.state import server
 from arena.server.viewers import signed_in, site_for
 from arena.site import Site
-from arena.tournament.start import sandbox_config
+from arena.tournament.run_setup import sandbox_config
 
 
 class ContestPlay(PlayService):

@@ -21,7 +21,7 @@ from arena.server.refusals import RefusalError
 from arena.server.state import server
 from arena.server.views.files import attachment, costly, zipped
 from arena.site import Viewer
-from arena.site.game_lists import GameFilter
+from arena.site.game_lists import GameListFilter
 from arena.site.routes import GAME_LIST
 
 
@@ -39,7 +39,7 @@ def send(request: HttpRequest, body: Body) -> HttpResponseBase:
 def site(request: HttpRequest, viewer: Viewer, address: str = "") -> HttpResponseBase:
     """A page of the site, the replay of any game that may be public, or a list of a bot's games."""
     if GAME_LIST.fullmatch(address):
-        address += f"?{GameFilter.of(request.GET).query}"
+        address += f"?{GameListFilter.of(request.GET).query}"
     if not (body := server().page(request, address, hosting_for(request), viewer)):
         raise Http404
     return send(request, body)

@@ -15,14 +15,13 @@ from arena.model.settings import Settings
 from arena.paths import DEFAULT_SUBMISSIONS, example_sources
 from arena.text import escape_controls, join_words, suggestion
 from arena.times import parse_time
-from arena.tournament.file.finder import Finder
+from arena.tournament.file.finder import Finder, absolute, locate, missing
 from arena.tournament.file.known import Known
 from arena.tournament.file.membership import roster_of
 from arena.tournament.file.names import KnownBots, match_entrant
 from arena.tournament.file.owners import check_listed_names, on_roster, with_owners
-from arena.tournament.file.paths import absolute, locate, missing
 from arena.tournament.file.roster import Roster
-from arena.tournament.file.schema import MAX_BOTS, Server, TournamentFile
+from arena.tournament.file.schema import MAX_BOTS, ServerSection, TournamentFile
 from arena.tournament.file.tournaments import settings_of
 from arena.yamlfile import Document, quoted
 from arena.yamlfile.tree import read_text
@@ -50,7 +49,7 @@ class Contest:
     about_file: Path | None
     in_local_zone: frozenset[str]  # the tournaments that have a time with no zone
     listed: frozenset[str]  # the organiser's bots, which are not from the submissions folder
-    server: Server
+    server: ServerSection
     folders: dict[str, str]  # by entrant: its bot's name in the submissions folder
     named_fields: dict[str, frozenset[str]]  # for each tournament with a list of `bots`: those, handed in or not
     lacking: tuple[Path, ...]  # the sandbox's paths that are not on this machine

@@ -2,19 +2,21 @@
 
 import os
 import shutil
+import unicodedata
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from arena.bots.commands import command
-from arena.bots.names import name_of
+from arena.bots.names import name_of, on_disk
 from arena.bots.submissions import submissions_in
 from arena.model.bot import BotSource
-from arena.tournament.file.paths import locate, missing
+from arena.text import suggestion
 from arena.tournament.file.roster import Person
 from arena.tournament.file.roster_csv import parse_roster
 from arena.tournament.file.schema import BotSection, ListedBot, TournamentFile
-from arena.yamlfile import Document, Place
+from arena.yamlfile import Document, Place, quoted
 from arena.yamlfile.tree import UnreadableError
 
 
@@ -112,3 +114,32 @@ def _sections(typed: TournamentFile) -> Iterator[tuple[Place, str | None, BotSec
     for key, entry in typed.bots.items() if isinstance(typed.bots, dict) else enumerate(typed.bots):
         name = key if isinstance(key, str) else entry.name if isinstance(entry, ListedBot) else None
         yield ("bots", key), name, entry if isinstance(entry, BotSection) else BotSection.model_construct(path=entry)
+
+
+def absolute(path: Path) -> Path:
+    """Make a path absolute without resolving links, since a virtual environment's interpreter is a link."""
+    if ".." not in path.parts:
+        return path.absolute()
+    split = len(path.parts) - path.parts[::-1].index("..")  # only the file system knows where `link/..` leads
+    return Path(os.path.realpath(Path(*path.parts[:split])), *path.parts[split:])
+
+
+def locate(base: Path, typed: str) -> Path:
+    """Resolve a typed path, which may start with `~`, use backslashes, or compose accents either way, or not exist."""
+    slashed = typed.replace("\\", "/")
+    spellings = dict.fromkeys([typed, unicodedata.normalize("NFC", slashed), unicodedata.normalize("NFD", slashed)])
+    paths = [absolute(base / os.path.expanduser(on_disk(spelling))) for spelling in [*spellings, slashed]]
+    return next(filter(os.path.exists, paths), paths[-1])
+
+
+def missing(path: Path) -> str:
+    """Say that a path does not exist, and what may have been meant."""
+    absent = path
+    while not os.path.exists(absent.parent):
+        absent = absent.parent
+    if "\t" in absent.name:
+        return f"there is no {quoted(absent.name)}: in double quotes, \\t is a tab. Write paths with '/'."
+    advice = ""
+    with suppress(OSError):
+        advice = suggestion(absent.name, sorted(name for name in os.listdir(absent.parent) if name[0] != "."))
+    return f"there is no {quoted(absent.name)} in {absent.parent}. {advice or 'Create it, or correct the path.'}"

@@ -71,7 +71,7 @@ class ListedBot(BotSection):
     """By default, the last part of the path, without its extension."""
 
 
-class Sandbox(Section):
+class SandboxSection(Section):
     """What bots may use beyond their own files and the system's."""
 
     python: Text | None = None
@@ -98,7 +98,7 @@ class OpenId(Section):
     client_id: Text
 
 
-class Server(Section):
+class ServerSection(Section):
     """The settings of `arena serve`."""
 
     title: Name = "UNO Arena"
@@ -130,7 +130,7 @@ class Leaders(Section):
     """How many of its leaders go through."""
 
 
-class Tournament(Section):
+class TournamentSection(Section):
     """One tournament."""
 
     name: Name
@@ -180,13 +180,13 @@ class TournamentFile(Section):
     """Bots that play and are rated, but take no rank and never qualify. Example bots need no path."""
     about: Text | None = None
     """A Markdown file, which becomes the organiser's own page on the site."""
-    sandbox: Sandbox = Sandbox()
-    server: Server = Server()
+    sandbox: SandboxSection = SandboxSection()
+    server: ServerSection = ServerSection()
     rules: RulesSection = RulesSection()
     """The rules of every tournament, unless it says otherwise."""
     limits: LimitsSection = LimitsSection()
     """The limits of every tournament, unless it says otherwise."""
-    tournaments: ListOf[Tournament] = Field(min_length=1, max_length=MAX_TOURNAMENTS)
+    tournaments: ListOf[TournamentSection] = Field(min_length=1, max_length=MAX_TOURNAMENTS)
     """A list of the tournaments to play, in order, each starting like '- name: league'."""
 
 

@@ -13,7 +13,7 @@ from arena.text import count, suggestion
 from arena.times import parse_time, with_offset
 from arena.tournament.file.known import Known
 from arena.tournament.file.names import KnownBots
-from arena.tournament.file.schema import Leaders, Tournament, TournamentFile
+from arena.tournament.file.schema import Leaders, TournamentFile, TournamentSection
 from arena.tournament.formats import FORMATS
 from arena.tournament.formats.ladder import DEFAULT_GAMES_PER_BOT, default_match_games
 from arena.uno.rules import Rules
@@ -99,7 +99,7 @@ class _Check:
 
     document: Document
     place: Place
-    tournament: Tournament
+    tournament: TournamentSection
     bots: KnownBots
 
     def is_valid(self, *keys: str) -> bool:
@@ -123,7 +123,7 @@ class _Check:
             return
         for home, kind in FORMATS.items():
             for key in kind.own_keys if home != typed.format else ():
-                if getattr(typed, key) != Tournament.model_fields[key].default:
+                if getattr(typed, key) != TournamentSection.model_fields[key].default:
                     self.mistake(key, f"this has no meaning in a {typed.format}. Remove it, or write 'format: {home}'.")
         if "against" in FORMATS[typed.format].own_keys and not typed.against and self.is_valid("against"):
             self.mistake("against", "a gauntlet needs opponents. Name them, as in 'against: [random]'.")

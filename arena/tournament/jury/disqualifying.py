@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 from arena import times
 from arena.errors import ArenaError, UsageError
-from arena.model.jury import JuryAct
 from arena.model.settings import Qualifiers
-from arena.model.tournament import Tournament
+from arena.model.tournament import JuryAct, Tournament
 from arena.store import Store
 from arena.text import join_words
 from arena.tournament.jury.acts import checked_reason, ruling

@@ -6,10 +6,9 @@ from datetime import datetime
 
 from arena import times
 from arena.errors import ArenaError
-from arena.model.jury import JuryAct
 from arena.model.settings import Qualifiers
 from arena.model.status import Status
-from arena.model.tournament import FreezeOrder, Tournament
+from arena.model.tournament import FreezeOrder, JuryAct, Tournament
 from arena.store import Store
 from arena.text import count, join_words
 from arena.tournament.deal_sets import freeze_field, leave_out_disqualified, needs_deciding_games

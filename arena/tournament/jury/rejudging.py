@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from arena import times
 from arena.errors import ArenaError, UsageError
-from arena.model.jury import JuryAct
 from arena.model.match import game_id
 from arena.model.record import StoredGame
-from arena.model.tournament import Tournament
+from arena.model.tournament import JuryAct, Tournament
 from arena.store import Store
 from arena.text import join_words
 from arena.tournament.formats import format_of

@@ -2,8 +2,7 @@
 
 from arena import times
 from arena.errors import ArenaError, UsageError
-from arena.model.jury import JuryAct
-from arena.model.tournament import Tournament
+from arena.model.tournament import JuryAct, Tournament
 from arena.store import Store
 from arena.text import count
 from arena.tournament.embargo import embargoed_qualifier

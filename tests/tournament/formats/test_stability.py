@@ -8,7 +8,7 @@ import sys
 import pytest
 import rustworkx
 
-from arena.model.seating import seating
+from arena.model.match import seating
 from arena.tournament.formats.gauntlet import gauntlet
 from arena.tournament.formats.round_robin import round_robin
 from arena.tournament.formats.swiss_points import tiebreaks

@@ -13,8 +13,8 @@ from arena.errors import ArenaError, HostError, UsageError
 from arena.hosts import is_loopback
 from arena.text import one_line
 
-_CONNECT_S = 5
-_ANSWER_S = 30
+_CONNECT_SECONDS = 5
+_ANSWER_SECONDS = 30
 _EXPOSED = (
     "would be sent the deals' keys and the bots' source unencrypted. "
     "Set the cluster up with tls://, as docs/cluster.md says. If you trust the network, pass --insecure."
@@ -60,7 +60,7 @@ class Scheduler:
                 security = dask.Security(
                     tls_ca_file=authority, tls_client_cert=certificate, tls_client_key=key, require_encryption=True
                 )
-            return dask.Client(self.address, security=security, timeout=_CONNECT_S, set_as_default=False)
+            return dask.Client(self.address, security=security, timeout=_CONNECT_SECONDS, set_as_default=False)
         except Exception as error:
             raise HostError(
                 f"Cannot reach the scheduler at {self.address}: {one_line(str(error.__cause__ or error))}. "
@@ -73,7 +73,7 @@ class Scheduler:
         with self.translating_errors():
             if client.status != "running":
                 raise ConnectionError
-            threads: dict[str, int] = dict(client.sync(client.scheduler.ncores, callback_timeout=_ANSWER_S))
+            threads: dict[str, int] = dict(client.sync(client.scheduler.ncores, callback_timeout=_ANSWER_SECONDS))
         # A scheduler on this machine may have workers on others.
         if (exposed := next(filter(_is_exposed, threads), None)) and not self._insecure:
             raise HostError(f"The worker at {exposed} {_EXPOSED}")
@@ -81,7 +81,7 @@ class Scheduler:
 
     def result(self, future: Any) -> Any:
         """What a finished task returned. Raises whatever it raised."""
-        return future.result(timeout=_ANSWER_S)
+        return future.result(timeout=_ANSWER_SECONDS)
 
     @contextmanager
     def translating_errors(self) -> Iterator[None]:

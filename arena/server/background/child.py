@@ -14,9 +14,9 @@ from arena.sandbox.process import describe_exit
 from arena.server.background.messages import Activity, Health
 from arena.server.options import ServerOptions
 
-_FIRST_PAUSE_S = 0.5
-_LONGEST_PAUSE_S = 30.0
-_STOP_S = 10
+_FIRST_PAUSE_SECONDS = 0.5
+_LONGEST_PAUSE_SECONDS = 30.0
+_STOP_SECONDS = 10
 
 log = logging.getLogger(__name__)
 
@@ -54,19 +54,23 @@ class Supervised:
 
     def wait(self) -> None:
         """Wait for the end that `stop` asked for, and kill the process if it does not come."""
-        self._thread.join(_STOP_S)
+        self._thread.join(_STOP_SECONDS)
         if self._process:
             self._process.kill()
 
     def _keep_running(self) -> None:
-        pause = _FIRST_PAUSE_S
+        pause = _FIRST_PAUSE_SECONDS
         while not self._stopping.is_set():
             began = time.monotonic()
             try:
                 ending = describe_exit(self._run_once())
             except OSError as error:
                 ending = f"could not be started: {error.strerror}"
-            pause = _FIRST_PAUSE_S if time.monotonic() - began > _LONGEST_PAUSE_S else min(2 * pause, _LONGEST_PAUSE_S)
+            pause = (
+                _FIRST_PAUSE_SECONDS
+                if time.monotonic() - began > _LONGEST_PAUSE_SECONDS
+                else min(2 * pause, _LONGEST_PAUSE_SECONDS)
+            )
             if not self._stopping.is_set():
                 problem = f"The {self.name} {ending}, and is being started again."
                 self.health = Health(Activity.RESTARTING, problem=problem)

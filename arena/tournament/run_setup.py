@@ -12,7 +12,7 @@ from typing import NamedTuple
 from arena.bots.build import Builder
 from arena.errors import ArenaError, UsageError
 from arena.model.settings import Settings
-from arena.sandbox.policy import Policy, SandboxConfig
+from arena.sandbox.policy import SandboxConfig, SandboxPolicy
 from arena.sandbox.probe import choose_policy, describe_level
 from arena.sandbox.toolchains import python_packages
 from arena.store import Store, open_for_preview, open_for_writing
@@ -22,17 +22,17 @@ from arena.tournament.entries import record_entries
 from arena.tournament.evidence import Evidence
 from arena.tournament.field import FieldChooser
 from arena.tournament.file import Contest, Known
-from arena.tournament.rejudging import play_ordered_games
+from arena.tournament.orders import play_ordered_games
 from arena.tournament.rulings import OverruledError, Rulings
 from arena.tournament.run import Reporter, Run
-from arena.tournament.startup import StartupChecks
+from arena.tournament.startup_checks import StartupChecks
 from arena.tournament.versions import EntrantVersions
 from arena.workers.cores import usable_cores
+from arena.workers.dask_scheduler import Scheduler
 from arena.workers.dispatch import Dispatcher
 from arena.workers.local import LocalPool
 from arena.workers.logs import logging_to
 from arena.workers.pool import Pool
-from arena.workers.scheduler import Scheduler
 from arena.workers.split import SplitPool
 
 Load = Callable[[Store], Contest]
@@ -54,9 +54,9 @@ class RunOptions:
     received: datetime | None = None  # when the files came that were put in place since the last run
     as_of: Callable[[], datetime | None] = lambda: None  # no later deadline is taken to have passed; by default, now
     orders_only: bool = False  # carry out the jury's orders, and play nothing else
-    choose_policy: Callable[[SandboxConfig, bool], Policy] = field(default_factory=lambda: cache(choose_policy))
+    choose_policy: Callable[[SandboxConfig, bool], SandboxPolicy] = field(default_factory=lambda: cache(choose_policy))
 
-    def policy(self, contest: Contest) -> Policy:
+    def policy(self, contest: Contest) -> SandboxPolicy:
         """The sandbox for a contest's bots. The host is tried once. Raises HostError if it has none to give."""
         return self.choose_policy(sandbox_config(contest, self.results.absolute()), self.sandboxed)
 
@@ -159,14 +159,14 @@ def _is_closed(store: Store, name: str) -> bool:
     return stored is None or stored.closed
 
 
-def _announce(policy: Policy, options: RunOptions, reporter: Reporter) -> None:
+def _announce(policy: SandboxPolicy, options: RunOptions, reporter: Reporter) -> None:
     workers = count(options.workers or usable_cores(), "worker")
     where = f"the cluster at {options.scheduler.address}" if options.scheduler else workers
     tell = reporter.say if options.sandboxed else reporter.warn
     tell(f"{describe_level(policy.level)} Playing on {where}.")
 
 
-def _pool(contest: Contest, policy: Policy, results: Path, options: RunOptions, reporter: Reporter) -> Pool:
+def _pool(contest: Contest, policy: SandboxPolicy, results: Path, options: RunOptions, reporter: Reporter) -> Pool:
     """The workers on this machine. With a cluster to play the games, they only check bots."""
     local = LocalPool(options.workers or usable_cores(), policy, results)
     if not options.scheduler:

@@ -10,7 +10,7 @@ from arena.text import join_words
 from arena.tournament.batches import batch_of, blocks, rotations
 from arena.tournament.formats import format_of
 from arena.tournament.progress import StoredProgress
-from arena.tournament.startup import StartupChecks
+from arena.tournament.startup_checks import StartupChecks
 from arena.workers.dispatch import Dispatcher, Task
 from arena.workers.pool import Report
 
