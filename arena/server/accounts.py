@@ -38,7 +38,7 @@ _TOKEN_PREFIX = "uno_"
 
 
 def digest_of(secret: str) -> str:
-    """The form in which a secret is stored. A secret is long and random, so a quick hash will do."""
+    """The hash that is stored in place of a secret. A secret is long and random, so a quick hash will do."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
@@ -50,28 +50,31 @@ def entrant_for(store: Store, contest: Contest, typed: str) -> Entrant:
 
     A new name makes a new entrant.
     """
-    name = _tidy(typed)
+    name = tidy_name(typed)
     with store.transaction():
         register(store, contest)
         try:
             name = contest.roster.bot_of(name) if contest.roster else match_entrant(name, contest.all_labels)
         except ValueError as error:
-            if contest.roster:
+            if contest.roster:  # without a roster, a name that matches nobody is a new entrant's
                 raise RefusalError(str(error)) from None
         known = Known.of(store)
-        if entrant := known.entrants.get(name) or known.by_folded_name.get(name.casefold()):
-            _check_may_be_given(store, contest, entrant)
-            return _with_number(store, entrant.name)
+        entrant = known.entrants.get(name) or known.by_folded_name.get(name.casefold())
+        if entrant:
+            _check_access_may_be_given(store, contest, entrant)
+            return _add_numbered_entrant(store, entrant.name)
         _check_new_name(name, contest, known)
-        return _with_number(store, name)
+        return _add_numbered_entrant(store, name)
 
 
 def check_name_is_free(store: Store, contest: Contest, typed: str) -> str:
-    """Return a name that someone chooses on signing up, if no bot has it or has ever had it."""
-    name = _tidy(typed)
+    """Return the name that someone chooses on signing up, tidied. Refuse it if any bot has or has had that name."""
+    name = tidy_name(typed)
     known = Known.of(store)
-    shown = (text for each in known.entrants.values() for text in (each.name, each.label, each.folder or ""))
-    if name.casefold() in map(str.casefold, (*shown, *contest.bots, *contest.labels.values())):
+    taken = [*contest.bots, *contest.labels.values()]
+    for entrant in known.entrants.values():
+        taken += [entrant.name, entrant.label, entrant.folder or ""]
+    if name.casefold() in map(str.casefold, taken):
         raise RefusalError(f"The name '{name}' is taken. Choose another or, to join that team, ask it for a link.")
     _check_new_name(name, contest, known)
     return name
@@ -80,10 +83,11 @@ def check_name_is_free(store: Store, contest: Contest, typed: str) -> str:
 def new_entrant(store: Store, contest: Contest, typed: str) -> Entrant:
     """Make the entrant of someone who signs up, under a name of their choosing."""
     with store.transaction():
-        return _with_number(store, check_name_is_free(store, contest, typed))
+        return _add_numbered_entrant(store, check_name_is_free(store, contest, typed))
 
 
-def _with_number(store: Store, name: str) -> Entrant:
+def _add_numbered_entrant(store: Store, name: str) -> Entrant:
+    """Return the entrant with this name, after storing it and giving it a number if it lacks either."""
     store.entrants.add(name)
     store.entrants.give_number(name)
     entrant = store.entrants.named(name)
@@ -91,28 +95,36 @@ def _with_number(store: Store, name: str) -> Entrant:
     return entrant
 
 
-def _check_may_be_given(store: Store, contest: Contest, entrant: Entrant) -> None:
-    """Access to an entrant is access to its files, so a name that is merely no longer in use is not handed on."""
+def _check_access_may_be_given(store: Store, contest: Contest, entrant: Entrant) -> None:
+    """Refuse access to one of the organiser's bots, or to a bot that has left the contest.
+
+    Access to an entrant is access to its files, so a name that is merely no longer in use is not handed on.
+    """
     if entrant.name in contest.listed:
         raise RefusalError(f"'{entrant.name}' is the name of one of the organiser's bots. Choose another.")
-    is_present = entrant.number or contest.roster or entrant.name in contest.bots
-    if not is_present and (entrant.listed or any(each.may_play for each in store.hand_ins.of(entrant.name))):
+    is_in_contest = entrant.number or contest.roster or entrant.name in contest.bots
+    if is_in_contest:
+        return
+    had_a_bot = entrant.listed or any(hand_in.may_play for hand_in in store.hand_ins.of(entrant.name))
+    if had_a_bot:
         raise RefusalError(
             f"'{entrant.name}' is the name of a bot that has left the contest, and stays that bot's. "
             "Choose another name or, to invite its author, put the bot back in the submissions folder first."
         )
 
 
-def _tidy(typed: str) -> str:
+def tidy_name(typed: str) -> str:
+    """A typed name with single spaces, and with its accents composed."""
     return unicodedata.normalize("NFC", " ".join(typed.split()))
 
 
 def reserved_names(contest: Contest) -> list[str]:
-    """The names of the organiser's bots, and of the example bots that may become so."""
+    """The names of the organiser's bots, and of the example bots, which the organiser may add later."""
     return [*contest.listed, *example_sources()]
 
 
 def _check_new_name(name: str, contest: Contest, known: Known) -> None:
+    """Refuse a name that is reserved or cannot name a bot, and any new name once the contest is full."""
     if name.casefold() in map(str.casefold, reserved_names(contest)):
         raise RefusalError(f"'{name}' is the name of one of the organiser's bots. Choose another.")
     try:
@@ -124,14 +136,16 @@ def _check_new_name(name: str, contest: Contest, known: Known) -> None:
         raise RefusalError(
             f"'{name}' cannot name a bot. Use at most 100 characters, start with a letter, and leave out '/'."
         )
-    with_access = [each.name for each in known.entrants.values() if each.number]
-    if len({*with_access, *contest.bots}) + len(example_sources()) >= MAX_BOTS:
+    numbered_names = [entrant.name for entrant in known.entrants.values() if entrant.number]
+    bot_count = len({*numbered_names, *contest.bots}) + len(example_sources())
+    if bot_count >= MAX_BOTS:
         raise RefusalError(f"This contest is full: it has room for {MAX_BOTS:,} bots.")
 
 
 def account_named(username: str) -> Account:
     """The account with this username."""
-    if not (account := Account.objects.filter(username=username.strip().lower()).first()):
+    account = Account.objects.filter(username=username.strip().lower()).first()
+    if not account:
         advice = suggestion(username, Account.objects.values_list("username", flat=True))
         raise RefusalError(f"No account has the username '{username}'. {advice}", 404)
     return account
@@ -140,21 +154,27 @@ def account_named(username: str) -> Account:
 # Links
 
 
-def make_link(kind: Link.Kind, url: str, **about: object) -> str:
-    """Make a link, and return its address under the server's `url`. It cannot be shown again."""
+def make_link(kind: Link.Kind, url: str, **fields: object) -> str:
+    """Store a `Link` with these `fields`, and return its address under the server's `url`.
+
+    Only the hash of its secret is stored, so the address cannot be shown again.
+    """
     secret = secrets.token_urlsafe(24)
-    Link.objects.create(digest=digest_of(secret), kind=kind, expires=timezone.now() + LIFETIMES[kind], **about)
+    Link.objects.create(digest=digest_of(secret), kind=kind, expires=timezone.now() + LIFETIMES[kind], **fields)
     return url + reverse("reset" if kind == Link.Kind.RESET else "join", args=[secret])
 
 
 def reset_link(account: Account, url: str, made_by: Account | None = None) -> str:
-    """A link that sets an account's password. Earlier ones stop working."""
+    """Make a link that sets an account's password. The account's earlier reset links stop working."""
     Link.objects.filter(kind=Link.Kind.RESET, account=account).delete()
     return make_link(Link.Kind.RESET, url, account=account, made_by=made_by)
 
 
 def first_organiser_link(url: str) -> str | None:
-    """A link that makes the organiser's account, unless there is one. Earlier such links stop working."""
+    """Make a link that creates an organiser's account, or return None if there is an organiser already.
+
+    Earlier links of this kind stop working.
+    """
     if Account.objects.filter(is_organiser=True).exists():
         return None
     Link.objects.filter(kind=Link.Kind.ORGANISER).delete()
@@ -162,15 +182,15 @@ def first_organiser_link(url: str) -> str | None:
 
 
 def invitation(store: Store, contest: Contest, typed: str, url: str, made_by: Account | None = None) -> str:
-    """A link with which one person joins an entrant."""
+    """Make a link with which one person joins the entrant that `typed` names."""
     entrant = entrant_for(store, contest, typed)
-    meant = contest.roster.people_named(_tidy(typed)) if contest.roster else []
-    person = key_of(meant[0]) if len(meant) == 1 else ""
-    return make_link(Link.Kind.INVITATION, url, entrant=entrant.name, person=person, made_by=made_by)
+    people = contest.roster.people_named(tidy_name(typed)) if contest.roster else []
+    person_key = key_of(people[0]) if len(people) == 1 else ""
+    return make_link(Link.Kind.INVITATION, url, entrant=entrant.name, person=person_key, made_by=made_by)
 
 
 def roster_invitations(store: Store, contest: Contest, url: str, made_by: Account | None = None) -> str:
-    """CSV with an invitation for each person on the roster who has not joined. Their earlier links stop working."""
+    """Invite each person on the roster who has not joined, and return the links as CSV. Earlier links stop working."""
     if not contest.roster:
         raise RefusalError(f"There is no roster. Name one in {contest.file.name}, as in 'roster: class.csv'.")
     with store.transaction():
@@ -187,10 +207,14 @@ def roster_invitations(store: Store, contest: Contest, url: str, made_by: Accoun
     with transaction.atomic():
         joined = set(Account.objects.values_list("person", flat=True))
         for person in contest.roster.people:
-            if (key := key_of(person)) not in joined:
-                Link.objects.filter(person=key).delete()
-                link = make_link(Link.Kind.INVITATION, url, entrant=person.bot, person=key, made_by=made_by)
-                rows.append({column: getattr(person, column) for column in columns} | {"link": link})
+            key = key_of(person)
+            if key in joined:
+                continue
+            Link.objects.filter(person=key).delete()
+            link = make_link(Link.Kind.INVITATION, url, entrant=person.bot, person=key, made_by=made_by)
+            row = {column: getattr(person, column) for column in columns}
+            row["link"] = link
+            rows.append(row)
     return csv_text([*columns, "link"], rows)
 
 
@@ -200,8 +224,9 @@ def live_link(digest: str, *kinds: Link.Kind) -> Link | None:
 
 
 def use_up(link: Link) -> None:
-    """End a link. Of two requests that use it at once, one is refused."""
-    if not Link.objects.filter(pk=link.pk).delete()[0]:
+    """Delete a link that is being used. If two requests use it at once, the second is refused."""
+    deleted_count, _ = Link.objects.filter(pk=link.pk).delete()
+    if not deleted_count:
         raise RefusalError(DEAD_LINK, 410)
 
 
@@ -209,7 +234,7 @@ def use_up(link: Link) -> None:
 
 
 def make_token(entrant: str, account: Account | None, label: str) -> str:
-    """Make a token, and return it. It cannot be shown again."""
+    """Make a token, and return its secret. Only the hash is stored, so the secret cannot be shown again."""
     if account and Token.objects.filter(entrant=entrant).count() >= MAX_TOKENS:
         raise RefusalError(f"{entrant} has {MAX_TOKENS} tokens already. Revoke one first.")
     secret = _TOKEN_PREFIX + secrets.token_urlsafe(30)
@@ -218,8 +243,9 @@ def make_token(entrant: str, account: Account | None, label: str) -> str:
 
 
 def entrant_with_token(secret: str) -> str:
-    """The name of the entrant that a token belongs to."""
-    if not (token := Token.objects.filter(digest=digest_of(secret)).select_related("account").first()):
+    """The name of the entrant that a token belongs to. A token is refused if all who hold it are suspended."""
+    token = Token.objects.filter(digest=digest_of(secret)).select_related("account").first()
+    if not token:
         message = (
             "The token is missing, wrong or revoked. Make one on your page, and send `Authorization: Bearer TOKEN`."
         )
@@ -235,22 +261,23 @@ def entrant_with_token(secret: str) -> str:
 
 @transaction.atomic
 def set_suspended(account: Account, suspended: bool) -> None:
-    """Stop an account from signing in and from using its tokens, or let it again. Its sessions and links end."""
+    """Suspend an account, so that it cannot sign in or use its tokens, or restore it. Its sessions and links end."""
     Account.objects.filter(pk=account.pk).update(is_active=not suspended, suspensions=F("suspensions") + 1)
-    _end_links(account)
+    _delete_links_of(account)
 
 
 @transaction.atomic
 def finish_reset(link: Link, account: Account) -> None:
-    """Save an account's new password, and end every other way into it. Django ends its sessions."""
+    """Save an account's new password, and delete its tokens, providers and links. Django ends its sessions."""
     use_up(link)
     account.save(update_fields=["password"])
     account.token_set.all().delete()
     SocialAccount.objects.filter(user=account).delete()
     if account.is_organiser:  # the people whom they invited have done nothing wrong, and are waiting to join
         Link.objects.filter(kind=Link.Kind.INVITATION, made_by=account).update(made_by=None)
-    _end_links(account)
+    _delete_links_of(account)
 
 
-def _end_links(account: Account) -> None:
+def _delete_links_of(account: Account) -> None:
+    """Delete the links that reset an account's password, and the links that the account made."""
     Link.objects.filter(Q(account=account) | Q(made_by=account)).delete()

@@ -13,7 +13,8 @@ from django.http import HttpRequest
 
 from arena import times
 
-_KEY = "arena.received_at"  # in the WSGI environ, where the key of a client's header begins with HTTP_
+# A key of the WSGI environ. No client can set it, since the key of each header begins with HTTP_.
+_RECEIVED_AT_KEY = "arena.received_at"
 
 # Held while the clock is read, so that no upload gets a time that `answered_until` has already passed.
 _lock = threading.Lock()
@@ -22,14 +23,14 @@ _unanswered_uploads: list[datetime] = []
 
 def received_at(request: HttpRequest) -> datetime:
     """The moment, in UTC, at which the request's last byte arrived."""
-    moment: datetime = request.META[_KEY]
+    moment: datetime = request.META[_RECEIVED_AT_KEY]
     return moment
 
 
 def answered_until() -> datetime:
     """A moment such that every upload that had fully arrived by then has been through its view.
 
-    With no upload waiting, it is just before now. Any thread of the web process may call this.
+    With no upload waiting, that moment is just before now. Any thread of the web process may call this.
     """
     with _lock:
         return min([times.now(), *_unanswered_uploads]) - timedelta(microseconds=1)
@@ -38,21 +39,21 @@ def answered_until() -> datetime:
 def note_arrival(environ: dict[str, Any]) -> None:
     """Note that a request's last byte has just arrived. Its view must then be run within `answering`."""
     with _lock:
-        environ[_KEY] = times.now()
+        environ[_RECEIVED_AT_KEY] = times.now()
         if _is_upload(environ):
-            _unanswered_uploads.append(environ[_KEY])
+            _unanswered_uploads.append(environ[_RECEIVED_AT_KEY])
 
 
 @contextmanager
 def answering(environ: dict[str, Any]) -> Iterator[None]:
-    """Surround a request's view. However the view ends, the request then counts as answered."""
+    """A block in which a request's view is run. However the block ends, the request then counts as answered."""
     is_upload = _is_upload(environ)
     try:
         yield
     finally:
         if is_upload:
             with _lock:
-                _unanswered_uploads.remove(environ[_KEY])
+                _unanswered_uploads.remove(environ[_RECEIVED_AT_KEY])
 
 
 def _is_upload(environ: dict[str, Any]) -> bool:

@@ -21,37 +21,45 @@ SHARE_OF_FREE_DISK = 0.25
 SHARE_OF_MEMORY = 1 / 3
 
 _KEPT_FREE_BYTES = 1 << 30  # for games, accounts, and what one upload can unpack and build
-_KEPT_FREE_SHARE = 0.1  # of a disk that is too small for that
+_KEPT_FREE_SHARE = 0.1  # kept free instead, on a disk where this share is less
 
 
 class CostlyPages:
     """Makes costly pages one at a time, and refuses a visitor who has had too much processor time lately.
 
     Threads that compute together finish no sooner, and each one delays the event loop that times uploads.
+
+    The processor time of a page is a debt, which the visitor repays at SHARE_OF_A_CORE seconds each second.
+    A visitor who owes more than MOST_SECONDS_AT_ONCE is refused.
     """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._paid_at: dict[str, float] = {}  # when each visitor's share will have made up for their pages
+        self._repaid_at: dict[str, float] = {}  # by visitor, when their debt will be repaid
 
     @contextmanager
     def making(self, request: HttpRequest) -> Iterator[None]:
-        """A block that makes a page for a request. Raises RefusalError."""
-        visitor = _visitor(request)
-        self._refuse_if_over(visitor)
+        """A block in which a page is made, and whose time is charged to the request's visitor. Raises RefusalError."""
+        visitor = _visitor_key(request)
+        self._refuse_if_over_budget(visitor)
         with self._lock:
-            self._refuse_if_over(visitor)
+            self._refuse_if_over_budget(visitor)  # the debt may have grown during the wait for the lock
             began = time.thread_time()
             try:
                 yield
             finally:
-                now = time.monotonic()
-                paid_at = self._paid_at.get(visitor, now)
-                self._paid_at = {each: moment for each, moment in self._paid_at.items() if moment > now}
-                self._paid_at[visitor] = max(paid_at, now) + (time.thread_time() - began) / SHARE_OF_A_CORE
+                self._charge(visitor, time.thread_time() - began)
 
-    def _refuse_if_over(self, visitor: str) -> None:
-        wait = self._paid_at.get(visitor, 0) - time.monotonic() - MOST_SECONDS_AT_ONCE / SHARE_OF_A_CORE
+    def _charge(self, visitor: str, processor_seconds: float) -> None:
+        """Add to a visitor's debt, and forget the visitors who have repaid theirs."""
+        now = time.monotonic()
+        repaying_from = max(self._repaid_at.get(visitor, now), now)
+        self._repaid_at = {debtor: moment for debtor, moment in self._repaid_at.items() if moment > now}
+        self._repaid_at[visitor] = repaying_from + processor_seconds / SHARE_OF_A_CORE
+
+    def _refuse_if_over_budget(self, visitor: str) -> None:
+        seconds_until_repaid = self._repaid_at.get(visitor, 0) - time.monotonic()
+        wait = seconds_until_repaid - MOST_SECONDS_AT_ONCE / SHARE_OF_A_CORE
         if wait > 0:
             raise RefusalError(
                 "You, or others on your network, have asked for many replays or downloads. Try again in a moment.",
@@ -60,19 +68,21 @@ class CostlyPages:
             )
 
 
-def _visitor(request: HttpRequest) -> str:
-    """A class may share one address, so whoever has signed in has a budget of their own."""
-    account = getattr(getattr(request, "user", None), "pk", None)
-    return f"account {account}" if account else address_group(request.META["REMOTE_ADDR"])
+def _visitor_key(request: HttpRequest) -> str:
+    """Whose budget a request uses: its account's, or else its address's. A whole class may share one address."""
+    user = getattr(request, "user", None)
+    account_id = getattr(user, "pk", None)
+    return f"account {account_id}" if account_id else address_group(request.META["REMOTE_ADDR"])
 
 
 def check_disk(results: Path, held_bytes: int, upload_bytes: int) -> None:
-    """Refuse an upload unless its entrant would then hold only a part of what is still free."""
+    """Refuse an upload if, with the `held_bytes` that its entrant has already, it takes too much of the free disk."""
     disk = shutil.disk_usage(results)
     room = disk.free - min(_KEPT_FREE_BYTES, _KEPT_FREE_SHARE * disk.total)
-    if upload_bytes > SHARE_OF_FREE_DISK * room:
+    allowed_bytes = SHARE_OF_FREE_DISK * room
+    if upload_bytes > allowed_bytes:
         raise RefusalError(FULL_DISK, 507)
-    if held_bytes + upload_bytes > SHARE_OF_FREE_DISK * room:
+    if held_bytes + upload_bytes > allowed_bytes:
         raise RefusalError(
             f"Your uploads already take {held_bytes >> 20:,} MB, and the rest of the server's disk is kept for others. "
             "Ask the organiser to run `arena prune --uploads`, or to add space.",
@@ -81,9 +91,11 @@ def check_disk(results: Path, held_bytes: int, upload_bytes: int) -> None:
 
 
 def memory_for_tables_mb() -> int:
-    """What the bots at all live tables together may hold."""
+    """The memory that the bots at all live tables may use together: a share of the host's, or of its cgroup's."""
     limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
     for folder in cgroup_folders("memory"):
-        files = (folder / name for name in ("memory.max", "memory.limit_in_bytes"))
-        limits += [int(text) for file in files if file.exists() and (text := file.read_text().strip()).isdecimal()]
+        for file in (folder / "memory.max", folder / "memory.limit_in_bytes"):
+            text = file.read_text().strip() if file.exists() else ""
+            if text.isdecimal():  # a cgroup with no limit has "max"
+                limits.append(int(text))
     return int(SHARE_OF_MEMORY * min(limits)) >> 20

@@ -10,12 +10,13 @@ _IPV6_PREFIX = 64  # one subscriber usually has all of a /64
 def client_address(peer: str, forwarded_for: str, proxy: Network | None) -> str:
     """The address of the client behind a connection from `peer`, given the request's X-Forwarded-For.
 
-    Only the proxy is believed, and only the last entry, which it wrote itself. The client may have written the others.
+    The header is believed only if `peer` is the proxy. Even then only its last entry counts, which the proxy wrote.
+    The client may have written the other entries.
     """
     address = _parse(peer)
     if address and proxy and address in proxy:
-        last = forwarded_for.rpartition(",")[2].strip()
-        address = _parse(_without_port(last)) or address
+        last_entry = forwarded_for.rpartition(",")[2].strip()
+        address = _parse(_without_port(last_entry)) or address
     return str(address or peer)
 
 

@@ -38,10 +38,11 @@ tournaments:
 
 
 def write_first_contest(file: Path) -> bool:
-    """Write a tournament file with a ladder of the example bots, unless the file exists. Says whether it did."""
+    """Write a tournament file with a ladder of the example bots, unless the file exists. Returns whether it wrote."""
     if os.path.lexists(file):
         return False
     file.parent.mkdir(parents=True, exist_ok=True)
-    deadline = (times.now().astimezone() + _SEASON).replace(hour=23, minute=59, second=0, microsecond=0)
+    last_day = times.now().astimezone() + _SEASON
+    deadline = last_day.replace(hour=23, minute=59, second=0, microsecond=0)
     file.write_text(_TEXT.format(deadline=times.show_time(deadline)))
     return True

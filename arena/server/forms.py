@@ -27,19 +27,22 @@ JURY_ACTIONS = {
     "release": "Release a tournament from its embargo",
     "reveal": "Reveal a tournament's seed, which closes it for good",
 }
-_SEEN_BY_ALL = "Everyone sees it. You can give the bot another label later."
-_NEEDED = {
+_BOT_NAME_HELP = "Everyone sees it. You can give the bot another label later."
+_FIELDS_NEEDED_BY_ACTION = {
     "disqualify": ("bot", "reason"),
     "reinstate": ("bot",),
     "rejudge": ("reason",),
-    **dict.fromkeys(("freeze", "unfreeze", "release", "reveal"), ("tournament",)),
+    "freeze": ("tournament",),
+    "unfreeze": ("tournament",),
+    "release": ("tournament",),
+    "reveal": ("tournament",),
 }
 
 
 class SignupFields(forms.Form):
     """What signing up asks beside a username and a password. An invitation has already named the bot."""
 
-    bot = forms.CharField(label="Your bot's name", max_length=MAX_NAME, help_text=_SEEN_BY_ALL)
+    bot = forms.CharField(label="Your bot's name", max_length=MAX_NAME, help_text=_BOT_NAME_HELP)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -68,9 +71,9 @@ class InviteForm(forms.Form):
 
 
 class NewBotForm(forms.Form):
-    """The bot that someone starts who is in no team."""
+    """The name of a new bot, for someone who is in no team."""
 
-    bot = forms.CharField(label="Your bot's name", max_length=MAX_NAME, help_text=_SEEN_BY_ALL)
+    bot = forms.CharField(label="Your bot's name", max_length=MAX_NAME, help_text=_BOT_NAME_HELP)
 
 
 class MoveForm(forms.Form):
@@ -121,15 +124,14 @@ class ChallengeForm(forms.Form):
         self, *args: Any, versions: Sequence[HandIn], rivals: Mapping[str, Mapping[str, Opponent]], **kwargs: Any
     ) -> None:
         super().__init__(*args, **kwargs)
-        self._versions = {str(each.number): each for each in versions}
-        number = self.fields["number"]
-        rival = self.fields["rival"]
-        assert isinstance(number, forms.ChoiceField) and isinstance(rival, forms.ChoiceField)
-        number.choices = [(each, f"Version {each}") for each in self._versions]
-        rival.choices = [
-            (heading, [(bot.name, label) for label, bot in group.items()]) for heading, group in rivals.items()
-        ]
-        rival.initial = DEFAULT_RIVAL
+        self._versions = {str(version.number): version for version in versions}
+        number_field = self.fields["number"]
+        assert isinstance(number_field, forms.ChoiceField)
+        number_field.choices = [(number, f"Version {number}") for number in self._versions]
+        rival_field = self.fields["rival"]
+        assert isinstance(rival_field, forms.ChoiceField)
+        rival_field.choices = [(heading, _rival_choices(group)) for heading, group in rivals.items()]
+        rival_field.initial = DEFAULT_RIVAL
         if not versions:
             del self.fields["number"]
             self.fields["file"].label = "Your bot"
@@ -137,6 +139,10 @@ class ChallengeForm(forms.Form):
     def version(self) -> HandIn | None:
         """The version that a valid form names, if any."""
         return self._versions.get(self.cleaned_data.get("number", ""))
+
+
+def _rival_choices(rivals_by_label: Mapping[str, Opponent]) -> list[tuple[str, str]]:
+    return [(bot.name, label) for label, bot in rivals_by_label.items()]
 
 
 class TokenForm(forms.Form):
@@ -180,16 +186,20 @@ class JuryForm(forms.Form):
 
     def clean(self) -> None:
         typed = self.cleaned_data
-        for name in _NEEDED.get(typed.get("action", ""), ()):
+        for name in _FIELDS_NEEDED_BY_ACTION.get(typed.get("action", ""), ()):
             if not typed.get(name) and name not in self.errors:
                 self.add_error(name, f"This act needs one {name}.")
         if typed.get("action") == "rejudge" and not (typed.get("bot") or typed.get("games")):
             self.add_error("games", "Name some games, or the bot whose forfeits to play again.")
 
 
-def _offer_tournaments(form: forms.Form, default: str) -> None:
+def _offer_tournaments(form: forms.Form, blank_label: str) -> None:
+    """Fill a form's menu of tournaments: a blank choice, those in the file, and any others on the site."""
     state = server()
+    names = [tournament.name for tournament in state.contest.tournaments]
+    if site := state.site:
+        names += [content.name for content in site.contents]
+    choices = [(name, name) for name in dict.fromkeys(names)]
     field = form.fields["tournament"]
-    names = [each.name for each in (*state.contest.tournaments, *(state.site.contents if state.site else ()))]
     assert isinstance(field, forms.ChoiceField)
-    field.choices = [("", default), *((name, name) for name in dict.fromkeys(names))]
+    field.choices = [("", blank_label), *choices]

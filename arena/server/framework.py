@@ -11,7 +11,7 @@ from arena.site import pages
 
 
 def configure(**overrides: Any) -> None:
-    """Set Django up, once in a process. `overrides` are Django settings, and must hold the key and the routes."""
+    """Set Django up, once in a process. `overrides` are Django settings, with SECRET_KEY and ROOT_URLCONF."""
     defaults = {
         "ARENA_PUBLIC_URL": "",
         "USE_I18N": False,
@@ -25,7 +25,7 @@ def configure(**overrides: Any) -> None:
             "django.middleware.clickjacking.XFrameOptionsMiddleware",
         ],
     }
-    settings.configure(**defaults | overrides)
+    settings.configure(**(defaults | overrides))
     django.setup()
 
 

@@ -26,8 +26,8 @@ Send = Callable[[dict[str, Any]], Awaitable[None]]
 
 _CHUNK_BYTES = 256 << 10
 # Threads take the interpreter in no fair order, so only a few views run at once, and the rest wait in line.
-# A view that is still running after its turn no longer counts.
-_QUICK_VIEWS = 3
+# A view that is still running after _TURN_SECONDS no longer counts, so slow views do not hold up quick ones.
+_VIEWS_AT_ONCE = 3
 _TURN_SECONDS = 0.02
 _STOPPING = "The server is stopping. Try again soon."
 
@@ -41,11 +41,11 @@ class _Response(NamedTuple):
 class Gateway:
     """Answers HTTP requests with Django. `scheme` is the one that people use, and `proxy` is who may forward."""
 
-    def __init__(self, threads: Executor, bodies: BodyReader, scheme: str, proxy: Network | None) -> None:
+    def __init__(self, threads: Executor, body_reader: BodyReader, scheme: str, proxy: Network | None) -> None:
         self._django = get_wsgi_application()
         self._threads = threads
-        self._turns = asyncio.Semaphore(_QUICK_VIEWS)
-        self._bodies = bodies
+        self._turns = asyncio.Semaphore(_VIEWS_AT_ONCE)
+        self._body_reader = body_reader
         self._scheme = scheme
         self._proxy = proxy
 
@@ -55,14 +55,16 @@ class Gateway:
         except DisconnectedError:
             return
         except RefusalError as error:
-            response = _refusal(error.status, str(error))
+            response = _refusal_response(error.status, str(error))
         except asyncio.CancelledError:  # uvicorn cancels what is left when it stops
-            response = _refusal(503, _STOPPING)
+            response = _refusal_response(503, _STOPPING)
         with suppress(asyncio.CancelledError):
             await _send(response, send)
 
     async def _respond(self, environ: dict[str, Any], receive: Receive) -> _Response:
-        body = await self._bodies.read(receive, environ["REMOTE_ADDR"], int(environ.get("CONTENT_LENGTH", 0)))
+        """Read a request's whole body, note its arrival, and have a thread run its view."""
+        declared_bytes = int(environ.get("CONTENT_LENGTH", 0))
+        body = await self._body_reader.read(receive, environ["REMOTE_ADDR"], declared_bytes)
         environ["CONTENT_LENGTH"] = str(body.tell())  # a chunked request declares none
         body.seek(0)
         arrivals.note_arrival(environ)
@@ -72,18 +74,23 @@ class Gateway:
         return await view
 
     def _run_django(self, environ: dict[str, Any], body: IO[bytes]) -> _Response:
-        started: list[Any] = []
+        """Call Django as a WSGI application, in one of the pool's threads."""
+        status_and_headers: list[Any] = []
+
+        def start_response(status_line: str, headers: list[tuple[str, str]]) -> None:
+            status_and_headers.extend((status_line, headers))
+
         with arrivals.answering(environ), body:
-            content: Any = self._django(environ | {"wsgi.input": body}, lambda *head: started.extend(head))  # type: ignore[arg-type]
-        status = int(started[0].split()[0])
-        headers = started[1]
+            content: Any = self._django(environ | {"wsgi.input": body}, start_response)  # type: ignore[arg-type]
+        status_line, headers = status_and_headers
+        status = int(status_line.split()[0])  # as in "200 OK"
         if isinstance(content, FileWrapper):
             return _Response(status, headers, content.filelike)
         with closing(content):
             return _Response(status, headers, BytesIO(b"".join(content)))
 
     def _environ(self, scope: dict[str, Any]) -> dict[str, Any]:
-        """A request as WSGI describes it, but for its body."""
+        """The WSGI environ of a request, without its body."""
         headers = _header_variables(scope["headers"])
         peer = scope["client"][0] if scope["client"] else ""
         path = unquote_to_bytes(scope["raw_path"]).decode("latin-1")
@@ -107,6 +114,7 @@ class Gateway:
 
 
 def _header_variables(headers: list[tuple[bytes, bytes]]) -> dict[str, str]:
+    """A request's headers under the keys that WSGI gives them. The values of a repeated header are joined."""
     variables: dict[str, str] = {}
     for name, value in headers:
         if b"_" in name:  # or a client's X_Forwarded_For would pass for the proxy's X-Forwarded-For
@@ -115,13 +123,16 @@ def _header_variables(headers: list[tuple[bytes, bytes]]) -> dict[str, str]:
         if key not in ("CONTENT_LENGTH", "CONTENT_TYPE"):
             key = f"HTTP_{key}"
         text = value.decode("latin-1")
-        separator = "; " if key == "HTTP_COOKIE" else ", "
-        variables[key] = variables[key] + separator + text if key in variables else text
+        if key in variables:
+            separator = "; " if key == "HTTP_COOKIE" else ", "
+            variables[key] += separator + text
+        else:
+            variables[key] = text
     return variables
 
 
-def _refusal(status: int, detail: str) -> _Response:
-    """An error in the form of the API's others. It closes the connection, since the body may be unread."""
+def _refusal_response(status: int, detail: str) -> _Response:
+    """An error as JSON, like those of the API. The response closes the connection, since the body may be unread."""
     body = json.dumps({"detail": detail}).encode()
     headers = [("Content-Type", "application/json"), ("Content-Length", str(len(body))), ("Connection", "close")]
     return _Response(status, headers, BytesIO(body))

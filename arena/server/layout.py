@@ -37,20 +37,29 @@ def _label_of(entrant: str) -> str:
 
 
 def hosting_for(request: HttpRequest) -> Hosting:
-    """What the server adds to the site's pages. It goes by the reader's role alone, so that pages can be shared."""
+    """What the server adds to the site's pages. Readers with the same role get the same, so they can share pages."""
     state = server()
     account = signed_in(request)
-    own_page = account and ("Organise" if account.is_organiser else "My bot")
-    return _hosting(own_page, state.contest.server.play, state.announcements if viewer_of(request) else ())
+    home_title = None
+    if account:
+        home_title = "Organise" if account.is_organiser else "My bot"
+    announcements = state.announcements if viewer_of(request) else ()
+    return _hosting(home_title, state.contest.server.play, announcements)
 
 
 @lru_cache  # finding the addresses would be a fifth of the cost of a cached page
-def _hosting(own_page: str | None, has_play: bool, announcements: tuple[str, ...]) -> Hosting:
-    names = {"Starters": "downloads"}
-    names |= {"Play": "play:lobby"} if has_play else {}
-    names |= {own_page: "home", "Account": "account"} if own_page else {"Sign in": "account_login"}
+def _hosting(home_title: str | None, has_play: bool, announcements: tuple[str, ...]) -> Hosting:
+    """Build a `Hosting`. `home_title` is the text of the link to the reader's own page, or None if not signed in."""
+    routes_by_text = {"Starters": "downloads"}
+    if has_play:
+        routes_by_text["Play"] = "play:lobby"
+    if home_title:
+        routes_by_text[home_title] = "home"
+        routes_by_text["Account"] = "account"
+    else:
+        routes_by_text["Sign in"] = "account_login"
     return Hosting(
-        links=tuple(HeaderLink(text, reverse(name)) for text, name in names.items()),
+        links=tuple(HeaderLink(text, reverse(route)) for text, route in routes_by_text.items()),
         announcements=announcements,
         upload_url=reverse("home"),
         refresh_seconds=_REFRESH_SECONDS,
@@ -78,8 +87,9 @@ def layout_values(request: HttpRequest) -> dict[str, Any]:
 def remote_command(request: HttpRequest, words: str) -> str:
     """An `arena` command that is aimed at this server."""
     url = urlsplit(public_url(request))
-    is_in_the_clear = url.scheme == "http" and not is_loopback(url.hostname or "")
-    return f"arena {words} --server {url.geturl()}{' --insecure' if is_in_the_clear else ''}"
+    command = f"arena {words} --server {url.geturl()}"
+    is_unencrypted = url.scheme == "http" and not is_loopback(url.hostname or "")
+    return f"{command} --insecure" if is_unencrypted else command
 
 
 def public_url(request: HttpRequest) -> str:

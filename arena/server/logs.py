@@ -9,7 +9,7 @@ SERVER_LOG = "server.log"
 
 
 def start_logging(results: Path) -> None:
-    """Send this process's log of the server's own work, and of errors in Django, to both places."""
+    """Send this process's log of the server's own work, and of errors in Django, to server.log and stderr."""
     stderr = logging.StreamHandler()
     stderr.setLevel(logging.WARNING)
     handlers: list[logging.Handler] = [LogFile(results, SERVER_LOG), stderr]

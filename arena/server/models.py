@@ -26,9 +26,11 @@ class Account(AbstractBaseUser):
     suspensions = models.IntegerField(default=0)
 
     def get_session_auth_hash(self) -> str:
-        """Django ends the sessions whose hash is not this. So each suspension ends them, as a new password does."""
-        usual = super().get_session_auth_hash()
-        return salted_hmac(usual, str(self.suspensions), algorithm="sha256").hexdigest() if self.suspensions else usual
+        """A hash that changes with the password and with each suspension. Django ends sessions that have another."""
+        password_hash = super().get_session_auth_hash()
+        if not self.suspensions:
+            return password_hash
+        return salted_hmac(password_hash, str(self.suspensions), algorithm="sha256").hexdigest()
 
 
 class Link(models.Model):
@@ -49,7 +51,7 @@ class Link(models.Model):
 
 
 class Token(models.Model):
-    """An entrant's key to the API. Only its hash is kept. One from `arena token` has no account."""
+    """An entrant's key to the API. Only its hash is kept. A token from `arena token` has no account."""
 
     digest = models.CharField(max_length=64, unique=True)
     entrant = models.TextField(default="")
@@ -59,7 +61,10 @@ class Token(models.Model):
 
 
 class Challenge(models.Model):
-    """Unrated games of an entrant's files against a rival, for the runner to play. Paths are from the results."""
+    """Unrated games of an entrant's files against a rival, for the runner to play.
+
+    A relative path in a field starts from the results folder.
+    """
 
     class Status(models.TextChoices):
         QUEUED = "queued"
@@ -78,7 +83,7 @@ class Challenge(models.Model):
     received = models.DateTimeField(default=timezone.now)
     title = models.TextField()  # which of the entrant's files play
     folder = models.TextField(default="")  # of its games
-    own_name = models.TextField(default="")  # this and the rival's are as the site shows them
+    own_name = models.TextField(default="")  # this name and `rival_name` are as the site shows them
     own_path = models.TextField(default="")
     rival_name = models.TextField(default="")
     rival_label = models.TextField(default="")
@@ -100,16 +105,14 @@ class Challenge(models.Model):
 
     @property
     def rival_title(self) -> str:
-        """What pages call the rival. A house bot's label in the menu also tells its style."""
-        return (
-            self.rival_label.partition(": ")[0]
-            if self.rival_label.startswith(f"{self.rival_name}: ")
-            else self.rival_label
-        )
+        """What pages call the rival. A house bot's label is "name: style", and the style is left out."""
+        if self.rival_label.startswith(f"{self.rival_name}: "):
+            return self.rival_label.partition(": ")[0]
+        return self.rival_label
 
     @property
     def uploaded_files(self) -> str:
-        """Where files that were sent for it are, until it ends."""
+        """The folder that holds any files that were uploaded for the challenge, until the challenge ends."""
         return f"{self.folder}/files"
 
     @classmethod
@@ -119,7 +122,7 @@ class Challenge(models.Model):
 
     @classmethod
     def seconds_today(cls, entrant: str) -> float:
-        """The time that those have taken."""
+        """The workers' time that an entrant's challenges of the last 24 hours have taken."""
         return float(sum(cls.today(entrant).values_list("seconds", flat=True)))
 
 

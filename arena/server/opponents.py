@@ -11,27 +11,40 @@ from arena.tournament.field import RETIRED
 
 
 def opponents_on(site: Site | None) -> dict[str, dict[str, Opponent]]:
-    """The house bots, and the latest version of each entrant that a viewer's site shows. Both go by label."""
+    """The bots that a viewer of this site may play against, by the heading of their group and then by label.
+
+    They are the house bots, and the latest version of each entrant that the site shows.
+    """
     contest = server().contest
     house: dict[str, Opponent] = dict(house_bots())
-    examples = {each.name for each in house.values()}
+    example_names = {example.name for example in house.values()}
     entrants: dict[str, Opponent] = {}
-    entered = {site.bot_name(name) for name in contest.bots} if site else set()
-    for each in _latest_versions(site):
-        bot = each.bot.as_handed_in
-        if bot.name in entered and bot.name not in examples:
-            group = house if each.house else entrants
-            group[each.label] = bot if bot.name in contest.bots else replace(bot, name=each.label)
-    return {"House bots": house} | ({"Entrants": entrants} if entrants else {})
+    entered_names = {site.bot_name(name) for name in contest.bots} if site else set()
+    for participant in _latest_versions(site):
+        bot = participant.bot.as_handed_in
+        if bot.name not in entered_names or bot.name in example_names:
+            continue
+        if bot.name not in contest.bots:  # the site masks its name
+            bot = replace(bot, name=participant.label)
+        group = house if participant.house else entrants
+        group[participant.label] = bot
+    groups = {"House bots": house}
+    if entrants:
+        groups["Entrants"] = entrants
+    return groups
 
 
 def _latest_versions(site: Site | None) -> list[Participant]:
-    """Only a version that has played a rated game is known to work."""
+    """For each bot that is not retired, its latest version that has played a rated game, and so is known to work."""
+    if not site:
+        return []
     latest: dict[str, Participant] = {}
     retired = set()
-    for content in site.contents if site else ():
-        retired |= {name for name, each in content.participants.items() if each.excluded == RETIRED}
+    for content in site.contents:
+        retired |= {name for name, participant in content.participants.items() if participant.excluded == RETIRED}
         for row in content.standings.rows:
-            if row.games and (row.bot not in latest or row.version > latest[row.bot].version):
+            if not row.games:
+                continue
+            if row.bot not in latest or row.version > latest[row.bot].version:
                 latest[row.bot] = content.participants[row.bot]
-    return [each for name, each in latest.items() if name not in retired]
+    return [participant for name, participant in latest.items() if name not in retired]

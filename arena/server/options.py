@@ -35,12 +35,14 @@ class ServerOptions:
 
     def __post_init__(self) -> None:
         public = urlsplit(self.url or "")
-        if self.url and (public.scheme not in ("http", "https") or not public.hostname or public.path or public.query):
+        is_web_address = public.scheme in ("http", "https") and public.hostname
+        has_path_or_query = public.path or public.query
+        if self.url and (not is_web_address or has_path_or_query):
             raise UsageError(
                 f"--url is '{self.url}'. Write it like https://uno.example.org, with no path: "
                 "the server needs a host name of its own."
             )
-        _parse_proxy(self.proxy)
+        _parse_proxy(self.proxy)  # only to refuse a bad --proxy
         is_private = is_loopback(self.host) and is_loopback(public.hostname or self.host)
         if not (self.sandboxed or is_private):
             raise UsageError(
@@ -52,7 +54,7 @@ class ServerOptions:
                 "Passwords and tokens would cross the network unencrypted. Put a proxy with TLS in front, "
                 "and pass its https:// address as --url. If you trust the network, pass --insecure."
             )
-        if is_on_network(self.results):  # where each request would have to copy the results, or hold up the games
+        if is_on_network(self.results):  # there, each request would have to copy the results, or hold up the games
             raise UsageError(
                 f"{self.results} is on a network or shared file system, where a server cannot read while it writes. "
                 "Move the contest to a local disk (in WSL, under ~), or pass --results with a folder on one."

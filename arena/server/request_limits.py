@@ -1,4 +1,4 @@
-"""Reading a request's body, and refusing one that is too large, one of too many, or meets a full disk."""
+"""Reading a request's body, and refusing it if it is too large, too many are arriving, or the disk is full."""
 
 import asyncio
 from collections import Counter
@@ -15,7 +15,7 @@ Receive = Callable[[], Awaitable[dict[str, Any]]]
 MAX_UNFINISHED = 40
 """How many requests from one address may be arriving at once. More could use up every connection."""
 
-_SURPLUS_SECONDS = 1  # a request over that limit is still taken if it arrives this quickly, as a form does
+_OVER_LIMIT_SECONDS = 1  # a request over that limit is still taken if it arrives this quickly, as a form does
 _SLACK_MB = 16
 _BYTES_IN_MEMORY = 512 << 10
 _TOO_MANY = "Too many uploads from your network are arriving at once. Try again in a minute."
@@ -43,7 +43,7 @@ class BodyReader:
 
     def __init__(self, size_limit: Callable[[], SizeLimit]) -> None:
         self._size_limit = size_limit
-        self._unfinished = Counter[str]()
+        self._unfinished = Counter[str]()  # how many requests are arriving from each group of addresses
 
     async def read(self, receive: Receive, address: str, declared_bytes: int) -> IO[bytes]:
         """The whole body, in a file that is positioned at its end. Raises RefusalError or DisconnectedError."""
@@ -52,8 +52,9 @@ class BodyReader:
             raise RefusalError(limit.refusal, 413)
         group = address_group(address)
         self._unfinished[group] += 1
+        timeout = _OVER_LIMIT_SECONDS if self._unfinished[group] > MAX_UNFINISHED else None
         try:
-            async with asyncio.timeout(_SURPLUS_SECONDS if self._unfinished[group] > MAX_UNFINISHED else None):
+            async with asyncio.timeout(timeout):
                 return await _read_to_file(receive, limit)
         except TimeoutError:
             raise RefusalError(_TOO_MANY, 429) from None
@@ -64,6 +65,7 @@ class BodyReader:
 
 
 async def _read_to_file(receive: Receive, limit: SizeLimit) -> IO[bytes]:
+    """Read a body into a temporary file, which stays in memory while it is small."""
     file = SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
     size = 0
     is_stored = True
@@ -79,7 +81,8 @@ async def _read_to_file(receive: Receive, limit: SizeLimit) -> IO[bytes]:
             if size > limit.most_bytes:
                 raise RefusalError(limit.refusal, 413)
             # On a full disk the rest is read and dropped, so that the sender sees the answer.
-            is_stored = is_stored and _append(file, data)
+            if is_stored:
+                is_stored = _try_to_append(file, data)
         if not is_stored:
             raise RefusalError(FULL_DISK, 507)
     except BaseException:
@@ -89,8 +92,8 @@ async def _read_to_file(receive: Receive, limit: SizeLimit) -> IO[bytes]:
     return file
 
 
-def _append(file: IO[bytes], data: bytes) -> bool:
-    """Write to a file, and say whether that worked."""
+def _try_to_append(file: IO[bytes], data: bytes) -> bool:
+    """Write to a file, and return whether that worked."""
     try:
         file.write(data)
         file.flush()

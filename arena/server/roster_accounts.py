@@ -8,24 +8,36 @@ from arena.tournament.file.roster import Person, folded
 
 
 def key_of(person: Person) -> str:
-    """What an account or an invitation records of the person that it is for."""
+    """The text by which an account or an invitation records which person on the roster it is for."""
     return person.id or person.email or person.name
 
 
 def follow_roster(contest: Contest) -> None:
     """Move whoever has changed teams, with their tokens and invitations. They no longer reach the old team's files."""
-    people = {key: person for person in (contest.roster.people if contest.roster else ()) for key in person.keys}
-    if contest.roster:  # an earlier roster may have had no ids
-        people |= {
-            folded(person.name): person
-            for person in contest.roster.people
-            if contest.roster.people_named(person.name) == [person]
-        }
+    people = _people_by_key(contest)
     for model in (Account, Link):
-        for each in model.objects.exclude(person=""):
-            person = people.get(folded(each.person))
-            if person and (each.entrant, each.person) != (person.bot, key_of(person)):
-                with transaction.atomic():
-                    model.objects.filter(pk=each.pk).update(entrant=person.bot, person=key_of(person))
-                    if isinstance(each, Account):
-                        Token.objects.filter(account=each).update(entrant=person.bot)
+        for row in model.objects.exclude(person=""):
+            person = people.get(folded(row.person))
+            if not person:
+                continue
+            if row.entrant == person.bot and row.person == key_of(person):
+                continue
+            with transaction.atomic():
+                model.objects.filter(pk=row.pk).update(entrant=person.bot, person=key_of(person))
+                if isinstance(row, Account):
+                    Token.objects.filter(account=row).update(entrant=person.bot)
+
+
+def _people_by_key(contest: Contest) -> dict[str, Person]:
+    """The people on the roster, under each folded key that an account or an invitation may have recorded."""
+    roster = contest.roster
+    if not roster:
+        return {}
+    people = {}
+    for person in roster.people:
+        for key in person.keys:
+            people[key] = person
+    for person in roster.people:  # an earlier roster may have had no ids, so a name that is unique is a key too
+        if roster.people_named(person.name) == [person]:
+            people[folded(person.name)] = person
+    return people

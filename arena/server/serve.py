@@ -39,13 +39,17 @@ def serve(options: ServerOptions, reporter: Reporter, show: Callable[[str], obje
         start_logging(options.results)
         migrate(options.results)
         with server_lock(options.results):
-            (reporter.say if options.sandboxed else reporter.warn)(describe_level(level))
-            _serve_with(listener, options, contest, reporter, show)
+            if options.sandboxed:
+                reporter.say(describe_level(level))
+            else:
+                reporter.warn(describe_level(level))
+            _start_and_serve(listener, options, contest, reporter, show)
 
 
-def _serve_with(
+def _start_and_serve(
     listener: socket.socket, options: ServerOptions, contest: Contest, reporter: Reporter, show: Callable[[str], object]
 ) -> None:
+    """Start the background processes, answer requests until interrupted, and then stop everything."""
     # The models can be imported only once Django is set up.
     from arena.server import accounts
     from arena.server.contest_file import ContestFile
@@ -53,7 +57,7 @@ def _serve_with(
     from arena.server.views.play import contest_play
 
     state = ServerState(options, ContestFile(contest, options.results))
-    url = options.url or _own_url(options.host, listener.getsockname()[1])
+    url = options.url or _direct_url(options.host, listener.getsockname()[1])
     for warning in state.contest.warnings:
         reporter.warn(warning)
     if not url.startswith("https:") and not is_loopback(urlsplit(url).hostname or ""):
@@ -76,11 +80,17 @@ def _serve_with(
     finally:
         contest_play.tables.close()
         state.stop()
-        # Django leaves its connections open, so the latest accounts would stay in the journal alone.
+        # Django leaves its connections open, so without this the latest accounts would be only in the journal.
         with suppress(DatabaseError), connection.cursor() as cursor:
             cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
-def _own_url(host: str, port: int) -> str:
-    name = socket.gethostname() if host in ("0.0.0.0", "::", "") else f"[{host}]" if ":" in host else host
+def _direct_url(host: str, port: int) -> str:
+    """The server's address when no proxy stands in front."""
+    if host in ("0.0.0.0", "::", ""):  # every interface
+        name = socket.gethostname()
+    elif ":" in host:  # an IPv6 address
+        name = f"[{host}]"
+    else:
+        name = host
     return f"http://{name}:{port}"

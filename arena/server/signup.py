@@ -25,7 +25,7 @@ def link_in_session(request: HttpRequest) -> Link | None:
 
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
-    """allauth's hooks."""
+    """The hooks by which allauth asks who may sign up, counts attempts to sign in, and saves a new account."""
 
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return server().contest.server.signup == "open" or link_in_session(request) is not None
@@ -40,6 +40,7 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         super().pre_authenticate(request, username=f"{self.get_client_ip(request)} {username}")
 
     def save_user(self, request: HttpRequest, user: Account, form: Form, commit: bool = True) -> Account:
+        """Save a new account, as the first member of the bot that the form names, or else as its invitation says."""
         super().save_user(request, user, form, commit=False)  # hashing is slow, so it is done outside the lock
         with transaction.atomic():
             if Account.objects.filter(username=user.username).exists():
@@ -63,12 +64,15 @@ class ProviderAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
     """Keeps nothing from a provider but its id for the person, and a username to suggest."""
 
     def populate_user(self, request: HttpRequest, sociallogin: SocialLogin, data: dict[str, Any]) -> Any:
-        """This is the last hook before allauth saves the profile of someone who has signed in before."""
+        """Drop all of a provider's profile but the username.
+
+        This is the last hook before allauth saves the profile of someone who has signed in before.
+        """
         sociallogin.account.extra_data = {}
         sociallogin.email_addresses = []
         username = (data.get("username") or "").partition("@")[0]  # some providers give an address as the username
         return super().populate_user(request, sociallogin, {"username": username})
 
     def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> None:
-        """The token could fetch the profile again, and would wait in the session of someone who is signing up."""
+        """Drop the provider's token. It could fetch the profile again, and would be kept in a newcomer's session."""
         sociallogin.token = None

@@ -12,7 +12,7 @@ from django.http import HttpRequest
 from arena import times
 from arena.errors import ArenaError
 from arena.server.arrivals import answered_until
-from arena.server.background.child import Supervised
+from arena.server.background.child import BackgroundProcess
 from arena.server.background.messages import (
     Body,
     ContestChanged,
@@ -37,7 +37,7 @@ _CACHED_PAGES = 128
 
 log = logging.getLogger(__name__)
 
-_served: "ServerState | None" = None
+_current_state: "ServerState | None" = None
 
 
 class ServerState:
@@ -52,9 +52,9 @@ class ServerState:
         self.announcements: tuple[str, ...] = ()
         self.read_announcements()
         self._stopping = threading.Event()
-        self.runner = Supervised("runner", options, self._receive)
-        self.checker = Supervised("checker", options, self._receive)
-        self.publisher = Supervised("publisher", options, self._receive)
+        self.runner = BackgroundProcess("runner", options, self._receive)
+        self.checker = BackgroundProcess("checker", options, self._receive)
+        self.publisher = BackgroundProcess("publisher", options, self._receive)
         self.processes = (self.runner, self.checker, self.publisher)
 
     @property
@@ -63,24 +63,24 @@ class ServerState:
         return self.file.contest
 
     def read_announcements(self) -> None:
-        """Take note of the stored announcements. Call it after each change."""
+        """Read the stored announcements into `announcements`. Call this after each change to them."""
         self.announcements = tuple(Announcement.objects.order_by("-pk").values_list("text", flat=True))
 
     def reading(self) -> AbstractContextManager[Store]:
-        """The results as they stand now."""
+        """Open the results for reading."""
         return open_for_reading(self.options.results, missing_ok=True)
 
     def writing(self) -> AbstractContextManager[Store]:
-        """The results, to change."""
+        """Open the results for writing."""
         return open_for_writing(self.options.results)
 
     def start(self) -> None:
-        """Become the state of this process, start the background processes, and watch the tournament file."""
-        global _served
-        _served = self
+        """Make `server()` return this state, start the background processes, and watch the tournament file."""
+        global _current_state
+        _current_state = self
         for process in self.processes:
             process.start()
-        threading.Thread(target=self._watch, daemon=True).start()
+        threading.Thread(target=self._watch_files, daemon=True).start()
 
     def stop(self) -> None:
         """End the background processes. The runner keeps every game that is finished."""
@@ -112,10 +112,10 @@ class ServerState:
             return pages.cached(address, hosting, viewer) or pages.render(address, hosting, viewer, self.reading)
 
     def keep_review(self, key: str, review: bytes) -> bool:
-        """Cache a review, so that its page shows it from now on. Says whether it could be cached."""
+        """Cache a review, so that its page shows it from now on. Returns whether it could be cached."""
         cache_review(self.options.results, key, review)
         if self._pages:
-            self._pages.forget()
+            self._pages.clear_cache()
         return cached_review(self.options.results, key) == review
 
     def _wait_for_pages(self) -> "_Pages":
@@ -124,6 +124,7 @@ class ServerState:
         return self._pages
 
     def _receive(self, message: object) -> None:
+        """Act on a message from one of the background processes."""
         match message:
             case Publication():
                 self._pages = _Pages(message)
@@ -133,34 +134,35 @@ class ServerState:
             case UploadsStoredQuestion():
                 self.runner.send(UploadsStored(answered_until()))
 
-    def _watch(self) -> None:
-        known = self.contest
+    def _watch_files(self) -> None:
+        """Until the server stops, tell the publisher of edits, and the runner of changes to the submissions folder."""
+        previous = self.contest
         while not self._stopping.wait(_POLL_SECONDS):
             try:
                 self.file.refresh()
             except (ArenaError, DatabaseError, OSError) as error:
                 log.info("the tournament file could not be read again: %s", error)
-            if self.contest.texts != known.texts:
+            if self.contest.texts != previous.texts:
                 self.publisher.send(ContestChanged(times.now()))
-            known = self.contest
+            previous = self.contest
             if changed_at := self.file.submissions_changed_at():
                 self.runner.send(ContestChanged(changed_at))
 
 
 class _Pages:
-    """One publication's pages. Viewers who see the same share them."""
+    """One publication's pages. Viewers who may see the same things share the same cached pages."""
 
     def __init__(self, publication: Publication) -> None:
         self._publication = publication
-        self._sites = lru_cache(_CACHED_PAGES)(publication.site.seen_by)
+        self._site_seen_by = lru_cache(_CACHED_PAGES)(publication.site.seen_by)
         self._bodies: dict[tuple[str, Hosting, Viewer], Body] = {}
 
     def site(self, viewer: Viewer) -> Site:
-        viewer = self._plainest(viewer)
-        return self._publication.site if viewer == Viewer() else self._sites(viewer)
+        viewer = self._cache_viewer(viewer)
+        return self._publication.site if viewer == Viewer() else self._site_seen_by(viewer)
 
     def cached(self, address: str, hosting: Hosting, viewer: Viewer) -> Body | None:
-        viewer = self._plainest(viewer)
+        viewer = self._cache_viewer(viewer)
         if viewer == Viewer() and address in self._publication.files:
             return self._publication.files[address]
         return self._bodies.get((address, hosting, viewer))
@@ -169,24 +171,31 @@ class _Pages:
         self, address: str, hosting: Hosting, viewer: Viewer, reading: Callable[[], AbstractContextManager[Store]]
     ) -> Body | None:
         """Render a page, and cache it in the place of the oldest. Only one thread may do so at a time."""
-        bodies = self._bodies  # if they are forgotten meanwhile, so is this one
+        bodies = self._bodies  # if the cache is cleared meanwhile, this page goes into the old one, and is dropped
         with reading() as store:
-            if not (page := self.site(viewer).page(address, store, hosting)):
-                return None
+            page = self.site(viewer).page(address, store, hosting)
+        if not page:
+            return None
         if len(bodies) == _CACHED_PAGES:
-            del bodies[next(iter(bodies))]
-        body = bodies[address, hosting, self._plainest(viewer)] = Body.of(page)
+            oldest = next(iter(bodies))
+            del bodies[oldest]
+        body = Body.of(page)
+        bodies[address, hosting, self._cache_viewer(viewer)] = body
         return body
 
-    def forget(self) -> None:
+    def clear_cache(self) -> None:
         self._bodies = {}
 
-    def _plainest(self, viewer: Viewer) -> Viewer:
-        sees_more = viewer.is_organiser or (viewer.entrant and self._publication.site.has_own_view(viewer.entrant))
-        return viewer if sees_more else Viewer()
+    def _cache_viewer(self, viewer: Viewer) -> Viewer:
+        """The viewer under whom pages are cached: the public `Viewer()`, unless this viewer may see more."""
+        if viewer.is_organiser:
+            return viewer
+        if viewer.entrant and self._publication.site.has_own_view(viewer.entrant):
+            return viewer
+        return Viewer()
 
 
 def server() -> ServerState:
-    """The state of the server that this process is."""
-    assert _served
-    return _served
+    """The state of the server that is running in this process."""
+    assert _current_state
+    return _current_state

@@ -1,7 +1,5 @@
 """Changes to a team and its bot: joining, leaving, moving, relabelling, retiring, and deleting an account."""
 
-import unicodedata
-
 from django.db import connection, transaction
 
 from arena.bots.names import MAX_NAME
@@ -20,10 +18,12 @@ _BY_THE_ROSTER = "In this contest the roster says who is in which team. The orga
 
 def check_room(contest: Contest, entrant: str) -> None:
     """Refuse one more member for a team that is full."""
-    most = contest.server.max_team_size
-    if entrant and most and Account.objects.filter(entrant=entrant).count() >= most:
+    limit = contest.server.max_team_size
+    if not entrant or not limit:
+        return
+    if Account.objects.filter(entrant=entrant).count() >= limit:
         label = contest.labels.get(entrant, entrant)
-        raise RefusalError(f"{label} is full: a team may have {count(most, 'member')}. Someone must leave first.", 409)
+        raise RefusalError(f"{label} is full: a team may have {count(limit, 'member')}. Someone must leave first.", 409)
 
 
 def check_may_move(contest: Contest, account: Account) -> None:
@@ -47,26 +47,32 @@ def move(contest: Contest, account: Account, entrant: str) -> None:
 
 
 def relabel(name: str, typed: str) -> None:
-    """Give an entrant the label that it has chosen. With none, it has the one that it would otherwise have."""
-    label = unicodedata.normalize("NFC", " ".join(typed.split()))
+    """Give an entrant the label that it has chosen. An empty label brings back the entrant's default label."""
+    label = accounts.tidy_name(typed)
     contest = server().contest
     if name in contest.labelled_by_organiser:
         raise RefusalError(f"The organiser has set this label, under `names` in {contest.file.name}.", 409)
     if not label.isprintable() or len(label) > MAX_NAME:
         raise RefusalError(f"A label is one line of at most {MAX_NAME} characters.")
     with server().writing() as store, store.transaction():
-        others = [each for each in store.entrants.all().values() if each.name != name]
-        taken = [text for each in others for text in (each.name, each.label, each.own_label)]
-        taken += [
-            label for person in (contest.roster.people_named(label) if contest.roster else ()) if person.bot != name
-        ]
-        if label and label.casefold() in map(str.casefold, (*taken, *accounts.reserved_names(contest))):
+        if label and _is_label_taken(store, contest, label, name):
             raise RefusalError(f"Another bot is called '{label}'. Choose another label.", 409)
         store.entrants.set_own_label(name, label)
     server().file.reload()
     with server().writing() as store, store.transaction():
         register(store, server().contest)
         _ask_for_a_run(store)
+
+
+def _is_label_taken(store: Store, contest: Contest, label: str, entrant: str) -> bool:
+    """Whether a label that an entrant wants is reserved, or already names another entrant or one of its members."""
+    if contest.roster and any(person.bot != entrant for person in contest.roster.people_named(label)):
+        return True
+    taken = accounts.reserved_names(contest)
+    for other in store.entrants.all().values():
+        if other.name != entrant:
+            taken += [other.name, other.label, other.own_label]
+    return label.casefold() in map(str.casefold, taken)
 
 
 def set_retired(name: str, is_retired: bool) -> None:
@@ -87,7 +93,8 @@ def delete_account(account: Account) -> None:
         others = Account.objects.exclude(pk=account.pk)
         if account.is_organiser and not others.filter(is_organiser=True, is_active=True).exists():
             raise RefusalError("This is the only organiser's account. Run `arena invite --organiser` first.", 409)
-        if account.entrant and not others.filter(entrant=account.entrant).exists():
+        is_last_member = account.entrant and not others.filter(entrant=account.entrant).exists()
+        if is_last_member:
             with server().writing() as store, store.transaction():
                 store.entrants.make_anonymous(account.entrant)
                 _ask_for_a_run(store)

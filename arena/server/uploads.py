@@ -33,7 +33,7 @@ DAY = timedelta(days=1)
 WITHDRAWN = "It was withdrawn before it was checked."
 TOO_LATE_TO_WITHDRAW = "It is too late to withdraw this, since its check has begun."
 
-_QUOTA_WORDS = {"uploaded": "upload", "returned": "go back"}
+_VERBS_BY_VIA = {"uploaded": "upload", "returned": "go back"}
 
 
 def add_upload(
@@ -42,28 +42,30 @@ def add_upload(
     """Queue an upload: one file or archive, or the files of one folder. When this returns, it is safe on disk."""
     size = checked_size(contest, files)
     _check_allowed(store, contest, entrant, "uploaded")
-    check_disk(store.folder, sum(each.disk_bytes for each in store.hand_ins.of(entrant)), size)
+    held_bytes = sum(earlier.disk_bytes for earlier in store.hand_ins.of(entrant))
+    check_disk(store.folder, held_bytes, size)
     folder = Path(UPLOADS, secrets.token_hex(12))
     try:
         write_files(store.folder / folder, files)
         title = join_words((one_line(file.name or "") for file in files), most=3)
         digest = hash_as_it_came(store.folder / folder)
         hand_in = HandIn(Bot(entrant, ""), received, "queued", "uploaded", upload_hash=digest, disk_bytes=size)
-        return _add(store, contest, hand_in, folder, title)
+        return _add_to_queue(store, contest, hand_in, folder, title)
     except BaseException:
         shutil.rmtree(store.folder / folder, ignore_errors=True)
         raise
 
 
 def checked_size(contest: Contest, files: "Sequence[UploadedFile[bytes]]") -> int:
-    """The bytes in a bot's files, unless they cannot be taken."""
+    """The total bytes of uploaded files. Refuses them if there are none, they are too large, or a name is unusable."""
     names = [file.name or "" for file in files]
     if not files:
         raise RefusalError("No file arrived, or it was cut off. Send the bot as the multipart field `file`.")
     size = sum(file.size or 0 for file in files)
     if size > contest.server.max_upload_mb << 20:
         raise RefusalError(too_large(contest.server.max_upload_mb), 413)
-    if len(set(names)) < len(names) or any(len(name.encode()) > MAX_NAME_BYTES for name in names):
+    has_repeated_name = len(set(names)) < len(names)
+    if has_repeated_name or any(len(name.encode()) > MAX_NAME_BYTES for name in names):
         raise RefusalError("Two files have the same name, or a name is too long. Upload a zip of the bot's folder.")
     return size
 
@@ -71,10 +73,10 @@ def checked_size(contest: Contest, files: "Sequence[UploadedFile[bytes]]") -> in
 def go_back(store: Store, contest: Contest, version: HandIn, folder: Path, received: datetime) -> HandIn:
     """Queue the files of an earlier version, which are in this `folder` of the results, as a new hand-in."""
     hand_in = HandIn(Bot(version.name, version.bot.hash), received, "queued", "returned")
-    return _add(store, contest, hand_in, folder, f"version {version.number}")
+    return _add_to_queue(store, contest, hand_in, folder, f"version {version.number}")
 
 
-def _add(store: Store, contest: Contest, hand_in: HandIn, folder: Path, title: str) -> HandIn:
+def _add_to_queue(store: Store, contest: Contest, hand_in: HandIn, folder: Path, title: str) -> HandIn:
     with store.transaction():
         _check_allowed(store, contest, hand_in.name, hand_in.via)
         upload_id = store.hand_ins.next_upload_id()
@@ -85,7 +87,8 @@ def _add(store: Store, contest: Contest, hand_in: HandIn, folder: Path, title: s
 def withdraw(store: Store, hand_in: HandIn) -> None:
     """Take a hand-in out of the queue, unless its check has begun."""
     with store.transaction():
-        if not any(each.id == hand_in.id and each.verdict == "queued" for each in store.hand_ins.waiting()):
+        queued_ids = [waiting.id for waiting in store.hand_ins.waiting() if waiting.verdict == "queued"]
+        if hand_in.id not in queued_ids:
             raise RefusalError(TOO_LATE_TO_WITHDRAW, 409)
         store.hand_ins.update(hand_in, verdict="withdrawn", summary=WITHDRAWN, retry_at=None)
         store.facts.requests.add_one()  # a deadline may have been waiting for it
@@ -93,7 +96,7 @@ def withdraw(store: Store, hand_in: HandIn) -> None:
 
 
 def discard_files(store: Store, hand_in: HandIn) -> None:
-    """Delete an upload that uses no quota. Otherwise any number of them could be sent, and fill the disk."""
+    """Delete the files of an upload that uses no quota. Otherwise any number of such uploads could fill the disk."""
     if hand_in.via == "uploaded":
         shutil.rmtree(store.folder / hand_in.folder, ignore_errors=True)
         store.hand_ins.update(hand_in, disk_bytes=0)
@@ -111,7 +114,7 @@ def keep_files(store: Store, hand_in: HandIn) -> None:
 
 def uploads_left(store: Store, contest: Contest, entrant: str) -> int:
     """How many more uploads the entrant may make just now."""
-    return max(0, contest.server.submissions_per_day - len(_counted_today(store, entrant, "uploaded")))
+    return max(0, contest.server.submissions_per_day - len(_counted_times(store, entrant, "uploaded")))
 
 
 def check_entered(contest: Contest, entrant: str) -> None:
@@ -122,61 +125,79 @@ def check_entered(contest: Contest, entrant: str) -> None:
         raise RefusalError(f"'{entrant}' is not on the roster, so it cannot play. Tell the organiser.", 403)
 
 
-def _check_quota(contest: Contest, counted: Sequence[datetime], act: str) -> None:
-    """Refuse an act that has been done as often as is allowed. `counted` has its times in the last 24 hours."""
+def _check_quota(contest: Contest, counted_times: Sequence[datetime], verb: str) -> None:
+    """Refuse a hand-in if those of the last 24 hours, which came at `counted_times`, have used up the quota."""
     quota = contest.server.submissions_per_day
-    if len(counted) >= quota:
-        again = (sorted(counted)[-quota] + DAY + timedelta(minutes=1)).replace(second=0, microsecond=0)
+    if len(counted_times) >= quota:
+        has_room_at = sorted(counted_times)[-quota] + DAY
+        retry_at = (has_room_at + timedelta(minutes=1)).replace(second=0, microsecond=0)  # the next whole minute
         raise RefusalError(
-            f"You may {act} {count(quota, 'time')} in 24 hours. Try again at "
-            f"{show_time(again.astimezone())}. Meanwhile, `arena check` tries a bot on your own machine.",
+            f"You may {verb} {count(quota, 'time')} in 24 hours. Try again at "
+            f"{show_time(retry_at.astimezone())}. Meanwhile, `arena check` tries a bot on your own machine.",
             429,
-            {"Retry-After": str(int((again - times.now()).total_seconds()))},
+            {"Retry-After": str(int((retry_at - times.now()).total_seconds()))},
         )
 
 
 def _check_allowed(store: Store, contest: Contest, entrant: str, via: Via) -> None:
     check_entered(contest, entrant)
-    _check_quota(contest, _counted_today(store, entrant, via), _QUOTA_WORDS[via])
+    _check_quota(contest, _counted_times(store, entrant, via), _VERBS_BY_VIA[via])
 
 
-def _counted_today(store: Store, entrant: str, via: Via) -> list[datetime]:
-    """A hand-in that was withdrawn, or that repeats the latest version, had no check and so does not count."""
+def _counted_times(store: Store, entrant: str, via: Via) -> list[datetime]:
+    """When each hand-in came that counts against an entrant's quota for one way in, over the last 24 hours.
+
+    A hand-in that was withdrawn, or that repeats the latest version, had no check and so does not count.
+    """
     since = times.now() - DAY
-    counted = (each for each in store.hand_ins.of(entrant) if each.via == via and (each.number or each.is_waiting))
-    return [each.received for each in counted if each.received and each.received > since]
+    counted_times = []
+    for hand_in in store.hand_ins.of(entrant):
+        uses_quota = hand_in.via == via and (hand_in.number or hand_in.is_waiting)
+        if uses_quota and hand_in.received and hand_in.received > since:
+            counted_times.append(hand_in.received)
+    return counted_times
 
 
 # The queue
 
 
 def in_turn(store: Store) -> list[HandIn]:
-    """The waiting hand-ins in the order of their checks. Entrants take turns."""
+    """The waiting hand-ins in the order of their checks. Entrants take turns.
+
+    Those that are being checked come first. Then comes each entrant's first hand-in, then each one's second, and so on.
+    Within a turn, whoever has waited longest since their upload or their last check goes first.
+    """
     last_checks = store.hand_ins.last_checks()
-    earlier = Counter[str]()
-    turns = {}
-    for each in store.hand_ins.waiting():
-        waits_since = max(filter(None, [last_checks.get(each.name), each.received]))
-        turns[each] = each.verdict != "checking", earlier[each.name], waits_since
-        earlier[each.name] += 1
-    return sorted(turns, key=turns.__getitem__)
+    earlier_counts = Counter[str]()  # by entrant
+    sort_keys = {}
+    for hand_in in store.hand_ins.waiting():
+        is_not_begun = hand_in.verdict != "checking"
+        turn = earlier_counts[hand_in.name]
+        moments = [last_checks.get(hand_in.name), hand_in.received]
+        waits_since = max(moment for moment in moments if moment)
+        sort_keys[hand_in] = (is_not_begun, turn, waits_since)
+        earlier_counts[hand_in.name] += 1
+    return sorted(sort_keys, key=lambda hand_in: sort_keys[hand_in])
 
 
 def progress_of(store: Store, hand_in: HandIn) -> str:
     """A sentence on how far a hand-in is, or on what its check found."""
     if hand_in.verdict != "queued" or hand_in.retry_at:
         return hand_in.summary
-    ahead = next((place for place, each in enumerate(in_turn(store)) if each.id == hand_in.id), 0)
+    queued_ids = [waiting.id for waiting in in_turn(store)]
+    ahead = queued_ids.index(hand_in.id) if hand_in.id in queued_ids else 0
     return f"It is waiting behind {count(ahead, 'other')}." if ahead else "It is next."
 
 
 def identical_uploads(store: Store) -> list[list[str]]:
     """Each group of entrants who have had the same files accepted, in the order of their first such upload."""
-    groups = defaultdict[str, dict[str, None]](dict)
-    for each in store.hand_ins.after(0):
-        if each.via == "uploaded" and each.verdict == "accepted":
-            groups[each.bot.hash][each.name] = None
-    return [list(names) for names in groups.values() if len(names) > 1]
+    entrants_by_hash = defaultdict[str, list[str]](list)
+    for hand_in in store.hand_ins.after(0):
+        if hand_in.via == "uploaded" and hand_in.verdict == "accepted":
+            entrants = entrants_by_hash[hand_in.bot.hash]
+            if hand_in.name not in entrants:
+                entrants.append(hand_in.name)
+    return [entrants for entrants in entrants_by_hash.values() if len(entrants) > 1]
 
 
 def write_files(folder: Path, files: "Sequence[UploadedFile[bytes]]") -> None:

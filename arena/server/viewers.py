@@ -10,7 +10,7 @@ from arena.server.refusals import RefusalError
 from arena.server.state import server
 from arena.site import Site, Viewer
 
-_MEMBER = "arena.member"  # in the WSGI environ, so that a token is looked up once for each request
+_MEMBER_KEY = "arena.member"  # in the WSGI environ, so that a token is looked up once for each request
 
 
 def signed_in(request: HttpRequest) -> Account | None:
@@ -26,8 +26,8 @@ def token_in(request: HttpRequest) -> str:
 
 
 def viewer_of(request: HttpRequest) -> Viewer | None:
-    """Who is looking, or None if they may see no results. With `?public`, anyone sees only what all members do."""
-    member = _member(request)
+    """Who is looking, or None if they may see no results. With `?public`, a member sees only what every member may."""
+    member = _cached_member(request)
     if not member:
         return None if server().contest.is_for_members else Viewer()
     return Viewer() if "public" in request.GET else member
@@ -39,14 +39,15 @@ def site_for(request: HttpRequest) -> Site | None:
     return server().site_for(viewer) if viewer else None
 
 
-def _member(request: HttpRequest) -> Viewer | None:
-    if _MEMBER not in request.META:
-        request.META[_MEMBER] = _look_up_member(request)
-    member: Viewer | None = request.META[_MEMBER]
+def _cached_member(request: HttpRequest) -> Viewer | None:
+    if _MEMBER_KEY not in request.META:
+        request.META[_MEMBER_KEY] = _look_up_member(request)
+    member: Viewer | None = request.META[_MEMBER_KEY]
     return member
 
 
 def _look_up_member(request: HttpRequest) -> Viewer | None:
+    """The entrant or organiser that a request's token names, or else its session. None for a stranger."""
     if token := token_in(request):
         with suppress(RefusalError):
             return Viewer(accounts.entrant_with_token(token))

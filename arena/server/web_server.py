@@ -28,7 +28,7 @@ _THREAD_SWITCH_SECONDS = 0.001
 
 
 def listen(host: str, port: int) -> socket.socket:
-    """Take the port, so that a taken one is reported before anything starts. Port 0 is any free one."""
+    """Open the listening socket, so that a port in use is reported before anything starts. Port 0 is any free port."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family, backlog=_BACKLOG)
@@ -78,7 +78,7 @@ def serve_forever(
 class _Connection(H11Protocol):
     """A connection that is closed when it falls silent. uvicorn does that only between two requests.
 
-    It extends only the methods of `asyncio.Protocol`.
+    This class extends only the methods of `asyncio.Protocol`.
     """
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
@@ -99,6 +99,6 @@ class _Connection(H11Protocol):
         super().connection_lost(exc)
 
     async def _abort_when_silent(self, transport: asyncio.Transport) -> None:
-        while (left := self._last_active + SILENT_SECONDS - time.monotonic()) > 0:
-            await asyncio.sleep(left)
+        while (seconds_left := self._last_active + SILENT_SECONDS - time.monotonic()) > 0:
+            await asyncio.sleep(seconds_left)
         transport.abort()

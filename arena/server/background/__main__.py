@@ -18,7 +18,10 @@ _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at the default of 700, reading a long s
 
 
 def _interrupt_again(unraisable: "sys.UnraisableHookArgs") -> None:
-    """A signal that arrives while an object is being freed cannot raise there, and would be lost."""
+    """Send this process SIGTERM again if Python had to drop the KeyboardInterrupt of an earlier signal.
+
+    A signal that arrives while an object is being freed cannot raise there, and would be lost.
+    """
     if unraisable.exc_type is KeyboardInterrupt:
         threading.Timer(0.01, os.kill, (os.getpid(), signal.SIGTERM)).start()
     else:
@@ -35,7 +38,7 @@ def main(name: str, descriptor: str) -> None:
     set_up(results)
     start_logging(results)
     with open(results / f"{name}.lock", "a") as lock:
-        # Forks inherit this lock, so it waits for all that is left of an earlier process with this job.
+        # Forks inherit this lock, so this waits until an earlier process of this name and all its forks have ended.
         fcntl.flock(lock, fcntl.LOCK_EX)
         importlib.import_module(f"arena.server.background.{name}").run(parent)
 

@@ -1,7 +1,7 @@
 """Playing the challenges that are waiting, while the runner has no rated game to play.
 
-A challenge is a comparison with a fixed number of games, in a results folder of its own. Their bots are built apart
-from the contest's, so that those which were never handed in can be deleted.
+A challenge is a comparison with a fixed number of games, in a results folder of its own. Its bots are built apart
+from the contest's, so that bots which were never handed in can be deleted.
 """
 
 import logging
@@ -25,7 +25,7 @@ from arena.paths import CHALLENGES
 from arena.practice.compare import NAME, Comparison, ComparisonOptions
 from arena.practice.one_game import play_watched
 from arena.referee.executor import BotExecutor
-from arena.render import comparison as shown
+from arena.render import comparison as render_comparison
 from arena.render.narration import fault_text
 from arena.sandbox.probe import choose_policy
 from arena.server.models import Challenge
@@ -42,7 +42,7 @@ from arena.workers.pool import Report
 
 _DEALS_PER_BATCH = 5  # so that a new challenge soon gets a worker
 _POLL_SECONDS = 0.2
-_LONGEST_SECONDS = 600  # between two clean-ups of the builds
+_CLEAN_UP_SECONDS = 600  # the longest that play goes on before unused builds are deleted
 _STDERR_CHARS = 20_000
 _NOT_PLAYED = "The server could not play these games. That is not the bot's fault. Ask for them again later."
 _OUT_OF_TIME = "It was cut short, since your challenges have used up their time for now."
@@ -56,21 +56,27 @@ def has_waiting() -> bool:
 
 
 def play_challenges(contest: Contest, options: ServerOptions, should_stop: Callable[[], bool]) -> None:
-    """Play until none is waiting, or until `should_stop`. Any that is left goes on from its stored games next time."""
-    work = options.results.absolute() / CHALLENGES / "work"
-    work.mkdir(parents=True, exist_ok=True)
-    policy = choose_policy(sandbox_config(contest, options.results.absolute()), options.sandboxed)
-    pool = LocalPool(options.workers or usable_cores(), policy, work)
-    end = time.monotonic() + _LONGEST_SECONDS
-    with closing(_Queue(contest, options.results.absolute(), policy.level)) as queue:
+    """Play challenges until none is waiting, `should_stop` says so, or it is time to delete unused builds.
+
+    A challenge that is left unfinished goes on from its stored games at the next call.
+    """
+    results = options.results.absolute()
+    work_folder = results / CHALLENGES / "work"
+    work_folder.mkdir(parents=True, exist_ok=True)
+    policy = choose_policy(sandbox_config(contest, results), options.sandboxed)
+    pool = LocalPool(options.workers or usable_cores(), policy, work_folder)
+    clean_up_at = time.monotonic() + _CLEAN_UP_SECONDS
+    with closing(_Queue(contest, results, policy.level)) as queue:
         with Dispatcher(pool, log.warning) as dispatcher:
-            while not should_stop() and time.monotonic() < end:
-                queue.look()
-                if not dispatcher.step(queue.next_task) and not has_waiting():
+            while not should_stop() and time.monotonic() < clean_up_at:
+                queue.update()
+                is_busy = dispatcher.step(queue.next_task)
+                if not is_busy and not has_waiting():
                     break
-        builder = Builder(work)
-        builder.delete(set(builder.snapshots.hashes()) - queue.rival_hashes, drafts=True)
-        delete_unshared(work)
+        builder = Builder(work_folder)
+        unused_hashes = set(builder.snapshots.hashes()) - queue.rival_hashes
+        builder.delete(unused_hashes, drafts=True)
+        delete_unshared(work_folder)
 
 
 def give_up_waiting() -> None:
@@ -84,38 +90,51 @@ class _Queue:
 
     def __init__(self, contest: Contest, results: Path, level: SandboxLevel) -> None:
         self.rival_hashes: set[str] = set()  # their builds are worth keeping
-        first = contest.tournaments[0]
-        self._new_run = partial(_Run, results, Settings(name=NAME, rules=first.rules, limits=first.limits), level)
-        self._quota = 60 * contest.server.challenge_minutes
-        self._runs: dict[str, _Run] = {}
-        self._next_look = 0.0
+        first_tournament = contest.tournaments[0]
+        settings = Settings(name=NAME, rules=first_tournament.rules, limits=first_tournament.limits)
+        self._new_run = partial(_ChallengeRun, results, settings, level)
+        self._quota_seconds = 60 * contest.server.challenge_minutes
+        self._runs: dict[str, _ChallengeRun] = {}  # by entrant
+        self._next_update_at = 0.0
 
-    def look(self) -> None:
-        """Now and then, store how far each is, end those that are over, and take up those that wait."""
-        if time.monotonic() < self._next_look and not any(run.is_over for run in self._runs.values()):
+    def update(self) -> None:
+        """Bring the runs into line with the database, if a run is over or _POLL_SECONDS have passed."""
+        if time.monotonic() < self._next_update_at and not any(run.is_over for run in self._runs.values()):
             return
-        self._next_look = time.monotonic() + _POLL_SECONDS
-        waiting = {each.pk: each for each in Challenge.objects.filter(status__in=Challenge.WAITING).order_by("pk")}
-        for entrant, run in list(self._runs.items()):
-            row = waiting.pop(run.challenge.pk, None)
-            if run.used_today >= self._quota and not run.is_over:
-                run.end(_OUT_OF_TIME)
-            elif run.is_over or not row or row.is_stop_wanted:
-                run.end()
-            else:
-                run.save_progress()
-                continue
-            self.rival_hashes |= run.rival_hashes
-            del self._runs[entrant]
-        for row in waiting.values():
+        self._next_update_at = time.monotonic() + _POLL_SECONDS
+        rows = Challenge.objects.filter(status__in=Challenge.WAITING).order_by("pk")
+        waiting = {row.pk: row for row in rows}
+        for run in list(self._runs.values()):
+            self._save_or_end(run, waiting.pop(run.challenge.pk, None))
+        for row in waiting.values():  # only those that had no run are left
             if row.is_stop_wanted:
                 self._new_run(row).end()
             elif row.entrant not in self._runs:
                 self._runs[row.entrant] = self._new_run(row)
 
+    def _save_or_end(self, run: "_ChallengeRun", row: Challenge | None) -> None:
+        """Store a run's progress, or end the run if it is over, out of time or no longer wanted.
+
+        `row` is the run's challenge as just read from the database, or None if that is no longer waiting.
+        """
+        if run.seconds_today >= self._quota_seconds and not run.is_over:
+            self._end(run, _OUT_OF_TIME)
+        elif run.is_over or not row or row.is_stop_wanted:
+            self._end(run)
+        else:
+            run.save_progress()
+
+    def _end(self, run: "_ChallengeRun", remark: str = "") -> None:
+        run.end(remark)
+        self.rival_hashes |= run.rival_hashes
+        del self._runs[run.challenge.entrant]
+
     def next_task(self) -> Task | None:
-        runs = sorted(self._runs.values(), key=lambda run: run.used_today)
-        return next(filter(None, (run.next_task() for run in runs if run.used_today < self._quota)), None)
+        """A task of the entrant who has had the least time, among those with a task ready and some quota left."""
+        for run in sorted(self._runs.values(), key=lambda run: run.seconds_today):
+            if run.seconds_today < self._quota_seconds and (task := run.next_task()):
+                return task
+        return None
 
     def close(self) -> None:
         for run in self._runs.values():
@@ -130,7 +149,7 @@ class _Prepared(NamedTuple):
     report: str = ""
 
 
-class _Run:
+class _ChallengeRun:
     """One challenge: its bots are built, its first game is played with the stderr kept, and then the rest."""
 
     def __init__(self, results: Path, settings: Settings, level: SandboxLevel, challenge: Challenge) -> None:
@@ -139,31 +158,37 @@ class _Run:
         self._results = results
         self._settings = settings
         self._level = level
-        self._used_by_others = Challenge.seconds_today(challenge.entrant) - challenge.seconds
+        self._seconds_of_other_challenges = Challenge.seconds_today(challenge.entrant) - challenge.seconds
         self._stack = ExitStack()
         self._comparison: Comparison | None = None
         self._refusal = ""
         self._has_ended = False
-        self._saved: object = None
-        self._tasks: Iterator[Task] = iter([self._preparation()])
+        self._saved_progress: object = None
+        self._tasks: Iterator[Task] = iter([self._preparation_task()])
 
     @property
-    def used_today(self) -> float:
-        """The seconds of all its entrant's challenges in the last 24 hours."""
-        return self._used_by_others + self.challenge.seconds
+    def seconds_today(self) -> float:
+        """The seconds that all this entrant's challenges have taken in the last 24 hours."""
+        return self._seconds_of_other_challenges + self.challenge.seconds
 
     @property
     def is_over(self) -> bool:
-        return bool(self._refusal or (self._comparison and self._comparison.games == self.challenge.games))
+        """Whether the challenge has been refused, or has all its games."""
+        if self._refusal:
+            return True
+        return self._comparison is not None and self._comparison.games == self.challenge.games
 
     def next_task(self) -> Task | None:
-        """Its next task, whose time it is charged. None if there is none until another has finished."""
-        if self._refusal or not (task := next(self._tasks, None)):
+        """The challenge's next task, wrapped so that its time is charged. None if no task is ready."""
+        if self._refusal:
+            return None
+        task = next(self._tasks, None)
+        if not task:
             return None
         self.challenge.status = Challenge.Status.PLAYING
         charged_until = time.monotonic()
 
-        def receive(report: Report) -> None:
+        def charge_and_pass_on(report: Report) -> None:
             nonlocal charged_until
             now = time.monotonic()
             self.challenge.seconds += now - charged_until
@@ -173,43 +198,50 @@ class _Run:
             else:
                 task.listener(report)
 
-        return Task(task.job, receive, frozenset([self.challenge.entrant]), self._give_up)
+        return Task(task.job, charge_and_pass_on, frozenset([self.challenge.entrant]), self._give_up)
 
     def save_progress(self) -> None:
-        """Store how far it is, if that has changed."""
+        """Store how far the challenge is, if that has changed."""
         challenge = self.challenge
-        challenge.played = max(challenge.played, self._comparison.games if self._comparison else 0)
-        if (progress := (challenge.status, challenge.played, math.floor(challenge.seconds))) != self._saved:
-            self._saved = progress
+        if self._comparison:
+            challenge.played = max(challenge.played, self._comparison.games)
+        progress = (challenge.status, challenge.played, math.floor(challenge.seconds))
+        if progress != self._saved_progress:
+            self._saved_progress = progress
             self._save("status", "played", "seconds", "stderr")
 
     def end(self, remark: str = "") -> None:
-        """Store what came of it."""
+        """Store the challenge's final status and result, and delete its uploaded files. `remark` says why it ended."""
         challenge = self.challenge
         if self._refusal:
             challenge.status = Challenge.Status.REFUSED
+            opening = self._refusal
+        elif self.is_over:
+            challenge.status = Challenge.Status.DONE
+            opening = remark
         else:
-            challenge.status = Challenge.Status.DONE if self.is_over else Challenge.Status.STOPPED
+            challenge.status = Challenge.Status.STOPPED
+            opening = remark or Challenge.STOPPED_EARLY
         self._sum_up()
-        opening = self._refusal or remark or ("" if self.is_over else Challenge.STOPPED_EARLY)
         challenge.detail = f"{opening}\n{challenge.detail}".strip()
         self._close()
         shutil.rmtree(self._results / challenge.uploaded_files, ignore_errors=True)
 
     def set_aside(self) -> None:
-        """Leave it for later. Its result so far is stored, in case it is stopped before it can go on."""
+        """Leave the challenge for later. Its result so far is stored, in case it is stopped before it can go on."""
         self._sum_up()
         self._close()
 
     def _sum_up(self) -> None:
+        """Save the comparison, and put its result so far in the challenge's fields, if it has a whole deal."""
         challenge = self.challenge
         comparison = self._comparison
         if comparison and comparison.test.deals:
             comparison.save()
             challenge.played = comparison.games
-            challenge.result = shown.as_json(comparison)
-            challenge.report = _faults(comparison)
-            challenge.detail = "\n".join(shown.sentences(comparison, interrupted=not self.is_over))
+            challenge.result = render_comparison.as_json(comparison)
+            challenge.report = _fault_report(comparison)
+            challenge.detail = "\n".join(render_comparison.sentences(comparison, interrupted=not self.is_over))
 
     def _close(self) -> None:
         self._has_ended = True
@@ -217,7 +249,7 @@ class _Run:
         self._save("status", "played", "seconds", "stderr", "detail", "report", "result")
 
     def _save(self, *fields: str) -> None:
-        """Its row may have been deleted meanwhile."""
+        """Write these fields to the challenge's row. Unlike `save`, this does nothing if the row has been deleted."""
         values = {field: getattr(self.challenge, field) for field in fields}
         Challenge.objects.filter(pk=self.challenge.pk).update(**values)
 
@@ -225,15 +257,19 @@ class _Run:
         log.warning("A challenge of %s could not be played. %s", self.challenge.entrant, error)
         self._refusal = _NOT_PLAYED
 
-    def _preparation(self) -> Task:
+    def _preparation_task(self) -> Task:
         challenge = self.challenge
         own = BotSource(challenge.own_name, self._results / challenge.own_path)
-        run, build = (tuple(each) if each else None for each in challenge.rival_commands)
+        run_words, build_words = challenge.rival_commands
+        run = tuple(run_words) if run_words else None
+        build = tuple(build_words) if build_words else None
         rival = BotSource(challenge.rival_name, self._results / challenge.rival_path, run, build)
-        return Task(partial(_prepare, own, rival, self._settings), self._begin)
+        return Task(partial(_prepare, own, rival, self._settings), self._begin_games)
 
-    def _begin(self, report: Report) -> None:
-        if not isinstance(prepared := report.outcome, _Prepared):
+    def _begin_games(self, report: Report) -> None:
+        """Take the preparation's report: note a refusal, or else open the comparison and line up its tasks."""
+        prepared = report.outcome
+        if not isinstance(prepared, _Prepared):
             return
         challenge = self.challenge
         if prepared.refusal:
@@ -243,36 +279,43 @@ class _Run:
         own, rival = prepared.bots
         self.rival_hashes = {rival.hash}
         store = self._stack.enter_context(open_for_writing(self._results / challenge.folder, for_games=True))
-        question = ComparisonOptions(challenge.games, is_fixed=True)
-        comparison = Comparison(own, rival, (), self._settings, challenge.seed, question, store, self._level)
+        options = ComparisonOptions(challenge.games, is_fixed=True)
+        comparison = Comparison(own, rival, (), self._settings, challenge.seed, options, store, self._level)
         self._comparison = comparison
         comparison.save()  # so that its games can be watched as they come
         [match] = comparison.matches
-        if store.games.numbers(match.id, range(1)):
+        has_first_game = bool(store.games.numbers(match.id, range(1)))
+        if has_first_game:
             self._tasks = comparison.tasks(_DEALS_PER_BATCH)
         else:
-            first_game = partial(play_watched, match, self._settings, 0, match.bots.index(own))
-            self._tasks = iter([Task(first_game, partial(self._keep_first_game, comparison))])
+            play_first_game = partial(play_watched, match, self._settings, 0, match.bots.index(own))
+            keep_first_game = partial(self._keep_first_game, comparison)
+            self._tasks = iter([Task(play_first_game, keep_first_game)])
 
     def _keep_first_game(self, comparison: Comparison, report: Report) -> None:
-        if report.finished:
-            assert isinstance(report.outcome, tuple)
-            record: Record = report.outcome[0]
-            logs: dict[int, str] = report.outcome[1]
-            comparison.store.games.add(comparison.matches[0].id, [record])
-            lines = (f"Move {move}: {line}" for move, text in logs.items() for line in text.splitlines())
-            self.challenge.stderr = clip("\n".join(lines), _STDERR_CHARS)
-            self.challenge.played = 1
-            self._tasks = comparison.tasks(_DEALS_PER_BATCH)
+        """Once the first game has finished, store it, keep the challenger's stderr, and line up the other games."""
+        if not report.finished:
+            return
+        assert isinstance(report.outcome, tuple)
+        record: Record = report.outcome[0]
+        stderr_by_move: dict[int, str] = report.outcome[1]
+        comparison.store.games.add(comparison.matches[0].id, [record])
+        lines: list[str] = []
+        for move, text in stderr_by_move.items():
+            lines += [f"Move {move}: {line}" for line in text.splitlines()]
+        self.challenge.stderr = clip("\n".join(lines), _STDERR_CHARS)
+        self.challenge.played = 1
+        self._tasks = comparison.tasks(_DEALS_PER_BATCH)
 
 
 def _prepare(own: BotSource, rival: BotSource, settings: Settings, executor: BotExecutor) -> _Prepared:
-    """Snapshot and build both bots, and see them start. Nothing is told of why a rival cannot."""
+    """Snapshot and build both bots, and check that they start. Why a rival fails is kept from the challenger."""
     bots = []
     for source in (own, rival):
         try:
-            bots.append(source.with_hash(executor.builder.snapshots.add(source.path)))
-            failure = executor.startup_check(bots[-1], settings.rules, settings.limits)
+            bot = source.with_hash(executor.builder.snapshots.add(source.path))
+            bots.append(bot)
+            failure = executor.startup_check(bot, settings.rules, settings.limits)
         except BotError as error:
             failure = str(error)
         if failure and source is rival:
@@ -283,8 +326,8 @@ def _prepare(own: BotSource, rival: BotSource, settings: Settings, executor: Bot
     return _Prepared(bots)
 
 
-def _faults(comparison: Comparison) -> str:
-    """The evidence of the challenger's first fault, and only the kind of the rival's."""
+def _fault_report(comparison: Comparison) -> str:
+    """Describe each bot's first fault: the challenger's with its evidence, and the rival's only by its kind."""
     parts = []
     for name, faulty in comparison.faulty.items():
         fault = faulty.fault

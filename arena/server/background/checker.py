@@ -32,7 +32,7 @@ from arena.workers.cores import usable_cores
 from arena.workers.worker import exit_with_parent
 
 _POLL_SECONDS = 0.1
-_RETRY = timedelta(seconds=20)
+_RETRY_DELAY = timedelta(seconds=20)
 _NOT_CHECKED = "The server could not check it, and will try again. That is not the bot's fault, and its time stands."
 _DEADLINES_WAIT = "Later deadlines wait until you mend the cause, which the log names, or withdraw it."
 _FORK = multiprocessing.get_context("fork")
@@ -41,109 +41,135 @@ log = logging.getLogger(__name__)
 
 
 class _Job(NamedTuple):
-    """What a process is working on."""
+    """A hand-in, and the process that is checking it."""
 
-    subject: HandIn
+    hand_in: HandIn
     process: BaseProcess
 
 
 def run(parent: Parent) -> None:
     """Check hand-ins until the process is stopped."""
+    results = parent.options.results
     jobs: dict[str, _Job] = {}  # by entrant
     notes = ProgressNotes()
     try:
-        with open_claims(parent.options.results) as claims:
+        with open_claims(results) as claims:
             while True:
                 try:
-                    _store_notes(jobs, notes, parent.options.results)
-                    with open_for_reading(parent.options.results) as store:
+                    _store_notes(jobs, notes, results)
+                    with open_for_reading(results) as store:
                         queue = uploads.in_turn(store)
-                    _replace_ended_jobs(jobs, queue, notes, claims, parent)
-                    problem = _problem([each.name for each in queue if each.retry_at])
+                    _remove_ended_jobs(jobs, claims, results)
+                    _start_jobs(jobs, queue, notes, claims, parent)
+                    problem = _describe_failed_checks(queue)
                 except HostError as error:
                     problem = f"The queue cannot be used. {error}"
-                activity = Activity.CHECKING if jobs else Activity.IDLE
-                parent.report(Health(activity, count(len(jobs), "bot") if jobs else "", problem))
+                if jobs:
+                    parent.report(Health(Activity.CHECKING, count(len(jobs), "bot"), problem))
+                else:
+                    parent.report(Health(Activity.IDLE, problem=problem))
                 time.sleep(_POLL_SECONDS)
     finally:
         for job in jobs.values():
             job.process.kill()
 
 
-def _problem(failed: list[str]) -> str:
-    whose = join_words(dict.fromkeys(failed))
-    return f"{count(len(failed), 'hand-in')} could not be checked, of {whose}. {_DEADLINES_WAIT}" if failed else ""
+def _describe_failed_checks(queue: list[HandIn]) -> str:
+    """What to tell the organiser of the hand-ins that the host failed to check. It is empty if there are none."""
+    entrants = [hand_in.name for hand_in in queue if hand_in.retry_at]
+    if not entrants:
+        return ""
+    whose = join_words(dict.fromkeys(entrants))
+    return f"{count(len(entrants), 'hand-in')} could not be checked, of {whose}. {_DEADLINES_WAIT}"
 
 
 def _store_notes(jobs: dict[str, _Job], notes: ProgressNotes, results: Path) -> None:
-    """Show how far each job is, unless it has its verdict by now."""
+    """Store each job's latest note as the summary of its hand-in, unless the hand-in has its verdict by now."""
     for entrant, sentence in notes.read().items():
-        if subject := jobs[entrant].subject if entrant in jobs else None:
-            with open_for_writing(results, for_games=True) as store, store.transaction():
-                if store.hand_ins.is_waiting(subject):
-                    store.hand_ins.update(subject, summary=sentence)
+        if entrant not in jobs:
+            continue
+        hand_in = jobs[entrant].hand_in
+        with open_for_writing(results, for_games=True) as store, store.transaction():
+            if store.hand_ins.is_waiting(hand_in):
+                store.hand_ins.update(hand_in, summary=sentence)
 
 
-def _replace_ended_jobs(
-    jobs: dict[str, _Job], queue: list[HandIn], notes: ProgressNotes, claims: Claims, parent: Parent
-) -> None:
-    results = parent.options.results
+def _remove_ended_jobs(jobs: dict[str, _Job], claims: Claims, results: Path) -> None:
     for entrant, job in list(jobs.items()):
         if not job.process.is_alive():
-            _clear_up(job.subject, claims, results)
+            _release_hand_in(job.hand_in, claims, results)
             del jobs[entrant]
+
+
+def _start_jobs(
+    jobs: dict[str, _Job], queue: list[HandIn], notes: ProgressNotes, claims: Claims, parent: Parent
+) -> None:
+    """Start checking hand-ins of the queue, until every worker is busy or no hand-in can be claimed."""
     while len(jobs) < (parent.options.workers or usable_cores()):
-        if not (hand_in := _claim_hand_in(queue, set(jobs), claims, results)):
+        hand_in = _claim_next_hand_in(queue, set(jobs), claims, parent.options.results)
+        if not hand_in:
             break
-        jobs[hand_in.name] = _Job(hand_in, _start(partial(_check, hand_in, parent, notes.writer(hand_in.name))))
+        check = partial(_check, hand_in, parent, notes.writer(hand_in.name))
+        jobs[hand_in.name] = _Job(hand_in, _start_fork(check))
 
 
-def _claim_hand_in(queue: list[HandIn], busy: set[str], claims: Claims, results: Path) -> HandIn | None:
+def _claim_next_hand_in(queue: list[HandIn], busy_entrants: set[str], claims: Claims, results: Path) -> HandIn | None:
+    """Claim the first hand-in that can be checked now, and mark it as being checked. None if there is no such hand-in.
+
+    An entrant whose hand-in is passed over is added to `busy_entrants`, so that no later one of theirs overtakes it.
+    """
     now = times.now()
-    for each in queue:
-        if each.name not in busy and (not each.retry_at or each.retry_at <= now) and claims.take(each.id):
+    for hand_in in queue:
+        is_due = not hand_in.retry_at or hand_in.retry_at <= now
+        if hand_in.name not in busy_entrants and is_due and claims.take(hand_in.id):
             with open_for_writing(results, for_games=True) as store, store.transaction():
-                if each in store.hand_ins.waiting():  # or else it has changed since the queue was read
-                    return store.hand_ins.update(each, verdict="checking", started=now, summary="Reading its files.")
-            claims.release(each.id)
-        busy.add(each.name)
+                if hand_in in store.hand_ins.waiting():  # or else it has changed since the queue was read
+                    return store.hand_ins.update(hand_in, verdict="checking", started=now, summary="Reading its files.")
+            claims.release(hand_in.id)
+        busy_entrants.add(hand_in.name)
     return None
 
 
-def _clear_up(subject: HandIn, claims: Claims, results: Path) -> None:
-    """A job that ended with no verdict met a failure of the host."""
+def _release_hand_in(hand_in: HandIn, claims: Claims, results: Path) -> None:
+    """Give up the claim on a hand-in whose job has ended. With no verdict, the host failed, so queue it again."""
     with open_for_writing(results) as store:
-        if store.hand_ins.is_waiting(subject):
-            store.hand_ins.update(subject, verdict="queued", retry_at=times.now() + _RETRY, summary=_NOT_CHECKED)
-    claims.release(subject.id)
+        if store.hand_ins.is_waiting(hand_in):
+            retry_at = times.now() + _RETRY_DELAY
+            store.hand_ins.update(hand_in, verdict="queued", retry_at=retry_at, summary=_NOT_CHECKED)
+    claims.release(hand_in.id)
 
 
-def _start(work: Callable[[], object]) -> BaseProcess:
-    process = _FORK.Process(target=_work, args=(work, os.getpid()))
+def _start_fork(work: Callable[[], object]) -> BaseProcess:
+    process = _FORK.Process(target=_run_in_fork, args=(work, os.getpid()))
     process.start()
     return process
 
 
-def _work(work: Callable[[], object], checker: int) -> None:
-    threading.Thread(target=exit_with_parent, args=(checker,), daemon=True).start()
+def _run_in_fork(work: Callable[[], object], checker_pid: int) -> None:
+    """Call `work`, and exit at once if the checker's process dies meanwhile."""
+    threading.Thread(target=exit_with_parent, args=(checker_pid,), daemon=True).start()
     work()
 
 
-def _setup(store: Store, parent: Parent) -> PracticeSetup:
+def _practice_setup(store: Store, parent: Parent) -> PracticeSetup:
     contest = parent.contest(store)
     contest.require_paths(Known.of(store))
     return PracticeSetup(contest, parent.options.sandboxed, folder=store.folder)
 
 
 def _check(hand_in: HandIn, parent: Parent, note: Note) -> None:
+    """Check one hand-in, and keep its files only if it became a version. A failure of the host is only logged."""
     try:
         with open_for_writing(parent.options.results) as store:
-            setup = _setup(store, parent)
+            setup = _practice_setup(store, parent)
             assert setup.contest and setup.contest.submissions
             checker = Checker(store, setup, setup.contest.submissions, log.warning)
             [checked] = checker.check_all([hand_in], 1, note)
             assert checked.hand_in
-            (uploads.keep_files if checked.hand_in.number else uploads.discard_files)(store, checked.hand_in)
+            if checked.hand_in.number:
+                uploads.keep_files(store, checked.hand_in)
+            else:
+                uploads.discard_files(store, checked.hand_in)
         log.info("a hand-in of %s (%s): %s", hand_in.name, hand_in.title or hand_in.via, checked.outcome)
     except (ArenaError, OSError) as error:
         log.warning("A hand-in of %s could not be checked. %s", hand_in.name, error)

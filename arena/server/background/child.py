@@ -21,7 +21,7 @@ _STOP_SECONDS = 10
 log = logging.getLogger(__name__)
 
 
-class Supervised:
+class BackgroundProcess:
     """A background process, started again whenever it ends. `receive` is given each message that it sends."""
 
     def __init__(self, name: str, options: ServerOptions, receive: Callable[[object], object]) -> None:
@@ -40,25 +40,26 @@ class Supervised:
         self._thread.start()
 
     def send(self, message: object) -> None:
-        """Send the process a message. If it has died, the next one needs none: it starts by reading everything."""
+        """Send the process a message. If it has died, the message is dropped: a new process reads all afresh."""
         with self._lock, suppress(OSError):
             if self._connection:
                 self._connection.send(message)
 
     def stop(self) -> None:
-        """Ask the process to end, for good."""
+        """Ask the process to end, and do not start it again."""
         with self._lock:
             self._stopping.set()
             if self._process:
                 self._process.terminate()
 
     def wait(self) -> None:
-        """Wait for the end that `stop` asked for, and kill the process if it does not come."""
+        """Wait for the end that `stop` asked for, and kill the process if that takes too long."""
         self._thread.join(_STOP_SECONDS)
         if self._process:
             self._process.kill()
 
     def _keep_running(self) -> None:
+        """Run the process again and again until `stop`. The pause between runs doubles while runs are short."""
         pause = _FIRST_PAUSE_SECONDS
         while not self._stopping.is_set():
             began = time.monotonic()
@@ -66,11 +67,10 @@ class Supervised:
                 ending = describe_exit(self._run_once())
             except OSError as error:
                 ending = f"could not be started: {error.strerror}"
-            pause = (
-                _FIRST_PAUSE_SECONDS
-                if time.monotonic() - began > _LONGEST_PAUSE_SECONDS
-                else min(2 * pause, _LONGEST_PAUSE_SECONDS)
-            )
+            if time.monotonic() - began > _LONGEST_PAUSE_SECONDS:
+                pause = _FIRST_PAUSE_SECONDS
+            else:
+                pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
             if not self._stopping.is_set():
                 problem = f"The {self.name} {ending}, and is being started again."
                 self.health = Health(Activity.RESTARTING, problem=problem)
@@ -78,24 +78,31 @@ class Supervised:
                 self._stopping.wait(pause)
 
     def _run_once(self) -> int:
-        ours, theirs = Pipe()
-        with self._lock, theirs:
+        """Start the process, pass on its messages until it ends, and return its exit code."""
+        our_end, child_end = Pipe()
+        with self._lock, child_end:
             if self._stopping.is_set():
                 return 0
-            command = [sys.executable, "-P", "-m", "arena.server.background", self.name, str(theirs.fileno())]
-            # In a group of its own, Ctrl-C does not reach it, so the web process alone decides when it ends.
-            process = subprocess.Popen(command, stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()], process_group=0)
+            command = [sys.executable, "-P", "-m", "arena.server.background", self.name, str(child_end.fileno())]
+            # Ctrl-C does not reach a process in a group of its own, so the web process alone decides when it ends.
+            process = subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, pass_fds=[child_end.fileno()], process_group=0
+            )
             with suppress(OSError):
-                ours.send(self._options)
-            self._connection = ours
+                our_end.send(self._options)
+            self._connection = our_end
             self._process = process
+        self._receive_until_closed(our_end)
+        with self._lock, our_end:
+            self._connection = None
+        return process.wait()
+
+    def _receive_until_closed(self, connection: Connection) -> None:
         with suppress(EOFError, OSError):
             while True:
-                if isinstance(message := ours.recv(), Health):
+                message = connection.recv()
+                if isinstance(message, Health):
                     self.health = message
                 else:
                     self._receive(message)
-                del message  # a site is large, and the next may be long in coming
-        with self._lock, ours:
-            self._connection = None
-        return process.wait()
+                del message  # a site is large, and the next message may be long in coming

@@ -1,4 +1,4 @@
-"""What the web process and the background processes tell each other, and a background process's end of that."""
+"""What the web process and the background processes tell each other, and `Parent`, which carries the messages."""
 
 import gzip
 import hashlib
@@ -38,7 +38,7 @@ class Activity(StrEnum):
 
 
 class Health(NamedTuple):
-    """What a process is doing. With a `problem` it cannot do its job."""
+    """What a process is doing. A `problem` says why the process cannot do its job."""
 
     activity: Activity
     detail: str = ""
@@ -85,12 +85,14 @@ class Body(NamedTuple):
     plain: bytes
     compressed: bytes
     content_type: str
-    tag: str
+    tag: str  # the ETag
 
     @classmethod
     def of(cls, page: Page) -> "Body":
         plain = page.text.encode(errors="replace")
-        return cls(plain, gzip.compress(plain, 3), page.content_type, f'W/"{hashlib.sha256(plain).hexdigest()[:24]}"')
+        compressed = gzip.compress(plain, compresslevel=3)
+        digest = hashlib.sha256(plain).hexdigest()[:24]
+        return cls(plain, compressed, page.content_type, f'W/"{digest}"')
 
 
 class Publication(NamedTuple):
@@ -101,13 +103,13 @@ class Publication(NamedTuple):
 
 
 NICENESS = 5
-"""That of the runner and the publisher. Pages and checks get the cores first, which the bots' clocks allow for."""
+"""How far the runner and the publisher give way to pages and checks for the cores. The bots' clocks allow for it."""
 
 _STOP_SECONDS = 5
 
 
 class Parent:
-    """The web process. Its first message is the server's options."""
+    """A background process's connection to the web process, whose first message is the server's options."""
 
     def __init__(self, connection: Connection) -> None:
         self.options: ServerOptions = connection.recv()
@@ -118,13 +120,14 @@ class Parent:
 
     def contest(self, store: Store) -> Contest:
         """The contest that the web process has put in force, with the submissions as they are now."""
-        if not (contest := contest_in_force(store, self.options.file)):
+        contest = contest_in_force(store, self.options.file)
+        if not contest:
             raise HostError(f"The results in {store.folder} were replaced while the server ran. Start it again.")
         return contest
 
     def send(self, message: object) -> None:
-        """Send a message."""
-        with suppress(OSError):  # `_listen` ends this process
+        """Send the web process a message."""
+        with suppress(OSError):  # if the web process has gone, `_listen` ends this one
             self._connection.send(message)
 
     def receive(self, seconds: float | None) -> object:
@@ -134,12 +137,13 @@ class Parent:
         return None
 
     def report(self, health: Health) -> None:
-        """Say what this process is doing, if that has changed."""
+        """Tell the web process what this process is doing, if that has changed."""
         if health != self._health:
             self._health = health
             self.send(health)
 
     def _listen(self) -> None:
+        """Put each message in the inbox. When the connection closes, end this process: gently, and then by force."""
         with suppress(EOFError, OSError):
             while True:
                 self._inbox.put(self._connection.recv())

@@ -8,13 +8,14 @@ from functools import partial
 
 from arena.practice.check import Note
 
-_LONGEST = 4096
+_MOST_NOTE_BYTES = 4096
 
 
 class ProgressNotes:
     """A socket that forks inherit. A worker cannot store a note itself, since SQLite must not be used across a fork.
 
-    Each note is one datagram, so a writer that is killed leaves no half of one. A note that does not fit is dropped.
+    Each note is one datagram, so a writer that is killed leaves no half-written note.
+    A note that does not fit is dropped.
     """
 
     def __init__(self) -> None:
@@ -31,12 +32,13 @@ class ProgressNotes:
         latest = {}
         with suppress(BlockingIOError):
             while True:
-                entrant, sentence = json.loads(self._reading.recv(_LONGEST))
+                entrant, sentence = json.loads(self._reading.recv(_MOST_NOTE_BYTES))
                 latest[entrant] = sentence
         return latest
 
 
 def _write(descriptor: int, entrant: str, sentence: str) -> None:
-    if len(note := json.dumps([entrant, sentence]).encode()) <= _LONGEST:
+    note = json.dumps([entrant, sentence]).encode()
+    if len(note) <= _MOST_NOTE_BYTES:
         with suppress(OSError):
             os.write(descriptor, note)

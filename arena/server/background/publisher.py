@@ -23,12 +23,12 @@ class _Published(NamedTuple):
     """What was last published."""
 
     revision: object
-    fields: object
-    rest_until: float
+    participants: object  # of each tournament
+    rest_until: float  # before this moment, only a change of participants is published
 
 
 def run(parent: Parent) -> None:
-    """Publish until the process is stopped. While games keep coming, it rests as long as it works."""
+    """Publish until the process is stopped. While games keep coming, the publisher rests as long as it works."""
     os.nice(NICENESS)
     cache = MatchCache()
     published: _Published | None = None
@@ -39,12 +39,15 @@ def run(parent: Parent) -> None:
                 time.sleep(_SETTLE_SECONDS)
             began = time.monotonic()
             parent.report(Health(Activity.PUBLISHING))
-            while parent.receive(0):  # whatever has been told so far is in what is read next
+            while parent.receive(0):  # drop the messages so far, since the next reading covers their news
                 pass
             with open_for_reading(parent.options.results, missing_ok=True) as store:
-                parent.send(_publication(store, parent.contest(store).server.title, cache))
-                rest_until = 2 * time.monotonic() - began - _SETTLE_SECONDS
-                published = _Published(store.revision(), _fields(store), rest_until)
+                title = parent.contest(store).server.title
+                parent.send(_publication(store, title, cache))
+                ended = time.monotonic()
+                work_seconds = ended - began
+                rest_until = ended + work_seconds - _SETTLE_SECONDS  # settling is a part of the rest
+                published = _Published(store.revision(), _participants(store), rest_until)
             parent.report(Health(Activity.IDLE))
         except ArenaError as error:
             parent.report(Health(Activity.RETRYING, problem=str(error)))
@@ -52,21 +55,25 @@ def run(parent: Parent) -> None:
             time.sleep(_RETRY_SECONDS)
 
 
-def _fields(store: Store) -> object:
-    return [each.participants for each in store.outlines()]
+def _participants(store: Store) -> object:
+    return [outline.participants for outline in store.outlines()]
 
 
 def _wait_for_change(parent: Parent, published: _Published) -> None:
-    """Wait until the results change, or a message says that the title may have or that luck is known.
+    """Wait until there is something new to publish, and the publisher's rest is over.
 
-    Only a new version ends the rest early, since its author is waiting.
+    What is new is a change in the results, or a message: the title may have changed, or luck is known.
+    Only a change of participants ends the rest early, since the author of a new version is waiting.
     """
     has_message = False
     while True:
-        has_message = bool(parent.receive(_POLL_SECONDS)) or has_message
+        if parent.receive(_POLL_SECONDS):
+            has_message = True
         with open_for_reading(parent.options.results, missing_ok=True) as store:
             has_changed = has_message or store.revision() != published.revision
-            if has_changed and (time.monotonic() > published.rest_until or _fields(store) != published.fields):
+            if not has_changed:
+                continue
+            if time.monotonic() > published.rest_until or _participants(store) != published.participants:
                 return
 
 
@@ -74,4 +81,5 @@ def _publication(store: Store, title: str, cache: MatchCache) -> Publication:
     store.games.use_cache(cache)
     site = Site(store, Choices(title, _CHOSEN_REPLAYS), for_organiser=True)
     page = site.page(LEADERBOARD)
-    return Publication(site, {LEADERBOARD: Body.of(page)} if page else {})
+    files = {LEADERBOARD: Body.of(page)} if page else {}
+    return Publication(site, files)

@@ -51,8 +51,8 @@ class _Plan(NamedTuple):
 
     begun: datetime
     as_of: datetime  # every upload that had arrived by then was stored
-    requests: int
-    rulings: int
+    requests: int  # the store's count of requests for a run
+    rulings: int  # the store's count of the jury's acts
 
 
 class Runner:
@@ -62,25 +62,25 @@ class Runner:
         self._parent = parent
         self._store = store
         self._plan: _Plan | None = None  # None if a run is needed whatever else happens
-        self._next_cutoff: datetime | None = None  # the first that had not passed for that plan
+        self._next_cutoff: datetime | None = None  # the first cutoff that had not passed for that plan
         self._changed_at: datetime | None = None  # when the submissions folder last changed
         self._retry_at = math.inf
         self._first_game_at = math.inf
         self._problem = ""
-        self._warnings: dict[str, None] = {}
-        self._logged: set[str] = set()
+        self._warnings: dict[str, None] = {}  # of the latest run, as a set that keeps its order
+        self._previous_warnings: set[str] = set()  # of the run before, which are not logged again
 
     def run(self) -> None:
         """Play whatever is due, and in idle time play challenges and work out the games' luck."""
-        has_luck = False
+        is_luck_known = False
         while True:
-            if self._is_due():
+            if self._is_run_due():
                 self._attempt_run()
-                has_luck = False
+                is_luck_known = False
             elif self._has_challenges():
                 self._play_challenges()
-            elif not has_luck and not self._problem:
-                has_luck = self._work_out_luck()
+            elif not is_luck_known and not self._problem:
+                is_luck_known = self._work_out_luck()
             else:
                 self._report(Activity.RETRYING if self._problem else Activity.IDLE)
             time.sleep(_POLL_SECONDS)
@@ -89,7 +89,7 @@ class Runner:
         pass  # the plan of each run is in arena.log
 
     def warn(self, sentence: str) -> None:
-        if sentence not in self._logged and sentence not in self._warnings:
+        if sentence not in self._previous_warnings and sentence not in self._warnings:
             log.info("%s", sentence)
         self._warnings[sentence] = None
 
@@ -105,24 +105,31 @@ class Runner:
     # When to run
 
     def _receive(self, seconds: float | None) -> object:
-        if isinstance(message := self._parent.receive(seconds), ContestChanged):
+        """The web process's next message, or None if none comes in this time. A `ContestChanged` is noted."""
+        message = self._parent.receive(seconds)
+        if isinstance(message, ContestChanged):
             self._changed_at = message.at
         return message
 
     def _uploads_stored_until(self) -> datetime:
+        """Ask the web process up to what moment every upload is stored, and wait for the answer."""
         self._parent.send(UploadsStoredQuestion())
-        while not isinstance(answer := self._receive(None), UploadsStored):
-            pass
-        return answer.until
+        while True:
+            message = self._receive(None)
+            if isinstance(message, UploadsStored):
+                return message.until
 
-    def _is_due(self) -> bool:
-        return self._is_out_of_date() or time.monotonic() > self._retry_at
+    def _is_run_due(self) -> bool:
+        return self._is_plan_out_of_date() or time.monotonic() > self._retry_at
 
-    def _is_out_of_date(self) -> bool:
-        while self._receive(0):
+    def _is_plan_out_of_date(self) -> bool:
+        """Whether there is no plan, or a request, a ruling, a change of submissions or a cutoff has come since."""
+        while self._receive(0):  # so that every change is noted
             pass
+        if not self._plan:
+            return True
         facts = self._store.facts
-        if not self._plan or (facts.requests.get(), facts.rulings.get()) != (self._plan.requests, self._plan.rulings):
+        if facts.requests.get() != self._plan.requests or facts.rulings.get() != self._plan.rulings:
             return True
         if self._changed_at and self._changed_at >= self._plan.begun:
             self._plan = None
@@ -130,11 +137,18 @@ class Runner:
         return not self._plan or self._has_cutoff_passed()
 
     def _has_cutoff_passed(self) -> bool:
+        """Whether the next cutoff has passed, and every upload that came before it is stored."""
         cutoff = self._next_cutoff
-        return bool(cutoff and cutoff <= times.now() and cutoff <= self._uploads_stored_until())
+        if not cutoff or cutoff > times.now():
+            return False
+        return cutoff <= self._uploads_stored_until()
 
-    def _has_checks(self) -> bool:
-        return any(not each.retry_at for each in self._store.hand_ins.waiting())
+    def _has_hand_ins_to_check(self) -> bool:
+        return any(not hand_in.retry_at for hand_in in self._store.hand_ins.waiting())
+
+    def _has_other_work(self) -> bool:
+        """Whether anything is waiting that goes before working out luck."""
+        return self._is_run_due() or self._has_hand_ins_to_check() or self._has_challenges()
 
     def _has_challenges(self) -> bool:
         try:
@@ -164,17 +178,20 @@ class Runner:
             self._follow_up(ending)
 
     def _play(self) -> Ending:
+        """Run the contest as `arena run` would, until its games are played or its plan must be made again."""
         flags = self._parent.options
-        self._logged = set(self._warnings)
+        self._previous_warnings = set(self._warnings)
         self._warnings = {}
         self._first_game_at = math.inf
         self._begin_plan()  # in case the run fails before it begins one
         began = time.monotonic()
 
         def should_stop() -> bool:
-            """Games get at least as long as it took to plan them, unless deciding games are due."""
-            has_played = time.monotonic() - self._first_game_at > max(_LEAST_PLAY_SECONDS, self._first_game_at - began)
-            return self._has_cutoff_passed() or (has_played and self._is_out_of_date())
+            """Whether to stop for a new plan. Games get as long as their planning took, unless a cutoff has passed."""
+            playing_seconds = time.monotonic() - self._first_game_at
+            planning_seconds = self._first_game_at - began
+            has_played_enough = playing_seconds > max(_LEAST_PLAY_SECONDS, planning_seconds)
+            return self._has_cutoff_passed() or (has_played_enough and self._is_plan_out_of_date())
 
         scheduler = Scheduler(flags.scheduler, flags.tls, flags.insecure) if flags.scheduler else None
         options = RunOptions(
@@ -186,7 +203,7 @@ class Runner:
             as_of=self._begin_plan,
         )
         try:
-            return run_contest(self._load, options, self)
+            return run_contest(self._load_contest, options, self)
         finally:
             if scheduler:
                 scheduler.close()
@@ -194,22 +211,33 @@ class Runner:
     def _begin_plan(self) -> datetime:
         """Note what a new plan is made from. Returns the moment up to which a deadline may take effect."""
         facts = self._store.facts
-        self._plan = _Plan(times.now(), self._uploads_stored_until(), facts.requests.get(), facts.rulings.get())
+        self._plan = _Plan(
+            begun=times.now(),
+            as_of=self._uploads_stored_until(),
+            requests=facts.requests.get(),
+            rulings=facts.rulings.get(),
+        )
         self._next_cutoff = None
         return self._plan.as_of
 
-    def _load(self, store: Store) -> Contest:
+    def _load_contest(self, store: Store) -> Contest:
+        """Return the contest in force for a new plan, after passing on its warnings and noting its next cutoff."""
         assert self._plan
         contest = self._parent.contest(store)
         for warning in contest.warnings:
             self.warn(warning)
-        if lost := [name for name in sorted(contest.listed) if not contest.bots[name].path.exists()]:
-            self.warn(f"The files of {join_words(lost)} are missing, so the last version that was seen plays on.")
-        cutoffs = [*contest.deadlines, *(end for each in store.outlines() for end in each.cutoffs)]
-        self._next_cutoff = min((cutoff for cutoff in cutoffs if cutoff > self._plan.as_of), default=None)
+        missing = [name for name in sorted(contest.listed) if not contest.bots[name].path.exists()]
+        if missing:
+            self.warn(f"The files of {join_words(missing)} are missing, so the last version that was seen plays on.")
+        cutoffs = list(contest.deadlines)
+        for outline in store.outlines():
+            cutoffs.extend(outline.cutoffs)
+        coming_cutoffs = [cutoff for cutoff in cutoffs if cutoff > self._plan.as_of]
+        self._next_cutoff = min(coming_cutoffs, default=None)
         return contest
 
     def _follow_up(self, ending: Ending) -> None:
+        """Arrange another run, at once or after a pause, if the run that has ended left games unplayed."""
         if not ending.finished:
             self._plan = None
         elif ending.postponed:
@@ -222,23 +250,22 @@ class Runner:
         self._retry_at = time.monotonic() + _RETRY_SECONDS[cause]
 
     def _play_challenges(self) -> None:
-        """Play until a rated game may be due."""
+        """Play challenges until a rated game may be due."""
         self._report(Activity.CHALLENGES)
         try:
             contest = self._parent.contest(self._store)
-            challenge_games.play_challenges(contest, self._parent.options, _throttled(self._is_due))
+            challenge_games.play_challenges(contest, self._parent.options, _throttled(self._is_run_due))
         except (ArenaError, OSError, DatabaseError) as error:
             log.warning("Challenges cannot be played. %s", error)
             with suppress(DatabaseError):
                 challenge_games.give_up_waiting()
 
     def _work_out_luck(self) -> bool:
-        """Work until something else is needed. Says whether there is no more that can be done."""
+        """Work out the games' luck until other work comes. Returns True if it is finished, or has failed."""
         self._report(Activity.LUCK)
-        is_needed = _throttled(lambda: self._is_due() or self._has_checks() or self._has_challenges())
         try:
             with open_for_reading(self._store.folder) as store:
-                is_done = work_out_luck(store, store.tournaments(), is_needed)
+                is_done = work_out_luck(store, store.tournaments(), _throttled(self._has_other_work))
         except ArenaError as error:
             self.warn(f"The luck of some games cannot be worked out. {error}")
             is_done = True
@@ -248,15 +275,15 @@ class Runner:
 
 
 def _throttled(question: Callable[[], bool]) -> Callable[[], bool]:
-    """A question that is slow to answer, made cheap to ask often. Once the answer is yes, it stays yes."""
+    """Wrap a slow `question` so that it is called at most once in _POLL_SECONDS. Once it is True, it stays True."""
     answer = False
-    next_look = 0.0
+    next_ask_at = 0.0
 
     def ask() -> bool:
-        nonlocal answer, next_look
-        if not answer and time.monotonic() > next_look:
+        nonlocal answer, next_ask_at
+        if not answer and time.monotonic() > next_ask_at:
             answer = question()
-            next_look = time.monotonic() + _POLL_SECONDS
+            next_ask_at = time.monotonic() + _POLL_SECONDS
         return answer
 
     return ask
