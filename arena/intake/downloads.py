@@ -4,7 +4,7 @@ import os
 import re
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -26,10 +26,12 @@ from arena.tournament.file.finder import absolute
 from arena.tournament.file.roster import Roster
 
 _MAX_CLASS_BYTES = 2**31
+# A folder that has a file or a folder with one of these names is a single bot's project.
 _SIGNS_OF_ONE_BOT = re.compile(
     r"(bot|main|run|index|__main__|cargo|go|package|pyproject|setup|pom)\.(?!zip|tar|tgz)\w+|makefile|src",
     re.IGNORECASE,
 )
+# A folder with one of these names is a part of a project, and never a bot by itself.
 _PARTS_OF_ONE_BOT = re.compile(
     r"tests?|examples?|lib|bin|tools|scripts|build|node_modules|vendor|v?env|out|target|dist|docs", re.IGNORECASE
 )
@@ -51,11 +53,12 @@ class Dating:
                     "--worksheet is for a download from Moodle, and none of these bots is named as in one."
                 )
             bots = [self.worksheet.date(bot) if student_in(bot.name) else bot for bot in bots]
-        unknown = [bot for bot in bots if not bot.received and (student_in(bot.name) or (bot.path / ".git").exists())]
-        if self.received and unknown and (each or len(bots) > 1) and not self.none_late:
+        undated = [bot for bot in bots if not bot.received and _is_from_moodle_or_git(bot)]
+        is_whole_class = each or len(bots) > 1
+        if self.received and undated and is_whole_class and not self.none_late:
             advice = (
                 "Pass Moodle's grading worksheet in its place: --worksheet FILE --timezone ZONE."
-                if student_in(unknown[0].name)
+                if student_in(undated[0].name)
                 else "Take late work out, and submit it with a --received of its own."
             )
             raise UsageError(
@@ -63,6 +66,10 @@ class Dating:
                 f"{advice} If none of it came after that time, add --none-late."
             )
         return list(bots)
+
+
+def _is_from_moodle_or_git(bot: Entry) -> bool:
+    return bool(student_in(bot.name)) or (bot.path / ".git").exists()
 
 
 def refuse_folder_inside(given: Sequence[BotSource], to: Path) -> None:
@@ -85,33 +92,48 @@ def bots_to_submit(
     roster: Roster | None = None,
     dating: Dating | None = None,
 ) -> list[Entry]:
-    """Return the bots that the arguments of `arena submit` stand for. Downloads are unpacked in `scratch`."""
-    found: list[Entry] = []
+    """Return the bots that the arguments of `arena submit` stand for. Downloads are unpacked in `scratch`.
+
+    `name`, `each` and `to` are the options `--name`, `--each` and `--to`.
+    """
+    bots: list[Entry] = []
     for source in given:
-        members = None if name else bots_in(source.path, each, scratch, warn)
-        own = name or source.name
-        found += [Entry(own, source.path, (student_in(own) or own,))] if members is None else members
-    if not found:
+        class_bots = None if name else bots_in(source.path, each, scratch, warn)
+        if class_bots is None:
+            bot_name = name or source.name
+            bots.append(Entry(bot_name, source.path, hints=(student_in(bot_name) or bot_name,)))
+        else:
+            bots += class_bots
+    if not bots:
         raise UsageError(f"There are no bots in {join_words(source.path.name for source in given)}.")
-    if name and (each or len(found) > 1):
+    if name and (each or len(bots) > 1):
         raise UsageError("--name is for one bot. Several are each named after their file or folder.")
     if dating:
-        found = dating.apply(found, each)
+        bots = dating.apply(bots, each)
     if roster:
-        return _by_roster(found, roster)
-    if twice := [text for text, uses in Counter(bot.name.casefold() for bot in found).items() if uses > 1]:
-        raise UsageError(f"More than one bot is named {join_words(twice)}. Rename one, or submit it with --name.")
-    return found if name or not to.is_dir() else _refuse_second_entrants(found, set(submissions_in(to)))
+        return _named_by_roster(bots, roster)
+    name_counts = Counter(bot.name.casefold() for bot in bots)
+    repeated = [folded_name for folded_name, uses in name_counts.items() if uses > 1]
+    if repeated:
+        raise UsageError(f"More than one bot is named {join_words(repeated)}. Rename one, or submit it with --name.")
+    if name or not to.is_dir():
+        return bots
+    return _refuse_second_entrants(bots, names_in_place=set(submissions_in(to)))
 
 
-def _refuse_second_entrants(bots: Sequence[Entry], present: set[str]) -> list[Entry]:
-    """Moodle numbers a student anew for each assignment, so last week's bot would play beside this one."""
-    earlier = {student_in(other): other for other in sorted(present - {bot.name for bot in bots}) if student_in(other)}
+def _refuse_second_entrants(bots: Sequence[Entry], names_in_place: set[str]) -> list[Entry]:
+    """Return the bots, with a refusal on each whose student has a bot in place already under another name.
+
+    Moodle numbers a student anew for each assignment, so last week's bot would play beside this week's.
+    """
+    other_names = sorted(names_in_place - {bot.name for bot in bots})
+    earlier_by_student = {student_in(other): other for other in other_names if student_in(other)}
     checked = []
     for bot in bots:
-        if bot.name not in present and (other := earlier.get(student_in(bot.name))):
+        earlier = earlier_by_student.get(student_in(bot.name))
+        if earlier and bot.name not in names_in_place:
             refusal = (
-                f"It would be a second entrant beside '{other}'. Add a `roster` to the tournament file. "
+                f"It would be a second entrant beside '{earlier}'. Add a `roster` to the tournament file. "
                 "Or submit it alone with --name: that name if they are one student, and a new one if not."
             )
             checked.append(replace(bot, refusal=refusal, is_owned=False))
@@ -120,27 +142,37 @@ def _refuse_second_entrants(bots: Sequence[Entry], present: set[str]) -> list[En
     return checked
 
 
-def _by_roster(bots: Sequence[Entry], roster: Roster) -> list[Entry]:
-    """Name each bot after its entrant. One that is nobody's is refused, and so are two for one entrant."""
+def _named_by_roster(bots: Sequence[Entry], roster: Roster) -> list[Entry]:
+    """Return one bot for each entrant, named after that entrant. A bot that is nobody's is returned with a refusal."""
     refused = []
-    by_entrant = defaultdict[str, list[Entry]](list)
+    by_entrant: defaultdict[str, list[Entry]] = defaultdict(list)
     for bot in bots:
+        hints = bot.hints or (bot.name,)
         try:
-            by_entrant[roster.bot_of(*bot.hints or [bot.name])].append(bot)
+            entrant = roster.bot_of(*hints)
         except ValueError as error:
             refusal = f"{error} To say whose it is, submit it alone with --name ID."
             refused.append(replace(bot, refusal=refusal, is_owned=False))
-    for entrant, own in by_entrant.items():
-        # In Moodle a team has one submission. If its members each have their own, the roster may be wrong.
-        if len(own) > 1 and all(bot.received and not student_in(bot.name) for bot in own):
-            by_entrant[entrant] = [max(own, key=lambda bot: bot.received or times.now())]
-        elif len(own) > 1 and len(set(map(_hash_or_path, own))) > 1:  # each member of a team may hand in the same files
-            reason = (
-                f"{join_words(bot.name for bot in own)} differ, but are all {entrant}'s. Submit one of them. "
-                "If they are not a team's, correct the roster's column of teams or groups."
-            )
-            by_entrant[entrant] = [replace(own[0], refusal=reason)]
-    return refused + [replace(own[0], name=entrant) for entrant, own in by_entrant.items()]
+        else:
+            by_entrant[entrant].append(bot)
+    named = [replace(_choose_one(candidates, entrant), name=entrant) for entrant, candidates in by_entrant.items()]
+    return refused + named
+
+
+def _choose_one(bots: Sequence[Entry], entrant: str) -> Entry:
+    """Choose among an entrant's bots. If they differ and none can be taken as the latest, the choice has a refusal."""
+    if len(bots) == 1:
+        return bots[0]
+    # In Moodle a team has one submission. If its members each have their own, the roster may be wrong.
+    if all(bot.received and not student_in(bot.name) for bot in bots):
+        return max(bots, key=lambda bot: bot.received or times.now())
+    if len({_hash_or_path(bot) for bot in bots}) == 1:  # each member of a team may hand in the same files
+        return bots[0]
+    refusal = (
+        f"{join_words(bot.name for bot in bots)} differ, but are all {entrant}'s. Submit one of them. "
+        "If they are not a team's, correct the roster's column of teams or groups."
+    )
+    return replace(bots[0], refusal=refusal)
 
 
 def _hash_or_path(bot: Entry) -> str | Path:
@@ -158,78 +190,110 @@ def bots_in(path: Path, each: bool, scratch: Path, warn: Callable[[str], object]
     if student_in(path.name) and not each:
         return None
     folder = path
-    refusals = dict[Path, str]()
+    refusals: dict[Path, str] = {}
     if not path.is_dir():
         try:
-            _unpack(path, folder := Path(tempfile.mkdtemp(dir=scratch)), refusals)
+            folder = Path(tempfile.mkdtemp(dir=scratch))
+            refusals = _unpack(path, folder)
             folder = _unwrapped(folder)
         except BotError as error:
             if each:
                 raise UsageError(f"{path} cannot be opened as a class's download. {error}") from None
             return None
-    found = submissions_in(folder)
-    if each or is_course_download(folder, found) or (len(found) > 1 and all(map(_is_archived_bot, found.values()))):
-        bots = entries_in(folder, submissions_in(folder, warn), scratch, warn)
+    members = submissions_in(folder)
+    if each or is_course_download(folder, members) or _are_several_archived_bots(members):
+        bots = entries_in(folder, submissions_in(folder, warn), scratch, warn)  # listed again, now with warnings
         if not each:
             warn(f"{path.name} is taken as {count(len(bots), 'bot')}. If it is one, pass --name NAME.")
         return [replace(bot, refusal=refusals.get(bot.path)) for bot in bots]
-    if not any(_SIGNS_OF_ONE_BOT.fullmatch(member.name) for member in found.values()):
-        several = [name for name, member in found.items() if _could_play(member)]
-        if len(several) > 1:
-            raise UsageError(
-                f"{path.name} seems to hold several bots: {join_words(several, most=4)}. "
-                "If it is one bot, pass --name NAME. If it is several, pass --each."
-            )
+    _check_is_one_bot(path, members)
     return None
 
 
-def _unpack(archive: Path, folder: Path, refusals: dict[Path, str]) -> None:
-    """Unpack an archive. If it is over one bot's limits, each part of it is held to them alone, or gets a refusal."""
-    [data] = read_files(list_path(archive, ())).values()
-    try:
-        _write(folder, read_files(list_archive(data)))
+def _are_several_archived_bots(members: Mapping[str, Path]) -> bool:
+    return len(members) > 1 and all(_is_archived_bot(member) for member in members.values())
+
+
+def _check_is_one_bot(path: Path, members: Mapping[str, Path]) -> None:
+    """Raise UsageError if several of a path's members could each play, and nothing marks the path as one bot."""
+    if any(_SIGNS_OF_ONE_BOT.fullmatch(member.name) for member in members.values()):
         return
-    except BotError:
-        listing = [(parts, entry) for parts, entry in list_archive(data) if not any(map(is_junk, parts))]
-    folders = ["/".join(parts[:-1]) for parts, _ in listing if not is_document_or_data(parts[-1])]
-    depth = len(PurePosixPath(os.path.commonpath(folders or [""])).parts)  # of the wrapping folders
-    members = defaultdict(list)
+    playable = [name for name, member in members.items() if _could_play(member)]
+    if len(playable) > 1:
+        raise UsageError(
+            f"{path.name} seems to hold several bots: {join_words(playable, most=4)}. "
+            "If it is one bot, pass --name NAME. If it is several, pass --each."
+        )
+
+
+def _unpack(archive: Path, folder: Path) -> dict[Path, str]:
+    """Unpack an archive into a folder. Return the refusal of each member that could not be unpacked, by its path."""
+    [data] = read_files(list_path(archive, ())).values()
+    with suppress(BotError):  # a whole class's work may be over the limits for one bot
+        _write(folder, read_files(list_archive(data)))
+        return {}
+    return _unpack_each_member(data, folder)
+
+
+def _unpack_each_member(data: bytes, folder: Path) -> dict[Path, str]:
+    """Unpack an archive, holding each member alone to the limits for one bot. Return the refusals, by path.
+
+    A member is a file or a folder just below the folders that wrap everything. A refused one becomes an empty folder.
+    """
+    listing = [(parts, entry) for parts, entry in list_archive(data) if not any(map(is_junk, parts))]
+    parents = ["/".join(parts[:-1]) for parts, _ in listing if not is_document_or_data(parts[-1])]
+    wrapping_folders = PurePosixPath(os.path.commonpath(parents or [""])).parts
+    member_depth = len(wrapping_folders) + 1
+    entries_by_member = defaultdict(list)
     for parts, entry in listing:
-        members[parts[: depth + 1]].append((parts, entry))
-    written = 0
-    for member, entries in members.items():
+        entries_by_member[parts[:member_depth]].append((parts, entry))
+
+    refusals = {}
+    bytes_written = 0
+    for member, entries in entries_by_member.items():
         try:
-            written += _write(folder, read_files(entries))
+            bytes_written += _write(folder, read_files(entries))
         except BotError as error:
             check_path(member)
-            folder.joinpath(*member).mkdir(parents=True, exist_ok=True)
-            refusals[folder.joinpath(*member)] = str(error)
-        if written > _MAX_CLASS_BYTES:
+            placeholder = folder.joinpath(*member)
+            placeholder.mkdir(parents=True, exist_ok=True)
+            refusals[placeholder] = str(error)
+        if bytes_written > _MAX_CLASS_BYTES:
             raise BotError(
                 f"It is over {_MAX_CLASS_BYTES >> 30} GiB unpacked. Unpack it yourself, and submit the folder."
             )
+    return refusals
 
 
 def _write(folder: Path, files: Files) -> int:
+    """Write files into a folder, and return their total size in bytes."""
     for name, data in files.items():
-        (folder / on_disk(name)).parent.mkdir(parents=True, exist_ok=True)
-        (folder / on_disk(name)).write_bytes(data)
-    return sum(map(len, files.values()))
+        path = folder / on_disk(name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+    return sum(len(data) for data in files.values())
 
 
 def _unwrapped(folder: Path) -> Path:
-    """Step into an archive's wrapping folders, but not into that of a class's only student."""
-    while len(found := list(submissions_in(folder).values())) == 1 and found[0].is_dir():
-        inside = list(submissions_in(found[0]).values())
-        if student_in(found[0].name) or (len(inside) == 1 and inside[0].is_file()):
-            break
-        folder = found[0]
-    return folder
+    """Step into an archive's wrapping folders, but not into the folder of a class's only student."""
+    while True:
+        members = list(submissions_in(folder).values())
+        if len(members) != 1 or not members[0].is_dir():
+            return folder
+        [subfolder] = members
+        inside = list(submissions_in(subfolder).values())
+        holds_one_file = len(inside) == 1 and inside[0].is_file()
+        if student_in(subfolder.name) or holds_one_file:
+            return folder
+        folder = subfolder
 
 
 def _is_archived_bot(path: Path) -> bool:
-    names = [name for name in os.listdir(path) if not is_document_or_data(name)] if path.is_dir() else [path.name]
-    return bool(names) and all(map(is_archive, names))
+    """Whether a path is an archive, or a folder that has archives and otherwise only documents and data."""
+    if not path.is_dir():
+        return is_archive(path.name)
+    names = [name for name in os.listdir(path) if not is_document_or_data(name)]
+    return bool(names) and all(is_archive(name) for name in names)
 
 
 def _could_play(path: Path) -> bool:

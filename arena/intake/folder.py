@@ -26,49 +26,60 @@ Placed = Literal["accepted", "replaced", "unchanged"]
 
 def check_name(name: str) -> None:
     """Raise BotError unless a folder with this name would play under the same name."""
-    hidden = name.startswith(".") or is_junk(name)
-    if hidden or "/" in name or name != name_of(Path(name + ".zip")) or len(os.fsencode(name)) > _LONGEST_FILE_NAME:
+    is_hidden = name.startswith(".") or is_junk(name)
+    if is_hidden or _has_odd_characters(name) or len(os.fsencode(name)) > _LONGEST_FILE_NAME:
         raise BotError("Its name cannot be a folder's: it is hidden, too long or has odd characters. Pass --name NAME.")
+
+
+def _has_odd_characters(name: str) -> bool:
+    """Whether a name has a slash, or would be changed when a bot is named after a file that has it."""
+    return "/" in name or name != name_of(Path(name + ".zip"))
 
 
 def put_in_place(bot: Bot, snapshots: SnapshotStore, submissions: Path, other_names: Collection[str] = ()) -> Placed:
     """Put a snapshot under its entrant's name, in place of what has that name or one of the entrant's `other_names`.
 
-    Killed at any step, it leaves the old version or the new one in play.
+    If the process is killed at any step, either the old version or the new one is left in play.
     """
     incoming = submissions / INCOMING / bot.name
     place = submissions / bot.name
     submissions.mkdir(parents=True, exist_ok=True)
-    found = submissions_in(submissions)
-    old = [
-        path for name, path in found.items() if name_of(path).casefold() == bot.name.casefold() or name in other_names
+    old_paths = [
+        path
+        for name, path in submissions_in(submissions).items()
+        if name_of(path).casefold() == bot.name.casefold() or name in other_names
     ]
-    old = [incoming.rename(place) if path == incoming else path for path in old]
-    if len(old) == 1 and _has_hash(old[0], bot.hash):
+    if incoming in old_paths:  # an earlier call was killed just before its last move, so make that move
+        incoming.rename(place)
+        old_paths[old_paths.index(incoming)] = place
+    if len(old_paths) == 1 and _has_hash(old_paths[0], bot.hash):
         return "unchanged"
     incoming.parent.mkdir(exist_ok=True)
     discard(incoming)
-    _copy(bot, snapshots, submissions, incoming)
+    _copy_snapshot(bot, snapshots, submissions, incoming)
     replaced = []
-    for path in old:
-        replaced.append(path.rename(_new_history_folder(submissions, bot.name) / path.name))
+    for path in old_paths:
+        in_history = _new_history_folder(submissions, bot.name) / path.name
+        path.rename(in_history)
+        replaced.append(in_history)
     incoming.rename(place)
     sync(submissions)
     for path in replaced:
-        _share(path, snapshots)
+        _share_with_snapshots(path, snapshots)
     with suppress(OSError):  # another bot may be on its way in
         incoming.parent.rmdir()
-    return "replaced" if old else "accepted"
+    return "replaced" if old_paths else "accepted"
 
 
 def put_in_history(bot: Bot, snapshots: SnapshotStore, submissions: Path) -> None:
     """Keep the files of a version that a later one has overtaken in the queue."""
     place = _new_history_folder(submissions, bot.name) / bot.name
-    _copy(bot, snapshots, submissions, place)
-    _share(place, snapshots)
+    _copy_snapshot(bot, snapshots, submissions, place)
+    _share_with_snapshots(place, snapshots)
 
 
-def _copy(bot: Bot, snapshots: SnapshotStore, submissions: Path, target: Path) -> None:
+def _copy_snapshot(bot: Bot, snapshots: SnapshotStore, submissions: Path, target: Path) -> None:
+    """Copy a bot's snapshot to `target`, where it appears whole or not at all."""
     with tempfile.TemporaryDirectory(prefix=".draft-", dir=submissions) as scratch:
         copy = shutil.copytree(snapshots.folder(bot.hash), Path(scratch, "bot"))
         sync_tree(copy)
@@ -76,8 +87,11 @@ def _copy(bot: Bot, snapshots: SnapshotStore, submissions: Path, target: Path) -
     sync(target.parent)
 
 
-def _share(replaced: Path, snapshots: SnapshotStore) -> None:
-    """Only the history shares its files with the snapshots. The organiser may edit a bot that is in place."""
+def _share_with_snapshots(replaced: Path, snapshots: SnapshotStore) -> None:
+    """Let a version in the history share its files on disk with the snapshots.
+
+    A bot that is in place never shares them, since the organiser may edit it.
+    """
     share_files(replaced, snapshots.root.parent)
 
 

@@ -12,52 +12,69 @@ from arena.model.settings import Settings
 from arena.model.tournament import Participant, ScheduledMatch, Tournament
 from arena.store import Store
 
-_REJUDGED = "rejudged when pulled"  # the name of a stored page: how often each match had been by then
+# The name of a stored page, which says how often each match had been rejudged when it was last pulled.
+_REJUDGED_PAGE = "rejudged when pulled"
 
 
 def check_folder(store: Store, server: RemoteServer) -> None:
     """Raise UsageError if a results folder has games that did not come from this server."""
-    if others := set(store.files().values()) - {server.url}:
-        raise UsageError(f"{store.folder} has the results of {min(others)}. Name another folder with --results DIR.")
+    other_sources = set(store.files().values()) - {server.url}
+    if other_sources:
+        raise UsageError(
+            f"{store.folder} has the results of {min(other_sources)}. Name another folder with --results DIR."
+        )
 
 
 def pull(
     store: Store, server: RemoteServer, tournaments: Sequence[PulledTournament], progress: Callable[[int, int], object]
 ) -> int:
-    """Fetch and store the games of these tournaments that are not here. Returns how many that was."""
-    for each in tournaments:
-        store.save(_as_tournament(each, store.tournament(each.name)), server.url)
-    names = [each.name for each in tournaments]
-    store.arrange(server.url, [*(name for name in store.files() if name not in names), *names])
-    _drop_rejudged(store, [match for each in tournaments for match in each.matches])
-    lacking = {each.name: _lacking(store, each.matches) for each in tournaments}
-    total = sum(len(numbers) for matches in lacking.values() for numbers in matches.values())
+    """Fetch and store the games of these tournaments that the store lacks. Return how many were fetched."""
+    matches: list[PulledMatch] = []
+    for pulled in tournaments:
+        store.save(_as_tournament(pulled, store.tournament(pulled.name)), server.url)
+        matches.extend(pulled.matches)
+    pulled_names = [pulled.name for pulled in tournaments]
+    other_names = [name for name in store.files() if name not in pulled_names]
+    store.arrange(server.url, other_names + pulled_names)
+    _drop_rejudged(store, matches)
+
+    lacking_by_tournament = {pulled.name: _lacking_games(store, pulled.matches) for pulled in tournaments}
+    total = 0
+    for lacking in lacking_by_tournament.values():
+        total += sum(len(numbers) for numbers in lacking.values())
+
     fetched = 0
-    for name, matches in lacking.items():
-        for games in _fetch(store, server, name, matches):
-            fetched += games
+    for name, lacking in lacking_by_tournament.items():
+        for game_count in _fetch(store, server, name, lacking):
+            fetched += game_count
             progress(fetched, max(fetched, total))
     return fetched
 
 
 def _as_tournament(pulled: PulledTournament, before: Tournament | None) -> Tournament:
-    """A tournament that the reading commands can show. It keeps the matches of earlier pulls, as of other bots."""
+    """Return a pulled tournament in the form that the reading commands can show.
+
+    It keeps the matches and participants that were stored `before`, which may have been pulled for other bots.
+    """
     settings = Settings(name=pulled.name, seats=pulled.seats, rules=pulled.rules, limits=pulled.limits)
-    if before and before.settings.keys_unlike(settings, ignoring=["bots"]):
-        before = None  # its games stay stored, with the rules that they had
-    # A match that is `extra` keeps its own number of games.
-    schedule = {match.id: match for match in (before.schedule if before else ())}
-    schedule |= {
-        match.id: ScheduledMatch(match.id, tuple(map(_bot, match.bots)), match.games, extra=True)
-        for match in pulled.matches
-    }
-    participants = {each.bot.name: each for each in (before.participants if before else ())}
-    participants |= {bot.name: Participant(_bot(bot), pulled.labels.get(bot.name, bot.name)) for bot in pulled.current}
+    schedule: dict[str, ScheduledMatch] = {}
+    participants: dict[str, Participant] = {}
+    # If the settings have changed, start afresh. The earlier games stay stored, with the rules that they had.
+    if before and not before.settings.keys_unlike(settings, ignoring=["bots"]):
+        schedule = {match.id: match for match in before.schedule}
+        participants = {participant.bot.name: participant for participant in before.participants}
+    for match in pulled.matches:
+        bots = tuple(_bot(bot) for bot in match.bots)
+        # A match that is `extra` keeps its own number of games.
+        schedule[match.id] = ScheduledMatch(match.id, bots, match.games, extra=True)
+    for bot in pulled.current:
+        participants[bot.name] = Participant(_bot(bot), pulled.labels.get(bot.name, bot.name))
+    names = tuple(sorted(participants))
     return Tournament(
-        settings.model_copy(update={"bots": tuple(sorted(participants))}),
+        settings.model_copy(update={"bots": names}),
         "",
         "none",
-        tuple(participants[name] for name in sorted(participants)),
+        tuple(participants[name] for name in names),
         list(schedule.values()),
         planned_matches=len(schedule),
     )
@@ -70,34 +87,37 @@ def _bot(bot: PulledBot) -> Bot:
 def _drop_rejudged(store: Store, matches: Sequence[PulledMatch]) -> None:
     """Delete the games of each match in which the jury has replaced one, so that they are fetched again."""
     with store.transaction():
-        known = json.loads(store.page(_REJUDGED) or "{}")
+        rejudged_before = json.loads(store.page(_REJUDGED_PAGE) or "{}")
         for match in matches:
-            if match.rejudged != known.get(match.id, 0):
+            if match.rejudged != rejudged_before.get(match.id, 0):
                 store.games.delete(match.id)
-                known[match.id] = match.rejudged
-        store.save_page(_REJUDGED, json.dumps(known))
+                rejudged_before[match.id] = match.rejudged
+        store.save_page(_REJUDGED_PAGE, json.dumps(rejudged_before))
 
 
-def _lacking(store: Store, matches: Sequence[PulledMatch]) -> dict[str, range]:
-    """The numbers of the games that each match lacks. Games are fetched in order, so those are its last."""
-    stored = store.games.counts([ScheduledMatch(match.id, (), match.games) for match in matches])
-    return {
-        match.id: range(have, match.games) for match, have in zip(matches, stored, strict=True) if have < match.games
-    }
+def _lacking_games(store: Store, matches: Sequence[PulledMatch]) -> dict[str, range]:
+    """Return the numbers of the games that are not stored, by match id. Games come in order, so these are the last."""
+    stored_counts = store.games.counts([ScheduledMatch(match.id, (), match.games) for match in matches])
+    lacking = {}
+    for match, stored_count in zip(matches, stored_counts, strict=True):
+        if stored_count < match.games:
+            lacking[match.id] = range(stored_count, match.games)
+    return lacking
 
 
 def _fetch(store: Store, server: RemoteServer, name: str, lacking: dict[str, range]) -> Iterator[int]:
-    """Fetch and store one answer after another, and yield how many games each had."""
+    """Fetch and store a tournament's games until `lacking` is empty. Yield how many games each response had."""
     while lacking:
         asked = dict(islice(lacking.items(), MOST_MATCHES))
-        games = server.games(name, {match: numbers.start for match, numbers in asked.items()})
+        games = server.games(name, {match_id: numbers.start for match_id, numbers in asked.items()})
         if not games:
             raise ArenaError(f"The games of {name} changed while they were being fetched. Run the same command again.")
         with store.transaction():
-            for match, of_match in groupby(games, lambda game: game.match):
-                own = list(of_match)
-                store.games.add(match, [game.record() for game in own], [game.played_at for game in own])
-                lacking[match] = range(own[-1].number + 1, asked[match].stop)
-                if not lacking[match]:
-                    del lacking[match]
+            for match_id, group in groupby(games, lambda game: game.match):
+                match_games = list(group)
+                records = [game.record() for game in match_games]
+                store.games.add(match_id, records, [game.played_at for game in match_games])
+                lacking[match_id] = range(match_games[-1].number + 1, asked[match_id].stop)
+                if not lacking[match_id]:
+                    del lacking[match_id]
         yield len(games)

@@ -73,7 +73,7 @@ class RemoteServer:
                 f"Your token would cross the network unencrypted to {url}. "
                 "Use the server's https:// address. If it has none and you trust the network, pass --insecure."
             )
-        if not (token.isascii() and token.isprintable() and token):
+        if not (token and token.isascii() and token.isprintable()):
             raise UsageError(f"Set {TOKEN_VARIABLE} to your token. You can make one on your page at {url}.")
         self.url = url.rstrip("/")
         self._token = token
@@ -81,68 +81,75 @@ class RemoteServer:
 
     def upload(self, bot: BotSource) -> Submission:
         """Hand a bot in. Raises BotError."""
-        return self._ask(Submission, "POST", "submissions", files=_packed(bot))
+        return self._call(Submission, "POST", "submissions", files=_zipped_for_upload(bot))
 
     def wait(self, submission: Submission, say: Callable[[str], object]) -> Submission:
         """Wait for the verdict, and `say` each step on the way."""
-        said = ""
+        last_detail = ""
         while submission.status in ("queued", "checking"):
-            if submission.detail != said:
-                say(said := submission.detail)
-            submission = self._ask_again(
-                Submission, f"submissions/{submission.id}", "The upload is safe, and its verdict"
-            )
+            if submission.detail != last_detail:
+                last_detail = submission.detail
+                say(last_detail)
+            submission = self._poll(Submission, f"submissions/{submission.id}", "The upload is safe, and its verdict")
         return submission
 
     def challenge(self, bot: BotSource, rival: str, games: int) -> RemoteChallenge:
         """Make a challenge. Raises BotError."""
-        return self._ask(
-            RemoteChallenge, "POST", "challenges", files=_packed(bot), data={"rival": rival, "games": games}
+        return self._call(
+            RemoteChallenge, "POST", "challenges", files=_zipped_for_upload(bot), data={"rival": rival, "games": games}
         )
 
     def wait_for_challenge(
         self, challenge: RemoteChallenge, say: Callable[[str], object], progress: Callable[[int, int], object]
     ) -> RemoteChallenge:
-        """Wait for its end."""
-        said = ""
+        """Wait for a challenge to end. `say` is told each step before its games, and `progress` how many are played."""
+        last_detail = ""
         while challenge.status in ("queued", "playing"):
             if challenge.played:
                 progress(challenge.played, challenge.games)
-            elif challenge.detail != said:
-                say(said := challenge.detail)
-            challenge = self._ask_again(
+            elif challenge.detail != last_detail:
+                last_detail = challenge.detail
+                say(last_detail)
+            challenge = self._poll(
                 RemoteChallenge, f"challenges/{challenge.id}", "The challenge goes on, and its result"
             )
         return challenge
 
     def matches(self, bots: Sequence[str]) -> list[PulledTournament]:
-        """The matches of some bots, or by default of the entrant's own, whose games can be fetched."""
-        return self._ask(Listing, "GET", "matches", params={"bot": list(bots)}).tournaments
+        """Return the matches whose games can be fetched, for some bots or by default for the entrant's own."""
+        return self._call(Listing, "GET", "matches", params={"bot": list(bots)}).tournaments
 
-    def games(self, tournament: str, firsts: Mapping[str, int]) -> list[PulledGame]:
-        """Some games of these matches, each from the given number on."""
-        wanted = ",".join(f"{match}:{first}" for match, first in firsts.items())
-        return self._ask(PulledGames, "GET", "games", params={"tournament": tournament, "matches": wanted}).games
+    def games(self, tournament: str, first_numbers: Mapping[str, int]) -> list[PulledGame]:
+        """Return some games of the matches in `first_numbers`, each from the game with the given number on."""
+        wanted = ",".join(f"{match}:{first}" for match, first in first_numbers.items())
+        return self._call(PulledGames, "GET", "games", params={"tournament": tournament, "matches": wanted}).games
 
-    def _ask_again(self, kind: type[_Answer], route: str, what: str) -> _Answer:
-        """Ask after a pause, and go on asking while the server is away."""
-        give_up = time.monotonic() + _OUTAGE_SECONDS
+    def _poll(self, model: type[_Answer], route: str, awaited: str) -> _Answer:
+        """Get a route after a pause, and try again while the server is away.
+
+        If the server stays away, the error says that what is `awaited` will be on the entrant's page.
+        """
+        give_up_at = time.monotonic() + _OUTAGE_SECONDS
         while True:
             time.sleep(_POLL_SECONDS)
             try:
-                return self._ask(kind, "GET", route)
+                return self._call(model, "GET", route)
             except UnreachableError as error:
-                if time.monotonic() > give_up:
-                    raise ArenaError(f"{error} {what} will be on your page.") from None
+                if time.monotonic() > give_up_at:
+                    raise ArenaError(f"{error} {awaited} will be on your page.") from None
 
-    def _ask(self, kind: type[_Answer], method: str, route: str, **content: Any) -> _Answer:
+    def _call(self, model: type[_Answer], method: str, route: str, **content: Any) -> _Answer:
+        """Call the API, and return its answer as a `model`. A GET is repeated while the server says that it is busy.
+
+        Raises ArenaError with the server's refusal, or UnreachableError if the answer is not a contest's.
+        """
         response = self._request(method, route, content)
-        while method == "GET" and response.status_code in (429, 503) and (pause := _pause_asked_for(response)):
+        while method == "GET" and (pause := _pause_asked_for(response)):
             time.sleep(pause)
             response = self._request(method, route, content)
         try:
             if response.ok and not response.is_redirect:
-                return kind.model_validate_json(response.content)
+                return model.model_validate_json(response.content)
             raise ArenaError(response.json()["detail"])
         except (ValidationError, ValueError, KeyError, TypeError):
             if response.status_code == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
@@ -162,7 +169,7 @@ class RemoteServer:
                 method,
                 f"{self.url}/api/v1/{route}",
                 **content,
-                auth=self._sign,
+                auth=self._add_token,
                 proxies=self._proxies,
                 timeout=_ANSWER_SECONDS,
                 allow_redirects=False,  # they may lead to plain HTTP, or to another host
@@ -175,28 +182,34 @@ class RemoteServer:
         except requests.RequestException:
             raise UnreachableError(f"{self.url} cannot be reached. Check the address and your connection.") from None
 
-    def _sign(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
+    def _add_token(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
         request.headers["Authorization"] = f"Bearer {self._token}"  # as `auth`, so that ~/.netrc cannot replace it
         return request
 
 
-def _packed(bot: BotSource) -> dict[str, tuple[str, bytes]]:
-    """The files that a snapshot of the bot has, so without junk, caches or `.git`, as a zip with its name."""
+def _zipped_for_upload(bot: BotSource) -> dict[str, tuple[str, bytes]]:
+    """Return the `files` argument for `requests`: a zip of the bot's snapshot, so without junk, caches or `.git`."""
     with tempfile.TemporaryDirectory() as scratch:
         snapshots = SnapshotStore(Path(scratch, "bots"))
-        archive = shutil.make_archive(f"{scratch}/bot", "zip", snapshots.folder(snapshots.add(bot.path)))
+        digest = snapshots.add(bot.path)
+        archive = shutil.make_archive(f"{scratch}/bot", "zip", snapshots.folder(digest))
         return {"file": (f"{bot.name[:_NAME_CHARS]}.zip", Path(archive).read_bytes())}
 
 
 def _pause_asked_for(response: requests.Response) -> int:
-    """The seconds after which a busy server says to ask again, or 0 if it does not say, or that is too long."""
-    typed = response.headers.get("Retry-After", "")
-    return int(typed) if typed.isdecimal() and int(typed) <= _OUTAGE_SECONDS else 0
+    """Return the seconds after which a busy server says to ask again. Return 0 if it names no pause, or a long one."""
+    if response.status_code not in (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE):
+        return 0
+    retry_after = response.headers.get("Retry-After", "")
+    if retry_after.isdecimal() and int(retry_after) <= _OUTAGE_SECONDS:
+        return int(retry_after)
+    return 0
 
 
 def _host_of(url: str) -> str | None:
-    """The host that requests would connect to. `urlsplit` alone reads some addresses differently."""
+    """Return the host that `requests` would connect to. `urlsplit` alone reads some addresses differently."""
     try:
-        return urlsplit(requests.Request("GET", url).prepare().url or "").hostname
+        prepared = requests.Request("GET", url).prepare()
+        return urlsplit(prepared.url or "").hostname
     except ValueError:
         return None

@@ -12,7 +12,7 @@ from arena.render.exports import csv_text
 from arena.render.narration import fault_text
 from arena.text import count, escape_controls, join_words
 
-_PASSED = {
+_OUTCOME_TEXTS = {
     "accepted": "accepted",
     "replaced": "accepted in place of its earlier version, which is kept in .history",
     "unchanged": "passed, and is already there",
@@ -27,7 +27,7 @@ def verdict_lines(verdict: Checked, where: str) -> Iterator[Text]:
         yield from (Text(f"        {note}", "yellow") for note in verdict.check.notes)
     else:
         mark = ", marked late" if _is_late(verdict) else ""
-        yield Text.assemble(("ok      ", "green"), f"{name}: {_PASSED[verdict.outcome]}{mark}")
+        yield Text.assemble(("ok      ", "green"), f"{name}: {_OUTCOME_TEXTS[verdict.outcome]}{mark}")
         yield from (Text(f"        {warning}", "yellow") for warning in verdict.check.warnings())
     if where:
         yield Text(f"        {escape_controls(where)}")
@@ -39,12 +39,13 @@ def _is_late(verdict: Checked) -> bool:
 
 def summary_lines(verdicts: Sequence[Checked], submissions: Path) -> Iterator[Text]:
     """Yield the evidence for each refusal, then how many bots passed."""
-    refused = sorted((each.check for each in verdicts if each.outcome == "refused"), key=lambda check: check.bot.name)
+    refused = [verdict.check for verdict in verdicts if verdict.outcome == "refused"]
+    refused.sort(key=lambda check: check.bot.name)
     for check in refused:
         if check.fault:
             yield fault_text(escape_controls(check.bot.name), check.fault)
             yield Text(f"  To see it again on any machine, in the bot's folder: {repeat_command(check)}")
-        elif "\n" in (check.refusal or ""):
+        elif check.refusal and "\n" in check.refusal:  # a refusal of one line was shown whole with its verdict
             yield from failures(check)
     summary = f"\n{len(verdicts) - len(refused):,} of {count(len(verdicts), 'bot')} passed, into {submissions}."
     if refused:
@@ -54,11 +55,11 @@ def summary_lines(verdicts: Sequence[Checked], submissions: Path) -> Iterator[Te
 
 
 def verdicts_csv(verdicts: Sequence[Checked], where: Mapping[str, str]) -> str:
-    """Return CSV with a row for each bot, holding what to tell its author."""
+    """Return CSV with a row for each bot, holding what to tell its author. `where` says where each bot plays."""
     rows = []
     for verdict in sorted(verdicts, key=lambda verdict: verdict.check.bot.name):
         check = verdict.check
-        name = verdict.check.bot.name
+        name = check.bot.name
         reason = " ".join(check.warnings()) if check.passed else " ".join([headline(check), *check.notes])
         evidence = fault_text(name, check.fault).plain.strip() if check.fault else check.refusal
         rows.append(

@@ -29,24 +29,30 @@ def submit(find_entries: Callable[[], Sequence[Entry]], checker: Checker, worker
             _register(checker)
             entries = _under_entrants_names(find_entries(), checker)
             if contest := checker.setup.contest:  # what was put in place earlier is an earlier version
-                record_files(store, contest, checker.setup.builder.snapshots, only={each.name for each in entries})
+                names = {entry.name for entry in entries}
+                record_files(store, contest, checker.setup.builder.snapshots, only=names)
             received = [_receive(entry, start, checker, claims) for entry in entries]
-        yield from (each for each in received if isinstance(each, Checked))
-        yield from checker.check_all([each for each in received if isinstance(each, HandIn)], workers)
+        refused = [result for result in received if isinstance(result, Checked)]
+        waiting = [result for result in received if isinstance(result, HandIn)]
+        yield from refused
+        yield from checker.check_all(waiting, workers)
 
 
 def _register(checker: Checker) -> None:
-    if contest := checker.setup.contest:
+    """Record the contest's entrants in the store, and import the receipts in the submissions folder."""
+    contest = checker.setup.contest
+    if contest:
         contest.require_submissions(Known.of(checker.store))
         register(checker.store, contest)
     import_receipts(checker.store, checker.submissions, contest)
 
 
 def _under_entrants_names(entries: Sequence[Entry], checker: Checker) -> list[Entry]:
+    """Return the entries, with each that belongs to an entrant renamed to that entrant's name."""
     contest = checker.setup.contest
     known = Known.of(checker.store)
-    # A bot that is listed as well, to give it commands, is still its entrant's.
     listed = [bot for bot in contest.bots.values() if bot.name in contest.listed] if contest else []
+    # A bot in the submissions folder that is listed as well, to give it commands, is still its entrant's.
     taken = {bot.name.casefold() for bot in listed if bot.path.parent != checker.submissions.absolute()}
     return [replace(entry, name=known.owner_of(entry.name, taken)) if entry.is_owned else entry for entry in entries]
 
@@ -59,23 +65,24 @@ def _receive(entry: Entry, start: datetime, checker: Checker, claims: Claims) ->
     try:
         check_name(entry.name)
     except BotError as error:
-        return Checked("refused", CheckResult(bot, refusal=refusal or str(error)), None)
+        return Checked("refused", CheckResult(bot, refusal=refusal or str(error)), hand_in=None)
     if not entry.is_owned:
-        return Checked("refused", CheckResult(bot, refusal=refusal), None)
-    try:
-        bot = bot if refusal else checker.setup.snapshot(BotSource(entry.name, entry.path))
-    except BotError as error:
-        refusal = str(error)
-    snapshot = checker.setup.builder.snapshots.folder(bot.hash).relative_to(store.folder) if bot.hash else ""
+        return Checked("refused", CheckResult(bot, refusal=refusal), hand_in=None)
+    if not refusal:
+        try:
+            bot = checker.setup.snapshot(BotSource(entry.name, entry.path))
+        except BotError as error:
+            refusal = str(error)
+    snapshot_folder = checker.setup.builder.snapshots.folder(bot.hash).relative_to(store.folder) if bot.hash else ""
     waiting = HandIn(
         bot,
-        entry.received or start,
-        "checking",
-        "submitted",
+        received=entry.received or start,
+        verdict="checking",
+        via="submitted",
         summary="`arena submit` is checking it.",
         late=entry.late,
         doubt=None if entry.received else clock_jump(store),
-        folder=str(snapshot),
+        folder=str(snapshot_folder),
         started=start,
     )
     with store.transaction():

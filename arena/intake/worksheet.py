@@ -1,4 +1,4 @@
-"""Moodle's grading worksheet, which says when each student's work came. Its download of the work does not."""
+"""Moodle's grading worksheet, which says when each student's work came. Moodle's download of the work does not."""
 
 import csv
 import io
@@ -16,13 +16,20 @@ from arena.text import clip, one_line
 from arena.tournament.file.roster import letters
 from arena.yamlfile.tree import UnreadableError, read_text
 
+# The headings of the columns.
 _ID = "Identifier"
 _NAME = "Full name"
 _STATUS = "Status"
 _GROUP = "Group"
 _TIME = "Last modified (submission)"
-_TIME_FORMATS = [f"%A, {day}, {clock}" for day in ("%d %B %Y", "%B %d, %Y") for clock in ("%I:%M %p", "%H:%M")]
-_AGAIN = "Download it again, after the submissions, with Moodle's language set to English, and do not edit it."
+
+_TIME_FORMATS = [
+    "%A, %d %B %Y, %I:%M %p",
+    "%A, %d %B %Y, %H:%M",
+    "%A, %B %d, %Y, %I:%M %p",
+    "%A, %B %d, %Y, %H:%M",
+]
+_ADVICE = "Download it again, after the submissions, with Moodle's language set to English, and do not edit it."
 
 Row = dict[str, str]
 
@@ -40,32 +47,42 @@ class Worksheet:
         self._rows = _rows_in(file)
 
     def date(self, entry: Entry) -> Entry:
-        """A bot from Moodle's download, with its time and Moodle's mark of lateness."""
+        """Return a bot from Moodle's download with its time of receipt and Moodle's mark of lateness filled in."""
         row = self._row_for(entry.name)
         if not row or not letters(row[_TIME]):
-            raise UsageError(f"{self._file} has no time for {entry.name}. Is it this assignment's? {_AGAIN}")
+            raise UsageError(f"{self._file} has no time for {entry.name}. Is it this assignment's? {_ADVICE}")
         # The time has no seconds, so only the mark shows that work came within the minute after the deadline.
         is_late = any(part.endswith(" late") for part in row[_STATUS].split(" - "))
-        return replace(entry, received=self._moment(row[_TIME], entry.name), late=is_late)
+        return replace(entry, received=self._parse_time(row[_TIME], entry.name), late=is_late)
 
     def _row_for(self, folder: str) -> Row | None:
-        """A folder is named after a group and its number, or after a student and their number in the worksheet."""
+        """Return the row for a folder of the download: that of a member of its group, or else that of its student.
+
+        A folder is named after a group and its number, or after a student and their number in the worksheet.
+        """
         owner = student_in(folder) or ""
         number = folder.removeprefix(owner).split("_")[1]
-        members = (row for row in self._rows if row.get(_GROUP) and _words(row[_GROUP]) == _words(owner))
-        students = (row for row in self._rows if re.findall(r"\d+", row[_ID]) == [number] and _may_be(row, owner))
-        return next(members, None) or next(students, None)
+        for row in self._rows:
+            if row.get(_GROUP) and _words(row[_GROUP]) == _words(owner):
+                return row
+        for row in self._rows:
+            # The number alone is not enough, since a group's number can be the same as a student's.
+            if re.findall(r"\d+", row[_ID]) == [number] and _may_name_student(owner, row):
+                return row
+        return None
 
-    def _moment(self, text: str, name: str) -> datetime:
-        place = f"{self._file}: the time of {name}, '{clip(one_line(text), 60)}',"
-        if not (local := _local_time(text)):
-            raise UsageError(f"{place} is not like 'Friday, 5 February 2027, 11:59 PM'. {_AGAIN}")
+    def _parse_time(self, text: str, name: str) -> datetime:
+        """Return the moment that the worksheet gives for the bot `name`. Raises UsageError if it cannot be right."""
+        subject = f"{self._file}: the time of {name}, '{clip(one_line(text), 60)}',"
+        local = _local_time(text)
+        if not local:
+            raise UsageError(f"{subject} is not like 'Friday, 5 February 2027, 11:59 PM'. {_ADVICE}")
         try:
             moment = times.with_offset(times.parse_time(f"{local:%Y-%m-%d %H:%M} {self._zone}"))
         except ValueError as error:
-            raise UsageError(f"{place} cannot be used: {error}") from None
+            raise UsageError(f"{subject} cannot be used: {error}") from None
         if moment > times.now():
-            raise UsageError(f"{place} is in the future. Check that --timezone is that of your Moodle profile.")
+            raise UsageError(f"{subject} is in the future. Check that --timezone is that of your Moodle profile.")
         return moment
 
 
@@ -74,25 +91,25 @@ def _rows_in(file: Path) -> list[Row]:
         reader = csv.DictReader(io.StringIO(read_text(file), newline=None), restval="")
         rows = list(reader)
     except (UnreadableError, csv.Error):
-        raise UsageError(f"{file} cannot be read as CSV in UTF-8. {_AGAIN}") from None
+        raise UsageError(f"{file} cannot be read as CSV in UTF-8. {_ADVICE}") from None
     for column in (_ID, _STATUS, _TIME):
         if column not in (reader.fieldnames or ()):
-            raise UsageError(f"{file} has no column '{column}', as a grading worksheet does. {_AGAIN}")
+            raise UsageError(f"{file} has no column '{column}', as a grading worksheet does. {_ADVICE}")
     return rows
 
 
-def _may_be(row: Row, owner: str) -> bool:
-    """Whether a folder has a student's name, or hides it. A group's number can be the same as a student's."""
+def _may_name_student(owner: str, row: Row) -> bool:
+    """Whether the name on a folder is that of a row's student, or is Moodle's stand-in for a hidden name."""
     return letters(row.get(_NAME, "")) in letters(owner) or owner.endswith("Participant")
 
 
 def _words(name: str) -> list[str]:
-    """A name without the signs that Moodle drops from a folder's name. It makes a space of `_`."""
+    """Split a name into words, without the signs that Moodle drops from a folder's name. `_` counts as a space."""
     return re.sub(r"""[&<>"`|':\\/]""", "", name).replace("_", " ").split()
 
 
 def _local_time(text: str) -> datetime | None:
-    for form in _TIME_FORMATS:
+    for time_format in _TIME_FORMATS:
         with suppress(ValueError):
-            return datetime.strptime(one_line(text), form)
+            return datetime.strptime(one_line(text), time_format)
     return None

@@ -17,7 +17,7 @@ from arena.uno.rules import Rules
 
 
 def player_for(opponent: Opponent, executor: BotExecutor, rules: Rules, limits: Limits) -> ProcessPlayer:
-    """A player for a bot, from its files as they are now. If they cannot be built, it forfeits when it is started."""
+    """Return a player for a bot's files as they are now. If they cannot be built, the player forfeits on starting."""
     try:
         if not isinstance(opponent, Bot):
             digest = executor.builder.snapshots.add(opponent.path, skip=[executor.builder.builds.parent])
@@ -26,10 +26,10 @@ def player_for(opponent: Opponent, executor: BotExecutor, rules: Rules, limits: 
     except BotError as error:
         fault = FaultError("crash", str(error))
 
-    def refuse() -> NoReturn:
+    def fail_to_start() -> NoReturn:
         raise fault
 
-    return ProcessPlayer(refuse, b"", limits)
+    return ProcessPlayer(fail_to_start, b"", limits)
 
 
 class Adviser:
@@ -40,9 +40,9 @@ class Adviser:
         self._player.last_chance = True
 
     def choice(self, question: Message, events: Sequence[Event]) -> int | None:
-        """The index in `legal` of the move that it would make, or None if it fails.
+        """Return the index in `legal` of the move that the adviser would make, or None if the adviser fails.
 
-        It is sent the seat's `events` from the start of the game, which makes it forget any other seat's.
+        The adviser is sent the seat's `events` from the start of the game, which makes it forget any other seat's.
         """
         player = self._player
         try:

@@ -4,7 +4,7 @@ import itertools
 import math
 import queue
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from arena.live.plan import Command, View
@@ -32,96 +32,118 @@ class People:
         self, count: int, commands: "queue.Queue[Command]", changed: Callable[[], None], tick: Callable[[], None]
     ) -> None:
         self.seats = range(count)
-        self.away: set[int] = set()  # the adviser plays for them
+        self.away: set[int] = set()  # the seats that the adviser plays, since their people have gone
         self._commands = commands
         self._changed = changed
         self._tick = tick
-        self._numbers = itertools.count(1)
-        self._questions: dict[int, OpenQuestion] = {}
+        self._question_numbers = itertools.count(1)
+        self._questions: dict[int, OpenQuestion] = {}  # by seat
         self._deadline = math.inf
 
     def as_json(self, seat: int) -> View:
-        """A seat's open question, if it has one, and what everyone may know of the wait."""
-        waiting = {each: question for each, question in self._questions.items() if question.answer is None}
-        own = waiting.get(seat) if seat not in self.away else None
+        """Return a seat's open question, if it has one, and what everyone may know of the wait."""
+        unanswered = {asked for asked, question in self._questions.items() if question.answer is None}
+        waiting_for = unanswered - self.away
+        own_question = None
+        if seat in waiting_for:
+            question = self._questions[seat]
+            own_question = {
+                "number": question.number,
+                "phase": question.phase,
+                "legal": question.legal,
+                "hint": question.hint,
+            }
         phases = {question.phase for question in self._questions.values()}
         return {
-            "between": bool(phases & {"continue", "rematch"}),  # two rounds, or two games
+            "between": "continue" in phases or "rematch" in phases,  # between two rounds, or two games
             "is_catching": "catch" in phases,
-            "question": own and {"number": own.number, "phase": own.phase, "legal": own.legal, "hint": own.hint},
-            "waiting_for": sorted(waiting.keys() - self.away),
-            "deadline": self._deadline if waiting and self._deadline < math.inf else None,
+            "question": own_question,
+            "waiting_for": sorted(waiting_for),
+            "deadline": self._deadline if unanswered and self._deadline < math.inf else None,
             "away": sorted(self.away),
         }
 
     def pause(self, seconds: float) -> None:
-        """Let time pass, and then wait until someone is at the table, so that it never plays on for nobody."""
-        self._wait(lambda: False, time.monotonic() + seconds)
-        self._wait(self._anyone_present)
+        """Let `seconds` pass, and then wait until someone is present, so that a game never plays on for nobody."""
+        self._wait_until(lambda: False, time.monotonic() + seconds)
+        self._wait_until(self._anyone_present)
 
     def ask(
         self, seat: int, phase: str, legal: list[Message], advise: Callable[[], int | None], seconds: float
     ) -> Message | None:
-        """Wait for a person's move. Return None if they are away, or go away by keeping others waiting `seconds`."""
-        question = OpenQuestion(next(self._numbers), phase, legal, advise)
+        """Wait for a person's move, and return it. Return None if they are away.
+
+        A person who keeps others waiting for `seconds` is marked as away. A person who is alone has no time limit.
+        """
+        question = OpenQuestion(next(self._question_numbers), phase, legal, advise)
         self._questions = {seat: question}
 
         def is_settled() -> bool:
             return question.answer is not None or seat in self.away
 
         def others_wait() -> bool:
-            return bool(set(self.seats) - self.away - {seat})
+            return bool(self._present_seats() - {seat})
 
         while not is_settled():
             if others_wait():
-                self._announce(time.monotonic() + seconds)
-                if not self._wait(lambda: is_settled() or not others_wait(), self._deadline):
+                self._announce_deadline(time.monotonic() + seconds)
+                in_time = self._wait_until(lambda: is_settled() or not others_wait(), self._deadline)
+                if not in_time:
                     self.away.add(seat)
             else:
-                self._announce(math.inf)
-                self._wait(lambda: is_settled() or others_wait())
+                self._announce_deadline(math.inf)
+                self._wait_until(lambda: is_settled() or others_wait())
         self._questions = {}
         return question.answer
 
     def offer(self, seat: int, phase: str, legal: list[Message], seconds: float) -> Message | None:
-        """Give a person `seconds` to take a chance. Return None if they let it go by."""
-        question = OpenQuestion(next(self._numbers), phase, legal, lambda: 0)
+        """Give a person `seconds` to make an optional move. Return the move, or None if they make none."""
+        question = OpenQuestion(next(self._question_numbers), phase, legal, advise=lambda: 0)
         self._questions = {seat: question}
-        self._announce(time.monotonic() + seconds)
-        self._wait(lambda: bool(question.answer) or seat in self.away, self._deadline)
+        self._announce_deadline(time.monotonic() + seconds)
+        self._wait_until(lambda: bool(question.answer) or seat in self.away, self._deadline)
         self._questions = {}
         return question.answer
 
-    def gather(self, action: str, seconds: float) -> None:
+    def wait_for_agreement(self, action: str, seconds: float) -> None:
         """Wait until everyone present has agreed to go on, or for `seconds` after the first of them has."""
         self._questions = {
-            seat: OpenQuestion(next(self._numbers), action, [{"action": action}], lambda: 0) for seat in self.seats
+            seat: OpenQuestion(next(self._question_numbers), action, [{"action": action}], advise=lambda: 0)
+            for seat in self.seats
         }
 
-        def answers(seats: Iterable[int]) -> list[Message | None]:
-            return [self._questions[seat].answer for seat in seats]
+        def anyone_has_agreed() -> bool:
+            return any(self._questions[seat].answer for seat in self.seats)
 
-        self._announce(math.inf)
-        self._wait(lambda: any(answers(self.seats)))
-        if not all(answers(set(self.seats) - self.away)):
-            self._announce(time.monotonic() + seconds)
-            self._wait(lambda: all(answers(set(self.seats) - self.away)), self._deadline)
+        def all_present_have_agreed() -> bool:
+            return all(self._questions[seat].answer for seat in self._present_seats())
+
+        self._announce_deadline(math.inf)
+        self._wait_until(anyone_has_agreed)
+        if not all_present_have_agreed():
+            self._announce_deadline(time.monotonic() + seconds)
+            self._wait_until(all_present_have_agreed, self._deadline)
         self._questions = {}
+
+    def _present_seats(self) -> set[int]:
+        return set(self.seats) - self.away
 
     def _anyone_present(self) -> bool:
         return len(self.away) < len(self.seats)
 
-    def _announce(self, deadline: float) -> None:
+    def _announce_deadline(self, deadline: float) -> None:
         self._deadline = deadline
         self._changed()
 
-    def _wait(self, done: Callable[[], bool], deadline: float = math.inf) -> bool:
-        """Carry out commands until `done` holds or the deadline passes. Return whether it holds."""
+    def _wait_until(self, done: Callable[[], bool], deadline: float = math.inf) -> bool:
+        """Carry out commands until `done()` is true or the deadline passes. Return False if the deadline came first."""
         while not done():
-            if (left := deadline - time.monotonic()) <= 0:
+            seconds_left = deadline - time.monotonic()
+            if seconds_left <= 0:
                 return False
             try:
-                changed = self._carry_out(self._commands.get(timeout=min(left, _TICK_SECONDS)))
+                command = self._commands.get(timeout=min(seconds_left, _TICK_SECONDS))
+                changed = self._carry_out(command)
             except queue.Empty:
                 changed = False
             if changed and not done():
@@ -131,7 +153,7 @@ class People:
         return True
 
     def _carry_out(self, command: Command) -> bool:
-        """Carry out a command, and return whether it changed anything. One for a past question does nothing."""
+        """Carry out a command and return True, or return False if it is for a question that is no longer open."""
         question = self._questions.get(command.seat)
         if command.kind == "leave":
             self.away.add(command.seat)
@@ -141,6 +163,6 @@ class People:
             return False
         elif command.kind == "answer":
             question.answer = question.legal[command.choice] | {"uno": command.uno}
-        elif question.hint is None:
+        elif question.hint is None:  # the command asks for a hint
             question.hint = question.advise()
         return True

@@ -13,17 +13,16 @@ from arena.uno.rules import Rules
 MAX_PEOPLE = 4
 ADVISER = "tactician"  # the example bot that gives hints, and plays for people who have gone
 
-_TABLE_MB = 80  # for its own processes, and the adviser
-_EXAMPLE_MB = 30
+_TABLE_MB = 80  # for a table's own processes, and the adviser
+_EXAMPLE_MB = 30  # for one example bot
 
-Opponent = (
-    Bot | BotSource
-)  # a snapshot in the folder of the `BotSetup`, or files that the table's process will snapshot
+# A snapshot in the folder of the `BotSetup`, or files that the table's process will snapshot.
+Opponent = Bot | BotSource
 View = dict[str, Any]  # all that one person's browser is sent
 
 
 def example(name: str) -> BotSource:
-    """The source of an example bot."""
+    """Return the source of an example bot."""
     return BotSource(name, example_sources()[name])
 
 
@@ -47,7 +46,7 @@ class Waits:
     catch: float = 5  # for a person to catch a missed UNO call
     move: float = 60  # for a person who keeps others waiting
     idle: float = 600  # for anyone to do anything, before the table closes
-    longest: float = 6 * 3600  # before it closes whatever is done, so that no script holds it for good
+    longest: float = 6 * 3600  # before even a busy table closes, so that no script holds it permanently
 
 
 @dataclass(frozen=True)
@@ -62,10 +61,13 @@ class Plan:
 
     @property
     def memory_mb(self) -> int:
-        """The most that the table can hold. Any bot but an example may use all of its limit."""
-        examples = set(map(example, example_sources()))
+        """The most memory that the table can need. Any bot but an example may use all of its limit."""
+        examples = {example(name) for name in example_sources()}
         limit = self.bot_setup.limits.memory_mb
-        return _TABLE_MB + sum(min(limit, _EXAMPLE_MB) if each in examples else limit for each in self.opponents)
+        total = _TABLE_MB
+        for opponent in self.opponents:
+            total += min(limit, _EXAMPLE_MB) if opponent in examples else limit
+        return total
 
 
 class Command(NamedTuple):

@@ -24,7 +24,7 @@ _NICENESS = 10  # rated games come first
 
 
 def main() -> None:
-    """Read the plan and the seats' names, and play."""
+    """Read the plan and the seats' names from stdin, and play games until the process is ended."""
     lower_priority(_NICENESS)
     with contextlib.suppress(OSError):  # if memory runs out, Linux then kills a table's bots before any rated one
         Path("/proc/self/oom_score_adj").write_text("1000")
@@ -35,7 +35,8 @@ def main() -> None:
     bot_setup.folder.mkdir(parents=True, exist_ok=True)
     policy = choose_policy(bot_setup.sandbox, bot_setup.sandboxed)
     with Sandbox(policy) as sandbox:
-        play_games(plan, names, BotExecutor(sandbox, Builder(bot_setup.folder)), commands, _send)
+        executor = BotExecutor(sandbox, Builder(bot_setup.folder))
+        play_games(plan, names, executor, commands, _send)
 
 
 def _send(message: object) -> None:
@@ -44,6 +45,7 @@ def _send(message: object) -> None:
 
 
 def _read_commands(commands: "queue.Queue[Command]") -> None:
+    """Queue each command that comes on stdin, and end the whole process when stdin closes."""
     with contextlib.suppress(EOFError, OSError):
         while True:
             commands.put(pickle.load(sys.stdin.buffer))

@@ -17,7 +17,7 @@ from arena.live.view import view_before_play
 from arena.model.record import StoredGame
 from arena.system import APART
 
-_LEFT = "The seats at this table have changed."
+_SEATS_CHANGED = "The seats at this table have changed."
 
 
 class Owner(NamedTuple):
@@ -33,13 +33,13 @@ class TableError(ArenaError):
 
 @dataclass(eq=False)
 class _Person:
-    """A person who has taken a seat. `browser` is their secret, and `answered` the last question that they answered."""
+    """A person who has taken a seat."""
 
-    browser: str
+    browser: str  # their browser's secret
     name: str
     owner: Owner | None
-    answered: int = 0
-    watches: int = 0
+    last_answered: int = 0  # the number of the last question that they answered
+    latest_watch: int = 0  # counts their calls of `watch`, so that a call can tell when a later one has taken over
     has_left: bool = False
 
 
@@ -50,19 +50,20 @@ class OpenTable:
         self.id = secrets.token_urlsafe(12)
         self.plan = plan
         self.last_game: StoredGame | None = None
-        self.reviews: dict[str, bytes] = {}  # that of its last game, once one has been made, by its key
-        self.closed = ""  # why, once it has
+        self.reviews: dict[str, bytes] = {}  # the latest review that was made, by its job's key
+        self.closed = ""  # why the table has closed; empty while it is open
         self._people: list[_Person] = []
         self._names: list[str] = []  # of every seat, once play has started
-        self._views: list[View] = []
-        self._version = 1
-        self._opened = self._last_used = time.monotonic()
+        self._views: list[View] = []  # the latest from the table's process, by seat
+        self._version = 1  # rises with every change that browsers should see
+        self._opened = time.monotonic()
+        self._last_used = self._opened
         self._changed = threading.Condition()
 
     def seat_of(self, browser: str) -> int | None:
-        """The seat that a browser has taken, if any."""
-        taken = [secrets.compare_digest(person.browser.encode(), browser.encode()) for person in self._people]
-        return taken.index(True) if any(taken) else None
+        """Return the seat that a browser has taken, if any."""
+        matches = [secrets.compare_digest(person.browser.encode(), browser.encode()) for person in self._people]
+        return matches.index(True) if any(matches) else None
 
     @property
     def names(self) -> list[str]:
@@ -70,8 +71,12 @@ class OpenTable:
         return self._names or [person.name for person in self._people]
 
     @property
+    def _has_started(self) -> bool:
+        return bool(self._names)
+
+    @property
     def owners(self) -> list[Owner | None]:
-        """Those of the people who have not left."""
+        """The `Owner` of each person who has not left."""
         return [person.owner for person in self._people if not person.has_left]
 
     def has_left(self, browser: str) -> bool:
@@ -81,9 +86,10 @@ class OpenTable:
     def leave(self, browser: str) -> None:
         """Free a browser's seat or, once play has started, hand it to the adviser. The last to go closes the table."""
         with self._changed:
-            if (seat := self.seat_of(browser)) is None:
+            seat = self.seat_of(browser)
+            if seat is None:
                 return
-            if self._names or len(self._people) == 1:
+            if self._has_started or len(self._people) == 1:
                 self.pass_on(Command(seat, "leave"))
             else:
                 del self._people[seat]
@@ -91,7 +97,7 @@ class OpenTable:
 
     def check_room(self) -> None:
         """Raise TableError if no other person can take a seat."""
-        if self._names or self.closed:
+        if self._has_started or self.closed:
             raise TableError(self.closed or "This game has started. If you were in it, use the same browser as before.")
 
     def join(self, browser: str, name: str, owner: Owner | None = None) -> None:
@@ -101,7 +107,8 @@ class OpenTable:
                 return
             self.check_room()
             taken = {person.name.casefold() for person in self._people}
-            self._people.append(_Person(browser, unused(name or f"Player {len(self._people) + 1}", taken), owner))
+            wanted_name = name or f"Player {len(self._people) + 1}"
+            self._people.append(_Person(browser, unused(wanted_name, taken), owner))
             self._last_used = time.monotonic()
             self._notify()
             if len(self._people) == self.plan.people:
@@ -110,7 +117,7 @@ class OpenTable:
     def start(self) -> None:
         """Start play, unless it has started. The adviser takes any seat that is still empty."""
         with self._changed:
-            if self._names or self.closed:
+            if self._has_started or self.closed:
                 return
             fillers = [example(ADVISER) for _ in range(self.plan.people - len(self._people))]
             self.plan = replace(self.plan, people=len(self._people), opponents=(*fillers, *self.plan.opponents))
@@ -119,28 +126,32 @@ class OpenTable:
             assert process.stdin
             self._to_process = process.stdin
             for player in (*self._people, *self.plan.opponents):
-                self._names.append(unused(player.name, {name.casefold() for name in self._names}))
+                taken = {name.casefold() for name in self._names}
+                self._names.append(unused(player.name, taken))
             self._views = [view_before_play(len(self._names), self.plan.rules)] * self.plan.people
             threading.Thread(target=self._receive, args=[process], daemon=True).start()
             self._send((self.plan, self._names))
             self._notify()
 
     def watch(self, seat: int, version: int, seconds: float) -> View | None:
-        """A seat's view, as soon as its version is not the one given, or after `seconds`.
+        """Return a seat's view, as soon as its version is not the one given, or after `seconds`.
 
         A seat has one watcher, so that waiting threads are bounded: a later call makes this one return None.
         """
         with self._changed:
             person = self._person(seat)
-            person.watches = own = person.watches + 1
-            self._changed.notify_all()
-            self._changed.wait_for(lambda: self._version != version or person.watches != own, seconds)
+            person.latest_watch += 1
+            this_watch = person.latest_watch
+            self._changed.notify_all()  # wakes the seat's earlier watcher
+            self._changed.wait_for(lambda: self._version != version or person.latest_watch != this_watch, seconds)
             if person not in self._people:
-                raise TableError(_LEFT)
-            return self._view(self._people.index(person)) if person.watches == own else None
+                raise TableError(_SEATS_CHANGED)
+            if person.latest_watch != this_watch:
+                return None
+            return self._view(self._people.index(person))  # their seat moves if someone leaves the waiting room
 
     def pass_on(self, command: Command) -> None:
-        """Pass on a person's command. Raises TableError for a question that is not open, or no choice of it."""
+        """Pass a person's command on to the table's process. Raises TableError if its question or choice is wrong."""
         with self._changed:
             person = self._person(command.seat)
             if self.closed:
@@ -149,19 +160,15 @@ class OpenTable:
                 self.start()
                 return
             if command.kind in ("answer", "hint"):
-                question = self._view(command.seat).get("question")
-                if not question or question["number"] != command.question:
-                    raise TableError("The game has moved on, so nothing was played.")
-                if not 0 <= command.choice < len(question["legal"]):
-                    raise TableError("That is not one of your choices, so nothing was played.")
+                self._check_question(command)
                 if command.kind == "answer":
-                    person.answered = command.question
+                    person.last_answered = command.question
             else:
                 person.has_left = command.kind == "leave"
             self._last_used = time.monotonic()
-            if all(each.has_left for each in self._people):
+            if all(seated.has_left for seated in self._people):
                 self.close("Everyone has left this table.")
-            elif self._names:
+            elif self._has_started:
                 self._send(command)
 
     def close_if_due(self) -> None:
@@ -177,38 +184,48 @@ class OpenTable:
             if self.closed:
                 return
             self.closed = reason
-            if self._names:
+            if self._has_started:
                 with contextlib.suppress(OSError):
                     self._to_process.close()
             self._notify()
 
+    def _check_question(self, command: Command) -> None:
+        """Raise TableError unless a command names its seat's open question, and one of that question's choices."""
+        question = self._view(command.seat).get("question")
+        if not question or question["number"] != command.question:
+            raise TableError("The game has moved on, so nothing was played.")
+        if not 0 <= command.choice < len(question["legal"]):
+            raise TableError("That is not one of your choices, so nothing was played.")
+
     def _person(self, seat: int) -> _Person:
         if seat >= len(self._people):  # someone has just left the waiting room
-            raise TableError(_LEFT)
+            raise TableError(_SEATS_CHANGED)
         return self._people[seat]
 
     def _view(self, seat: int) -> View:
+        """Return what a seat's browser is sent: who is at the table and, once play has started, the game."""
         view = {
             "version": self._version,
             "seat": seat,
             "names": self.names,
             "people": self.plan.people,
-            "started": bool(self._names),
+            "started": self._has_started,
             "closed": self.closed,
             "away": [],
-            "left": [seat for seat, person in enumerate(self._people) if person.has_left],
+            "left": [index for index, person in enumerate(self._people) if person.has_left],
         }
         if self._views:
             view |= self._views[seat]
             deadline = self._views[seat]["deadline"]
             question = self._views[seat]["question"]
             del view["deadline"]
-            view["seconds_left"] = deadline and max(0, deadline - time.monotonic())
-            if question and question["number"] == self._people[seat].answered:
-                view["question"] = None
+            view["seconds_left"] = None if deadline is None else max(0, deadline - time.monotonic())
+            if question and question["number"] == self._people[seat].last_answered:
+                view["question"] = None  # the answer is on its way to the table's process
         return view
 
     def _notify(self) -> None:
+        """Raise the version, and wake every watcher."""
         self._version += 1
         self._changed.notify_all()
 
@@ -218,6 +235,7 @@ class OpenTable:
             self._to_process.flush()
 
     def _receive(self, process: "subprocess.Popen[bytes]") -> None:
+        """Keep the views and games that the table's process sends. When it stops sending, close the table."""
         assert process.stdout
         with contextlib.suppress(EOFError, OSError, pickle.UnpicklingError), process.stdout:
             while True:

@@ -2,18 +2,26 @@
 
 import math
 import threading
+from typing import NamedTuple
 
 from arena.live.plan import MAX_PEOPLE, Plan
 from arena.live.table import OpenTable, Owner, TableError
 from arena.text import count
 
 MAX_TABLES = 20
-MAX_BOTS = 60  # at all tables together, since each holds its memory while people think
+MAX_BOTS = 60  # at all tables together, since each bot holds its memory while people think
 MAX_WATCHERS = MAX_TABLES * MAX_PEOPLE  # the most threads that can wait in `OpenTable.watch` at once
 
-_TABLES_EACH = 3
-_SHARE_OF_GUESTS = 0.5
+_TABLES_PER_OWNER = 3
+_SHARE_OF_GUESTS = 0.5  # of the tables, the bots and the memory, for all guests together
 _SWEEP_SECONDS = 0.5
+
+
+class _OwnedTable(NamedTuple):
+    """A table, and whom it is counted against."""
+
+    table: OpenTable
+    owner: Owner | None
 
 
 class Tables:
@@ -21,7 +29,7 @@ class Tables:
 
     def __init__(self, memory_mb: float = math.inf) -> None:
         self._memory_mb = memory_mb
-        self._open: dict[str, tuple[OpenTable, Owner | None]] = {}
+        self._open: dict[str, _OwnedTable] = {}  # by the table's id
         self._lock = threading.Lock()
         self._stopped = threading.Event()
         self._sweeper = threading.Thread(target=self._sweep, daemon=True)
@@ -29,62 +37,76 @@ class Tables:
     def open(self, plan: Plan, owner: Owner | None) -> OpenTable:
         """Open a table, or raise TableError if a limit is reached. With no `owner`, only the total is limited."""
         with self._lock:
-            tables = [(table.plan, each) for table, each in self._open.values() if not table.closed]
-            plans = [plan, *(other for other, _ in tables)]
-            owners = [each for _, each in tables]
-            of_guests = [plan, *(other for other, each in tables if each and each.is_guest)]
-            if owner and owners.count(owner) >= _TABLES_EACH:
-                whose = "Your network already has" if owner.is_guest else "You already have"
-                raise TableError(f"{whose} {count(_TABLES_EACH, 'table')} open. Leave one of them first.")
-            if plan.memory_mb > self._memory_mb * (_SHARE_OF_GUESTS if owner and owner.is_guest else 1):
-                raise TableError("The server has too little memory for these bots. Choose fewer, or house bots.")
-            if not self._fit(plans, share=1):
-                raise TableError("All the tables or all the bots are in use. Try again in a few minutes.")
-            if owner and owner.is_guest and not self._fit(of_guests, _SHARE_OF_GUESTS):
-                raise TableError("All the tables or bots for guests are in use. Sign in, or try again later.")
+            self._check_limits(plan, owner)
             if self._sweeper.ident is None:  # started only now, so that importing a server's routes starts no thread
                 self._sweeper.start()
             table = OpenTable(plan)
-            self._open[table.id] = table, owner
+            self._open[table.id] = _OwnedTable(table, owner)
             return table
 
     def find(self, table_id: str) -> OpenTable | None:
-        """The open table with this id, if there is one."""
-        return next((table for table in self._tables() if table.id == table_id), None)
+        """Return the open table with this id, if there is one."""
+        return next((table for table in self._open_tables() if table.id == table_id), None)
 
     def leave(self, table: OpenTable, browser: str) -> None:
-        """Take a browser from its seat. If it was the owner's, the table passes to someone who is still there."""
+        """Take a browser from its seat. If the table's owner has now gone, pass it to someone who is still there."""
         table.leave(browser)
         with self._lock:
-            if table.id not in self._open or self._open[table.id][1] in table.owners:
+            entry = self._open.get(table.id)
+            if entry is None or entry.owner in table.owners:
                 return
-            owners = [owner for each, owner in self._open.values() if not each.closed]
-            # Or else two browsers could take any number of tables, by turns.
-            if heirs := [each for each in table.owners if owners.count(each) < _TABLES_EACH]:
-                self._open[table.id] = table, heirs[0]
+            owners = [other.owner for other in self._open.values() if not other.table.closed]
+            # The new owner must be under the limit, or two browsers could take any number of tables by turns.
+            heirs = [owner for owner in table.owners if owners.count(owner) < _TABLES_PER_OWNER]
+            if heirs:
+                self._open[table.id] = _OwnedTable(table, heirs[0])
 
     def joined_by(self, browser: str) -> list[OpenTable]:
-        """The open tables at which a browser has a seat."""
-        return [table for table in self._tables() if table.seat_of(browser) is not None]
+        """Return the open tables at which a browser has a seat."""
+        return [table for table in self._open_tables() if table.seat_of(browser) is not None]
 
     def close(self) -> None:
         """Close every table."""
         self._stopped.set()
-        for table in self._tables():
+        for table in self._open_tables():
             table.close("This table has closed, because the server has stopped.")
 
-    def _tables(self) -> list[OpenTable]:
+    def _open_tables(self) -> list[OpenTable]:
+        """Forget the tables that have closed, and return the others."""
         with self._lock:
-            self._open = {key: entry for key, entry in self._open.items() if not entry[0].closed}
-            return [table for table, _ in self._open.values()]
+            self._open = {table_id: entry for table_id, entry in self._open.items() if not entry.table.closed}
+            return [entry.table for entry in self._open.values()]
 
     def _sweep(self) -> None:
+        """Close the tables that are idle or too old, until `close` is called."""
         while not self._stopped.wait(_SWEEP_SECONDS):
-            for table in self._tables():
+            for table in self._open_tables():
                 table.close_if_due()
 
-    def _fit(self, plans: list[Plan], share: float) -> bool:
-        """Whether these tables are within a share of the limits."""
+    def _check_limits(self, plan: Plan, owner: Owner | None) -> None:
+        """Raise TableError if one more table, with this plan and owner, would pass a limit. Call it under the lock."""
+        others = [entry for entry in self._open.values() if not entry.table.closed]
+        is_guest = owner is not None and owner.is_guest
+
+        owners = [entry.owner for entry in others]
+        if owner and owners.count(owner) >= _TABLES_PER_OWNER:
+            whose = "Your network already has" if is_guest else "You already have"
+            raise TableError(f"{whose} {count(_TABLES_PER_OWNER, 'table')} open. Leave one of them first.")
+
+        share = _SHARE_OF_GUESTS if is_guest else 1
+        if plan.memory_mb > self._memory_mb * share:
+            raise TableError("The server has too little memory for these bots. Choose fewer, or house bots.")
+
+        other_plans = [entry.table.plan for entry in others]
+        if not self._are_within_limits([plan, *other_plans], share=1):
+            raise TableError("All the tables or all the bots are in use. Try again in a few minutes.")
+
+        guests_plans = [entry.table.plan for entry in others if entry.owner and entry.owner.is_guest]
+        if is_guest and not self._are_within_limits([plan, *guests_plans], _SHARE_OF_GUESTS):
+            raise TableError("All the tables or bots for guests are in use. Sign in, or try again later.")
+
+    def _are_within_limits(self, plans: list[Plan], share: float) -> bool:
+        """Whether tables with these plans keep within a share of the limits on tables, bots and memory."""
         bots = sum(len(plan.opponents) for plan in plans)
         memory_mb = sum(plan.memory_mb for plan in plans)
         return len(plans) <= share * MAX_TABLES and bots <= share * MAX_BOTS and memory_mb <= share * self._memory_mb

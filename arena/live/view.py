@@ -23,7 +23,7 @@ class SeatView:
         self._color_before: str | None = None
 
     def show(self, event: Event) -> None:
-        """Take the seat's next event."""
+        """Apply the seat's next event, and add it to the recent ones."""
         if event["event"] == "play":
             self._color_before = self._table.color
         self._table.apply(event)
@@ -31,19 +31,21 @@ class SeatView:
         self._shown += 1
 
     def as_json(self) -> View:
-        """The table, the seat's hand in order, and the latest `events`, of which `shown` have been shown in all."""
+        """Return the table, the seat's sorted hand, the latest `events`, and how many events have been `shown`."""
         table = self._table
+        public = {name: getattr(table, name) for name in _PUBLIC_FIELDS}
+        hand = sorted(table.hands.get(self._seat, ()), key=CARDS.index)
         return {
-            "table": {name: getattr(table, name) for name in _PUBLIC_FIELDS} | {"color": table.color or WILD},
-            "hand": sorted(table.hands.get(self._seat, ()), key=CARDS.index),
-            "may_call": len(table.hands.get(self._seat, ())) == 2,  # whether the next play would leave one card
-            "color_before": self._color_before,  # the last play, which a challenge is about
+            "table": public | {"color": table.color or WILD},
+            "hand": hand,
+            "may_call": len(hand) == 2,  # whether the next play would leave one card
+            "color_before": self._color_before,  # the colour before the last play, which decides a challenge
             "events": list(self._recent),
             "shown": self._shown,
         }
 
 
 def view_before_play(seats: int, rules: Rules) -> View:
-    """What every person sees while the bots are starting."""
+    """Return what every person sees while the bots are starting."""
     nothing_yet: View = {"game": 0, "turn": None, "reasons": {}, "question": None, "waiting_for": [], "deadline": None}
     return SeatView(0, seats, rules).as_json() | nothing_yet

@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from arena.live.plan import MAX_PEOPLE, Command, Plan, Waits
+from arena.live.plan import MAX_PEOPLE, Command, Opponent, Plan, Waits
 from arena.server.play.service import Offer
 from arena.text import count, one_line
 from arena.uno.rules import MAX_SEATS, MIN_SEATS, Rules
@@ -31,11 +31,11 @@ _MAX_UNO_PENALTY = 108
 
 
 def length_of(rules: Rules) -> str:
-    """How long a game is, in a few words."""
+    """Say how long a game is under these rules, in a few words."""
     return count(rules.rounds, "round") if rules.rounds else f"To {rules.target:,}"
 
 
-def _one_of(values: Any, what: str) -> forms.ChoiceField:
+def _choice_field(values: Any, what: str) -> forms.ChoiceField:
     message = f"Choose {what} from the list."
     choices = [(value, value) for value in values]
     return forms.ChoiceField(choices=choices, error_messages={"required": message, "invalid_choice": message})
@@ -59,39 +59,43 @@ class TableForm(NameForm):
 
     def __init__(self, offer: Offer, data: QueryDict | None, name: str) -> None:
         self._offer = offer
-        self.menu = {
-            heading: {f"{heading}/{bot.name}": label for label, bot in bots.items()}
-            for heading, bots in offer.opponents.items()
-            if bots
-        }
-        self._bots = {
-            f"{heading}/{bot.name}": bot for heading, bots in offer.opponents.items() for bot in bots.values()
-        }
+        self.menu: dict[str, dict[str, str]] = {}  # the bots' labels, by heading and then by key
+        self._bots: dict[str, Opponent] = {}  # by key
+        first_key_by_name: dict[str, str] = {}
+        for heading, bots in offer.opponents.items():
+            for label, bot in bots.items():
+                key = f"{heading}/{bot.name}"
+                self.menu.setdefault(heading, {})[key] = label
+                self._bots[key] = bot
+                first_key_by_name.setdefault(bot.name, key)
         self.lengths = {length_of(rules): rules for rules in (*_LENGTHS, offer.rules)}
-        keys = {bot.name: key for key, bot in reversed(self._bots.items())}
         initial = {
             "name": name[:MAX_NAME],
             "people": 1,
-            "bots": [keys[each] for each in offer.suggested if each in keys],
+            "bots": [first_key_by_name[bot_name] for bot_name in offer.suggested if bot_name in first_key_by_name],
             "length": length_of(offer.rules),
             "pace": "Normal",
         }
         super().__init__(data, initial=offer.rules.model_dump() | initial)
-        penalty = f"The cards for a missed UNO call must be a whole number from 0 to {_MAX_UNO_PENALTY}."
+        self._add_fields()
+
+    def _add_fields(self) -> None:
+        """Add the fields beside `name`. They are made for each form, since some choices depend on the offer."""
+        penalty_error = f"The cards for a missed UNO call must be a whole number from 0 to {_MAX_UNO_PENALTY}."
         self.fields |= {
-            "people": _one_of(range(1, MAX_PEOPLE + 1), "the number of people"),
+            "people": _choice_field(range(1, MAX_PEOPLE + 1), "the number of people"),
             "bots": forms.MultipleChoiceField(
                 required=False,
                 choices=[(key, key) for key in ("", *self._bots)],
                 error_messages={"invalid_choice": "One of those bots is no longer on offer. Choose another."},
             ),
-            "length": _one_of(self.lengths, "a length"),
-            "pace": _one_of(PACES, "a pace"),
-            "wild_draw_four": _one_of(WILD_DRAW_FOUR, "a rule for the Wild Draw Four"),
+            "length": _choice_field(self.lengths, "a length"),
+            "pace": _choice_field(PACES, "a pace"),
+            "wild_draw_four": _choice_field(WILD_DRAW_FOUR, "a rule for the Wild Draw Four"),
             "uno_penalty": forms.IntegerField(
                 min_value=0,
                 max_value=_MAX_UNO_PENALTY,
-                error_messages=dict.fromkeys(("required", "invalid", "min_value", "max_value"), penalty),
+                error_messages=dict.fromkeys(("required", "invalid", "min_value", "max_value"), penalty_error),
             ),
             **{switch: forms.BooleanField(required=False) for switch in SWITCHES},
         }
@@ -110,10 +114,11 @@ class TableForm(NameForm):
             raise forms.ValidationError(f"A table has {MAX_SEATS} seats, and you chose {seats}. Remove {surplus}.")
 
     def plan(self, waits: Waits) -> Plan:
-        """The plan of the table that a valid form asks for."""
+        """Return the plan of the table that a valid form asks for."""
         chosen = self.cleaned_data
         changes = {rule: chosen[rule] for rule in (*SWITCHES, "wild_draw_four", "uno_penalty")}
-        changes |= self.lengths[chosen["length"]].model_dump(include={"rounds", "target"})
+        length = self.lengths[chosen["length"]]
+        changes |= length.model_dump(include={"rounds", "target"})
         return Plan(
             people=int(chosen["people"]),
             opponents=tuple(self._bots[key] for key in chosen["bots"]),
@@ -124,19 +129,22 @@ class TableForm(NameForm):
 
 
 class CommandForm(forms.Form):
-    """A `Command`, but for its seat, which only the browser's cookie can give."""
+    """A `Command` without its seat, which only the browser's cookie can give."""
 
-    kind = _one_of(("answer", "hint", "return", "start"), "a command")
+    kind = _choice_field(("answer", "hint", "return", "start"), "a command")
     question = forms.IntegerField(required=False)
     choice = forms.IntegerField(required=False)
     uno = forms.BooleanField(required=False)
 
     def command(self, seat: int) -> Command:
-        """The command of a valid form."""
-        sent = self.cleaned_data
-        return Command(seat, sent["kind"], sent["question"] or 0, sent["choice"] or 0, sent["uno"])
+        """Return the command that a valid form gives for a seat."""
+        fields = self.cleaned_data
+        return Command(seat, fields["kind"], fields["question"] or 0, fields["choice"] or 0, fields["uno"])
 
 
 def problems_of(form: forms.Form) -> list[str]:
-    """What is wrong with a form, in sentences."""
-    return [str(message) for messages in form.errors.values() for message in messages]
+    """Return all of a form's error messages."""
+    problems: list[str] = []
+    for field_errors in form.errors.values():
+        problems.extend(str(message) for message in field_errors)
+    return problems

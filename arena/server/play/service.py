@@ -25,7 +25,7 @@ _HOUSE_BOTS = {
 
 
 def house_bots() -> dict[str, Opponent]:
-    """The example bots, by their labels in the menu."""
+    """Return the example bots, by their labels in the menu."""
     return {f"{name}: {style}": example(name) for name, style in _HOUSE_BOTS.items()}
 
 
@@ -36,19 +36,20 @@ class Offer:
     opponents: Mapping[str, Mapping[str, Opponent]]  # by heading, then by label in the menu; a seat shows `name`
     bot_setup: BotSetup
     rules: Rules = field(default_factory=lambda: Rules(rounds=1))  # the rules and length that the form starts with
-    suggested: tuple[str, ...] = ("greedy", "bluffer", "tactician")  # the names of the bots that it starts with
+    suggested: tuple[str, ...] = ("greedy", "bluffer", "tactician")  # the names of the bots that the form starts with
 
 
 class Visitor(NamedTuple):
     """Who sent a request."""
 
     name: str  # what the form suggests as their name
-    owner: Owner | None  # who their tables count against, or None for no limit of their own
+    owner: Owner | None  # who their tables count against, or None if they may open any number
 
 
 def guest(request: HttpRequest) -> Visitor:
-    """A visitor who is known only by their network address."""
-    return Visitor("", Owner(address_group(request.META["REMOTE_ADDR"]), is_guest=True))
+    """Return a visitor who is known only by their network address."""
+    network = address_group(request.META["REMOTE_ADDR"])
+    return Visitor(name="", owner=Owner(network, is_guest=True))
 
 
 class PlayService(ABC):
@@ -62,8 +63,8 @@ class PlayService(ABC):
 
     @abstractmethod
     def offer(self, request: HttpRequest) -> Offer:
-        """What a new table can be made of. Each showing and each sending of the form asks, so it should be quick."""
+        """Return what a new table can be made of. This is called for every request to the lobby, so keep it quick."""
 
     @abstractmethod
     def visitor(self, request: HttpRequest) -> Visitor:
-        """Who sent a request."""
+        """Return who sent a request."""

@@ -66,11 +66,13 @@ class LocalPlay(PlayService):
         return self._offer
 
     def visitor(self, request: HttpRequest) -> Visitor:
-        return Visitor("", None) if request.META["REMOTE_ADDR"] in self._own_addresses else guest(request)
+        if request.META["REMOTE_ADDR"] in self._own_addresses:
+            return Visitor(name="", owner=None)
+        return guest(request)
 
 
 def layout_values(request: HttpRequest) -> dict[str, Any]:
-    """The values that base.html needs, for a site with no other pages."""
+    """Return the values that base.html needs, for a site with no other pages."""
     return {
         "root": "/",
         "address": request.path,
@@ -82,7 +84,7 @@ def layout_values(request: HttpRequest) -> dict[str, Any]:
 
 
 def handler400(request: HttpRequest, exception: Exception) -> HttpResponse:
-    """The answer to a request that Django refuses, which is nearly always for the name by which it came."""
+    """Answer a request that Django refuses, which is nearly always because its host name is not allowed."""
     text = "This request was refused. Use the address that `arena play --web` printed.\n"
     return HttpResponse(text, status=400, content_type="text/plain")
 
@@ -90,30 +92,50 @@ def handler400(request: HttpRequest, exception: Exception) -> HttpResponse:
 def offer_of(
     setup: PracticeSetup, settings: Settings, sources: Sequence[BotSource], cards: Cards | None, sandboxed: bool
 ) -> Offer:
-    """These bots, the house bots and the contest's. Each game takes their files as they are when it starts."""
+    """Offer the bots in `sources`, the contest's bots and the house bots.
+
+    Each game takes the bots' files as they are when it starts.
+    """
     contest = setup.contest
-    entered = {bot.name: bot for bot in contest.bots.values() if bot.path.exists()} if contest else {}
-    known = [*(BotSource(*each) for each in example_sources().items()), *entered.values()]
-    own: dict[BotSource, BotSource] = {}  # each under a name that no other bot on offer has
-    for source in sources:
-        if source not in known and source not in own:
-            taken = {bot.name.casefold() for bot in (*known, *own.values())}
-            own[source] = replace(source, name=unused(source.name, taken))
-    private = (setup.folder, *(source.path for source in own))
-    sandbox = SandboxConfig(private=private)
+    entrants = {bot.name: bot for bot in contest.bots.values() if bot.path.exists()} if contest else {}
+    examples = [BotSource(name, folder) for name, folder in example_sources().items()]
+    renamed = _new_bots_with_unique_names(sources, already_offered=[*examples, *entrants.values()])
+
+    private = (setup.folder, *(source.path for source in renamed))
     if contest:
         sandbox = sandbox_config(contest, contest.file.parent / DEFAULT_RESULTS, *private)
+    else:
+        sandbox = SandboxConfig(private=private)
     choose_policy(sandbox, sandboxed)  # so that a machine with no sandbox is told now, and not at each table
     first_deal = deal_key(cards) if cards else None
     bot_setup = BotSetup(setup.folder, sandbox, sandboxed, settings.limits, first_deal, prints_faults=True)
-    yours = {bot.name: bot for bot in own.values()}
-    offer = Offer({"Your bots": yours, "Entrants": entered, "House bots": house_bots()}, bot_setup, settings.rules)
-    return replace(offer, suggested=tuple(own.get(bot, bot).name for bot in sources)) if sources else offer
+
+    yours = {bot.name: bot for bot in renamed.values()}
+    offer = Offer({"Your bots": yours, "Entrants": entrants, "House bots": house_bots()}, bot_setup, settings.rules)
+    if not sources:
+        return offer
+    suggested = tuple(renamed.get(source, source).name for source in sources)
+    return replace(offer, suggested=suggested)
+
+
+def _new_bots_with_unique_names(
+    sources: Sequence[BotSource], already_offered: Sequence[BotSource]
+) -> dict[BotSource, BotSource]:
+    """Map each source that is not yet on offer to the same source under a name that no other bot on offer has."""
+    renamed: dict[BotSource, BotSource] = {}
+    for source in sources:
+        if source not in already_offered and source not in renamed:
+            taken = {bot.name.casefold() for bot in (*already_offered, *renamed.values())}
+            renamed[source] = replace(source, name=unused(source.name, taken))
+    return renamed
 
 
 def deal_key(cards: Cards) -> bytes:
-    """The key of a stored deal, or of the deal that a seed gives in the terminal."""
-    return MatchFactory(Settings(name="watch"), cards).match(()).deal_key(0) if isinstance(cards, str) else cards.key
+    """Return the key of a stored deal or, if `cards` is a seed, of the deal which that seed gives in the terminal."""
+    if isinstance(cards, str):
+        match = MatchFactory(Settings(name="watch"), cards).match(())
+        return match.deal_key(0)
+    return cards.key
 
 
 def serve(offer: Offer, host: str, port: int) -> None:
@@ -147,14 +169,22 @@ def serve(offer: Offer, host: str, port: int) -> None:
 
 
 def names_of(host: str, address: str) -> list[str]:
-    """The names by which browsers may ask for a server, best first. It was given `host`, and listens on `address`."""
+    """Return the names by which browsers may ask for a server, best first.
+
+    `host` is what the server was told to listen on, and `address` is what its socket is bound to.
+    """
     if not ipaddress.ip_address(address).is_unspecified:
-        return [f"[{name}]" if ":" in name else name for name in (host, address)]
+        return [f"[{name}]" if ":" in name else name for name in (host, address)]  # a URL has IPv6 in brackets
     machine = socket.gethostname().lower().removesuffix(".local")
-    return [*(_network_addresses() if address == "0.0.0.0" else ()), f"{machine}.local", machine]
+    network_addresses = _network_addresses() if address == "0.0.0.0" else []
+    return [*network_addresses, f"{machine}.local", machine]
 
 
 def _network_addresses() -> list[str]:
-    """This machine's IPv4 addresses on its networks, in the order of its interfaces."""
-    addresses = (each for own in psutil.net_if_addrs().values() for each in own if each.family == socket.AF_INET)
-    return [each.address for each in addresses if not ipaddress.ip_address(each.address).is_loopback]
+    """Return this machine's IPv4 addresses on its networks, in the order of its interfaces."""
+    addresses = []
+    for interface in psutil.net_if_addrs().values():
+        for entry in interface:
+            if entry.family == socket.AF_INET and not ipaddress.ip_address(entry.address).is_loopback:
+                addresses.append(entry.address)
+    return addresses

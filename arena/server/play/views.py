@@ -1,4 +1,4 @@
-"""The views. A seat is known only by its browser's cookie, so a table's link lets one join and nothing more."""
+"""The Play pages' views. A seat belongs to a browser's cookie, so a table's link lets one join and nothing more."""
 
 import functools
 import re
@@ -15,6 +15,7 @@ from django.views.decorators.csrf import csrf_protect
 from django.views.decorators.http import require_GET, require_http_methods, require_POST, require_safe
 
 from arena.live.table import OpenTable, TableError
+from arena.model.record import StoredGame
 from arena.review.stored import game_job, read_game_review
 from arena.server.play import forms
 from arena.server.play.forms import CommandForm, NameForm, TableForm, problems_of
@@ -25,27 +26,30 @@ from arena.site.pages import replay_page, replay_values
 
 COOKIE = "arena_player"
 
-_SECRET = re.compile(r"[\w-]{43}", re.ASCII)
+_SECRET = re.compile(r"[\w-]{43}", re.ASCII)  # as `secrets.token_urlsafe(32)` makes it
 _COOKIE_SECONDS = 30 * 24 * 3600
 _WATCH_SECONDS = 20  # shorter than the time for which proxies keep a silent request
 _GONE = "This table has closed, or its link is not complete."
 _NO_SEAT = "This browser has no seat at this table."
 
-_require_page = require_http_methods(["GET", "HEAD", "POST"])
+_page_with_form = require_http_methods(["GET", "HEAD", "POST"])
 
 
-def _browser(request: HttpRequest) -> str:
-    """The secret by which a browser holds its seats, or "" if it has none."""
+def _browser_secret(request: HttpRequest) -> str:
+    """Return the secret by which a browser holds its seats, or "" if it has none."""
     secret = request.COOKIES.get(COOKIE, "")
     return secret if _SECRET.fullmatch(secret) else ""
 
 
-def _page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    """Give a view the browser's secret. It is set before any form is sent, so a form sent twice takes one seat."""
+def _with_browser_secret(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """Pass a view the browser's secret, which is made if there is none, and set it as the response's cookie.
+
+    The cookie is set before any form is sent, so a form that is sent twice takes only one seat.
+    """
 
     @functools.wraps(view)
     def with_cookie(request: HttpRequest, **route: Any) -> HttpResponse:
-        browser = _browser(request) or secrets.token_urlsafe(32)
+        browser = _browser_secret(request) or secrets.token_urlsafe(32)
         response = view(request, browser, **route)
         mount = reverse("play:lobby")
         response.set_cookie(
@@ -56,24 +60,26 @@ def _page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
     return never_cache(csrf_protect(with_cookie))
 
 
-def _for_a_seat(view: Callable[[HttpRequest, OpenTable, int], HttpResponse]) -> Callable[..., HttpResponse]:
-    """Give a view that answers a script the table and the browser's seat, and turn its TableError into JSON."""
+def _with_table_and_seat(view: Callable[[HttpRequest, OpenTable, int], HttpResponse]) -> Callable[..., HttpResponse]:
+    """Pass a view the table and the browser's seat. Such a view answers a script, so every refusal is JSON."""
 
     @functools.wraps(view)
     def with_seat(request: HttpRequest, service: PlayService, table_id: str) -> HttpResponse:
-        if not (table := service.tables.find(table_id)):
-            return _refusal(404, _GONE)
-        if (seat := table.seat_of(_browser(request))) is None:
-            return _refusal(403, _NO_SEAT)
+        table = service.tables.find(table_id)
+        if not table:
+            return _json_refusal(404, _GONE)
+        seat = table.seat_of(_browser_secret(request))
+        if seat is None:
+            return _json_refusal(403, _NO_SEAT)
         try:
             return view(request, table, seat)
         except TableError as error:
-            return _refusal(409, str(error))
+            return _json_refusal(409, str(error))
 
     return repeatable(never_cache(csrf_protect(with_seat)))
 
 
-def _refusal(status: int, detail: str) -> HttpResponse:
+def _json_refusal(status: int, detail: str) -> HttpResponse:
     return JsonResponse({"detail": detail}, status=status)
 
 
@@ -81,10 +87,17 @@ def _notice(request: HttpRequest, status: int, title: str, text: str) -> HttpRes
     return render(request, "play/notice.html", {"title": title, "text": text}, status=status)
 
 
-@_require_page
-@_page
+def _last_game_for(browser: str, table: OpenTable | None) -> StoredGame | None:
+    """Return a table's last finished game, if the browser has a seat at that table."""
+    if table and table.seat_of(browser) is not None:
+        return table.last_game
+    return None
+
+
+@_page_with_form
+@_with_browser_secret
 def lobby(request: HttpRequest, browser: str, service: PlayService) -> HttpResponse:
-    """The form that opens a table, and the tables at which the browser already has a seat."""
+    """Show the form that opens a table, and the tables at which the browser already has a seat."""
     visitor = service.visitor(request)
     form = TableForm(service.offer(request), request.POST if request.method == "POST" else None, visitor.name)
     problems = problems_of(form)
@@ -102,11 +115,12 @@ def lobby(request: HttpRequest, browser: str, service: PlayService) -> HttpRespo
     return render(request, "play/lobby.html", values, status=status)
 
 
-@_require_page
-@_page
+@_page_with_form
+@_with_browser_secret
 def table_page(request: HttpRequest, browser: str, service: PlayService, table_id: str) -> HttpResponse:
-    """The game, for a browser that has a seat. Any other is offered one, if there is room."""
-    if not (table := service.tables.find(table_id)):
+    """Show the game to a browser that has a seat. Offer any other browser a seat, if there is room."""
+    table = service.tables.find(table_id)
+    if not table:
         return _notice(request, 404, "No such table", _GONE)
     visitor = service.visitor(request)
     form = NameForm(request.POST if request.method == "POST" else None, initial={"name": visitor.name})
@@ -125,7 +139,7 @@ def table_page(request: HttpRequest, browser: str, service: PlayService, table_i
 
 
 @require_POST
-@_page
+@_with_browser_secret
 def leave(request: HttpRequest, browser: str, service: PlayService, table_id: str) -> HttpResponse:
     """Give the seat up."""
     if table := service.tables.find(table_id):
@@ -134,32 +148,34 @@ def leave(request: HttpRequest, browser: str, service: PlayService, table_id: st
 
 
 @require_safe
-@_page
+@_with_browser_secret
 def replay(request: HttpRequest, browser: str, service: PlayService, table_id: str) -> HttpResponse:
-    """The table's last finished game with all cards open, for those who played it. `?download` gives it as a file."""
+    """Show the table's last finished game to its players, with all cards open. `?download` gives it as a file."""
     table = service.tables.find(table_id)
-    if not table or table.seat_of(browser) is None or not (game := table.last_game):
+    game = _last_game_for(browser, table)
+    if not table or not game:
         return _notice(request, 404, "No replay", "A replay is for a game's players, until their table closes.")
-    found = read_game_review(table.reviews.get(game_job(game).key))
+    game_review = read_game_review(table.reviews.get(game_job(game).key))
     if "download" in request.GET:
         headers = {"Content-Disposition": f'attachment; filename="uno-{game.id}.html"'}
-        return HttpResponse(replay_page(game, {}, found), headers=headers)
-    return render(request, "play/replay.html", replay_values(game, {}, found) | {"table": table})
+        return HttpResponse(replay_page(game, {}, game_review), headers=headers)
+    return render(request, "play/replay.html", replay_values(game, {}, game_review) | {"table": table})
 
 
 @require_safe
-@_page
+@_with_browser_secret
 def review(request: HttpRequest, browser: str, service: PlayService, table_id: str) -> HttpResponse:
     """Have the table's last finished game reviewed, and go on to its replay once that is done."""
     table = service.tables.find(table_id)
-    if not table or table.seat_of(browser) is None or not (game := table.last_game):
+    game = _last_game_for(browser, table)
+    if not table or not game:
         return _notice(request, 404, "No review", "A review is for a game's players, until their table closes.")
     job = game_job(game)
     if job.key in table.reviews:
         return redirect("play:replay", table.id)
 
-    def keep(found: bytes) -> bool:
-        table.reviews = {job.key: found}
+    def keep(finished_review: bytes) -> bool:
+        table.reviews = {job.key: finished_review}
         return True
 
     try:
@@ -172,19 +188,24 @@ def review(request: HttpRequest, browser: str, service: PlayService, table_id: s
 
 
 @require_GET
-@_for_a_seat
+@_with_table_and_seat
 def view(request: HttpRequest, table: OpenTable, seat: int) -> HttpResponse:
-    """The seat's view, as soon as it is not the `version` that the browser has. 204 if a later request took over."""
-    version = request.GET.get("version", "")
-    seen = table.watch(seat, int(version) if re.fullmatch("[0-9]{1,12}", version) else 0, _WATCH_SECONDS)
-    return JsonResponse(seen) if seen else HttpResponse(status=204)
+    """Serve the seat's view, as soon as it is not the `?version` that the browser has.
+
+    The answer is 204 if a later request for the same seat has taken over the wait.
+    """
+    version_text = request.GET.get("version", "")
+    known_version = int(version_text) if re.fullmatch("[0-9]{1,12}", version_text) else 0
+    seat_view = table.watch(seat, known_version, _WATCH_SECONDS)
+    return JsonResponse(seat_view) if seat_view else HttpResponse(status=204)
 
 
 @require_POST
-@_for_a_seat
+@_with_table_and_seat
 def commands(request: HttpRequest, table: OpenTable, seat: int) -> HttpResponse:
     """Carry out a command. What comes of it is in the next view."""
-    if not (form := CommandForm(request.POST)).is_valid():
-        return _refusal(400, " ".join(problems_of(form)))
+    form = CommandForm(request.POST)
+    if not form.is_valid():
+        return _json_refusal(400, " ".join(problems_of(form)))
     table.pass_on(form.command(seat))
     return JsonResponse({})

@@ -1,1 +1,1 @@
-"""The server's pages and its API. `urls` says who may reach each."""
+"""The server's pages and its API. `arena.server.urls` says who may reach each view."""

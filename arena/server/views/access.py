@@ -1,4 +1,4 @@
-"""Who may reach a view. `urls` wraps every view in one of these, or names it as public."""
+"""Decorators that say who may reach a view. `urls` wraps every view in one of them, or names the view as public."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -16,20 +16,20 @@ from arena.server.models import Account
 from arena.server.state import server
 from arena.server.viewers import signed_in, token_in, viewer_of
 
-_MOST_NUMBER = 2**63  # SQLite takes no larger one
+_SQLITE_INTEGER_LIMIT = 2**63  # SQLite takes only integers below this
 
 View = Callable[..., HttpResponseBase]
 
 
 def account_of(request: HttpRequest) -> Account:
-    """The account of a request to a view that needs one."""
+    """Return the signed-in account. Call this only from a view that requires one."""
     account = signed_in(request)
     assert account
     return account
 
 
 def for_viewers(view: View) -> View:
-    """For whoever may see results: anyone, or those with an account or a token. The view is given the `Viewer`."""
+    """Admit whoever may see results: anyone, or only those with an account or a token. Pass the view the `Viewer`."""
 
     @wraps(view)
     def guarded(request: HttpRequest, **values: Any) -> HttpResponseBase:
@@ -43,12 +43,12 @@ def for_viewers(view: View) -> View:
 
 
 def with_account(view: View) -> View:
-    """For anyone who is signed in."""
+    """Admit anyone who is signed in."""
     return never_cache(login_required(view))
 
 
 def for_organiser(view: View) -> View:
-    """For an organiser."""
+    """Admit only an organiser."""
 
     @wraps(view)
     def guarded(request: HttpRequest, **values: Any) -> HttpResponseBase:
@@ -60,30 +60,37 @@ def for_organiser(view: View) -> View:
 
 
 def member(view: View, or_organiser: bool = False) -> View:
-    """For the members of the entrant in the address, which the view is given. Others are told that there is none."""
+    """Admit the members of the entrant whose number is in the address, and pass the view that `Entrant`.
+
+    Anyone else gets a 404, as if there were no such entrant.
+    """
 
     @wraps(view)
     def guarded(request: HttpRequest, entrant: int, **values: Any) -> HttpResponseBase:
         account = account_of(request)
         with server().reading() as store:
-            found = store.entrants.numbered(entrant) if entrant < _MOST_NUMBER else None
-        if not found or (account.entrant != found.name and not (or_organiser and account.is_organiser)):
+            stored_entrant = store.entrants.numbered(entrant) if entrant < _SQLITE_INTEGER_LIMIT else None
+        if not stored_entrant:
             raise Http404
-        return view(request, found, **values)
+        is_member = account.entrant == stored_entrant.name
+        if is_member or (or_organiser and account.is_organiser):
+            return view(request, stored_entrant, **values)
+        raise Http404
 
     return with_account(guarded)
 
 
 def member_or_organiser(view: View) -> View:
-    """For the members of the entrant in the address, and for an organiser."""
+    """Admit the members of the entrant whose number is in the address, and any organiser."""
     return member(view, or_organiser=True)
 
 
 def with_token(view: View) -> View:
-    """For a request with an entrant's token. The view is given its name. Cookies count for nothing here."""
+    """Admit a request that has an entrant's token, and pass the view that entrant's name. Cookies are ignored."""
 
     @wraps(view)
     def guarded(request: HttpRequest, **values: Any) -> HttpResponseBase:
-        return view(request, accounts.entrant_with_token(token_in(request)), **values)
+        entrant_name = accounts.entrant_with_token(token_in(request))
+        return view(request, entrant_name, **values)
 
     return never_cache(csrf_exempt(guarded))

@@ -27,7 +27,7 @@ from arena.server.views.access import View, account_of
 
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
-    """Lead to the page of one's own role."""
+    """Redirect to the account's first page: the organiser's page, its entrant's page, or else the account page."""
     account = account_of(request)
     if account.is_organiser:
         return redirect("organiser")
@@ -43,15 +43,16 @@ def home(request: HttpRequest) -> HttpResponse:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def account(request: HttpRequest) -> HttpResponse:
-    """The page for signing out, changing a password, and leaving. Someone in no team may start a bot here."""
-    own = account_of(request)
+    """Show the page for signing out, changing a password, and leaving. Someone in no team may start a bot here."""
+    own_account = account_of(request)
     contest = server().contest
-    may_start = not (own.entrant or own.is_organiser) and contest.server.signup == "open"
+    may_start = not (own_account.entrant or own_account.is_organiser) and contest.server.signup == "open"
     form = NewBotForm(request.POST if request.method == "POST" else None)
     if may_start and form.is_valid():
         try:
             with server().writing() as store:
-                teams.move(contest, own, accounts.new_entrant(store, contest, form.cleaned_data["bot"]).name)
+                entrant = accounts.new_entrant(store, contest, form.cleaned_data["bot"])
+                teams.move(contest, own_account, entrant.name)
             return redirect("home")
         except RefusalError as error:
             form.add_error("bot", str(error))
@@ -60,7 +61,7 @@ def account(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def leave_team(request: HttpRequest) -> HttpResponse:
-    """Leave one's team. Its bot plays on."""
+    """Take the signed-in account out of its team. The team's bot plays on."""
     teams.move(server().contest, account_of(request), "")
     messages.success(request, "You have left the team. Its bot plays on.")
     return redirect("account")
@@ -68,16 +69,16 @@ def leave_team(request: HttpRequest) -> HttpResponse:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def delete(request: HttpRequest, number: int | None = None) -> HttpResponse:
-    """Delete one's own account or, as an organiser, the one with this number."""
-    own = account_of(request)
-    doomed = own if number is None else get_object_or_404(Account, pk=number)
-    form = DeleteForm(request.POST if request.method == "POST" else None, doomed)
+    """Delete the signed-in account or, for an organiser, the account with this number."""
+    own_account = account_of(request)
+    to_delete = own_account if number is None else get_object_or_404(Account, pk=number)
+    form = DeleteForm(request.POST if request.method == "POST" else None, to_delete)
     if not form.is_valid():
-        is_last_member = doomed.entrant and Account.objects.filter(entrant=doomed.entrant).count() == 1
-        values = {"form": form, "account": doomed, "is_last_member": is_last_member}
+        is_last_member = to_delete.entrant and Account.objects.filter(entrant=to_delete.entrant).count() == 1
+        values = {"form": form, "account": to_delete, "is_last_member": is_last_member}
         return render(request, "server/delete_account.html", values)
-    is_own = doomed == own
-    teams.delete_account(doomed)
+    is_own = to_delete == own_account
+    teams.delete_account(to_delete)
     if is_own:
         logout(request)
     messages.success(request, "The account is deleted.")
@@ -87,26 +88,27 @@ def delete(request: HttpRequest, number: int | None = None) -> HttpResponse:
 @never_cache
 def join(request: HttpRequest, secret: str) -> HttpResponseBase:
     """Make an account through a link. Opening the link does not use it up, so a chat's preview does no harm."""
-    if not (link := accounts.live_link(accounts.digest_of(secret), *JOINING)):
+    link = accounts.live_link(accounts.digest_of(secret), *JOINING)
+    if not link:
         raise RefusalError(accounts.DEAD_LINK, 410)
-    if own := signed_in(request):
-        return _change_teams(request, own, link)
+    if own_account := signed_in(request):
+        return _change_teams(request, own_account, link)
     teams.check_room(server().contest, link.entrant)
     request.session[LINK_KEY] = link.digest
     response: HttpResponseBase = signup(request)
     return response
 
 
-def _change_teams(request: HttpRequest, own: Account, link: Link) -> HttpResponse:
-    """Offer someone who has an account the team of an invitation."""
+def _change_teams(request: HttpRequest, own_account: Account, link: Link) -> HttpResponse:
+    """Offer a signed-in person the team that an invitation is for, and on a POST move them to that team."""
     contest = server().contest
-    if own.is_organiser or contest.roster or link.entrant in ("", own.entrant):
+    if own_account.is_organiser or contest.roster or link.entrant in ("", own_account.entrant):
         raise RefusalError("This link makes a new account. Sign out first, or pass it on: it still works.", 409)
     if request.method != "POST":
         return render(request, "server/join_team.html", {"entrant": link.entrant})
     with transaction.atomic():
         accounts.use_up(link)
-        teams.move(contest, own, link.entrant)
+        teams.move(contest, own_account, link.entrant)
     return redirect("home")
 
 
@@ -127,7 +129,7 @@ def reset(request: HttpRequest, secret: str) -> HttpResponse:
 
 
 def provider_view(view: View, provider: str) -> View:
-    """One of allauth's views for a provider, which exists only if the tournament file names that provider."""
+    """Wrap one of allauth's views for a provider. It answers 404 unless the tournament file names that provider."""
 
     @wraps(view)
     def wrapped(request: HttpRequest, **values: Any) -> HttpResponseBase:
@@ -139,9 +141,11 @@ def provider_view(view: View, provider: str) -> View:
             raise RefusalError("The provider of this sign-in cannot be reached. Try again later.", 502) from None
         if request.method != "POST" or "Location" not in response.headers:
             return response
-        # The pages let a form lead only to this server, and browsers hold a redirect to that too.
-        onward = render(request, "server/onward.html", {"to": response.headers["Location"]})
-        onward.headers["Refresh"] = f"0; url={response.headers['Location']}"
+        # The pages' security policy lets a form lead only to this server, and browsers apply that to its redirects
+        # too. So answer with a page that goes on to the provider by itself.
+        location = response.headers["Location"]
+        onward = render(request, "server/onward.html", {"to": location})
+        onward.headers["Refresh"] = f"0; url={location}"
         return onward
 
     return wrapped

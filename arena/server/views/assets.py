@@ -14,7 +14,7 @@ _CACHE_SECONDS = 30 * 24 * 3600  # safe, since an asset's address changes with i
 @gzip_page
 @cache_control(max_age=_CACHE_SECONDS)
 def asset(request: HttpRequest, name: str) -> HttpResponse:
-    """A style sheet or a script."""
+    """Serve a style sheet or a script."""
     if name not in assets.SERVED:
         raise Http404
     kind = "css" if name.endswith(".css") else "javascript"

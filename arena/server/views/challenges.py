@@ -24,9 +24,9 @@ from arena.server.refusals import RefusalError
 from arena.server.review_queue import ReviewError
 from arena.server.state import server
 from arena.server.views.access import account_of
-from arena.server.views.files import costly, files_of
+from arena.server.views.files import costly, folder_of
 from arena.server.views.play import contest_play
-from arena.server.views.reviews import waiting_for
+from arena.server.views.reviews import review_progress_page
 from arena.site.game_lists import ListedGame
 from arena.site.pages import replay_values
 from arena.site.selection import fits_a_page
@@ -44,20 +44,22 @@ class ShownChallenge:
     progress: str
     games: list[ListedGame] = field(default_factory=list)
     review: BotReview | None = None
-    review_progress: str = ""  # while it is being made, or why it is not
+    review_progress: str = ""  # how far the review is, or why it is not being made
     is_review_coming: bool = False
 
     @property
     def is_busy(self) -> bool:
+        """Whether the page has more to come: games, or the review."""
         return self.challenge.is_waiting or self.is_review_coming
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def page(request: HttpRequest, entrant: Entrant) -> HttpResponse:
-    """The form that makes a challenge, and the latest challenges."""
+    """Show the form that makes a challenge, and the entrant's latest challenges."""
     is_member = account_of(request).entrant == entrant.name
     with server().reading() as store:
-        versions = [each for each in store.hand_ins.versions(entrant.name) if each.may_play and each.bot.hash]
+        all_versions = store.hand_ins.versions(entrant.name)
+    versions = [version for version in all_versions if version.may_play and version.bot.hash]
     rivals = challenges.rivals_of(entrant.name)
     posted = (request.POST, request.FILES) if request.method == "POST" else (None, None)
     form = ChallengeForm(*posted, versions=versions[::-1], rivals=rivals, initial=request.GET.dict())
@@ -65,54 +67,62 @@ def page(request: HttpRequest, entrant: Entrant) -> HttpResponse:
         raise RefusalError("Only a member can challenge with this bot.", 403)
     if form.is_valid():
         try:
-            return redirect("challenge", entrant.number, _add(request, entrant, form).pk)
+            added = _add_challenge(request, entrant, form)
+            return redirect("challenge", entrant.number, added.pk)
         except RefusalError as error:
             form.add_error(None, str(error))
-    own = Challenge.objects.filter(entrant=entrant.name).order_by("-pk")[: challenges.MOST_KEPT]
+    latest = Challenge.objects.filter(entrant=entrant.name).order_by("-pk")[: challenges.MOST_KEPT]
     values = {
         "entrant": entrant,
         "is_member": is_member,
         "form": form,
-        "listed": [ShownChallenge(each, challenges.progress_of(each)) for each in own],
+        "listed": [ShownChallenge(challenge, challenges.progress_of(challenge)) for challenge in latest],
     }
-    return render(request, "server/challenges.html", values | quota_values(entrant), status=400 if form.errors else 200)
+    status = 400 if form.errors else 200
+    return render(request, "server/challenges.html", values | quota_values(entrant), status=status)
 
 
 def quota_values(entrant: Entrant) -> dict[str, Any]:
-    """What a page needs to say how much time an entrant's challenges have."""
+    """Return the template values that say how many minutes of challenges an entrant is allowed, and has left."""
     minutes = server().contest.server.challenge_minutes
     return {"minutes": minutes, "minutes_left": challenges.seconds_left(entrant.name) / 60}
 
 
-def _add(request: HttpRequest, entrant: Entrant, form: ChallengeForm) -> Challenge:
+def _add_challenge(request: HttpRequest, entrant: Entrant, form: ChallengeForm) -> Challenge:
+    """Queue the challenge of a valid form. Its bot is the uploaded files, or else the chosen version."""
     rival = form.cleaned_data["rival"]
     games = form.cleaned_data["games"]
     if files := request.FILES.getlist("file"):
         return challenges.add(entrant.name, files, files[0].name or "", rival, games)
-    if not (version := form.version()):
+    version = form.version()
+    if not version:
         raise RefusalError("Choose a version, or some files.")
     with server().reading() as store:
-        folder = files_of(store, version, unpacked=True)
+        folder = folder_of(store, version, unpacked=True)
     return challenges.add(entrant.name, folder, f"version {version.number}", rival, games)
 
 
 @require_safe
 def result(request: HttpRequest, entrant: Entrant, number: int) -> HttpResponse:
-    """How far a challenge is, or what came of it."""
-    values = {"entrant": entrant, "shown": in_full(request, _own(entrant, number))}
+    """Show a challenge's progress, or its result."""
+    challenge = _challenge_or_404(entrant, number)
+    values = {"entrant": entrant, "shown": with_games_and_review(request, challenge)}
     return render(request, "server/challenge.html", values)
 
 
-def in_full(request: HttpRequest, challenge: Challenge) -> ShownChallenge:
-    """A challenge with its first games and its review. A review that it lacks is asked for."""
+def with_games_and_review(request: HttpRequest, challenge: Challenge) -> ShownChallenge:
+    """Return a challenge with its first games and its review. If it has ended and has no review, ask for one."""
     shown = ShownChallenge(challenge, challenges.progress_of(challenge))
     with challenges.games_of(challenge) as store:
-        if not (store and (tournament := store.tournament(NAME))):
+        if not store:
+            return shown
+        tournament = store.tournament(NAME)
+        if not tournament:
             return shown
         [match] = tournament.schedule
         numbers = sorted(store.games.numbers(match.id, range(_LISTED_GAMES)))
-        games = (store.games.find(game_id(match.id, each)) for each in numbers)
-        shown.games = [ListedGame(game, [0, 0], None, counts=True) for game in games]
+        games = (store.games.find(game_id(match.id, number)) for number in numbers)
+        shown.games = [ListedGame(game, versions=[0, 0], played_at=None, counts=True) for game in games]
         if challenge.is_waiting:
             return shown
         matches = BotMatches.by_name(tournament)[challenge.own_name]
@@ -131,45 +141,51 @@ def in_full(request: HttpRequest, challenge: Challenge) -> ShownChallenge:
 @require_POST
 def stop(request: HttpRequest, entrant: Entrant, number: int) -> HttpResponse:
     """Stop a challenge."""
-    challenge = _own(entrant, number)
+    challenge = _challenge_or_404(entrant, number)
     challenges.stop(challenge)
-    return redirect(_page_of(request, entrant, challenge))
+    return redirect(_address_of(request, entrant, challenge))
 
 
 @require_safe
 @costly
 def replay(request: HttpRequest, entrant: Entrant, number: int, game: int) -> HttpResponse:
-    """One game of a challenge. With `?review`, its mistakes are marked first."""
-    challenge = _own(entrant, number)
+    """Show one game of a challenge. With `?review`, wait until its mistakes have been marked."""
+    challenge = _challenge_or_404(entrant, number)
     with challenges.games_of(challenge) as store:
-        found = _game(store, game)
-        review = game_review(store.folder, found) if store else None
+        if not store:
+            raise Http404
+        stored_game = _replayable_game(store, game)
+        review = game_review(store.folder, stored_game)
     if "review" in request.GET and not review:
-        return waiting_for(request, partial(_ask_for_review, request, challenge, game_job(found)))
+        return review_progress_page(request, partial(_ask_for_review, request, challenge, game_job(stored_game)))
     labels = {challenge.own_name: entrant.label, challenge.rival_name: challenge.rival_title}
-    values = replay_values(
-        replace(as_seen_by(found, challenge.own_name), tournament=f"challenge {number}"), labels, review
-    )
-    values |= {"back": _page_of(request, entrant, challenge), "is_from_editor": _is_own_try(request, challenge)}
+    shown_game = replace(as_seen_by(stored_game, challenge.own_name), tournament=f"challenge {number}")
+    values = replay_values(shown_game, labels, review)
+    values["back"] = _address_of(request, entrant, challenge)
+    values["is_from_editor"] = _is_from_own_editor(request, challenge)
     return render(request, "server/challenge_game.html", values)
 
 
-def _is_own_try(request: HttpRequest, challenge: Challenge) -> bool:
+def _is_from_own_editor(request: HttpRequest, challenge: Challenge) -> bool:
+    """Whether the signed-in person made this challenge by trying their draft in the editor."""
     return challenge.author == account_of(request)
 
 
-def _page_of(request: HttpRequest, entrant: Entrant, challenge: Challenge) -> str:
-    if _is_own_try(request, challenge):
+def _address_of(request: HttpRequest, entrant: Entrant, challenge: Challenge) -> str:
+    """Return the address of the page on which the signed-in person follows a challenge."""
+    if _is_from_own_editor(request, challenge):
         return reverse("editor", args=[entrant.number]) + "#try"
     return reverse("challenge", args=[entrant.number, challenge.pk])
 
 
-def _own(entrant: Entrant, number: int) -> Challenge:
+def _challenge_or_404(entrant: Entrant, number: int) -> Challenge:
     return get_object_or_404(Challenge, entrant=entrant.name, pk=number)
 
 
-def _game(store: Store | None, number: int) -> StoredGame:
-    if not (store and (tournament := store.tournament(NAME))):
+def _replayable_game(store: Store, number: int) -> StoredGame:
+    """Return a game from a challenge's store. Answer 404 if there is no such game, or if it is too long for a page."""
+    tournament = store.tournament(NAME)
+    if not tournament:
         raise Http404
     try:
         game = store.games.find(game_id(tournament.schedule[0].id, number))
@@ -181,10 +197,12 @@ def _game(store: Store | None, number: int) -> StoredGame:
 
 
 def _ask_for_review(request: HttpRequest, challenge: Challenge, job: Job) -> str:
+    """Queue a review, to be cached in the challenge's folder, and return a sentence on how far it is."""
     folder = server().options.results / challenge.folder
 
     def keep(review: bytes) -> bool:
         cache_review(folder, job.key, review)
         return cached_review(folder, job.key) == review
 
-    return contest_play.review_queue.ask(job, contest_play.visitor(request).owner, keep)
+    owner = contest_play.visitor(request).owner
+    return contest_play.review_queue.ask(job, owner, keep)

@@ -1,4 +1,4 @@
-"""Answers that are files to save."""
+"""Responses that are files to save, and the accounting for views that take long."""
 
 import tempfile
 import zipfile
@@ -17,7 +17,8 @@ from arena.server.state import server
 from arena.server.views.access import View
 from arena.store import Store
 
-_BYTES = "application/octet-stream"  # so that no browser shows an entrant's file as one of this server's pages
+# With this type, no browser shows an entrant's file as one of this server's pages.
+_BINARY_TYPE = "application/octet-stream"
 
 
 def costly(view: View) -> View:
@@ -31,37 +32,41 @@ def costly(view: View) -> View:
     return counted
 
 
-def attachment(data: bytes | str, name: str, content_type: str = _BYTES) -> HttpResponse:
-    """Some data, to be saved under a name."""
-    headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
+def attachment(data: bytes | str, name: str, content_type: str = _BINARY_TYPE) -> HttpResponse:
+    """Return a response that makes a browser save the data as a file with this name."""
+    headers = {"Content-Disposition": content_disposition_header(as_attachment=True, filename=name) or ""}
     return HttpResponse(data, content_type=content_type, headers=headers)
 
 
 def zipped(folder: Path, name: str) -> FileResponse:
-    """A folder as a zip."""
+    """Return a response that makes a browser save a folder as `name`.zip."""
     file = tempfile.TemporaryFile()  # noqa: SIM115
     with zipfile.ZipFile(file, "w") as archive:  # compressing a large bot would hold other pages up
-        for path in sorted(walk(folder))[1:]:
+        for path in sorted(walk(folder))[1:]:  # the first is the folder itself
             archive.write(path, path.relative_to(folder))
     file.seek(0)
     return FileResponse(file, as_attachment=True, filename=f"{name}.zip")
 
 
-def files_of(store: Store, hand_in: HandIn, unpacked: bool = False) -> Path:
-    """The folder in the results that has a hand-in's files: as they came, or `unpacked` as they play, if it can be."""
+def folder_of(store: Store, hand_in: HandIn, unpacked: bool = False) -> Path:
+    """Return a folder that has a hand-in's files, relative to the results folder.
+
+    The files as they came are preferred, or with `unpacked` their snapshot. If one is gone, the other is used.
+    """
     digest = hand_in.bot.hash
-    same = [each for each in store.hand_ins.of(hand_in.name) if digest and each.bot.hash == digest]
-    as_they_came = [Path(each.folder) for each in (hand_in, *same) if each.folder]
+    same_files = [other for other in store.hand_ins.of(hand_in.name) if digest and other.bot.hash == digest]
+    as_they_came = [Path(copy.folder) for copy in (hand_in, *same_files) if copy.folder]
     snapshot = [Builder(store.folder).snapshots.folder(digest).relative_to(store.folder)] if digest else []
-    for folder in (*snapshot, *as_they_came) if unpacked else (*as_they_came, *snapshot):
+    best_first = snapshot + as_they_came if unpacked else as_they_came + snapshot
+    for folder in best_first:
         if (store.folder / folder).is_dir():
             return folder
     raise RefusalError("These files are no longer on the server. The organiser may have them in a backup.", 404)
 
 
 def as_uploaded(folder: Path, name: str) -> FileResponse:
-    """A bot's files: the one file or archive that was uploaded, or else a zip."""
+    """Return a response with a bot's files: the folder's only file if it has just one, or else a zip."""
     first, *others = folder.iterdir()
     if others or first.is_dir():
         return zipped(folder, name)
-    return FileResponse(first.open("rb"), as_attachment=True, filename=first.name, content_type=_BYTES)
+    return FileResponse(first.open("rb"), as_attachment=True, filename=first.name, content_type=_BINARY_TYPE)

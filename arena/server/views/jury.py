@@ -23,12 +23,13 @@ _LATEST_ACTS = 30
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def page(request: HttpRequest) -> HttpResponse:
-    """The form for an act of the jury, the orders that the runner has still to carry out, and the latest acts."""
+    """Show the form for an act of the jury, the orders that the runner has still to carry out, and the latest acts."""
     form = JuryForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         try:
             with server().writing() as store:
-                messages.success(request, _act(store, request, form.cleaned_data))
+                outcome = _carry_out(store, request, form.cleaned_data)
+                messages.success(request, outcome)
             return redirect("jury")
         except HostError:
             raise
@@ -38,34 +39,40 @@ def page(request: HttpRequest) -> HttpResponse:
         values = {
             "form": form,
             "identical": uploads.identical_uploads(store),
-            "freezing": [each.name for each in store.outlines() if each.freeze_order],
-            "embargoes": [(each, format_of(each).count_rounds()) for each in store.outlines() if each.is_embargoed],
+            "freezing": [tournament.name for tournament in store.outlines() if tournament.freeze_order],
+            "embargoes": [
+                (tournament, format_of(tournament).count_rounds())
+                for tournament in store.outlines()
+                if tournament.is_embargoed
+            ],
             "rejudging": store.jury.rejudging(),
             "acts": store.jury.acts()[::-1][:_LATEST_ACTS],
         }
     return render(request, "server/jury.html", values)
 
 
-def _act(store: Store, request: HttpRequest, typed: dict[str, Any]) -> str:
-    """Make an act, and return a sentence on what came of it."""
+def _carry_out(store: Store, request: HttpRequest, fields: dict[str, Any]) -> str:
+    """Carry out the act that a valid form asks for, and return a sentence on what came of it."""
     contest = server().contest
-    name = typed["tournament"]
-    reason = typed["reason"]
-    bot = entrant_named(store, typed["bot"], contest) if typed["bot"] else ""
-    match typed["action"]:
+    name = fields["tournament"]
+    reason = fields["reason"]
+    bot = entrant_named(store, fields["bot"], contest) if fields["bot"] else ""
+    match fields["action"]:
         case "disqualify" | "reinstate":
-            return jury.disqualify(store, bot, name or None, reason, undo=typed["action"] == "reinstate")
+            return jury.disqualify(store, bot, name or None, reason, undo=fields["action"] == "reinstate")
         case "freeze":
             jury.freeze(store, contest, name, reason)
             return jury.describe_freeze(store.tournaments(name)[0])
         case "unfreeze":
             return jury.unfreeze(store, name, reason)
         case "release":
-            return jury.release(store, name, typed["round"], reason)
+            return jury.release(store, name, fields["round"], reason)
         case "rejudge":
-            acts = jury.rejudge(store, name or None, reason, typed["games"].replace(",", " ").split(), bot or None)
+            game_ids = fields["games"].replace(",", " ").split()
+            acts = jury.rejudge(store, name or None, reason, game_ids, bot or None)
             return f"Games of {join_words(acts)} will be played again." if acts else "No game needs to be played again."
-        case _:
+        case _:  # "reveal"
             if answered_until() < received_at(request):
                 raise ArenaError("An upload has just arrived, and may be in time. Try again in a moment.")
-            return f"Revealed the seed of {join_words(each.name for each in jury.reveal(store, name))}."
+            revealed = jury.reveal(store, name)
+            return f"Revealed the seed of {join_words(tournament.name for tournament in revealed)}."

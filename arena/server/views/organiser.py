@@ -29,25 +29,25 @@ from arena.text import readable
 from arena.tournament.masks import Masks
 from arena.workers.logs import LOG_NAME
 
-_LATEST = 30
+_LATEST_VERDICTS = 30
 _LOG_BYTES = 100_000
 
 _page_with_form = require_http_methods(["GET", "HEAD", "POST"])
 
 
-def _posted(request: HttpRequest) -> dict[str, str] | None:
+def _posted_data(request: HttpRequest) -> dict[str, str] | None:
     return request.POST.dict() if request.method == "POST" else None
 
 
 @require_safe
 def overview(request: HttpRequest) -> HttpResponse:
-    """What the server is doing, what is wrong, the queue and the latest verdicts."""
+    """Show what the server is doing, what is wrong, the queue and the latest verdicts."""
     with server().reading() as store:
         values = {
             "state": server(),
             "review": server().file.review,
             "queue": uploads.in_turn(store),
-            "latest": store.hand_ins.latest_checked(_LATEST)[::-1],
+            "latest": store.hand_ins.latest_checked(_LATEST_VERDICTS)[::-1],
             "entrants": store.entrants.all(),
         }
     return render(request, "server/organiser.html", values)
@@ -55,7 +55,7 @@ def overview(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def confirm_edit(request: HttpRequest) -> HttpResponse:
-    """Put in force the edit of the tournament file that waits because of what it costs."""
+    """Put in force an edit of the tournament file that was held back because of what it costs."""
     server().file.confirm(request.POST.get("digest", ""))
     messages.success(request, "The edit is in force.")
     return redirect("organiser")
@@ -63,8 +63,8 @@ def confirm_edit(request: HttpRequest) -> HttpResponse:
 
 @_page_with_form
 def people(request: HttpRequest) -> HttpResponse:
-    """Every entrant that has a page, with its members, and the form that invites someone."""
-    form = InviteForm(_posted(request))
+    """Show every entrant that has a page, with its members, and the form that invites someone."""
+    form = InviteForm(_posted_data(request))
     contest = server().contest
     if form.is_valid():
         name = form.cleaned_data["name"]
@@ -78,15 +78,15 @@ def people(request: HttpRequest) -> HttpResponse:
     for account in Account.objects.order_by("username"):
         members[account.entrant].append(account)
     with server().reading() as store:
-        entrants = [each for each in store.entrants.all().values() if each.number]
+        entrants = [entrant for entrant in store.entrants.all().values() if entrant.number]
         values = {
             "form": form,
             "contest": contest,
-            "entrants": sorted(entrants, key=lambda each: each.label.casefold()),
+            "entrants": sorted(entrants, key=lambda entrant: entrant.label.casefold()),
             "members": members,
             "public_labels": Masks(store).labels(),
             "hand_ins": store.hand_ins.counts(),
-            "teamless": [each for each in members[""] if not each.is_organiser],
+            "teamless": [account for account in members[""] if not account.is_organiser],
             "organisers": Account.objects.filter(is_organiser=True).order_by("username"),
         }
     return render(request, "server/people.html", values)
@@ -94,16 +94,16 @@ def people(request: HttpRequest) -> HttpResponse:
 
 @_page_with_form
 def person(request: HttpRequest, number: int) -> HttpResponse:
-    """One account, with the form that moves it to another team."""
+    """Show one account, with the form that moves it to another team."""
     account = get_object_or_404(Account, pk=number)
     contest = server().contest
-    form = MoveForm(_posted(request))
+    form = MoveForm(_posted_data(request))
     if form.is_valid():
         try:
             teams.check_may_move(contest, account)
-            typed = form.cleaned_data["entrant"]
+            typed_name = form.cleaned_data["entrant"]
             with server().writing() as store:
-                entrant = accounts.entrant_for(store, contest, typed) if typed else None
+                entrant = accounts.entrant_for(store, contest, typed_name) if typed_name else None
             teams.move(contest, account, entrant.name if entrant else "")
             messages.success(request, f"{account.username} is now in {entrant.label if entrant else 'no team'}.")
             return redirect("people")
@@ -114,7 +114,7 @@ def person(request: HttpRequest, number: int) -> HttpResponse:
 
 @require_POST
 def invite_roster(request: HttpRequest) -> HttpResponse:
-    """An invitation for each person on the roster who has not joined, as CSV."""
+    """Make an invitation for each person on the roster who has not joined, and serve the links as CSV."""
     with server().writing() as store:
         links = accounts.roster_invitations(store, server().contest, public_url(request), account_of(request))
     return attachment(links, "invitations.csv", "text/csv")
@@ -142,8 +142,8 @@ def suspend(request: HttpRequest, number: int, suspended: bool) -> HttpResponse:
 
 @_page_with_form
 def announcements(request: HttpRequest) -> HttpResponse:
-    """The announcements, and the form that posts one."""
-    form = AnnouncementForm(_posted(request))
+    """Show the announcements, and the form that posts one."""
+    form = AnnouncementForm(_posted_data(request))
     if form.is_valid():
         Announcement.objects.create(text=form.cleaned_data["text"])
         server().read_announcements()
@@ -162,12 +162,12 @@ def remove_announcement(request: HttpRequest, number: int) -> HttpResponse:
 @repeatable
 @_page_with_form
 def grades(request: HttpRequest) -> HttpResponseBase:
-    """The grades as CSV, or the feedback as a zip. Any warnings on the grades are shown before they are given."""
-    form = GradesForm(_posted(request))
+    """Serve the grades as CSV, or the feedback as a zip. If the grades come with warnings, show those first."""
+    form = GradesForm(_posted_data(request))
     warnings: list[str] = []
     if form.is_valid():
         try:
-            download = _download(request, form.cleaned_data, warnings)
+            download = _grades_or_feedback(request, form.cleaned_data, warnings)
             if not warnings or "anyway" in request.POST:
                 return download
         except HostError:
@@ -177,30 +177,36 @@ def grades(request: HttpRequest) -> HttpResponseBase:
     return render(request, "server/grades.html", {"form": form, "warnings": warnings})
 
 
-def _download(request: HttpRequest, typed: dict[str, str], warnings: list[str]) -> HttpResponseBase:
+def _grades_or_feedback(request: HttpRequest, fields: dict[str, str], warnings: list[str]) -> HttpResponseBase:
+    """Make the download that the grades form asks for. Any warnings on the grades are appended to `warnings`."""
     contest = server().contest
-    tournament = typed["tournament"] or None
+    tournament = fields["tournament"] or None
     with server().reading() as store:
-        if "feedback" not in request.POST:
-            # A space may part two thresholds, but not a number from its % or a name from its value.
-            thresholds = re.sub(r"\s+(?=[%=])|(?<==)\s+", "", typed["threshold"]).replace(",", " ").split()
-            text = grades_csv(store, contest, tournament, thresholds, warnings.append)
-            return attachment(text, "grades.csv", "text/csv")
-        with tempfile.TemporaryDirectory() as scratch:
-            write_feedback(store, contest, tournament, Path(scratch), computer=None)
-            return zipped(Path(scratch), "feedback")
+        if "feedback" in request.POST:
+            with tempfile.TemporaryDirectory() as scratch:
+                write_feedback(store, contest, tournament, Path(scratch), computer=None)
+                return zipped(Path(scratch), "feedback")
+        thresholds = _split_thresholds(fields["threshold"])
+        text = grades_csv(store, contest, tournament, thresholds, warnings.append)
+        return attachment(text, "grades.csv", "text/csv")
+
+
+def _split_thresholds(text: str) -> list[str]:
+    """Split at spaces and commas, so that `60 %, random = 80%` gives `60%` and `random=80%`."""
+    # Spaces before a % or around an = are inside one threshold.
+    without_inner_spaces = re.sub(r"\s+(?=[%=])|(?<==)\s+", "", text)
+    return without_inner_spaces.replace(",", " ").split()
 
 
 @require_safe
 def logs(request: HttpRequest) -> HttpResponse:
-    """The end of the server's log, and of the runs' log."""
+    """Show the end of the server's log, and of the runs' log."""
     results = server().options.results
-    return render(
-        request, "server/logs.html", {"logs": {name: _end_of(results / name) for name in (SERVER_LOG, LOG_NAME)}}
-    )
+    tails = {name: _tail_of(results / name) for name in (SERVER_LOG, LOG_NAME)}
+    return render(request, "server/logs.html", {"logs": tails})
 
 
-def _end_of(path: Path) -> str:
+def _tail_of(path: Path) -> str:
     if not path.exists():
         return ""
     with path.open("rb") as file:

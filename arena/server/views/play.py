@@ -23,7 +23,8 @@ class ContestPlay(PlayService):
         return _offer(site_for(request))
 
     def visitor(self, request: HttpRequest) -> Visitor:
-        if not (account := signed_in(request)):
+        account = signed_in(request)
+        if not account:
             return guest(request)
         site = server().site
         name = site.labels.get(site.bot_name(account.entrant), "") if site else ""
@@ -31,12 +32,15 @@ class ContestPlay(PlayService):
 
 
 def _offer(site: Site | None) -> Offer:
+    """Offer a site's bots as opponents, for one round under the first tournament's rules and limits."""
     state = server()
     contest = state.contest
     options = state.options
     first = contest.tournaments[0]
-    bot_setup = BotSetup(options.results, sandbox_config(contest, options.results), options.sandboxed, first.limits)
-    return Offer(opponents_on(site), bot_setup, first.rules.model_copy(update={"rounds": 1}))
+    sandbox = sandbox_config(contest, options.results)
+    bot_setup = BotSetup(options.results, sandbox, options.sandboxed, first.limits)
+    rules = first.rules.model_copy(update={"rounds": 1})
+    return Offer(opponents_on(site), bot_setup, rules)
 
 
 contest_play = ContestPlay(memory_for_tables_mb())

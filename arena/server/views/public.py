@@ -1,4 +1,4 @@
-"""The site, live; the downloads; and whether the server is healthy."""
+"""The pages of the live site, the downloads, and the server's health check."""
 
 import json
 import tempfile
@@ -25,8 +25,8 @@ from arena.site.game_lists import GameListFilter
 from arena.site.routes import GAME_LIST
 
 
-def send(request: HttpRequest, body: Body) -> HttpResponseBase:
-    """A page of the site: compressed if the reader takes that, and not at all if they have it already."""
+def site_response(request: HttpRequest, body: Body) -> HttpResponseBase:
+    """Answer with a page of the site: compressed if the client accepts gzip, or a 304 if it has the page already."""
     headers = {"ETag": body.tag, "Cache-Control": "private, no-cache", "Vary": "Accept-Encoding, Authorization"}
     if "gzip" in request.headers.get("Accept-Encoding", ""):
         response = HttpResponse(body.compressed, body.content_type, headers=headers | {"Content-Encoding": "gzip"})
@@ -37,37 +37,43 @@ def send(request: HttpRequest, body: Body) -> HttpResponseBase:
 
 @require_safe
 def site(request: HttpRequest, viewer: Viewer, address: str = "") -> HttpResponseBase:
-    """A page of the site, the replay of any game that may be public, or a list of a bot's games."""
+    """Serve a page of the site, the replay of any game that may be public, or a list of a bot's games."""
     if GAME_LIST.fullmatch(address):
         address += f"?{GameListFilter.of(request.GET).query}"
-    if not (body := server().page(request, address, hosting_for(request), viewer)):
+    body = server().page(request, address, hosting_for(request), viewer)
+    if not body:
         raise Http404
-    return send(request, body)
+    return site_response(request, body)
 
 
 @require_safe
 def health(request: HttpRequest) -> HttpResponse:
-    """200 while pages are served and bots are checked and played. The cause of a problem is for the organiser alone."""
+    """Answer 200 while pages are served and bots are checked and played, and otherwise 503.
+
+    The cause of a problem is not given, since that is for the organiser alone.
+    """
     state = server()
     Account.objects.exists()  # raises if the accounts cannot be read
-    failing = [each.name for each in state.processes if not each.health.is_good]
+    failing = [process.name for process in state.processes if not process.health.is_good]
     if failing or not state.site:
-        detail = f"The {(failing or ['publisher'])[0]} is starting, or has a problem that the organiser's page names."
+        name = failing[0] if failing else "publisher"
+        detail = f"The {name} is starting, or has a problem that the organiser's page names."
         return JsonResponse({"status": "unhealthy", "detail": detail}, status=503)
     return JsonResponse({"status": "ok"})
 
 
 @require_safe
 def downloads(request: HttpRequest) -> HttpResponse:
-    """The page with the starters, the rules and the limits."""
-    wheel = public_url(request) + reverse("wheel", args=[own_wheel().name.removesuffix(".whl")])
-    values = {"starters": {name: LANGUAGES[name].title for name in _starters()}, "wheel": wheel}
-    return render(request, "server/downloads.html", values)
+    """Show the page with the starters, the rules and the limits."""
+    wheel_name = own_wheel().name.removesuffix(".whl")
+    wheel_url = public_url(request) + reverse("wheel", args=[wheel_name])
+    starters = {language: LANGUAGES[language].title for language in _starter_languages()}
+    return render(request, "server/downloads.html", {"starters": starters, "wheel": wheel_url})
 
 
 @require_safe
 def wheel(request: HttpRequest, name: str) -> HttpResponse:
-    """This server's own UNO Arena, for pip to install."""
+    """Serve this server's own copy of UNO Arena, for pip to install."""
     if f"{name}.whl" != own_wheel().name:
         raise RefusalError("The server has been upgraded since. Its page of starters has the new command.", 404)
     return attachment(own_wheel().data, own_wheel().name)
@@ -76,29 +82,29 @@ def wheel(request: HttpRequest, name: str) -> HttpResponse:
 @require_safe
 @costly
 def starter(request: HttpRequest, language: str) -> HttpResponseBase:
-    """A starter bot, or with `?search` one that looks ahead, as a zip that can be uploaded as it is."""
-    if language not in _starters():
+    """Serve a starter bot, or with `?search` a bot that looks ahead, as a zip that can be uploaded as it is."""
+    if language not in _starter_languages():
         raise Http404
     with tempfile.TemporaryDirectory() as scratch:
         scaffold.new(Path(scratch), language, "search" if "search" in request.GET else "starter")
         return zipped(Path(scratch), f"{language}-bot")
 
 
-def _starters() -> list[str]:
+def _starter_languages() -> list[str]:
     return sorted(path.name for path in (example_bots() / "starters").iterdir())
 
 
 @require_safe
 def rules_file(request: HttpRequest) -> HttpResponse:
-    """A tournament file with only the rules and limits, for `arena check --contest`."""
-    public = {"name", "seats", "rules", "limits"}
-    tournaments = [each.model_dump(include=public) for each in server().contest.tournaments]
+    """Serve a tournament file with only the rules and limits, for `arena check --contest`."""
+    public_keys = {"name", "seats", "rules", "limits"}
+    tournaments = [settings.model_dump(include=public_keys) for settings in server().contest.tournaments]
     return attachment(json.dumps({"tournaments": tournaments}, indent=2) + "\n", "contest.yaml")
 
 
 @require_safe
 def guide(request: HttpRequest, name: str) -> HttpResponse:
-    """The protocol or the rules of the game, or a file that they link to."""
+    """Show the protocol or the rules of the game, or a file that they link to."""
     folder = example_bots().parent / "protocol"
     if name not in {file.name for file in folder.iterdir()}:
         raise Http404

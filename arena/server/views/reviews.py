@@ -20,7 +20,7 @@ from arena.site import Viewer
 @never_cache
 @require_safe
 def review(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
-    """Queue a page's review, and lead back to that page once it has one."""
+    """Queue the review of the page at `address`, and redirect to that page once the review is done."""
     state = server()
     site = state.published(viewer)
     with state.costly_pages.making(request), state.reading() as store:
@@ -28,13 +28,15 @@ def review(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
     if not job:
         if not state.page(request, address, hosting_for(request), viewer):
             raise Http404
-        return redirect("/" + quote(address.lstrip("/")) + ("" if address.startswith("games/") else "#review"))
+        anchor = "" if address.startswith("games/") else "#review"
+        return redirect("/" + quote(address.lstrip("/")) + anchor)
     owner = contest_play.visitor(request).owner
-    return waiting_for(request, lambda: contest_play.review_queue.ask(job, owner, partial(state.keep_review, job.key)))
+    keep = partial(state.keep_review, job.key)
+    return review_progress_page(request, partial(contest_play.review_queue.ask, job, owner, keep))
 
 
-def waiting_for(request: HttpRequest, ask: Callable[[], str]) -> HttpResponse:
-    """Ask for a review, and answer with a page that says how far it is and that reloads itself."""
+def review_progress_page(request: HttpRequest, ask: Callable[[], str]) -> HttpResponse:
+    """Call `ask`, which queues a review and returns its progress. Show that progress on a page that reloads itself."""
     try:
         progress = ask()
     except ReviewError as error:

@@ -20,7 +20,7 @@ _MOST_OPEN_INVITATIONS = 10
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def page(request: HttpRequest, entrant: Entrant) -> HttpResponse:
-    """The members and the tokens. A new token is shown here, once."""
+    """Show the members and the tokens. A POST makes a new token, which is shown this once."""
     account = account_of(request)
     form = TokenForm(request.POST if request.method == "POST" else None)
     is_member = account.entrant == entrant.name
@@ -42,7 +42,7 @@ def page(request: HttpRequest, entrant: Entrant) -> HttpResponse:
 
 @require_POST
 def revoke(request: HttpRequest, entrant: Entrant, number: int) -> HttpResponse:
-    """Revoke a token, unless that has been done."""
+    """Revoke a token, if it still exists."""
     Token.objects.filter(entrant=entrant.name, pk=number).delete()
     messages.success(request, "The token is revoked.")
     return redirect("team", entrant.number)
@@ -60,8 +60,10 @@ def relabel(request: HttpRequest, entrant: Entrant) -> HttpResponse:
 def retire(request: HttpRequest, entrant: Entrant, is_retired: bool) -> HttpResponse:
     """Retire the bot, or bring it back."""
     teams.set_retired(entrant.name, is_retired)
-    retired = "The bot is retired. It stays only in the tournaments that are frozen."
-    messages.success(request, retired if is_retired else "The bot is back, with the games that it had.")
+    if is_retired:
+        messages.success(request, "The bot is retired. It stays only in the tournaments that are frozen.")
+    else:
+        messages.success(request, "The bot is back, with the games that it had.")
     return redirect("entrant", entrant.number)
 
 
@@ -71,15 +73,21 @@ def invite_teammate(request: HttpRequest, entrant: Entrant) -> HttpResponse:
     if server().contest.server.signup != "open":
         raise RefusalError("In this contest the organiser invites everyone. Ask them.", 403)
     teams.check_room(server().contest, entrant.name)
-    own = Link.objects.filter(kind=Link.Kind.INVITATION, made_by=account_of(request)).order_by("-pk")
-    Link.objects.filter(pk__in=list(own.values_list("pk", flat=True)[_MOST_OPEN_INVITATIONS:])).delete()
+    _delete_oldest_invitations(account_of(request))
     url = public_url(request)
     link = accounts.make_link(Link.Kind.INVITATION, url, entrant=entrant.name, made_by=account_of(request))
     back = reverse("team", args=[entrant.number])
     return show_link(request, f"An invitation to join {entrant.label}", link, Link.Kind.INVITATION, back)
 
 
+def _delete_oldest_invitations(account: Account) -> None:
+    """Delete all but the newest `_MOST_OPEN_INVITATIONS` of the invitations that an account has made."""
+    newest_first = Link.objects.filter(kind=Link.Kind.INVITATION, made_by=account).order_by("-pk")
+    surplus_ids = list(newest_first.values_list("pk", flat=True)[_MOST_OPEN_INVITATIONS:])
+    Link.objects.filter(pk__in=surplus_ids).delete()
+
+
 def show_link(request: HttpRequest, title: str, link: str, kind: Link.Kind, back: str) -> HttpResponse:
-    """The page that shows a new link, once, and then leads `back`."""
+    """Show a new link, this once, on a page that leads on to the address `back`."""
     values = {"title": title, "link": link, "days": accounts.LIFETIMES[kind].days, "back": back}
     return render(request, "server/link.html", values)
