@@ -10,7 +10,10 @@ from arena.uno.moves import PLAYS
 from arena.uno.round import Round
 from arena.uno.rules import Rules
 
-DEALT, TURNED_UP, TURN, PENALTY, OTHER_PENALTY = REASONS = range(5)
+# Why a seat took cards.
+REASONS = range(5)
+DEALT, TURNED_UP, TURN, PENALTY, OTHER_PENALTY = REASONS
+
 NO_TOP = len(PLAYS)  # before a card is turned up, or its colour is named
 
 CARD_INDEX = {card: index for index, card in enumerate(CARDS)}
@@ -37,8 +40,8 @@ class DrawLog:
     """All the draws of one game. `hands` and `next_hands` have each draw's two hands, one after another."""
 
     def __init__(self) -> None:
-        self.draws: list[tuple[int, ...]] = []
-        self.cards: list[Card] = []
+        self.draws: list[tuple[int, ...]] = []  # the fields of a `Draw`, in plain tuples for speed
+        self.cards: list[Card] = []  # in the order in which they left the pile
         self.hands: list[Card] = []
         self.next_hands: list[Card] = []
         # Each shuffled stack, and the place in `cards` at which drawing from it begins.
@@ -59,6 +62,8 @@ class LoggedEngine(Engine):
 
 
 class _LoggedRound(Round):
+    """A round that notes each draw in its engine's log. This runs for many moves, so it passes plain tuples."""
+
     def __init__(self, engine: LoggedEngine) -> None:
         self._log = engine.log
         super().__init__(engine.rounds, engine.rules, engine.deal, engine.inboxes, engine.tallies)
@@ -68,17 +73,18 @@ class _LoggedRound(Round):
         hands = self.hands
         first = self._after(self.dealer)
         start = len(log.cards)
-        while log.stacks and log.stacks[-1][0] >= start:  # the last round ended before it was reached
+        # Forget any reshuffled stack that the last round ended without reaching.
+        while log.stacks and log.stacks[-1][0] >= start:
             log.stacks.pop()
         for seat, hand in enumerate(hands):
-            after = (seat + 1) % self.seats
-            known = hands[after] if after < seat else []  # a hand that is dealt later must not affect this one's values
+            next_seat = (seat + 1) % self.seats
+            # A hand that is dealt later must not affect this one's values.
+            next_hand = hands[next_seat] if next_seat < seat else []
             place = (seat - first) % self.seats
-            self._note((HAND_SIZE, HAND_SIZE, DEALT), seat, hand, known, (place, NO_TOP, HAND_SIZE))
+            self._note((HAND_SIZE, HAND_SIZE, DEALT), seat, hand, next_hand, (place, NO_TOP, HAND_SIZE))
         # The card that is turned up counts as the first seat's draw, since that seat must answer it.
-        self._note(
-            (1, 1, TURNED_UP), first, [*hands[first], self.top], hands[self._after(first)], (0, NO_TOP, HAND_SIZE)
-        )
+        hand_with_top = [*hands[first], self.top]
+        self._note((1, 1, TURNED_UP), first, hand_with_top, hands[self._after(first)], (0, NO_TOP, HAND_SIZE))
         log.stacks.append((start, log.cards[start:] + self.pile))
         super()._open()
 
@@ -100,18 +106,31 @@ class _LoggedRound(Round):
         return super()._reshuffle()
 
     def _note_draw(self, seat: int, held: int, wanted: int, reason: int) -> None:
+        """Log the cards, if any, that a seat has taken since it had `held` cards."""
         hands = self.hands
-        if cards := len(hands[seat]) - held:
-            after = hands[(seat + self.direction) % self.seats]
-            fewest = len(after) if self.seats == 2 else min(map(len, hands[:seat] + hands[seat + 1 :]))
-            self._note((cards, wanted, reason), seat, hands[seat], after, (0, _TOP_INDEX[self.top, self.color], fewest))
+        taken = len(hands[seat]) - held
+        if taken:
+            next_hand = hands[(seat + self.direction) % self.seats]
+            fewest = len(next_hand) if self.seats == 2 else min(map(len, hands[:seat] + hands[seat + 1 :]))
+            top = _TOP_INDEX[self.top, self.color]
+            self._note((taken, wanted, reason), seat, hands[seat], next_hand, (0, top, fewest))
 
     def _note(
-        self, what: tuple[int, int, int], seat: int, hand: list[Card], after: list[Card], table: tuple[int, int, int]
+        self,
+        draw: tuple[int, int, int],
+        seat: int,
+        hand: list[Card],
+        next_hand: list[Card],
+        table: tuple[int, int, int],
     ) -> None:
+        """Log one draw, whose cards are at the end of `hand`.
+
+        `draw` has the `cards`, `wanted` and `reason` of a `Draw`, and `table` has its `place`, `top` and `fewest`.
+        """
         log = self._log
         next_seat = (seat + self.direction) % self.seats
-        log.draws.append((*what, self.number - 1, seat, next_seat, *table, len(hand), len(after)))
-        log.cards += hand[-what[0] :]
+        log.draws.append((*draw, self.number - 1, seat, next_seat, *table, len(hand), len(next_hand)))
+        taken = draw[0]
+        log.cards += hand[-taken:]
         log.hands += hand
-        log.next_hands += after
+        log.next_hands += next_hand

@@ -20,6 +20,7 @@ VERSION = 2
 _SPREAD = np.array([-0.9, -0.62, -0.25, 0.3, 1.47])
 _POINTS_FROM_EACH_HAND = 37
 _SHARPNESS = 1.7  # the logistic curve that is nearest to the normal one
+_STANDING_OF_A_WINNER = 1e3  # so high that no other seat has a chance
 
 
 class GameLuck(NamedTuple):
@@ -56,30 +57,46 @@ def logged_luck(engine: LoggedEngine) -> GameLuck:
     features = features_of(engine.log, seats, engine.rules)
     effects = round_effects(features, seats)
     rounds = features.draw.round
-    worth = _worth(np.array(engine.log.scores, float), engine.rules).reshape(len(engine.log.scores), -1, seats)
-    return GameLuck(effects[:, 1], np.matmul(effects.reshape(len(rounds), 1, -1), worth[rounds])[:, 0], rounds)
+    scores = np.array(engine.log.scores, float)
+    worth = _worth_in_wins(scores, engine.rules).reshape(len(scores), -1, seats)
+    # A card's luck in wins is the sum of its effects on the round, each times what that effect is worth in that round.
+    wins = np.matmul(effects.reshape(len(rounds), 1, -1), worth[rounds])[:, 0]
+    return GameLuck(points=effects[:, 1], wins=wins, rounds=rounds)
 
 
-def _worth(scores: Array, rules: Rules) -> Array:
+def _worth_in_wins(scores: Array, rules: Rules) -> Array:
     """[round, effect, round's winner, seat]: what winning a round, and each point in it, adds to a seat's chance.
 
     It depends only on the scores before the round, so it cannot bias the luck that it weighs.
     """
-    rounds, seats = scores.shape
-    mean = _POINTS_FROM_EACH_HAND * (seats - 1)
-    points = mean * (1 + _SPREAD / np.sqrt(seats - 1))
-    after = scores[:, None, None, :] + points[None, :, None, None] * np.eye(seats)
-    # A race with these steps is roughly Brownian, which makes each seat's chance a softmax of its standing.
-    if rules.rounds:
-        left = rules.rounds - 1 - np.arange(rounds)
-        standing = after / mean / np.sqrt(2 * left + 1e-9)[:, None, None, None] * np.sqrt(seats / 2)
-    else:
-        standing = np.where(after < rules.target, -np.sqrt(np.maximum(rules.target - after, 0) / mean + 0.5), 1e3)
-    standing *= _SHARPNESS * np.sqrt(2 / (1 + 1 / (seats - 1)))
-    chance = np.exp(standing - standing.max(axis=-1, keepdims=True))
-    chance /= chance.sum(axis=-1, keepdims=True)
-    centred = points - points.mean()
+    seats = scores.shape[1]
+    mean_points = _POINTS_FROM_EACH_HAND * (seats - 1)
+    typical_points = mean_points * (1 + _SPREAD / np.sqrt(seats - 1))
+    # [round, typical points, round's winner, seat]
+    scores_after = scores[:, None, None, :] + typical_points[None, :, None, None] * np.eye(seats)
+    chance = _chances_of_winning(scores_after, mean_points, rules)
+    # Fit a straight line to the chance as a function of the round's points, by least squares.
+    centred = typical_points - typical_points.mean()
     slope = np.tensordot(chance, centred / (centred @ centred), axes=(1, 0))
-    base = chance.mean(axis=1) - slope * points.mean()
+    intercept = chance.mean(axis=1) - slope * typical_points.mean()
     # Some seat wins every round, so only the differences between winners count.
-    return np.stack([base - base.mean(axis=1, keepdims=True), slope], axis=1)
+    return np.stack([intercept - intercept.mean(axis=1, keepdims=True), slope], axis=1)
+
+
+def _chances_of_winning(scores: Array, mean_points: int, rules: Rules) -> Array:
+    """Each seat's chance of winning the game from these scores after a round. Both arrays are [round, ..., seat].
+
+    A race in steps of about `mean_points` is roughly Brownian, which makes each chance a softmax of the standings.
+    """
+    rounds = len(scores)
+    seats = scores.shape[-1]
+    if rules.rounds:
+        rounds_left = rules.rounds - 1 - np.arange(rounds)
+        standing = scores / mean_points / np.sqrt(2 * rounds_left + 1e-9)[:, None, None, None] * np.sqrt(seats / 2)
+    else:
+        wins_needed = np.maximum(rules.target - scores, 0) / mean_points
+        standing = np.where(scores < rules.target, -np.sqrt(wins_needed + 0.5), _STANDING_OF_A_WINNER)
+    standing *= _SHARPNESS * np.sqrt(2 / (1 + 1 / (seats - 1)))
+    chance: Array = np.exp(standing - standing.max(axis=-1, keepdims=True))
+    chance /= chance.sum(axis=-1, keepdims=True)
+    return chance

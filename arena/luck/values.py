@@ -24,18 +24,22 @@ class Network(NamedTuple):
     worth: Array  # [hidden, effect * role * feature]
 
     def hidden(self, position: Array) -> tuple[Array, Array]:
+        """The outputs of the lower and the upper hidden layer, for each position."""
         lower = np.maximum(position @ self.first + self.first_bias, 0)
         return lower, np.maximum(lower @ self.second + self.second_bias, 0)
 
     def effects(self, upper: Array, surprise: Array) -> Array:
-        """[card, effect, role]. It is linear in `surprise`, which is why its mean is zero."""
+        """[card, effect, role]: each card's effects, given the upper layer's output for its position.
+
+        They are linear in `surprise`, which is why their mean is zero.
+        """
         worth = (upper @ self.worth).reshape(len(upper), -1, surprise.shape[1])
         effects: Array = np.matmul(worth, surprise[:, :, None]).reshape(len(upper), EFFECTS, -1)
         return effects
 
 
 def network_name(seats: int) -> str:
-    """One network serves two seats, and another serves all larger tables."""
+    """The name of the network for a table. One serves two seats, and another serves all larger tables."""
     return "two" if seats == 2 else "more"
 
 
@@ -49,10 +53,12 @@ def round_effects(features: Features, seats: int) -> Array:
     """[card, effect, seat]: what each card's luck does to each seat's chance of the round, and to its points."""
     network = _network(network_name(seats))
     draw = features.draw
-    by_role = network.effects(network.hidden(features.position)[1], features.surprise)
+    _, upper = network.hidden(features.position)
+    by_role = network.effects(upper, features.surprise)
     cards = np.arange(len(by_role))
+    # Every seat starts with a share of the last role's effect. The drawer and the next seat then get their own instead.
     by_seat = np.repeat(by_role[:, :, -1:] / max(seats - 2, 1), seats, axis=2)
     by_seat[cards, :, draw.seat] = by_role[:, :, 0]
     by_seat[cards, :, draw.next_seat] = by_role[:, :, 1]
-    by_seat[:, 1] *= POINTS_UNIT
+    by_seat[:, 1] *= POINTS_UNIT  # effect 1 is on points
     return by_seat

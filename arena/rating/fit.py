@@ -38,7 +38,8 @@ class Fit:
         # [place, outcome]. A message is held as its precision, and the gradient of its logarithm at mu.
         self.weights: Floats = np.zeros(outcomes.placed.shape)
         self.gradients: Floats = np.zeros(outcomes.placed.shape)
-        self.pairs = Pairs(outcomes.bots, [distinct(np.concatenate(self._keys(part))) for part in outcomes.chunks()])
+        keys_by_chunk = [distinct(np.concatenate(self._pair_keys_by_gap(part))) for part in outcomes.chunks()]
+        self.pairs = Pairs(outcomes.bots, keys_by_chunk)
         # For each pair that has met: the precision that their games give to their difference.
         self.information: Floats = np.zeros(len(self.pairs.keys))
         self._elimination = Elimination(self.pairs)
@@ -50,8 +51,8 @@ class Fit:
         """The covariance of the skills, if every game is taken to be independent."""
         return Inverse(self._elimination, joint_precision(self.pairs, self.information))
 
-    def without(self, part: slice, mu: Floats) -> tuple[Floats, Floats]:
-        """The mean and variance of each bot in these outcomes, leaving out one copy of its message from each."""
+    def without_one_game(self, part: slice, mu: Floats) -> tuple[Floats, Floats]:
+        """[place, outcome]: each bot's mean and variance, with the message of one game of that outcome left out."""
         placed = self.outcomes.placed[:, part]
         variance = 1 / np.maximum(self.precision.take(placed) - self.weights[:, part], PRIOR_PRECISION)
         return mu.take(placed) - variance * self.gradients[:, part], variance
@@ -67,47 +68,59 @@ class Fit:
             precision += np.bincount(placed, (self.weights[:, part] * counts).ravel(), outcomes.bots)
         return gradient, precision
 
-    def _keys(self, part: slice) -> list[Ints]:
+    def _pair_keys_by_gap(self, part: slice) -> list[Ints]:
         """For each gap between places, the keys of the pairs that stand across it in these outcomes."""
         placed = self.outcomes.placed[:, part]
         return [pair_keys(self.outcomes.bots, placed[:-gap], placed[gap:]).ravel() for gap in range(1, len(placed))]
 
+    def _chunks(self) -> list[_Chunk]:
+        margin = draw_margin(self.outcomes.draw_probability)
+        chunks = []
+        for part in self.outcomes.chunks():
+            games = GameChains(self.outcomes.tied[:, part], margin)
+            pairs = [self.pairs.places(keys) for keys in self._pair_keys_by_gap(part)]
+            chunks.append(_Chunk(part, games, pairs))
+        return chunks
+
     def _solve(self) -> None:
-        outcomes = self.outcomes
-        margin = draw_margin(outcomes.draw_probability)
-        chunks = [
-            _Chunk(part, GameChains(outcomes.tied[:, part], margin), list(map(self.pairs.places, self._keys(part))))
-            for part in outcomes.chunks()
-        ]
+        """Refresh the messages and take a Newton step, again and again, until `mu` and `precision` stop changing."""
+        chunks = self._chunks()
         covariance = None
-        inverted = self.information
-        for self.passes in range(1, _MOST_PASSES + 1):
+        inverted_information = self.information  # what `covariance` was worked out from
+        for pass_number in range(1, _MOST_PASSES + 1):
+            self.passes = pass_number
             self._refresh(chunks)
-            gradient, precision = self.product_of_messages(outcomes, self.mu)
-            if not covariance or not np.allclose(self.information, inverted, _SAME_INFORMATION, PRIOR_PRECISION / 1e4):
+            gradient, precision = self.product_of_messages(self.outcomes, self.mu)
+            if covariance is None or not self._information_is_near(inverted_information):
                 covariance = self.model_covariance()
-                inverted = self.information
+                inverted_information = self.information
             step = covariance.times(gradient)
-            moved = np.abs(step).max()
-            stale = np.abs(np.log(precision / self.precision)).max()
-            if max(moved, stale) < _TOLERANCE:
+            mean_change = np.abs(step).max()
+            precision_change = np.abs(np.log(precision / self.precision)).max()
+            if max(mean_change, precision_change) < _TOLERANCE:
                 self.precision = precision
                 break
             self.mu += step
-            # On a perfect record, means and variances that move together never converge.
-            if moved < max(stale / 4, _TOLERANCE) or self.passes == 1:
+            # On a perfect record, means and variances that move together never converge. So the precisions wait until
+            # the means have nearly settled.
+            if mean_change < max(precision_change / 4, _TOLERANCE) or pass_number == 1:
                 self.precision = precision
+
+    def _information_is_near(self, earlier: Floats) -> bool:
+        return np.allclose(self.information, earlier, rtol=_SAME_INFORMATION, atol=PRIOR_PRECISION / 1e4)
 
     def _refresh(self, chunks: list[_Chunk]) -> None:
         """Recompute every message, and the information."""
         self.information = np.zeros(len(self.pairs.keys))
         for part, games, pairs in chunks:
             skills = self.mu.take(self.outcomes.placed[:, part])
+            # The gradients are needed twice: at the new means to leave a game out, and again once it is refitted.
             self.gradients[:, part] = games.gradients(skills)
-            self.weights[:, part] = games.refine(*self.without(part, self.mu))
+            self.weights[:, part] = games.refine(*self.without_one_game(part, self.mu))
             self.gradients[:, part] = games.gradients(skills)
             for gap, amount in games.information():
-                np.add.at(self.information, pairs[gap - 1], (amount * self.outcomes.counts[part]).ravel())
+                of_all_games = amount * self.outcomes.counts[part]
+                np.add.at(self.information, pairs[gap - 1], of_all_games.ravel())
         self.information[self.pairs.first == self.pairs.second] = 0  # A bot learns nothing from meeting itself.
 
 

@@ -30,6 +30,7 @@ class Ratings:
 
     def rank_ranges(self, bots: Sequence[int]) -> list[tuple[int, int]]:
         """The best and the worst rank that each of these bots could hold among them, given the luck in its games."""
+        # [bot, bot]: whether the first is clearly ahead of the second.
         ahead = self.gaps[np.ix_(bots, bots)] > Z95
         best = 1 + ahead.sum(axis=0)
         worst = len(bots) - ahead.sum(axis=1)
@@ -45,7 +46,10 @@ class Ratings:
         0 if they are separated already. None if they look equal, or are in different groups.
         """
         gap = abs(float(self.gaps[first, second]))
-        return None if gap < _TIED_GAP else max(0, math.ceil(self.games * ((Z95 / gap) ** 2 - 1)))
+        if gap < _TIED_GAP:
+            return None
+        growth = (Z95 / gap) ** 2  # a standard error falls with the square root of the number of games
+        return max(0, math.ceil(self.games * (growth - 1)))
 
 
 def rate(results: Results, compared: int = 0) -> Ratings:
@@ -59,18 +63,21 @@ def rate(results: Results, compared: int = 0) -> Ratings:
     group_of = np.empty(results.bots, np.intp)
     for number, group in enumerate(groups):
         group_of[list(group)] = number
-    rated = np.bincount(group_of)[group_of] > 1
+    group_sizes = np.bincount(group_of)
+    rated = group_sizes[group_of] > 1
     errors = errors_of(fit, rated, compared)
     sigma = np.sqrt(np.where(rated, errors.variance, SIGMA**2))
 
     mu = fit.mu.round(_DECIMALS)
     leads = np.subtract.outer(mu[:compared], mu[:compared])
-    have_gap = np.equal.outer(group_of[:compared], group_of[:compared]) & (errors.differences > 0)
+    in_same_group = np.equal.outer(group_of[:compared], group_of[:compared])
+    have_gap = in_same_group & (errors.differences > 0)
     gaps = np.divide(leads, np.sqrt(errors.differences), out=np.zeros_like(leads), where=have_gap)
     return Ratings(mu, sigma, groups, len(results.deals), gaps, fit)
 
 
 def _groups(fit: Fit) -> tuple[tuple[int, ...], ...]:
+    """Split the bots into groups that are linked by rated games, directly or through other bots."""
     meetings: rustworkx.PyGraph[int, None] = rustworkx.PyGraph()
     meetings.add_nodes_from(range(fit.outcomes.bots))
     linked = fit.information > 0

@@ -31,22 +31,23 @@ class Outcomes:
     """
 
     def __init__(self, results: Results) -> None:
-        codes = _codes(results)
-        decided = ~(codes[:-1] & 1).all(axis=0)
-        codes = codes.compress(decided, axis=1)
-        self.of_game = _number_columns(codes, 2 * results.bots)
-        self.deals = np.asarray(results.deals)[decided]
-        self.counts = np.bincount(self.of_game)
-        example = np.empty(len(self.counts), np.intp)
-        example[self.of_game] = np.arange(len(self.of_game))
-        codes = codes.take(example, axis=1)
+        codes = _finish_codes(results)
+        is_decided = ~(codes[:-1] & 1).all(axis=0)
+        codes = codes.compress(is_decided, axis=1)
+        self.of_game = _number_columns(codes, 2 * results.bots)  # the number of each decided game's outcome
+        self.deals = np.asarray(results.deals)[is_decided]  # by decided game
+        self.counts = np.bincount(self.of_game)  # how many games have each outcome
+        example_game = np.empty(len(self.counts), np.intp)  # for each outcome, any one game that has it
+        example_game[self.of_game] = np.arange(len(self.of_game))
+        codes = codes.take(example_game, axis=1)
 
         self.bots = results.bots
-        self.placed: Ints = codes >> 1  # [place, outcome]
+        self.placed: Ints = codes >> 1  # [place, outcome]: the bot that finished there
         self.tied: Flags = (codes[:-1] & 1).astype(bool)  # with the next place
         self.draw_probability = self._draw_probability()
 
     def chunks(self) -> list[slice]:
+        """Slices that cover all the outcomes, CHUNK at a time."""
         return [slice(start, start + CHUNK) for start in range(0, len(self.counts), CHUNK)]
 
     def _draw_probability(self) -> float:
@@ -54,18 +55,19 @@ class Outcomes:
         if not self.tied.any():
             return 0.0
         ties = 0
-        run = np.zeros_like(self.counts)
+        tied_above = np.zeros_like(self.counts)  # for each outcome, how many higher places share this place's rank
         for tied in self.tied:
-            run = (run + 1) * tied
-            ties += int(run @ self.counts)
+            tied_above = np.where(tied, tied_above + 1, 0)
+            ties += int(tied_above @ self.counts)
         pairs = math.comb(len(self.placed), 2) * len(self.of_game)
         return float(np.clip(ties / pairs, *_DRAW_PROBABILITIES))
 
 
-def _codes(results: Results) -> Ints:
+def _finish_codes(results: Results) -> Ints:
     """[place, game]: twice the bot's number, plus 1 if it tied with the next place. Tied bots stay in seat order."""
     games = len(results.deals)
-    codes = np.empty((results.seated.shape[1] if games else 2, games), np.min_scalar_type(2 * results.bots))
+    places = results.seated.shape[1] if games else 2
+    codes = np.empty((places, games), np.min_scalar_type(2 * results.bots))
     for start in range(0, games, CHUNK):
         part = slice(start, start + CHUNK)
         order = results.ranks[part].argsort(axis=1, kind="stable").T
@@ -77,12 +79,17 @@ def _codes(results: Results) -> Ints:
 
 
 def _number_columns(digits: Ints, base: int) -> Ints:
-    """Number the distinct columns in sorted order. Packing them into integers is far quicker than unique(axis=1)."""
+    """For each column, its place among the distinct columns in sorted order. Every digit is below `base`.
+
+    Each column is packed into one integer, which is far quicker than unique(axis=1).
+    """
     packed = np.zeros(digits.shape[1], np.int64)
-    limit = 1
+    limit = 1  # every packed value is below this
     for row in digits:
         if limit * base >= 2**63:
-            packed, limit = np.unique(packed, return_inverse=True)[1], len(packed)
+            # Another digit would overflow, so the values so far are replaced by small numbers in the same order.
+            packed = np.unique(packed, return_inverse=True)[1]
+            limit = len(packed)
         packed = packed * base + row
         limit = limit * base
     return np.unique(packed, return_inverse=True)[1]

@@ -14,7 +14,7 @@ from arena.rating.model import Z95, Floats
 
 Verdict = Literal["stronger", "weaker", "no-difference"]
 
-_SIGNS = np.array([1, -1])
+_SIGNS = np.array([1, -1])  # turns NEW's lead into NEW's and OLD's
 _BOLDEST_STAKE = 0.9
 
 
@@ -44,14 +44,16 @@ class SequentialTest:
         self._leads: list[float] = []
         self._sum = 0.0
         # The money is split among stakes, from a bold one for clear leads down to what the edge calls for.
-        places = np.arange(1, max(1, math.ceil(math.log2(bound / edge))) + 1)
+        stake_count = max(1, math.ceil(math.log2(bound / edge)))
+        places = np.arange(1, stake_count + 1)
         self._stakes = _BOLDEST_STAKE / 2 ** (places - 1)
-        self._log_shares = np.log(1 / places**2 / (1 / places**2).sum())
+        weights = 1 / places**2
+        self._log_shares = np.log(weights / weights.sum())
         self._log_goal = math.log(2 / alpha)
         # [sign, stake]: the logarithm of what each bet has won, on NEW's side and on OLD's.
-        self._on_a_lead = np.zeros((2, len(places)))
-        self._on_no_deficit = np.zeros((2, len(places)))  # that it is not behind by the edge
-        self._on_a_margin = np.zeros((2, len(places)))
+        self._on_a_lead = np.zeros((2, stake_count))
+        self._on_no_deficit = np.zeros((2, stake_count))  # that it is not behind by the edge
+        self._on_a_margin = np.zeros((2, stake_count))
 
     def add(self, lead: float, margin: float = 0) -> None:
         """Count one deal. Deals must come in an order that does not depend on their results."""
@@ -77,33 +79,42 @@ class SequentialTest:
     def interval(self) -> tuple[float, float]:
         """The mean leads that have not been ruled out."""
         leads = np.array(self._leads)
-        return self._lowest(leads), -self._lowest(-leads)
+        return self._lowest_mean(leads), -self._lowest_mean(-leads)
 
     def _decide(self) -> Verdict | None:
-        lead, no_deficit, margin = map(self._log_money, (self._on_a_lead, self._on_no_deficit, self._on_a_margin))
-        unequal = np.logaddexp(lead, margin) - math.log(2) if self._margin_bound else lead
-        seems_ahead = (lead >= self._log_goal) | (_SIGNS * self.mean >= self.edge)
-        is_not_behind = no_deficit >= self._log_goal
-        is_new_ahead, is_old_ahead = (unequal >= self._log_goal) & seems_ahead & is_not_behind
-        if is_new_ahead or is_old_ahead:
-            return "stronger" if is_new_ahead else "weaker"
+        """The verdict that the bets so far support, if any. Each array here has NEW's side and then OLD's."""
+        money_on_lead = self._log_money(self._on_a_lead)
+        money_on_inequality = money_on_lead
+        if self._margin_bound:  # half of the money is staked on the leads, and half on the margins
+            money_on_inequality = np.logaddexp(money_on_lead, self._log_money(self._on_a_margin)) - math.log(2)
+        is_unequal = money_on_inequality >= self._log_goal
+        seems_ahead = (money_on_lead >= self._log_goal) | (_SIGNS * self.mean >= self.edge)
+        is_not_behind = self._log_money(self._on_no_deficit) >= self._log_goal
+        is_new_ahead, is_old_ahead = is_unequal & seems_ahead & is_not_behind
+        if is_new_ahead:
+            return "stronger"
+        if is_old_ahead:
+            return "weaker"
         return "no-difference" if is_not_behind.all() else None
 
     def _winnings(self, values: Floats, mean: float, bound: float) -> Floats:
-        """[value, stake]: the logarithm of what a bet wins, if it is that the values average more than `mean`."""
+        """[value, stake]: the logarithm of what each value wins for a bet that the values average more than `mean`."""
         gains = np.clip((values - mean) / (bound + abs(mean)), -1, 1)
         return np.log1p(np.outer(gains, self._stakes))
 
     def _log_money(self, winnings: Floats) -> Floats:
+        """The logarithm of a gambler's money over all stakes, given the logarithm of what each stake has won."""
         money: Floats = np.logaddexp.reduce(winnings + self._log_shares, axis=-1)
         return money
 
-    def _lowest(self, leads: Floats) -> float:
+    def _lowest_mean(self, leads: Floats) -> float:
+        """Find, by bisection, the lowest mean that these leads do not rule out."""
         low = min(-self._bound, leads.min(initial=0))
         high = max(self._bound, leads.max(initial=0))
         for _ in range(30):
             middle = (low + high) / 2
-            if self._log_money(self._winnings(leads, middle, self._bound).sum(axis=0)) >= self._log_goal:
+            winnings = self._winnings(leads, middle, self._bound).sum(axis=0)
+            if self._log_money(winnings) >= self._log_goal:
                 low = middle
             else:
                 high = middle
@@ -122,7 +133,7 @@ class FixedTest:
         self._leads: list[float] = []
 
     def add(self, lead: float, margin: float = 0) -> None:
-        """Count one deal."""
+        """Count one deal. The margin is ignored: it is taken only so that either test can be used."""
         self._leads.append(lead)
 
     @property
@@ -142,8 +153,10 @@ class FixedTest:
         if self.deals < self._planned:
             return None
         low, high = self.interval
-        if low > 0 or high < 0:
-            return "stronger" if low > 0 else "weaker"
+        if low > 0:
+            return "stronger"
+        if high < 0:
+            return "weaker"
         return "no-difference" if -self.edge < low and high < self.edge else None
 
 

@@ -42,9 +42,10 @@ class Pairs:
 
 
 def distinct(numbers: Ints) -> Ints:
-    """The distinct numbers, in order. Sorting is several times quicker than the hashing of np.unique."""
+    """The distinct numbers, in order. None may be negative. Sorting is several times quicker than np.unique."""
     ordered = np.sort(numbers)
-    return ordered[np.diff(ordered, prepend=-1) > 0]
+    is_first_of_its_value = np.diff(ordered, prepend=-1) > 0
+    return ordered[is_first_of_its_value]
 
 
 def pair_keys(bots: int, one: Ints, other: Ints) -> Ints:
@@ -66,7 +67,7 @@ class _Step(NamedTuple):
     linked: Ints  # the later bots that have met a bot of this block or an earlier one
     carried: Ints  # the rows of the bots that the previous step left linked
     pairs: Ints  # the pairs whose earlier bot is in this block
-    rows: Ints  # of those pairs
+    rows: Ints  # where each of those pairs is in the dense matrix
     columns: Ints
 
 
@@ -79,77 +80,95 @@ class Elimination:
         self.steps = list(self._steps(self._blocks()))
 
     def _blocks(self) -> list[Ints]:
+        """Split the bots into blocks, in the order in which they are summed out."""
         # Earlier versions are numbered as they entered, so a version's newest opponent shows when it retired.
         newest_opponent = np.arange(self.pairs.bots)
         np.maximum.at(newest_opponent, self.pairs.first, self.pairs.second)
-        others = self.compared + newest_opponent[self.compared :].argsort(kind="stable")
-        blocks = [np.sort(others[start : start + BLOCK]) for start in range(0, len(others), BLOCK)]
+        retired = self.compared + newest_opponent[self.compared :].argsort(kind="stable")
+        blocks = [np.sort(retired[start : start + BLOCK]) for start in range(0, len(retired), BLOCK)]
         return [*blocks, np.arange(self.compared)]
 
     def _steps(self, blocks: list[Ints]) -> Iterator[_Step]:
-        order = np.concatenate(blocks)
-        position = order.argsort()
-        one = position[self.pairs.first]
-        other = position[self.pairs.second]
-        by_earlier_bot = np.minimum(one, other).argsort(kind="stable")
-        earlier = np.minimum(one, other)[by_earlier_bot]
-        later = np.maximum(one, other)[by_earlier_bot]
+        """Yield the step of each block. Here a bot goes by its position in the order of elimination."""
+        bot_at = np.concatenate(blocks)
+        position_of = bot_at.argsort()
+        one = position_of[self.pairs.first]
+        other = position_of[self.pairs.second]
+        pairs_by_earlier_bot = np.minimum(one, other).argsort(kind="stable")
+        earlier = np.minimum(one, other)[pairs_by_earlier_bot]
+        later = np.maximum(one, other)[pairs_by_earlier_bot]
         linked: Ints = np.empty(0, np.intp)
         end = 0
         for block in blocks:
             start = end
             end += len(block)
-            own = slice(*np.searchsorted(earlier, [start, end]))
-            members = distinct(np.concatenate([np.arange(start, end), linked, later[own]]))
+            block_pairs = slice(*np.searchsorted(earlier, [start, end]))
+            # The rows of the dense matrix. They are sorted, so the block's own bots come first.
+            members = distinct(np.concatenate([np.arange(start, end), linked, later[block_pairs]]))
             carried = np.searchsorted(members, linked)
             linked = members[len(block) :]
-            columns = np.searchsorted(members, later[own])
-            yield _Step(block, order[linked], carried, by_earlier_bot[own], earlier[own] - start, columns)
+            yield _Step(
+                block=block,
+                linked=bot_at[linked],
+                carried=carried,
+                pairs=pairs_by_earlier_bot[block_pairs],
+                rows=earlier[block_pairs] - start,
+                columns=np.searchsorted(members, later[block_pairs]),
+            )
+
+
+class _Factor(NamedTuple):
+    """What summing out one block leaves of the inverse."""
+
+    step: _Step
+    block_inverse: Numbers  # if the linked bots are held fixed
+    pull: Numbers  # how far each bot of the block moves against each linked bot
 
 
 class Inverse:
     """The inverse of a positive definite matrix. It is kept in factors, since the whole of it would be dense."""
 
     def __init__(self, elimination: Elimination, matrix: Matrix) -> None:
-        self._steps = elimination.steps
         self._matrix = matrix
-        self._own: list[Numbers] = []  # for each step, its block's inverse if the linked bots are held fixed
-        self._pull: list[Numbers] = []  # how far each bot of the block moves against each linked bot
-        summed_out = np.empty((0, 0))
-        for step in self._steps:
+        self._factors: list[_Factor] = []
+        remainder = np.empty((0, 0))  # the Schur complement: what the blocks so far add among their linked bots
+        for step in elimination.steps:
             size = len(step.block)
-            dense = np.zeros((size + len(step.linked),) * 2, matrix.by_bot.dtype)
-            dense[np.ix_(step.carried, step.carried)] = summed_out
+            members = size + len(step.linked)
+            dense = np.zeros((members, members), matrix.by_bot.dtype)
+            dense[np.ix_(step.carried, step.carried)] = remainder
             dense[step.rows, step.columns] += matrix.by_pair[step.pairs]
             dense[step.columns, step.rows] = dense[step.rows, step.columns]
             dense[range(size), range(size)] += matrix.by_bot[step.block]
-            self._own.append(np.linalg.inv(dense[:size, :size]))
-            self._pull.append(self._own[-1] @ dense[:size, size:])
-            summed_out = dense[size:, size:] - dense[size:, :size] @ self._pull[-1]
+            block_inverse: Numbers = np.linalg.inv(dense[:size, :size])
+            pull = block_inverse @ dense[:size, size:]
+            self._factors.append(_Factor(step, block_inverse, pull))
+            remainder = dense[size:, size:] - dense[size:, :size] @ pull
 
     @property
     def among_compared(self) -> Numbers:
-        """All its entries for the bots that are `compared`."""
-        return self._own[-1]
+        """All the inverse's entries among the bots that are `compared`."""
+        return self._factors[-1].block_inverse
 
     def times(self, vector: Floats) -> Numbers:
-        """Its product with a vector."""
+        """The product of the inverse and a vector."""
         product = vector.astype(self._matrix.by_bot.dtype)
-        factors = list(zip(self._steps, self._own, self._pull, strict=True))
-        for step, _, pull in factors:
+        for step, _, pull in self._factors:
             product[step.linked] -= product[step.block] @ pull
-        for step, own, pull in reversed(factors):
-            product[step.block] = own @ product[step.block] - pull @ product[step.linked]
+        for step, block_inverse, pull in reversed(self._factors):
+            product[step.block] = block_inverse @ product[step.block] - pull @ product[step.linked]
         return product
 
     def entries(self) -> Matrix:
-        """Its entries at the places where the matrix has one."""
-        found = Matrix(np.empty_like(self._matrix.by_bot), np.empty_like(self._matrix.by_pair))
+        """The inverse's entries at the places where the matrix itself has one."""
+        entries = Matrix(np.empty_like(self._matrix.by_bot), np.empty_like(self._matrix.by_pair))
         among_linked = np.empty((0, 0))
-        for step, own, pull in reversed(list(zip(self._steps, self._own, self._pull, strict=True))):
-            across = -(pull @ among_linked)
-            dense = np.block([[own - across @ pull.T, across], [across.T, among_linked]])
-            found.by_bot[step.block] = dense.diagonal()[: len(step.block)]
-            found.by_pair[step.pairs] = dense[step.rows, step.columns]
+        # Going backwards, the entries among a block's linked bots are known already, and give the block's own.
+        for step, block_inverse, pull in reversed(self._factors):
+            block_to_linked = -(pull @ among_linked)
+            within_block = block_inverse - block_to_linked @ pull.T
+            dense = np.block([[within_block, block_to_linked], [block_to_linked.T, among_linked]])
+            entries.by_bot[step.block] = dense.diagonal()[: len(step.block)]
+            entries.by_pair[step.pairs] = dense[step.rows, step.columns]
             among_linked = dense[np.ix_(step.carried, step.carried)]
-        return found
+        return entries

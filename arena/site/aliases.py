@@ -1,4 +1,4 @@
-"""What stands in for names and ids on an anonymous site, and the secret key that it all comes from."""
+"""The aliases that replace names and ids on an anonymous site, and the secret key from which they are derived."""
 
 import hmac
 import itertools
@@ -25,16 +25,22 @@ class Aliases:
     """Stand-ins that stay the same from one publishing to the next, and that tell nothing without the key."""
 
     def __init__(self, key: bytes, bots: Collection[str], given: Mapping[str, str]) -> None:
-        """An alias that has been `given` under this key stays its bot's, even if a newcomer's would be the same."""
+        """`given` has the aliases of earlier publishings, by bot.
+
+        A bot keeps an alias that it was given under this key. If a newcomer's would be the same, it gets a longer one.
+        """
         self._key = key
+        # An alias that was given under another key is not the start of the bot's code, and is dropped.
         owners = {alias: name for name, alias in given.items() if f"Bot {self._code(name)}".startswith(alias)}
-        for name in sorted(set(bots) - set(owners.values()), key=self._code):
-            choices = (f"Bot {self._code(name)[:digits]}" for digits in itertools.count(4))
-            owners[next(alias for alias in choices if alias not in owners)] = name
+        newcomers = set(bots) - set(owners.values())
+        for name in sorted(newcomers, key=self._code):
+            ever_longer = (f"Bot {self._code(name)[:digits]}" for digits in itertools.count(4))
+            free_alias = next(alias for alias in ever_longer if alias not in owners)
+            owners[free_alias] = name
         self.by_bot = {name: alias for alias, name in sorted(owners.items()) if name in bots}
 
     def bot(self, name: str) -> str:
-        """A bot's alias. One that is known only from a superseded game gets a longer alias, which no other has."""
+        """A bot's alias. A bot that is known only from a superseded game gets a longer alias, which no other has."""
         return self.by_bot.get(name) or f"Bot {self._code(name)[:10]}"
 
     def token(self, *parts: object) -> str:
@@ -46,19 +52,15 @@ class Aliases:
 
 
 def alias_key(results: Path) -> bytes:
-    """The key in a results folder, which is made and saved the first time. Raises HostError if it cannot be."""
+    """Return the secret key in a results folder, creating it if there is none. Raises HostError."""
     file = results / ALIAS_KEY
     try:
         if file.exists() and not file.stat().st_size:  # an earlier release could leave an empty one on a full disk
             file.unlink()
         if not file.exists():
-            with tempfile.NamedTemporaryFile(dir=results, prefix=f".{ALIAS_KEY}-") as draft:
-                draft.write(secrets.token_hex(_KEY_BYTES // 2).encode())
-                draft.flush()
-                os.fsync(draft.fileno())
-                with suppress(FileExistsError):  # another publishing was quicker, and its key stands
-                    os.link(draft.name, file)
-        if len(key := file.read_bytes()) < _KEY_BYTES:
+            _create_key(file)
+        key = file.read_bytes()
+        if len(key) < _KEY_BYTES:
             raise HostError(f"{file} is cut short. Restore it from a backup, or delete it to give out new aliases.")
         return key
     except OSError as error:
@@ -68,14 +70,27 @@ def alias_key(results: Path) -> bytes:
         ) from None
 
 
+def _create_key(file: Path) -> None:
+    """Save a random key. The file appears whole or not at all, and never replaces another."""
+    with tempfile.NamedTemporaryFile(dir=file.parent, prefix=f".{ALIAS_KEY}-") as draft:
+        draft.write(secrets.token_hex(_KEY_BYTES // 2).encode())
+        draft.flush()
+        os.fsync(draft.fileno())
+        with suppress(FileExistsError):  # another publishing was quicker, and its key stands
+            os.link(draft.name, file)
+
+
 def may_mention(text: str, names: Iterable[str]) -> bool:
     """Whether text holds one of these names or a word of one, whatever its case, accents, script or punctuation."""
-    words = _words(text)
-    joined = "".join(words)
+    text_words = _words(text)
+    joined_text = "".join(text_words)
     for name in names:
-        own = _words(name)
-        for word in ["".join(own), *(word for word in own if not word.isdigit() or len(word) >= _SHORTEST_ID)]:
-            if word in (joined if len(word) > _SHORT_WORD else words):
+        name_words = _words(name)
+        identifying_words = [word for word in name_words if not word.isdigit() or len(word) >= _SHORTEST_ID]
+        for word in ["".join(name_words), *identifying_words]:
+            if len(word) > _SHORT_WORD and word in joined_text:
+                return True
+            if len(word) <= _SHORT_WORD and word in text_words:
                 return True
     return False
 

@@ -11,11 +11,12 @@ from arena.languages import LANGUAGES
 
 
 def _files(package: str, *names: str) -> tuple[str, ...]:
+    """The paths of some files in the `static` folder of one of Arena's packages."""
     return tuple(f"arena/{package}/static/{name}" for name in names)
 
 
 def _ace(*names: str) -> tuple[str, ...]:
-    """Parts of the Ace editor, which the package django-ace supplies."""
+    """The paths of parts of the Ace editor, which the package django-ace supplies."""
     return tuple(f"django_ace/static/django_ace/ace/{name}.js" for name in names)
 
 
@@ -32,7 +33,7 @@ SERVED = PUBLISHED | {
     "server.css": _files("server", "server.css"),
     "server.js": _files("server", "server.js"),
     "editor.js": _ace("ace", "ext-searchbox", "theme-github_light_default", "theme-github_dark")
-    + _ace(*(f"mode-{each.editor_mode}" for each in LANGUAGES.values() if each.editor_mode))
+    + _ace(*(f"mode-{language.editor_mode}" for language in LANGUAGES.values() if language.editor_mode))
     + _files("server", "editor.js"),
     "lobby.css": _files("server/play", "lobby.css"),
     "play.css": _files("site", "table.css") + _files("server/play", "lobby.css", "game.css"),
@@ -56,7 +57,7 @@ class Asset(NamedTuple):
 
 @cache
 def asset(name: str) -> Asset:
-    """The asset with one of the names in `SERVED`."""
+    """Join the files of an asset. `name` is a key of `SERVED`."""
     paths = (file.split("/", 1) for file in SERVED[name])
     text = "\n".join(resources.files(package).joinpath(path).read_text("utf-8") for package, path in paths)
     digest = hashlib.sha256(text.encode()).digest()

@@ -21,17 +21,25 @@ class Axis:
     """One scale that holds some ratings and their intervals, with round numbers marked on it."""
 
     def __init__(self, ratings: Sequence[Row | VersionRating]) -> None:
-        ends = [end for rating in ratings if rating.games for end in interval(rating)] or [0.0]
-        pad = max((max(ends) - min(ends)) * 0.04, 0.1)
-        self._low = min(ends) - pad
-        self._high = max(ends) + pad
-        rough = (self._high - self._low) / _TICKS
-        unit = 10 ** math.floor(math.log10(rough))
-        step = next(unit * times for times in (1, 2, 5, 10) if unit * times >= rough)
-        self.ticks = [step * tick for tick in range(math.ceil(self._low / step), math.floor(self._high / step) + 1)]
+        ends: list[float] = []
+        for rating in ratings:
+            if rating.games:
+                ends += interval(rating)
+        lowest = min(ends, default=0.0)
+        highest = max(ends, default=0.0)
+        padding = max((highest - lowest) * 0.04, 0.1)
+        self._low = lowest - padding
+        self._high = highest + padding
+        # The step between ticks is rounded up to 1, 2 or 5 times a power of ten.
+        rough_step = (self._high - self._low) / _TICKS
+        unit = 10 ** math.floor(math.log10(rough_step))
+        step = next(unit * times for times in (1, 2, 5, 10) if unit * times >= rough_step)
+        first_tick = math.ceil(self._low / step)
+        last_tick = math.floor(self._high / step)
+        self.ticks = [step * tick for tick in range(first_tick, last_tick + 1)]
 
     def at(self, rating: float) -> str:
-        """How far along the axis a rating is, for CSS."""
+        """How far along the axis a rating is, as a percentage for CSS."""
         return f"{(rating - self._low) / (self._high - self._low):.1%}"
 
 
@@ -43,5 +51,7 @@ def share(record: HeadToHead) -> float:
 def shade(record: HeadToHead) -> str:
     """The class of a heat map's cell: `even`, `up1` to `up4`, or `down1` to `down4`."""
     lead = share(record) - 0.5
-    depth = sum(abs(lead) >= start for start in _SHADES)
-    return f"{'up' if lead > 0 else 'down'}{depth}" if depth else "even"
+    depth = sum(1 for start in _SHADES if abs(lead) >= start)
+    if depth == 0:
+        return "even"
+    return f"up{depth}" if lead > 0 else f"down{depth}"

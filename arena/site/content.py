@@ -38,7 +38,7 @@ class TournamentContent:
     bot_pages: dict[str, str]
     matches: dict[str, BotMatches]
     is_graded: bool  # each row is for its entrant alone
-    is_cut: bool  # an embargo has taken some of it out
+    is_cut: bool  # an embargo hides some of its games
     has_own_row_only: bool = False
 
     @property
@@ -54,7 +54,7 @@ class TournamentContent:
         return any(match.id == match_id for match in self.standings.tournament.schedule)
 
     def shows(self, game: StoredGame, bots: Collection[str]) -> bool:
-        """Whether a stored game of this tournament may be known of at all. `bots` are its published names."""
+        """Whether the viewer may know that a stored game exists. `bots` are the published names of the game's bots."""
         if self.has_own_row_only and self.participants.keys().isdisjoint(bots):
             return False
         return not self.is_cut or self.counts(game.match_id)
@@ -62,12 +62,18 @@ class TournamentContent:
     def may_tell_time_of(self, game: StoredGame) -> bool:
         """Whether anyone may know when a game was played. After a freeze, that would tell who has an extension."""
         frozen = self.standings.tournament.frozen
-        return not (frozen and game.played_at and game.played_at > frozen.at)
+        if not frozen or not game.played_at:
+            return True
+        return game.played_at <= frozen.at
 
     @property
     def lacks_luck(self) -> bool:
         """Whether some bot's luck does not cover all its games."""
-        return any(row.games > (row.luck.games if row.luck else 0) for row in self.standings.rows)
+        for row in self.standings.rows:
+            games_with_luck = row.luck.games if row.luck else 0
+            if games_with_luck < row.games:
+                return True
+        return False
 
 
 class PlayedVersion(NamedTuple):
@@ -82,35 +88,37 @@ class PlayedVersion(NamedTuple):
 def tournament_contents(
     store: Store, tournaments: Sequence[Tournament], privacy: Privacy, most_new_luck: float, as_released: bool
 ) -> dict[str, TournamentContent]:
-    """Rate the tournaments, whole or `as_released`, and choose their replays. The result goes by their stored names."""
-    shown = [embargo.as_released(store, each) if as_released else each for each in tournaments]
-    leaderboards = [privacy.standings(store, each) for each in shown]
-    luck = bot_luck(store, [each.tournament for each in leaderboards], most_new_luck)
+    """Rate the tournaments and choose their replays. Return their contents, by stored name.
+
+    With `as_released`, whatever is under embargo is left out.
+    """
+    if as_released:
+        tournaments = [embargo.as_released(store, tournament) for tournament in tournaments]
+    leaderboards = [privacy.standings(store, tournament) for tournament in tournaments]
+    luck_by_tournament = bot_luck(store, [standings.tournament for standings in leaderboards], most_new_luck)
     return {
-        tournament.name: _content(store, tournament, privacy.with_luck(standings, found), privacy, as_released)
-        for tournament, standings, found in zip(shown, leaderboards, luck, strict=True)
+        tournament.name: _content(store, tournament, privacy.with_luck(standings, luck), privacy, as_released)
+        for tournament, standings, luck in zip(tournaments, leaderboards, luck_by_tournament, strict=True)
     }
 
 
 def _content(
     store: Store, stored: Tournament, standings: Standings, privacy: Privacy, as_released: bool
 ) -> TournamentContent:
+    """Gather one tournament's content. `stored` has real names, and `standings` has published ones."""
     why_no_replays = privacy.why_no_replays(stored)
     if is_guessable(stored.seed) and not standings.revealed:
         standings = replace(standings, seed_hash=None)
-    chosen = []
-    cited = []
+    chosen: list[ChosenGame] = []
+    replays: list[StoredGame] = []
     if privacy.choices.games and not why_no_replays:
-        schedule = privacy.public_schedule(store, standings.tournament)
-        chosen = choose_games(store, standings, privacy.choices.games, schedule, privacy.shuffle_seed())
-        cited = [store.games.find(total.game) for row in standings.rows for total in row.faults if total.game]
-    chosen = [ChosenGame(privacy.game(game), why) for game, why in chosen]
-    replays = [*(game for game, _ in chosen), *map(privacy.game, filter(fits_a_page, cited))]
+        chosen = _chosen_games(store, standings, privacy)
+        replays = [game for game, _ in chosen] + _games_cited_by_faults(store, standings, privacy)
 
     exported = _exported(standings, privacy)
     all_labels = privacy.labels(store)
-    past = {bot.name: all_labels.get(bot.name, bot.name) for bot in standings.ratings}
-    labels = distinct_labels(past | standings.labels)
+    rated_labels = {bot.name: all_labels.get(bot.name, bot.name) for bot in standings.ratings}
+    labels = distinct_labels(rated_labels | standings.labels)
     shown = _relabelled(replace(exported, tournament=standings.tournament), labels)
     return TournamentContent(
         standings=shown,
@@ -120,7 +128,7 @@ def _content(
         why_no_replays=why_no_replays,
         labels=labels,
         short_labels=short_labels(labels),
-        participants={each.bot.name: each for each in shown.tournament.participants},
+        participants={participant.bot.name: participant for participant in shown.tournament.participants},
         rows={row.bot: row for row in shown.rows},
         bot_pages={row.bot: bot_address(shown.tournament.name, row.bot) for row in shown.rows},
         matches=BotMatches.by_name(shown.tournament),
@@ -129,31 +137,55 @@ def _content(
     )
 
 
+def _chosen_games(store: Store, standings: Standings, privacy: Privacy) -> list[ChosenGame]:
+    """The games that are most worth watching, as they are published."""
+    schedule = privacy.public_schedule(store, standings.tournament)
+    chosen = choose_games(store, standings, privacy.choices.games, schedule, privacy.shuffle_seed())
+    return [ChosenGame(privacy.game(game), why) for game, why in chosen]
+
+
+def _games_cited_by_faults(store: Store, standings: Standings, privacy: Privacy) -> list[StoredGame]:
+    """The games that are given as examples of faults, as they are published. Any too long for a page is left out."""
+    games = []
+    for row in standings.rows:
+        games += [store.games.find(total.game) for total in row.faults if total.game]
+    return [privacy.game(game) for game in games if fits_a_page(game)]
+
+
 def played_versions(
     versions: Sequence[HandIn], contents: Sequence[TournamentContent], choices: Choices, with_times: bool
 ) -> list[PlayedVersion]:
     """Those of a bot's published versions that have played in these tournaments."""
-    found = []
+    played = []
     for version in versions:
-        if ratings := {each.name: rating for each in contents if (rating := each.standings.rating_of(version))}:
+        ratings = {}
+        for content in contents:
+            if rating := content.standings.rating_of(version):
+                ratings[content.name] = rating
+        if ratings:
+            received = version.received if with_times else None
             shown_hash = "" if choices.anonymous else version.bot.hash
-            found.append(PlayedVersion(version.number, version.received if with_times else None, shown_hash, ratings))
-    return found
+            played.append(PlayedVersion(version.number, received, shown_hash, ratings))
+    return played
 
 
 def _exported(standings: Standings, privacy: Privacy) -> Standings:
     """The standings with public ids for the games that they cite. On an anonymous site no bot has a hash."""
-    rows = [
-        replace(row, faults=[replace(total, game=total.game and privacy.game_id(total.game)) for total in row.faults])
-        for row in standings.rows
-    ]
+    rows = []
+    for row in standings.rows:
+        faults = [replace(total, game=privacy.game_id(total.game)) if total.game else total for total in row.faults]
+        rows.append(replace(row, faults=faults))
     participants = standings.tournament.participants
     if privacy.choices.anonymous:
-        participants = tuple(replace(each, bot=replace(each.bot, hash="")) for each in participants)
+        participants = tuple(
+            replace(participant, bot=replace(participant.bot, hash="")) for participant in participants
+        )
     return replace(standings, rows=rows, tournament=replace(standings.tournament, participants=participants))
 
 
 def _relabelled(standings: Standings, labels: Mapping[str, str]) -> Standings:
-    participants = tuple(replace(each, label=labels[each.bot.name]) for each in standings.tournament.participants)
+    participants = tuple(
+        replace(participant, label=labels[participant.bot.name]) for participant in standings.tournament.participants
+    )
     rows = [replace(row, label=labels[row.bot]) for row in standings.rows]
     return replace(standings, rows=rows, tournament=replace(standings.tournament, participants=participants))

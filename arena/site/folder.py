@@ -20,22 +20,21 @@ _RENAME_EXCHANGE = 2
 
 @contextmanager
 def replacing(site: Path) -> Iterator[Path]:
-    """An empty folder to fill. It takes the place of `site` if the block ends well; otherwise nothing changes.
+    """Yield an empty folder to fill, which replaces `site` when the block ends. If the block raises, nothing changes.
 
     Files that someone else has put in the site, such as CNAME or .git, are kept.
     """
     target = Path(os.path.realpath(site))
     try:
-        written_last_time(target)
+        written_last_time(target)  # refuses a folder that is someone else's, before any work is done
         target.parent.mkdir(parents=True, exist_ok=True)
         with _scratch_folder(target.parent) as scratch:
             draft = Path(scratch, "site")
             draft.mkdir()
             yield draft
-            made = sorted(path.relative_to(draft).as_posix() for path in draft.rglob("*"))
-            (draft / MANIFEST).write_text("\n".join([MANIFEST, *made, ""]), "utf-8", "surrogateescape")
+            _write_manifest(draft)
             if target.exists():
-                _keep_the_rest(target, draft, Path(), written_last_time(target))
+                _copy_foreign_files(target, draft, Path(), written_last_time(target))
                 shutil.copymode(target, draft)
                 _swap(draft, target)
             else:
@@ -45,6 +44,12 @@ def replacing(site: Path) -> Iterator[Path]:
             f"Cannot replace {site}: {error.strerror or error}. The site is built beside that folder and then moved, "
             "so choose a --site inside a folder that you may write to, with room to spare."
         ) from None
+
+
+def _write_manifest(draft: Path) -> None:
+    """List everything in the draft, so that the next publishing can tell those files from other people's."""
+    paths = sorted(path.relative_to(draft).as_posix() for path in draft.rglob("*"))
+    (draft / MANIFEST).write_text("\n".join([MANIFEST, *paths, ""]), "utf-8", "surrogateescape")
 
 
 @contextmanager
@@ -63,7 +68,7 @@ def _scratch_folder(parent: Path) -> Iterator[str]:
 
 
 def written_last_time(site: Path) -> set[str]:
-    """What the last publishing wrote. Raises UsageError if the folder is someone else's."""
+    """The paths in the site that the last publishing wrote. Raises UsageError if the folder is someone else's."""
     if (site / MANIFEST).is_file():
         return set((site / MANIFEST).read_text("utf-8", "replace").splitlines())
     if site.exists() and (not site.is_dir() or any(site.iterdir())):
@@ -74,13 +79,14 @@ def written_last_time(site: Path) -> set[str]:
     return set()
 
 
-def _keep_the_rest(site: Path, draft: Path, within: Path, made: set[str]) -> None:
+def _copy_foreign_files(site: Path, draft: Path, within: Path, published: set[str]) -> None:
+    """Copy into the draft whatever in the site's subfolder `within` is not among the `published` paths."""
     for old in (site / within).iterdir():
         name = within / old.name
         is_folder = old.is_dir() and not old.is_symlink()
-        if name.as_posix() in made:
+        if name.as_posix() in published:
             if is_folder:
-                _keep_the_rest(site, draft, name, made)
+                _copy_foreign_files(site, draft, name, published)
         elif (draft / name).exists():
             raise UsageError(f"{old} was not made by `arena publish`, which now needs that name. Move it.")
         elif is_folder:
@@ -91,8 +97,8 @@ def _keep_the_rest(site: Path, draft: Path, within: Path, made: set[str]) -> Non
 
 
 def _swap(draft: Path, site: Path) -> None:
-    """Linux can exchange two folders at once. Elsewhere the site is missing between two renames."""
-    exchange = IS_LINUX and getattr(ctypes.CDLL(None), "renameat2", None)
+    """Put the draft in the site's place. Linux does so at once; elsewhere the site is missing between two renames."""
+    exchange = getattr(ctypes.CDLL(None), "renameat2", None) if IS_LINUX else None
     if exchange and exchange(_AT_FDCWD, bytes(draft), _AT_FDCWD, bytes(site), _RENAME_EXCHANGE) == 0:
         return
     aside = draft.with_name("old")

@@ -50,7 +50,9 @@ def _public_and_secret(views: Views) -> tuple[Frame, Event]:
     secret = {name: value for name, value in fullest.items() if name not in public}
     if "hands" in public:
         shared["shown"] = {seat: _hand_text(hand) for seat, hand in enumerate(public["hands"])}
-    return shared, {"shown": {public["against"]: _hand_text(secret["hand"])}} if "hand" in secret else secret
+    if "hand" in secret:  # a challenger is shown the hand of the seat that it challenged
+        return shared, {"shown": {public["against"]: _hand_text(secret["hand"])}}
+    return shared, secret
 
 
 def _hand_text(hand: list[Card]) -> str:

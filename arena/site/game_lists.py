@@ -27,13 +27,15 @@ class GameListFilter(NamedTuple):
 
     @classmethod
     def of(cls, query: Mapping[str, Any]) -> "GameListFilter":
-        """The filter that an address asks for. What makes no sense is left out."""
+        """The filter that an address's query asks for. A value that makes no sense is ignored."""
         only = query.get("only", "")
-        return cls(only if only in KINDS_OF_GAME else "", query.get("opponent", ""), whole_number(query, "version"))
+        if only not in KINDS_OF_GAME:
+            only = ""
+        return cls(only, query.get("opponent", ""), whole_number(query, "version"))
 
     @property
     def query(self) -> str:
-        """The same as part of an address."""
+        """This filter as the query of an address."""
         return urlencode({name: value for name, value in self._asdict().items() if value})
 
 
@@ -43,7 +45,7 @@ class ListedGame(NamedTuple):
     game: StoredGame
     versions: list[int]
     played_at: datetime | None
-    counts: bool
+    counts: bool  # towards the standings
 
 
 class GamePage(NamedTuple):
@@ -58,7 +60,7 @@ class GamePage(NamedTuple):
 
 
 def whole_number(query: Mapping[str, Any], name: str) -> int:
-    """A number in an address, or else 0."""
+    """The number that a query has under this name. 0 if the value is missing, too long or not a whole number."""
     text = query.get(name, "")
     return int(text) if text.isdecimal() and len(text) < 9 else 0
 
@@ -74,56 +76,79 @@ class GameLists:
         self._stored_names = stored_names
 
     def listed(self, content: TournamentContent, game: StoredGame, counts: bool, is_own: bool = False) -> ListedGame:
-        """What is said of a published game."""
-        versions = [self._version(game, seat) for seat in range(len(game.bots))]
+        """A published game with its bots' versions, and with its time if the viewer may know that."""
+        versions = [self._version_number(game, seat) for seat in range(len(game.bots))]
         played_at = game.played_at if is_own or content.may_tell_time_of(game) else None
         return ListedGame(game, versions, played_at, counts)
 
     def page(
         self, store: Store, content: TournamentContent, bot: str, wanted: GameListFilter, number: int, is_own: bool
     ) -> GamePage:
-        """A page of a bot's games, counted from 1. The latest match is first, and those that do not count are last."""
-        games = (each for each in self._games(store, content, bot, wanted, is_own) if _passes(each, bot, wanted))
-        found = list(islice(games, (number - 1) * GAMES_PER_PAGE, number * GAMES_PER_PAGE + 1))
-        versions = [each.number for each in self._versions.get(bot, ()) if is_own or content.standings.rating_of(each)]
-        opponents = sorted(
-            (each for each in content.labels.items() if each[0] != bot), key=lambda each: each[1].casefold()
+        """A page of a bot's games, counted from 1. `is_own` says that the list is for the bot's own entrant."""
+        games = self._games(store, content, bot, wanted, is_own)
+        matching = (listed for listed in games if _matches_filter(listed, bot, wanted))
+        start = (number - 1) * GAMES_PER_PAGE
+        page_and_one_more = list(islice(matching, start, start + GAMES_PER_PAGE + 1))
+        versions = [
+            version.number for version in self._versions.get(bot, ()) if is_own or content.standings.rating_of(version)
+        ]
+        by_label = sorted(content.labels, key=lambda name: content.labels[name].casefold())
+        return GamePage(
+            games=page_and_one_more[:GAMES_PER_PAGE],
+            wanted=wanted,
+            number=number,
+            has_more=len(page_and_one_more) > GAMES_PER_PAGE,
+            versions=versions,
+            opponents={name: content.labels[name] for name in by_label if name != bot},
         )
-        return GamePage(found[:GAMES_PER_PAGE], wanted, number, len(found) > GAMES_PER_PAGE, versions, dict(opponents))
 
     def _games(
         self, store: Store, content: TournamentContent, bot: str, wanted: GameListFilter, is_own: bool
     ) -> Iterator[ListedGame]:
+        """Yield a bot's games with the wanted opponent, or with any.
+
+        The games that count come first, from the latest match backwards. Superseded games follow.
+        """
         tournament = content.standings.tournament
-        seated = {bot, wanted.opponent or bot}
-        own = [match for match in tournament.schedule if seated.issubset(match.names)]
-        for match in reversed(self._privacy.public_schedule(store, replace(tournament, schedule=own))):
+        required_bots = {bot, wanted.opponent} if wanted.opponent else {bot}
+        matches = [match for match in tournament.schedule if required_bots.issubset(match.names)]
+        for match in reversed(self._privacy.public_schedule(store, replace(tournament, schedule=matches))):
             for number in self._privacy.public_numbers(store, match.id, len(match.bots)):
                 if number < match.games:
                     game = self._privacy.game(store.games.find(game_id(match.id, number)))
-                    yield self.listed(content, game, True, is_own)
+                    yield self.listed(content, game, counts=True, is_own=is_own)
         if self._privacy.choices.anonymous or bot not in self._stored_names:
             return  # the order of play would give the order of names away
-        for stored in store.games.of_entrant(tournament.name, self._stored_names[bot], {match.id for match in own}):
+        listed_match_ids = {match.id for match in matches}
+        for stored in store.games.of_entrant(tournament.name, self._stored_names[bot], listed_match_ids):
             game = self._privacy.game(stored)
-            is_known = content.shows(stored, game.bots) and (is_own or content.may_tell_time_of(game))
-            if is_known and seated.issubset(game.bots):
-                yield self.listed(content, game, False, is_own)
+            may_be_listed = content.shows(stored, game.bots) and (is_own or content.may_tell_time_of(game))
+            if may_be_listed and required_bots.issubset(game.bots):
+                yield self.listed(content, game, counts=False, is_own=is_own)
 
-    def _version(self, game: StoredGame, seat: int) -> int:
-        """The latest version with the seat's files that had come when the game was played."""
-        same = [each for each in self._versions.get(game.bots[seat], ()) if each.bot.hash == game.hashes[seat]]
-        in_time = [
-            each for each in same if each.came_by(game.played_at and game.played_at.replace(microsecond=999_999))
-        ]
-        return max((each.number for each in in_time or same[:1]), default=0)
+    def _version_number(self, game: StoredGame, seat: int) -> int:
+        """The number of the version that played in a seat, or 0 if no version has the seat's files.
+
+        Of several versions with those files, it is the latest that had come by the time of the game, or else the first.
+        """
+        versions = self._versions.get(game.bots[seat], ())
+        with_same_files = [version for version in versions if version.bot.hash == game.hashes[seat]]
+        if not with_same_files:
+            return 0
+        # A version that came within the same second as the game counts as having come before it.
+        cutoff = game.played_at.replace(microsecond=999_999) if game.played_at else None
+        in_time = [version.number for version in with_same_files if version.came_by(cutoff)]
+        return max(in_time, default=with_same_files[0].number)
 
 
-def _passes(listed: ListedGame, bot: str, wanted: GameListFilter) -> bool:
+def _matches_filter(listed: ListedGame, bot: str, wanted: GameListFilter) -> bool:
+    """Whether a game is of the wanted version and kind. The opponent has been checked already."""
     record = listed.game.record
     seat = listed.game.bots.index(bot)
-    if wanted.version not in (0, listed.versions[seat]):
+    if wanted.version and wanted.version != listed.versions[seat]:
         return False
     if wanted.only == "faults":
         return any(listed.game.bots[fault.seat] == bot for fault in record.faults)
-    return not (wanted.only == "lost" and record.stats[seat].won)
+    if wanted.only == "lost":
+        return not record.stats[seat].won
+    return True

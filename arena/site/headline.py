@@ -7,33 +7,49 @@ from arena.model.status import Status
 from arena.site.content import TournamentContent
 
 
-def in_the_headline(contents: Sequence[TournamentContent]) -> TournamentContent | None:
-    """The first tournament that is under way, or else the one that ended the contest. None if it has no end in view."""
-    first = next(filter(_is_under_way, contents), None)
-    if first and first.status is Status.PROVISIONAL:
-        return min((each for each in contents if each.status is Status.PROVISIONAL), key=_closing_time)
-    ends = [each for each in reversed(contents) if each.status is Status.FINAL and not qualifies(each, contents)]
-    extended = (each for each in contents if each.status is Status.DECIDING)
-    return first or next(extended, None) or max(ends, key=_lateness, default=None)
+def headline_tournament(contents: Sequence[TournamentContent]) -> TournamentContent | None:
+    """The tournament that the home page's sentence is about. None if the contest has no end in view.
+
+    That is a tournament under way, or else one that waits for an extension to end, or else the last to be final.
+    """
+    under_way = [content for content in contents if _is_under_way(content)]
+    if under_way and under_way[0].status is Status.PROVISIONAL:
+        provisional = [content for content in contents if content.status is Status.PROVISIONAL]
+        return min(provisional, key=_closing_time)
+    if under_way:
+        return under_way[0]
+    for content in contents:
+        if content.status is Status.DECIDING:  # all its games are played, so it waits for an extension
+            return content
+    finished = [
+        content for content in contents if content.status is Status.FINAL and not is_qualifier(content, contents)
+    ]
+    return max(reversed(finished), key=_ending_order, default=None)
 
 
 def _is_under_way(content: TournamentContent) -> bool:
     if content.status is Status.DECIDING:
         return not content.standings.complete
-    return content.status is Status.PROVISIONAL or (content.is_cut and content.status is Status.OPEN)
+    if content.status is Status.OPEN:
+        return content.is_cut
+    return content.status is Status.PROVISIONAL
 
 
-def qualifies(content: TournamentContent, contents: Sequence[TournamentContent]) -> bool:
+def is_qualifier(content: TournamentContent, contents: Sequence[TournamentContent]) -> bool:
     """Whether a tournament sends its leaders on to another."""
-    fields = (each.standings.tournament.settings.bots for each in contents)
+    fields = (other.standings.tournament.settings.bots for other in contents)
     return any(isinstance(field, Qualifiers) and field.source == content.name for field in fields)
 
 
 def has_medals(content: TournamentContent, contents: Sequence[TournamentContent]) -> bool:
     """Whether a tournament's first places are shown as won. Practice and qualifying win nothing."""
-    if content.has_own_row_only or (content.standings.knockout_rounds and not content.standings.complete):
+    if content.has_own_row_only:
         return False
-    return content.status is Status.OPEN or (content.status is Status.FINAL and not qualifies(content, contents))
+    if content.standings.knockout_rounds and not content.standings.complete:
+        return False
+    if content.status is Status.FINAL:
+        return not is_qualifier(content, contents)
+    return content.status is Status.OPEN
 
 
 def _closing_time(content: TournamentContent) -> float:
@@ -41,6 +57,7 @@ def _closing_time(content: TournamentContent) -> float:
     return closes_at.timestamp() if closes_at else 0
 
 
-def _lateness(content: TournamentContent) -> tuple[bool, float]:
-    """A final is a contest's end, even if another tournament closed after its qualifier did."""
-    return isinstance(content.standings.tournament.settings.bots, Qualifiers), _closing_time(content)
+def _ending_order(content: TournamentContent) -> tuple[bool, float]:
+    """A sort key that puts a tournament of qualifiers after all others, and otherwise goes by closing time."""
+    follows_a_qualifier = isinstance(content.standings.tournament.settings.bots, Qualifiers)
+    return follows_a_qualifier, _closing_time(content)

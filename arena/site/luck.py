@@ -16,10 +16,16 @@ def luck_by_frame(game: StoredGame, frames: Sequence[Frame]) -> list[dict[str, A
 
     The values depend on every hand, so a seat's view must show none of them.
     """
-    dealt = HAND_SIZE * len(game.bots) + 1  # with the card that is turned up
-    cards = {
-        at: frame.get("count", dealt) for at, frame in enumerate(frames) if frame["event"] in ("round_start", "draw")
+    seats = len(game.bots)
+    cards_dealt = HAND_SIZE * seats + 1  # with the card that is turned up
+    cards_by_frame = {
+        at: frame.get("count", cards_dealt)
+        for at, frame in enumerate(frames)
+        if frame["event"] in ("round_start", "draw")
     }
-    so_far = np.vstack([np.zeros(len(game.bots)), margin_luck(game).cumsum(axis=0)])[np.cumsum([0, *cards.values()])]
-    steps = np.diff(so_far.round(2), axis=0).round(2).tolist()
-    return [{"at": at, "points": step} for at, step in zip(cards, steps, strict=True)]
+    # Row n has each seat's total luck after n cards.
+    total_by_card = np.vstack([np.zeros(seats), margin_luck(game).cumsum(axis=0)])
+    total_by_frame = total_by_card[np.cumsum([0, *cards_by_frame.values()])]
+    # The totals are rounded first, so that rounding errors do not add up along the line.
+    steps = np.diff(total_by_frame.round(2), axis=0).round(2).tolist()
+    return [{"at": at, "points": step} for at, step in zip(cards_by_frame, steps, strict=True)]

@@ -11,55 +11,78 @@ from arena.text import one_line
 
 SHORT_LENGTH = 16
 
+_ROOM = SHORT_LENGTH - 1  # beside an ellipsis
+_SHORT_NUMBER = re.compile(r"(?<![^\s_#-])\d{1,4}\b")  # up to four digits, first or after a space, `_`, `#` or `-`
+_WORD_START = re.compile(r"(?<![^\W_])[^\W_]")  # a letter or digit that does not follow another
+
 
 def distinct_labels(labels: Mapping[str, str]) -> dict[str, str]:
     """Each bot's label. Namesakes get the number of their Moodle folder, or else their bot's name, in brackets."""
-    plain = {bot: unicodedata.normalize("NFC", one_line(student_in(label) or label)) for bot, label in labels.items()}
-    uses = Counter(plain.values())
-    for bot, label in plain.items():
+    cleaned = {bot: unicodedata.normalize("NFC", one_line(student_in(label) or label)) for bot, label in labels.items()}
+    uses = Counter(cleaned.values())
+    for bot, label in cleaned.items():
         if uses[label] > 1 and label != bot:
-            number = re.search(r"_(\d+)_", bot) if student_in(bot) else None
-            plain[bot] = f"{label} ({number[1] if number else one_line(bot)})"
-    return _numbered(plain)
+            moodle_number = re.search(r"_(\d+)_", bot) if student_in(bot) else None
+            difference = moodle_number[1] if moodle_number else one_line(bot)
+            cleaned[bot] = f"{label} ({difference})"
+    return _with_duplicates_numbered(cleaned)
 
 
 def short_labels(labels: Mapping[str, str]) -> dict[str, str]:
     """Distinct labels cut to about SHORT_LENGTH characters. Of those that start alike, the part that differs stays."""
     shared = dict.fromkeys(labels.values(), 0)  # the length of the longest start that a label shares with another
-    for pair in pairwise(sorted(shared)):
-        for label in pair:
-            shared[label] = max(shared[label], _shared_start(*pair))
-    return _numbered({bot: _shortened(label, shared[label]) for bot, label in labels.items()})
+    for first, second in pairwise(sorted(shared)):
+        length = _common_prefix_length(first, second)
+        shared[first] = max(shared[first], length)
+        shared[second] = max(shared[second], length)
+    return _with_duplicates_numbered({bot: _shortened(label, shared[label]) for bot, label in labels.items()})
 
 
-def _shared_start(first: str, second: str) -> int:
-    differences = (at for at, (one, other) in enumerate(zip(first, second, strict=False)) if one != other)
-    return next(differences, min(len(first), len(second)))
+def _common_prefix_length(first: str, second: str) -> int:
+    for index, (one, other) in enumerate(zip(first, second, strict=False)):
+        if one != other:
+            return index
+    return min(len(first), len(second))
 
 
 def _shortened(label: str, shared: int) -> str:
-    room = SHORT_LENGTH - 1
+    """Cut a label to fit. Its first `shared` characters are the same as another label's."""
     if len(label) <= SHORT_LENGTH:
         return label
-    if shared < room - 2:
-        # A group's number may be all that its members know it by.
-        numbers = [found for found in re.finditer(r"(?<![^\s_#-])\d{1,4}\b", label) if found.end() > room]
-        number = numbers[-1][0] if numbers else ""
-        return f"{label[: room - len(number)].rstrip()}…{number}"
-    earliest = min(len(label), shared + 5) - room
-    word_starts = (found.start() for found in re.finditer(r"(?<![^\W_])[^\W_]", label))
-    start = next((start for start in word_starts if max(earliest, 1) <= start <= shared), max(earliest, 1))
+    if shared < _ROOM - 2:
+        return _keeping_start(label)
+    return _keeping_difference(label, shared)
+
+
+def _keeping_start(label: str) -> str:
+    """Cut off a label's end, but keep the last number in that end: it may be all that a group knows itself by."""
+    lost_numbers = [match[0] for match in _SHORT_NUMBER.finditer(label) if match.end() > _ROOM]
+    number = lost_numbers[-1] if lost_numbers else ""
+    start = label[: _ROOM - len(number)].rstrip()
+    return f"{start}…{number}"
+
+
+def _keeping_difference(label: str, shared: int) -> str:
+    """Cut off a label's start, at a word if possible, so that what follows the `shared` characters is in view."""
+    must_reach = min(len(label), shared + 5)
+    earliest_start = max(must_reach - _ROOM, 1)
+    word_starts = (match.start() for match in _WORD_START.finditer(label))
+    start = next((index for index in word_starts if earliest_start <= index <= shared), earliest_start)
     rest = label[start:]
-    return f"…{rest}" if len(rest) <= room else f"…{rest[: room - 1].rstrip()}…"
+    if len(rest) <= _ROOM:
+        return f"…{rest}"
+    return f"…{rest[: _ROOM - 1].rstrip()}…"
 
 
-def _numbered(labels: Mapping[str, str]) -> dict[str, str]:
-    """The labels, with a number after each that is still the same as another."""
+def _with_duplicates_numbered(labels: Mapping[str, str]) -> dict[str, str]:
+    """The labels, with a number after each that is the same as another."""
     uses = Counter(labels.values())
     taken = set(labels.values())
     numbered = dict(labels)
     for bot in sorted(bot for bot, label in labels.items() if uses[label] > 1):
-        choices = (f"{labels[bot]} #{number}" for number in range(1, len(taken) + 2))
-        numbered[bot] = next(choice for choice in choices if choice not in taken)
+        number = 1
+        while f"{labels[bot]} #{number}" in taken:
+            number += 1
+        numbered[bot] = f"{labels[bot]} #{number}"
         taken.add(numbered[bot])
     return numbered

@@ -35,26 +35,30 @@ _PACKAGES_WITH_TEMPLATES = ("site", "course", "server")
 
 
 def render(template: str, **values: Any) -> str:
-    """A page. `root` leads from it to the top of the site, or is None for a page that stands alone."""
+    """Fill in a template. The value `root` leads from the page to the site's top, or is None if it stands alone."""
     return environment().get_template(template).render(values)
 
 
 def replay_values(game: StoredGame, labels: Mapping[str, str], review: GameReview | None = None) -> dict[str, Any]:
-    """What replay.html needs to know of a game."""
-    by_bot = distinct_labels({bot: labels.get(bot, bot) for bot in game.bots})
-    names, short_names = (_by_seat(game, each) for each in (by_bot, short_labels(by_bot)))
-    goal = None if game.rules.rounds else game.rules.target
+    """The values that replay.html needs for a game. `recording` is the part that its script reads."""
+    full_labels = distinct_labels({bot: labels.get(bot, bot) for bot in game.bots})
+    names = _labels_by_seat(game, full_labels)
+    short_names = _labels_by_seat(game, short_labels(full_labels))
     frames = list(frames_of(game))
-    luck = luck_by_frame(game, frames)
-    recording: dict[str, Any] = {"names": short_names, "fullNames": names, "goal": goal}
-    recording |= {"frames": frames, "luck": luck}
-    recording["choices"] = [(each.events_before, each.seat, " ".join(each.options)) for each in choices_in(game)]
-    recording["marks"] = {mark.move: review_words.mark_words(mark) for mark in review.marks} if review else {}
+    recording: dict[str, Any] = {
+        "names": short_names,
+        "fullNames": names,
+        "goal": None if game.rules.rounds else game.rules.target,
+        "frames": frames,
+        "luck": luck_by_frame(game, frames),
+        "choices": [(choice.events_before, choice.seat, " ".join(choice.options)) for choice in choices_in(game)],
+        "marks": {mark.move: review_words.mark_words(mark) for mark in review.marks} if review else {},
+    }
     endings = review_words.seat_sentences(short_names, review).values() if review else None
     return {"game": game, "names": names, "short_names": short_names, "recording": recording, "endings": endings}
 
 
-def _by_seat(game: StoredGame, labels: Mapping[str, str]) -> list[str]:
+def _labels_by_seat(game: StoredGame, labels: Mapping[str, str]) -> list[str]:
     """Each seat's label. A bot that fills several seats gets the seat's number too."""
     return [
         f"{labels[bot]} (seat {seat})" if game.bots.count(bot) > 1 else labels[bot]
@@ -65,13 +69,15 @@ def _by_seat(game: StoredGame, labels: Mapping[str, str]) -> list[str]:
 def replay_page(game: StoredGame, labels: Mapping[str, str], review: GameReview | None = None) -> str:
     """One game as a page that needs no other file. It holds no deal key, and no bot's output."""
     faults = tuple(replace(fault, detail=public_sentence(fault.detail)) for fault in game.record.faults)
-    values = replay_values(replace(game, record=replace(game.record, faults=faults)), labels, review)
+    public_game = replace(game, record=replace(game.record, faults=faults))
+    values = replay_values(public_game, labels, review)
     return render("replay.html", root=None, hosting=None, site_title="UNO Arena", **values)
 
 
 def _with_code(text: str) -> Markup:
-    """Text whose `backticks` mark code."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(escape_controls(text)))))
+    """Escape text as HTML, and turn whatever is in `backticks` into code."""
+    escaped = str(escape(escape_controls(text)))
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escaped))
 
 
 def _markdown(text: str) -> Markup:
@@ -84,12 +90,15 @@ def _time(moment: datetime) -> str:
     return show_time(moment.replace(microsecond=0))
 
 
-def _brief(number: float) -> str:
+def _up_to_two_decimals(number: float) -> str:
     return f"{round(number, 2):g}"
 
 
-def _without_controls(value: object) -> object:
-    return escape_controls(value) if isinstance(value, str) and not hasattr(value, "__html__") else value
+def _with_controls_escaped(value: object) -> object:
+    """Escape the control characters in a value that a template prints, unless the value is HTML already."""
+    if isinstance(value, str) and not hasattr(value, "__html__"):
+        return escape_controls(value)
+    return value
 
 
 @cache
@@ -99,7 +108,7 @@ def environment() -> Environment:
         loader=ChoiceLoader([PackageLoader("arena", f"{package}/templates") for package in _PACKAGES_WITH_TEMPLATES]),
         autoescape=True,
         undefined=StrictUndefined,
-        finalize=_without_controls,
+        finalize=_with_controls_escaped,
         trim_blocks=True,
         lstrip_blocks=True,
     )
@@ -108,7 +117,7 @@ def environment() -> Environment:
         "prose": _with_code,
         "markdown": _markdown,
         "time": _time,
-        "brief": _brief,
+        "brief": _up_to_two_decimals,
         "percent": wording.percent,
         "thousands": "{:,}".format,
     }

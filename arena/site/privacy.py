@@ -8,6 +8,7 @@ from functools import cache
 from arena.model.bot import Bot
 from arena.model.entrant import HandIn
 from arena.model.record import Fault, FaultKind, StoredGame
+from arena.model.settings import Settings
 from arena.model.tournament import JuryAct, Participant, ScheduledMatch, Tournament
 from arena.site.options import Choices
 from arena.store import Store
@@ -28,6 +29,7 @@ PLAIN_FAULTS: dict[FaultKind, str] = {
     "absent": "It sat the game out, after too many faults in a row.",
 }
 
+# The folders of an absolute path, up to its last slash. A folder's name may have spaces inside it.
 _FOLDERS = re.compile(r"(?<![\w./])~?/(?:(?!\s)[^/`'\"\n]+(?<!\s)/)+")
 _ANY_NUMBER = range(10**12)
 
@@ -38,14 +40,21 @@ def public_sentence(reason: str) -> str:
 
 
 def with_seeds(tournament: Tournament) -> list[Participant]:
-    """The participants with their seeds written down, since the lot would fall otherwise under other names."""
+    """The participants, with each one's seeding in `qualified`. Seeding them again under other names would differ."""
     seeds = {name: seed for seed, name in enumerate(format_of(tournament).seeding(), start=1)}
-    return [replace(each, qualified=seeds.get(each.bot.name, 0)) for each in tournament.participants]
+    return [
+        replace(participant, qualified=seeds.get(participant.bot.name, 0)) for participant in tournament.participants
+    ]
 
 
-def _with_output(fault: Fault) -> str:
-    parts = (("Reply", fault.reply), ("Stderr", fault.stderr))
-    return "\n".join([fault.detail, *(f"{title}: {text}" for title, text in parts if text)])
+def _detail_with_output(fault: Fault) -> str:
+    """A fault's detail, followed by the bot's reply and stderr."""
+    lines = [fault.detail]
+    if fault.reply:
+        lines.append(f"Reply: {fault.reply}")
+    if fault.stderr:
+        lines.append(f"Stderr: {fault.stderr}")
+    return "\n".join(lines)
 
 
 class Privacy:
@@ -77,7 +86,7 @@ class Privacy:
         return store.page("about")
 
     def acts(self, store: Store) -> list[JuryAct]:
-        """The jury's log."""
+        """The jury's log, with published names and masked reasons."""
         return [
             act._replace(bot=act.bot and self.bot_name(act.bot), reason=self._masks.text(act.reason))
             for act in store.jury.acts()
@@ -85,8 +94,11 @@ class Privacy:
 
     def versions(self, store: Store, bot: str) -> list[HandIn]:
         """An entrant's versions, without those that were refused and without why any failed."""
-        versions = (each for each in store.hand_ins.versions(bot) if each.may_play)
-        return [HandIn(self._bot(each.bot), each.received, each.verdict, number=each.number) for each in versions]
+        return [
+            HandIn(self._public_bot(version.bot), version.received, version.verdict, number=version.number)
+            for version in store.hand_ins.versions(bot)
+            if version.may_play
+        ]
 
     def is_graded(self, tournament: Tournament) -> bool:
         """Whether each entrant's row of a tournament is a grade, which is theirs alone."""
@@ -94,13 +106,13 @@ class Privacy:
 
     def standings(self, store: Store, tournament: Tournament) -> Standings:
         """A tournament's standings. Each fault's `game` is still the stored id; `game_id` gives the public one."""
-        standings = standings_of(store, self._tournament(store, tournament))
+        standings = standings_of(store, self._public_tournament(store, tournament))
         # A bot could put its cards in a faulty reply, for its next version to use.
         may_quote = not tournament.may_deal_again or self.choices.show_stderr or self.choices.gauntlet_games
-        rows = [
-            replace(row, faults=[self._total(store, total, may_quote) for total in row.faults])
-            for row in standings.rows
-        ]
+        rows = []
+        for row in standings.rows:
+            faults = [self._public_fault_total(store, total, may_quote) for total in row.faults]
+            rows.append(replace(row, faults=faults))
         return replace(standings, rows=rows)
 
     def with_luck(self, standings: Standings, luck: Mapping[str, BotLuck]) -> Standings:
@@ -126,65 +138,72 @@ class Privacy:
         return None
 
     def game(self, game: StoredGame) -> StoredGame:
-        """A game. All that may be said of a fault is in its `detail`."""
-        faults = (Fault(each.seat, each.kind, self._detail(each), forfeit=each.forfeit) for each in game.record.faults)
+        """A game as it is published. All that may be said of a fault is in the fault's `detail`."""
         bots = tuple(map(self.bot_name, game.bots))
-        return replace(game, bots=bots, record=replace(game.record, faults=tuple(faults)))
+        faults = tuple(
+            Fault(fault.seat, fault.kind, self._public_detail(fault), forfeit=fault.forfeit)
+            for fault in game.record.faults
+        )
+        return replace(game, bots=bots, record=replace(game.record, faults=faults))
 
     def game_id(self, stored_id: str) -> str:
         """The id under which a game is published."""
         return stored_id
 
     def stored_ids(self, store: Store, public_id: str) -> Iterable[str]:
-        """The stored id of the game that has this public id, if there can be one."""
+        """The stored ids that a public id may stand for: one, or none. The game need not exist."""
         return [public_id]
 
-    def _bot(self, bot: Bot) -> Bot:
+    def _public_bot(self, bot: Bot) -> Bot:
         return replace(bot, name=self.bot_name(bot.name))
 
-    def _tournament(self, store: Store, real: Tournament) -> Tournament:
+    def _public_tournament(self, store: Store, real: Tournament) -> Tournament:
         """The tournament under public names, with no id or address in its texts."""
-        name = self.bot_name
-        text = self._masks.text
-        bot = cache(self._bot)
-        participants = (
+        public_bot = cache(self._public_bot)
+        participants = tuple(
             replace(
-                each,
-                bot=bot(each.bot),
-                label=self._masks.label(each.bot.name, each.label),
-                excluded=each.excluded and self._reason(each.excluded),
-                author=self._masks.credit(each.bot.name, each.author),
-                description=self._masks.credit(each.bot.name, each.description),
+                participant,
+                bot=public_bot(participant.bot),
+                label=self._masks.label(participant.bot.name, participant.label),
+                excluded=participant.excluded and self._public_reason(participant.excluded),
+                author=self._masks.credit(participant.bot.name, participant.author),
+                description=self._masks.credit(participant.bot.name, participant.description),
             )
-            for each in with_seeds(real)
+            for participant in with_seeds(real)
         )
         schedule = real.schedule
         if self._masks.has_masked_names:
-            schedule = [match._replace(bots=tuple(map(bot, match.bots))) for match in schedule]
-        settings = real.settings
-        renamed = {
-            "bots": tuple(map(name, settings.bots)) if isinstance(settings.bots, tuple) else settings.bots,
-            "against": tuple(map(name, settings.against)),
-            "extensions": {name(entrant): end for entrant, end in settings.extensions.items()},
-        }
+            schedule = [match._replace(bots=tuple(map(public_bot, match.bots))) for match in schedule]
         return replace(
             real,
-            settings=settings.model_copy(update=renamed),
-            participants=tuple(participants),
+            settings=self._public_settings(real.settings),
+            participants=participants,
             schedule=schedule,
-            byes=[tuple(map(name, byes)) for byes in real.byes],
-            disqualified={name(entrant): text(reason) for entrant, reason in real.disqualified.items()},
+            byes=[tuple(map(self.bot_name, byes)) for byes in real.byes],
+            disqualified={
+                self.bot_name(entrant): self._masks.text(reason) for entrant, reason in real.disqualified.items()
+            },
         )
 
-    def _reason(self, reason: str) -> str:
+    def _public_settings(self, settings: Settings) -> Settings:
+        """The settings, with each bot that they mention under its published name."""
+        renamed = {
+            "bots": tuple(map(self.bot_name, settings.bots)) if isinstance(settings.bots, tuple) else settings.bots,
+            "against": tuple(map(self.bot_name, settings.against)),
+            "extensions": {self.bot_name(entrant): end for entrant, end in settings.extensions.items()},
+        }
+        return settings.model_copy(update=renamed)
+
+    def _public_reason(self, reason: str) -> str:
         return self._masks.text(reason if self.choices.show_stderr else public_sentence(reason))
 
-    def _total(self, store: Store, total: FaultTotal, may_quote: bool) -> FaultTotal:
+    def _public_fault_total(self, store: Store, total: FaultTotal, may_quote: bool) -> FaultTotal:
+        """A total whose `detail` describes its example if `may_quote`, and otherwise only its kind of fault."""
         if not may_quote:
             return replace(total, detail=PLAIN_FAULTS[total.kind])
         faults = store.games.find(total.game).record.faults
-        example = next(fault for fault in faults if (fault.seat, fault.kind) == (total.seat, total.kind))
-        return replace(total, detail=self._detail(example))
+        example = next(fault for fault in faults if fault.seat == total.seat and fault.kind == total.kind)
+        return replace(total, detail=self._public_detail(example))
 
-    def _detail(self, fault: Fault) -> str:
-        return self._reason(_with_output(fault) if self.choices.show_stderr else fault.detail)
+    def _public_detail(self, fault: Fault) -> str:
+        return self._public_reason(_detail_with_output(fault) if self.choices.show_stderr else fault.detail)

@@ -42,20 +42,24 @@ def choose_games(
     """
     field = standings.tournament.bots
     bots = [field[row.bot] for row in standings.rows]
-    current = set(bots)
-    matches = [match for match in schedule if current.issuperset(match.bots)]
-    parts = list(map(_figures, game_columns(store.games, matches, bots))) if matches else []
+    current_versions = set(bots)
+    matches = [match for match in schedule if current_versions.issuperset(match.bots)]
+    if not matches:
+        return []
+    parts = [_figures(columns) for columns in game_columns(store.games, matches, bots)]
     if not parts:
         return []
-    figures = _Figures._make(map(np.concatenate, zip(*parts, strict=True)))
+    figures = _Figures._make(np.concatenate(pieces) for pieces in zip(*parts, strict=True))
     if shuffle_seed is not None:
         order = np.random.default_rng(shuffle_seed).permutation(len(figures.match))
         figures = _Figures._make(column[order] for column in figures)
-    chosen = islice(_Chooser(figures, np.array([row.mu for row in standings.rows])).candidates(), most)
-    return [
-        ChosenGame(store.games.find(game_id(matches[figures.match[game]].id, figures.number[game])), why)
-        for game, why in chosen
-    ]
+    chooser = _Chooser(figures, mu=np.array([row.mu for row in standings.rows]))
+    chosen = []
+    for index, why in islice(chooser.candidates(), most):
+        match = matches[figures.match[index]]
+        game = store.games.find(game_id(match.id, figures.number[index]))
+        chosen.append(ChosenGame(game, why))
+    return chosen
 
 
 class _Figures(NamedTuple):
@@ -73,16 +77,22 @@ class _Figures(NamedTuple):
 
 def _figures(games: GameColumns) -> _Figures:
     stats = games.stats
-    order = games.stats.rank.argsort(axis=1)
-    finish, scores, forfeits = (
-        np.take_along_axis(by_seat, order, axis=1) for by_seat in (games.seated, stats.score, stats.forfeited > 0)
-    )
+    seats_by_rank = stats.rank.argsort(axis=1)
+    scores = np.take_along_axis(stats.score, seats_by_rank, axis=1)
     margin = scores[:, 0] - scores[:, 1]
-    disputes = (stats.challenges + stats.catches).sum(axis=1)
-    is_close = margin <= _CLOSE * scores[:, 0]
     return _Figures(
-        games.match, games.number, finish, forfeits, margin, is_close, disputes, stats.decisions.sum(axis=1)
+        match=games.match,
+        number=games.number,
+        finish=np.take_along_axis(games.seated, seats_by_rank, axis=1),
+        forfeits=np.take_along_axis(stats.forfeited > 0, seats_by_rank, axis=1),
+        margin=margin,
+        is_close=margin <= _CLOSE * scores[:, 0],
+        disputes=(stats.challenges + stats.catches).sum(axis=1),
+        decisions=stats.decisions.sum(axis=1),
     )
+
+
+_Candidate = tuple[int, str]  # a game's row in the figures, and why it deserves a replay
 
 
 class _Chooser:
@@ -90,60 +100,81 @@ class _Chooser:
 
     def __init__(self, games: _Figures, mu: Array) -> None:
         self._games = games
-        self._mu = mu
-        self._unused = games.decisions <= MOST_DECISIONS
+        self._bots = range(len(mu))
+        # Each of these has an entry for each game.
+        self._fits_a_page = games.decisions <= MOST_DECISIONS
+        self._is_taken = np.zeros(len(games.decisions), bool)
+        self._has_no_forfeit = ~games.forfeits.any(axis=1)
+        self._closeness = -games.margin
+        self._winner = games.finish[:, 0]
+        self._upset = mu[games.finish[:, 1:]].max(axis=1) - mu[self._winner]  # the best loser's lead in rating
 
-    def candidates(self) -> Iterator[tuple[int, str]]:
-        """The rows of the games, best first, each with the reason."""
+    def candidates(self) -> Iterator[_Candidate]:
+        """Yield every game that fits a page once, the most deserving first."""
+        yield from self._highlights()
+        yield from self._one_for_each_bot()
+        yield from self._more_for_each_bot()
+        while next_best := self._take_best("Another game", self._fits_a_page, self._games.disputes):
+            yield from next_best
+
+    def _highlights(self) -> Iterator[_Candidate]:
+        """Yield the games that hold a record of the whole tournament."""
         games = self._games
-        mu = self._mu
-        winner = games.finish[:, 0]
-        upset = mu[games.finish[:, 1:]].max(axis=1) - mu[winner]
-        clean = ~games.forfeits.any(axis=1)
-        close = -games.margin
-        places = games.finish[:, :2].sum(axis=1)
-        for why, among, merit in (
-            ("Between the leaders", clean & (places == places.min()), close),
-            ("Biggest upset", clean & (upset > 0), upset),
-            ("Closest finish", clean & games.is_close, close),
-            ("Most challenges and catches", clean & (games.disputes > 0), games.disputes),
-            ("Widest win", clean, games.margin),
-            ("Longest game", clean, games.decisions),
+        no_forfeit = self._has_no_forfeit
+        places_of_top_two = games.finish[:, :2].sum(axis=1)
+        for why, eligible, merit in (
+            ("Between the leaders", no_forfeit & (places_of_top_two == places_of_top_two.min()), self._closeness),
+            ("Biggest upset", no_forfeit & (self._upset > 0), self._upset),
+            ("Closest finish", no_forfeit & games.is_close, self._closeness),
+            ("Most challenges and catches", no_forfeit & (games.disputes > 0), games.disputes),
+            ("Widest win", no_forfeit, games.margin),
+            ("Longest game", no_forfeit, games.decisions),
         ):
-            if among.any():  # a game that has been taken leaves no second "closest" in its place
-                yield from self._best(why, among & (merit == merit[among].max()), merit)
+            if eligible.any():
+                # If the record's game has been taken already, the runner-up does not get the title.
+                holds_record = eligible & (merit == merit[eligible].max())
+                yield from self._take_best(why, holds_record, merit)
 
-        bots = range(len(mu))
-        for bot in bots:
-            seated = self._seated(bot)
-            if not (seated & ~self._unused & (games.decisions <= MOST_DECISIONS)).any():
-                yield from (
-                    self._best("Among the closest", seated & clean & games.is_close, close)
-                    or self._best("Another game", seated & clean, close)
-                    or self._best("A forfeit", seated, games.decisions)
-                )
-        for bot in bots:
-            yield from self._best("A forfeit", self._seated(bot, games.forfeits), games.decisions)
-        for bot in bots:
-            yield from self._best("One of the winner's best", clean & (winner == bot), upset)
-        for why, among, merit in (
-            ("Challenges and catches", clean & (games.disputes > 0), games.disputes),
-            ("Among the closest", clean & games.is_close, close),
-            ("Among the widest", clean, games.margin),
+    def _one_for_each_bot(self) -> Iterator[_Candidate]:
+        """Yield a game for each bot that is in none of the games taken so far."""
+        games = self._games
+        for bot in self._bots:
+            played = self._played_by(bot)
+            if (played & self._is_taken).any():
+                continue
+            without_forfeit = played & self._has_no_forfeit
+            yield from (
+                self._take_best("Among the closest", without_forfeit & games.is_close, self._closeness)
+                or self._take_best("Another game", without_forfeit, self._closeness)
+                or self._take_best("A forfeit", played, games.decisions)
+            )
+
+    def _more_for_each_bot(self) -> Iterator[_Candidate]:
+        """For one kind of game after another, yield each bot's best game of that kind, from the top bot down."""
+        games = self._games
+        no_forfeit = self._has_no_forfeit
+        for bot in self._bots:
+            forfeited = np.asarray(((games.finish == bot) & games.forfeits).any(axis=1))
+            yield from self._take_best("A forfeit", forfeited, games.decisions)
+        for bot in self._bots:
+            yield from self._take_best("One of the winner's best", no_forfeit & (self._winner == bot), self._upset)
+        for why, eligible, merit in (
+            ("Challenges and catches", no_forfeit & (games.disputes > 0), games.disputes),
+            ("Among the closest", no_forfeit & games.is_close, self._closeness),
+            ("Among the widest", no_forfeit, games.margin),
         ):
-            for bot in bots:
-                yield from self._best(why, among & self._seated(bot), merit)
-        while rest := self._best("Another game", self._unused, games.disputes):
-            yield from rest
+            for bot in self._bots:
+                yield from self._take_best(why, eligible & self._played_by(bot), merit)
 
-    def _best(self, why: str, among: Array, merit: Array) -> list[tuple[int, str]]:
-        """The best game not yet taken, if there is one."""
-        games = np.flatnonzero(among & self._unused)
-        if not len(games):
+    def _take_best(self, why: str, eligible: Array, merit: Array) -> list[_Candidate]:
+        """Take the eligible game that has the most merit. Return it in a list, which is empty if none is left."""
+        available = np.flatnonzero(eligible & self._fits_a_page & ~self._is_taken)
+        if not len(available):
             return []
-        best = games[merit[games].argmax()]
-        self._unused[best] = False
+        best = available[merit[available].argmax()]
+        self._is_taken[best] = True
         return [(int(best), why)]
 
-    def _seated(self, bot: int, seats: Array | bool = True) -> Array:
-        return np.asarray(((self._games.finish == bot) & seats).any(axis=1))
+    def _played_by(self, bot: int) -> Array:
+        """For each game, whether the bot had a seat in it."""
+        return np.asarray((self._games.finish == bot).any(axis=1))

@@ -15,7 +15,7 @@ import uuid
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from operator import methodcaller
-from typing import Any
+from typing import Any, NamedTuple
 
 from arena.bots import SnapshotStore
 from arena.errors import HostError
@@ -51,6 +51,7 @@ class _Remote:
         self.has_played = False
         self._client = client
         self._tasks: dict[Hashable, Any] = {}
+        # The worker looks the function up by name, so that the scheduler need not import this package.
         self._handle = self._submit(pkgutil.resolve_name, f"{dask_worker.__name__}:handle")
         self.setup = self._submit(operator.call, self._handle, "setup", settings)
 
@@ -69,6 +70,7 @@ class _Remote:
         return self._submit_once(arguments, "startup_check", lambda: methodcaller("startup_check", *arguments), upload)
 
     def _submit_once(self, key: Hashable, action: str, payload: Callable[[], object], *after: Any) -> Any:
+        """Return the future of the task with this key. The first time, submit it to run `after` some other tasks."""
         if key not in self._tasks:
             data = pickle.dumps(payload())
             self._tasks[key] = self._submit(operator.call, self._handle, action, data, self.setup, *after)
@@ -77,6 +79,14 @@ class _Remote:
     def _submit(self, *call: Any) -> Any:
         # A key of its own, since Dask runs identical calls only once.
         return self._client.submit(*call, key=f"arena-{uuid.uuid4().hex}", workers=[self.address])
+
+
+class _RunningBatch(NamedTuple):
+    """A batch that has been sent to a worker."""
+
+    ticket: int
+    batch: Batch
+    remote: _Remote
 
 
 class ClusterPool:
@@ -94,10 +104,10 @@ class ClusterPool:
         self._settings = f"{dask_worker.code_version()}\n".encode() + pickle.dumps((config, sandboxed))
         self._snapshots = snapshots
         self._warn = warn
-        self._remotes: dict[str, _Remote] = {}
-        self._waiting: dict[int, Batch] = {}
-        self._running: dict[Any, tuple[int, Batch, _Remote]] = {}
-        self._done: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._remotes: dict[str, _Remote] = {}  # by address
+        self._waiting: dict[int, Batch] = {}  # by ticket
+        self._running: dict[Any, _RunningBatch] = {}  # by future
+        self._done_futures: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._lost: list[Report] = []
         self._next_refresh = 0.0
         self._idle_since: float | None = None
@@ -120,8 +130,8 @@ class ClusterPool:
         self._lost = []
         with contextlib.suppress(queue.Empty):
             while True:
-                reports += self._reports_from(self._done.get(timeout=seconds))
-                seconds = 0
+                reports += self._reports_from(self._done_futures.get(timeout=seconds))
+                seconds = 0  # wait only for the first
         self._assign()
         self._check_idle_timeout()
         return reports
@@ -131,30 +141,38 @@ class ClusterPool:
         return []
 
     def _refresh_workers(self) -> None:
-        present = self._scheduler.workers()
+        """Take on the workers that have joined, and report as lost the batches of those that have gone."""
+        threads_by_address = self._scheduler.workers()
         self._next_refresh = time.monotonic() + _REFRESH_SECONDS
-        for address in self._remotes.keys() - present.keys():
+        for address in self._remotes.keys() - threads_by_address.keys():
             gone = self._remotes.pop(address)
             for future, (ticket, _, remote) in list(self._running.items()):
                 if remote is gone:
                     del self._running[future]
                     self._lost.append(Report(ticket, lost=f"the worker at {address} has gone"))
-        for address in present.keys() - self._remotes.keys():
+        for address in threads_by_address.keys() - self._remotes.keys():
             log.info("the worker at %s has joined", address)
-            self._remotes[address] = _Remote(self._scheduler.client, address, present[address], self._settings)
+            self._remotes[address] = _Remote(
+                self._scheduler.client, address, threads_by_address[address], self._settings
+            )
 
     def _assign(self) -> None:
+        """Send each waiting batch to the worker with the most room, among those that can play it."""
         for ticket, batch in list(self._waiting.items()):
-            if able := [remote for remote in self._remotes.values() if remote.can_play(batch)]:
-                remote = max(able, key=lambda remote: remote.room)
-                with self._scheduler.translating_errors():
-                    future = remote.play(batch, self._snapshots)
-                    future.add_done_callback(self._done.put)
-                remote.room -= 1
-                self._running[future] = ticket, self._waiting.pop(ticket), remote
+            candidates = [remote for remote in self._remotes.values() if remote.can_play(batch)]
+            if not candidates:
+                continue
+            remote = max(candidates, key=lambda candidate: candidate.room)
+            with self._scheduler.translating_errors():
+                future = remote.play(batch, self._snapshots)
+                future.add_done_callback(self._done_futures.put)
+            remote.room -= 1
+            del self._waiting[ticket]
+            self._running[future] = _RunningBatch(ticket, batch, remote)
 
     def _reports_from(self, future: Any) -> list[Report]:
-        if future not in self._running:
+        """Return the report of a batch whose task has ended. A refused batch has none, and waits again."""
+        if future not in self._running:  # its worker has gone, and the loss has been reported
             return []
         ticket, batch, remote = self._running.pop(future)
         remote.room += 1
@@ -174,6 +192,7 @@ class ClusterPool:
         return []
 
     def _warn_of_gaps(self, remote: _Remote) -> None:
+        """After a worker's first batch, warn of each gap in its sandbox."""
         if not remote.has_played:
             for gap in pickle.loads(self._scheduler.result(remote.setup)).gaps:
                 self._warn(f"On the worker at {remote.address}: {gap}")
@@ -181,18 +200,26 @@ class ClusterPool:
 
     def _exclude(self, remote: _Remote, batch: Batch | None, reason: str) -> None:
         """Stop sending a worker the bots of this batch that it cannot start, or anything if no bot is the cause."""
-        result = self._scheduler.result
-        failed = []
-        if batch and isinstance(result(remote.setup), bytes):
-            failed = [bot for bot in _bots_of(batch) if result(remote.startup_check(bot, batch, self._snapshots))]
-        is_news = not remote.unusable_bots.issuperset(failed) if failed else remote.usable
-        if is_news:
-            games = f"games of {join_words(bot.name for bot in failed)}" if failed else "games"
-            self._warn(f"The worker at {remote.address} gets no {games}: {reason.rstrip('.')}.")
-        remote.unusable_bots.update(failed)
-        remote.usable = remote.usable and bool(failed)
+        failed = self._bots_that_cannot_start(remote, batch) if batch else []
+        if failed:
+            if not remote.unusable_bots.issuperset(failed):
+                names = join_words(bot.name for bot in failed)
+                self._warn(f"The worker at {remote.address} gets no games of {names}: {reason.rstrip('.')}.")
+            remote.unusable_bots.update(failed)
+        elif remote.usable:
+            self._warn(f"The worker at {remote.address} gets no games: {reason.rstrip('.')}.")
+            remote.usable = False
+
+    def _bots_that_cannot_start(self, remote: _Remote, batch: Batch) -> list[Bot]:
+        """The batch's bots that failed their startup check on a worker. Empty if the worker's own setup failed."""
+        if not isinstance(self._scheduler.result(remote.setup), bytes):
+            return []
+        return [
+            bot for bot in _bots_of(batch) if self._scheduler.result(remote.startup_check(bot, batch, self._snapshots))
+        ]
 
     def _check_idle_timeout(self) -> None:
+        """Warn when batches wait and none is running. Raise HostError if that goes on for too long."""
         if self._running or not self._waiting:
             self._idle_since = None
         elif self._idle_since is None:

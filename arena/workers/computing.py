@@ -18,7 +18,10 @@ Outcome = TypeVar("Outcome")
 
 
 class Computer:
-    """Runs calls side by side until the `with` block ends. `progress` is told the step, and how far it is."""
+    """Runs calls side by side, in processes that last until the `with` block ends.
+
+    After each call, `progress` gets the name of the step, the number of calls done, and the number in all.
+    """
 
     def __init__(
         self, workers: int | None = None, progress: Callable[[str, int, int], object] = lambda *_: None
@@ -29,23 +32,28 @@ class Computer:
 
     def run(self, calls: Sequence[Callable[[], Outcome]], step: str = "") -> list[Outcome]:
         """The outcome of each call, in order. Calls and outcomes must pickle."""
-        if self._workers == 1:
-            results = calls
-        else:
-            context = multiprocessing.get_context(START_METHOD)
-            self._pool = self._pool or ProcessPoolExecutor(self._workers, context, _set_up_worker, (os.getpid(),))
-            with starting_workers():
-                results = [self._pool.submit(call).result for call in calls]
+        # With one worker, each call runs here when its outcome is wanted.
+        getters = calls if self._workers == 1 else self._submit(calls)
         outcomes = []
         try:
-            for result in results:
-                outcomes.append(result())
+            for get_outcome in getters:
+                outcomes.append(get_outcome())
                 self._progress(step, len(outcomes), len(calls))
         except BrokenProcessPool:
             raise HostError(
                 "A worker was killed, perhaps for want of memory. Try again, with fewer --workers."
             ) from None
         return outcomes
+
+    def _submit(self, calls: Sequence[Callable[[], Outcome]]) -> Sequence[Callable[[], Outcome]]:
+        """Start the calls in the pool. For each, return a function that waits for its outcome."""
+        if not self._pool:
+            context = multiprocessing.get_context(START_METHOD)
+            self._pool = ProcessPoolExecutor(
+                self._workers, context, initializer=_set_up_worker, initargs=(os.getpid(),)
+            )
+        with starting_workers():
+            return [self._pool.submit(call).result for call in calls]
 
     def __enter__(self) -> Self:
         return self

@@ -45,7 +45,7 @@ class Scheduler:
 
     @cached_property
     def client(self) -> Any:
-        """Dask's client. Raises HostError."""
+        """Dask's client, which connects when it is first read. Raises HostError."""
         import distributed  # deptry: ignore[DEP004]
 
         dask: Any = distributed
@@ -75,8 +75,9 @@ class Scheduler:
                 raise ConnectionError
             threads: dict[str, int] = dict(client.sync(client.scheduler.ncores, callback_timeout=_ANSWER_SECONDS))
         # A scheduler on this machine may have workers on others.
-        if (exposed := next(filter(_is_exposed, threads), None)) and not self._insecure:
-            raise HostError(f"The worker at {exposed} {_EXPOSED}")
+        for address in threads:
+            if _is_exposed(address) and not self._insecure:
+                raise HostError(f"The worker at {address} {_EXPOSED}")
         return threads
 
     def result(self, future: Any) -> Any:
@@ -98,12 +99,13 @@ class Scheduler:
 
     def close(self) -> None:
         """Disconnect, if connected. The next use connects again."""
-        if "client" in vars(self):
+        if "client" in vars(self):  # where `cached_property` keeps it; reading `self.client` would connect
             with suppress(Exception):
                 vars(self).pop("client").close(timeout=1)
 
 
 def _is_exposed(address: str) -> bool:
     """Whether what is sent to a Dask address, `[SCHEME://]HOST:PORT`, crosses a network unencrypted."""
-    scheme, _, place = address.rpartition("://")
-    return scheme != "tls" and not is_loopback(place.rsplit(":", 1)[0].strip("[]"))
+    scheme, _, host_and_port = address.rpartition("://")
+    host = host_and_port.rsplit(":", 1)[0].strip("[]")
+    return scheme != "tls" and not is_loopback(host)

@@ -50,52 +50,65 @@ def handle(action: str, payload: bytes, *earlier: Any) -> bytes | str | None:
     A string, as its result or among `earlier`, is the reason why this worker cannot do the work.
     Only plain values cross the scheduler, which therefore needs no copy of this package.
     """
-    if refusal := next((result for result in earlier if isinstance(result, str)), None):
-        return refusal
+    refusals = [result for result in earlier if isinstance(result, str)]
+    if refusals and refusals[0]:
+        return refusals[0]
     try:
         if action == "setup":
             return _set_up(payload)
         if action == "upload":
-            Builder(_home()).snapshots.unpack(*pickle.loads(payload))
+            Builder(_cluster_folder()).snapshots.unpack(*pickle.loads(payload))
             return None
-        report = _run_job(pickle.loads(earlier[0]), pickle.loads(payload))
+        policy = pickle.loads(earlier[0])  # the result of `setup`
+        report = _run_job(policy, pickle.loads(payload))
     except (ArenaError, OSError) as error:
         return str(error)
     if action == "play":
         return pickle.dumps(report)
-    return report.lost or (str(report.outcome) if report.outcome else None)
+    # This was a startup check, whose outcome is the reason why the bot cannot start, if there is one.
+    if report.lost:
+        return report.lost
+    return str(report.outcome) if report.outcome else None
 
 
-def _home() -> Path:
+def _cluster_folder() -> Path:
     return cache_folder() / "cluster"
 
 
 def _set_up(payload: bytes) -> bytes | str:
     """Return this machine's sandbox policy, pickled, or the reason why it cannot take part."""
-    theirs, _, settings = payload.partition(b"\n")
-    if theirs.decode() != code_version():
-        return f"it has UNO Arena {code_version()}, and this run has {theirs.decode()}. Install the same on both"
+    first_line, _, settings = payload.partition(b"\n")
+    wanted_version = first_line.decode()
+    if wanted_version != code_version():
+        return f"it has UNO Arena {code_version()}, and this run has {wanted_version}. Install the same on both"
     config: SandboxConfig
     config, sandboxed = pickle.loads(settings)
     if missing := [path for path in config.read if not path.exists()]:
         return f"it does not have {missing[0]}, which is listed under `sandbox: read`"
-    _home().mkdir(parents=True, exist_ok=True)
-    return pickle.dumps(choose_policy(replace(config, private=(*config.private, cache_folder())), sandboxed))
+    _cluster_folder().mkdir(parents=True, exist_ok=True)
+    config = replace(config, private=(*config.private, cache_folder()))
+    return pickle.dumps(choose_policy(config, sandboxed))
 
 
 def _run_job(policy: SandboxPolicy, job: Job) -> Report:
-    with _idle_lock:
-        process = next((each for each in _idle if each.policy == policy), None)
-        if process:
-            _idle.remove(process)
-            process.idle_timer.cancel()
-    process = process or _Subprocess(policy)
+    """Run a job in an idle subprocess that has this policy, or else in a new one."""
+    process = _take_idle_subprocess(policy) or _Subprocess(policy)
     report = process.run(job, _is_cancelled)
     if report.finished:
         process.keep_for_reuse()
     else:
         process.close()
     return report
+
+
+def _take_idle_subprocess(policy: SandboxPolicy) -> "_Subprocess | None":
+    with _idle_lock:
+        for process in _idle:
+            if process.policy == policy:
+                _idle.remove(process)
+                process.idle_timer.cancel()
+                return process
+    return None
 
 
 def _is_cancelled() -> bool:
@@ -108,13 +121,15 @@ def _is_cancelled() -> bool:
 
 
 class _Subprocess:
+    """A `Worker` in a subprocess, which runs this module as its main program."""
+
     def __init__(self, policy: SandboxPolicy) -> None:
         self.policy = policy
-        self._pipe, theirs = Pipe()
-        with theirs:
-            command = [sys.executable, "-P", "-m", __name__, str(theirs.fileno()), str(os.getpid())]
-            self._process = subprocess.Popen(command, stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()])
-        self._pipe.send((policy, _home()))
+        self._pipe, workers_end = Pipe()
+        with workers_end:
+            command = [sys.executable, "-P", "-m", __name__, str(workers_end.fileno()), str(os.getpid())]
+            self._process = subprocess.Popen(command, stdin=subprocess.DEVNULL, pass_fds=[workers_end.fileno()])
+        self._pipe.send((policy, _cluster_folder()))
 
     def run(self, job: Job, cancelled: Callable[[], bool]) -> Report:
         """Run a job, and merge its reports into one."""
@@ -127,7 +142,9 @@ class _Subprocess:
                     report = replace(latest, records=report.records + latest.records)
         except (EOFError, OSError):
             return replace(report, lost="a cluster worker's referee died")
-        return report if report.finished or report.lost else replace(report, lost="the job was cancelled")
+        if report.finished or report.lost:
+            return report
+        return replace(report, lost="the job was cancelled")
 
     def keep_for_reuse(self) -> None:
         """Keep this subprocess for the next job, and close it if none comes within _IDLE_SECONDS."""

@@ -1,4 +1,4 @@
-"""Keeping a pool busy, and trying again whatever the host spoils."""
+"""Keeping a pool busy, and running a job again if the host's failure loses it."""
 
 import itertools
 import logging
@@ -13,7 +13,7 @@ from typing import Any, Self, TypeVar
 
 from arena.errors import HostError
 from arena.model.match import Batch
-from arena.model.record import streaks_after
+from arena.model.record import Record, streaks_after
 from arena.referee.executor import BotExecutor
 from arena.text import join_words
 from arena.workers.pool import Job, Pool, Report
@@ -35,7 +35,7 @@ def _stop_the_run(error: HostError) -> None:
 class Task:
     """A job, and the function that receives its reports. `job` shrinks to the games that are left.
 
-    If it is lost again and again, `give_up` gets the error, which names its `bots`.
+    `bots` are the names of the bots that the job runs. If the job is lost again and again, `give_up` gets the error.
     """
 
     job: Job
@@ -54,13 +54,17 @@ class Dispatcher:
         self._tickets = itertools.count()
         self._running: dict[int, Task] = {}
         self._retries: deque[Task] = deque()
-        self._suspects: frozenset[str] | None = None  # the bots of every task given up since one last finished
+        self._suspects: frozenset[str] | None = None  # the bots common to all tasks given up since any finished
 
     def step(self, next_task: Callable[[], Task | None]) -> bool:
-        """Fill the pool, wait a moment, and tell the listeners. False when there was nothing to do."""
-        while self._pool.has_room() and (task := self._retries.popleft() if self._retries else next_task()):
+        """Fill the pool, wait a moment, and pass reports to their listeners. Return False if there is no work."""
+        while self._pool.has_room():
+            task = self._retries.popleft() if self._retries else next_task()
+            if not task:
+                break
             with uninterrupted():
-                self._running[ticket := next(self._tickets)] = task
+                ticket = next(self._tickets)
+                self._running[ticket] = task
                 self._pool.submit(ticket, task.job)
         if not self._running and self._pool.has_room():
             return False
@@ -74,7 +78,7 @@ class Dispatcher:
     ) -> Iterator[tuple[Key, Outcome]]:
         """Run calls side by side, and yield each one's outcome as it comes. Raises HostError if one is given up.
 
-        If `bot_of` names each call's bot, the other bots' calls are finished first.
+        If `bot_of` names each call's bot, and one bot can explain the losses, the other calls are finished first.
         """
         done: deque[tuple[Key, Any]] = deque()
         errors: list[HostError] = []
@@ -83,10 +87,11 @@ class Dispatcher:
             if report.finished:
                 done.append((key, report.outcome))
 
-        tasks = (
-            Task(call, partial(collect, key), frozenset([bot_of(key)] if bot_of else []), errors.append)
-            for key, call in work.items()
-        )
+        def task_for(key: Key) -> Task:
+            bots = frozenset([bot_of(key)] if bot_of else [])
+            return Task(work[key], listener=partial(collect, key), bots=bots, give_up=errors.append)
+
+        tasks = map(task_for, work)
         yielded = 0
         while yielded + len(errors) < len(work):
             if done:
@@ -107,33 +112,39 @@ class Dispatcher:
                     self._running[report.ticket].listener(Report(report.ticket, report.records))
 
     def _deliver(self, report: Report) -> None:
+        """Bring a task up to date with a report, pass the report to its listener, and deal with a loss."""
         task = self._running[report.ticket]
-        if report.records and isinstance(job := task.job, Batch):
-            left = job.fixtures[len(report.records) :]
-            task.job = replace(job, fixtures=left, streaks=streaks_after(job.streaks, report.records))
-            task.losses = 0
-        if report.lost and isinstance(task.job, Batch) and not task.job.fixtures:
-            report = Report(report.ticket, report.records, finished=True)
+        if isinstance(task.job, Batch):
+            if report.records:
+                task.job = _rest_of(task.job, report.records)
+                task.losses = 0
+            if report.lost and not task.job.fixtures:  # every game came through, so nothing is lost
+                report = Report(report.ticket, report.records, finished=True)
         if report.finished or report.lost:
             del self._running[report.ticket]
         task.listener(report)
         if report.finished:
             self._suspects = None
         elif report.lost:
-            task.losses += 1
-            log.warning("a job was lost: %s", report.lost)
-            if task.losses == _MOST_LOSSES:
-                self._give_up(task, report.lost)
-            else:
-                self.warn(f"{report.lost[:1].upper()}{report.lost[1:].rstrip('.')}. Its work will be done again.")
-                self._retries.append(task)
+            self._retry_or_give_up(task, report.lost)
+
+    def _retry_or_give_up(self, task: Task, cause: str) -> None:
+        task.losses += 1
+        log.warning("a job was lost: %s", cause)
+        if task.losses == _MOST_LOSSES:
+            self._give_up(task, cause)
+        else:
+            self.warn(f"{cause[:1].upper()}{cause[1:].rstrip('.')}. Its work will be done again.")
+            self._retries.append(task)
 
     def _give_up(self, task: Task, cause: str) -> None:
-        """Other work goes on for as long as one bot can explain every loss."""
+        """Pass a HostError to the task's `give_up` if one bot can explain every loss. Otherwise raise it."""
         if isinstance(task.job, Batch):
             work = f"A game of {join_words(bot.name for bot in task.job.bots)}"
+        elif task.bots:
+            work = f"The check of {join_words(sorted(task.bots))}"
         else:
-            work = f"The check of {join_words(sorted(task.bots))}" if task.bots else "The same work"
+            work = "The same work"
         error = HostError(
             f"{work} was lost {_MOST_LOSSES} times; the last time, {cause.rstrip('.')}. No bot was charged with it. "
             "The log may say more. Run again to go on."
@@ -144,6 +155,11 @@ class Dispatcher:
         task.give_up(error)
 
 
+def _rest_of(batch: Batch, played: tuple[Record, ...]) -> Batch:
+    """What is left of a batch once its first games have been played."""
+    return replace(batch, fixtures=batch.fixtures[len(played) :], streaks=streaks_after(batch.streaks, played))
+
+
 @contextmanager
 def uninterrupted() -> Iterator[None]:
     """Hold Ctrl-C and SIGTERM back until the block ends, so that no report is dropped half-way."""
@@ -151,12 +167,15 @@ def uninterrupted() -> Iterator[None]:
         yield
         return
     held: list[int] = []
-    numbers = (signal.SIGINT, signal.SIGTERM)
-    handlers = [signal.signal(number, lambda number, _: held.append(number)) for number in numbers]
+
+    def hold(number: int, _frame: object) -> None:
+        held.append(number)
+
+    previous_handlers = {number: signal.signal(number, hold) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
         yield
     finally:
-        for number, handler in zip(numbers, handlers, strict=True):
+        for number, handler in previous_handlers.items():
             signal.signal(number, handler)
     if held:
         signal.raise_signal(held[0])

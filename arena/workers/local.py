@@ -19,26 +19,27 @@ from arena.workers.logs import WorkerLog, logging_to
 from arena.workers.pool import Job, Report
 from arena.workers.worker import Worker
 
-_STOP_SECONDS = 1.0
+_STOP_SECONDS = 1.0  # for all the workers to send their last games
+_EXIT_SECONDS = 0.2  # for a failed worker to exit by itself
 _CONTEXT: Any = multiprocessing.get_context(START_METHOD)
 
 log = logging.getLogger(__name__)
 
 
-class _Handle:
+class _WorkerProcess:
     """The parent's end of one worker."""
 
     def __init__(self, policy: SandboxPolicy, folder: Path) -> None:
-        self.ticket: int | None = None
-        self.pipe, theirs = _CONTEXT.Pipe()
+        self.ticket: int | None = None  # of its job; None while it is idle
+        self.pipe, workers_end = _CONTEXT.Pipe()
         self._log = WorkerLog(folder) if START_METHOD == "fork" else None
         inherited = (self.pipe, self._log) if self._log else ()
         self.process = _CONTEXT.Process(
-            target=_serve, args=(theirs, os.getpid(), policy, folder, *inherited), daemon=True
+            target=_serve, args=(workers_end, os.getpid(), policy, folder, *inherited), daemon=True
         )
         with starting_workers():
             self.process.start()
-        theirs.close()
+        workers_end.close()
         log.info("started worker %d", self.process.pid)
 
     def close(self, timeout_s: float) -> str:
@@ -60,12 +61,18 @@ def _serve(
     parents_end: Connection | None = None,
     parents_log: WorkerLog | None = None,
 ) -> None:
-    """A worker's work. Only one that is forked has the last two: multiprocessing-logging cannot serve any other."""
+    """The main function of a worker process.
+
+    Only a forked worker gets `parents_end` and `parents_log`, because multiprocessing-logging needs a fork. Any other
+    worker writes to the log file itself.
+    """
     if parents_end and parents_log:
         parents_end.close()
-        parents_log.in_worker()
-    with contextlib.nullcontext() if parents_log else logging_to(folder):
+        parents_log.attach_in_worker()
         Worker(pipe, parent).serve(policy, folder)
+    else:
+        with logging_to(folder):
+            Worker(pipe, parent).serve(policy, folder)
 
 
 class LocalPool:
@@ -75,22 +82,25 @@ class LocalPool:
         self._size = size
         self._policy = policy
         self._folder = folder
-        self._workers: list[_Handle] = []
+        self._workers: list[_WorkerProcess] = []
 
     def has_room(self) -> bool:
-        return sum(worker.ticket is not None for worker in self._workers) < self._size
+        busy = [worker for worker in self._workers if worker.ticket is not None]
+        return len(busy) < self._size
 
     def submit(self, ticket: int, job: Job) -> None:
         worker = next((worker for worker in self._workers if worker.ticket is None), None)
         if not worker:
-            self._workers.append(worker := _Handle(self._policy, self._folder))
+            worker = _WorkerProcess(self._policy, self._folder)
+            self._workers.append(worker)
         worker.ticket = ticket
         with contextlib.suppress(OSError):  # if it has died, `collect` will find out
             worker.pipe.send((ticket, job))
 
     def collect(self, seconds: float) -> list[Report]:
         ready = wait_for_pipes([worker.pipe for worker in self._workers], seconds)
-        reports = [self._receive(worker) for worker in self._workers[:] if worker.pipe in ready]
+        ready_workers = [worker for worker in self._workers if worker.pipe in ready]
+        reports = [self._receive(worker) for worker in ready_workers]
         return [report for report in reports if report]
 
     def stop(self) -> list[Report]:
@@ -104,16 +114,17 @@ class LocalPool:
             self._workers.pop().close(0)
         return reports
 
-    def _receive(self, worker: _Handle) -> Report | None:
+    def _receive(self, worker: _WorkerProcess) -> Report | None:
+        """Read a worker's next report, and drop the worker if it has died or failed. None if it died while idle."""
         try:
             report: Report = worker.pipe.recv()
         except (EOFError, OSError):
             self._workers.remove(worker)
-            ending = worker.close(0.2)
+            ending = worker.close(_EXIT_SECONDS)
             return None if worker.ticket is None else Report(worker.ticket, lost=f"a worker {ending}")
         if report.lost:
             self._workers.remove(worker)
-            worker.close(0.2)
+            worker.close(_EXIT_SECONDS)
         elif report.finished:
             worker.ticket = None
         return report

@@ -22,7 +22,7 @@ _LOGGER.addHandler(logging.NullHandler())
 
 
 class LogFile(WatchedFileHandler):
-    """A log file that several processes may write. When it is full, it replaces the file that ends in `.1`.
+    """A log file that several processes may write. When it is full, `.1` is added to its name and a new one begins.
 
     It ignores write errors, so that a full disk neither stops the games nor fills the screen.
     """
@@ -59,7 +59,7 @@ def logging_to(folder: Path) -> Iterator[None]:
 
 
 class WorkerLog:
-    """Carries one worker's log to the parent. Make it before the fork.
+    """A queue that carries one worker's log to the parent. It must be made before the fork.
 
     Each worker has its own: one killed while it held the lock of a shared queue would hang all the others.
     """
@@ -67,7 +67,7 @@ class WorkerLog:
     def __init__(self, folder: Path) -> None:
         self._handler = MultiProcessingHandler("worker-log", LogFile(folder))
 
-    def in_worker(self) -> None:
+    def attach_in_worker(self) -> None:
         """Call in the worker after the fork, to send its log to the parent."""
         _LOGGER.setLevel(logging.INFO)
         _LOGGER.handlers = [self._handler]

@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 
 class Worker:
-    """Runs jobs. On SIGTERM it sends the games that it has finished, and exits. It also exits if its parent dies."""
+    """A loop that runs jobs. On SIGTERM it sends its finished games and exits. It also exits if its parent dies."""
 
     def __init__(self, pipe: Connection, parent: int) -> None:
         self._pipe = pipe
@@ -37,12 +37,13 @@ class Worker:
         self._ticket = -1
         self._records: list[Record] = []
         self._next_report = 0.0
-        self._sending = self._stopping = False
+        self._sending = False
+        self._stopping = False
 
     def serve(self, policy: SandboxPolicy, folder: Path) -> None:
-        """Work until told to stop. After a failure of the host it reports the job lost and exits, to be replaced."""
+        """Run jobs until told to stop. If the host fails, report the job as lost and return, to be replaced."""
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-        signal.signal(signal.SIGTERM, self._stop)
+        signal.signal(signal.SIGTERM, self._on_sigterm)
         gc.freeze()  # what came from the parent is not ours to collect, or to spend time on
         threading.Thread(target=exit_with_parent, args=(self._parent,), daemon=True).start()
         try:
@@ -50,32 +51,34 @@ class Worker:
             with pin_to_a_core(), Sandbox(policy) as sandbox:
                 executor = BotExecutor(sandbox, Builder(folder))
                 while True:
-                    self._do(executor, job)
+                    self._run_job(executor, job)
                     self._ticket, job = self._pipe.recv()
         except (EOFError, BrokenPipeError, ConnectionResetError):
             return
         except SystemExit:
             if self._records:  # between two jobs there is none to report on
-                self._send()
+                self._send_report()
         except Exception as error:
             log.exception("the worker failed")
-            self._send(lost=_describe(error))
+            self._send_report(lost=_describe(error))
 
-    def _do(self, executor: BotExecutor, job: Job) -> None:
+    def _run_job(self, executor: BotExecutor, job: Job) -> None:
         if isinstance(job, Batch):
-            executor.play(job, partial(self._keep, job))
-            self._send(finished=True)
+            executor.play(job, partial(self._add_record, job))
+            self._send_report(finished=True)
         else:
-            self._send(finished=True, outcome=job(executor))
+            self._send_report(finished=True, outcome=job(executor))
 
-    def _keep(self, batch: Batch, record: Record) -> None:
+    def _add_record(self, batch: Batch, record: Record) -> None:
+        """Keep a finished game for the next report, and send that report if it is due."""
         if batch.with_luck:
             record = replace(record, luck=seat_luck(record, batch.rules))
         self._records.append(record)
         if time.monotonic() > self._next_report and not self._stopping:
-            self._send()
+            self._send_report()
 
-    def _send(self, finished: bool = False, outcome: object = None, lost: str | None = None) -> None:
+    def _send_report(self, finished: bool = False, outcome: object = None, lost: str | None = None) -> None:
+        """Send the games kept so far. If SIGTERM comes meanwhile, raise SystemExit once they are sent."""
         was_stopping = self._stopping
         self._sending = True
         self._pipe.send(Report(self._ticket, tuple(self._records), finished, outcome, lost))
@@ -85,10 +88,11 @@ class Worker:
         if self._stopping and not was_stopping:
             raise SystemExit
 
-    def _stop(self, *_: object) -> None:
+    def _on_sigterm(self, *_: object) -> None:
+        """Raise SystemExit at the first SIGTERM. During a report, leave that to `_send_report`."""
         was_stopping = self._stopping
         self._stopping = True
-        if not (was_stopping or self._sending):  # half a report would be worse than none
+        if not was_stopping and not self._sending:  # half a report would be worse than none
             raise SystemExit
 
 
