@@ -17,7 +17,7 @@ class BotSource:
     arguments: Command = ()
 
     def with_hash(self, digest: str) -> "Bot":
-        """The version that it is, once its files have a snapshot."""
+        """The `Bot` for this source, once its files have a snapshot with this hash."""
         return Bot(self.name, digest, self.run, self.build, arguments=self.arguments)
 
 
@@ -29,12 +29,13 @@ class Bot:
     hash: str
     run: Command | None = None
     build: Command | None = None
-    deal_set: str = ""  # in a tournament: with another, the same files get other deals and count as another player
-    arguments: Command = ()  # that an author adds to its command, outside a contest
+    # Set only in a tournament. Under a new deal set, the same files get new deals and count as another player.
+    deal_set: str = ""
+    arguments: Command = ()  # what an author adds to the bot's command, outside a contest
 
     @property
     def as_handed_in(self) -> "Bot":
-        """The version apart from any tournament."""
+        """This version without the deal set that a tournament may have given it."""
         return replace(self, deal_set="")
 
     @property
@@ -44,6 +45,10 @@ class Bot:
 
     @property
     def values(self) -> tuple[object, ...]:
-        """The version as it is stored, and as it goes into a match's id."""
-        rest = (self.deal_set, self.arguments) if self.arguments else (self.deal_set,) if self.deal_set else ()
-        return self.name, self.hash, self.run, self.build, *rest
+        """The fields as they are stored, and as they go into a match's id. The last two are given only when needed."""
+        always = self.name, self.hash, self.run, self.build
+        if self.arguments:
+            return *always, self.deal_set, self.arguments
+        if self.deal_set:
+            return *always, self.deal_set
+        return always

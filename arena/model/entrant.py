@@ -1,4 +1,4 @@
-"""An entrant, who is on the roster for it, and what it hands in."""
+"""An entrant, its members on the roster, and the bots that it hands in."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -7,11 +7,12 @@ from typing import Literal, NamedTuple
 from arena.model.bot import Bot
 
 Via = Literal["listed", "placed", "submitted", "uploaded", "returned"]
-"""How a hand-in came: under `bots`, put in the submissions folder, by `arena submit`, by upload, or by going back."""
+"""How a hand-in came. In order: listed under `bots`, put in the submissions folder, given to `arena submit`, uploaded,
+or made by going back to an earlier version."""
 
 Verdict = Literal["queued", "checking", "accepted", "refused", "withdrawn", "unchecked", "failed"]
-"""`refused` did not pass the full check, and never plays. Files that were listed or put in place get no such check:
-they are `unchecked` until a run needs them, and `failed` if they then do not start."""
+"""A `refused` hand-in did not pass the full check, and never plays. Files that were listed or put in place get no such
+check: they are `unchecked` until a run needs them, and `failed` if they then do not start."""
 
 WAITING_VERDICTS: tuple[Verdict, ...] = ("queued", "checking")
 
@@ -25,8 +26,8 @@ class Entrant:
     listed: bool | None = None  # whether it was last seen under `bots`; None if no run has seen it yet
     folder: str | None = None  # the name that its bot last had in the submissions folder
     team: str | None = None  # its team's last name on the roster: "" for one person, None if it was never on one
-    number: int | None = None  # in a server's addresses; None until someone is given access to it
-    own_label: str = ""  # the one that it has chosen on a server
+    number: int | None = None  # its number in a server's addresses; None until someone is given access to it
+    own_label: str = ""  # the label that it has chosen for itself on a server
     is_retired: bool = False  # by its own choice, it plays only where the field is frozen
     is_anonymous: bool = False  # its last member has deleted their account, so it is shown as a number
 
@@ -61,18 +62,18 @@ class HandIn:
     received: datetime | None  # None in results that were stored before times were kept
     verdict: Verdict
     via: Via = "placed"
-    number: int = 0  # 0 while it waits, and for good if it is withdrawn or repeats the latest version
+    number: int = 0  # 0 while it waits, and permanently if it is withdrawn or repeats the latest version
     detail: str = ""  # why it was refused or why it failed, with the evidence
-    summary: str = ""  # a line on how far its check is, or on what that found
-    late: bool = False  # a course site marked it so
+    summary: str = ""  # a line on its check's progress, or on what the check found
+    late: bool = False  # whether a course site marked it as late
     doubt: Span | None = None  # when it may really have come, if `received` cannot be trusted
-    folder: str = ""  # where its files are as they came, from the results folder
-    title: str = ""  # of an upload: its files' names, or the version that it goes back to
-    upload_id: int | None = None  # in a server's API
-    upload_hash: str = ""  # of its files as they came, by which damage to them is told from a fault of the bot
-    disk_bytes: int = 0  # that an upload takes, with its snapshot and its builds
+    folder: str = ""  # where its files are kept as they came, relative to the results folder
+    title: str = ""  # for an upload: its files' names, or the version that it goes back to
+    upload_id: int | None = None  # its id in a server's API
+    upload_hash: str = ""  # the hash of its files as they came, to tell damage to them from a fault of the bot
+    disk_bytes: int = 0  # the space that an upload takes, with its snapshot and its builds
     started: datetime | None = None  # when its check last began
-    retry_at: datetime | None = None  # set when the host has failed its check
+    retry_at: datetime | None = None  # when to check it again, after a failure of the host
     id: int = 0  # the order of storing; 0 until it is stored
 
     @property
@@ -87,9 +88,11 @@ class HandIn:
 
     @property
     def may_play(self) -> bool:
-        """Whether it is a version that was not refused."""
+        """Whether the hand-in is a version, and was not refused."""
         return bool(self.number) and self.verdict != "refused"
 
     def came_by(self, cutoff: datetime | None) -> bool:
-        """Whether it was received in time for a cutoff."""
-        return not cutoff or not self.received or self.received <= cutoff
+        """Whether the hand-in was received in time. It always was if there is no cutoff, or no time of receipt."""
+        if cutoff is None or self.received is None:
+            return True
+        return self.received <= cutoff

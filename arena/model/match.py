@@ -35,13 +35,14 @@ class Batch:
     limits: Limits
     fixtures: tuple[Fixture, ...]
     streaks: tuple[int, ...]
-    may_stop_early: bool = False  # if its bots are slow, so that a worker is not kept from other bots for long
-    with_luck: bool = False  # has the worker work out each game's luck, which one process could not do for many
+    may_stop_early: bool = False  # lets a worker stop if the bots are slow, so that other bots do not wait long
+    with_luck: bool = False  # the worker works out each game's luck, as one process could not keep up with many
 
 
-# The orders around the table, one for each deal in turn, found by search. Over one line, each bot follows each other
-# exactly once. No such line exists at 4 or 6 seats, so there each follows each other twice.
-_LINES = {
+# By the number of seats: the orders of the bots around the table, which the deals take in turn. They were found by
+# search. Over all the orders for one table, each bot follows each other bot exactly once. That is impossible at 4 or 6
+# seats, so there it is exactly twice.
+_ORDERS_AS_TEXT = {
     2: "01",
     3: "012 210",
     4: "0123 2103 1302 1203 0231 3201",
@@ -52,7 +53,7 @@ _LINES = {
     9: "012345678 052186374 248571306 170283546 382760415 265087314 581643207 036847251",
     10: "0123456789 7584026913 8539241706 9725163804 1059462873 5714860329 7618209354 0815279643 8365074219",
 }
-_ORDERS = {seats: [tuple(map(int, order)) for order in line.split()] for seats, line in _LINES.items()}
+_ORDERS = {seats: [tuple(map(int, order)) for order in text.split()] for seats, text in _ORDERS_AS_TEXT.items()}
 
 
 def seating(seats: int, deal: int, rotation: int) -> tuple[int, ...]:
@@ -71,7 +72,9 @@ MIN_SEED = 16  # characters
 
 
 def _digest(secret: bytes, *content: object) -> bytes:
-    return hmac.digest(secret, json.dumps(content, sort_keys=True, separators=(",", ":")).encode(), "sha256")
+    """A keyed hash of any values that JSON can hold."""
+    text = json.dumps(content, sort_keys=True, separators=(",", ":"))
+    return hmac.digest(secret, text.encode(), "sha256")
 
 
 def seed_hash(seed: str) -> str:
@@ -90,7 +93,7 @@ def deal_id(key: bytes) -> str:
 
 
 def game_id(match_id: str, number: int) -> str:
-    """Games of a match are numbered from 0: the deal's number times the seats, plus the rotation."""
+    """The id of a match's game. Its `number` counts from 0: the deal's number times the seats, plus the rotation."""
     return f"{match_id}-{number}"
 
 
@@ -125,13 +128,16 @@ class MatchFactory:
 
     def match(self, bots: tuple[Bot, ...], meeting: int = 0) -> Match:
         """The match of bots that have met `meeting` times before. In a gauntlet the candidate comes first."""
-        who = [bot.values for bot in bots]
-        identity = _digest(self._secret, "match", self._shares_deals, who, meeting)
+        bot_values = [bot.values for bot in bots]
+        identity = _digest(self._secret, "match", self._shares_deals, bot_values, meeting)
         # The cards depend on the bots, so that published games teach a changed bot nothing. But every candidate
         # in a gauntlet gets the same ones, unless it has a deal set of its own.
         deals_key = self._gauntlet_key(*bots) if self._shares_deals else identity[8:]
         return Match(identity[:8].hex(), bots, deals_key)
 
     def _gauntlet_key(self, candidate: Bot, *opponents: Bot) -> bytes:
-        deal_set = [candidate.deal_set] if candidate.deal_set else []
-        return _digest(self._secret, "gauntlet", [bot.values for bot in opponents], *deal_set)
+        """The key of a gauntlet's deals, which depends on the candidate only through its deal set."""
+        content: list[object] = ["gauntlet", [bot.values for bot in opponents]]
+        if candidate.deal_set:
+            content.append(candidate.deal_set)
+        return _digest(self._secret, *content)

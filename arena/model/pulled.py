@@ -65,16 +65,16 @@ class PulledGame(BaseModel):
 
     @classmethod
     def of(cls, game: StoredGame) -> "PulledGame":
-        """A stored game, which must hold nothing private."""
+        """A stored game in the form that is sent. The caller must have taken out whatever is private."""
         record = game.record
-        plain = {name: getattr(record, name) for name in _PLAIN_FIELDS}
-        plain |= {"key": record.key.hex(), "moves": record.moves.hex()}
-        return cls.model_construct(match=game.match_id, played_at=game.played_at, **plain)
+        fields = {name: getattr(record, name) for name in _SHARED_FIELDS}
+        fields |= {"key": record.key.hex(), "moves": record.moves.hex()}
+        return cls.model_construct(match=game.match_id, played_at=game.played_at, **fields)
 
     def record(self) -> Record:
         """The record to store. Raises ValueError."""
-        plain = {name: getattr(self, name) for name in _PLAIN_FIELDS}
-        return Record(key=bytes.fromhex(self.key), moves=bytes.fromhex(self.moves), **plain)
+        fields = {name: getattr(self, name) for name in _SHARED_FIELDS}
+        return Record(key=bytes.fromhex(self.key), moves=bytes.fromhex(self.moves), **fields)
 
 
 class PulledGames(BaseModel):
@@ -83,4 +83,5 @@ class PulledGames(BaseModel):
     games: list[PulledGame]
 
 
-_PLAIN_FIELDS = PulledGame.model_fields.keys() - {"match", "key", "moves", "played_at"}
+# The fields that a PulledGame and a Record hold in the same form.
+_SHARED_FIELDS = PulledGame.model_fields.keys() - {"match", "key", "moves", "played_at"}

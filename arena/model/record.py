@@ -11,7 +11,7 @@ from arena.uno.rules import Rules
 
 FaultKind = Literal["timeout", "crash", "malformed", "illegal", "resources", "absent"]
 
-FAULTS_BEFORE_ABSENT = 3
+FAULTS_BEFORE_ABSENT = 3  # after this many forfeits in a row, a bot forfeits the rest of its batch unplayed
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,10 +28,10 @@ class Fault:
     reply: str = ""
     stderr: str = ""
     forfeit: bool = True
-    earlier_games: Sequence[int] | None = None  # the numbers of those that its process had played; None if unknown
+    earlier_games: Sequence[int] | None = None  # the numbers of the games that its process had played, if known
 
     def __post_init__(self) -> None:
-        if self.earlier_games is not None:  # it is stored as a list
+        if self.earlier_games is not None:  # it may be given as a list, as it is when it is read from the store
             object.__setattr__(self, "earlier_games", tuple(self.earlier_games))
 
 
@@ -67,13 +67,13 @@ class Record:
     seating: tuple[int, ...]
     absent: tuple[int, ...]  # seats that forfeited before the first deal
     moves: bytes
-    clock: tuple[tuple[int, int], ...]  # after the move at this index, its seat's `time_ms` fell to this
+    clock: tuple[tuple[int, int], ...]  # for each move that lowered its seat's `time_ms`: its index, and the new time
     rounds: int
     stalled_rounds: int
     stats: tuple[SeatStats, ...]
     faults: tuple[Fault, ...]
     level: SandboxLevel
-    luck: tuple[tuple[float, float], ...] = ()  # each seat's, if its batch asked for that. It is not stored.
+    luck: tuple[tuple[float, float], ...] = ()  # by seat, if the batch asked for it; it is not stored
 
 
 @dataclass(frozen=True, slots=True)

@@ -72,5 +72,5 @@ class Settings(BaseModel):
 
     def keys_unlike(self, other: "Settings", ignoring: Collection[str] = ()) -> list[str]:
         """The keys of the tournament file in which two settings differ."""
-        keys = (key for key in Settings.model_fields if key not in ignoring)
+        keys = [key for key in Settings.model_fields if key not in ignoring]
         return [key for key in keys if getattr(self, key) != getattr(other, key)]

@@ -31,14 +31,14 @@ class Freeze:
     """What a frozen tournament keeps."""
 
     at: datetime  # a version received later does not play, unless its entrant has an extension
-    field: tuple[Participant, ...]  # before any disqualified qualifier is replaced
+    field: tuple[Participant, ...]  # as it was before any disqualified qualifier was replaced
     open_extensions: tuple[str, ...] = ()  # the entrants whose extension had not ended at the latest run
-    deal_set: str = ""  # of its deciding games; empty if it was frozen with the games that it had
+    deal_set: str = ""  # the deal set of its deciding games; empty if it was frozen with the games that it had
 
 
 @dataclass(frozen=True, slots=True)
 class FreezeOrder:
-    """The jury's order to freeze a tournament. It is a deadline at that moment, which the scheduler then meets."""
+    """The jury's order to freeze a tournament. The scheduler treats the order as a deadline at that moment."""
 
     at: datetime
     reason: str
@@ -75,7 +75,7 @@ class Tournament:
     schedule: list[ScheduledMatch] = field(default_factory=list)
     byes: list[tuple[str, ...]] = field(default_factory=list)  # for each Swiss round paired so far
     planned_matches: int = 0
-    schedule_key: str = ""  # names a schedule that is kept for good, as a ladder's is
+    schedule_key: str = ""  # names a schedule that is kept permanently, as a ladder's is
     status: Status = Status.OPEN  # change it only through `move`
     frozen: Freeze | None = None
     unfrozen: Freeze | None = None  # the freeze that the jury has undone, until there is another
@@ -88,8 +88,10 @@ class Tournament:
     released_rounds: int | None = None  # under an embargo, how many of its rounds the public may see
 
     def has_frozen_with(self, name: str) -> bool:
-        """Whether it has frozen, and an entrant's bot played in it then."""
-        return bool(self.frozen and any(each.bot.name == name and not each.excluded for each in self.frozen.field))
+        """Whether the tournament is frozen, and the named entrant was in its field then and not excluded."""
+        if not self.frozen:
+            return False
+        return any(participant.bot.name == name and not participant.excluded for participant in self.frozen.field)
 
     @property
     def name(self) -> str:
@@ -97,12 +99,13 @@ class Tournament:
 
     @property
     def planned_games(self) -> int:
+        """The games of the whole tournament, including those of matches that are not scheduled yet."""
         unscheduled = self.planned_matches - len(self.schedule)
         return sum(match.planned_games for match in self.schedule) + unscheduled * self.settings.games
 
     @property
     def is_fixed(self) -> bool:
-        """Whether it is frozen or closed, so that neither a new version nor the tournament file changes it."""
+        """Whether the tournament is frozen or closed, so that neither a new version nor its file changes it."""
         return self.status in (Status.DECIDING, Status.FINAL)
 
     @property
@@ -118,29 +121,36 @@ class Tournament:
 
     @property
     def may_change_field(self) -> bool:
-        """Whether its deadline or an extension is still to end, so that it has no leaders to send on."""
-        return self.status is Status.PROVISIONAL or bool(
-            self.frozen and self.frozen.open_extensions and not self.closed
-        )
+        """Whether the deadline or an extension has yet to end. Until then, no bots can qualify from this tournament."""
+        if self.status is Status.PROVISIONAL:
+            return True
+        if not self.frozen or self.closed:
+            return False
+        return bool(self.frozen.open_extensions)
 
     def is_practice(self, entrant: str) -> bool:
         """Whether an entrant's games are to give way to deciding ones, once a deadline or an extension ends."""
         if not self.frozen or self.closed:
             return self.status is Status.PROVISIONAL
-        is_extended = entrant in self.frozen.open_extensions
-        return is_extended and any(each.bot.deal_set for each in self.participants if each.bot.name == entrant)
+        if entrant not in self.frozen.open_extensions:
+            return False
+        return any(participant.bot.deal_set for participant in self.participants if participant.bot.name == entrant)
 
     @property
     def closes_at(self) -> datetime | None:
         """The last moment at which a version is in time, for an entrant that has no extension."""
         if self.frozen:
             return self.frozen.at
-        ends = (self.settings.deadline, self.freeze_order.at if self.freeze_order else None)
-        return min(filter(None, ends), default=None)
+        ends = []
+        if self.settings.deadline:
+            ends.append(self.settings.deadline)
+        if self.freeze_order:
+            ends.append(self.freeze_order.at)
+        return min(ends, default=None)
 
     @property
     def cutoffs(self) -> list[datetime]:
-        """Every moment at which it closes for someone."""
+        """Every cutoff of the tournament: the common one, if there is one, and the end of each extension."""
         return [end for end in (self.closes_at, *self.settings.extensions.values()) if end]
 
     def cutoff_for(self, entrant: str) -> datetime | None:
@@ -156,17 +166,17 @@ class Tournament:
         self.move(Event.FIELD_CHOSEN_FOR_NOW if self.settings.deadline else Event.FIELD_CHOSEN)
 
     def freeze(self, at: datetime, open_extensions: tuple[str, ...], deal_set: str) -> None:
-        """Keep the field as it is."""
+        """Freeze the tournament, so that it keeps its present field."""
         self.move(Event.FROZEN)
         self.frozen = Freeze(at, self.participants, open_extensions, deal_set)
         self.unfrozen = None
         self.freeze_order = None
 
     def unfreeze(self) -> None:
-        """Let the field be chosen again."""
+        """Undo the freeze, so that the field is chosen again. `unfrozen` keeps the freeze, with the latest field."""
         self.move(Event.UNFROZEN)
         self.note_field_chosen()
-        self.unfrozen = self.frozen and replace(self.frozen, field=self.participants)
+        self.unfrozen = replace(self.frozen, field=self.participants) if self.frozen else None
         self.frozen = None
 
     def note_progress(self, is_complete: bool) -> None:
@@ -174,8 +184,11 @@ class Tournament:
         if not self.frozen or self.closed:
             return
         is_over = is_complete and not self.frozen.open_extensions
-        if is_over != (self.status is Status.FINAL):
-            self.move(Event.COMPLETED if is_over else Event.REOPENED)
+        is_final = self.status is Status.FINAL
+        if is_over and not is_final:
+            self.move(Event.COMPLETED)
+        elif is_final and not is_over:
+            self.move(Event.REOPENED)
 
     @property
     def may_deal_again(self) -> bool:
@@ -184,13 +197,15 @@ class Tournament:
 
     @property
     def archived(self) -> bool:
-        """Whether it is a past season: frozen or closed, and no longer in the tournament file."""
+        """Whether the tournament is a past season: frozen or closed, and no longer in the tournament file."""
         return self.is_fixed and not self.in_file
 
     @property
     def bots(self) -> dict[str, Bot]:
         """The bots that play, in order of name."""
-        return dict(sorted((each.bot.name, each.bot) for each in self.participants if not each.excluded))
+        playing = [participant.bot for participant in self.participants if not participant.excluded]
+        playing.sort(key=lambda bot: bot.name)
+        return {bot.name: bot for bot in playing}
 
     @property
     def current_matches(self) -> list[ScheduledMatch]:
@@ -201,7 +216,8 @@ class Tournament:
     @property
     def players(self) -> list[Bot]:
         """Every version that is rated: the bots that play, and then the earlier versions in a ladder's schedule."""
-        return list(dict.fromkeys([*self.bots.values(), *(bot for match in self.schedule for bot in match.bots)]))
+        scheduled = [bot for match in self.schedule for bot in match.bots]
+        return list(dict.fromkeys([*self.bots.values(), *scheduled]))
 
 
 Action = Literal["freeze", "unfreeze", "extension", "lengthen", "disqualify", "reinstate", "rejudge", "release"]

@@ -15,8 +15,8 @@ PROTOCOL = 1
 MAX_REPLY_BYTES = 64 * 1024
 READY = {"action": "ready"}
 
-_MOST_KNOWN = 4096
-_LONGEST_KNOWN = 200
+_MOST_KNOWN_REPLIES = 4096
+_LONGEST_KNOWN_BYTES = 200
 
 # Bots repeat themselves, so most replies need no parsing. The keys end with their newline.
 KNOWN_REPLIES: dict[bytes, Move] = {}
@@ -58,8 +58,8 @@ def decode(line: bytes) -> dict[str, Any]:
 def remember(line: bytes, reply: dict[str, Any]) -> Move | None:
     """Return the move that a reply names, legal or not, and cache it in KNOWN_REPLIES. None if it names no move."""
     move = move_of(reply)
-    if move is not None and len(line) <= _LONGEST_KNOWN:
-        if len(KNOWN_REPLIES) >= _MOST_KNOWN:
+    if move is not None and len(line) <= _LONGEST_KNOWN_BYTES:
+        if len(KNOWN_REPLIES) >= _MOST_KNOWN_REPLIES:
             KNOWN_REPLIES.clear()
         KNOWN_REPLIES[line] = move
     return move
@@ -71,11 +71,15 @@ def with_unknown_parts(line: bytes) -> bytes:
     A game's first message is over 100 KB long, and an `end` is followed by a message of an unknown type.
     """
     message = orjson.loads(line)
-    last = {name: message.pop(name) for name in ("events", "legal") if name in message}
+    # These fields are taken out and put back, so that they still come last.
+    last_fields = {name: message.pop(name) for name in ("events", "legal") if name in message}
     message["weather"] = {"outlook": "fair", "winds": [1, 2.5, None], "indoors": True}
     if b'"game_start"' in line:
         message["preface"] = "Messages can be long. " * 6000
-    if "events" in last:
-        last["events"] = [{"event": "applause", "loudness": 3}, *(event | {"tick": 7} for event in last["events"])]
-    extra = encode({"type": "news", "text": "Nothing to answer."}) if message["type"] == "end" else b""
-    return encode(message | last) + extra
+    if "events" in last_fields:
+        known_events = [event | {"tick": 7} for event in last_fields["events"]]
+        last_fields["events"] = [{"event": "applause", "loudness": 3}, *known_events]
+    lines = encode(message | last_fields)
+    if message["type"] == "end":
+        lines += encode({"type": "news", "text": "Nothing to answer."})
+    return lines

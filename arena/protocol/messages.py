@@ -14,7 +14,7 @@ Seat = Annotated[int, Field(ge=0, lt=MAX_SEATS)]
 Count = Annotated[int, Field(ge=0)]
 
 
-def _absent() -> Any:
+def _left_out() -> Any:
     """The default of a field that is left out, never null, where it does not apply."""
     return Field(default_factory=lambda: None)
 
@@ -34,11 +34,11 @@ class PlayCard(_Model):
 
     action: Literal["play"]
     card: Card
-    color: Color = _absent()
+    color: Color = _left_out()
     """The colour that a wild names."""
-    uno: bool = _absent()
+    uno: bool = _left_out()
     """True if the play leaves one card. A reply without it fails to call UNO."""
-    bluff: bool = _absent()
+    bluff: bool = _left_out()
     """True for a W+4 played while holding the colour in force. Ignored in a reply."""
 
 
@@ -92,8 +92,8 @@ class Played(_Model):
     event: Literal["play"]
     seat: Seat
     card: Card
-    color: Color = _absent()
-    uno: bool = _absent()
+    color: Color = _left_out()
+    uno: bool = _left_out()
     """True when one card is left and it was called."""
 
 
@@ -104,7 +104,7 @@ class Drew(_Model):
     seat: Seat
     count: int = Field(ge=1)
     reason: Literal["turn", "penalty", "challenge", "uno"]
-    cards: list[Card] = _absent()
+    cards: list[Card] = _left_out()
     """Only for the seat that drew."""
 
 
@@ -122,7 +122,7 @@ class Challenged(_Model):
     seat: Seat
     against: Seat
     guilty: bool
-    hand: list[Card] = _absent()
+    hand: list[Card] = _left_out()
     """Only for the challenger: the hand just after the W+4 left it."""
 
 
@@ -185,7 +185,7 @@ class Turn(_Model):
     top: Card
     color: Color | None
     """The colour in force. Null only in the `color` phase."""
-    previous_color: Color = _absent()
+    previous_color: Color = _left_out()
     """Only in the `penalty` phase: the colour in force before the top card."""
     direction: Literal[1, -1]
     counts: list[Count]

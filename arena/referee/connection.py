@@ -12,8 +12,11 @@ from arena.referee.faults import FaultError, OverdueError
 from arena.sandbox.process import Process
 
 _BLANK = re.compile(rb"(?:\s+|\xef\xbb\xbf)*")  # white space and byte-order marks
-_INSPECTION_NS = 20 * MS
+_INSPECTION_NS = 20 * MS  # the time between two checks of a bot's quota
 _EXIT_REPORT_SECONDS = 1
+# A reply is overdue after this much real time, plus this many times its allowance, whatever the bot has been charged.
+_OVERDUE_NS = 10_000 * MS
+_OVERDUE_ALLOWANCES = 20
 
 
 class Connection:
@@ -21,11 +24,11 @@ class Connection:
 
     def __init__(self, process: Process) -> None:
         self.process = process
-        self.next_inspection = 0
+        self.next_inspection = 0  # when the quota is next due to be checked, by `perf_counter_ns`
         self.unsent = b""
         self.received = b""
         self.closed = False  # whether the bot has closed its stdout
-        self._skipped = 0  # blank bytes since its last line
+        self._blank_bytes = 0  # skipped since the bot's last line
 
     def flush(self) -> bool:
         """Write as much as the pipe will take. Return whether it took anything."""
@@ -42,30 +45,37 @@ class Connection:
         """Buffer the result of a read from the bot's stdout, where no bytes means that it closed."""
         if not data:
             self.closed = True
-        if len(self.received) <= MAX_REPLY_BYTES + 2:
+        if len(self.received) <= MAX_REPLY_BYTES + 2:  # the longest reply may end with "\r\n"
             self.received += data
 
     def next_line(self) -> bytes | None:
-        """The next whole line that is not blank, with its newline. An overlong one comes as soon as that is clear.
+        """Take the next line that is not blank, with its newline. Returns None if no whole line has come yet.
 
-        Raises FaultError after as much blank output, which would otherwise keep the referee busy off the bot's clock.
+        A line that is already too long is returned unfinished. Raises FaultError after more than MAX_REPLY_BYTES of
+        blank output, which would otherwise keep the referee busy off the bot's clock.
         """
         rest = _BLANK.sub(b"", self.received, count=1)
-        self._skipped += len(self.received) - len(rest)
-        if self._skipped > MAX_REPLY_BYTES:
+        self._blank_bytes += len(self.received) - len(rest)
+        if self._blank_bytes > MAX_REPLY_BYTES:
             raise faults.too_long(b"")
-        end = rest.find(b"\n") + 1 or (len(rest) if len(rest) > MAX_REPLY_BYTES + 1 else 0)
+        newline = rest.find(b"\n")
+        if newline >= 0:
+            end = newline + 1
+        elif len(rest) > MAX_REPLY_BYTES + 1:
+            end = len(rest)
+        else:
+            self.received = rest
+            return None
         self.received = rest[end:]
-        if end:
-            self._skipped = 0
-        return rest[:end] or None
+        self._blank_bytes = 0
+        return rest[:end]
 
     def unread(self) -> int:
-        """Bytes meant for the bot that it has not read. Where the system cannot tell, those not yet written."""
+        """Bytes meant for the bot that it has not read. Where the system cannot tell, only `unsent` counts."""
         return self.process.unread() + len(self.unsent)
 
     def reply_before(self, deadline: int) -> bytes | None:
-        """The reply, if it comes before `perf_counter_ns` reaches `deadline`."""
+        """Wait for the reply until `perf_counter_ns` reaches `deadline`. Returns None if it has not come by then."""
         self.process.resume()
         self.flush()
         while perf_counter_ns() < deadline and not self.closed:
@@ -75,32 +85,39 @@ class Connection:
         return None
 
     def reply_in_time(self, watch: Stopwatch, limit: str, last_chance: bool) -> bytes:
-        """The reply. Raises FaultError if it does not come within the time that `limit` names.
+        """Wait for the reply, and return it. Raises FaultError if the bot crashes, or uses more than `watch` allows.
 
-        Raises OverdueError if the host seems to be at fault, unless this is the `last_chance`.
+        `limit` names that allowance in the fault's text. Raises OverdueError if the host seems to be at fault, unless
+        this is the `last_chance`.
         """
         self.process.resume()
         self.flush()
         out_of_time = False
         while not (reply := self.next_line()):
             if self.closed or (out_of_time and self.process.exit_status() is not None):
-                status = self.process.exit_status(_EXIT_REPORT_SECONDS)
-                if excess := self.process.excess_at_exit():
-                    raise faults.resources(excess)
-                raise faults.crash(status, self.process.stderr_tail(), self.received)
+                raise self._fault_at_exit()
             if out_of_time:
-                raise faults.timeout(limit, self.received, self.unread() > 0, watch.was_computing())
-            out_of_time = watch.ms_to_lap() <= 0 and self._time_is_up(watch, last_chance)
+                raise faults.timeout(limit, self.received, unread=self.unread() > 0, computing=watch.was_computing())
+            if watch.ms_to_lap() <= 0:
+                out_of_time = self._lap_and_check_time(watch, last_chance)
             # Even when time is up, look once more: it may be the referee that was late.
             self.wait(0 if out_of_time else max(0, watch.ms_to_lap()))
             if self.flush():  # a long message is free while the bot keeps reading it
                 watch.lap()
-                watch.spent = watch.computed = 0
+                watch.spent = 0
+                watch.computed = 0
                 out_of_time = False
         watch.lap()
         if watch.computed > watch.allowed:
             raise faults.timeout(limit, b"", unread=False, computing=True)
         return reply
+
+    def _fault_at_exit(self) -> FaultError:
+        """The fault of a bot that has exited or closed its stdout: going over its quota if it did, or else a crash."""
+        status = self.process.exit_status(_EXIT_REPORT_SECONDS)
+        if excess := self.process.excess_at_exit():
+            return faults.resources(excess)
+        return faults.crash(status, self.process.stderr_tail(), self.received)
 
     def check_quota(self) -> None:
         """Raise FaultError if the process is over its limit on memory, processes or scratch space."""
@@ -136,11 +153,15 @@ class Connection:
             self.wait(milliseconds)
         return self.closed and self.process.exit_status(milliseconds / 1000) is not None
 
-    def _time_is_up(self, watch: Stopwatch, last_chance: bool) -> bool:
+    def _lap_and_check_time(self, watch: Stopwatch, last_chance: bool) -> bool:
+        """Take a lap, check the quota if that is due, and return whether the bot is out of time.
+
+        An overdue reply raises OverdueError. On the `last_chance` it counts as out of time instead.
+        """
         watch.lap()
         if perf_counter_ns() > self.next_inspection:
             self.check_quota()
-        overdue = watch.wall > 10_000 * MS + 20 * watch.allowed
+        overdue = watch.wall > _OVERDUE_NS + _OVERDUE_ALLOWANCES * watch.allowed
         if overdue and not last_chance:
             raise OverdueError
         return overdue or watch.spent > watch.allowed

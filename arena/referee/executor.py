@@ -30,21 +30,23 @@ from arena.text import clip
 from arena.uno.rules import Rules
 
 _EVIDENCE_CHARS = 1000
-# A batch that may stop early does so once its bots have thought for this long, and for so many times their startup.
+# A batch that may stop early does so once its bots have thought for longer than both of these: a fixed time, and a
+# multiple of the time that they took to start.
 _LONG_BATCH_NS = 4 * 10**9
 _LONG_BATCH_STARTUPS = 5
-# The same for every tournament, so that a bot has one program. They are generous, as a contest's limits may be.
+# The limits while the way to start a bot is searched for. They are the same for every tournament, so that a bot has one
+# program. They are generous, because a contest's own limits may be.
 _SEARCH_LIMITS = Limits(memory_mb=BUILD_QUOTA.memory_mb, processes=BUILD_QUOTA.processes)
 
 log = logging.getLogger(__name__)
 
 
 class StartupReport(NamedTuple):
-    """Why a bot cannot take part, if it cannot; what the organiser should know either way; and its time to start."""
+    """The result of building a bot and seeing it answer `hello`."""
 
-    failure: str | None
-    warnings: tuple[str, ...] = ()
-    seconds: float = 0
+    failure: str | None  # why it cannot take part, or None if it can
+    warnings: tuple[str, ...] = ()  # what the organiser should know either way
+    seconds: float = 0  # its time to start
 
 
 class BotExecutor:
@@ -57,14 +59,18 @@ class BotExecutor:
 
     def program(self, bot: Bot) -> Program:
         """The bot's built program. Raises BotError if it does not build."""
-        if (plain := bot.without_arguments) not in self._programs:
+        as_built = bot.without_arguments
+        if as_built not in self._programs:
             with blaming_the_files():
-                self._programs[plain] = find_program(plain, self.builder, self.sandbox, self._greet)
-        return replace(self._programs[plain], arguments=bot.arguments)
+                self._programs[as_built] = find_program(as_built, self.builder, self.sandbox, self._greet)
+        return replace(self._programs[as_built], arguments=bot.arguments)
 
     def unmet_requirements(self, bot: Bot) -> list[str]:
-        """Sentences on what the bot's project files ask for and the contest lacks."""
-        with suppress(BotError), blaming_the_files():  # they are only advice
+        """A sentence for each thing that the bot's project files ask for and the contest lacks."""
+        with (
+            suppress(BotError),
+            blaming_the_files(),
+        ):  # the sentences are only advice, so failing to get them is no error
             return unmet_requirements(self.builder.source(bot), Path(self.sandbox.policy.python))
         return []
 
@@ -88,15 +94,10 @@ class BotExecutor:
         except BotError as error:
             return StartupReport(str(error), unmet)
         player = ProcessPlayer(self._launcher(program, limits), hello(rules, limits), limits)
-        if not (failure := _hello_fault(player)):
-            return StartupReport(None, (*unmet, *program.notes), player.startup_ns / 1e9)
-        fault = failure.at(0)
-        stderr = fault.stderr.replace(str(program.folder.resolve()), BOT_FOLDER)
-        advice = () if advice_for(stderr) else program.advice_on_arguments  # `detail` has any that is more exact
-        lines = [" ".join(["It did not answer `hello`.", fault.detail, *program.notes, *advice])]
-        for name, text in (("stdout", fault.reply), ("stderr", stderr)):
-            lines += [f"Its {name}: {clip(text, _EVIDENCE_CHARS)}"] if text else []
-        return StartupReport("\n".join(lines), unmet)
+        error_at_hello = _hello_fault(player)
+        if error_at_hello:
+            return StartupReport(_explain_failed_hello(error_at_hello, program), unmet)
+        return StartupReport(None, (*unmet, *program.notes), player.startup_ns / 1e9)
 
     def play(self, batch: Batch, emit: Callable[[Record], object]) -> None:
         """Play a batch, giving each record to `emit`. Raises HostError."""
@@ -125,9 +126,24 @@ class BotExecutor:
         return partial(self.sandbox.start, program.command, program.folder, Quota(limits.memory_mb, limits.processes))
 
     def _greet(self, program: Program) -> StartFailure | None:
+        """Try whether a program answers `hello`. Returns how it failed, or None if it answered."""
         player = ProcessPlayer(self._launcher(program, _SEARCH_LIMITS), hello(Rules(), _SEARCH_LIMITS), _SEARCH_LIMITS)
         fault = _hello_fault(player)
         return StartFailure(fault.stderr, fault.over_limit) if fault else None
+
+
+def _explain_failed_hello(error: FaultError, program: Program) -> str:
+    """Why a bot did not answer `hello`, with advice, and then a line for its stdout and one for its stderr."""
+    fault = error.at(0)
+    stderr = fault.stderr.replace(str(program.folder.resolve()), BOT_FOLDER)
+    sentences = ["It did not answer `hello`.", fault.detail, *program.notes]
+    if not advice_for(stderr):  # otherwise `fault.detail` has advice that is more exact
+        sentences.extend(program.advice_on_arguments)
+    lines = [" ".join(sentences)]
+    for stream, text in (("stdout", fault.reply), ("stderr", stderr)):
+        if text:
+            lines.append(f"Its {stream}: {clip(text, _EVIDENCE_CHARS)}")
+    return "\n".join(lines)
 
 
 def _have_played_long(players: Sequence[ProcessPlayer]) -> bool:
@@ -137,6 +153,7 @@ def _have_played_long(players: Sequence[ProcessPlayer]) -> bool:
 
 
 def _hello_fault(player: ProcessPlayer) -> FaultError | None:
+    """Start the player and stop it again, and return any fault. A start that the host spoils is tried once more."""
     try:
         try:
             player.start()

@@ -6,7 +6,7 @@ import orjson
 
 from arena.bots.explanations import advice_for, explaining_line
 from arena.model.record import FAULTS_BEFORE_ABSENT, Fault, FaultKind
-from arena.protocol.lines import MAX_REPLY_BYTES, decode
+from arena.protocol.lines import MAX_REPLY_BYTES, Message, decode
 from arena.sandbox.launcher.requests import CANNOT_EXECUTE
 from arena.sandbox.process import describe_exit
 from arena.text import clip, one_line, readable
@@ -15,11 +15,14 @@ _REQUEST_CHARS = 8000
 _REPLY_CHARS = 1000
 _STDERR_CHARS = 2000
 _TO_STDERR = "Print only replies on stdout, and send debug text to stderr."
-_OUT_OF_MEMORY = re.compile(r"MemoryError|bad_alloc|out of memory|Cannot allocate memory|memory allocation of", re.I)
-_OUT_OF_TASKS = re.compile(r"can't start new thread|unable to create native thread|Cannot fork|fork: retry", re.I)
-_OUT_OF_DISK = re.compile(r"No space left on device|File too large")
+# What a bot's stderr says when it has run out of each resource.
+_SIGNS_OF_RUNNING_OUT = {
+    "memory": re.compile(r"MemoryError|bad_alloc|out of memory|Cannot allocate memory|memory allocation of", re.I),
+    "processes": re.compile(r"can't start new thread|unable to create native thread|Cannot fork|fork: retry", re.I),
+    "scratch space": re.compile(r"No space left on device|File too large"),
+}
 _QUOTED_CHARS = 200
-_LONG_REQUEST = 16 * 1024
+_LONG_REQUEST_BYTES = 16 * 1024
 
 
 class FaultError(Exception):
@@ -32,15 +35,15 @@ class FaultError(Exception):
         self.reply = reply
         self.request = b""
         self.stderr = ""
-        self.before_request = False  # it may have happened before the bot read the request
-        self.over_limit = kind == "resources"  # more time or memory might have avoided it
+        self.before_request = False  # whether the bot had yet to read the request, so the fault may be an older one
+        self.over_limit = kind == "resources"  # whether more time or memory might have avoided it
 
     def at(self, seat: int, forfeit: bool = True) -> Fault:
         """This fault as it is stored for a seat, with its evidence cut to size."""
         request = clip(self.request.decode().strip(), _REQUEST_CHARS)
         reply = clip(readable(self.reply).strip(), _REPLY_CHARS)
         detail = self.detail
-        if len(self.request) > _LONG_REQUEST:
+        if len(self.request) > _LONG_REQUEST_BYTES:
             detail += f" The request was a line of {len(self.request) // 1024} KiB: is its buffer large enough?"
         return Fault(seat, self.kind, detail, request, reply, self.stderr[-_STDERR_CHARS:], forfeit)
 
@@ -50,7 +53,10 @@ class OverdueError(Exception):
 
 
 def timeout(limit: str, partial: bytes, unread: bool, computing: bool) -> FaultError:
-    """The fault when no whole line came within the `limit`, which is named as in the tournament file."""
+    """The fault when no whole line came within the `limit`, which is named as in the tournament file.
+
+    `partial` is what the bot did write. `unread` says whether it had left input unread.
+    """
     if partial.strip():
         advice = "Part of a line came. End each reply with a newline, then flush."
     elif computing:
@@ -80,29 +86,35 @@ def crash(status: int | None, stderr: str, partial: bytes) -> FaultError:
     """The fault when a bot's stdout closed. `status` is its exit status, or None if it has not exited."""
     if status is None:
         return FaultError("crash", "It closed its stdout. Keep it open until stdin ends.", partial)
-    for pattern, what in ((_OUT_OF_MEMORY, "memory"), (_OUT_OF_TASKS, "processes"), (_OUT_OF_DISK, "scratch space")):
-        if status and pattern.search(stderr[-_STDERR_CHARS:]):
-            return resources(f"ran out of {what} and {describe_exit(status)}")
-    if status != CANNOT_EXECUTE and (known := advice_for(stderr[-_STDERR_CHARS:])):
-        advice = known
-    elif status == 0:
-        advice = "Keep reading lines until stdin ends: one process plays many games."
-    elif status == CANNOT_EXECUTE:
-        advice = "A program was not found. Check the `run` command, and that its language is installed."
-    elif status < 0:
-        advice = "Pipe what it was sent into it, under a debugger, to find where."
-    elif stderr.strip():
-        advice = "Its stderr says why."
-    else:
-        advice = "It wrote nothing to stderr. Pipe what it was sent into it, to find where it stops."
-    return FaultError("crash", f"It {describe_exit(status)}. {advice}", partial)
+    if status != 0:
+        for resource, pattern in _SIGNS_OF_RUNNING_OUT.items():
+            if pattern.search(stderr[-_STDERR_CHARS:]):
+                return resources(f"ran out of {resource} and {describe_exit(status)}")
+    return FaultError("crash", f"It {describe_exit(status)}. {_crash_advice(status, stderr)}", partial)
+
+
+def _crash_advice(status: int, stderr: str) -> str:
+    if status == CANNOT_EXECUTE:
+        return "A program was not found. Check the `run` command, and that its language is installed."
+    if advice := advice_for(stderr[-_STDERR_CHARS:]):
+        return advice
+    if status == 0:
+        return "Keep reading lines until stdin ends: one process plays many games."
+    if status < 0:  # a signal ended it
+        return "Pipe what it was sent into it, under a debugger, to find where."
+    if stderr.strip():
+        return "Its stderr says why."
+    return "It wrote nothing to stderr. Pipe what it was sent into it, to find where it stops."
 
 
 def evidence_line(fault: Fault) -> str:
-    """The one line of a bot's own output that best explains its fault, or nothing. It is not for publishing."""
+    """The one line of a bot's own output that best explains its fault, or "". The line must not be published."""
     if fault.kind in ("malformed", "illegal"):
-        return clip(one_line(fault.reply.partition("\n")[0]), _QUOTED_CHARS)
-    return explaining_line(fault.stderr) if fault.kind in ("crash", "resources") else ""
+        first_line = fault.reply.partition("\n")[0]
+        return clip(one_line(first_line), _QUOTED_CHARS)
+    if fault.kind in ("crash", "resources"):
+        return explaining_line(fault.stderr)
+    return ""
 
 
 def malformed(problem: str, line: bytes) -> FaultError:
@@ -130,20 +142,24 @@ def unasked(output: bytes) -> FaultError:
 
 def illegal(request: bytes, line: bytes) -> FaultError:
     """The fault for a JSON object that matches no entry of the request's `legal`."""
-    reply = decode(line)
-    legal = orjson.loads(request)["legal"]
-    if "action" not in reply:
-        problem = "It has no `action`."
-    elif reply["action"] == "play" and reply.get("card") in [entry["card"] for entry in legal if "card" in entry]:
-        problem = "A wild needs a `color`: R, Y, G or B."
-    elif reply["action"] == "play" and isinstance(card := reply.get("card"), str):
-        problem = f"{clip(one_line(card), 20)} cannot be played now."
-    elif reply["action"] == "play":
-        problem = 'A play needs a `card`, as text: "R7".'
-    else:
-        actions = " or ".join(dict.fromkeys(f"`{entry['action']}`" for entry in legal))
-        problem = f"The action had to be {actions}."
+    problem = _why_illegal(decode(line), orjson.loads(request)["legal"])
     return FaultError("illegal", f"The reply is not in `legal`. {problem} Print one of its entries unchanged.", line)
+
+
+def _why_illegal(reply: Message, legal: list[Message]) -> str:
+    """A sentence on why a reply matches none of the `legal` entries."""
+    if "action" not in reply:
+        return "It has no `action`."
+    if reply["action"] != "play":
+        actions = dict.fromkeys(f"`{entry['action']}`" for entry in legal)
+        return f"The action had to be {' or '.join(actions)}."
+    card = reply.get("card")
+    playable = [entry["card"] for entry in legal if "card" in entry]
+    if card in playable:  # only the colour can be wrong
+        return "A wild needs a `color`: R, Y, G or B."
+    if isinstance(card, str):
+        return f"{clip(one_line(card), 20)} cannot be played now."
+    return 'A play needs a `card`, as text: "R7".'
 
 
 def resources(excess: str) -> FaultError:

@@ -26,7 +26,7 @@ class Referee:
     of the `people`. Only one thread may use a referee at a time.
 
     `reused` has the seats whose process played the previous game. What such a process did wrong after its last
-    question there shows only at its first question here. It is listed in `earlier_faults`, and costs no game.
+    question there shows only at its first question here. Such a fault goes in `earlier_faults`, and forfeits nothing.
     """
 
     def __init__(
@@ -44,8 +44,8 @@ class Referee:
         self._absent = tuple(fault.seat for fault in absent)
         self._faults = list(absent)
         self._reused = dict(reused)
-        self._clock: list[tuple[int, int]] = []
-        self._before = [(player.replies, player.total_ns) for player in players]
+        self._clock: list[tuple[int, int]] = []  # see `Record.clock`
+        self._totals_at_start = [(player.replies, player.total_ns) for player in players]
         self._engine = Engine(len(players), rules, Deal(fixture.key), self._absent)
         for player in players:
             player.begin_game()
@@ -64,11 +64,14 @@ class Referee:
         """The `turn` message for `seat`, which only that seat may see. Looking changes nothing."""
         if self.seat is None:
             raise ValueError("the game is over, so no seat has a question")
-        return dict(orjson.loads(self._engine.question(self._players[self.seat].time_ms)))
+        line = self._engine.question(self._players[self.seat].time_ms)
+        return dict(orjson.loads(line))
 
     def events(self, seat: int) -> list[Event]:
         """All that a person's seat has seen in this game so far, whoever's turn it is."""
-        return [*self.people[seat].events, *map(orjson.loads, self._engine.inboxes[seat])]
+        sent = self.people[seat].events
+        unsent = [orjson.loads(text) for text in self._engine.inboxes[seat]]
+        return sent + unsent
 
     def step(self) -> None:
         """Let the bot whose turn it is make one move, or forfeit. Does nothing if it is no bot's turn."""
@@ -79,7 +82,7 @@ class Referee:
         """Make a person's move. Raises IllegalMoveError, and changes nothing, if it is illegal or out of turn."""
         if seat != self.seat or seat not in self.people:
             raise IllegalMoveError(f"the game is not waiting for a person in seat {seat}")
-        self._engine.legal_move(reply)
+        self._engine.legal_move(reply)  # raises here, where `play` would make the person forfeit
         self.people[seat].reply = reply
         self.play(one_move=True)
 
@@ -117,7 +120,11 @@ class Referee:
                 return
 
     def _ask_reused_process(self, seat: int, request: bytes) -> Move:
-        """Ask a reused process its first question. That holds the whole game so far, so a fresh one can take over."""
+        """Ask a reused process its first question of this game.
+
+        If it fails in a way that the previous game may have caused, a fresh process is asked instead. That works
+        because a first question has every event of the game so far.
+        """
         player = self._reused.pop(seat)
         caught_up = player.running and player.connection.has_caught_up()
         try:
@@ -155,13 +162,17 @@ class Referee:
             clock=tuple(self._clock),
             rounds=engine.rounds,
             stalled_rounds=engine.stalled_rounds,
-            stats=tuple(
-                seat_stats(engine, seat, player.replies - replies, player.total_ns - total_ns, player.worst_ns)
-                for seat, (player, (replies, total_ns)) in enumerate(zip(self._players, self._before, strict=True))
-            ),
+            stats=tuple(self._stats_of(seat) for seat in range(engine.seats)),
             faults=tuple(self._faults),
             level=level,
         )
+
+    def _stats_of(self, seat: int) -> SeatStats:
+        player = self._players[seat]
+        replies_at_start, ns_at_start = self._totals_at_start[seat]
+        decisions = player.replies - replies_at_start
+        total_ns = player.total_ns - ns_at_start
+        return seat_stats(self._engine, seat, decisions, total_ns, player.worst_ns)
 
 
 def seat_stats(engine: Engine, seat: int, decisions: int, total_ns: int = 0, worst_ns: int = 0) -> SeatStats:

@@ -39,7 +39,9 @@ class InProcessPlayer:
 
     def __init__(self, choose: Callable[[Message], Message]) -> None:
         self.time_ms = Limits().move_ms + Limits().bank_ms
-        self.replies = self.total_ns = self.worst_ns = 0
+        self.replies = 0
+        self.total_ns = 0
+        self.worst_ns = 0
         self._choose = choose
 
     def begin_game(self) -> None:
@@ -50,12 +52,13 @@ class InProcessPlayer:
         self.events += message["events"]
         self._reply = self._choose(message)
         self.replies += 1
-        if (move := move_of(self._reply)) is None:
+        move = move_of(self._reply)
+        if move is None:
             raise self.reject(request)
         return move
 
     def reject(self, request: bytes) -> FaultError:
-        self.replies -= 1
+        self.replies -= 1  # `ask` counted it, but an illegal reply is no decision
         return faults.illegal(request, encode(self._reply))
 
     def end_game(self, message: bytes) -> None:

@@ -7,7 +7,7 @@ from time import perf_counter_ns
 from arena.model.settings import Limits
 from arena.protocol.lines import KNOWN_REPLIES, is_blank, remember
 from arena.referee import faults
-from arena.referee.clock import MS, QUICK_NS, Stopwatch, TimingPolicy, stopwatch
+from arena.referee.clock import MS, QUICK_NS, Stopwatch, TimingPolicy, start_stopwatch
 from arena.referee.connection import Connection, decode
 from arena.referee.faults import FaultError
 from arena.sandbox.process import Process
@@ -22,7 +22,9 @@ class ProcessPlayer:
         self.running = False
         self.last_chance = False  # the game will not be played again, so an overdue reply is a timeout
         self.deferred_fault: FaultError | None = None  # found out of turn; it counts at the next question
-        self.startup_ns = self.replies = self.total_ns = 0
+        self.startup_ns = 0
+        self.replies = 0
+        self.total_ns = 0
         self._launch = launch
         self._hello = hello
         self._limits = limits
@@ -33,12 +35,13 @@ class ProcessPlayer:
     def start(self) -> None:
         """Launch a fresh process and wait for its `ready`. Raises FaultError."""
         process = self._launch()
-        self.connection = connection = Connection(process)
+        connection = Connection(process)
+        self.connection = connection
         self.running = True
-        if process.bare_pipes:
+        if process.bare_pipes:  # unpacked here, so that the fast path of `ask` has the fewest lookups
             self._stdin, self._read, self._poll, self._answered = process.bare_pipes
         connection.unsent = self._hello
-        watch = stopwatch(process, self._limits.startup_ms * MS)
+        watch = start_stopwatch(process, self._limits.startup_ms * MS)
         try:
             reply = self._timed_reply(watch, "`startup_ms` of its launch")
             if decode(reply).get("action") != "ready":
@@ -52,21 +55,31 @@ class ProcessPlayer:
 
     def begin_game(self) -> None:
         """Refill the bank of time."""
-        self._bank = self._limits.bank_ms * MS
+        self._bank_ns = self._limits.bank_ms * MS
         self.time_ms = self._limits.move_ms + self._limits.bank_ms
         self.worst_ns = 0
 
     def ask(self, request: bytes) -> Move:
-        """Send a question and return the move that the reply names, legal or not. Raises FaultError."""
+        """Send a question and return the move that the reply names, legal or not. Raises FaultError.
+
+        This is the fast path, for a reply that comes at once and has been seen before. It runs for nearly every move
+        of a tournament, so add no call to it. Every other case goes to `_ask_slowly`.
+        """
         start = perf_counter_ns()
         if start > self._fast_until:
-            return self._ask_slowly(request, 0, self._inspect_all(start))
+            self._inspect_all_if_due(start)
+            return self._ask_slowly(request, sent=0, start=perf_counter_ns())
         try:
             sent = write(self._stdin, request)
         except OSError:
             sent = 0
-        # The write usually hands the core to the bot, so a quick one has answered already and needs no poll.
-        if sent == len(request) and (reply := self._read(256) or (self._poll(1) == self._answered and self._read(256))):
+        if sent != len(request):
+            return self._ask_slowly(request, sent, start)
+        # The write usually hands the core to the bot, so a quick bot has answered already and needs no poll.
+        reply = self._read(256)
+        if not reply and self._poll(1) == self._answered:
+            reply = self._read(256)
+        if reply:
             self._last_reply = reply
             took = perf_counter_ns() - start
             move = KNOWN_REPLIES.get(reply)
@@ -81,8 +94,9 @@ class ProcessPlayer:
 
     def reject(self, request: bytes) -> FaultError:
         """Stop the process and return its fault, when the move that `ask` just returned is not legal."""
-        self.replies -= 1
-        return self._stop_for(self.deferred_fault or self.connection.fault_for(request, self._last_reply), request)
+        self.replies -= 1  # `ask` counted it, but an illegal reply is no decision
+        fault = self.deferred_fault or self.connection.fault_for(request, self._last_reply)
+        return self._stop_for(fault, request)
 
     def end_game(self, message: bytes) -> FaultError | None:
         """Send the `end` message, or return the fault that the bot made after its last question."""
@@ -125,14 +139,13 @@ class ProcessPlayer:
         self._timing.after_inspection(self.connection.process.cpu(), self.total_ns, self.replies)
         if self._timing.replies_to_time:
             self.pause()
-        elif self._fast_until:
+        elif self._fast_until:  # the fast path is open, and stays so until the next inspection
             self._fast_until = self.connection.next_inspection
 
-    def _inspect_all(self, now: int) -> int:
+    def _inspect_all_if_due(self, now: int) -> None:
         if now > self.connection.next_inspection:
             for player in (self, *self.opponents):
                 player.inspect()
-        return perf_counter_ns()
 
     def _ask_slowly(self, request: bytes, sent: int, start: int) -> Move:
         """Finish what the fast path of `ask` could not, once `sent` bytes of the request have been written."""
@@ -150,8 +163,9 @@ class ProcessPlayer:
         self.replies += 1
         self.total_ns += spent
         self.worst_ns = max(self.worst_ns, spent)
-        self._bank = max(0, self._bank - max(0, spent - self._limits.move_ms * MS))
-        self.time_ms = self._limits.move_ms + self._bank // MS
+        overtime = max(0, spent - self._limits.move_ms * MS)
+        self._bank_ns = max(0, self._bank_ns - overtime)
+        self.time_ms = self._limits.move_ms + self._bank_ns // MS
         self._after_reply()
         return move
 
@@ -162,22 +176,24 @@ class ProcessPlayer:
         if not timing.replies_to_time and (reply := connection.reply_before(start + QUICK_NS)):
             return reply, perf_counter_ns() - start
         process = connection.process
-        watch = stopwatch(process, self._limits.move_ms * MS + self._bank)
+        watch = start_stopwatch(process, self._limits.move_ms * MS + self._bank_ns)
         if not timing.replies_to_time:
             # No stopwatch ran so far, and the host may have been slow: charge only the bot's processor time.
-            watch.spent = watch.computed = min(
-                perf_counter_ns() - start, timing.uncharged_cpu(process.cpu(), self.total_ns)
-            )
+            elapsed = perf_counter_ns() - start
+            watch.computed = min(elapsed, timing.uncharged_cpu(process.cpu(), self.total_ns))
+            watch.spent = watch.computed
         try:
             reply = self._timed_reply(watch, "`move_ms` and what was left of `bank_ms`")
         except FaultError as fault:
-            if fault.kind == "timeout" and 2 * self._bank < self._limits.bank_ms * MS:
+            bank_was_mostly_spent = 2 * self._bank_ns < self._limits.bank_ms * MS
+            if fault.kind == "timeout" and bank_was_mostly_spent:
                 raise faults.bank_spent() from None
             raise
         timing.after_timed_reply(watch.spent, process.cpu(), self.total_ns + watch.spent, self.replies + 1)
         return reply, watch.spent
 
     def _timed_reply(self, watch: Stopwatch, limit: str) -> bytes:
+        """Pause the opponents, which share the core, and wait for the reply under the stopwatch."""
         for opponent in self.opponents:
             opponent.pause()
         return self.connection.reply_in_time(watch, limit, self.last_chance)

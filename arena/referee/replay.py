@@ -38,13 +38,13 @@ class Replay:
     def steps(self) -> Iterator[tuple[list[Views], Move | None]]:
         """Yield the events since the last move, and the next move (None at the end). Raises DamagedDataError."""
         engine = self.engine
-        seat = 0
+        mover = 0
         for move in self.game.record.moves:
-            yield events_since_move(engine, seat), move
-            seat = engine.seat
+            yield events_since_move(engine, mover), move
+            mover = engine.seat
             self._apply(move)
         self._check_over()
-        yield events_since_move(engine, seat), None
+        yield events_since_move(engine, mover), None
 
     def turns(self, seats: Container[int]) -> Iterator[tuple[int, Move]]:
         """Yield the number and the move at each question to some seats, before it is made. Raises DamagedDataError."""
@@ -60,12 +60,12 @@ class Replay:
         engine = self.engine
         record = self.game.record
         limits = self.game.limits
-        clock = dict(record.clock)
+        time_ms_after = dict(record.clock)  # by the index of a move, which is its number less one
         time_ms = [limits.move_ms + limits.bank_ms] * engine.seats
         for number, move in self.turns(range(engine.seats) if seats is None else seats):
             seat = engine.seat
             yield Question(number, engine.rounds, seat, engine.question(time_ms[seat]), move)
-            time_ms[seat] = clock.get(number - 1, time_ms[seat])
+            time_ms[seat] = time_ms_after.get(number - 1, time_ms[seat])
 
     def _apply(self, move: Move) -> None:
         try:
@@ -80,9 +80,10 @@ class Replay:
 
 def events_since_move(engine: Engine, mover: int) -> list[Views]:
     """The events since the move that `mover` has just made. At the start of a game, any seat will do."""
+    # The move emptied the mover's inbox, and every event since has gone to every seat.
     count = len(engine.inboxes[mover])
-    seen = [map(orjson.loads, inbox[len(inbox) - count :]) for inbox in engine.inboxes]
-    return list(zip(*seen, strict=True))
+    events_by_seat = [map(orjson.loads, inbox[len(inbox) - count :]) for inbox in engine.inboxes]
+    return list(zip(*events_by_seat, strict=True))
 
 
 def open_view(views: Views) -> Event:
@@ -90,35 +91,41 @@ def open_view(views: Views) -> Event:
     if views[0]["event"] == "round_start":
         public = {name: value for name, value in views[0].items() if name != "hand"}
         return public | {"hands": [view["hand"] for view in views]}
-    return max(views, key=len)
+    return max(views, key=len)  # a view that shows cards has one more field than the others
 
 
 class Step(NamedTuple):
-    """An event in a viewer's account of a game. If it shows the viewer a move, it has that move's `number`."""
+    """An event in a viewer's account of a game. If the event shows the viewer a move, `number` is that move's."""
 
     event: Event
     round: int
     number: int | None
-    declined_catches: tuple[int, ...]  # the moves just before it that made no event
+    declined_catches: tuple[int, ...]  # the numbers of the passes on a catch just before it, which make no event
 
 
 def viewed(game: StoredGame, seat: int | None) -> Iterator[Step]:
-    """A game's events as one seat saw them, with only its own moves numbered, or else with all cards open."""
+    """A game's events as one seat saw them, with only its own moves numbered.
+
+    If `seat` is None, all cards are shown and every move is numbered.
+    """
     replay = Replay(game)
-    mover = NOBODY
-    current = 1
-    declined: tuple[int, ...] = ()
-    for number, (events, move) in enumerate(replay.steps()):
+    mover = NOBODY  # the seat whose move is still to be matched with an event
+    round_number = 1
+    declined_catches: tuple[int, ...] = ()
+    for moves_made, (events, next_move) in enumerate(replay.steps()):
         for views in events:
             event = open_view(views) if seat is None else views[seat]
-            current = event["round"] if event["event"] == "round_start" else current
-            if shows_move := event.get("seat") == mover:  # a reshuffle may come first
+            if event["event"] == "round_start":
+                round_number = event["round"]
+            # A move is shown by the first event about its seat. A reshuffle may come before that.
+            shows_move = event.get("seat") == mover
+            if shows_move:
                 mover = NOBODY
-            yield Step(event, current, number if shows_move else None, declined)
-            declined = ()
+            yield Step(event, round_number, moves_made if shows_move else None, declined_catches)
+            declined_catches = ()
         mover = replay.engine.seat if seat in (None, replay.engine.seat) else NOBODY
-        if mover != NOBODY and move == PASS and replay.engine.round.phase == "catch":
-            declined += (number + 1,)
+        if mover != NOBODY and next_move == PASS and replay.engine.round.phase == "catch":
+            declined_catches += (moves_made + 1,)
             mover = NOBODY
 
 
@@ -127,12 +134,13 @@ class Choice(NamedTuple):
 
     number: int
     seat: int
-    events_before: int  # how many the game had had
+    events_before: int  # how many events the game had before this move
     options: list[str]
     chosen: str | None  # None for a forfeit
 
     @property
     def others(self) -> list[str]:
+        """The options that were not chosen."""
         return [option for option in self.options if option != self.chosen]
 
 
@@ -153,19 +161,21 @@ def wire(game: StoredGame, seat: int, earlier: Sequence[StoredGame] = ()) -> Ite
         return
     yield hello(game.rules, game.limits)
     bot = game.record.seating[seat]
-    for each in (*earlier, game):
-        replay = Replay(each)
-        seat = each.record.seating.index(bot)
-        yield from (question.line for question in replay.questions([seat]))
-        if seat not in replay.engine.forfeits:
-            yield replay.engine.end_message(seat)
+    for played in (*earlier, game):
+        replay = Replay(played)
+        seat_then = played.record.seating.index(bot)
+        for question in replay.questions([seat_then]):
+            yield question.line
+        if seat_then not in replay.engine.forfeits:
+            yield replay.engine.end_message(seat_then)
 
 
 def reply_of(move: Move, question: bytes) -> Entry:
-    """A move as the entry of the question's `legal` that it matched, less any UNO call that it left out."""
+    """A move as the entry of the question's `legal` that it matched. It has the UNO call only if both of them do."""
     entry = entry_of(move)
-    if b'"uno":true' not in (legal := question[question.rindex(b'"legal":') :]):
+    legal_text = question[question.rindex(b'"legal":') :]  # searching the text is quicker than parsing it
+    if b'"uno":true' not in legal_text:
         entry.pop("uno", None)
-    if entry.get("card") == WILD_DRAW_FOUR and b'"bluff"' in legal:
+    if entry.get("card") == WILD_DRAW_FOUR and b'"bluff"' in legal_text:
         entry["bluff"] = True
     return entry

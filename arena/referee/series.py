@@ -41,9 +41,10 @@ class Series:
         self._rules = rules
         self._level = level
         self._emit = emit
-        self._streaks = tuple(streaks) or (0,) * len(players)
+        self._streaks = tuple(streaks) if streaks else (0,) * len(players)  # each player's forfeits in a row
         self._last_record: Record | None = None
-        self._played: list[list[int]] = [[] for _ in players]  # the games of each player's current process
+        # For each player, the numbers of the games that its current process has played.
+        self._games_of_process: list[list[int]] = [[] for _ in players]
         self._processes = [player for player in players if isinstance(player, ProcessPlayer)]
         for player in self._processes:
             player.opponents = [other for other in self._processes if other is not player]
@@ -52,7 +53,7 @@ class Series:
         """Play one game between bots, again if a busy host spoils it. Raises HostError if the sandbox fails."""
         for attempts_left in reversed(range(_ATTEMPTS)):
             try:
-                referee = self.begin(fixture, last_chance=not attempts_left)
+                referee = self.begin(fixture, last_chance=attempts_left == 0)
                 referee.play()
                 self.finish(referee)
                 return
@@ -67,37 +68,51 @@ class Series:
         for seat, bot in enumerate(fixture.seating):
             try:
                 if self._streaks[bot] >= FAULTS_BEFORE_ABSENT:
-                    self._played[bot].clear()
+                    self._games_of_process[bot].clear()
                     raise faults.absent()
-                if isinstance(player := self._players[bot], ProcessPlayer):
+                player = self._players[bot]
+                if isinstance(player, ProcessPlayer):
                     player.last_chance = last_chance
                     if player.running:
                         reused[seat] = player
                     else:
-                        self._played[bot].clear()
+                        self._games_of_process[bot].clear()
                         player.start()
             except FaultError as fault:
                 absent.append(fault.at(seat))
-        return Referee(fixture, self._rules, [self._players[bot] for bot in fixture.seating], absent, reused)
+        seated = [self._players[bot] for bot in fixture.seating]
+        return Referee(fixture, self._rules, seated, absent, reused)
 
     def finish(self, referee: Referee) -> None:
         """Record a game that is over, and emit the previous game's record with any faults that came after it."""
         record = referee.finish(self._level)
-        for seat, earlier in referee.earlier_faults.items():
-            assert self._last_record
+        for seat, error in referee.earlier_faults.items():
             bot = record.seating[seat]
-            late = earlier.at(self._last_record.seating.index(bot), forfeit=False)
-            late = replace(late, earlier_games=self._played[bot][:-1])
-            self._played[bot] = []
-            self._last_record = replace(self._last_record, faults=(*self._last_record.faults, late))
+            self._add_to_last_record(bot, error)
+            self._games_of_process[bot] = []  # the referee has started a fresh process
         if record.faults:
-            noted = (replace(each, earlier_games=self._played[record.seating[each.seat]]) for each in record.faults)
-            record = replace(record, faults=tuple(noted))
-        for played in self._played:
-            played.append(record.number)
+            record = self._with_earlier_games(record)
+        for games in self._games_of_process:
+            games.append(record.number)
         self._streaks = streaks_after(self._streaks, [record])
         self._emit_last_record()
         self._last_record = record
+
+    def _add_to_last_record(self, bot: int, error: FaultError) -> None:
+        """Add to the previous game's record a fault that a bot made after its last question in that game."""
+        record = self._last_record
+        assert record
+        fault = error.at(record.seating.index(bot), forfeit=False)
+        fault = replace(fault, earlier_games=self._games_of_process[bot][:-1])
+        self._last_record = replace(record, faults=(*record.faults, fault))
+
+    def _with_earlier_games(self, record: Record) -> Record:
+        """The record, with each fault listing the games that the faulty process had played before."""
+        completed = []
+        for fault in record.faults:
+            bot = record.seating[fault.seat]
+            completed.append(replace(fault, earlier_games=self._games_of_process[bot]))
+        return replace(record, faults=tuple(completed))
 
     def __enter__(self) -> Self:
         return self
@@ -117,6 +132,7 @@ class Series:
             self._emit(record)
 
     def _let_exit(self) -> None:
+        """Give the processes a short time to exit by themselves, and list in `not_exited` those that do not."""
         self.not_exited = [player for player in self._processes if player.running]
         deadline = time.monotonic() + _EXIT_SECONDS
         while self.not_exited and time.monotonic() < deadline:

@@ -34,7 +34,7 @@ def gym_env(
     *,
     sandbox: bool = True,
 ) -> "UnoEnv":
-    """A Gymnasium environment for one seat, which is drawn anew for each game.
+    """A Gymnasium environment for one seat, which is chosen at random for each game.
 
     An opponent is an example bot's name, a function like a bot's `choose`, or the path of any bot. A path runs in the
     sandbox, unless `sandbox` is false, until the environment is closed.
@@ -48,6 +48,7 @@ def gym_env(
 
 @contextmanager
 def _needing_the_extra() -> Iterator[None]:
+    """Turn a failed import in the block into advice to install the extra `training`."""
     try:
         yield
     except ModuleNotFoundError as error:
@@ -56,4 +57,4 @@ def _needing_the_extra() -> Iterator[None]:
 
 
 with suppress(ModuleNotFoundError):
-    import arena.training.gym  # noqa: F401
+    import arena.training.gym  # noqa: F401  importing it registers the environment

@@ -8,7 +8,7 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from arena.training.encoder import Observation
-from arena.training.episode import Episode, action_space, checked_terms, observation_space
+from arena.training.episode import Episode, action_space, checked_seats_and_rules, observation_space
 from arena.uno.round import NOBODY
 from arena.uno.rules import Rules
 
@@ -21,13 +21,13 @@ class UnoAECEnv(AECEnv):  # type: ignore[misc]
 
     def __init__(self, seats: SupportsIndex, rules: Rules | Mapping[str, Any] | None) -> None:
         super().__init__()
-        self._terms = checked_terms(seats, rules)
-        self._seats = {f"player_{seat}": seat for seat in range(self._terms[0])}
-        self._chance = Random()
+        self._seat_count, self._rules = checked_seats_and_rules(seats, rules)
+        self._seat_of = {f"player_{seat}": seat for seat in range(self._seat_count)}
+        self._rng = Random()
         self._episode: Episode | None = None
-        self.possible_agents = list(self._seats)
-        self.observation_spaces = {agent: observation_space() for agent in self._seats}
-        self.action_spaces = {agent: action_space() for agent in self._seats}
+        self.possible_agents = list(self._seat_of)
+        self.observation_spaces = {agent: observation_space() for agent in self._seat_of}
+        self.action_spaces = {agent: action_space() for agent in self._seat_of}
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -38,24 +38,27 @@ class UnoAECEnv(AECEnv):  # type: ignore[misc]
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Deal a game. A seed also fixes the games of later resets that have none."""
         if seed is not None:
-            self._chance.seed(str(seed))
-        episode = Episode(*self._terms, self._chance.getrandbits(64) if seed is None else seed)
+            self._rng.seed(str(seed))
+        deal_seed = self._rng.getrandbits(64) if seed is None else seed
+        episode = Episode(self._seat_count, self._rules, deal_seed)
         while episode.seat == NOBODY:  # with very few `max_turns`, a game can end before anyone has a choice
-            episode = Episode(*self._terms, self._chance.getrandbits(64))
+            episode = Episode(self._seat_count, self._rules, self._rng.getrandbits(64))
         self._episode = episode
         self.agents = self.possible_agents[:]
         self.agent_selection = self.agents[episode.seat]
-        self.rewards, self._cumulative_rewards = dict.fromkeys(self.agents, 0.0), dict.fromkeys(self.agents, 0.0)
-        self.terminations, self.truncations = dict.fromkeys(self.agents, False), dict.fromkeys(self.agents, False)
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
 
     def observe(self, agent: str) -> Observation:
         """What an agent knows now. Unless it must choose, its mask is all zeros."""
-        return self._dealt().observe(self._seats[agent])
+        return self._current_episode().observe(self._seat_of[agent])
 
     def step(self, action: SupportsIndex | None) -> None:
         """Take the selected agent's action. Once the game is over, each agent takes None, and leaves."""
-        episode = self._dealt()
+        episode = self._current_episode()
         if episode.seat == NOBODY:
             if not self.agents:
                 raise RuntimeError("the game is over: call reset()")
@@ -64,15 +67,19 @@ class UnoAECEnv(AECEnv):  # type: ignore[misc]
         if action is None:
             raise ValueError(f"{self.agent_selection} must choose: None is only for an agent whose game is over")
         episode.act(action)
-        if (seat := episode.seat) != NOBODY:
-            self.agent_selection = self.possible_agents[seat]
-            return
+        if episode.seat == NOBODY:
+            self._end_game(episode)
+        else:
+            self.agent_selection = self.possible_agents[episode.seat]
+
+    def _end_game(self, episode: Episode) -> None:
+        """Give every agent its reward and its `info`, and mark it as terminated."""
         self.rewards = dict(zip(self.agents, episode.rewards(), strict=True))
         self.terminations = dict.fromkeys(self.agents, True)
-        self.infos = {agent: episode.outcome(seat) for agent, seat in self._seats.items()}
+        self.infos = {agent: episode.outcome(seat) for agent, seat in self._seat_of.items()}
         self._accumulate_rewards()
 
-    def _dealt(self) -> Episode:
+    def _current_episode(self) -> Episode:
         if not self._episode:
             raise RuntimeError("there is no game yet: call reset()")
         return self._episode

@@ -23,8 +23,8 @@ _CARDS = (*_COLORED, *_WILDS)
 _PHASES = ("play", "drawn", "penalty", "catch", "color")
 _MOST_SEATS = 10
 _DECK_SIZE = 108
-_LARGEST = 255
-_POINTS_IN_A_UNIT = 10
+_LARGEST = 255  # the largest number that a byte holds
+_POINTS_IN_A_UNIT = 10  # scores are divided by this, to fit in a byte
 _UINT8 = np.dtype(np.uint8)
 _INT8 = np.dtype(np.int8)
 
@@ -43,14 +43,16 @@ _SHAPES = {
     "draw_pile": (1, _DECK_SIZE),
     "pending": (1, _LARGEST),
 }
+# The position at which each field starts, and the length of an observation.
 *_STARTS, _SIZE = accumulate((length for length, _ in _SHAPES.values()), initial=0)
 _HAND, _TOP, _DISCARDS, _COLOR, _PREVIOUS, _PHASE, _COUNTS, _SCORES, _DREW_ON, _SEATS, _PILE, _PENDING = _STARTS
 
-# Positions in a row, worked out in advance for speed.
-_IN_HAND, _ON_TOP, _IN_DISCARDS = (
-    {card: position for position, card in enumerate(_CARDS, start)} for start in (_HAND, _TOP, _DISCARDS)
-)
+# A row is an observation, followed by its action mask. These positions in it are worked out in advance, for speed.
+_IN_HAND = {card: position for position, card in enumerate(_CARDS, _HAND)}
+_ON_TOP = {card: position for position, card in enumerate(_CARDS, _TOP)}
+_IN_DISCARDS = {card: position for position, card in enumerate(_CARDS, _DISCARDS)}
 _IN_PHASE = {phase: position for position, phase in enumerate(_PHASES, _PHASE)}
+# By the number of seats, and then for each place at the table: the positions of its count, score and `drew_on`.
 _PLACES = [
     [(_COUNTS + place, _SCORES + place, _DREW_ON + len(_COLORS) * place) for place in range(seats)]
     for seats in range(_MOST_SEATS + 1)
@@ -63,8 +65,9 @@ _ACTIONS = (
     *(f"color {color}" for color in _COLORS),
 )
 _COLOR_NUMBER = {color: number for number, color in enumerate(_COLORS)}
-# The first action for a card or for another kind of reply. A colour that it names is added to this.
-_FIRST_ACTION = {name.split()[0]: number for number, name in reversed(list(enumerate(_ACTIONS)))}
+_CHOICES = [action.split()[0] for action in _ACTIONS]  # without the colour that an action names
+# The first action for a card or for another kind of reply. If the reply names a colour, its number is added to this.
+_FIRST_ACTION = {choice: _CHOICES.index(choice) for choice in _CHOICES}
 
 
 class Encoder:
@@ -98,7 +101,8 @@ class Encoder:
 
     def reply(self, action: SupportsIndex) -> dict[str, Any]:
         """The entry of `legal` for an action, with any UNO call. Raises ValueError if the last mask ruled it out."""
-        if (number := operator.index(action)) not in self._legal:
+        number = operator.index(action)
+        if number not in self._legal:
             raise ValueError(f"action {number} is not legal now: choose from {sorted(self._legal)}")
         return self._legal[number]
 
@@ -106,7 +110,9 @@ class Encoder:
     def action(reply: Message) -> int:
         """The action for an entry of `legal`."""
         choice = reply.get("card") or reply["action"]
-        return _FIRST_ACTION[choice] + (_COLOR_NUMBER[reply["color"]] if choice in ("W", "W+4", "color") else 0)
+        if choice in ("W", "W+4", "color"):
+            return _FIRST_ACTION[choice] + _COLOR_NUMBER[reply["color"]]
+        return _FIRST_ACTION[choice]
 
     @staticmethod
     def copy_to(folder: str | PathLike[str]) -> None:
@@ -118,21 +124,23 @@ class Encoder:
 class Memory:
     """What an observation needs from a seat's events: the discards, and the colour on which each seat last drew."""
 
-    __slots__ = ("blank", "color", "drew_on", "top")
+    __slots__ = ("base_row", "color", "drew_on", "top")
 
     def __init__(self) -> None:
-        self.blank = bytearray(_SIZE + len(_ACTIONS))  # a row that holds only the discards
-        self.top = self.color = ""
-        self.drew_on: dict[int, int] = {}
+        self.base_row = bytearray(_SIZE + len(_ACTIONS))  # a row that holds only the discards
+        self.top = ""
+        self.color = ""
+        self.drew_on: dict[int, int] = {}  # by seat, the number of the colour
 
     def see(self, events: Iterable[Message]) -> None:
         """Take in the seat's next events."""
         for event in events:
             kind = event["event"]
             if kind == "play":
-                self.top = card = event["card"]
+                card = event["card"]
+                self.top = card
                 self.color = event.get("color") or card[0]
-                self.blank[_IN_DISCARDS[card]] += 1
+                self.base_row[_IN_DISCARDS[card]] += 1
             elif kind == "draw":
                 if event["reason"] == "turn":
                     self.drew_on[event["seat"]] = _COLOR_NUMBER[self.color]
@@ -143,8 +151,9 @@ class Memory:
                     self.top = event["top"]
                     self.color = event["top"][0]
                     self.drew_on = {}
-                self.blank = bytearray(len(self.blank))
-                self.blank[_IN_DISCARDS[self.top]] = 1
+                # Either way, the top card is now the only discard.
+                self.base_row = bytearray(len(self.base_row))
+                self.base_row[_IN_DISCARDS[self.top]] = 1
 
     def row(
         self,
@@ -159,7 +168,7 @@ class Memory:
         pending: int,
     ) -> bytearray:
         """An observation, followed by a mask that allows nothing. The arguments are fields of a `turn` message."""
-        row = self.blank[:]
+        row = self.base_row[:]
         seats = len(counts)
         drew_on = self.drew_on
         for card in hand:
@@ -174,9 +183,11 @@ class Memory:
         row[_SEATS] = seats
         row[_PILE] = draw_pile
         row[_PENDING] = pending
+        # The places start at the observing seat, and go round the table in the direction of play.
         for count_at, score_at, drew_at in _PLACES[seats]:
             row[count_at] = counts[seat]
-            if score := scores[seat] // _POINTS_IN_A_UNIT:
+            score = scores[seat] // _POINTS_IN_A_UNIT
+            if score:
                 row[score_at] = score if score < _LARGEST else _LARGEST
             if seat in drew_on:
                 row[drew_at + drew_on[seat]] = 1

@@ -18,8 +18,9 @@ from arena.uno.rules import MAX_SEATS, MIN_SEATS, Rules
 
 def observation_space() -> "spaces.Space[Any]":
     """The space of what `Encoder.observe` returns."""
+    observation = spaces.Box(0, greatest_values(), dtype=np.uint8)
     mask = spaces.Box(0, 1, (len(Encoder.ACTIONS),), np.int8)
-    return spaces.Dict({"observation": spaces.Box(0, greatest_values(), dtype=np.uint8), "action_mask": mask})
+    return spaces.Dict({"observation": observation, "action_mask": mask})
 
 
 def action_space() -> "spaces.Discrete[np.int64]":
@@ -27,34 +28,45 @@ def action_space() -> "spaces.Discrete[np.int64]":
     return spaces.Discrete(len(Encoder.ACTIONS))
 
 
-def checked_terms(seats: SupportsIndex, rules: Rules | Mapping[str, Any] | None) -> tuple[int, Rules]:
+def checked_seats_and_rules(seats: SupportsIndex, rules: Rules | Mapping[str, Any] | None) -> tuple[int, Rules]:
     """An environment's seats and rules. Raises ValueError for bad ones, before any game is dealt."""
-    if not MIN_SEATS <= (number := operator.index(seats)) <= MAX_SEATS:
+    number = operator.index(seats)
+    if not MIN_SEATS <= number <= MAX_SEATS:
         raise ValueError(f"a table has {MIN_SEATS} to {MAX_SEATS} seats, not {number}")
     return number, Rules.model_validate({} if rules is None else rules)
 
 
 class Episode:
-    """A game in which `seat` must choose, until that is NOBODY. `others` plays any seats that are not learners."""
+    """A game for learners, in which `seat` must choose. Once the episode is over, `seat` is NOBODY.
 
-    def __init__(self, seats: int, rules: Rules, seed: int, others: Callable[[Engine], object] | None = None) -> None:
+    `play_opponents` makes the moves of the seats that are not learners, if there are any.
+    """
+
+    def __init__(
+        self, seats: int, rules: Rules, seed: int, play_opponents: Callable[[Engine], object] | None = None
+    ) -> None:
         self.engine = Engine(seats, rules, Deal(str(seed).encode()))
         self.seat = NOBODY
         self.offender = NOBODY  # the seat whose illegal action ended the episode
         self._observer = Observer(self.engine)
-        self._others = others
+        self._play_opponents = play_opponents
         self._advance()
 
     def observe(self, seat: int) -> Observation:
         """What a seat knows now, whether or not it must choose. Looking changes nothing."""
-        return as_observation(self._row if seat == self.seat else self._observer.waiting(seat, seat == self.offender))
+        if seat == self.seat:
+            return as_observation(self._row)
+        return as_observation(self._observer.waiting(seat, was_asked=seat == self.offender))
 
     def act(self, action: SupportsIndex) -> None:
-        """Take the action of the seat that must choose. One that the mask rules out ends the episode."""
-        if (move := MOVE_OF.get(operator.index(action))) is None:
+        """Take the action of the seat that must choose. An action that the mask rules out ends the episode."""
+        move = MOVE_OF.get(operator.index(action))
+        if move is None:
             raise ValueError(f"an action is a number from 0 to {len(Encoder.ACTIONS) - 1}, not {action}")
+        if move < UNO:  # every play gets the UNO call, since a needless call does no harm
+            move |= UNO
         try:
-            self.engine.apply(move | UNO if move < UNO else move)  # a needless call does no harm
+            self.engine.apply(move)
         except IllegalMoveError:
             self.offender = self.seat
             self.seat = NOBODY
@@ -62,9 +74,10 @@ class Episode:
             self._advance()
 
     def _advance(self) -> None:
-        if self._others:
-            self.seat = NOBODY  # and so it stays, if an opponent fails
-            self._others(self.engine)
+        """Let the opponents move, and then prepare the row of the learner that must choose next."""
+        if self._play_opponents:
+            self.seat = NOBODY  # if an opponent fails, this leaves the episode ended
+            self._play_opponents(self.engine)
         self.seat = self.engine.seat
         if self.seat != NOBODY:
             self._row = self._observer.asked()
@@ -75,7 +88,9 @@ class Episode:
         if self.offender != NOBODY:
             return [-1.0 if seat == self.offender else 0.0 for seat in range(seats)]
         winners = self.engine.ranks.count(1)
-        return [((rank == 1) * seats / winners - 1) / (seats - 1) for rank in self.engine.ranks]
+        winner_reward = (seats / winners - 1) / (seats - 1)
+        loser_reward = -1 / (seats - 1)
+        return [winner_reward if rank == 1 else loser_reward for rank in self.engine.ranks]
 
     def outcome(self, seat: int) -> dict[str, Any]:
         """The `info` of a seat for a finished episode."""

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.training.encoder import Observation
-from arena.training.episode import Episode, action_space, checked_terms, observation_space
+from arena.training.episode import Episode, action_space, checked_seats_and_rules, observation_space
 from arena.training.opponents import Opponents
 from arena.uno.round import NOBODY
 from arena.uno.rules import Rules
@@ -21,7 +21,7 @@ class UnoEnv(gymnasium.Env[Observation, np.int64]):
     """A game of UNO from one seat. A step runs on, through the opponents' moves, to that seat's next choice."""
 
     def __init__(self, opponents: "Sequence[Opponent]", rules: Rules | Mapping[str, Any] | None, sandbox: bool) -> None:
-        self._seats, self._rules = checked_terms(len(opponents) + 1, rules)
+        self._seats, self._rules = checked_seats_and_rules(len(opponents) + 1, rules)
         self._opponents = Opponents(opponents, self._rules, sandbox)
         self._episode: Episode | None = None
         self._seat = 0
@@ -34,15 +34,20 @@ class UnoEnv(gymnasium.Env[Observation, np.int64]):
         """Deal a game, and seat everyone at random. A game that ends before the learner's first choice is skipped."""
         super().reset(seed=seed)
         while True:
-            self._episode, deal = None, int(self.np_random.integers(2**63))
-            self._seat, *others = self.np_random.permutation(self._seats).tolist()
-            self._opponents.sit(others)
-            self._episode = episode = Episode(self._seats, self._rules, deal, self._opponents.play)
+            deal_seed = int(self.np_random.integers(2**63))
+            self._episode = None  # no game is left to step through if an opponent fails below
+            self._seat, *opponent_seats = self.np_random.permutation(self._seats).tolist()
+            self._opponents.begin_game(opponent_seats)
+            episode = Episode(self._seats, self._rules, deal_seed, self._opponents.play)
+            self._episode = episode
             if episode.seat != NOBODY:
                 return episode.observe(self._seat), {"seat": self._seat}
 
     def step(self, action: SupportsIndex) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        """Take the learner's action. Raises RuntimeError if an opponent makes a fault."""
+        """Take the learner's action. Raises RuntimeError if an opponent makes a fault.
+
+        Returns Gymnasium's observation, reward, `terminated`, `truncated` and `info`. Only the last step is rewarded.
+        """
         episode = self._episode
         seat = self._seat
         if not episode or episode.seat != seat:

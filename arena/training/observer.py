@@ -9,19 +9,21 @@ from arena.training.encoder import Encoder, Memory
 from arena.uno.engine import Engine
 from arena.uno.moves import CHOICE_OF, UNO, entry_of
 
+# The encoder's action for each of the engine's moves, and the way back, which gives the move without the UNO call.
 ACTION_OF = {move: Encoder.action(entry_of(move)) for move, choice in enumerate(CHOICE_OF) if choice}
 MOVE_OF = {action: move for move, action in ACTION_OF.items() if not move & UNO}
 
-_event = lru_cache(maxsize=4096)(orjson.loads)  # nearly all events are among a few hundred texts
+_parse_event = lru_cache(maxsize=4096)(orjson.loads)  # nearly all events are among a few hundred texts
 
 
 @cache
-def _in_mask(entries: str) -> list[int]:
+def _mask_positions(entries: str) -> list[int]:
+    """The positions in a row that allow one choice, given the JSON text of its entries."""
     return [Encoder.SIZE + Encoder.action(entry) for entry in orjson.loads(f"[{entries}]")]
 
 
 class Observer:
-    """Gives each seat of one game its rows: an observation, and then a mask."""
+    """Makes the rows of one game's seats. A row is an observation, followed by its action mask."""
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
@@ -35,25 +37,40 @@ class Observer:
         memory = self._memories[seat]
         hands = table.hands
         phase = table.phase
-        memory.see(map(_event, engine.inboxes[seat]))
-        previous = table.previous_color if phase == "penalty" else None
+        memory.see(map(_parse_event, engine.inboxes[seat]))
+        previous_color = table.previous_color if phase == "penalty" else None
         counts = [*map(len, hands)]
         row = memory.row(
-            seat, hands[seat], phase, previous, table.direction, counts, engine.scores, len(table.pile), table.pending
+            seat,
+            hands[seat],
+            phase,
+            previous_color,
+            table.direction,
+            counts,
+            engine.scores,
+            len(table.pile),
+            table.pending,
         )
         for entries in table.legal.values():
-            for position in _in_mask(entries):
+            for position in _mask_positions(entries):
                 row[position] = 1
         return row
 
     def waiting(self, seat: int, was_asked: bool = False) -> bytearray:
-        """The row of a seat that has no choice to make. With `was_asked`, it has seen its events already."""
+        """The row of a seat that has no choice to make. `was_asked` means that `asked` has read its events already."""
         engine = self._engine
-        table = self._engine.round
-        memory = copy.copy(self._memories[seat])  # its own gets these events with its next question
-        memory.blank, memory.drew_on = memory.blank[:], dict(memory.drew_on)
-        memory.see(() if was_asked else map(_event, engine.inboxes[seat]))
+        table = engine.round
+        # Work on a copy, because the seat's real memory gets these events with its next question.
+        memory = copy.copy(self._memories[seat])
+        memory.base_row = memory.base_row[:]
+        memory.drew_on = dict(memory.drew_on)
+        if not was_asked:
+            memory.see(map(_parse_event, engine.inboxes[seat]))
         hand = table.hands[seat]
         counts = [*map(len, table.hands)]
         pile = len(table.pile)
-        return memory.row(seat, hand, None, None, table.direction, counts, engine.scores, pile, table.pending)
+        phase = None  # another seat's question would tell of that seat's cards
+        previous_color = None
+        return memory.row(
+            seat, hand, phase, previous_color, table.direction, counts, engine.scores, pile, table.pending
+        )

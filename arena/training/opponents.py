@@ -29,22 +29,24 @@ class Opponents:
 
     def __init__(self, opponents: "Sequence[Opponent]", rules: Rules, sandboxed: bool) -> None:
         self._stack = ExitStack()
-        self.close = weakref.finalize(self, self._stack.close)
+        self.close = weakref.finalize(self, self._stack.close)  # it also runs if nobody calls it
         self._names = [str(getattr(opponent, "__name__", opponent)) for opponent in opponents]
-        self._seated: dict[int, int] = {}  # each seat's opponent, while a game is going on
-        functions = [_in_process(opponent) for opponent in opponents]
-        paths = [str(each) for each, player in zip(opponents, functions, strict=True) if not player]
+        self._seated: dict[int, int] = {}  # the index of each seat's opponent, while a game is going on
+        in_process = [_in_process_player(opponent) for opponent in opponents]  # None for each that needs a process
+        paths = [str(opponent) for opponent, player in zip(opponents, in_process, strict=True) if not player]
         try:
-            self._processes = self._in_sandbox(paths, rules, sandboxed) if paths else []
+            self._processes = self._process_players(paths, rules, sandboxed) if paths else []
         except ArenaError as error:
             self.close()
             message = str(error).replace("--no-sandbox", "sandbox=False")
-            raise (ValueError if isinstance(error, UsageError) else RuntimeError)(message) from None
+            if isinstance(error, UsageError):
+                raise ValueError(message) from None
+            raise RuntimeError(message) from None
         processes = iter(self._processes)
-        self._players: list[Player] = [player or next(processes) for player in functions]
+        self._players: list[Player] = [player or next(processes) for player in in_process]
 
-    def sit(self, seats: Sequence[int]) -> None:
-        """Begin a game, with each opponent in its seat."""
+    def begin_game(self, seats: Sequence[int]) -> None:
+        """Begin a game. `seats` has the seat of each opponent, in the order in which they were given."""
         if self._processes and not self.close.alive:
             raise RuntimeError("the environment is closed")
         if self._seated:  # the last game was abandoned, and a process would never get its `end`
@@ -73,28 +75,38 @@ class Opponents:
             self._seated = {}
 
     def _failure(self, index: int, error: FaultError) -> RuntimeError:
+        """The error to raise for an opponent's fault, with the evidence."""
         fault = error.at(0)
-        evidence = (f"\n{title}: {text}" for title, text in (("Reply", fault.reply), ("Stderr", fault.stderr)) if text)
-        summary = f"The opponent {self._names[index]} made a fault: {fault.kind}. {fault.detail}"
-        return RuntimeError(summary + "".join(evidence))
+        lines = [f"The opponent {self._names[index]} made a fault: {fault.kind}. {fault.detail}"]
+        if fault.reply:
+            lines.append(f"Reply: {fault.reply}")
+        if fault.stderr:
+            lines.append(f"Stderr: {fault.stderr}")
+        return RuntimeError("\n".join(lines))
 
-    def _in_sandbox(self, paths: list[str], rules: Rules, sandboxed: bool) -> list[ProcessPlayer]:
+    def _process_players(self, paths: list[str], rules: Rules, sandboxed: bool) -> list[ProcessPlayer]:
+        """Build and check the bots at these paths, and return a player for each. They are stopped by `close`."""
         setup = PracticeSetup(None, sandboxed and not is_trusted())
         bots = setup.bots(paths)
         # Not `setup.executor()`, which would pin the whole training run to one core.
-        executor = BotExecutor(self._stack.enter_context(Sandbox(setup.policy())), setup.builder)
+        sandbox = self._stack.enter_context(Sandbox(setup.policy()))
+        executor = BotExecutor(sandbox, setup.builder)
         players = []
         for bot in bots:
             if refusal := executor.startup_check(bot, rules, Limits()):
                 raise RuntimeError(f"{bot.name} cannot play. {refusal}")
-            players.append(player := executor.player(bot, rules, Limits()))
+            player = executor.player(bot, rules, Limits())
+            players.append(player)
             player.last_chance = True
             self._stack.callback(player.stop)
         return players
 
 
-def _in_process(opponent: "Opponent") -> InProcessPlayer | None:
-    """The player for a function or for an example bot in Python, which is loaded anew so that it has its own memory."""
+def _in_process_player(opponent: "Opponent") -> InProcessPlayer | None:
+    """The player for a function or for an example bot in Python. Returns None for any other opponent.
+
+    An example bot is loaded anew each time, so that it has its own memory.
+    """
     if callable(opponent):
         return InProcessPlayer(opponent)
     if isinstance(opponent, str) and opponent in example_names() and not os.path.exists(opponent):

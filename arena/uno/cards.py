@@ -20,13 +20,27 @@ PENALTIES = {"+2": 2, "+4": 4}  # cards to draw, by the symbol after a card's fi
 
 _SYMBOLS = (*"0123456789", SKIP, REVERSE, DRAW_TWO)
 
-# Stored games depend on the order of both: CARDS fixes the move codes, and DECK the shuffles.
-CARDS: tuple[Card, ...] = (*(color + symbol for color in COLORS for symbol in _SYMBOLS), *WILDS)
-DECK: tuple[Card, ...] = tuple(
-    card for card in CARDS for _ in range(4 if card in WILDS else 1 if card[1:] == "0" else 2)
-)
 
-POINTS = {card: 50 if card in WILDS else int(card[1:]) if card[1:].isdigit() else 20 for card in CARDS}
+def _copies_in_deck(card: Card) -> int:
+    if card in WILDS:
+        return 4
+    return 1 if card[1:] == "0" else 2
+
+
+def _points_of_card(card: Card) -> int:
+    if card in WILDS:
+        return 50
+    symbol = card[1:]
+    return int(symbol) if symbol.isdigit() else 20
+
+
+_COLORED_CARDS = [color + symbol for color in COLORS for symbol in _SYMBOLS]
+
+# Stored games depend on the order of both: CARDS fixes the move codes, and DECK the shuffles.
+CARDS: tuple[Card, ...] = (*_COLORED_CARDS, *WILDS)
+DECK: tuple[Card, ...] = tuple(card for card in CARDS for _ in range(_copies_in_deck(card)))
+
+POINTS = {card: _points_of_card(card) for card in CARDS}
 
 OF_COLOR = {color: frozenset(card for card in CARDS if card[0] == color) for color in COLORS}
 
@@ -38,4 +52,5 @@ def points(hand: Iterable[Card]) -> int:
 
 def playable_on(top: Card, color: Color) -> frozenset[Card]:
     """The cards that may be played on `top` while `color` is in force, bluffs included."""
-    return OF_COLOR[color].union(WILDS, () if top in WILDS else (other + top[1:] for other in COLORS))
+    same_symbol = [] if top in WILDS else [any_color + top[1:] for any_color in COLORS]
+    return OF_COLOR[color].union(WILDS, same_symbol)

@@ -10,7 +10,7 @@ from arena.uno.moves import PLAYS, UNO, Move
 from arena.uno.rules import MAX_SEATS
 
 Event = dict[str, Any]
-Inboxes = list[list[str]]  # for each seat, the events that it has seen and not yet been sent
+Inboxes = list[list[str]]  # for each seat, the events that it may see and has not yet been sent
 
 
 def event(kind: str, **fields: object) -> str:
@@ -28,6 +28,7 @@ def emit_private(inboxes: Inboxes, seat: int, public: str, field: str, cards: li
     """Add an event to every seat's inbox. Only the copy for `seat` has the `cards`, under the name `field`."""
     for inbox in inboxes:
         inbox.append(public)
+    # The field goes in before the event's closing brace.
     inboxes[seat][-1] = f'{public[:-1]},"{field}":{orjson.dumps(cards).decode()}}}'
 
 
@@ -37,15 +38,25 @@ def drew_cards(seat: int, count: int, reason: str) -> str:
     return event("draw", seat=seat, count=count, reason=reason)
 
 
-def _played(seat: int, move: Move) -> str:
+def _play_event(seat: int, move: Move) -> str:
     card, color = PLAYS[move & ~UNO]
-    extras = ({"color": color} if card in WILDS else {}) | ({"uno": True} if move & UNO else {})
-    return event("play", seat=seat, card=card, **extras)
+    fields: dict[str, object] = {"seat": seat, "card": card}
+    if card in WILDS:
+        fields["color"] = color
+    if move & UNO:
+        fields["uno"] = True
+    return event("play", **fields)
 
 
 _SEATS = range(MAX_SEATS)
-PLAYED = [{move: _played(seat, move) for play in range(len(PLAYS)) for move in (play, play | UNO)} for seat in _SEATS]
+_PLAY_MOVES = [move for play in range(len(PLAYS)) for move in (play, play | UNO)]
+
+# Each of these lists is indexed by the seat that the event is about.
+PLAYED = [{move: _play_event(seat, move) for move in _PLAY_MOVES} for seat in _SEATS]
 PASSED = [event("pass", seat=seat) for seat in _SEATS]
 SKIPPED = [event("skip", seat=seat) for seat in _SEATS]
-DREW_A_CARD = [drew_cards(seat, 1, "turn") for seat in _SEATS]
-DREW = [{card: event("draw", seat=seat, count=1, reason="turn", cards=[card]) for card in CARDS} for seat in _SEATS]
+# A seat's draw for its turn: as the other seats see it, and as the seat itself sees it, by the card drawn.
+DREW_PUBLIC = [drew_cards(seat, 1, "turn") for seat in _SEATS]
+DREW_PRIVATE = [
+    {card: event("draw", seat=seat, count=1, reason="turn", cards=[card]) for card in CARDS} for seat in _SEATS
+]

@@ -16,7 +16,10 @@ def example_names() -> list[str]:
 
 
 def example_bot(name: str) -> Choose:
-    """An example bot's `choose`, from a `turn` to its reply. Load one for each seat, since some remember the game."""
+    """Load an example bot's `choose` function, which takes a `turn` message and returns its reply.
+
+    Load the bot anew for each seat, since some bots remember the game.
+    """
     if name not in example_names():
         raise ValueError(f"there is no example bot in Python named '{name}'. {suggestion(name, example_names())}")
     choose: Choose = run_path(str(example_sources()[name] / "bot.py"))["choose"]

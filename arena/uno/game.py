@@ -12,7 +12,7 @@ from arena.uno.engine import Engine, IllegalMoveError
 from arena.uno.moves import FORFEIT, Move, legal_moves
 from arena.uno.position import Position
 from arena.uno.replayed import engine_before
-from arena.uno.resume import engine_at, position_of
+from arena.uno.resume import position_of
 from arena.uno.round import NOBODY
 from arena.uno.rules import Rules
 
@@ -39,8 +39,8 @@ class Game:
 
     @classmethod
     def from_position(cls, position: Position) -> "Game":
-        """A game that stands at the position, and whose `seed` decides its shuffles. No events lead up to it."""
-        return cls._of_engine(engine_at(position))
+        """A game that stands at the position, with no earlier events. The position's `seed` decides the shuffles."""
+        return cls._of_engine(Engine.at_position(position))
 
     @classmethod
     def from_replay(cls, replay: Mapping[str, Any], move: SupportsIndex = 1) -> "Game":
@@ -110,8 +110,8 @@ class Game:
 
         Raises IllegalMoveError, and changes nothing, if the move is not legal or the game is over.
         """
-        number = operator.index(move) if hasattr(move, "__index__") else FORFEIT
-        if not (0 <= number < FORFEIT and self._engine.allows(number)):
+        number = operator.index(move) if hasattr(move, "__index__") else None
+        if number is None or not 0 <= number < FORFEIT or not self._engine.allows(number):
             raise IllegalMoveError("the game is over" if self.over else f"{move!r} is not one of {self.moves()}")
         self._engine.apply(number)
 

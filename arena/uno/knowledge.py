@@ -2,18 +2,19 @@
 
 from random import Random
 
+from arena.uno.engine import Engine
 from arena.uno.game import Game
-from arena.uno.resume import engine_at
 from arena.uno.tracker import Tracker
 
 
 class Knowledge(Tracker):
     """What one seat has seen. Give it the `hello` message, and then every later message, in order, through `see`.
 
-    With `hints`, a seat that drew is usually dealt nothing that it could have played then. It may have drawn by choice,
-    so that is never certain. Without them, the unseen cards fall evenly wherever they can be.
+    With `hints`, a sample usually deals a seat that drew no card that it could have played instead. That is only usual,
+    because a seat may draw by choice. Without `hints`, the unseen cards fall evenly wherever they can be.
     """
 
     def sample(self, rng: Random) -> Game:
         """A game that stands at the last turn's question, with the unseen cards dealt at random."""
-        return Game._of_engine(engine_at(self.position(rng), self._history))
+        engine = Engine.at_position(self.position(rng), self._history)
+        return Game._of_engine(engine)

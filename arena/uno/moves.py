@@ -57,18 +57,20 @@ def entry_of(move: Move) -> Entry:
 
 
 def _meaning(reply: Mapping[str, Any]) -> tuple[object, ...]:
+    """A reply's action, card and colour. The card and the colour are None where the action has no use for them."""
     action = reply.get("action")
     card = reply.get("card") if action == "play" else None
-    return action, card, reply.get("color") if action == "color" or card in WILDS else None
+    color = reply.get("color") if action == "color" or card in WILDS else None
+    return action, card, color
 
 
-_BY_MEANING = {_meaning(entry_of(move)): move for move in (*range(len(PLAYS)), *ACTIONS, *NAME_COLOR)}
+_MOVE_BY_MEANING = {_meaning(entry_of(move)): move for move in (*range(len(PLAYS)), *ACTIONS, *NAME_COLOR)}
 
 
 def move_of(reply: Mapping[str, Any]) -> Move | None:
     """The move that a reply names, legal now or not. None if it names no move at all."""
     try:
-        move = _BY_MEANING.get(_meaning(reply))
+        move = _MOVE_BY_MEANING.get(_meaning(reply))
     except TypeError:  # a list or an object where text belongs
         return None
     if move is not None and move < UNO and reply.get("uno") in (True, "true"):
@@ -76,23 +78,40 @@ def move_of(reply: Mapping[str, Any]) -> Move | None:
     return move
 
 
-# The choice that each move makes. A missing UNO call and a needless one are both allowed.
-CHOICE_OF: list[str | None] = [None] * 256
-for _move, (_card, _) in enumerate(PLAYS):
-    CHOICE_OF[_move] = CHOICE_OF[_move | UNO] = _card
-for _move in (*ACTIONS, *NAME_COLOR):
-    CHOICE_OF[_move] = entry_of(_move)["action"]
+def _choice_of(move: Move) -> str | None:
+    """The card that a move plays, or else the name of its action. None for a forfeit, and for an unused code."""
+    if move in ACTIONS:
+        return ACTIONS[move]
+    if move in NAME_COLOR:
+        return "color"
+    play = move & ~UNO
+    if play < len(PLAYS):
+        card, _ = PLAYS[play]
+        return card
+    return None
+
+
+# The choice that each move makes. The UNO call is no part of it, so a missing call and a needless one are both legal.
+CHOICE_OF: list[str | None] = [_choice_of(move) for move in range(256)]
 
 
 def _entries(choice: str, uno: bool = False, bluff: bool = False) -> str:
-    moves = [move for move, made in enumerate(CHOICE_OF) if made == choice and bool(move & UNO) == uno]
-    entries = [entry_of(move) | ({"bluff": True} if bluff else {}) for move in moves]
+    """The JSON text of a choice's entries, with commas between them and no brackets around them."""
+    entries = []
+    for move, move_choice in enumerate(CHOICE_OF):
+        if move_choice == choice and bool(move & UNO) == uno:
+            entry = entry_of(move)
+            if bluff:
+                entry["bluff"] = True
+            entries.append(entry)
     return json.dumps(entries, separators=(",", ":"))[1:-1]
 
 
-# Both lists are indexed by whether the play leaves one card.
-PLAY_ENTRIES = [{card: _entries(card, uno) for card in CARDS} for uno in (False, True)]
-BLUFF_ENTRIES = [_entries(WILD_DRAW_FOUR, uno, bluff=True) for uno in (False, True)]
+# The entries with the UNO call are offered when the play would leave one card.
+PLAY_ENTRIES = {card: _entries(card) for card in CARDS}
+PLAY_ENTRIES_WITH_CALL = {card: _entries(card, uno=True) for card in CARDS}
+BLUFF_ENTRIES = _entries(WILD_DRAW_FOUR, bluff=True)
+BLUFF_ENTRIES_WITH_CALL = _entries(WILD_DRAW_FOUR, uno=True, bluff=True)
 _ACTION_ENTRIES = {name: _entries(name) for name in (*ACTIONS.values(), "color")}
 
 
@@ -108,23 +127,29 @@ def legal_moves(legal: Legal) -> list[Move]:
 
 @cache
 def _moves_in(entries: str) -> list[Move]:
-    return [move for move in map(move_of, json.loads(f"[{entries}]")) if move is not None]
+    """The moves in the JSON text of one choice's entries."""
+    moves = [move_of(entry) for entry in json.loads(f"[{entries}]")]
+    return [move for move in moves if move is not None]
 
 
 def legal_of(moves: list[Move], bluff: bool) -> Legal:
-    """The `Legal` that has these moves. `bluff` says whether a W+4 among them is one."""
+    """The `Legal` that has these moves. `bluff` says whether playing a W+4 would be a bluff."""
     legal = {}
     for move in moves:
         choice = str(CHOICE_OF[move])
-        uno = UNO <= move < DRAW
+        has_call = UNO <= move < DRAW
         if move >= DRAW:
             legal[choice] = _ACTION_ENTRIES[choice]
+        elif bluff and choice == WILD_DRAW_FOUR:
+            legal[choice] = BLUFF_ENTRIES_WITH_CALL if has_call else BLUFF_ENTRIES
         else:
-            legal[choice] = BLUFF_ENTRIES[uno] if bluff and choice == WILD_DRAW_FOUR else PLAY_ENTRIES[uno][choice]
+            legal[choice] = PLAY_ENTRIES_WITH_CALL[choice] if has_call else PLAY_ENTRIES[choice]
     return legal
 
 
 def first_move(legal: Legal, cards_held: int) -> Move:
     """The move that the first entry of `legal` names, with the UNO call if it leaves one card."""
-    move = CHOICE_OF.index(next(iter(legal)))
-    return move | UNO if move < UNO and cards_held == 2 else move
+    first_choice = next(iter(legal))
+    move = CHOICE_OF.index(first_choice)
+    is_play = move < UNO
+    return move | UNO if is_play and cards_held == 2 else move

@@ -42,10 +42,14 @@ CLASSIC_RULES: dict[str, Any] = {
     "opening_action": True,
 }
 
+# The symbol of each card that skips, reverses or sets a penalty, and "" for the other cards.
 _ACTIONS = {card: card[1:] if card[1:] in (SKIP, REVERSE, *PENALTIES) else "" for card in CARDS}
+# For each play: the card, the colour that it puts in force, the cards that may follow it, and its action.
 _EFFECTS = [(card, color, playable_on(card, color), _ACTIONS[card]) for card, color in PLAYS]
-_PLAYS_OF = {card: [move for move, play in enumerate(PLAYS) if play[0] == card] for card in CARDS}
+# The moves that play each card, without the UNO call. A wild has four, and a coloured card has one.
+_PLAYS_OF = {card: [move for move, (played, _) in enumerate(PLAYS) if played == card] for card in CARDS}
 _COLORED_PLAY = {card: plays[0] for card, plays in _PLAYS_OF.items() if card not in WILDS}
+# The cards that may be played, by the top card and the colour in force.
 PLAYABLE = {(card, color): playable for card, color, playable, _ in _EFFECTS}
 
 
@@ -58,9 +62,11 @@ def shuffled(cards: Iterable[Any], rng: Random) -> list[Any]:
 class Position:
     """A round in which `seat` must choose. Its fields are for reading, and are named as in a `turn` message.
 
-    A new one stands at the start of `seat`'s turn, and runs on through any forced draws. The last card of `pile` is
-    drawn first. The cards that are not named form the pile, shuffled by `seed`, or the discards if there is a `pile`.
-    Once the round is over, `seat` is None. Raises ValueError if there can be no such position.
+    A new position stands at the start of `seat`'s turn, and runs on through any forced draws. Once the round is over,
+    `seat` is None. Raises ValueError if there can be no such position.
+
+    The last card of `pile` is drawn first, and the cards that no argument names are the discards. If no `pile` is
+    given, those cards are shuffled by `seed` and become the pile instead.
     """
 
     seat: int | None
@@ -81,7 +87,8 @@ class Position:
         self.rules = {**CLASSIC_RULES, **dict(rules or {})}
         self.hands = [list(hand) for hand in hands]
         self.top = top
-        self.color = self.previous_color = color or top[:1]
+        self.color = color or top[:1]
+        self.previous_color = self.color
         self.direction = operator.index(direction)
         self.pile = [] if pile is None else list(pile)
         self.scores = (0,) * len(hands) if scores is None else tuple(map(operator.index, scores))  # before this round
@@ -95,33 +102,40 @@ class Position:
         self.shown: list[str] = []  # what that seat had left after a W+4, which a challenge would show
         self.playable = PLAYABLE.get((top, self.color), frozenset())
         self.received = [len(hand) for hand in self.hands]  # how many cards each seat has been dealt and has drawn
-        self.drew_at: dict[tuple[int, str], int] = {}  # that number when a seat last drew for its turn on a colour
+        # By seat and colour: the seat's `received` just after it last drew for its turn with that colour in force.
+        self.drew_at: dict[tuple[int, str], int] = {}
         unnamed = self._unnamed_cards()
         self._check(seat)
-        self.discards = [] if pile is None else unnamed
+        self.discards: list[str] = []
         if pile is None:
             self.pile = shuffled(unnamed, Random(str(seed)))
+        else:
+            self.discards = unnamed
         self._begin_turn(operator.index(seat))
 
     @classmethod
     def of_fields(cls, **fields: Any) -> Position:
-        """A position at any question, from fields that are known to be right. It is not public."""
+        """A position at any question, from fields that are known to be right. This is not in the public API."""
         position = object.__new__(cls)
         playable = PLAYABLE.get((fields["top"], fields["color"]), frozenset())
         position.__dict__.update({"seed": 0, "winner": None, "shown": [], "playable": playable, **fields})
         return position
 
     def _unnamed_cards(self) -> list[str]:
+        """The cards that are in no hand, not on top and not in the pile. Raises ValueError for an impossible card."""
+        in_hands = [card for hand in self.hands for card in hand]
         unnamed = Counter(DECK)
-        unnamed.subtract([self.top, *self.pile, *(card for hand in self.hands for card in hand)])
+        unnamed.subtract([self.top, *self.pile, *in_hands])
         for card, left in unnamed.items():
             if card not in CARDS:
                 raise ValueError(f"{card!r} is not a card: a hand is a list such as ['R7', 'GS', 'B+2', 'W+4']")
             if left < 0:
-                raise ValueError(f"the position has {DECK.count(card) - left} of {card}, and a deck {DECK.count(card)}")
+                in_deck = DECK.count(card)
+                raise ValueError(f"the position has {in_deck - left} of {card}, and a deck {in_deck}")
         return list(unnamed.elements())
 
     def _check(self, seat: int) -> None:
+        """Raise ValueError unless the rules, hands, colour, seat, direction and scores are all possible."""
         seats = len(self.hands)
         if unknown := sorted(self.rules.keys() - CLASSIC_RULES.keys()):
             raise ValueError(f"there is no rule named {unknown[0]!r}")
@@ -154,10 +168,14 @@ class Position:
         return clone
 
     def may_hold(self, seat: int, color: str) -> int:
-        """How many of a seat's cards may have a colour: those that it has got since it last drew on that colour."""
-        new = self.received[seat] - self.drew_at.get((seat, color), 0)
+        """The most cards of a colour that a seat seems able to hold, going by its draws.
+
+        A seat that drew for its turn probably had no card of the colour in force. So only the cards that it has
+        received since then can have that colour.
+        """
+        received_since = self.received[seat] - self.drew_at.get((seat, color), 0)
         held = len(self.hands[seat])
-        return new if new < held else held
+        return received_since if received_since < held else held  # quicker than `min`
 
     def moves(self) -> list[int]:
         """The number of each entry that `legal` would have, in the same order. Empty once the round is over."""
@@ -177,19 +195,25 @@ class Position:
             others = [ACCEPT, CHALLENGE] if self._may_challenge() else [ACCEPT]
         else:
             cards = [card for card in hand if card in self.playable]
-            others = [DRAW] if not self.rules["must_play"] and (self.pile or self.discards) else []
+            may_draw = not self.rules["must_play"] and (self.pile or self.discards)
+            others = [DRAW] if may_draw else []
         call = UNO if len(hand) == 2 else 0
         bluffs = []
         if WILD_DRAW_FOUR in cards and self.would_bluff(hand, self.color):
             cards = [card for card in cards if card != WILD_DRAW_FOUR]
             if self.rules["wild_draw_four"] == "challenge":
                 bluffs = [move + call for move in _PLAYS_OF[WILD_DRAW_FOUR]]
-        return [move + call for card in dict.fromkeys(cards) for move in _PLAYS_OF[card]] + others + bluffs
+        distinct_cards = dict.fromkeys(cards)
+        plays = [move + call for card in distinct_cards for move in _PLAYS_OF[card]]
+        return plays + others + bluffs
 
     def play(self, move: int) -> None:
-        """Make one of `moves()`, and run on to the next choice. Any other raises IllegalMoveError."""
+        """Make one of `moves()`, and run on to the next choice. Raises IllegalMoveError for any other move."""
         moves = self.moves()
-        if not hasattr(move, "__index__") or (move not in moves and not (0 <= move < DRAW and move ^ UNO in moves)):
+        is_whole_number = hasattr(move, "__index__")
+        # A play is legal both with the UNO call and without it, and `move ^ UNO` is the other of the two.
+        is_legal = is_whole_number and (move in moves or (0 <= move < DRAW and move ^ UNO in moves))
+        if not is_legal:
             raise IllegalMoveError(f"{move!r} is not one of {moves}" if moves else "the round is over")
         assert self.seat is not None
         self._apply(self.seat, operator.index(move))
@@ -201,19 +225,24 @@ class Position:
         """
         trial = self.copy()
         choose = policy or Position._quick_move
+        # The moves of a policy that is known to play legally are not checked, which saves time.
         is_trusted = not policy or getattr(policy, "plays_legally", False)
         while (seat := trial.seat) is not None:
             if is_trusted:
                 trial._apply(seat, choose(trial))
             else:
                 trial.play(choose(trial))
-        won = [0] * len(trial.hands)
+        points_won = [0] * len(trial.hands)
         assert trial.winner is not None
-        won[trial.winner] = sum(map(points, trial.hands)) - points(trial.hands[trial.winner])
-        return tuple(won)
+        points_won[trial.winner] = sum(map(points, trial.hands)) - points(trial.hands[trial.winner])
+        return tuple(points_won)
 
     def _quick_move(self) -> int:
-        """The oldest coloured card that fits, or else a wild for the longest colour, or else the first legal move."""
+        """The default move of a playout: the oldest coloured card that fits, or else a wild for the commonest colour.
+
+        Those plays always carry the UNO call. A drawn W+4 is kept if it would be a bluff, and a penalty is accepted
+        unless it can be stacked. Any other question gets its first legal move.
+        """
         assert self.seat is not None
         hand = self.hands[self.seat]
         if self.phase == "play":
@@ -232,11 +261,14 @@ class Position:
             return ACCEPT
         else:
             return self.moves()[0]
-        letters = "".join([held[0] for held in hand])
-        counts = list(map(letters.count, COLORS))
-        return _PLAYS_OF[card][counts.index(max(counts))] + UNO
+        # `card` is a wild. Its four moves are in the order of COLORS.
+        first_letters = "".join([held[0] for held in hand])
+        color_counts = list(map(first_letters.count, COLORS))
+        commonest = color_counts.index(max(color_counts))
+        return _PLAYS_OF[card][commonest] + UNO
 
     def _apply(self, seat: int, move: int) -> None:
+        """Carry out the seat's move, without checking that it is legal, and run on to the next question."""
         if move >= DRAW:
             self._apply_other(seat, move)
             return
@@ -254,40 +286,41 @@ class Position:
             self.previous_color = self.color
             self.shown = hand[:]
         self.color = color
-        after = (seat + self.direction) % len(hands)
+        next_seat = (seat + self.direction) % len(hands)
         if not hand:
-            self._take_penalty(after)
+            self._take_penalty(next_seat)
             self.seat = None
             self.winner = seat
-        elif move < UNO and len(hand) == 1 and self.rules["uno_penalty"]:
-            self.seat = after
+        elif move < UNO and len(hand) == 1 and self.rules["uno_penalty"]:  # the UNO call was missed
+            self.seat = next_seat
             self.phase = "catch"
         elif action:
             self._resolve_top_card()
         else:
-            self._begin_turn(after)
+            self._begin_turn(next_seat)
 
     def _apply_other(self, seat: int, move: int) -> None:
-        after = self._after(seat)
+        """Carry out a move that is not the play of a card."""
+        next_seat = self._after(seat)
         if move == DRAW:
             if not self._draw_for_turn(seat):
-                self._begin_turn(after)
+                self._begin_turn(next_seat)
         elif self.phase == "catch":
             if move == CATCH:
                 self._draw(self.player, self.rules["uno_penalty"])
-            if move == CATCH or after == self.player:
+            if move == CATCH or next_seat == self.player:  # a seat has caught, or every other seat has passed
                 self._resolve_top_card()
             else:
-                self.seat = after
+                self.seat = next_seat
         elif move == PASS:
-            self._begin_turn(after)
+            self._begin_turn(next_seat)
         elif move == CHALLENGE and self.would_bluff(self.shown, self.previous_color):
             self._take_penalty(self.player)
             self._begin_turn(seat)
-        elif self.phase == "penalty":
+        elif self.phase == "penalty":  # the seat accepts, or its challenge fails
             self._take_penalty(seat, extra=2 if move == CHALLENGE else 0)
-            self._begin_turn(after)
-        else:
+            self._begin_turn(next_seat)
+        else:  # the move names the colour for an opening W
             self.color = NAME_COLOR[move]
             self.playable = PLAYABLE[self.top, self.color]
             self._begin_turn(seat)
@@ -304,9 +337,10 @@ class Position:
             if self._draw_for_turn(seat):
                 return
             seat = (seat + self.direction) % len(hands)
-        from_first_seat = [(self.round - 1 + step) % len(hands) for step in range(len(hands))]
+        # The round has stalled. The hand with the fewest points wins, and a tie goes to the first after the dealer.
+        seats_after_dealer = [(self.round - 1 + step) % len(hands) for step in range(len(hands))]
         self.seat = None
-        self.winner = min(from_first_seat, key=lambda each: points(hands[each]))
+        self.winner = min(seats_after_dealer, key=lambda holder: points(hands[holder]))
 
     def _draw_for_turn(self, seat: int) -> bool:
         """Draw for the seat's turn. Return whether it is then asked about a playable card."""
@@ -314,14 +348,16 @@ class Position:
         while self.pile or self._reshuffle():
             card = self.pile.pop()
             hand.append(card)
-            self.drew_at[seat, self.color] = self.received[seat] = self.received[seat] + 1
+            received = self.received[seat] + 1
+            self.received[seat] = received
+            self.drew_at[seat, self.color] = received
             if card in self.playable and (card != WILD_DRAW_FOUR or self._may_play_draw_four(hand)):
                 self.seat = seat
                 self.phase = "drawn"
                 return True
             if not self.rules["draw_until_playable"]:
                 return False
-        self.drew_at[seat, self.color] = self.received[seat]
+        self.drew_at[seat, self.color] = self.received[seat]  # no card was left to draw
         return False
 
     def _resolve_top_card(self) -> None:
@@ -335,10 +371,11 @@ class Position:
                 self.phase = "penalty"
                 return
             self._take_penalty(victim)
-        elif action != SKIP and (action != REVERSE or seats > 2):
+            self._begin_turn((victim + self.direction) % seats)
+        elif action == SKIP or (action == REVERSE and seats == 2):
+            self._begin_turn((victim + self.direction) % seats)
+        else:
             self._begin_turn(victim)
-            return
-        self._begin_turn((victim + self.direction) % seats)
 
     def _after(self, seat: int) -> int:
         return (seat + self.direction) % len(self.hands)
@@ -354,6 +391,7 @@ class Position:
         return self.top == WILD_DRAW_FOUR and self.rules["wild_draw_four"] == "challenge"
 
     def _stackable(self, hand: list[str]) -> list[str]:
+        """The cards of a hand that may be played to pass on the top card's penalty."""
         if self.top != WILD_DRAW_FOUR:
             return [card for card in hand if card[1:] == self.top[1:]] if self.rules["stacking"] else []
         may_stack = self.rules["stacking_draw_four"] and self.top in hand and self._may_play_draw_four(hand)
@@ -365,9 +403,10 @@ class Position:
             self.pending = 0
 
     def _draw(self, seat: int, wanted: int) -> None:
+        """Give the seat the cards of a penalty, or as many as are left."""
         if len(self.pile) < wanted:
             self._reshuffle()
-        cards = self.pile[: -wanted - 1 : -1]
+        cards = self.pile[: -wanted - 1 : -1]  # from the end of the list, in the order drawn
         self.hands[seat] += cards
         self.received[seat] += len(cards)
         del self.pile[-wanted:]

@@ -19,28 +19,34 @@ class _ReplayedDeal(Deal):
         self._taken: dict[int, list[Card]] = {}  # by round: the cards in the order in which they left the pile
         self._starts: dict[int, list[int]] = {}  # by round: where each reshuffle's cards start in that list
         for event in events:
-            number = event["round"]
+            round_number = event["round"]
             if event["event"] == "round_start":
-                self._taken[number] = [card for hand in event["hands"] for card in hand] + [event["top"]]
-                self._starts[number] = [len(DECK)]
+                dealt = [card for hand in event["hands"] for card in hand]
+                self._taken[round_number] = [*dealt, event["top"]]
+                self._starts[round_number] = [len(DECK)]
             elif event["event"] == "draw":
-                self._taken[number] += event["cards"]
+                self._taken[round_number] += event["cards"]
             elif event["event"] == "reshuffle":
-                self._starts[number].append(self._starts[number][-1] + event["count"])
+                starts = self._starts[round_number]
+                starts.append(starts[-1] + event["count"])
 
     def deck(self, round_number: int) -> list[Card]:
-        return _with_on_top(super().deck(round_number), self._taken.get(round_number, [])[: len(DECK)])
+        taken_from_deck = self._taken.get(round_number, [])[: len(DECK)]
+        return _with_on_top(super().deck(round_number), taken_from_deck)
 
     def reshuffle(self, discards: Sequence[Card], round_number: int, nth: int) -> list[Card]:
-        span = self._starts.get(round_number, [])[nth - 1 : nth + 1]
-        taken = self._taken[round_number][span[0] : span[1]] if len(span) == 2 else []
-        return _with_on_top(super().reshuffle(discards, round_number, nth), taken)
+        shuffled = super().reshuffle(discards, round_number, nth)
+        starts = self._starts.get(round_number, [])
+        if nth >= len(starts):  # the stored game had no such reshuffle
+            return shuffled
+        return _with_on_top(shuffled, self._taken[round_number][starts[nth - 1] : starts[nth]])
 
 
 def _with_on_top(cards: list[Card], first_drawn: list[Card]) -> list[Card]:
+    """The pile `cards`, rearranged so that `first_drawn` come off its top in order. This changes the given list."""
     on_top = []
     for card in first_drawn:
-        if card in cards:  # after other moves than the stored ones, the discards can differ
+        if card in cards:  # the discards can differ, once a move departs from the stored game
             cards.remove(card)
             on_top.append(card)
     return cards + on_top[::-1]
@@ -56,9 +62,11 @@ def engine_before(replay: Mapping[str, Any], move: int) -> Engine:
         raise ValueError("the replay must have the whole game and all cards: leave out --seat and --round")
     if not 1 <= move <= len(moves):
         raise ValueError(f"the game has moves 1 to {len(moves)}, and no move {move}")
-    absent = [event["seat"] for event in takewhile(lambda event: event["event"] == "forfeit", events)]
+    opening_forfeits = takewhile(lambda event: event["event"] == "forfeit", events)
+    absent = [event["seat"] for event in opening_forfeits]
     deal = _ReplayedDeal(replay["id"].encode(), events)
     engine = Engine(len(replay["bots"]), Rules.model_validate(replay["rules"]), deal, absent)
-    for made in moves[: move - 1]:
-        engine.apply(FORFEIT if made["reply"] is None else engine.legal_move(made["reply"]))
+    for earlier_move in moves[: move - 1]:
+        reply = earlier_move["reply"]
+        engine.apply(FORFEIT if reply is None else engine.legal_move(reply))
     return engine

@@ -20,9 +20,33 @@ from arena.uno.cards import (
     playable_on,
 )
 from arena.uno.deal import Deal
-from arena.uno.events import DREW, DREW_A_CARD, PASSED, PLAYED, SKIPPED, Inboxes, drew_cards, emit, emit_private, event
-from arena.uno.moves import BLUFF_ENTRIES, DRAW, PLAY_ENTRIES, PLAYS, UNO, Legal, Move, actions
+from arena.uno.events import (
+    DREW_PRIVATE,
+    DREW_PUBLIC,
+    PASSED,
+    PLAYED,
+    SKIPPED,
+    Inboxes,
+    drew_cards,
+    emit,
+    emit_private,
+    event,
+)
+from arena.uno.moves import (
+    BLUFF_ENTRIES,
+    BLUFF_ENTRIES_WITH_CALL,
+    DRAW,
+    PLAY_ENTRIES,
+    PLAY_ENTRIES_WITH_CALL,
+    PLAYS,
+    UNO,
+    Legal,
+    Move,
+    actions,
+    legal_of,
+)
 from arena.uno.position import Phase as Phase
+from arena.uno.position import Position
 from arena.uno.rules import Rules
 
 NOBODY = -1
@@ -30,17 +54,24 @@ NOBODY = -1
 NUMERALS = [str(number) for number in range(256)]  # looking up a number's text is quicker than formatting it
 
 _PLAYABLE = {(top, color): playable_on(top, color) for top, color in PLAYS}
+# The symbol of each card that skips, reverses or sets a penalty, and None for the other cards.
 _ACTION = {card: None if card == WILD or card[1:].isdigit() else card[1:] for card in CARDS}
-# These go by the move, with or without the UNO call. The few codes that are no play repeat the first plays.
-_PLAY_OF = [move % UNO % len(PLAYS) for move in range(DRAW)]
-_EFFECTS = [(card, color, _PLAYABLE[card, color], _ACTION[card]) for card, color in map(PLAYS.__getitem__, _PLAY_OF)]
-_PLAYED_WITHOUT_CALL = [[played[play] for play in _PLAY_OF] for played in PLAYED]
-_ENTRIES, _ENTRIES_WITH_CALL = PLAY_ENTRIES
+
+# For each play: the card, the colour that it puts in force, the cards that may follow it, and its action.
+_PLAY_EFFECTS = [(card, color, _PLAYABLE[card, color], _ACTION[card]) for card, color in PLAYS]
+# The next three lists are indexed by any move below DRAW, so that `Round.apply` need not take the UNO call off first.
+# The few unused codes wrap round to the first plays, only to fill their places.
+_WITHOUT_CALL = [(move & ~UNO) % len(PLAYS) for move in range(DRAW)]
+_EFFECTS = [_PLAY_EFFECTS[play] for play in _WITHOUT_CALL]
+_PLAYED_WITHOUT_CALL = [[seat_events[play] for play in _WITHOUT_CALL] for seat_events in PLAYED]  # by seat, then move
+
+# The choices that are offered again and again. They are shared, so nothing may change them.
 _DRAW_ENTRY = actions("draw")["draw"]
 _PASS = actions("pass")
 _ACCEPT = actions("accept")
 _ACCEPT_OR_CHALLENGE = actions("accept", "challenge")
-_PLAY_OR_PASS = [{card: {card: entries[card]} | _PASS for card in CARDS} for entries in PLAY_ENTRIES]
+_PLAY_OR_PASS = {card: {card: PLAY_ENTRIES[card]} | _PASS for card in CARDS}
+_PLAY_WITH_CALL_OR_PASS = {card: {card: PLAY_ENTRIES_WITH_CALL[card]} | _PASS for card in CARDS}
 _CATCH_OR_PASS = actions("catch", "pass")
 _ANY_COLOR = actions("color")
 
@@ -50,7 +81,7 @@ class Tally:
     """What the rules count for one seat over a game. It becomes part of the seat's stats."""
 
     rounds_won: int = 0
-    conceded: int = 0
+    conceded: int = 0  # the points that it held at the end of the rounds that it lost
     bluffs: int = 0
     challenges: int = 0
     challenges_won: int = 0
@@ -80,24 +111,67 @@ class Round:
         self.pile = deal.deck(number)
         self.hands = [self._take(HAND_SIZE) for _ in range(self.seats)]
         self.counts = [NUMERALS[HAND_SIZE]] * self.seats  # the sizes of the hands, as text
-        self.received = [HAND_SIZE] * self.seats  # this and the next are for `Position.may_hold`
+        # `received` and `drew_at` are kept only for `Position.may_hold`, and are described in `Position`.
+        self.received = [HAND_SIZE] * self.seats
         self.drew_at: dict[tuple[int, Color], int] = {}
         self.discards: list[Card] = []  # under the top card
         self.direction = 1
-        self.pending = 0
+        self.pending = 0  # the cards of a penalty that is not yet drawn
         self.winner = NOBODY
         self._deal = deal
         self._reshuffles = 0
         self._turns_left = rules.max_turns
         self._may_draw = not rules.must_play
-        self._player = NOBODY  # who played the top card
-        self._bluffed = False
+        self._player = NOBODY  # the seat that last played a W+4 or missed its UNO call
+        self._bluffed = False  # whether the latest W+4 was a bluff
         self._shown: list[Card] = []  # what a challenger would see
         self.top = self._turn_up()
         self.color: Color = "" if self.top in WILDS else self.top[0]
         self.previous_color = self.color
         self._playable = _PLAYABLE.get((self.top, self.color), frozenset())
         self._open()
+
+    @classmethod
+    def at_position(
+        cls, position: Position, rules: Rules, deal: Deal, inboxes: Inboxes, tallies: list[Tally]
+    ) -> "Round":
+        """A round that stands at the position's question. It has every field that `__init__` sets."""
+        position = position.copy()  # the round takes over its lists
+        assert position.seat is not None
+        current = object.__new__(cls)
+        current.number = position.round
+        current.rules = rules
+        current.inboxes = inboxes
+        current.tallies = tallies
+        current.seats = len(inboxes)
+        current.dealer = (position.round - 2) % current.seats
+        current.pile = position.pile
+        current.hands = position.hands
+        current.counts = [NUMERALS[len(hand)] for hand in position.hands]
+        current.received = position.received
+        current.drew_at = position.drew_at
+        current.discards = position.discards
+        current.direction = position.direction
+        current.pending = position.pending
+        current.winner = NOBODY
+        current._deal = deal
+        current._reshuffles = 0
+        current._turns_left = position.turns_left
+        current._may_draw = not rules.must_play
+        current._player = position.player
+        faces_draw_four = position.pending > 0 and position.top == WILD_DRAW_FOUR
+        current._bluffed = faces_draw_four and position.would_bluff(position.shown, position.previous_color)
+        current._shown = position.shown
+        current.top = position.top
+        current.color = position.color
+        current.previous_color = position.previous_color
+        current._playable = position.playable
+        current.seat = position.seat
+        current.phase = position.phase
+        has_color = position.color != ""  # an opening W has none
+        would_bluff = has_color and position.would_bluff(position.hands[position.seat], position.color)
+        current.legal = legal_of(position.moves(), would_bluff)
+        return current
 
     def copy(self, inboxes: Inboxes, tallies: list[Tally]) -> "Round":
         """Return an independent round in the same state, which writes to a copied game's inboxes and tallies."""
@@ -121,9 +195,10 @@ class Round:
         card, color, self._playable, action = _EFFECTS[move]
         hand = self.hands[seat]
         hand.remove(card)
-        left = len(hand)
-        self.counts[seat] = NUMERALS[left]
-        played = PLAYED[seat][move] if left == 1 else _PLAYED_WITHOUT_CALL[seat][move]
+        cards_left = len(hand)
+        self.counts[seat] = NUMERALS[cards_left]
+        # The UNO call is announced only if the play leaves one card.
+        played = PLAYED[seat][move] if cards_left == 1 else _PLAYED_WITHOUT_CALL[seat][move]
         for inbox in self.inboxes:
             inbox.append(played)
         if action is not None:
@@ -131,11 +206,11 @@ class Round:
         self.discards.append(self.top)
         self.top = card
         self.color = color
-        if left > 1 and action is None:
+        if cards_left > 1 and action is None:  # the commonest case comes first
             self._begin_turn((seat + self.direction) % self.seats)
-        elif not left:
+        elif cards_left == 0:
             self._go_out(seat)
-        elif left == 1 and move < UNO:
+        elif cards_left == 1 and move < UNO:  # the move has no UNO call
             self._miss_call(seat)
         else:
             self._resolve_top_card(seat)
@@ -155,7 +230,7 @@ class Round:
             self._accept_penalty(seat)
         elif move == moves.CHALLENGE:
             self._challenge(seat)
-        else:
+        else:  # the move names the colour for an opening W
             self.color = moves.NAME_COLOR[move]
             self._playable = _PLAYABLE[self.top, self.color]
             emit(self.inboxes, event("color", seat=seat, color=self.color))
@@ -164,13 +239,16 @@ class Round:
     # Opening
 
     def _turn_up(self) -> Card:
-        put_back = 0
+        """Take the opening card from the pile. A W+4 goes back in at a random place, and the next card is tried."""
+        times_put_back = 0
         while (top := self.pile.pop()) == WILD_DRAW_FOUR:
-            put_back += 1
-            self.pile.insert(self._deal.place(len(self.pile), self.number, put_back), top)
+            times_put_back += 1
+            place = self._deal.place(len(self.pile), self.number, times_put_back)
+            self.pile.insert(place, top)
         return top
 
     def _open(self) -> None:
+        """Tell each seat its hand, apply the opening card, and run on to the first question."""
         for inbox, hand in zip(self.inboxes, self.hands, strict=True):
             inbox.append(event("round_start", round=self.number, dealer=self.dealer, hand=hand, top=self.top))
         first = self._after(self.dealer)
@@ -198,17 +276,17 @@ class Round:
             self._turns_left -= 1
             hand = self.hands[seat]
             playable = self._playable
-            entries = _ENTRIES_WITH_CALL if len(hand) == 2 else _ENTRIES
+            entries = PLAY_ENTRIES_WITH_CALL if len(hand) == 2 else PLAY_ENTRIES
             legal = {}
             for card in hand:
                 if card in playable:
                     legal[card] = entries[card]
             if legal:
-                # A bluff needs a card of the colour, so there is always an honest play beside it.
                 if self._may_draw and (self.pile or self.discards):
                     legal["draw"] = _DRAW_ENTRY
                 if WILD_DRAW_FOUR in legal:
-                    self._mark_bluff(legal, hand)
+                    # This never removes the only play: a W+4 is a bluff only beside a card of the colour in force.
+                    self._mark_or_remove_bluff(legal, hand)
                 self.seat = seat
                 self.phase = "play"
                 self.legal = legal
@@ -221,24 +299,24 @@ class Round:
     def _offer(self, seat: int, phase: Phase, playable: list[Card], others: Legal) -> bool:
         """Ask the seat to play one of `playable` or do one of the `others`. Return whether it can play a card."""
         hand = self.hands[seat]
-        entries = PLAY_ENTRIES[len(hand) == 2]
+        entries = PLAY_ENTRIES_WITH_CALL if len(hand) == 2 else PLAY_ENTRIES
         legal = {}
         for card in playable:
             legal[card] = entries[card]
         legal |= others
         if WILD_DRAW_FOUR in legal:
-            self._mark_bluff(legal, hand)
+            self._mark_or_remove_bluff(legal, hand)
         self.seat = seat
         self.phase = phase
         self.legal = legal
         return len(legal) > len(others)
 
-    def _mark_bluff(self, legal: Legal, hand: list[Card]) -> None:
-        """If the W+4 would be a bluff, move it to the end of `legal`, or remove it where bluffs are forbidden."""
+    def _mark_or_remove_bluff(self, legal: Legal, hand: list[Card]) -> None:
+        """If the W+4 would be a bluff, mark it and put it last in `legal`, or remove it if bluffs are forbidden."""
         if self._would_bluff(hand):
             del legal[WILD_DRAW_FOUR]
             if self.rules.wild_draw_four == "challenge":
-                legal[WILD_DRAW_FOUR] = BLUFF_ENTRIES[len(hand) == 2]
+                legal[WILD_DRAW_FOUR] = BLUFF_ENTRIES_WITH_CALL if len(hand) == 2 else BLUFF_ENTRIES
 
     def _would_bluff(self, hand: list[Card]) -> bool:
         return self.rules.wild_draw_four != "free" and not OF_COLOR[self.color].isdisjoint(hand)
@@ -250,22 +328,24 @@ class Round:
         while self.pile or self._reshuffle():
             card = self.pile.pop()
             hand.append(card)
-            self.drew_at[seat, self.color] = self.received[seat] = self.received[seat] + 1
+            received = self.received[seat] + 1
+            self.received[seat] = received
+            self.drew_at[seat, self.color] = received
             self.counts[seat] = NUMERALS[len(hand)]
             for inbox in inboxes:
-                inbox.append(DREW_A_CARD[seat])
-            inboxes[seat][-1] = DREW[seat][card]
+                inbox.append(DREW_PUBLIC[seat])
+            inboxes[seat][-1] = DREW_PRIVATE[seat][card]
             if card in self._playable:
                 if card != WILD_DRAW_FOUR:  # the usual case needs no new `legal`
                     self.seat = seat
                     self.phase = "drawn"
-                    self.legal = _PLAY_OR_PASS[len(hand) == 2][card]
+                    self.legal = _PLAY_WITH_CALL_OR_PASS[card] if len(hand) == 2 else _PLAY_OR_PASS[card]
                     return True
                 if self._offer(seat, "drawn", [card], _PASS):
                     return True
             if not self.rules.draw_until_playable:
                 break
-        else:
+        else:  # no card was left to draw
             self.drew_at[seat, self.color] = self.received[seat]
         for inbox in inboxes:
             inbox.append(PASSED[seat])
@@ -282,7 +362,8 @@ class Round:
                 self._player = seat
                 self._shown = self.hands[seat][:]
                 self._bluffed = self._would_bluff(self._shown)
-                self.tallies[seat].bluffs += self._bluffed
+                if self._bluffed:
+                    self.tallies[seat].bluffs += 1
 
     def _resolve_top_card(self, player: int) -> None:
         """Apply the top card's skip or penalty, if it has one, and go on to the next question."""
@@ -296,11 +377,13 @@ class Round:
             self._begin_turn(victim)
 
     def _skip(self, seat: int) -> None:
+        """Announce that the seat loses its turn, and begin the next seat's turn."""
         for inbox in self.inboxes:
             inbox.append(SKIPPED[seat])
         self._begin_turn((seat + self.direction) % self.seats)
 
     def _go_out(self, seat: int) -> None:
+        """End the round as a win for the seat. The next seat still draws any penalty, which adds to the score."""
         if self.pending:
             self._draw(self._after(seat), self.pending, "penalty")
             self.pending = 0
@@ -313,6 +396,7 @@ class Round:
     # Calling UNO
 
     def _miss_call(self, seat: int) -> None:
+        """Count the seat's missed UNO call and, if the rules penalise it, ask the next seat whether it catches."""
         self.tallies[seat].missed_calls += 1
         self._player = seat
         if self.rules.uno_penalty:
@@ -323,6 +407,7 @@ class Round:
             self._resolve_top_card(seat)
 
     def _answer_missed_call(self, seat: int, caught: bool) -> None:
+        """Take one seat's answer to a missed call. The other seats are asked in turn, until one of them catches."""
         if caught:
             self.tallies[seat].catches += 1
             emit(self.inboxes, event("catch", seat=seat, against=self._player))
@@ -335,13 +420,18 @@ class Round:
     # Penalties
 
     def _face_penalty(self, seat: int) -> None:
-        draw_four = self.top == WILD_DRAW_FOUR
-        may_stack = self.rules.stacking_draw_four if draw_four else self.rules.stacking
+        """Ask the seat how it answers the penalty. If it can neither stack nor challenge, it draws at once."""
+        is_draw_four = self.top == WILD_DRAW_FOUR
+        may_stack = self.rules.stacking_draw_four if is_draw_four else self.rules.stacking
         stackable = [card for card in self.hands[seat] if card[1:] == self.top[1:]] if may_stack else []
-        if draw_four and self.rules.wild_draw_four == "challenge":
+        if is_draw_four and self.rules.wild_draw_four == "challenge":
             self._offer(seat, "penalty", stackable, _ACCEPT_OR_CHALLENGE)
-        elif not (stackable and self._offer(seat, "penalty", stackable, _ACCEPT)):
-            self._accept_penalty(seat)
+            return
+        if stackable:
+            can_stack = self._offer(seat, "penalty", stackable, _ACCEPT)  # false if that would be a forbidden bluff
+            if can_stack:
+                return
+        self._accept_penalty(seat)
 
     def _accept_penalty(self, seat: int) -> None:
         penalty = self.pending
@@ -350,13 +440,14 @@ class Round:
         self._skip(seat)
 
     def _challenge(self, seat: int) -> None:
+        """Settle the seat's challenge of a W+4. A bluffer draws the penalty, and a wrong challenger draws two more."""
         self.tallies[seat].challenges += 1
-        self.tallies[seat].challenges_won += self._bluffed
         public = event("challenge", seat=seat, against=self._player, guilty=self._bluffed)
         emit_private(self.inboxes, seat, public, "hand", self._shown)
         penalty = self.pending
         self.pending = 0
         if self._bluffed:
+            self.tallies[seat].challenges_won += 1
             self._draw(self._player, penalty, "challenge")
             self._begin_turn(seat)
         else:
@@ -366,6 +457,7 @@ class Round:
     # The pile
 
     def _draw(self, seat: int, wanted: int, reason: str) -> None:
+        """Give the seat the cards of a penalty, or as many as are left."""
         if len(self.pile) < wanted:
             self._reshuffle()
         if cards := self._take(wanted):
@@ -375,6 +467,7 @@ class Round:
             emit_private(self.inboxes, seat, drew_cards(seat, len(cards), reason), "cards", cards)
 
     def _take(self, wanted: int) -> list[Card]:
+        """Remove up to `wanted` cards from the top of the pile, and return them in the order drawn."""
         cards = self.pile[: -wanted - 1 : -1]
         del self.pile[-wanted:]
         return cards
