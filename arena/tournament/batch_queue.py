@@ -23,39 +23,40 @@ from arena.workers.dispatch import Task
 from arena.workers.pool import Report
 
 _SAME_TIME_SECONDS = 2  # smaller differences are ignored, so that quick bots' matches all advance together
+# A batch that takes this long may wait for one that is so many times quicker. See `_should_leave_room`.
 _LONG_BATCH_SECONDS = 3
-_FAR_LONGER = 5
+_QUICKER_FACTOR = 5
 
 
-class _Turn(NamedTuple):
+class _Priority(NamedTuple):
     """A match's place in its tournament's queue. The lowest goes first."""
 
     is_practice: bool
-    time_used: int
-    block: int
-    order: int
+    time_used: int  # by its busiest entrant once the next batch is played, in units of `_SAME_TIME_SECONDS`
+    blocks_handed_out: int
+    order: int  # unique, so that the heap never compares two matches
 
 
 @dataclass(eq=False)
 class _Entry:
-    """A match that has batches to hand out. The number makes its place in the queue unique."""
+    """A match that has batches to hand out."""
 
     run: TournamentRun
     match: UnfinishedMatch
-    number: int
+    number: int  # in the order in which matches were added
     is_queued: bool = False
 
 
 class BatchQueue:
-    """Hands out the startup checks and the batches of a run. `used` has the seconds that each entrant has had."""
+    """Hands out the startup checks and the batches of a run. `seconds_used` is the time that each entrant has had."""
 
-    def __init__(self, checks: StartupChecks, used: defaultdict[str, float]) -> None:
+    def __init__(self, checks: StartupChecks, seconds_used: defaultdict[str, float]) -> None:
         self.errors: list[HostError] = []  # of the batches that were given up
         self._checks = checks
-        self._used = used
+        self._seconds_by_entrant = seconds_used
         self._numbers = itertools.count()
-        self._heaps: defaultdict[TournamentRun, list[tuple[_Turn, _Entry]]] = defaultdict(list)
-        self._used_by_run: defaultdict[TournamentRun, float] = defaultdict(float)
+        self._heaps: defaultdict[TournamentRun, list[tuple[_Priority, _Entry]]] = defaultdict(list)
+        self._seconds_by_run: defaultdict[TournamentRun, float] = defaultdict(float)
         self._running: dict[Task, _Entry] = {}
         self._being_checked: set[_Entry] = set()
 
@@ -66,80 +67,94 @@ class BatchQueue:
 
     def next_task(self) -> Task | None:
         """The next check or batch, or None if there is none until others have finished."""
-        while not (check := self._checks.next_task()):
-            firsts = [entry for run in self._heaps if (entry := self._first_of(run))]
-            entry = min(firsts, key=self._urgency, default=None)
+        while True:
+            if check := self._checks.next_task():  # asked each time, since `_can_start` may queue checks
+                return check
+            entry = self._most_urgent()
             if not entry or self._should_leave_room(entry):
                 return None
             heapq.heappop(self._heaps[entry.run])
             entry.is_queued = False
             if self._can_start(entry) and (batch := entry.match.take_batch()):
                 return self._start(entry, batch)
-        return check
 
     def _push(self, entry: _Entry) -> None:
+        """Queue a match, unless it is queued already or has no batch left."""
         if not entry.is_queued and not entry.match.is_handed_out:
             entry.is_queued = True
-            heapq.heappush(self._heaps[entry.run], (self._turn(entry), entry))
+            heapq.heappush(self._heaps[entry.run], (self._priority(entry), entry))
 
-    def _first_of(self, run: TournamentRun) -> _Entry | None:
-        """A tournament's next match. A match's turn is brought up to date only when it gets to the front."""
+    def _most_urgent(self) -> _Entry | None:
+        """The next match of all the tournaments. It is left at the front of its own tournament's heap."""
+        fronts = [entry for run in self._heaps if (entry := self._front_of(run))]
+        return min(fronts, key=self._overall_priority, default=None)
+
+    def _front_of(self, run: TournamentRun) -> _Entry | None:
+        """A tournament's next match. A match's priority is brought up to date only when it gets to the front."""
         heap = self._heaps[run]
         while heap:
-            queued_turn, entry = heap[0]
-            if (turn := self._turn(entry)) <= queued_turn:
+            queued_priority, entry = heap[0]
+            priority = self._priority(entry)
+            if priority <= queued_priority:
                 return entry
-            heapq.heapreplace(heap, (turn, entry))
+            heapq.heapreplace(heap, (priority, entry))
         return None
 
-    def _urgency(self, entry: _Entry) -> tuple[bool, int, float]:
+    def _overall_priority(self, entry: _Entry) -> tuple[bool, int, float]:
         """What decides between the matches of different tournaments. The lowest goes first."""
-        turn = self._turn(entry)
-        return turn.is_practice, turn.time_used, self._used_by_run[entry.run]
+        priority = self._priority(entry)
+        return priority.is_practice, priority.time_used, self._seconds_by_run[entry.run]
 
-    def _turn(self, entry: _Entry) -> _Turn:
+    def _priority(self, entry: _Entry) -> _Priority:
         run = entry.run
         entrants = (name for name in entry.match.scheduled.names if name not in run.fixed_opponents)
-        seconds = max((self._used[name] for name in entrants), default=0) + run.batch_seconds(entry.match)
-        return _Turn(
+        seconds_so_far = max((self._seconds_by_entrant[name] for name in entrants), default=0)
+        seconds_after_batch = seconds_so_far + run.batch_seconds(entry.match)
+        return _Priority(
             is_practice=not run.is_deciding(entry.match),
-            time_used=int(seconds // _SAME_TIME_SECONDS),
-            block=entry.match.block,
+            time_used=int(seconds_after_batch // _SAME_TIME_SECONDS),
+            blocks_handed_out=entry.match.blocks_handed_out,
             order=-entry.number if run.format.plays_newest_first else entry.number,
         )
 
     def _should_leave_room(self, entry: _Entry) -> bool:
-        """Whether a long batch should wait for a short one that is ahead of it, since more like that one may follow."""
+        """Whether a long batch should wait, because a far quicker and more urgent one is running or being checked.
+
+        That holds only for a quick batch of an adaptive format, whose results may lead to more quick batches.
+        """
         seconds = entry.run.batch_seconds(entry.match)
         if seconds < _LONG_BATCH_SECONDS:
             return False
-        return any(
-            other.run.format.is_adaptive
-            and _FAR_LONGER * other.run.batch_seconds(other.match) < seconds
-            and self._urgency(other) < self._urgency(entry)
-            for other in (*self._running.values(), *self._being_checked)
-        )
+        for other in (*self._running.values(), *self._being_checked):
+            if not other.run.format.is_adaptive:
+                continue
+            is_far_quicker = _QUICKER_FACTOR * other.run.batch_seconds(other.match) < seconds
+            if is_far_quicker and self._overall_priority(other) < self._overall_priority(entry):
+                return True
+        return False
 
     def _can_start(self, entry: _Entry) -> bool:
-        """Whether a match's bots have passed their checks. If that is not known yet, it is queued again once it is."""
+        """Whether a match's bots have passed their checks. While checks are pending, say no and requeue it later."""
         try:
             return entry.run.can_play(entry.match)
         except UncheckedError as unchecked:
             self._being_checked.add(entry)
-            self._checks.after(unchecked, partial(self._end_check, entry))
+            self._checks.call_when_checked(unchecked, partial(self._requeue_after_checks, entry))
             return False
 
-    def _end_check(self, entry: _Entry) -> None:
+    def _requeue_after_checks(self, entry: _Entry) -> None:
         self._being_checked.discard(entry)
         self._push(entry)
 
     def _start(self, entry: _Entry, batch: Batch) -> Task:
+        """Make the task that plays a batch and stores its games, and queue the match for its next batch."""
+
         def receive(report: Report) -> None:
-            self._charge(entry, report.records)
+            self._charge_thinking_time(entry, report.records)
             if report.finished:
                 del self._running[task]
                 assert isinstance(task.job, Batch)
-                entry.match.put_back(task.job)  # whatever it had no time for
+                entry.match.put_back(task.job)  # the job has shrunk to the games that were not played
                 self._push(entry)
             entry.run.store_games(entry.match, report.records)
 
@@ -152,13 +167,14 @@ class BatchQueue:
         task = Task(batch, receive, frozenset(entry.match.scheduled.names), give_up)
         self._running[task] = entry
         for bot in batch.bots:
-            self._used[bot.name] += entry.run.paces.seconds(bot, games=0)
+            self._seconds_by_entrant[bot.name] += entry.run.paces.seconds(bot, games=0)  # its time to start
         self._push(entry)
         return task
 
-    def _charge(self, entry: _Entry, records: Sequence[Record]) -> None:
+    def _charge_thinking_time(self, entry: _Entry, records: Sequence[Record]) -> None:
         names = entry.match.scheduled.names
         for record in records:
-            for bot, stats in zip(record.seating, record.stats, strict=True):
-                self._used[names[bot]] += stats.total_us / 1e6
-                self._used_by_run[entry.run] += stats.total_us / 1e6
+            for bot_index, stats in zip(record.seating, record.stats, strict=True):
+                seconds = stats.total_us / 1e6
+                self._seconds_by_entrant[names[bot_index]] += seconds
+                self._seconds_by_run[entry.run] += seconds

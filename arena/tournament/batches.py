@@ -14,7 +14,7 @@ def blocks(games: int, seats: int, deals_per_batch: int = DEALS_PER_BATCH) -> It
 
 
 def rotations(block: range, seats: int) -> list[range]:
-    """A block's games for each rotation. No two games of one share a deal."""
+    """Split a block's games by rotation of the seats. No two games of a rotation share a deal."""
     return [block[rotation::seats] for rotation in range(seats)]
 
 
@@ -31,13 +31,13 @@ def games_per_batch(games: int, seats: int) -> int:
 
 
 class UnfinishedMatch:
-    """A match that lacks games. `missing` gives their batches, and is not called until the first is needed."""
+    """A match that lacks games. `missing` gives their batches, and is not called until a batch is needed."""
 
     def __init__(self, scheduled: ScheduledMatch, stored: int, missing: Callable[[], Iterator[Batch]]) -> None:
         self.scheduled = scheduled
         self.stored = stored
         self.games_per_batch = games_per_batch(scheduled.games, len(scheduled.bots))
-        self._taken = stored  # with the games that have been handed out
+        self._taken = stored  # how many games were stored, or have been handed out since
         self._missing = missing
         self._batches: Iterator[Batch] | None = None
         self._put_back: list[Batch] = []
@@ -48,19 +48,21 @@ class UnfinishedMatch:
         return self._taken >= self.scheduled.games
 
     @property
-    def block(self) -> int:
+    def blocks_handed_out(self) -> int:
         """How many blocks of deals have been handed out whole."""
         return self._taken // (DEALS_PER_BATCH * len(self.scheduled.bots))
 
     def take_batch(self) -> Batch | None:
-        """The next batch, if there is one."""
-        self._batches = self._batches or self._missing()
+        """Hand out the next batch, or None if there is none. Batches that were put back go first."""
+        if self._batches is None:
+            self._batches = self._missing()
         batch = self._put_back.pop() if self._put_back else next(self._batches, None)
-        self._taken += len(batch.fixtures) if batch else 0
+        if batch:
+            self._taken += len(batch.fixtures)
         return batch
 
     def put_back(self, rest: Batch) -> None:
-        """Have what is left of a batch handed out again."""
+        """Take back the unplayed rest of a batch, to be handed out again."""
         if rest.fixtures:
             self._put_back.append(rest)
             self._taken -= len(rest.fixtures)

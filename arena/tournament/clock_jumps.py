@@ -13,7 +13,7 @@ TOLERANCE = timedelta(minutes=10)
 
 
 def read_clock() -> ClockReading:
-    """The time, and how long the machine has been up. The second is left out where the system does not tell it."""
+    """Read the time, the id of this boot and the uptime. On a system without /proc, only the time is known."""
     try:
         boot = Path("/proc/sys/kernel/random/boot_id").read_text()
         uptime = float(Path("/proc/uptime").read_text().split()[0])
@@ -23,15 +23,22 @@ def read_clock() -> ClockReading:
 
 
 def clock_jump(store: Store) -> Span | None:
-    """The time that the clock has skipped or gone back over since a run last trusted it. The true time is in there."""
+    """The span that the clock has skipped or gone back over since a run last trusted it. None if it has not jumped.
+
+    The true time lies within that span.
+    """
     now = read_clock()
-    if not (then := store.facts.clock.get()):
+    trusted = store.facts.clock.get()
+    if not trusted:
         return None
-    if now.boot and now.boot == then.boot and now.uptime >= then.uptime:
-        expected = then.time + timedelta(seconds=now.uptime - then.uptime)
+    is_same_boot = now.boot and now.boot == trusted.boot and now.uptime >= trusted.uptime
+    if is_same_boot:
+        expected = trusted.time + timedelta(seconds=now.uptime - trusted.uptime)
     else:  # the machine has been off for an unknown time, so only a step back can be seen
-        expected = max(then.time, now.time)
-    return Span(*sorted([expected, now.time])) if abs(now.time - expected) > TOLERANCE else None
+        expected = max(trusted.time, now.time)
+    if abs(now.time - expected) <= TOLERANCE:
+        return None
+    return Span(min(expected, now.time), max(expected, now.time))
 
 
 def is_in_future(moment: datetime) -> bool:

@@ -21,82 +21,107 @@ def needs_deciding_games(store: Store, tournament: Tournament) -> bool:
     return bool(tournament.settings.deadline) or store.has_server()
 
 
-def freeze_field(tournament: Tournament, at: datetime, open_extensions: tuple[str, ...], is_fresh: bool) -> None:
-    """Freeze a tournament's field. If it `is_fresh`, the field gets deals that have not been played.
+def freeze_field(tournament: Tournament, at: datetime, open_extensions: tuple[str, ...], needs_new_deals: bool) -> None:
+    """Freeze a tournament's field as of a moment. With `needs_new_deals`, the field gets deals that nobody has seen.
 
     But if it was frozen before, at this cutoff or a later one, its versions were chosen unseen, and their games stand.
     """
     deal_set = tournament.deal_set
     extended = set(open_extensions)
-    if is_fresh and not _games_stand(tournament, at):
-        # A good seed gives the same deals every time. With one that can be guessed, they would be known.
+    if needs_new_deals and not _earlier_games_stand(tournament, at):
+        # A good seed gives the same deals every time. With a seed that can be guessed, those deals would be known.
         secret = secrets.token_hex(16) if is_guessable(tournament.seed) else ""
-        deal_set = _named("deciding", deal_set, secret)
-        tournament.participants = tuple(_with(each, deal_set) for each in tournament.participants)
+        deal_set = _deal_set_from("deciding", deal_set, secret)
+        tournament.participants = tuple(
+            _with_deal_set(participant, deal_set) for participant in tournament.participants
+        )
     elif earlier := tournament.unfrozen:
-        frozen = {(each.bot.name, each.version) for each in earlier.field}
-        changed = {each.bot.name for each in tournament.participants if (each.bot.name, each.version) not in frozen}
-        extended |= {*earlier.open_extensions, *(changed & tournament.settings.extensions.keys())}
+        extended.update(earlier.open_extensions)
+        frozen_versions = {_version_key(participant) for participant in earlier.field}
+        for participant in tournament.participants:
+            has_extension = participant.bot.name in tournament.settings.extensions
+            if has_extension and _version_key(participant) not in frozen_versions:
+                extended.add(participant.bot.name)
     tournament.freeze(at, open_extensions, deal_set)
     deal_extensions(tournament, extended, tournament.participants)
 
 
 def leave_out_disqualified(tournament: Tournament, at: datetime) -> None:
     """Before a field is dealt anew, exclude the disqualified. They kept their places only so that games could stand."""
-    out = set() if _games_stand(tournament, at) else tournament.disqualified.keys() - set(tournament.settings.against)
-    tournament.participants = tuple(
-        replace(each, excluded=DISQUALIFIED) if each.bot.name in out and not each.excluded else each
-        for each in tournament.participants
-    )
+    if _earlier_games_stand(tournament, at):
+        return
+    disqualified = tournament.disqualified.keys() - set(tournament.settings.against)
+    field = []
+    for participant in tournament.participants:
+        if participant.bot.name in disqualified and not participant.excluded:
+            field.append(replace(participant, excluded=DISQUALIFIED))
+        else:
+            field.append(participant)
+    tournament.participants = tuple(field)
 
 
-def _games_stand(tournament: Tournament, at: datetime) -> bool:
+def _earlier_games_stand(tournament: Tournament, at: datetime) -> bool:
+    """Whether a tournament is being frozen again, with a cutoff no later than that of the freeze that was undone."""
     return bool(tournament.unfrozen and at <= tournament.unfrozen.at)
 
 
 def deal_extensions(tournament: Tournament, extended: Collection[str], before: Iterable[Participant]) -> None:
-    """Give a frozen tournament's entrants who have had an extension their deals.
+    """Give each `extended` entrant of a frozen tournament deals of its own. `before` is the field that was frozen.
 
-    Their games are practice until the extension ends, and are then dealt anew. Only a version that was frozen with the
-    games that it had keeps those.
+    Its games are practice until the extension ends, and are then dealt anew. The exception is a tournament that was
+    frozen with the games that it had: there a version from `before` keeps its games.
     """
     assert tournament.frozen
-    as_they_were = {(each.bot.name, each.version) for each in before if not (each.bot.deal_set or tournament.deal_set)}
+    keeping_games: set[tuple[str, int]] = set()
+    if not tournament.deal_set:
+        keeping_games = {_version_key(participant) for participant in before if not participant.bot.deal_set}
     field = []
-    for each in tournament.participants:
-        name = each.bot.name
-        end = None if name in tournament.frozen.open_extensions else tournament.cutoff_for(name)
-        is_new = name in extended and (name, each.version) not in as_they_were
-        field.append(with_own_deals(each, tournament.deal_set, end) if is_new else each)
+    for participant in tournament.participants:
+        name = participant.bot.name
+        if name not in extended or _version_key(participant) in keeping_games:
+            field.append(participant)
+        elif name in tournament.frozen.open_extensions:
+            field.append(with_own_deals(participant, tournament.deal_set))
+        else:
+            field.append(with_own_deals(participant, tournament.deal_set, chosen_by=tournament.cutoff_for(name)))
     tournament.participants = tuple(field)
     tournament.frozen = replace(tournament.frozen, field=tournament.participants)
 
 
 def with_own_deals(participant: Participant, deal_set: str, chosen_by: datetime | None = None) -> Participant:
-    """A version on deals that no other gets. `chosen_by` is given once its entrant can no longer change it."""
-    moment = chosen_by and chosen_by.timestamp()
-    return _with(participant, _named(deal_set, participant.bot.name, participant.version, moment))
+    """A participant with deals that no other version gets, derived from the field's `deal_set`.
+
+    `chosen_by` is the entrant's cutoff, and is given once that has passed. It changes the deals once more.
+    """
+    moment = chosen_by.timestamp() if chosen_by else None
+    return _with_deal_set(participant, _deal_set_from(deal_set, participant.bot.name, participant.version, moment))
 
 
-def deal_set_of_return(version: int) -> str:
-    """The deal set of a ladder's version that has the files of an earlier one, whose results it must not earn."""
+def deal_set_of_repeat(version: int) -> str:
+    """The deal set of a ladder's version that has the files of an earlier one, whose results it must not inherit."""
     return f"version {version}"
 
 
-def after_unfreezing(field: Iterable[Participant], earlier: Freeze) -> tuple[Participant, ...]:
-    """A field in which the versions that were frozen keep their deals, and any other has its own."""
-    frozen = {(each.bot.name, each.version): each.bot.deal_set for each in earlier.field}
-    return tuple(
-        _with(each, frozen[key])
-        if (key := (each.bot.name, each.version)) in frozen
-        else with_own_deals(each, earlier.deal_set)
-        for each in field
-    )
+def with_deals_after_unfreezing(field: Iterable[Participant], earlier: Freeze) -> tuple[Participant, ...]:
+    """A field in which the versions of an `earlier` freeze keep their deals, and any other version has its own."""
+    frozen_deal_sets = {_version_key(participant): participant.bot.deal_set for participant in earlier.field}
+    dealt = []
+    for participant in field:
+        key = _version_key(participant)
+        if key in frozen_deal_sets:
+            dealt.append(_with_deal_set(participant, frozen_deal_sets[key]))
+        else:
+            dealt.append(with_own_deals(participant, earlier.deal_set))
+    return tuple(dealt)
 
 
-def _with(participant: Participant, deal_set: str) -> Participant:
+def _version_key(participant: Participant) -> tuple[str, int]:
+    return participant.bot.name, participant.version
+
+
+def _with_deal_set(participant: Participant, deal_set: str) -> Participant:
     return replace(participant, bot=replace(participant.bot, deal_set=deal_set))
 
 
-def _named(*parts: object) -> str:
+def _deal_set_from(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]

@@ -21,23 +21,24 @@ from arena.tournament.finals import leaves_with_qualifier
 from arena.tournament.formats import FORMATS, format_of
 from arena.tournament.frozen import allowed_settings, granted_extensions
 
-# Changing these supersedes no game. What a change of `bots` or of a time costs is looked at by itself.
+# Changing these supersedes no game. What a change of `bots` or of a time costs is worked out in `_costs_to_field`.
 _HARMLESS_KEYS = ("bots", "deadline", "extensions")
 
 
 @dataclass(frozen=True)
 class Review:
-    """The files on disk, held against those in force."""
+    """The outcome of comparing the files on disk with those in force."""
 
-    contest: Contest  # the one to go by: that on disk, unless it has a mistake or a cost
+    contest: Contest  # to go by: the contest on disk, unless that has a mistake or a cost
     mistakes: str = ""
-    edit: Contest | None = None  # the one on disk, if it waits for confirmation
+    edit: Contest | None = None  # the contest on disk, if it waits for confirmation
     costs: tuple[str, ...] = ()
 
     @property
     def digest(self) -> str:
-        """Names the edit and its costs, so that the organiser confirms only what they have read."""
-        return hashlib.sha256(json.dumps([self.edit and self.edit.texts, self.costs]).encode()).hexdigest()
+        """A hash of the edit and its costs, so that the organiser confirms only what they have read."""
+        texts = self.edit.texts if self.edit else None
+        return hashlib.sha256(json.dumps([texts, self.costs]).encode()).hexdigest()
 
 
 def contest_in_force(store: Store, file: Path) -> Contest | None:
@@ -57,8 +58,9 @@ def review_files(store: Store, file: Path) -> Review:
         if not (in_force := contest_in_force(store, file)):
             raise
         return Review(in_force, mistakes=str(error))
-    is_edited = on_disk.texts != store.facts.files_in_force.get()
-    in_force = contest_in_force(store, file) if is_edited else None
+    if on_disk.texts == store.facts.files_in_force.get():
+        return Review(on_disk)
+    in_force = contest_in_force(store, file)
     if in_force and (costs := tuple(_costs(store, in_force, on_disk))):
         return Review(in_force, edit=on_disk, costs=costs)
     return Review(on_disk)
@@ -74,31 +76,34 @@ def put_in_force(store: Store, contest: Contest) -> None:
 
 def _costs(store: Store, before: Contest, after: Contest) -> Iterator[str]:
     """A sentence for each entrant, ladder or finished result that an edit would lose."""
-    out = _entrants_taken_out(store, before, after)
-    if out:
-        yield f"It takes {_labels(before, out)} out of the contest."
+    taken_out = _entrants_taken_out(store, before, after)
+    if taken_out:
+        yield f"It takes {_labels(before, taken_out)} out of the contest."
     edited = {settings.name: settings for settings in after.tournaments}
     for settings in before.tournaments:
-        if not (stored := store.tournament(settings.name)) or stored.closed:
+        stored = store.tournament(settings.name)
+        if not stored or stored.closed:
             continue
-        if not (wanted := edited.get(settings.name)):
+        wanted = edited.get(settings.name)
+        if not wanted:
             yield from _costs_of_removing(store, stored, edited)
         elif stored.frozen:
             yield from _costs_to_frozen(stored, settings, wanted)
         else:
-            yield from _costs_to_field(store, stored, before, after, out)
+            yield from _costs_to_field(store, stored, before, after, taken_out)
             seed = after.seeds.get(settings.name) or store.secret_seed(settings.name) or ""
             yield from _costs_to_games(store, stored, settings, wanted, seed)
 
 
 def _entrants_taken_out(store: Store, before: Contest, after: Contest) -> list[str]:
-    """Those that would lose their bot's place, and those with access that would no longer be on the roster."""
-    out = {name for name in before.bots if name not in after.bots and name not in before.house}
+    """The entrants whose bots an edit removes, and those with access to the server whom it leaves off the roster."""
+    taken_out = {name for name in before.bots if name not in after.bots and name not in before.house}
     if after.roster:
         with_access = {name for name, entrant in store.entrants.all().items() if entrant.number}
-        entered = with_access & before.roster.labels.keys() if before.roster else with_access
-        out |= entered - after.roster.labels.keys()
-    return sorted(out)
+        if before.roster:
+            with_access &= before.roster.labels.keys()
+        taken_out |= with_access - after.roster.labels.keys()
+    return sorted(taken_out)
 
 
 def _labels(contest: Contest, names: list[str]) -> str:
@@ -106,10 +111,11 @@ def _labels(contest: Contest, names: list[str]) -> str:
 
 
 def _has_games(store: Store, tournament: Tournament) -> bool:
-    return any(map(store.games.count, tournament.schedule))
+    return any(store.games.count(match) for match in tournament.schedule)
 
 
 def _costs_of_removing(store: Store, stored: Tournament, staying: Collection[str]) -> Iterator[str]:
+    """What it costs to take a tournament out of the file. `staying` names the tournaments that remain in it."""
     if (stored.is_fixed and stored.deal_set) or leaves_with_qualifier(store, stored, staying):
         return  # it is played to its end in the archive
     if stored.status is Status.DECIDING:
@@ -119,6 +125,7 @@ def _costs_of_removing(store: Store, stored: Tournament, staying: Collection[str
 
 
 def _costs_to_frozen(stored: Tournament, settings: Settings, wanted: Settings) -> Iterator[str]:
+    """A sentence for each way in which going from `settings` to `wanted` would reopen a tournament that is final."""
     if stored.status is not Status.FINAL:
         return
     in_force, _ = allowed_settings(stored.settings, settings)
@@ -129,39 +136,54 @@ def _costs_to_frozen(stored: Tournament, settings: Settings, wanted: Settings) -
         yield f"It reopens {stored.name}, which is final, since `{key}` is raised."
 
 
-def _costs_to_field(store: Store, stored: Tournament, before: Contest, after: Contest, out: list[str]) -> Iterator[str]:
+def _costs_to_field(
+    store: Store, stored: Tournament, before: Contest, after: Contest, taken_out: list[str]
+) -> Iterator[str]:
+    """What an edit costs the field of a tournament that is not frozen. Entrants `taken_out` are not named again."""
     [settings] = before.chosen(stored.name)
     [wanted] = after.chosen(stored.name)
-    if settings.bots != wanted.bots and not (isinstance(settings.bots, tuple) and isinstance(wanted.bots, tuple)):
-        if _has_games(store, stored):
-            yield f"It changes who qualifies for {stored.name}, and so its results."
-        return
-    entered = [name for name in stored.bots if name not in out and before.has_deadline(name, settings)]
+    entered = [name for name in stored.bots if name not in taken_out and before.has_deadline(name, settings)]
     if isinstance(settings.bots, tuple) and isinstance(wanted.bots, tuple):
         staying = {*wanted.bots, *wanted.against} - after.house
         if dropped := [name for name in entered if name in settings.bots and name not in staying]:
             yield f"It takes {_labels(before, dropped)} out of {stored.name}."
-    was = replace(stored, settings=settings)
-    now = replace(stored, settings=wanted)
-    made_late = [
-        name
-        for name in entered
-        for version in store.hand_ins.versions(name)
-        if version.may_play and version.came_by(was.cutoff_for(name)) and not version.came_by(now.cutoff_for(name))
-    ]
+    elif settings.bots != wanted.bots:  # at least one of the two takes its field from a qualifier
+        if _has_games(store, stored):
+            yield f"It changes who qualifies for {stored.name}, and so its results."
+        return
+    unedited = replace(stored, settings=settings)
+    edited = replace(stored, settings=wanted)
+    made_late = [name for name in entered if _has_version_made_late(store, name, unedited, edited)]
     if made_late:
-        yield f"It makes what {_labels(before, sorted(set(made_late)))} handed in late for {stored.name}."
+        yield f"It makes what {_labels(before, sorted(made_late))} handed in late for {stored.name}."
+
+
+def _has_version_made_late(store: Store, name: str, unedited: Tournament, edited: Tournament) -> bool:
+    """Whether an entrant has a version that was in time before an edit, and is late after it."""
+    old_cutoff = unedited.cutoff_for(name)
+    new_cutoff = edited.cutoff_for(name)
+    return any(
+        version.may_play and version.came_by(old_cutoff) and not version.came_by(new_cutoff)
+        for version in store.hand_ins.versions(name)
+    )
 
 
 def _costs_to_games(store: Store, stored: Tournament, settings: Settings, wanted: Settings, seed: str) -> Iterator[str]:
+    """A sentence if going from `settings` to `wanted`, with this seed, would supersede a tournament's stored games."""
     keys = settings.keys_unlike(wanted, ignoring=_HARMLESS_KEYS)
-    length = FORMATS[settings.format].length_key
-    if length and length in keys and (getattr(wanted, length) or 0) > (getattr(settings, length) or 0):
-        keys.remove(length)  # more games only refine a result
-    changed = join_words(f"`{key}`" for key in [*keys, *(["seed"] if seed != stored.seed else [])])
-    if not changed or not _has_games(store, stored):
+    length_key = FORMATS[settings.format].length_key
+    if length_key and length_key in keys:
+        old_length = getattr(settings, length_key) or 0
+        new_length = getattr(wanted, length_key) or 0
+        if new_length > old_length:
+            keys.remove(length_key)  # more games only refine a result
+    if seed != stored.seed:
+        keys.append("seed")
+    if not keys or not _has_games(store, stored):
         return
-    if not stored.schedule_key:
+    changed = join_words(f"`{key}`" for key in keys)
+    edited = replace(stored, settings=wanted, seed=seed)
+    if not stored.schedule_key:  # only a ladder has one
         yield f"It alters the results of {stored.name}, by the change to {changed}."
-    elif format_of(replace(stored, settings=wanted, seed=seed)).schedule_key() != stored.schedule_key:
+    elif format_of(edited).schedule_key() != stored.schedule_key:
         yield f"It starts {stored.name} again, with no ratings, by the change to {changed}."

@@ -1,8 +1,8 @@
-"""Storing who has entered, and a hand-in for each bot whose files were listed or put in place since the last look."""
+"""Storing who has entered, and a hand-in for each bot whose files were listed or put in place since the last scan."""
 
 import itertools
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -19,6 +19,7 @@ from arena.store import Store
 from arena.tournament.clock_jumps import clock_jump
 from arena.tournament.embargo import note_embargoes
 from arena.tournament.file import Contest
+from arena.tournament.file.roster import Person
 from arena.tournament.receipts import import_from_usual_results, import_receipts
 
 _LONG_AGO = datetime.fromtimestamp(0, UTC)
@@ -29,16 +30,21 @@ def register(store: Store, contest: Contest) -> None:
     with store.transaction():
         for entrant in contest.entrants:
             store.entrants.save(entrant)
-        if people := contest.roster.people if contest.roster else ():
-            present = [Membership(key, person.bot) for person in people for key in person.keys]
-            # A name is no longer a key once its owner has an id, or a later namesake would be taken for them.
-            names = {key for person in people for key in person.all_keys} - {each.key for each in present}
-            store.entrants.set_memberships(present, outdated_keys=names)
-            store.entrants.freeze_members()
+        if contest.roster and contest.roster.people:
+            _store_memberships(store, contest.roster.people)
         note_embargoes(store, contest.embargoed)
     if contest.submissions:
         import_receipts(store, contest.submissions, contest)
         import_from_usual_results(store, contest)
+
+
+def _store_memberships(store: Store, people: Sequence[Person]) -> None:
+    memberships = [Membership(key, person.bot) for person in people for key in person.keys]
+    # A name is no longer a key once its owner has an id, or a later namesake would be taken for them.
+    all_keys = {key for person in people for key in person.all_keys}
+    outdated_keys = all_keys - {membership.key for membership in memberships}
+    store.entrants.set_memberships(memberships, outdated_keys=outdated_keys)
+    store.entrants.freeze_members()
 
 
 def record_entries(
@@ -58,7 +64,8 @@ def record_files(
 ) -> None:
     """Store each bot whose files have changed, or `only` some, as a new version.
 
-    `received` says when those files came, and also dates any earlier ones whose time is in doubt.
+    `received` says when those files came, and also dates any earlier ones whose time is in doubt. With no
+    `snapshots`, the files are only hashed.
     """
     start = times.now()
     jump = clock_jump(store)
@@ -72,7 +79,7 @@ def record_files(
 
 
 class _Scan:
-    """One look through the bots' files."""
+    """One pass through the bots' files, which records those that have changed."""
 
     def __init__(
         self,
@@ -88,7 +95,7 @@ class _Scan:
         self._jump = jump
         self._received = received
         self._last_scan = store.facts.last_scan.get() or _LONG_AGO
-        self._oldest_changes: dict[bool, datetime] = {}
+        self._oldest_changes: dict[bool, datetime] = {}  # for listed bots (True) and for submissions (False)
 
     def record(self, source: BotSource) -> None:
         """Store a bot's files as a version, unless they are its latest already."""
@@ -98,61 +105,82 @@ class _Scan:
         bot = source.with_hash(digest)
         with self._store.transaction():
             hand_ins = self._store.hand_ins.of(source.name)
-            latest = next((each for each in reversed(hand_ins) if each.may_play), None)
+            latest = next((hand_in for hand_in in reversed(hand_ins) if hand_in.may_play), None)
             if self._received:
-                self._date_doubtful(hand_ins, self._received)
+                self._settle_doubts(hand_ins, self._received)
             if latest and latest.bot == bot and (not failure or failure == latest.detail):
-                return
-            if digest and any(each.is_waiting and each.bot.hash == digest for each in hand_ins):
-                return  # its checker was killed after putting it here
+                return  # nothing has changed
+            if digest and any(hand_in.is_waiting and hand_in.bot.hash == digest for hand_in in hand_ins):
+                return  # these are the files of a waiting hand-in, whose checker was killed after putting them here
+            received = self._received
+            doubt = None
+            if not received:
+                received = self._arrival_time(source.path, digest, latest)
+                doubt = self._jump or self._doubt_from_copying(source)
             version = HandIn(
                 bot,
-                self._received or self._arrival(source.path, digest, latest),
-                "failed" if failure else "unchecked",
-                "listed" if source.name in self._contest.listed else "placed",
-                self._store.hand_ins.next_number(source.name),
+                received,
+                verdict="failed" if failure else "unchecked",
+                via="listed" if source.name in self._contest.listed else "placed",
+                number=self._store.hand_ins.next_number(source.name),
                 detail=failure,
-                doubt=None if self._received else self._jump or self._doubt(source),
+                doubt=doubt,
             )
             self._store.entrants.add(source.name)
             self._store.hand_ins.add(version)
 
     def _read(self, source: BotSource) -> tuple[str, str]:
-        """The hash of a bot's files, or else why they cannot be read."""
+        """Return the hash of a bot's files, and why they cannot be read. One of the two is empty."""
         skip = self._contest.file, self._store.folder
         try:
-            return self._snapshots.add(source.path, skip) if self._snapshots else hash_of(source.path, skip), ""
+            digest = self._snapshots.add(source.path, skip) if self._snapshots else hash_of(source.path, skip)
         except BotError as error:
             return "", str(error)
+        return digest, ""
 
-    def _date_doubtful(self, hand_ins: list[HandIn], received: datetime) -> None:
-        """An older version keeps its time if it is the earlier one, since a doubt can only have made it later."""
-        for each in hand_ins:
-            if each.doubt and each.received:
-                self._store.hand_ins.update(each, received=min(each.received, received), doubt=None)
+    def _settle_doubts(self, hand_ins: list[HandIn], received: datetime) -> None:
+        """Date each hand-in whose time is in doubt as `received`, unless its own time is earlier.
+
+        Whatever caused the doubt can only have made its time later.
+        """
+        for hand_in in hand_ins:
+            if hand_in.doubt and hand_in.received:
+                self._store.hand_ins.update(hand_in, received=min(hand_in.received, received), doubt=None)
 
     @staticmethod
-    def _arrival(path: Path, digest: str, latest: HandIn | None) -> datetime:
-        """When files came. A change that leaves no later time on them, such as a new command, is received now."""
+    def _arrival_time(path: Path, digest: str, latest: HandIn | None) -> datetime:
+        """When a bot's files came. A change that leaves no later time on them, such as a new command, came now."""
         now = times.now()
-        arrived = min(max(_change_times(path), default=now), now)
-        is_later = not latest or (latest.bot.hash != digest and arrived > (latest.received or _LONG_AGO))
-        return arrived if is_later else now
+        last_change = max(_change_times(path), default=now)
+        arrived = min(last_change, now)
+        if not latest:
+            return arrived
+        has_newer_files = latest.bot.hash != digest and arrived > (latest.received or _LONG_AGO)
+        return arrived if has_newer_files else now
 
-    def _doubt(self, source: BotSource) -> Span | None:
-        """Copying a folder, or changing its owner, gives every file a new time. Then none shows when it really came."""
-        contest = self._contest
-        is_listed = source.name in contest.listed
-        if is_listed not in self._oldest_changes:
-            folders = [path for path in contest.own_files if (path != contest.submissions) == is_listed]
-            changes = (time for path in folders for time in _change_times(path))
-            self._oldest_changes[is_listed] = min(changes, default=_LONG_AGO)
-        oldest = self._oldest_changes[is_listed]
+    def _doubt_from_copying(self, source: BotSource) -> Span | None:
+        """When a bot may really have come, if every file around it has changed since the last scan. Otherwise None.
+
+        Copying a folder, or changing its owner, gives every file a new time. Then none shows when it really came.
+        """
+        oldest = self._oldest_change(is_listed=source.name in self._contest.listed)
         return Span(self._last_scan, oldest) if oldest > self._last_scan else None
+
+    def _oldest_change(self, is_listed: bool) -> datetime:
+        """The earliest change time in the submissions folder or, for a listed bot, in the contest's other files."""
+        if is_listed not in self._oldest_changes:
+            submissions = self._contest.submissions
+            if is_listed:
+                paths = [path for path in self._contest.own_files if path != submissions]
+            else:
+                paths = [path for path in self._contest.own_files if path == submissions]
+            changes = (time for path in paths for time in _change_times(path))
+            self._oldest_changes[is_listed] = min(changes, default=_LONG_AGO)
+        return self._oldest_changes[is_listed]
 
 
 def _change_times(path: Path) -> Iterator[datetime]:
     """When each file at a path last changed on this machine. Unlike a modification time, this cannot be set back."""
-    for each in itertools.chain([path], walk(path.resolve())):
+    for file in itertools.chain([path], walk(path.resolve())):
         with suppress(OSError):
-            yield datetime.fromtimestamp(each.lstat().st_ctime, UTC)
+            yield datetime.fromtimestamp(file.lstat().st_ctime, UTC)

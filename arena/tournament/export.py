@@ -14,7 +14,10 @@ def export(results: Path, name: str, target: Path, with_stderr: bool = False) ->
     """Write a results folder that holds one revealed tournament and nothing else. Returns its number of games."""
     with open_for_reading(results) as store:
         [tournament] = store.tournaments(name)
-        if embargoed := embargoed_qualifier(store, tournament) or (tournament.is_embargoed and name):
+        embargoed = embargoed_qualifier(store, tournament)
+        if not embargoed and tournament.is_embargoed:
+            embargoed = name
+        if embargoed:
             raise ArenaError(
                 f"An export of {name} would give away results that are under embargo. "
                 f"Run `arena release --tournament {shlex.quote(embargoed)}` first."

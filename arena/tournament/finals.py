@@ -17,31 +17,43 @@ def qualifier_of(store: Store, tournament: Tournament) -> Tournament | None:
 def closes_with(final: Tournament, qualifier: Tournament) -> bool:
     """Whether a final takes no later versions than its qualifier does."""
     deadline = final.closes_at if final.frozen else final.settings.deadline
-    return not deadline or bool(qualifier.closes_at and deadline <= qualifier.closes_at)
+    if not deadline:
+        return True
+    return bool(qualifier.closes_at and deadline <= qualifier.closes_at)
 
 
 def closing_qualifier(store: Store, tournament: Tournament) -> Tournament | None:
     """A tournament's qualifier, if that is final and the tournament closes with it."""
     qualifier = qualifier_of(store, tournament)
-    is_final = qualifier and qualifier.status is Status.FINAL
-    return qualifier if qualifier and is_final and closes_with(tournament, qualifier) else None
+    if qualifier and qualifier.status is Status.FINAL and closes_with(tournament, qualifier):
+        return qualifier
+    return None
 
 
 def qualified_versions(store: Store, tournament: Tournament) -> dict[str, int]:
     """The number of the version that each entrant must play in a final, apart from any that may hand in again."""
     qualifier = closing_qualifier(store, tournament)
-    free = {*tournament.settings.extensions, *tournament.settings.against}
-    field = qualifier.participants if qualifier else ()
-    return {each.bot.name: each.version for each in field if each.version and each.bot.name not in free}
+    if not qualifier:
+        return {}
+    may_hand_in = {*tournament.settings.extensions, *tournament.settings.against}
+    return {
+        participant.bot.name: participant.version
+        for participant in qualifier.participants
+        if participant.version and participant.bot.name not in may_hand_in
+    }
 
 
 def has_places_to_fill(store: Store, final: Tournament, qualifier: str) -> bool:
     """Whether a finalist has been disqualified from the qualifier, so that the next in line must move up."""
-    return not store.jury.disqualified(qualifier).keys().isdisjoint(each.bot.name for each in final.participants)
+    disqualified = store.jury.disqualified(qualifier)
+    return any(finalist.bot.name in disqualified for finalist in final.participants)
 
 
 def leaves_with_qualifier(store: Store, final: Tournament, staying: Collection[str]) -> bool:
-    """Whether a final is only now leaving the file, behind a qualifier that is archived. It is then archived too."""
+    """Whether a final is only now leaving the file, behind a qualifier that is archived. It is then archived too.
+
+    `staying` names the tournaments that the file still has.
+    """
     qualifier = qualifier_of(store, final)
     if not final.in_file or not qualifier or qualifier.name in staying:
         return False

@@ -1,6 +1,5 @@
 """What can still change in a frozen tournament: extensions, added games, and the places of disqualified qualifiers."""
 
-import math
 import shlex
 from collections import Counter
 from dataclasses import replace
@@ -8,6 +7,7 @@ from datetime import datetime
 
 from arena.model.settings import Qualifiers, Settings
 from arena.model.tournament import DISQUALIFIED, JuryAct, Participant, Tournament
+from arena.store import Store
 from arena.text import join_words
 from arena.times import show_time
 from arena.tournament.clock_jumps import is_in_future
@@ -18,14 +18,20 @@ from arena.tournament.formats import FORMATS
 
 def allowed_settings(stored: Settings, wanted: Settings) -> tuple[Settings, list[str]]:
     """A frozen tournament's settings with the changes that it allows, and the keys whose changes it ignores."""
-    length = FORMATS[stored.format].length_key
     settings = stored.model_copy(update={"extensions": stored.extensions | wanted.extensions})
-    has_qualifier = Qualifiers in (type(stored.bots), type(wanted.bots))
-    ignored = settings.keys_unlike(wanted, ignoring=["extensions", *([] if has_qualifier else ["bots"])])
-    # With any other change, the file may mean a new tournament that happens to have this name.
-    if length and ignored == [length] and (getattr(wanted, length) or 0) > (getattr(stored, length) or math.inf):
-        return settings.model_copy(update={length: getattr(wanted, length)}), []
-    return settings, ignored
+    not_compared = ["extensions"]
+    has_qualifier = isinstance(stored.bots, Qualifiers) or isinstance(wanted.bots, Qualifiers)
+    if not has_qualifier:
+        not_compared.append("bots")  # bots come and go after a freeze
+    changed_keys = settings.keys_unlike(wanted, ignoring=not_compared)
+    # More games are allowed only as the sole change. With any other, the file may mean a new tournament of this name.
+    length_key = FORMATS[stored.format].length_key
+    if length_key and changed_keys == [length_key]:
+        old_length = getattr(stored, length_key)
+        new_length = getattr(wanted, length_key)
+        if old_length and new_length and new_length > old_length:
+            return settings.model_copy(update={length_key: new_length}), []
+    return settings, changed_keys
 
 
 def granted_extensions(stored: Settings, wanted: Settings) -> list[str]:
@@ -33,47 +39,64 @@ def granted_extensions(stored: Settings, wanted: Settings) -> list[str]:
     return [name for name, end in wanted.extensions.items() if stored.extensions.get(name) != end]
 
 
-def kept(stored: Tournament, wanted: Settings, fields: FieldChooser) -> Tournament:
+def with_allowed_changes(stored: Tournament, wanted: Settings, fields: FieldChooser) -> Tournament:
     """A frozen tournament as it is to be played now that the file asks for `wanted`. Raises UncheckedError."""
     assert stored.frozen
-    settings, ignored = allowed_settings(stored.settings, wanted)
-    _warn(stored, ignored, fields)
+    settings, ignored_keys = allowed_settings(stored.settings, wanted)
+    _warn_about_freeze(stored, ignored_keys, fields)
     granted = granted_extensions(stored.settings, wanted)
-    acts = _acts(stored, settings, granted, fields.evidence.as_of)
+    acts = _acts_to_log(stored, settings, granted, fields.evidence.as_of)
 
-    field = {each.bot.name: _if_reinstated(each, stored) for each in stored.frozen.field}
+    field = {participant.bot.name: _reinstated(participant, stored) for participant in stored.frozen.field}
     extended = sorted({*granted, *stored.frozen.open_extensions})
-    if isinstance(settings.bots, tuple) and isinstance(wanted.bots, tuple):
-        joined = [name for name in wanted.bots if name in extended and name not in field]
-        settings = settings.model_copy(update={"bots": (*settings.bots, *joined)})
+    if isinstance(settings.bots, tuple) and isinstance(wanted.bots, tuple):  # an extension lets a newcomer in
+        newcomers = [name for name in wanted.bots if name in extended and name not in field]
+        settings = settings.model_copy(update={"bots": (*settings.bots, *newcomers)})
     tournament = replace(stored, settings=settings, schedule=[], byes=[], planned_matches=0)
-    eligible = {*field, *settings.bots} if isinstance(settings.bots, tuple) else field.keys()
-    cutoffs = {name: settings.extensions[name] for name in extended if name in eligible and name in fields.contest.bots}
-    for each in fields.enter(tournament, cutoffs, stored.participants):
-        field[each.bot.name] = replace(each, qualified=field.get(each.bot.name, each).qualified)
-
+    field |= _enter_extended(tournament, stored, field, extended, fields)
     tournament.participants = tuple(field[name] for name in sorted(field))
+
     still_open = fields.open_extensions(tournament, extended)
     tournament.frozen = replace(stored.frozen, open_extensions=still_open)
     deal_extensions(tournament, extended, stored.frozen.field)
     tournament.freeze_order = None
     if isinstance(settings.bots, Qualifiers):
         _replace_disqualified(tournament, stored, settings.bots.source, fields)
-    fields.acts += acts
+    fields.acts += acts  # last, since an UncheckedError above makes all of this happen again
     return tournament
 
 
-def _if_reinstated(participant: Participant, stored: Tournament) -> Participant:
-    """A version that was left out of the deciding games plays them once the jury has put its entrant back."""
+def _enter_extended(
+    tournament: Tournament, stored: Tournament, field: dict[str, Participant], extended: list[str], fields: FieldChooser
+) -> dict[str, Participant]:
+    """Choose a version again for each `extended` entrant that has a place. A finalist keeps its qualifying place."""
+    settings = tournament.settings
+    eligible = set(field)
+    if isinstance(settings.bots, tuple):
+        eligible.update(settings.bots)
+    cutoffs = {name: settings.extensions[name] for name in extended if name in eligible and name in fields.contest.bots}
+    entered = {}
+    for participant in fields.enter(tournament, cutoffs, stored.participants):
+        name = participant.bot.name
+        entered[name] = replace(participant, qualified=field[name].qualified) if name in field else participant
+    return entered
+
+
+def _reinstated(participant: Participant, stored: Tournament) -> Participant:
+    """A participant without its exclusion, if that was for a disqualification which the jury has since undone."""
     is_back = participant.excluded == DISQUALIFIED and participant.bot.name not in stored.disqualified
-    return replace(participant, excluded=None) if is_back and participant.bot.hash else participant
+    if is_back and participant.bot.hash:
+        return replace(participant, excluded=None)
+    return participant
 
 
-def _warn(stored: Tournament, ignored: list[str], fields: FieldChooser) -> None:
+def _warn_about_freeze(stored: Tournament, ignored_keys: list[str], fields: FieldChooser) -> None:
+    """Warn if a frozen tournament ignores changes to the file, or is frozen as of a time that is still to come."""
     undo = f"`arena freeze --undo --tournament {shlex.quote(stored.name)}`"
-    if ignored:
+    if ignored_keys:
+        keys = join_words(f"`{key}`" for key in ignored_keys)
         fields.warn(
-            f"{stored.name} is frozen, so it ignores the change to {join_words(f'`{key}`' for key in ignored)}. "
+            f"{stored.name} is frozen, so it ignores the change to {keys}. "
             f"To start a new tournament, give it another `name`. To change this one and its results, run {undo}."
         )
     if stored.closes_at and is_in_future(stored.closes_at):
@@ -83,8 +106,8 @@ def _warn(stored: Tournament, ignored: list[str], fields: FieldChooser) -> None:
         )
 
 
-def _acts(stored: Tournament, settings: Settings, granted: list[str], now: datetime) -> list[JuryAct]:
-    """The changes as the jury's log is to show them."""
+def _acts_to_log(stored: Tournament, settings: Settings, granted: list[str], now: datetime) -> list[JuryAct]:
+    """An entry of the jury's log for each extension that is granted, and for any games that are added."""
     acts = [
         JuryAct(now, "extension", stored.name, name, f"Until {show_time(settings.extensions[name])}.")
         for name in granted
@@ -96,22 +119,37 @@ def _acts(stored: Tournament, settings: Settings, granted: list[str], now: datet
 
 
 def _replace_disqualified(tournament: Tournament, stored: Tournament, qualifier: str, fields: FieldChooser) -> None:
+    """Replace each finalist that has been disqualified from the qualifier by the next in line there."""
+    disqualified = fields.store.jury.disqualified(qualifier).keys() - set(tournament.settings.against)
+    finalists = tournament.participants
+    staying = [finalist for finalist in finalists if finalist.bot.name not in disqualified]
+    vacated_places = sorted(finalist.qualified for finalist in finalists if finalist.bot.name in disqualified)
+    if not vacated_places:
+        return
+
+    # Those that moved up in an earlier run keep their places, whatever the qualifier's standings are by now.
+    finalist_names = {finalist.bot.name for finalist in finalists}
+    not_substitutes = finalist_names | disqualified
+    substitutes = [participant for participant in stored.participants if participant.bot.name not in not_substitutes]
+    substitutes = substitutes[: len(vacated_places)]
+
+    in_field = finalist_names | {substitute.bot.name for substitute in substitutes}
+    still_needed = len(vacated_places) - len(substitutes)
+    names = _next_in_line(fields.store, qualifier, in_field)[:still_needed] if still_needed else []
+    newcomers = fields.enter(tournament, dict.fromkeys(names, tournament.closes_at), before=())
+
+    # Each takes over a vacated place, so that the rest of a bracket stands.
+    free_places = Counter(vacated_places) - Counter(substitute.qualified for substitute in substitutes)
+    for newcomer, place in zip(newcomers, free_places.elements(), strict=False):
+        substitutes.append(replace(with_own_deals(newcomer, tournament.deal_set), qualified=place))
+    tournament.participants = tuple(sorted(staying + substitutes, key=lambda participant: participant.bot.name))
+
+
+def _next_in_line(store: Store, qualifier: str, in_field: set[str]) -> list[str]:
+    """The ranked bots of a qualifier that are not in its final's field, best first."""
     from arena.tournament.standings import standings_of  # numpy is slow to import, and would be forked
 
-    out = fields.store.jury.disqualified(qualifier).keys() - set(tournament.settings.against)
-    staying = [each for each in tournament.participants if each.bot.name not in out]
-    original = {each.bot.name for each in tournament.participants}
-    if not (places := sorted(each.qualified for each in tournament.participants if each.bot.name in out)):
-        return
-    # Those that have moved up already keep their places, whatever the qualifier's standings are by now.
-    moved_up = [each for each in stored.participants if each.bot.name not in original | out][: len(places)]
-    taken = original | {each.bot.name for each in moved_up}
-    source = fields.store.tournament(qualifier) if len(moved_up) < len(places) else None
-    next_in_line = [row.bot for row in standings_of(fields.store, source).ranked] if source else []
-    names = [name for name in next_in_line if name not in taken][: len(places) - len(moved_up)]
-    entered = fields.enter(tournament, dict.fromkeys(names, tournament.closes_at), ())
-    # Each takes over a seed, so that the rest of a bracket stands.
-    free = (Counter(places) - Counter(each.qualified for each in moved_up)).elements()
-    for each, place in zip(entered, free, strict=False):
-        moved_up.append(replace(with_own_deals(each, tournament.deal_set), qualified=place))
-    tournament.participants = tuple(sorted((*staying, *moved_up), key=lambda each: each.bot.name))
+    source = store.tournament(qualifier)
+    if not source:
+        return []
+    return [row.bot for row in standings_of(store, source).ranked if row.bot not in in_field]

@@ -26,50 +26,64 @@ class HistoryEntry(NamedTuple):
 
 def ratings_of(version: HandIn, leaderboards: Sequence[Standings]) -> dict[str, VersionRating]:
     """A version's rating in each of these tournaments that it has played in, with any ladder first."""
-    ordered = sorted(leaderboards, key=lambda standings: not standings.tournament.schedule_key)
-    found = ((standings.tournament.name, standings.rating_of(version)) for standings in ordered)
-    return {name: rating for name, rating in found if rating and version.may_play}
+    ladders_first = sorted(leaderboards, key=lambda standings: not standings.tournament.schedule_key)
+    ratings = {}
+    for standings in ladders_first:
+        rating = standings.rating_of(version)
+        if rating and version.may_play:
+            ratings[standings.tournament.name] = rating
+    return ratings
 
 
 def read_history(results: Path, typed: str, only: str | None) -> tuple[str, list[HistoryEntry]]:
-    """An entrant's name and history, including files that have been put in place since the last run."""
+    """The name and history of the entrant that was `typed`, with any files put in place since the last run."""
     with open_for_preview(results, missing_ok=True) as store:
         if contest := contest_of(store):
             register(store, contest)
         else:
             database.require(results)
         tournaments = store.tournaments(only, archived=True)
-        participants = {each.bot.name: each for tournament in tournaments for each in tournament.participants}
-        name = entrant_named(store, typed, contest, also={name: each.label for name, each in participants.items()})
+        participants = {
+            participant.bot.name: participant for tournament in tournaments for participant in tournament.participants
+        }
+        labels = {name: participant.label for name, participant in participants.items()}
+        name = entrant_named(store, typed, contest, also=labels)
         if contest:
-            record_files(store, contest, None, only=[name])
+            record_files(store, contest, snapshots=None, only=[name])
         versions = store.hand_ins.versions(name)
         if not versions and name in participants:  # it played in `arena compare`, and was never handed in
-            versions = [HandIn(participants[name].bot.as_handed_in, None, "accepted", number=1)]
-        own = {version.bot for version in versions}
-        played = [each for each in tournaments if own & {bot.as_handed_in for bot in each.players}]
-        leaderboards = [standings_of(store, each) for each in played]
-        return name, [
-            HistoryEntry(version, _with_gauntlets(store, version, played, ratings_of(version, leaderboards)))
-            for version in versions
-        ]
+            versions = [HandIn(participants[name].bot.as_handed_in, received=None, verdict="accepted", number=1)]
+        return name, _history_of(store, versions, tournaments)
 
 
-def _with_gauntlets(
-    store: Store, version: HandIn, tournaments: Sequence[Tournament], ratings: dict[str, VersionRating]
-) -> dict[str, VersionRating]:
-    """Add an earlier version's ratings in gauntlets. Its games no longer count, but they met the same opponents."""
-    for tournament in tournaments:
-        if tournament.settings.against and tournament.name not in ratings and version.may_play:
-            participants = tuple(
-                replace(each, bot=version.bot if each.bot.name == version.name else each.bot.as_handed_in)
-                for each in tournament.participants
-            )
-            as_it_was = Tournament(tournament.settings, tournament.seed, tournament.level, participants)
-            format_of(as_it_was).extend(StoredProgress(store, as_it_was))
-            if (rating := standings_of(store, as_it_was).ratings.get(version.bot)) and rating.games:
-                ratings = ratings | {tournament.name: rating}
-    return ratings
+def _history_of(store: Store, versions: Sequence[HandIn], tournaments: Sequence[Tournament]) -> list[HistoryEntry]:
+    bots = {version.bot for version in versions}
+    played_in = [
+        tournament for tournament in tournaments if any(player.as_handed_in in bots for player in tournament.players)
+    ]
+    leaderboards = [standings_of(store, tournament) for tournament in played_in]
+    history = []
+    for version in versions:
+        ratings = ratings_of(version, leaderboards)
+        for tournament in played_in:
+            is_gauntlet = bool(tournament.settings.against)
+            if is_gauntlet and version.may_play and tournament.name not in ratings:
+                rating = _rating_in_gauntlet(store, version, tournament)
+                if rating and rating.games:
+                    ratings[tournament.name] = rating
+        history.append(HistoryEntry(version, ratings))
+    return history
+
+
+def _rating_in_gauntlet(store: Store, version: HandIn, gauntlet: Tournament) -> VersionRating | None:
+    """An earlier version's rating in a gauntlet. Its games no longer count, but they were against the same bots."""
+    participants = []
+    for participant in gauntlet.participants:
+        bot = version.bot if participant.bot.name == version.name else participant.bot.as_handed_in
+        participants.append(replace(participant, bot=bot))
+    as_it_was = Tournament(gauntlet.settings, gauntlet.seed, gauntlet.level, tuple(participants))
+    format_of(as_it_was).extend(StoredProgress(store, as_it_was))
+    return standings_of(store, as_it_was).ratings.get(version.bot)
 
 
 def people_of(store: Store, contest: Contest | None, tournament: Tournament | None = None) -> list[Person]:
@@ -80,19 +94,27 @@ def people_of(store: Store, contest: Contest | None, tournament: Tournament | No
     if not (contest and contest.roster):
         house = contest.house if contest else ()
         return [Person(label, bot=name) for name, label in store.entrants.labels().items() if name not in house]
-    then = store.entrants.members_when_frozen(tournament.name) if tournament else {}
-    people = [
-        replace(person, bot=next((then[key] for key in person.keys if key in then), person.bot))
-        for person in contest.roster.people
-    ]
-    return [*people, *_gone_since(tournament, then, people)] if tournament and tournament.archived else people
+    members = store.entrants.members_when_frozen(tournament.name) if tournament else {}
+    people = []
+    for person in contest.roster.people:
+        entrant = next((members[key] for key in person.keys if key in members), person.bot)
+        people.append(replace(person, bot=entrant))
+    if tournament and tournament.archived:
+        return [*people, *_former_members(tournament, members, people)]
+    return people
 
 
-def _gone_since(tournament: Tournament, members: Mapping[str, str], people: Sequence[Person]) -> Iterator[Person]:
-    """Those who had a bot in a past tournament and have left the roster. Only their keys and their label are known."""
-    present = {key for person in people for key in person.all_keys}
-    for each in tournament.participants:
-        keys = [key for key, entrant in members.items() if entrant == each.bot.name and key not in present]
+def _former_members(tournament: Tournament, members: Mapping[str, str], people: Sequence[Person]) -> Iterator[Person]:
+    """The people who had a bot in a past tournament and have left the roster. Only their keys and label are known.
+
+    `members` gives the entrant that each key belonged to then. A key is an id or an e-mail address.
+    """
+    on_roster = {key for person in people for key in person.all_keys}
+    for participant in tournament.participants:
+        name = participant.bot.name
+        keys = [key for key, entrant in members.items() if entrant == name and key not in on_roster]
         ids = [key for key in keys if "@" not in key]
-        yield from (Person(each.label, id=key, bot=each.bot.name) for key in ids)
-        yield from (Person(each.label, email=key, bot=each.bot.name) for key in keys if not ids)
+        if ids:
+            yield from (Person(participant.label, id=key, bot=name) for key in ids)
+        else:
+            yield from (Person(participant.label, email=key, bot=name) for key in keys)

@@ -17,6 +17,7 @@ from arena.uno.rules import Rules
 QUICK_GAMES = 1200
 """A command that was not asked for luck works it out only if no more games than this lack it."""
 
+_VALUES_PER_SEAT = 4  # see `_packed`
 _BYTES_PER_SEAT = 16
 
 
@@ -38,26 +39,30 @@ class BotLuck(NamedTuple):
 
 
 def _packed(record: Record, rules: Rules) -> bytes:
-    """For each seat: its bot's place in the match, its luck in points and in wins, and whether it won."""
+    """Work out a game's luck, and pack it for the cache.
+
+    Each seat has four floats: its bot's place in the match, its luck in points, its luck in wins, and whether it won.
+    """
     luck = game_luck(record, rules)
     won = [stats.won for stats in record.stats]
-    return (
-        np.column_stack([record.seating, luck.points.sum(axis=0), luck.wins.sum(axis=0), won]).astype("<f4").tobytes()
-    )
+    by_seat = np.column_stack([record.seating, luck.points.sum(axis=0), luck.wins.sum(axis=0), won])
+    return by_seat.astype("<f4").tobytes()
 
 
 def _unpacked(games: bytes, seats: int) -> NDArray[Any]:
-    return np.frombuffer(games, "<f4").reshape(-1, seats, 4).astype(float)
+    """Packed games as an array, indexed by game, seat and value."""
+    return np.frombuffer(games, "<f4").reshape(-1, seats, _VALUES_PER_SEAT).astype(float)
 
 
 def seat_luck(record: Record, rules: Rules) -> SeatLuck:
     """The luck of a game, without the cache."""
-    return _seat_luck(_unpacked(_packed(record, rules), len(record.seating))[0])
+    [game] = _unpacked(_packed(record, rules), seats=len(record.seating))
+    return _as_seat_luck(game)
 
 
-def _seat_luck(game: NDArray[Any]) -> SeatLuck:
-    _, points, wins, won = game.T
-    return SeatLuck(points.round(2).tolist(), (won - wins).round(4).tolist())
+def _as_seat_luck(game: NDArray[Any]) -> SeatLuck:
+    _, points_luck, win_luck, won = game.T
+    return SeatLuck(points_luck.round(2).tolist(), (won - win_luck).round(4).tolist())
 
 
 class _MatchLuck(NamedTuple):
@@ -70,50 +75,61 @@ class _MatchLuck(NamedTuple):
 
 def match_luck(store: Store, rules: Rules, match: ScheduledMatch, numbers: Collection[int]) -> dict[int, SeatLuck]:
     """The luck of some games of a match, by number."""
-    [found] = _cached(store, rules, [match], lambda number: number in numbers)
-    return dict(zip(found.numbers.tolist(), map(_seat_luck, _unpacked(found.packed, len(match.bots))), strict=True))
+    [luck] = _luck_by_match(store, rules, [match], should_work_out=lambda number: number in numbers)
+    games = _unpacked(luck.packed, seats=len(match.bots))
+    return {number: _as_seat_luck(game) for number, game in zip(luck.numbers.tolist(), games, strict=True)}
 
 
-def _cached(
-    store: Store, rules: Rules, schedule: Iterable[ScheduledMatch], work_out: Callable[[int], bool] | None = None
+def _luck_by_match(
+    store: Store, rules: Rules, schedule: Iterable[ScheduledMatch], should_work_out: Callable[[int], bool] | None = None
 ) -> Iterator[_MatchLuck]:
-    """Each match's cached games, after adding those that are missing if `work_out` agrees."""
+    """Yield the luck of each match, from memory or from the cache on disk.
+
+    A game that is not cached is worked out if `should_work_out` accepts its number. Without that function, a match
+    with nothing cached is passed over.
+    """
     with open_luck_cache(store.folder, VERSION) as cache:
         for match in schedule:
-            whole = store.games.cache.get("luck", match, list[_MatchLuck]) if store.games.cache else []
-            if whole:
-                yield whole[0]
-            elif (cached := _sound_values(cache, match)) or work_out:
-                stored = store.games.checksums(match)
-                new = [
-                    (number, checksum, _packed(record, rules))
-                    for number, checksum in stored
-                    if (number, checksum) not in cached and work_out and work_out(number)
-                    for record in store.games.records(match.id, range(number, number + 1))
-                ]
-                cache.add(match.id, new)
-                cached |= {(number, checksum): packed for number, checksum, packed in new}
-                games = {game[0]: cached[game] for game in stored if game in cached}
-                found = _MatchLuck(match, np.array(list(games), np.int64), b"".join(games.values()))
-                if len(games) == len(stored):
-                    whole.append(found)
-                yield found
+            # The store keeps this list for the match. It is empty, or holds the luck of all the match's games.
+            in_memory = store.games.cache.get("luck", match, list[_MatchLuck]) if store.games.cache else []
+            if in_memory:
+                yield in_memory[0]
+                continue
+            cached = _read_cache(cache, match)
+            if not cached and not should_work_out:
+                continue
+            stored = store.games.checksums(match)
+            new_games = []
+            for number, checksum in stored:
+                if (number, checksum) not in cached and should_work_out and should_work_out(number):
+                    for record in store.games.records(match.id, range(number, number + 1)):
+                        new_games.append((number, checksum, _packed(record, rules)))
+            cache.add(match.id, new_games)
+            cached |= {(number, checksum): packed for number, checksum, packed in new_games}
+            games = {number: cached[number, checksum] for number, checksum in stored if (number, checksum) in cached}
+            luck = _MatchLuck(match, np.array(list(games), np.int64), b"".join(games.values()))
+            if len(games) == len(stored):
+                in_memory.append(luck)
+            yield luck
 
 
-def _sound_values(cache: LuckCache, match: ScheduledMatch) -> dict[tuple[int, bytes], bytes]:
-    """What is cached for a match, or nothing if it is damaged."""
+def _read_cache(cache: LuckCache, match: ScheduledMatch) -> dict[tuple[int, bytes], bytes]:
+    """The packed luck of a match's cached games, by number and checksum. It is empty if any of it is damaged."""
     seats = len(match.bots)
-    if cached := cache.of_match(match.id, size=seats * _BYTES_PER_SEAT):
-        values = np.frombuffer(b"".join(cached.values()), "<f4")
-        if not np.isfinite(values).all() or not {*values[::4].tolist()} <= {*range(seats)}:
-            return {}
-    return cached
+    cached = cache.of_match(match.id, size=seats * _BYTES_PER_SEAT)
+    if not cached:
+        return {}
+    values = np.frombuffer(b"".join(cached.values()), "<f4")
+    places = set(values[::_VALUES_PER_SEAT].tolist())
+    is_intact = np.isfinite(values).all() and places.issubset(range(seats))
+    return cached if is_intact else {}
 
 
 def work_out_luck(store: Store, tournaments: Sequence[Tournament], should_stop: Callable[[], bool]) -> bool:
-    """Fill the cache, until `should_stop`. Says whether every game is now in it."""
+    """Fill the cache, until `should_stop`. Returns whether every game is now in it."""
     for tournament in tournaments:
-        for _ in _cached(store, tournament.settings.rules, tournament.current_matches, lambda _: not should_stop()):
+        rules = tournament.settings.rules
+        for _ in _luck_by_match(store, rules, tournament.current_matches, should_work_out=lambda _: not should_stop()):
             if should_stop():
                 return False
     return True
@@ -122,41 +138,72 @@ def work_out_luck(store: Store, tournaments: Sequence[Tournament], should_stop: 
 def bot_luck(
     store: Store, tournaments: Sequence[Tournament], most_new: float = QUICK_GAMES
 ) -> list[dict[str, BotLuck]]:
-    """For each tournament, each bot's luck by name. Missing games are worked out if there are at most `most_new`."""
-    found = []
+    """For each tournament, each bot's luck by name.
+
+    At most `most_new` games are worked out in all. A tournament that lacks more than are left has only what is cached.
+    """
+    by_tournament = []
+    allowance = most_new
     for tournament in tournaments:
         rules = tournament.settings.rules
         schedule = tournament.current_matches
-        matches = list(_cached(store, rules, schedule))
-        missing = most_new and sum(store.games.counts(schedule)) - sum(len(each.numbers) for each in matches)
-        if 0 < missing <= most_new:
-            most_new -= missing
-            matches = list(_cached(store, rules, schedule, lambda _: True))
-        found.append(_summed(tournament, matches))
-    return found
+        matches = list(_luck_by_match(store, rules, schedule))
+        if allowance:
+            missing = sum(store.games.counts(schedule)) - sum(len(luck.numbers) for luck in matches)
+            if 0 < missing <= allowance:
+                allowance -= missing
+                matches = list(_luck_by_match(store, rules, schedule, should_work_out=lambda _: True))
+        by_tournament.append(_luck_by_bot(tournament, matches))
+    return by_tournament
 
 
-def _summed(tournament: Tournament, matches: Sequence[_MatchLuck]) -> dict[str, BotLuck]:
+def _luck_by_bot(tournament: Tournament, matches: Sequence[_MatchLuck]) -> dict[str, BotLuck]:
+    """Add up the luck of some matches for each bot of a tournament that played in them."""
     if not matches:
         return {}
     seats = tournament.settings.seats
-    shares_deals = tournament.settings.shares_deals
-    players = dict.fromkeys([*tournament.bots.values(), *(bot for each in matches for bot in each.match.bots)])
+    scheduled_bots = [bot for luck in matches for bot in luck.match.bots]
+    players = dict.fromkeys([*tournament.bots.values(), *scheduled_bots])
     number_of = {bot: number for number, bot in enumerate(players)}
-    decks: dict[object, int] = {}
-    deck = [decks.setdefault(match.bots[1:] if shares_deals else match.id, len(decks)) for match, _, _ in matches]
-    lineups = np.array([[number_of[bot] for bot in each.match.bots] for each in matches])
-    of_game = np.repeat(np.arange(len(matches)), [len(each.numbers) for each in matches])
-    deals = np.concatenate([each.numbers for each in matches]) // seats + (np.array(deck)[of_game] << 32)
+    lineups = np.array([[number_of[bot] for bot in luck.match.bots] for luck in matches])
+    match_of_game = np.repeat(np.arange(len(matches)), [len(luck.numbers) for luck in matches])
+
     # From here on, arrays have an entry for each seat of each game.
-    place, points, wins, won = _unpacked(b"".join(each.packed for each in matches), seats).reshape(-1, 4).T
-    seated = lineups[of_game.repeat(seats), place.astype(np.intp)]
-    deals = deals.repeat(seats)
-    by_bot = np.split(seated.argsort(kind="stable"), np.bincount(seated, minlength=len(number_of)).cumsum())
-    found = {}
+    games = _unpacked(b"".join(luck.packed for luck in matches), seats)
+    place_in_match, points_luck, win_luck, won = games.reshape(-1, _VALUES_PER_SEAT).T
+    seated = lineups[match_of_game.repeat(seats), place_in_match.astype(np.intp)]
+    deals = _deal_of_each_game(tournament, matches, match_of_game).repeat(seats)
+    seat_counts = np.bincount(seated, minlength=len(number_of))
+    seats_by_bot = np.split(seated.argsort(kind="stable"), seat_counts.cumsum())
+
+    by_name = {}
     for name, bot in tournament.bots.items():
-        if len(own := by_bot[number_of[bot]]):
-            adjusted = won[own] - wins[own]
-            rate, low, high = np.clip([adjusted.mean(), *mean_interval(adjusted, deals[own])], 0, 1).tolist()
-            found[name] = BotLuck(len(own), float(points[own].mean()), float(wins[own].mean()), rate, (low, high))
-    return found
+        bot_seats = seats_by_bot[number_of[bot]]
+        if len(bot_seats) == 0:
+            continue
+        adjusted = won[bot_seats] - win_luck[bot_seats]
+        rate, low, high = np.clip([adjusted.mean(), *mean_interval(adjusted, deals[bot_seats])], 0, 1).tolist()
+        by_name[name] = BotLuck(
+            games=len(bot_seats),
+            points_per_game=float(points_luck[bot_seats].mean()),
+            win_rate_luck=float(win_luck[bot_seats].mean()),
+            adjusted_win_rate=rate,
+            adjusted_interval=(low, high),
+        )
+    return by_name
+
+
+def _deal_of_each_game(
+    tournament: Tournament, matches: Sequence[_MatchLuck], match_of_game: NDArray[Any]
+) -> NDArray[Any]:
+    """A number for each game, which is the same for games that were dealt the same cards."""
+    settings = tournament.settings
+    # Each match has its own series of deals, except that a gauntlet's matches against the same opponents share one.
+    series_numbers: dict[object, int] = {}
+    series_of_match = []
+    for luck in matches:
+        series = luck.match.bots[1:] if settings.shares_deals else luck.match.id
+        series_of_match.append(series_numbers.setdefault(series, len(series_numbers)))
+    deal_in_series = np.concatenate([luck.numbers for luck in matches]) // settings.seats
+    deals: NDArray[Any] = deal_in_series + (np.array(series_of_match)[match_of_game] << 32)
+    return deals

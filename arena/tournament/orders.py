@@ -16,35 +16,51 @@ from arena.workers.pool import Report
 
 
 def play_ordered_games(store: Store, checks: StartupChecks, dispatcher: Dispatcher) -> None:
-    """Each old record stays in place until its new one is ready, and is then kept beside it."""
+    """Carry out every order to rejudge games. An old record stays until its new one is ready, and is then kept too."""
     for act, name, numbers in store.jury.rejudging():
         if tournament := store.tournament(name):
-            chosen = {match: numbers[match.id] for match in tournament.schedule if match.id in numbers}
-            bots = {bot for match in chosen for bot in match.bots}
-            if failures := checks.await_failures(bots, tournament.settings, dispatcher):
-                names = join_words(bot.name for bot in failures)
-                reasons = "".join(f"\n{bot.name}: {why}" for bot, why in failures.items())
-                dispatcher.warn(f"The games of {name} were not played again, since {names} cannot start.{reasons}")
-            else:
-                tasks = _tasks(store, act, tournament, chosen)
-                while dispatcher.step(partial(next, tasks, None)):
-                    pass
+            ordered = {match: numbers[match.id] for match in tournament.schedule if match.id in numbers}
+            _play_again(store, act, tournament, ordered, checks, dispatcher)
         with store.transaction():
             _reopen_if_outdated(store, name)
             store.jury.end_rejudging(act)
 
 
-def _reopen_if_outdated(store: Store, name: str) -> None:
-    """In a knockout, a new result may send another bot through, whose matches are then still to be played."""
-    tournament = store.tournament(name)
-    if not tournament or not (kind := format_of(tournament)).eliminates:
+def _play_again(
+    store: Store,
+    act: int,
+    tournament: Tournament,
+    ordered: Mapping[ScheduledMatch, set[int]],
+    checks: StartupChecks,
+    dispatcher: Dispatcher,
+) -> None:
+    """Play the games that one act has ordered. If any of their bots cannot start, warn and play none."""
+    bots = {bot for match in ordered for bot in match.bots}
+    if failures := checks.await_failures(bots, tournament.settings, dispatcher):
+        names = join_words(bot.name for bot in failures)
+        reasons = "".join(f"\n{bot.name}: {reason}" for bot, reason in failures.items())
+        dispatcher.warn(f"The games of {tournament.name} were not played again, since {names} cannot start.{reasons}")
         return
-    if any(kind.schedule_problems(StoredProgress(store, tournament))):
+    tasks = _tasks(store, act, tournament, ordered)
+    while dispatcher.step(lambda: next(tasks, None)):
+        pass
+
+
+def _reopen_if_outdated(store: Store, name: str) -> None:
+    """Reopen a knockout if a new result sends another bot through, whose matches are then still to be played."""
+    tournament = store.tournament(name)
+    if not tournament:
+        return
+    tournament_format = format_of(tournament)
+    if tournament_format.eliminates and any(tournament_format.schedule_problems(StoredProgress(store, tournament))):
         tournament.note_progress(is_complete=False)
         store.save_outline(tournament)
 
 
-def _tasks(store: Store, act: int, tournament: Tournament, chosen: Mapping[ScheduledMatch, set[int]]) -> Iterator[Task]:
+def _tasks(
+    store: Store, act: int, tournament: Tournament, ordered: Mapping[ScheduledMatch, set[int]]
+) -> Iterator[Task]:
+    """Yield a task for each batch of the ordered games. Each task replaces the records of its games."""
     settings = tournament.settings
     factory = MatchFactory(settings, tournament.seed)
 
@@ -53,7 +69,7 @@ def _tasks(store: Store, act: int, tournament: Tournament, chosen: Mapping[Sched
             store.games.replace(match_id, report.records)
             store.jury.note_rejudged(act, match_id, (record.number for record in report.records))
 
-    for scheduled, numbers in chosen.items():
+    for scheduled, numbers in ordered.items():
         match = factory.match(scheduled.bots, scheduled.meeting)
         for block in blocks(scheduled.games, settings.seats):
             for rotation in rotations(block, settings.seats):

@@ -11,7 +11,7 @@ from arena import times
 from arena.model.entrant import HandIn
 from arena.model.settings import Qualifiers, Settings
 from arena.model.status import Status
-from arena.model.tournament import Tournament
+from arena.model.tournament import Participant, Tournament
 from arena.store import Store
 from arena.text import join_words
 from arena.tournament.embargo import as_released, embargoed_qualifier
@@ -40,10 +40,10 @@ class Place(NamedTuple):
     """An entrant's place in one tournament."""
 
     tournament: str
-    version: int  # the number of the one that plays; 0 if none does
+    version: int  # the number of the version that plays; 0 if none does
     obstacle: Obstacle | None  # what keeps every version out
     deadline: datetime | None  # the entrant's own, if the organiser has set one and the jury has not brought it forward
-    cutoff: datetime | None
+    cutoff: datetime | None  # the last moment at which a version of this entrant is in time
     is_frozen: bool  # for this entrant
 
     @property
@@ -66,36 +66,39 @@ class Placements:
         return [self._place(tournament, name, versions) for tournament in self._tournaments.values()]
 
     def answer(self, hand_in: HandIn) -> str:
-        """Where a hand-in plays, and why it does not elsewhere. It is empty until the hand-in has its verdict."""
+        """Say where a hand-in plays, and why it does not elsewhere. The text is empty until there is a verdict."""
         if hand_in.is_waiting:
             return ""
         places = self.places(hand_in.name)
-        version = hand_in if hand_in.number else self._repeated(hand_in)
+        version = hand_in if hand_in.number else self._version_repeated_by(hand_in)
         if not version or version.verdict in ("refused", "failed"):
             return _what_plays_instead(places)
-        playing = [place.tournament for place in places if place.version == version.number and not place.obstacle]
-        obstacles = defaultdict(list)
+        playing = []
+        tournaments_by_obstacle = defaultdict(list)
         for place in places:
-            if place.tournament not in playing:
-                is_late = place.obstacle is Obstacle.MAY_QUALIFY and not version.came_by(place.cutoff)
-                obstacles[place.obstacle if place.obstacle and not is_late else _obstacle(place, version)].append(
-                    place.tournament
-                )
-        sentences = [obstacle.value.format(join_words(names)) for obstacle, names in obstacles.items()]
-        return " ".join([f"Version {version.number} plays in {join_words(playing) or 'no tournament'}.", *sentences])
+            if place.version == version.number and not place.obstacle:
+                playing.append(place.tournament)
+            else:
+                tournaments_by_obstacle[_obstacle_to_version(place, version)].append(place.tournament)
+        sentences = [f"Version {version.number} plays in {join_words(playing) or 'no tournament'}."]
+        for obstacle, names in tournaments_by_obstacle.items():
+            sentences.append(obstacle.value.format(join_words(names)))
+        return " ".join(sentences)
 
-    def _repeated(self, hand_in: HandIn) -> HandIn | None:
-        """The version whose files an accepted hand-in has again."""
+    def _version_repeated_by(self, hand_in: HandIn) -> HandIn | None:
+        """The latest earlier version that has the same files as an accepted hand-in."""
         if hand_in.verdict != "accepted":
             return None
-        same = [each for each in self._store.hand_ins.versions(hand_in.name) if each.bot.hash == hand_in.bot.hash]
-        return next((each for each in reversed(same) if each.may_play and each.id < hand_in.id), None)
+        for version in reversed(self._store.hand_ins.versions(hand_in.name)):
+            if version.may_play and version.id < hand_in.id and version.bot.hash == hand_in.bot.hash:
+                return version
+        return None
 
     def _as_it_will_be(self, wanted: Settings) -> Tournament:
         """A tournament without its schedule, with the settings that the next run will give it."""
         if not (stored := self._store.outline(wanted.name)):
             disqualified = self._store.jury.disqualified(wanted.name)
-            return Tournament(wanted, "", "none", status=Status.WAITING, disqualified=disqualified)
+            return Tournament(wanted, seed="", level="none", status=Status.WAITING, disqualified=disqualified)
         if embargoed_qualifier(self._store, stored):
             return replace(as_released(self._store, stored), settings=wanted)
         if stored.closed:
@@ -107,60 +110,82 @@ class Placements:
         return replace(stored, settings=settings, frozen=replace(stored.frozen, open_extensions=extended))
 
     def _place(self, tournament: Tournament, name: str, versions: Sequence[HandIn]) -> Place:
-        settings = tournament.settings
-        closer = self._closing(tournament, name)
-        cutoff = closer.cutoff_for(name) if self._contest.has_deadline(name, settings) else None
-        deadline = cutoff if cutoff == closer.settings.extensions.get(name, closer.settings.deadline) else None
+        closing = self._closing_tournament(tournament, name)
+        cutoff = closing.cutoff_for(name) if self._contest.has_deadline(name, tournament.settings) else None
+        deadline_in_file = closing.settings.extensions.get(name, closing.settings.deadline)
+        deadline = cutoff if cutoff == deadline_in_file else None
         has_extension = tournament.frozen and not tournament.closed and name in tournament.frozen.open_extensions
         is_frozen = tournament.is_fixed and not has_extension
-        entry = next((each for each in tournament.participants if each.bot.name == name), None)
-        if is_frozen:
-            number = entry.version if entry and not entry.excluded else 0
+        participant = next((entered for entered in tournament.participants if entered.bot.name == name), None)
+        if not is_frozen:
+            number = _version_to_be_chosen(versions, cutoff, participant)
+        elif participant and not participant.excluded:
+            number = participant.version
         else:
-            unable = entry.version if entry and entry.excluded else 0
-            able = [each for each in candidates(versions, cutoff) if each.verdict != "failed" and each.number != unable]
-            number = able[0].number if able else 0
-        obstacle = self._obstacle_to_all(tournament, name, is_in_field=bool(entry), is_frozen=is_frozen)
+            number = 0
+        obstacle = self._obstacle_to_entrant(tournament, name, is_in_field=bool(participant), is_frozen=is_frozen)
         return Place(tournament.name, number, obstacle, deadline, cutoff, is_frozen)
 
-    def _closing(self, tournament: Tournament, name: str) -> Tournament:
-        """The tournament whose cutoff decides an entrant's version in this one: itself, or its qualifier."""
+    def _closing_tournament(self, tournament: Tournament, name: str) -> Tournament:
+        """The tournament whose cutoff decides an entrant's version in this one: itself, or a qualifier before it."""
         field = tournament.settings.bots
         qualifier = self._tournaments.get(field.source) if isinstance(field, Qualifiers) else None
         if not qualifier or name in tournament.settings.extensions:
             return tournament
-        qualifier = self._closing(qualifier, name)
-        return qualifier if qualifier.closes_at and closes_with(tournament, qualifier) else tournament
+        qualifier = self._closing_tournament(qualifier, name)
+        if qualifier.closes_at and closes_with(tournament, qualifier):
+            return qualifier
+        return tournament
 
-    def _obstacle_to_all(
+    def _obstacle_to_entrant(
         self, tournament: Tournament, name: str, is_in_field: bool, is_frozen: bool
     ) -> Obstacle | None:
+        """What keeps every version of an entrant out of a tournament, if anything does."""
         if name in tournament.disqualified:
             return Obstacle.DISQUALIFIED
         if name in tournament.settings.against or (is_frozen and is_in_field):
             return None
         entrant = self._store.entrants.named(name)
-        if entrant and entrant.is_retired and not (is_frozen or tournament.has_frozen_with(name)):
+        is_retired = entrant and entrant.is_retired
+        if is_retired and not is_frozen and not tournament.has_frozen_with(name):
             return Obstacle.RETIRED
         if isinstance(tournament.settings.bots, Qualifiers) and not is_in_field:
             if tournament.is_fixed:
                 return Obstacle.NOT_QUALIFIED
             return Obstacle.MAY_QUALIFY if self._is_in_contest(name) else Obstacle.OUT
-        if name not in self._contest.named_fields.get(tournament.name, [name]):
+        named_field = self._contest.named_fields.get(tournament.name)
+        if named_field is not None and name not in named_field:
             return Obstacle.NOT_ENTERED
-        return None if is_frozen or self._is_in_contest(name) else Obstacle.OUT
+        if not is_frozen and not self._is_in_contest(name):
+            return Obstacle.OUT
+        return None
 
     def _is_in_contest(self, name: str) -> bool:
-        """A bot that has only just been accepted is in the folder, but not yet among the contest's."""
+        """Whether an entrant's bot is in the contest. An entrant that has handed in nothing yet counts as in."""
         contest = self._contest
         if name in contest.bots or not self._store.hand_ins.versions(name):
             return True
+        # A bot that has only just been accepted is in the folder, but not yet among the contest's.
         is_on_roster = not contest.roster or name in contest.roster.labels
         return is_on_roster and bool(contest.submissions and (contest.submissions / name).exists())
 
 
-def _obstacle(place: Place, version: HandIn) -> Obstacle:
-    if not version.came_by(place.cutoff):
+def _version_to_be_chosen(versions: Sequence[HandIn], cutoff: datetime | None, participant: Participant | None) -> int:
+    """The number of the version that the next run will enter, or 0. `participant` is how the entrant is entered now."""
+    excluded_number = participant.version if participant and participant.excluded else 0
+    for version in candidates(versions, cutoff):
+        if version.verdict != "failed" and version.number != excluded_number:
+            return version.number
+    return 0
+
+
+def _obstacle_to_version(place: Place, version: HandIn) -> Obstacle:
+    """Why a version is not the one that plays in a place."""
+    is_late = not version.came_by(place.cutoff)
+    is_too_late_to_qualify = is_late and place.obstacle is Obstacle.MAY_QUALIFY
+    if place.obstacle and not is_too_late_to_qualify:
+        return place.obstacle
+    if is_late:
         return Obstacle.AFTER_DEADLINE if place.deadline else Obstacle.FROZEN
     if place.version > version.number:
         return Obstacle.REPLACED
@@ -168,6 +193,7 @@ def _obstacle(place: Place, version: HandIn) -> Obstacle:
 
 
 def _what_plays_instead(places: Sequence[Place]) -> str:
+    """Say which versions play on, after a hand-in that does not play at all."""
     by_version = defaultdict(list)
     for place in places:
         if place.version and not place.obstacle:

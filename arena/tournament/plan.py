@@ -11,9 +11,9 @@ LARGE_FIELD = 200
 
 
 def describe(run: TournamentRun, before: Tournament | None) -> str:
-    """One tournament's plan. `before` is the tournament as it was stored."""
+    """One tournament's plan, in a sentence or two. `before` is the tournament as it was stored."""
     tournament = run.tournament
-    planned = run.tournament.planned_games
+    planned = tournament.planned_games
     if shortfall := run.format.shortfall():
         outlook = "cannot be played" if shortfall.is_failure else "waits for bots"
         return f"{tournament.name} {outlook}: {shortfall.reason}."
@@ -25,54 +25,79 @@ def describe(run: TournamentRun, before: Tournament | None) -> str:
         return f"{plan} These are its deciding games, on deals that have not been played."
     if not before or not before.schedule:
         return plan
-    is_dealt_anew = before.bots != tournament.bots
-    cause = "an extension has begun or ended" if is_dealt_anew else "the last run did not finish"
-    reasons = join_words(changes(before, tournament)) or cause
-    is_open = len(tournament.schedule) < tournament.planned_matches and not about
-    at_least, at_most = ("at least ", "up to ") if is_open else ("", about)
-    return (
-        f"{plan} Reusing {at_least}{planned - run.missing:,} and playing {at_most}{run.missing:,}, because {reasons}."
-    )
+    return f"{plan} {_describe_reuse(run, before)}"
+
+
+def _describe_reuse(run: TournamentRun, before: Tournament) -> str:
+    """A sentence on how many stored games a run reuses, how many it plays, and why those are missing."""
+    tournament = run.tournament
+    if changes := describe_changes(before, tournament):
+        cause = join_words(changes)
+    elif before.bots != tournament.bots:  # only their deal sets can differ
+        cause = "an extension has begun or ended"
+    else:
+        cause = "the last run did not finish"
+    reused = tournament.planned_games - run.missing
+    if not run.format.has_exact_plan:
+        return f"Reusing {reused:,} and playing about {run.missing:,}, because {cause}."
+    if len(tournament.schedule) < tournament.planned_matches:  # matches not yet paired may turn out to be stored
+        return f"Reusing at least {reused:,} and playing up to {run.missing:,}, because {cause}."
+    return f"Reusing {reused:,} and playing {run.missing:,}, because {cause}."
 
 
 def describe_roughly(tournament: Tournament) -> str:
-    """The size of a tournament that has not been scheduled."""
-    kind = format_of(tournament)
-    tournament.planned_matches = kind.count_matches()
-    size = f"{kind.describe()}, about {count(tournament.planned_games, 'game')} in all"
+    """Describe the size of a tournament without scheduling it. This sets its `planned_matches`."""
+    tournament_format = format_of(tournament)
+    tournament.planned_matches = tournament_format.count_matches()
+    size = f"{tournament_format.describe()}, about {count(tournament.planned_games, 'game')} in all"
     return f"{tournament.name}: {size}. With over {LARGE_FIELD} bots, a dry run does not look at what is stored."
 
 
 def describe_deadline(tournament: Tournament, in_local_zone: bool) -> str | None:
-    """When a tournament freezes, if it has a deadline."""
+    """A few sentences on a tournament's deadline and extensions, or None if it has no deadline."""
     settings = tournament.settings
     if not settings.deadline:
         return None
-    extensions = join_words(f"{name} until {show_time(end)}" for name, end in settings.extensions.items())
-    verb = "was" if tournament.frozen and settings.deadline <= now() else "is"
+    has_passed = settings.deadline <= now()
+    verb = "was" if tournament.frozen and has_passed else "is"
     sentences = [f"The deadline of {settings.name} {verb} {show_time(settings.deadline)}."]
-    sentences += [] if tournament.frozen or settings.deadline <= now() else ["Until then its games are practice."]
-    sentences += [f"Extensions: {extensions}."] if extensions else []
-    sentences += ["A time that names no zone is in this machine's time zone."] if in_local_zone else []
+    if not tournament.frozen and not has_passed:
+        sentences.append("Until then its games are practice.")
+    if settings.extensions:
+        extensions = join_words(f"{name} until {show_time(end)}" for name, end in settings.extensions.items())
+        sentences.append(f"Extensions: {extensions}.")
+    if in_local_zone:
+        sentences.append("A time that names no zone is in this machine's time zone.")
     return " ".join(sentences)
 
 
-def changes(before: Tournament, after: Tournament) -> list[str]:
+def describe_changes(before: Tournament, after: Tournament) -> list[str]:
     """What has changed in a tournament since it was stored, each as a clause."""
+    return _changes_to_settings(before, after) + _changes_to_field(before, after)
+
+
+def _changes_to_settings(before: Tournament, after: Tournament) -> list[str]:
+    clauses = []
+    if before.seed != after.seed:
+        clauses.append("the seed changed")
+    for key in before.settings.keys_unlike(after.settings, ignoring=("bots", "rank_by", "deadline", "extensions")):
+        old = getattr(before.settings, key)
+        new = getattr(after.settings, key)
+        if isinstance(old, int | str) and isinstance(new, int | str):
+            clauses.append(f"`{key}` went from {old} to {new}")
+        else:
+            clauses.append(f"`{key}` changed")
+    return clauses
+
+
+def _changes_to_field(before: Tournament, after: Tournament) -> list[str]:
     old = before.bots
     new = after.bots
-    entered = {each.bot.name for each in after.participants}
-    found = ["the seed changed"] if before.seed != after.seed else []
-    for key in before.settings.keys_unlike(after.settings, ignoring=("bots", "rank_by", "deadline", "extensions")):
-        was = getattr(before.settings, key)
-        value = getattr(after.settings, key)
-        simple = isinstance(was, int | str) and isinstance(value, int | str)
-        found.append(f"`{key}` went from {was} to {value}" if simple else f"`{key}` changed")
-    for names, what in (
-        ([name for name in new if name not in old], "joined"),
-        ([name for name in new if old.get(name, new[name]).as_handed_in != new[name].as_handed_in], "changed"),
-        ([name for name in old if name not in entered], "left"),
-        ([name for name in old if name in entered and name not in new], "can no longer play"),
-    ):
-        found += [f"{join_words(names, most=5)} {what}"] if names else []
-    return found
+    entered = {participant.bot.name for participant in after.participants}
+    names_by_change = {
+        "joined": [name for name in new if name not in old],
+        "changed": [name for name in new if name in old and old[name].as_handed_in != new[name].as_handed_in],
+        "left": [name for name in old if name not in entered],
+        "can no longer play": [name for name in old if name in entered and name not in new],
+    }
+    return [f"{join_words(names, most=5)} {change}" for change, names in names_by_change.items() if names]

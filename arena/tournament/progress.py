@@ -34,18 +34,21 @@ class StoredProgress:
         self._results: PackedResults = {}
 
     def stored(self, match: ScheduledMatch) -> int:
-        return match.games if match.id in self._finished else self.count_stored([match])[0]
+        if match.id in self._finished:
+            return match.games
+        return self.count_stored([match])[0]
 
     def count_stored(self, matches: Sequence[ScheduledMatch]) -> list[int]:
-        """How many games each of these matches has. Many are counted far sooner at once than one by one."""
-        unknown = [match for match in matches if match.id not in self._finished]
-        counts = dict(zip((match.id for match in unknown), self._games.counts(unknown), strict=True))
-        self._finished.update(match.id for match in unknown if counts[match.id] == match.games)
+        """How many games each of these matches has. Counting many at once is far quicker than one by one."""
+        to_count = [match for match in matches if match.id not in self._finished]
+        counts = {match.id: games for match, games in zip(to_count, self._games.counts(to_count), strict=True)}
+        self._finished.update(match.id for match in to_count if counts[match.id] == match.games)
         return [counts.get(match.id, match.games) for match in matches]
 
     def rank_sums(self, match: ScheduledMatch, before_rejudging: bool = False) -> Sequence[int] | None:
         key = match.id, before_rejudging
-        self._rank_sums[key] = self._rank_sums.get(key) or self._games.rank_sums(match, before_rejudging)
+        if not self._rank_sums.get(key):  # an unfinished match has None, and is read again
+            self._rank_sums[key] = self._games.rank_sums(match, before_rejudging)
         return self._rank_sums[key]
 
     def slow_bots(self) -> set[Bot]:
@@ -56,6 +59,7 @@ class StoredProgress:
         from arena.rating import Results, rate  # numpy is slow to import, and not needed by a run that never asks
         from arena.store.columns import game_results
 
-        bots = list(dict.fromkeys([*self._field, *(bot for match in matches for bot in match.bots)]))
+        scheduled_bots = [bot for match in matches for bot in match.bots]
+        bots = list(dict.fromkeys(self._field + scheduled_bots))  # each once, with the field first
         games = game_results(self._games, matches, bots, self._tournament.settings.seats, self._results)
         return rate(Results(len(bots), games.seated, games.rank, games.deal))

@@ -35,29 +35,38 @@ def prune(results: Path, only: str | None, dry_run: bool, all_uploads: bool = Fa
     """
     with open_for_reading(results) if dry_run else open_for_writing(results, create=False) as store:
         store.tournaments(only)  # refuses a name that is not there
-        tournaments = [found for name in store.files() if (found := store.tournament(name))]
-        damaged = store.games.count_damaged(tournaments)
-        if damaged or store.damage():
-            what = f"{count(damaged, 'damaged game')}" if damaged else "damage"
-            raise ArenaError(
-                f"Nothing was deleted, since {results} has {what}, and what looks superseded may be needed. "
-                "`arena verify` says more, and `arena rejudge --damaged` plays damaged games again."
-            )
-        set_aside = [each.name for each in tournaments if not (each.in_file or each.is_fixed or only)]
+        tournaments = [tournament for name in store.files() if (tournament := store.tournament(name))]
+        _require_no_damage(store, tournaments, results)
         games = superseded.prunable(store, only)
-        uploads = [] if only else _old_uploads(store, all_uploads)
+        set_aside: list[str] = []
+        uploads: list[HandIn] = []
+        if not only:  # files belong to no single tournament, so with `only` just games are deleted
+            set_aside = [stored.name for stored in tournaments if not stored.in_file and not stored.is_fixed]
+            uploads = _old_uploads(store, all_uploads)
         if dry_run:
-            return Pruned(games, 0 if only else len(_unwanted_hashes(store, tournaments)), len(uploads), set_aside)
+            bots = 0 if only else len(_unwanted_hashes(store, tournaments))
+            return Pruned(games, bots, len(uploads), set_aside)
         with ExitStack() as stack:
             is_alone = _keep_schedulers_away(results, stack)
             superseded.prune(store, only)
             if is_alone:
                 superseded.shrink(store)
-            return Pruned(games, 0 if only else _delete_files(store, uploads, is_alone), len(uploads), set_aside)
+            bots = 0 if only else _delete_files(store, uploads, is_alone)
+            return Pruned(games, bots, len(uploads), set_aside)
+
+
+def _require_no_damage(store: Store, tournaments: list[Tournament], results: Path) -> None:
+    damaged = store.games.count_damaged(tournaments)
+    if damaged or store.damage():
+        damage = count(damaged, "damaged game") if damaged else "damage"
+        raise ArenaError(
+            f"Nothing was deleted, since {results} has {damage}, and what looks superseded may be needed. "
+            "`arena verify` says more, and `arena rejudge --damaged` plays damaged games again."
+        )
 
 
 def _keep_schedulers_away(results: Path, stack: ExitStack) -> bool:
-    """Take the scheduler's lock if it is free. Says whether nothing else is using the results."""
+    """Take the scheduler's lock if it is free. Returns whether nothing else is using the results."""
     if is_served(results):
         return False
     try:
@@ -68,16 +77,19 @@ def _keep_schedulers_away(results: Path, stack: ExitStack) -> bool:
 
 
 def _old_uploads(store: Store, all_uploads: bool) -> list[HandIn]:
-    """The uploads whose files can go. A hand-in that waits may be going back to one of them."""
-    uploads = [each for each in store.hand_ins.after(0) if each.via == "uploaded"]
-    latest = {each.name: each.folder for each in uploads}
-    needed = {*latest.values(), *(each.folder for each in store.hand_ins.waiting())}
-    old = (each for each in uploads if each.folder not in needed and (all_uploads or each.verdict == "refused"))
-    return [each for each in old if each.folder and (store.folder / each.folder).exists()]
+    """The uploads whose files can go. Each entrant's latest stays, as does any that a waiting hand-in goes back to."""
+    uploads = [hand_in for hand_in in store.hand_ins.after(0) if hand_in.via == "uploaded"]
+    latest_folders = {upload.name: upload.folder for upload in uploads}
+    waiting_folders = [hand_in.folder for hand_in in store.hand_ins.waiting()]
+    needed = {*latest_folders.values(), *waiting_folders}
+    old = [upload for upload in uploads if upload.folder not in needed]
+    if not all_uploads:
+        old = [upload for upload in old if upload.verdict == "refused"]
+    return [upload for upload in old if upload.folder and (store.folder / upload.folder).exists()]
 
 
 def _delete_files(store: Store, uploads: Sequence[HandIn], is_alone: bool) -> int:
-    """Delete some uploads, and the snapshots and builds that nothing needs. Says how many bots that was."""
+    """Delete some uploads, and the snapshots and builds that nothing needs. Returns how many snapshots went."""
     builder = Builder(store.folder)
     with locked(store.folder, writing=True):  # a hand-in's snapshot and its row are made under this lock
         for upload in uploads:
@@ -95,23 +107,26 @@ def _delete_files(store: Store, uploads: Sequence[HandIn], is_alone: bool) -> in
 
 
 def _unwanted_hashes(store: Store, tournaments: Sequence[Tournament]) -> set[str]:
-    """The snapshots of all but the bots in a field or a remaining game, and those that may yet enter one."""
+    """The hashes of the snapshots that can go: their bots are in no field or remaining game, and cannot enter one."""
     stored = set(Builder(store.folder).snapshots.hashes())
     return stored - superseded.hashes_in_use(store) - _hashes_that_may_play(store, tournaments)
 
 
 def _hashes_that_may_play(store: Store, tournaments: Sequence[Tournament]) -> set[str]:
-    """The bots that are in a field, or may yet enter one."""
+    """The hashes of the bots that are in a field, or may yet enter one."""
     wanted: set[str] = set()
     for tournament in tournaments:
-        fields = (*tournament.participants, *(tournament.frozen.field if tournament.frozen else ()))
-        wanted |= {each.bot.hash for each in fields}
-    undecided = [each for each in tournaments if each.status is not Status.FINAL]
+        wanted.update(participant.bot.hash for participant in tournament.participants)
+        if tournament.frozen:
+            wanted.update(participant.bot.hash for participant in tournament.frozen.field)
+    undecided = [tournament for tournament in tournaments if tournament.status is not Status.FINAL]
     for name in store.entrants.all():
         hand_ins = store.hand_ins.of(name)
-        wanted |= {each.bot.hash for each in hand_ins if each.is_waiting}
-        for cutoff in {None, *(each.cutoff_for(name) for each in undecided)}:
+        wanted.update(hand_in.bot.hash for hand_in in hand_ins if hand_in.is_waiting)
+        cutoffs = {tournament.cutoff_for(name) for tournament in undecided}
+        for cutoff in {None, *cutoffs}:  # None keeps the very latest versions too
+            # A run would try the latest version, and fall back on the latest that is known to work.
             versions = candidates(hand_ins, cutoff)
             working = [version for version in versions if version.verdict == "accepted"]
-            wanted |= {version.bot.hash for version in (*versions[:1], *working[:1])}
+            wanted.update(version.bot.hash for version in versions[:1] + working[:1])
     return wanted

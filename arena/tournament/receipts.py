@@ -27,7 +27,7 @@ class _Receipt(BaseModel):
 
 
 def import_receipts(store: Store, submissions: Path, contest: Contest | None) -> None:
-    """Give each receipt its row, all at once and only once. Raises HostError if one cannot be read."""
+    """Store a hand-in for each receipt, all together and only once. Raises HostError if a receipt cannot be read."""
     if store.facts.receipts_imported.get() or not submissions.is_dir():
         return
     receipts = list(_receipts_in(submissions))
@@ -45,9 +45,9 @@ def import_from_usual_results(store: Store, contest: Contest) -> None:
         return
     with open_for_reading(usual) as other:
         submitted = [
-            HandIn(each.bot, each.received, each.verdict, each.via, detail=each.detail, late=each.late)
-            for each in other.hand_ins.after(0)
-            if each.number and each.via == "submitted"
+            HandIn(row.bot, row.received, row.verdict, row.via, detail=row.detail, late=row.late)
+            for row in other.hand_ins.after(0)
+            if row.number and row.via == "submitted"
         ]
     with store.transaction():
         _add_missing(store, submitted, contest)
@@ -67,19 +67,21 @@ def _receipts_in(submissions: Path) -> Iterator[HandIn]:
 
 
 def _add_missing(store: Store, hand_ins: Iterable[HandIn], contest: Contest | None) -> None:
-    """Make a version of each hand-in that is none yet. Each is under the name that its bot has in the folder."""
+    """Store each of these hand-ins as a version, unless it is one already. They come named as in the folder."""
     owners = {folder: name for name, folder in contest.folders.items()} if contest else {}
     for hand_in in hand_ins:
         name = owners.get(hand_in.name, hand_in.name)
         source = contest.bots.get(name) if contest else None
         bot = Bot(name, hand_in.bot.hash, source.run, source.build) if source else replace(hand_in.bot, name=name)
-        same_time = [each for each in store.hand_ins.of(name) if each.received == hand_in.received]
-        if any(each.number and each.bot.hash == bot.hash for each in same_time):
+        same_time = [stored for stored in store.hand_ins.of(name) if stored.received == hand_in.received]
+        if any(stored.number and stored.bot.hash == bot.hash for stored in same_time):
             continue
         store.entrants.add(name)
         number = store.hand_ins.next_number(name)
-        if upload := next((each for each in same_time if not each.number and each.upload_id), None):
+        upload = next((stored for stored in same_time if not stored.number and stored.upload_id), None)
+        if upload:  # the hand-in has a row already, as an upload, and that row becomes the version
             changes = {"bot": bot, "number": number, "verdict": hand_in.verdict, "detail": hand_in.detail}
-            store.hand_ins.move_to_end(store.hand_ins.update(upload, **changes))
+            version = store.hand_ins.update(upload, **changes)
+            store.hand_ins.move_to_end(version)
         else:
             store.hand_ins.add(replace(hand_in, bot=bot, number=number))

@@ -11,7 +11,7 @@ class OverruledError(Exception):
 
 
 class Rulings:
-    """The jury's acts as a scheduler last saw them. Make it before reading what the plan depends on."""
+    """Notices whether the jury has acted since this object was made. Make it before reading what a plan depends on."""
 
     def __init__(self, store: Store) -> None:
         self._store = store

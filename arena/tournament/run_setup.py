@@ -52,12 +52,12 @@ class RunOptions:
     scheduler: Scheduler | None = None
     renamed_from: str | None = None
     received: datetime | None = None  # when the files came that were put in place since the last run
-    as_of: Callable[[], datetime | None] = lambda: None  # no later deadline is taken to have passed; by default, now
+    as_of: Callable[[], datetime | None] = lambda: None  # only deadlines up to this time have passed; None means now
     orders_only: bool = False  # carry out the jury's orders, and play nothing else
     choose_policy: Callable[[SandboxConfig, bool], SandboxPolicy] = field(default_factory=lambda: cache(choose_policy))
 
     def policy(self, contest: Contest) -> SandboxPolicy:
-        """The sandbox for a contest's bots. The host is tried once. Raises HostError if it has none to give."""
+        """The sandbox for a contest's bots. The host is tried once. Raises HostError if it has no sandbox."""
         return self.choose_policy(sandbox_config(contest, self.results.absolute()), self.sandboxed)
 
 
@@ -73,9 +73,14 @@ class Ending(NamedTuple):
 
 def sandbox_config(contest: Contest, *private: Path) -> SandboxConfig:
     """What a contest's bots may read, and what they must not: the contest's own files, and `private`."""
-    folder = {contest.file.parent} - {*contest.read, Path("/")}
-    sources = [bot.path for bot in contest.bots.values() if bot.path.parent != contest.submissions]
-    hidden = [contest.file, *folder, *sources, *filter(None, [contest.submissions]), *private]
+    hidden = [contest.file]
+    folder = contest.file.parent
+    if folder not in contest.read and folder != Path("/"):
+        hidden.append(folder)
+    hidden += [bot.path for bot in contest.bots.values() if bot.path.parent != contest.submissions]
+    if contest.submissions:
+        hidden.append(contest.submissions)
+    hidden += private
     return SandboxConfig(contest.python, contest.read, tuple(hidden))
 
 
@@ -83,13 +88,13 @@ def dry_run_contest(contest: Contest, options: RunOptions, reporter: Reporter) -
     """Say what a run would play. Nothing is started, and nothing is written."""
     chosen = contest.chosen(options.only)
     with open_for_preview(options.results, missing_ok=True) as store:
-        _refuse_other_files(store, contest, options.renamed_from)
+        _refuse_names_from_other_files(store, contest, options.renamed_from)
         evidence = Evidence.gather(store)
-        record_entries(store, contest, None, received=options.received)
-        versions = EntrantVersions(contest, store, None)
+        record_entries(store, contest, snapshots=None, received=options.received)
+        versions = EntrantVersions(contest, store, snapshots=None)
         checks = StartupChecks(versions, reporter.warn, is_real=False)
         fields = FieldChooser(contest, store, versions, checks, evidence, reporter.warn)
-        Run(chosen, fields, Rulings(store), "none", reporter).dry_run()
+        Run(chosen, fields, Rulings(store), level="none", reporter=reporter).dry_run()
 
 
 def run_contest(load: Load, options: RunOptions, reporter: Reporter) -> Ending:
@@ -109,14 +114,16 @@ def run_contest(load: Load, options: RunOptions, reporter: Reporter) -> Ending:
 
 def _run_once(store: Store, load: Load, options: RunOptions, reporter: Reporter, runs: list[Run]) -> Ending:
     """Make one plan, add its run to the `runs` so far, and play it. Raises OverruledError."""
+    # These three are read before the contest, so that whatever happens while it is being read is not missed.
     rulings = Rulings(store)
     requests = store.facts.requests.get()
     evidence = Evidence.gather(store, options.as_of())
+
     contest = load(store)
     contest.require_paths(Known.of(store))
-    chosen = [] if options.orders_only else _chosen(store, contest, options.only)
+    chosen = [] if options.orders_only else _chosen_tournaments(store, contest, options.only)
     policy = options.policy(contest)
-    _refuse_other_files(store, contest, options.renamed_from)
+    _refuse_names_from_other_files(store, contest, options.renamed_from)
     if options.renamed_from:
         store.rename_file(options.renamed_from, contest.file.name)
     if chosen and not runs:
@@ -127,10 +134,12 @@ def _run_once(store: Store, load: Load, options: RunOptions, reporter: Reporter,
     evidence.trust_clock(store, contest)
     store.save_page("about", contest.about)
     store.save_page("python_packages", json.dumps(python_packages(contest.python)))
+
     versions = EntrantVersions(contest, store, snapshots)
-    played_before = sum(each.played for each in runs)
+    played_before = sum(earlier.played for earlier in runs)
     warn_once = cache(reporter.warn)  # a field is chosen again once its bots have been checked
-    with Dispatcher(_pool(contest, policy, store.folder, options, reporter), reporter.warn) as dispatcher:
+    pool = _make_pool(contest, policy, store.folder, options, reporter)
+    with Dispatcher(pool, reporter.warn) as dispatcher:
         checks = StartupChecks(versions, warn_once)
         play_ordered_games(store, checks, dispatcher)
         fields = FieldChooser(contest, store, versions, checks, evidence, warn_once, recheck=options.strict)
@@ -140,34 +149,48 @@ def _run_once(store: Store, load: Load, options: RunOptions, reporter: Reporter,
     if finished and chosen:
         store.facts.requests_met.set(requests)
 
-    if (run.objections or run.refused) and all(_is_closed(store, settings.name) for settings in chosen):
-        for objection in run.objections.values():
-            reporter.warn(objection)
-        raise ArenaError("Nothing was played: a tournament whose seed is public takes no more games.")
-    unplayable = run.unplayable if finished else []
-    return Ending(finished, played_before + run.played, unplayable, fields.postponed, [*run.unchanged, *run.refused])
+    _fail_if_all_closed(store, run, chosen, reporter)
+    return Ending(
+        finished=finished,
+        played=played_before + run.played,
+        unplayable=run.unplayable if finished else [],
+        postponed=fields.postponed,
+        unchanged=[*run.unchanged, *run.refused],
+    )
 
 
-def _chosen(store: Store, contest: Contest, only: str | None) -> list[Settings]:
+def _chosen_tournaments(store: Store, contest: Contest, only: str | None) -> list[Settings]:
+    """All the tournaments of the file, or the `only` one, which may be in the archive instead."""
     stored = store.outline(only) if only else None
-    is_archived = stored and stored.archived and all(each.name != only for each in contest.tournaments)
-    return [stored.settings] if stored and is_archived else contest.chosen(only)
+    is_in_file = any(settings.name == only for settings in contest.tournaments)
+    if stored and stored.archived and not is_in_file:
+        return [stored.settings]
+    return contest.chosen(only)
 
 
-def _is_closed(store: Store, name: str) -> bool:
-    stored = store.outline(name)
-    return stored is None or stored.closed
+def _fail_if_all_closed(store: Store, run: Run, chosen: list[Settings], reporter: Reporter) -> None:
+    """Raise ArenaError if games with a public seed were asked for, and no chosen tournament can take any games."""
+    if not run.objections and not run.refused:
+        return
+    for settings in chosen:
+        stored = store.outline(settings.name)
+        if stored and not stored.closed:
+            return
+    for objection in run.objections.values():
+        reporter.warn(objection)
+    raise ArenaError("Nothing was played: a tournament whose seed is public takes no more games.")
 
 
 def _announce(policy: SandboxPolicy, options: RunOptions, reporter: Reporter) -> None:
+    """Say how bots are confined and where they play. With the sandbox turned off, this is a warning."""
     workers = count(options.workers or usable_cores(), "worker")
     where = f"the cluster at {options.scheduler.address}" if options.scheduler else workers
-    tell = reporter.say if options.sandboxed else reporter.warn
-    tell(f"{describe_level(policy.level)} Playing on {where}.")
+    report = reporter.say if options.sandboxed else reporter.warn
+    report(f"{describe_level(policy.level)} Playing on {where}.")
 
 
-def _pool(contest: Contest, policy: SandboxPolicy, results: Path, options: RunOptions, reporter: Reporter) -> Pool:
-    """The workers on this machine. With a cluster to play the games, they only check bots."""
+def _make_pool(contest: Contest, policy: SandboxPolicy, results: Path, options: RunOptions, reporter: Reporter) -> Pool:
+    """Make the pool of workers. If a cluster plays the games, this machine's workers only check bots."""
     local = LocalPool(options.workers or usable_cores(), policy, results)
     if not options.scheduler:
         return local
@@ -175,18 +198,23 @@ def _pool(contest: Contest, policy: SandboxPolicy, results: Path, options: RunOp
 
     config = sandbox_config(contest, results)
     snapshots = Builder(results).snapshots
-    return SplitPool(ClusterPool(options.scheduler, config, options.sandboxed, snapshots, reporter.warn), local)
+    cluster = ClusterPool(options.scheduler, config, options.sandboxed, snapshots, reporter.warn)
+    return SplitPool(cluster, local)
 
 
-def _refuse_other_files(store: Store, contest: Contest, renamed_from: str | None) -> None:
-    """Tournaments are known by name, so one from another file would be taken over."""
+def _refuse_names_from_other_files(store: Store, contest: Contest, renamed_from: str | None) -> None:
+    """Raise UsageError if a tournament has the name of one from another file, whose results it would take over."""
     files = store.files()
-    own = contest.file.name
-    taken = [each.name for each in contest.tournaments if files.get(each.name, own) not in (own, renamed_from)]
-    if taken:
-        other = files[taken[0]]
-        raise UsageError(
-            f"{store.folder} already has {join_words(name for name in taken if files[name] == other)} from {other}, "
-            f"and {own} uses the same name. Nothing was played. Change the `name` in {own}, or pass --results DIR. "
-            f"If {other} was only renamed, run `arena run {shlex.quote(own)} --renamed-from {shlex.quote(other)}` once."
-        )
+    this_file = contest.file.name
+    stored_names = [settings.name for settings in contest.tournaments if settings.name in files]
+    taken = [name for name in stored_names if files[name] not in (this_file, renamed_from)]
+    if not taken:
+        return
+    other_file = files[taken[0]]
+    names = join_words(name for name in taken if files[name] == other_file)
+    raise UsageError(
+        f"{store.folder} already has {names} from {other_file}, and {this_file} uses the same name. "
+        f"Nothing was played. Change the `name` in {this_file}, or pass --results DIR. "
+        f"If {other_file} was only renamed, "
+        f"run `arena run {shlex.quote(this_file)} --renamed-from {shlex.quote(other_file)}` once."
+    )

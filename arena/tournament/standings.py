@@ -14,9 +14,9 @@ from arena.model.status import Status
 from arena.model.tournament import Participant, Tournament
 from arena.rating import Ratings, rate, share_interval
 from arena.store import Store
-from arena.tournament.deal_sets import deal_set_of_return
+from arena.tournament.deal_sets import deal_set_of_repeat
 from arena.tournament.formats import format_of
-from arena.tournament.formats.base import Shortfall
+from arena.tournament.formats.base import Format, Shortfall
 from arena.tournament.formats.knockout_results import KnockoutRound
 from arena.tournament.formats.swiss_points import SwissRound, Tiebreak
 from arena.tournament.luck import QUICK_GAMES, BotLuck, bot_luck
@@ -77,7 +77,7 @@ class Row:
 
     @property
     def has_timed_out(self) -> bool:
-        """Whether it has ever been out of time. Such a reply has no length, so `worst_ms` leaves it out."""
+        """Whether the bot has ever been out of time. Such a reply has no length, so `worst_ms` leaves it out."""
         return any(fault.kind == "timeout" for fault in self.faults)
 
 
@@ -126,19 +126,24 @@ class Standings:
     def disqualified(self) -> list[tuple[Participant, str]]:
         """The participants that the jury has taken out of the standings, each with its reason."""
         reasons = self.tournament.disqualified
-        return [(each, reasons[each.bot.name]) for each in self.tournament.participants if each.bot.name in reasons]
+        return [
+            (participant, reasons[participant.bot.name])
+            for participant in self.tournament.participants
+            if participant.bot.name in reasons
+        ]
 
     @property
     def complete(self) -> bool:
-        return self.games == self.planned_games > 0
+        return self.planned_games > 0 and self.games == self.planned_games
 
     def rating_of(self, version: HandIn) -> VersionRating | None:
         """How one of an entrant's versions is rated here, if it has played."""
-        for each in self.tournament.participants:
-            if each.version == version.number and each.bot.as_handed_in == version.bot:
-                return self.ratings.get(each.bot)
-        returned = replace(version.bot, deal_set=deal_set_of_return(version.number))
-        return self.ratings.get(returned) or self.ratings.get(version.bot)
+        for participant in self.tournament.participants:
+            if participant.version == version.number and participant.bot.as_handed_in == version.bot:
+                return self.ratings.get(participant.bot)
+        # A ladder also rates earlier versions. One that repeated the files of another had deals of its own.
+        as_repeat = replace(version.bot, deal_set=deal_set_of_repeat(version.number))
+        return self.ratings.get(as_repeat) or self.ratings.get(version.bot)
 
     @property
     def is_lead_clear(self) -> bool:
@@ -156,88 +161,156 @@ class Standings:
     @property
     def excluded(self) -> list[Participant]:
         """The participants that cannot play, apart from the disqualified."""
-        out = self.tournament.disqualified
-        return [each for each in self.tournament.participants if each.excluded and each.bot.name not in out]
+        return [
+            participant
+            for participant in self.tournament.participants
+            if participant.excluded and participant.bot.name not in self.tournament.disqualified
+        ]
 
     @property
     def labels(self) -> dict[str, str]:
         return {participant.bot.name: participant.label for participant in self.tournament.participants}
 
 
+class _Merit(NamedTuple):
+    """What puts bots in order. The highest goes first."""
+
+    by_format: tuple[float, ...]  # such as match points; empty in most formats
+    has_played: bool
+    rating: float
+
+
+class _Ranking:
+    """The order and the ranks of a tournament's bots. A bot is known here by its index in `Totals.bots`."""
+
+    def __init__(
+        self,
+        tournament: Tournament,
+        tournament_format: Format,
+        totals: Totals,
+        ratings: Ratings,
+        merits: Mapping[str, tuple[float, ...]],
+    ) -> None:
+        self._names = list(tournament.bots)
+        self._eliminates = tournament_format.eliminates
+        self._totals = totals
+        self._ratings = ratings
+        self._merits = merits
+        self._games_for_a_rank = 0 if tournament.status is Status.FINAL else tournament_format.games_for_a_rank()
+        house = {participant.bot.name for participant in tournament.participants if participant.house}
+
+        self.shown = [bot for bot, name in enumerate(self._names) if name not in tournament.disqualified]
+        self.order = sorted(self.shown, key=lambda bot: (self._has_enough_games(bot), self._merit(bot)), reverse=True)
+        self._ranked = [bot for bot in self.order if self._names[bot] not in house and self._has_enough_games(bot)]
+        self.ranks = dict.fromkeys(self._ranked[:1], 1)
+        for place, (above, below) in enumerate(pairwise(self._ranked), start=2):
+            self.ranks[below] = self.ranks[above] if self._are_tied(above, below) else place
+
+    def rank_ranges(self) -> dict[int, tuple[int, int]]:
+        """The ranks that each ranked bot may truly have, by its rating. A knockout has none."""
+        if self._eliminates:
+            return {}
+        return dict(zip(self._ranked, self._ratings.rank_ranges(self._ranked), strict=True))
+
+    def close_calls(self) -> list[CloseCall]:
+        """The neighbours in the ranks whose ratings can be compared, but not told apart."""
+        compared = self._ranked
+        if self._eliminates:  # only the final's margin is of note, since no later match could have made up for it
+            compared = [bot for place, bot in enumerate(self._ranked[:2], start=1) if self.ranks[bot] == place]
+        ratings = self._ratings
+        group_of = {bot: group for group in ratings.groups for bot in group}
+        return [
+            CloseCall(self._names[above], self._names[below], ratings.more_games(above, below))
+            for above, below in pairwise(compared)
+            if group_of[above] is group_of[below] and not ratings.separated(above, below)
+        ]
+
+    def groups(self) -> list[list[str]]:
+        """The names of the shown bots, in groups that games link together. A knockout has none."""
+        if self._eliminates:
+            return []
+        shown = set(self.shown)
+        groups = []
+        for group in self._ratings.groups:
+            members = sorted(shown.intersection(group))
+            if len(group) > 1 and members:  # a bot with no rated games is a group of its own
+                groups.append([self._names[bot] for bot in members])
+        return groups
+
+    def _has_enough_games(self, bot: int) -> bool:
+        return bool(self._totals.games[bot] >= self._games_for_a_rank)
+
+    def _merit(self, bot: int) -> _Merit:
+        return _Merit(
+            by_format=self._merits.get(self._names[bot], ()),
+            has_played=bool(self._totals.games[bot]),
+            rating=round(float(self._ratings.mu[bot]), _DIGITS),
+        )
+
+    def _are_tied(self, above: int, below: int) -> bool:
+        if self._eliminates:
+            return self._merits.get(self._names[above]) == self._merits.get(self._names[below])
+        higher = self._merit(above)
+        lower = self._merit(below)
+        if higher.by_format != lower.by_format or higher.has_played != lower.has_played:
+            return False
+        return higher.rating - lower.rating < _TIED
+
+
 def standings_of(store: Store, tournament: Tournament) -> Standings:
     """Rate and rank the games stored so far. Games against a disqualified bot or an earlier version still count."""
     totals = Totals(store, tournament)
     ratings = rate(totals.results, compared=len(tournament.bots))
-    kind = format_of(tournament)
+    tournament_format = format_of(tournament)
     progress = StoredProgress(store, tournament)
-    history = kind.swiss_rounds(progress)
-    tiebreaks = kind.tiebreaks(history)
-    merits = kind.merits(progress)
-    names = list(tournament.bots)
-    participants = {each.bot.name: each for each in tournament.participants}
-    shown = [bot for bot, name in enumerate(names) if name not in tournament.disqualified]
+    swiss_rounds = tournament_format.swiss_rounds(progress)
+    tiebreaks = tournament_format.tiebreaks(swiss_rounds)
+    ranking = _Ranking(tournament, tournament_format, totals, ratings, tournament_format.merits(progress))
 
-    def merit(bot: int) -> tuple[float, ...]:
-        return *merits.get(names[bot], ()), bool(totals.games[bot]), round(float(ratings.mu[bot]), _DIGITS)
-
-    def are_tied(above: int, below: int) -> bool:
-        if kind.eliminates:
-            return merits.get(names[above]) == merits.get(names[below])
-        return merit(above)[:-1] == merit(below)[:-1] and merit(above)[-1] - merit(below)[-1] < _TIED
-
-    enough = 0 if tournament.status is Status.FINAL else kind.games_for_a_rank()
-    order = sorted(shown, key=lambda bot: (totals.games[bot] >= enough, merit(bot)), reverse=True)
-    ranked = [bot for bot in order if not participants[names[bot]].house and totals.games[bot] >= enough]
-    ranks = dict.fromkeys(ranked[:1], 1)
-    for place, (above, below) in enumerate(pairwise(ranked), start=2):
-        ranks[below] = ranks[above] if are_tied(above, below) else place
-    ranges = {} if kind.eliminates else dict(zip(ranked, ratings.rank_ranges(ranked), strict=True))
-    rows = [
-        _row(bot, participants[names[bot]], ranks.get(bot), ranges.get(bot), totals, ratings, tiebreaks, shown)
-        for bot in order
-    ]
-    group_of = {bot: group for group in ratings.groups for bot in group}
-    # In a knockout only the final's margin is of note, since no later match could have made up for it.
-    compared = [bot for place, bot in enumerate(ranked[:2], 1) if ranks[bot] == place] if kind.eliminates else ranked
-    close_calls = [
-        CloseCall(names[above], names[below], ratings.more_games(above, below))
-        for above, below in pairwise(compared)
-        if group_of[above] is group_of[below] and not ratings.separated(above, below)
-    ]
-    groups = [[names[bot] for bot in sorted({*group} & {*shown})] for group in ratings.groups if len(group) > 1]
-    by_version = {
-        bot: VersionRating(float(mu), float(sigma), int(games), float(wins / games))
-        for bot, mu, sigma, games, wins in zip(
-            totals.bots, ratings.mu, ratings.sigma, totals.games, totals.wins, strict=True
-        )
-        if games
-    }
-    first = [row.bot for row in rows if row.rank == 1 and row.games]
+    participants = {participant.bot.name: participant for participant in tournament.participants}
+    rank_ranges = ranking.rank_ranges()
+    rows = []
+    for bot in ranking.order:
+        participant = participants[totals.bots[bot].name]
+        rank = ranking.ranks.get(bot)
+        rows.append(_row(bot, participant, rank, rank_ranges.get(bot), totals, ratings, tiebreaks, ranking.shown))
+    leaders = [row.bot for row in rows if row.rank == 1 and row.games]
     return Standings(
         tournament=tournament,
         games=len(totals.won),
         planned_games=tournament.planned_games,
-        shortfall=kind.shortfall(),
+        shortfall=tournament_format.shortfall(),
         sandbox=totals.level,
         revealed=tournament.closed,
         rows=rows,
-        close_calls=close_calls,
-        groups=[] if kind.eliminates else [group for group in groups if group],
-        swiss_rounds=history,
-        knockout_rounds=kind.knockout_rounds(progress),
-        ratings=by_version,
-        winner=first[0] if tournament.status is Status.FINAL and len(first) == 1 else None,
+        close_calls=ranking.close_calls(),
+        groups=ranking.groups(),
+        swiss_rounds=swiss_rounds,
+        knockout_rounds=tournament_format.knockout_rounds(progress),
+        ratings=_version_ratings(totals, ratings),
+        winner=leaders[0] if tournament.status is Status.FINAL and len(leaders) == 1 else None,
         seed_hash=seed_hash(tournament.seed),
     )
 
 
 def with_luck(store: Store, leaderboards: Sequence[Standings], work_out_all: bool = False) -> list[Standings]:
     """The standings with each bot's luck. Unless `work_out_all`, a large tournament has only what is cached."""
-    found = bot_luck(store, [each.tournament for each in leaderboards], math.inf if work_out_all else QUICK_GAMES)
+    tournaments = [standings.tournament for standings in leaderboards]
+    luck_by_tournament = bot_luck(store, tournaments, most_new=math.inf if work_out_all else QUICK_GAMES)
     return [
         replace(standings, rows=[replace(row, luck=luck.get(row.bot)) for row in standings.rows])
-        for standings, luck in zip(leaderboards, found, strict=True)
+        for standings, luck in zip(leaderboards, luck_by_tournament, strict=True)
     ]
+
+
+def _version_ratings(totals: Totals, ratings: Ratings) -> dict[Bot, VersionRating]:
+    """The rating of every version that has played."""
+    figures = zip(totals.bots, ratings.mu, ratings.sigma, totals.games, totals.wins, strict=True)
+    return {
+        bot: VersionRating(float(mu), float(sigma), int(games), float(wins / games))
+        for bot, mu, sigma, games, wins in figures
+        if games
+    }
 
 
 def _row(
@@ -250,17 +323,25 @@ def _row(
     tiebreaks: Mapping[str, Tiebreak],
     opponents: Sequence[int],
 ) -> Row:
+    """One bot's row. `bot` and its `opponents`, which are the bots that have rows, are indices in `totals.bots`."""
     stats = totals.stats(bot)
     games = int(totals.games[bot])
     rounds = int(totals.rounds[bot])
     met = totals.met[bot].tolist()
     ahead = totals.ahead[bot].tolist()
     behind = totals.ahead[:, bot].tolist()
-    former = set(range(len(met))).difference(opponents)
 
     def record_against(other: int) -> HeadToHead:
-        return HeadToHead(ahead[other], met[other] - ahead[other] - behind[other], behind[other])
+        ties = met[other] - ahead[other] - behind[other]
+        return HeadToHead(wins=ahead[other], ties=ties, losses=behind[other])
 
+    former_opponents = set(range(len(met))).difference(opponents)
+    former_records = [record_against(other) for other in former_opponents]
+    against_former = HeadToHead(
+        wins=sum(record.wins for record in former_records),
+        ties=sum(record.ties for record in former_records),
+        losses=sum(record.losses for record in former_records),
+    )
     return Row(
         rank=rank,
         bot=participant.bot.name,
@@ -294,7 +375,7 @@ def _row(
         head_to_head={
             totals.bots[other].name: record_against(other) for other in opponents if met[other] and other != bot
         },
-        against_former=HeadToHead._make(map(sum, zip(*map(record_against, former), strict=True))),
+        against_former=against_former,
     )
 
 

@@ -51,13 +51,16 @@ class StartupChecks:
         self._versions = versions
         self._warn = warn
         self._reports: dict[_Check, StartupReport] = {}
-        self._lost: set[Bot] = set()
-        self._unfinished: dict[_Check, set[Bot]] = {}
-        self._queue: deque[_Check] = deque()
+        self._lost: set[Bot] = set()  # the versions whose snapshots cannot be restored
+        self._unfinished: dict[_Check, set[Bot]] = {}  # with the versions that share each check
+        self._queue: deque[_Check] = deque()  # the unfinished checks that no worker has yet
         self._listeners: defaultdict[_Check, list[Callable[[_Check], object]]] = defaultdict(list)
 
     def failures(self, bots: Collection[Bot], settings: Settings) -> dict[Bot, str]:
-        """Why each of these bots that cannot start cannot. Raises UncheckedError if that is not known yet."""
+        """Return those of these bots that cannot start, each with the reason.
+
+        If any bot has yet to be checked, this queues its check and raises UncheckedError.
+        """
         if not self.is_real:
             return {}
         checks = {bot: _Check.of(bot, settings) for bot in bots}
@@ -66,11 +69,12 @@ class StartupChecks:
                 self._request(bot.as_handed_in, check)
         if unfinished := {check for check in checks.values() if check in self._unfinished}:
             raise UncheckedError(unfinished)
+        # By now, only a bot whose snapshot is lost has no report.
         reports = {bot: self._reports.get(check, StartupReport(_LOST_SNAPSHOT)) for bot, check in checks.items()}
         return {bot: report.failure for bot, report in reports.items() if report.failure}
 
     def await_failures(self, bots: Collection[Bot], settings: Settings, dispatcher: Dispatcher) -> dict[Bot, str]:
-        """Like `failures`, but it waits for the checks."""
+        """Return the same as `failures`, after running any checks that are missing."""
         try:
             return self.failures(bots, settings)
         except UncheckedError:
@@ -83,17 +87,17 @@ class StartupChecks:
         report = self._reports.get(_Check.of(bot, settings))
         return report.seconds if report else 0
 
-    def after(self, unchecked: UncheckedError, then: Callable[[], object]) -> None:
+    def call_when_checked(self, unchecked: UncheckedError, callback: Callable[[], object]) -> None:
         """Have a function called once the checks that were missing have ended."""
         missing = set(unchecked.checks)
 
-        def note(check: _Check) -> None:
+        def note_ended(check: _Check) -> None:
             missing.remove(check)
             if not missing:
-                then()
+                callback()
 
         for check in missing:
-            self._listeners[check].append(note)
+            self._listeners[check].append(note_ended)
 
     def next_task(self) -> Task | None:
         """The next check that no worker has been given yet, if there is one."""
@@ -101,10 +105,11 @@ class StartupChecks:
             return None
         check = self._queue.popleft()
         names = frozenset(bot.name for bot in self._unfinished[check])
-        call = methodcaller("startup_report", *check)
+        call = methodcaller("startup_report", check.bot, check.rules, check.limits)
         return Task(call, partial(self._receive, check), names, partial(self._give_up, check))
 
     def _request(self, bot: Bot, check: _Check) -> None:
+        """Queue a bot's check, or have the bot share one that is under way. With no snapshot, the bot is lost."""
         if check in self._unfinished:
             self._unfinished[check].add(bot)
         elif self._versions.restore_snapshot(bot):

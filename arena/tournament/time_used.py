@@ -15,10 +15,12 @@ from arena.store import Store
 
 _LATELY = timedelta(hours=1)
 _MOST_RECENT_GAMES = 20_000
-_SAMPLE = 10  # games
+_SAMPLE_GAMES = 10
 # A version is slow if it needs both this long for a game, and so many times as long as the median version does.
 _SLOW_SECONDS = 0.1
 _SLOW_FACTOR = 4
+
+_Version = tuple[str, str]  # a bot's name and hash
 
 
 def recent_use(store: Store) -> defaultdict[str, float]:
@@ -30,9 +32,9 @@ class Paces:
     """How long each version takes for a game of one tournament, going by its latest games there."""
 
     def __init__(self) -> None:
-        self._games: dict[tuple[str, str], int] = {}
-        self._thinking: dict[tuple[str, str], float] = {}
-        self._starting: dict[tuple[str, str], float] = {}
+        self._games_in_mean: dict[_Version, int] = {}
+        self._game_seconds: dict[_Version, float] = {}
+        self._startup_seconds: dict[_Version, float] = {}
 
     def read_stored(self, store: Store, stored: Tournament, bots: Iterable[Bot]) -> None:
         """Learn from the last stored match of each of these versions."""
@@ -44,35 +46,41 @@ class Paces:
             if unknown.isdisjoint(versions):
                 continue
             with suppress(DamagedDataError):  # this only decides who plays first
-                if records := list(store.games.records(match.id, range(_SAMPLE))):
+                if records := list(store.games.records(match.id, range(_SAMPLE_GAMES))):
                     self.note_games(match, records)
                     unknown -= versions
 
     def note_games(self, match: ScheduledMatch, records: Sequence[Record]) -> None:
-        """Learn from more games."""
-        for record in records[-_SAMPLE:]:
-            for bot, stats in zip(record.seating, record.stats, strict=True):
-                version = _version(match.bots[bot])
-                games = self._games[version] = min(self._games.get(version, 0) + 1, _SAMPLE)
-                mean = self._thinking.get(version, 0)
-                self._thinking[version] = mean + (stats.total_us / 1e6 - mean) / games
+        """Update each version's mean time for a game. After `_SAMPLE_GAMES` games, older ones count less and less."""
+        for record in records[-_SAMPLE_GAMES:]:
+            for bot_index, stats in zip(record.seating, record.stats, strict=True):
+                version = _version(match.bots[bot_index])
+                games = min(self._games_in_mean.get(version, 0) + 1, _SAMPLE_GAMES)
+                self._games_in_mean[version] = games
+                mean = self._game_seconds.get(version, 0)
+                self._game_seconds[version] = mean + (stats.total_us / 1e6 - mean) / games
 
     def note_startup(self, bot: Bot, seconds: float) -> None:
         """Learn how long a version takes to start."""
-        self._starting[_version(bot)] = seconds
+        self._startup_seconds[_version(bot)] = seconds
 
     def seconds(self, bot: Bot, games: int) -> float:
         """How long a version should take for a batch of so many games. What is not known yet counts as nothing."""
         version = _version(bot)
-        return self._starting.get(version, 0) + games * self._thinking.get(version, 0)
+        return self._startup_seconds.get(version, 0) + games * self._game_seconds.get(version, 0)
 
     def slow_among(self, bots: Collection[Bot], games_per_batch: int) -> set[Bot]:
         """The versions that are far slower than most."""
-        known = {bot: seconds / games_per_batch for bot in bots if (seconds := self.seconds(bot, games_per_batch))}
-        limit = max(_SLOW_SECONDS, _SLOW_FACTOR * statistics.median_low(known.values() or [0]))
-        return {bot for bot, seconds in known.items() if seconds > limit}
+        seconds_per_game = {}
+        for bot in bots:
+            if batch_seconds := self.seconds(bot, games_per_batch):
+                seconds_per_game[bot] = batch_seconds / games_per_batch
+        if not seconds_per_game:
+            return set()
+        limit = max(_SLOW_SECONDS, _SLOW_FACTOR * statistics.median_low(seconds_per_game.values()))
+        return {bot for bot, seconds in seconds_per_game.items() if seconds > limit}
 
 
-def _version(bot: Bot) -> tuple[str, str]:
+def _version(bot: Bot) -> _Version:
     """A version, whatever its deal set."""
     return bot.name, bot.hash

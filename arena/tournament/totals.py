@@ -44,38 +44,46 @@ class Totals:
         self.games = np.bincount(games.seated.ravel(), minlength=len(self.bots))
         self.wins = np.bincount(games.seated[games.won], minlength=len(self.bots))
 
-        self._earlier = len(tournament.bots)
-        size = self._earlier + 1
-        self.forfeits, self.rounds, self._worst = np.zeros((3, size), np.int64)
-        self.met = np.zeros((size, size), np.int32)
+        self._field_size = len(tournament.bots)  # also the place that stands for all earlier versions
+        size = self._field_size + 1
+        self.forfeits = np.zeros(size, np.int64)
+        self.rounds = np.zeros(size, np.int64)
+        self._worst_us = np.zeros(size, np.int64)
+        self.met = np.zeros((size, size), np.int32)  # games that two bots played together
         self.ahead = np.zeros((size, size), np.int32)  # games in which the first finished above the second
         self.faults: list[dict[FaultKind, FaultTotal]] = [{} for _ in range(size)]
         self._sums = np.zeros((len(SeatStats._fields), size), np.int64)
         self._schedule = tournament.current_matches
-        for some in game_columns(store.games, self._schedule, self.bots):
-            self._add(some)
-        seats = np.flatnonzero(games.seated.ravel() < self._earlier)
-        by_bot = seats[games.seated.ravel()[seats].argsort(kind="stable")]
-        self._seats_by_bot = np.split(by_bot, self.games[: self._earlier].cumsum())
+        for chunk in game_columns(store.games, self._schedule, self.bots):
+            self._add(chunk)
+
+        # For each bot of the field, the seats that it had. Seats are numbered through all the games.
+        bot_in_seat = games.seated.ravel()
+        field_seats = np.flatnonzero(bot_in_seat < self._field_size)
+        sorted_by_bot = field_seats[bot_in_seat[field_seats].argsort(kind="stable")]
+        self._seats_by_bot = np.split(sorted_by_bot, self.games[: self._field_size].cumsum())
 
     def outcomes(self, bot: int) -> tuple[NDArray[Any], NDArray[Any]]:
         """For each game of a bot: whether it won, and the deal."""
         seats = self._seats_by_bot[bot]
-        return self.won.ravel()[seats], self.results.deals[seats // self.won.shape[1]]
+        seats_per_game = self.won.shape[1]
+        return self.won.ravel()[seats], self.results.deals[seats // seats_per_game]
 
     def stats(self, bot: int) -> SeatStats:
         """The sums of a bot's stats, except that `worst_us` is the greatest."""
-        return SeatStats._make(self._sums[:, bot].tolist())._replace(worst_us=int(self._worst[bot]))
+        sums = SeatStats._make(self._sums[:, bot].tolist())
+        return sums._replace(worst_us=int(self._worst_us[bot]))
 
     def _add(self, games: GameColumns) -> None:
-        seated = np.minimum(games.seated, self._earlier)
+        """Add some games to the sums. `seated` and the stats have a row for each game, and a column for each seat."""
+        seated = np.minimum(games.seated, self._field_size)
         ranks = games.stats.rank
         finished = games.stats.forfeited == 0
         np.add.at(self.forfeits, seated[~finished], 1)
-        np.add.at(self.rounds, seated, games.rounds[:, None] * finished)
+        np.add.at(self.rounds, seated, np.where(finished, games.rounds[:, None], 0))
         for sums, values in zip(self._sums, games.stats, strict=True):
             np.add.at(sums, seated[finished], values[finished])
-        np.maximum.at(self._worst, seated, games.stats.worst_us)
+        np.maximum.at(self._worst_us, seated, games.stats.worst_us)
         for first, second in permutations(range(seated.shape[1]), 2):
             pairs = seated[:, first], seated[:, second]
             np.add.at(self.met, pairs, np.int32(1))
@@ -83,5 +91,7 @@ class Totals:
         for game, faults in games.faults.items():
             example = game_id(self._schedule[games.match[game]].id, games.number[game])
             for fault in faults:
-                kinds = self.faults[seated[game, fault.seat]]
-                kinds.setdefault(fault.kind, FaultTotal(fault.kind, fault.detail, example, fault.seat)).count += 1
+                by_kind = self.faults[seated[game, fault.seat]]
+                if fault.kind not in by_kind:
+                    by_kind[fault.kind] = FaultTotal(fault.kind, fault.detail, example, fault.seat)
+                by_kind[fault.kind].count += 1

@@ -20,7 +20,7 @@ class TournamentRun:
     """Schedules as much of a tournament as its stored results decide, and hands out the matches that lack games.
 
     It writes nothing until `save`. Each bot is checked just before it first plays. One that cannot start is `held`:
-    its games are left unplayed, since a forfeit would be for good and the host may be to blame.
+    its games are left unplayed, since a forfeit would be permanent and the host may be to blame.
     """
 
     def __init__(
@@ -38,7 +38,7 @@ class TournamentRun:
         self.progress = StoredProgress(store, tournament)
         self.paces = self.progress.paces
         self.played = 0
-        house = (each.bot.name for each in tournament.participants if each.house)
+        house = (participant.bot.name for participant in tournament.participants if participant.house)
         self.fixed_opponents = {*house, *tournament.settings.against}  # the bots that are no entrant's
         self._store = store
         self._rulings = rulings
@@ -49,42 +49,49 @@ class TournamentRun:
         self._new_matches: list[UnfinishedMatch] = []
         self._examined = 0  # how many matches of the schedule have had their stored games counted
         self._stored_before = 0  # the games that those matches had then
-        self._has_news = False  # for the format, since it last scheduled
-        self._saved: list[ScheduledMatch] = []
+        self._has_news = False  # whether games were stored or a bot was held since the last `advance`
+
         tournament.schedule_key = self.format.schedule_key()
-        if tournament.schedule_key:
-            is_same = before and before.schedule_key == tournament.schedule_key
-            self._saved = before.schedule if before and is_same else store.schedule(tournament)
-        tournament.schedule = list(self._saved)
+        self._saved_schedule = self._schedule_to_continue(before)
+        tournament.schedule = list(self._saved_schedule)
         tournament.byes = []
         tournament.planned_matches = len(tournament.schedule)
         if before:
             self.paces.read_stored(store, before, tournament.bots.values())
-        self.progress.count_stored(tournament.schedule)
-        self._extend()
+        self.progress.count_stored(tournament.schedule)  # in one go, before the format asks match by match
+        self._extend_schedule()
+
+    def _schedule_to_continue(self, before: Tournament | None) -> list[ScheduledMatch]:
+        """The stored schedule, if the format keeps one as a ladder does. Other formats schedule from the start."""
+        key = self.tournament.schedule_key
+        if not key:
+            return []
+        if before and before.schedule_key == key:
+            return before.schedule
+        return self._store.schedule(self.tournament)
 
     @property
     def missing(self) -> int:
-        """The games not yet played, including those that are not yet scheduled."""
+        """How many games are still to be played, including those that are not yet scheduled."""
         return self._planned - self._stored_before - self.played
 
     @property
     def is_complete(self) -> bool:
-        """Whether it has a field that can play, and every game is stored."""
+        """Whether the tournament has a field that can play, and every game is stored."""
         return not self.missing and not self.format.shortfall()
 
     @property
     def has_failed(self) -> bool:
-        """Once nothing more can be played: whether too few of its bots work for it to be complete."""
+        """Whether too few bots work for the tournament to be completed. Ask only when nothing more can be played."""
         shortfall = self.format.shortfall()
         return shortfall.is_failure if shortfall else bool(self.missing)
 
     def save(self) -> None:
         """Store the tournament with its schedule so far. Raises OverruledError."""
-        self.tournament.note_progress(bool(self.tournament.schedule) and not self.missing)
+        self.tournament.note_progress(is_complete=bool(self.tournament.schedule) and not self.missing)
         with self._rulings.transaction():
-            self._store.save(self.tournament, self._file, self._saved)
-        self._saved = list(self.tournament.schedule)
+            self._store.save(self.tournament, self._file, self._saved_schedule)
+        self._saved_schedule = list(self.tournament.schedule)
 
     @property
     def can_advance(self) -> bool:
@@ -92,13 +99,14 @@ class TournamentRun:
         return self._has_news and self.format.is_adaptive and bool(self.missing)
 
     def advance(self) -> None:
-        """Schedule more, once only the matches of slow or held bots are unfinished."""
+        """Schedule more matches and save them, if every unfinished match has a slow or held bot in it."""
         if not self.can_advance:
             return
         self._has_news = False
-        not_awaited = self.progress.held.keys() | self.progress.slow_bots()
-        if not any(not_awaited.isdisjoint(match.scheduled.bots) for match in self._unfinished):
-            self._extend()
+        slow_or_held = self.progress.held.keys() | self.progress.slow_bots()
+        must_wait = any(slow_or_held.isdisjoint(match.scheduled.bots) for match in self._unfinished)
+        if not must_wait:
+            self._extend_schedule()
             self.save()
 
     def take_new_matches(self) -> list[UnfinishedMatch]:
@@ -112,24 +120,30 @@ class TournamentRun:
         tournament = self.tournament
         if not tournament.frozen:
             return False
-        return not (tournament.frozen.open_extensions and any(map(tournament.is_practice, match.scheduled.names)))
+        if not tournament.frozen.open_extensions:
+            return True
+        return not any(tournament.is_practice(name) for name in match.scheduled.names)
 
     def batch_seconds(self, match: UnfinishedMatch) -> float:
         """How long the slowest bot of a match should take for one batch."""
         return max(self.paces.seconds(bot, match.games_per_batch) for bot in match.scheduled.bots)
 
     def can_play(self, match: UnfinishedMatch) -> bool:
-        """Whether a match's bots can start. One that is disqualified is not waited for. Raises UncheckedError."""
+        """Whether a match's bots can start. Any that cannot is held, with a warning. Raises UncheckedError.
+
+        A disqualified bot is not checked, so it cannot keep a match waiting.
+        """
         tournament = self.tournament
-        if self._is_held(match):
+        if self._has_held_bot(match):
             return False
         bots = [bot for bot in match.scheduled.bots if bot.name not in tournament.disqualified]
         failures = self._checks.failures(bots, tournament.settings)
         way_out = "go on without it by `arena disqualify`" if tournament.frozen else "take it out of the contest"
         for bot, reason in failures.items():
+            first_line = reason.partition("\n")[0]
             self._warn(
                 f"{bot.name} is in {tournament.name} but cannot start now, so the games that it lacks must wait. "
-                f"Mend the cause, or {way_out}. " + reason.partition("\n")[0]
+                f"Mend the cause, or {way_out}. {first_line}"
             )
             self.hold(bot, reason)
         for bot in bots:
@@ -143,11 +157,11 @@ class TournamentRun:
 
     def store_games(self, match: UnfinishedMatch, records: Sequence[Record]) -> None:
         """Store games that have been played. Raises OverruledError."""
-        if not records or self._is_held(match):  # a ladder may have stopped that match where it was
+        if not records or self._has_held_bot(match):  # a ladder may have stopped that match where it was
             return
         with self._store.transaction():
             if self._rulings.have_changed:
-                return  # the jury may have closed it. If not, the next plan has these games again.
+                return  # the jury may have closed the tournament. If not, the next plan has these games again.
             self._store.games.add(match.scheduled.id, records)
             self.played += len(records)
             self.paces.note_games(match.scheduled, records)
@@ -157,13 +171,14 @@ class TournamentRun:
             self._has_news = True
             if not self.missing:
                 if self.format.eliminates:  # a tie in a knockout's last match must not pass for the end
-                    self._extend()
+                    self._extend_schedule()
                 self.save()
 
-    def _is_held(self, match: UnfinishedMatch) -> bool:
+    def _has_held_bot(self, match: UnfinishedMatch) -> bool:
         return not self.progress.held.keys().isdisjoint(match.scheduled.bots)
 
-    def _extend(self) -> None:
+    def _extend_schedule(self) -> None:
+        """Let the format add the matches that it can, and note which of the added ones lack games."""
         if not self.format.shortfall():
             self.format.extend(self.progress)
         added = self.tournament.schedule[self._examined :]
@@ -171,19 +186,26 @@ class TournamentRun:
         for match, stored in zip(added, self.progress.count_stored(added), strict=True):
             self._stored_before += stored
             if stored < match.planned_games:
-                unfinished = UnfinishedMatch(match, stored, partial(self._missing_batches, match, bool(stored)))
+                missing_batches = partial(self._missing_batches, match, has_games=stored > 0)
+                unfinished = UnfinishedMatch(match, stored, missing_batches)
                 self._unfinished.add(unfinished)
                 self._new_matches.append(unfinished)
         self._planned = self.tournament.planned_games
 
     def _missing_batches(self, scheduled: ScheduledMatch, has_games: bool) -> Iterator[Batch]:
+        """Yield a batch for each rotation of each block that lacks games."""
         settings = self.tournament.settings
         games = self._store.games
         match = self.format.factory.match(scheduled.bots, scheduled.meeting)
         for block in blocks(scheduled.games, settings.seats):
             stored = games.numbers(scheduled.id, block) if has_games else set()
-            for numbers in rotations(block, settings.seats):
-                if missing := [number for number in numbers if number not in stored]:
-                    earlier = games.records(scheduled.id, numbers[: numbers.index(missing[0])]) if stored else ()
-                    batch = batch_of(match, settings, missing, streaks_after((0,) * settings.seats, earlier))
-                    yield replace(batch, may_stop_early=self.format.may_split_batches)
+            for rotation in rotations(block, settings.seats):
+                missing = [number for number in rotation if number not in stored]
+                if not missing:
+                    continue
+                # A batch that is resumed takes over the bots' streaks from its games before the first missing one.
+                earlier_numbers = rotation[: rotation.index(missing[0])]
+                earlier_records = games.records(scheduled.id, earlier_numbers) if stored else ()
+                streaks = streaks_after((0,) * settings.seats, earlier_records)
+                batch = batch_of(match, settings, missing, streaks)
+                yield replace(batch, may_stop_early=self.format.may_split_batches)

@@ -1,6 +1,7 @@
 """Checking stored results against the rules, the seed, the schedule and the rating's definition."""
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from arena.errors import DamagedDataError
 from arena.model.match import Match, MatchFactory, game_id
@@ -23,27 +24,16 @@ from arena.uno.rules import Rules
 _MOST_GAPS = 20  # an unfinished tournament has thousands, which would hide any other problem
 
 
+class _Gap(NamedTuple):
+    """Consecutive games that a match lacks."""
+
+    match: ScheduledMatch
+    numbers: range
+
+
 def problems_in(store: Store, tournament: Tournament, checked: Callable[[], object]) -> Iterator[str]:
     """A sentence for each thing that is wrong or missing. `checked` is called for each game that is refereed again."""
-    settings = tournament.settings
-    factory = MatchFactory(tournament.settings, tournament.seed)
-    gaps: list[tuple[ScheduledMatch, range]] = []
-    for scheduled in tournament.schedule:
-        match = factory.match(scheduled.bots, scheduled.meeting)
-        if match.id != scheduled.id:
-            yield f"match {scheduled.id} does not come from this seed, these settings and these bots"
-            continue
-        if not store.has_same_rules_and_limits(match, settings):
-            yield f"match {match.id} was altered: its replays would show other bots, rules or limits"
-        expected = 0
-        for number, record, intact in store.games.checked(scheduled):
-            gaps += [(scheduled, range(expected, number))] * (expected < number)
-            expected = number + 1
-            if problem := _game_problem(match, settings.rules, record, intact):
-                yield f"game {game_id(match.id, number)} was altered: {problem}"
-            checked()
-        gaps += [(scheduled, range(expected, scheduled.games))] * (expected < scheduled.games)
-    yield from _missing([gap for gap in gaps if gap[0].stopped_after is None])  # a format checks its stopped matches
+    yield from _match_problems(store, tournament, checked)
     try:
         yield from _field_problems(store, tournament)
         if tournament.deal_set and not all(bot.deal_set for bot in tournament.players):
@@ -56,17 +46,44 @@ def problems_in(store: Store, tournament: Tournament, checked: Callable[[], obje
         yield f"the standings cannot be recomputed: {error}"
 
 
-def _missing(gaps: list[tuple[ScheduledMatch, range]]) -> Iterator[str]:
+def _match_problems(store: Store, tournament: Tournament, checked: Callable[[], object]) -> Iterator[str]:
+    """A sentence for each match or game that was altered, and then for the games that are missing."""
+    settings = tournament.settings
+    factory = MatchFactory(settings, tournament.seed)
+    gaps: list[_Gap] = []
+    for scheduled in tournament.schedule:
+        match = factory.match(scheduled.bots, scheduled.meeting)
+        if match.id != scheduled.id:
+            yield f"match {scheduled.id} does not come from this seed, these settings and these bots"
+            continue
+        if not store.has_same_rules_and_limits(match, settings):
+            yield f"match {match.id} was altered: its replays would show other bots, rules or limits"
+        next_number = 0
+        for number, record, intact in store.games.checked(scheduled):
+            if next_number < number:
+                gaps.append(_Gap(scheduled, range(next_number, number)))
+            next_number = number + 1
+            if problem := _game_problem(match, settings.rules, record, intact):
+                yield f"game {game_id(match.id, number)} was altered: {problem}"
+            checked()
+        if next_number < scheduled.games:
+            gaps.append(_Gap(scheduled, range(next_number, scheduled.games)))
+    # A format checks its own stopped matches.
+    yield from _describe_gaps([gap for gap in gaps if gap.match.stopped_after is None])
+
+
+def _describe_gaps(gaps: list[_Gap]) -> Iterator[str]:
     for match, numbers in gaps[:_MOST_GAPS]:
         if len(numbers) > 3:
             yield f"games {game_id(match.id, numbers[0])} to {game_id(match.id, numbers[-1])} are missing"
         else:
             yield from (f"game {game_id(match.id, number)} is missing" for number in numbers)
-    if more := sum(len(numbers) for _, numbers in gaps[_MOST_GAPS:]):
+    if more := sum(len(gap.numbers) for gap in gaps[_MOST_GAPS:]):
         yield f"more games are missing, {more:,} in all"
 
 
 def _game_problem(match: Match, rules: Rules, record: Record | None, intact: bool) -> str | None:
+    """Replay a stored game, and return the first thing that is wrong with it. `intact` is its checksum's verdict."""
     if record is None:
         return "it cannot be read"
     seats = len(match.bots)
@@ -79,13 +96,14 @@ def _game_problem(match: Match, rules: Rules, record: Record | None, intact: boo
     decisions = [0] * seats
     try:
         for move in record.moves:
-            decisions[engine.seat] += move != FORFEIT
+            if move != FORFEIT:
+                decisions[engine.seat] += 1
             engine.apply(move)
     except IllegalMoveError:
         return f"move {len(engine.moves) + 1} is not legal"
     if engine.seat != NOBODY:
         return "its moves stop before the end of the game"
-    stored = [stats._replace(total_us=0, worst_us=0) for stats in record.stats]
+    stored = [stats._replace(total_us=0, worst_us=0) for stats in record.stats]  # a replay has no timings
     derived = [seat_stats(engine, seat, decisions[seat]) for seat in range(seats)]
     if (stored, record.rounds, record.stalled_rounds) != (derived, engine.rounds, engine.stalled_rounds):
         return "its result is not the one that its moves give"
@@ -95,18 +113,24 @@ def _game_problem(match: Match, rules: Rules, record: Record | None, intact: boo
 
 
 def _field_problems(store: Store, tournament: Tournament) -> Iterator[str]:
+    """A sentence if a tournament's field is not the one that its settings, or its qualifier's standings, give."""
     settings = tournament.settings
-    entered = {each.bot.name for each in tournament.participants}
+    entered = {participant.bot.name for participant in tournament.participants}
     if not isinstance(settings.bots, Qualifiers):
         if entered != {*settings.bots, *settings.against}:
             yield "its field is not the one in its settings"
-    elif entered and (source := store.tournament(settings.bots.source)):
-        # A frozen field outlasts later changes to its qualifier, and the jury's acts take effect at the next run.
-        has_moved_on = tournament.frozen or (tournament.closed and not source.closed)
-        if has_moved_on or any(
-            act.action not in ("freeze", "unfreeze", "release") for act in store.jury.acts(source.name)
-        ):
-            return
-        leaders = {row.bot for row in standings_of(store, source).ranked[: settings.bots.top]}
-        if entered != leaders | set(settings.against):
-            yield f"its field is not the top {settings.bots.top} of {source.name}"
+        return
+    qualifier = store.tournament(settings.bots.source) if entered else None
+    if not qualifier or _may_differ_from_qualifier(store, tournament, qualifier):
+        return
+    leaders = {row.bot for row in standings_of(store, qualifier).ranked[: settings.bots.top]}
+    if entered != leaders | set(settings.against):
+        yield f"its field is not the top {settings.bots.top} of {qualifier.name}"
+
+
+def _may_differ_from_qualifier(store: Store, final: Tournament, qualifier: Tournament) -> bool:
+    """Whether a final's field may rightly be other than its qualifier's present leaders."""
+    if final.frozen or (final.closed and not qualifier.closed):  # its field outlasts later changes to the qualifier
+        return True
+    # The jury's other acts can change the leaders, and reach the final only at the next run.
+    return any(act.action not in ("freeze", "unfreeze", "release") for act in store.jury.acts(qualifier.name))

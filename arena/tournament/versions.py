@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
+from pathlib import Path
 
 from arena.bots import SnapshotStore
 from arena.bots.blame import blaming_the_files
@@ -20,24 +21,33 @@ from arena.tournament.file import Contest
 
 def candidates(hand_ins: Sequence[HandIn], cutoff: datetime | None) -> list[HandIn]:
     """The versions that could play, best first: the latest received by the cutoff, then those known to work."""
-    versions = [each for each in hand_ins if each.may_play and each.came_by(cutoff)]
-    if cutoff:
-        versions.sort(key=lambda version: (bool(version.received), version.received or cutoff))
-    return versions[-1:] + [version for version in reversed(versions[:-1]) if version.verdict == "accepted"]
+    in_time = [hand_in for hand_in in hand_ins if hand_in.may_play and hand_in.came_by(cutoff)]
+    if not in_time:
+        return []
+    if cutoff:  # go by the time of receipt, with any versions that have no time first
+        in_time.sort(key=lambda version: (bool(version.received), version.received or cutoff))
+    *earlier, latest = in_time
+    fallbacks = [version for version in reversed(earlier) if version.verdict == "accepted"]
+    return [latest, *fallbacks]
 
 
 def note_disk_use(store: Store, hand_in: HandIn) -> None:
     """Store how much of the disk a hand-in takes: as it came, unpacked and built."""
     builder = Builder(store.folder)
-    folders = {store.folder / hand_in.folder} if hand_in.via == "uploaded" else set()
-    same = [each for each in store.hand_ins.of(hand_in.name) if each.bot.hash == hand_in.bot.hash]
-    if hand_in.bot.hash and same[0].id == hand_in.id:
-        folders |= {builder.snapshots.folder(hand_in.bot.hash), *builder.builds.glob(f"{hand_in.bot.hash}-*")}
-    store.hand_ins.update(hand_in, disk_bytes=sum(map(bytes_held, folders)))
+    digest = hand_in.bot.hash
+    folders = set()
+    if hand_in.via == "uploaded":
+        folders.add(store.folder / hand_in.folder)
+    # A snapshot and its builds are charged only to the entrant's first hand-in that has those files.
+    with_same_files = [other for other in store.hand_ins.of(hand_in.name) if other.bot.hash == digest]
+    if digest and with_same_files[0].id == hand_in.id:
+        folders.add(builder.snapshots.folder(digest))
+        folders.update(builder.builds.glob(f"{digest}-*"))
+    store.hand_ins.update(hand_in, disk_bytes=sum(bytes_held(folder) for folder in folders))
 
 
 class EntrantVersions:
-    """The stored versions of a contest's bots. An entrant's are read once, so a run sees one state of them."""
+    """The stored versions of a contest's bots. Each entrant's are read once, so they do not change during a run."""
 
     def __init__(self, contest: Contest, store: Store, snapshots: SnapshotStore | None) -> None:
         self._contest = contest
@@ -55,22 +65,25 @@ class EntrantVersions:
 
     def latest(self, name: str) -> Bot | None:
         """An entrant's latest version that was not refused."""
-        return next((version.bot for version in candidates(self.of(name), None)), None)
+        versions = candidates(self.of(name), cutoff=None)
+        return versions[0].bot if versions else None
 
-    def is_return(self, version: HandIn) -> bool:
+    def repeats_earlier(self, version: HandIn) -> bool:
         """Whether a version has the files and commands of an earlier one."""
-        return any(each.may_play and each.id < version.id and each.bot == version.bot for each in self.of(version.name))
+        earlier = (other for other in self.of(version.name) if other.may_play and other.id < version.id)
+        return any(other.bot == version.bot for other in earlier)
 
     def participant(self, name: str, version: HandIn | None, before: Participant | None) -> Participant:
         """An entrant as entered with one version. `before` is how it was entered in the same tournament."""
         bot = version.bot if version else Bot(name, "")
         author, description = self._credits(bot, before)
         source = self._contest.bots.get(name)
-        hashes = {each.bot.hash for each in self.of(name) if each.bot.hash and each.may_play}
+        hashes = {stored.bot.hash for stored in self.of(name) if stored.bot.hash and stored.may_play}
+        replaced = replaced_files(source.path, name) if source else ()  # in the submissions folder's history
         return Participant(
             bot,
             self._labels.get(name, name),
-            submissions=max(len(hashes), 1 + len(replaced_files(source.path, name) if source else ())),
+            submissions=max(len(hashes), 1 + len(replaced)),
             author=author,
             description=description,
             version=version.number if version else 0,
@@ -80,26 +93,35 @@ class EntrantVersions:
     def record_check(self, version: HandIn, failure: str | None) -> None:
         """Store the result of a startup check. A version that has passed once stays accepted."""
         versions = self.of(version.name)
-        place = [each.id for each in versions].index(version.id)
+        place = [stored.id for stored in versions].index(version.id)
         verdict = "failed" if failure else "accepted"
         if versions[place].verdict != "accepted":
             versions[place] = self._store.hand_ins.update(version, verdict=verdict, detail=failure or "")
 
     def restore_snapshot(self, bot: Bot) -> bool:
-        """See that a bot's snapshot is intact, or write it again from its source. Says whether it now is."""
+        """See that a bot's snapshot is intact, or write it again from its source. Returns whether it is intact now."""
         snapshots = self._snapshots
         if not snapshots or snapshots.is_intact(bot.hash):
             return True
-        source = self._contest.bots.get(bot.name)
-        submitted = (source.path, *reversed(replaced_files(source.path, bot.name))) if source else ()
-        same = (each for each in self.of(bot.name) if each.bot.hash == bot.hash and each.via == "uploaded")
-        for path in (*submitted, *(self._store.folder / each.folder for each in same)):
+        for path in self._possible_sources(bot):
             with suppress(BotError):
                 if snapshots.restore(bot.hash, path, skip=(self._contest.file, self._store.folder)):
                     return True
         return False
 
+    def _possible_sources(self, bot: Bot) -> list[Path]:
+        """Where a bot's files may still be: in place, in the submissions folder's history, or among the uploads."""
+        paths = []
+        if source := self._contest.bots.get(bot.name):
+            paths.append(source.path)
+            paths.extend(reversed(replaced_files(source.path, bot.name)))
+        for version in self.of(bot.name):
+            if version.via == "uploaded" and version.bot.hash == bot.hash:
+                paths.append(self._store.folder / version.folder)
+        return paths
+
     def _credits(self, bot: Bot, before: Participant | None) -> tuple[str, str]:
+        """A bot's author and description. They are read from its snapshot, unless `before` has the same version."""
         if before and before.bot.as_handed_in == bot:
             return before.author, before.description
         if self._snapshots and bot.hash and self._snapshots.has(bot.hash):

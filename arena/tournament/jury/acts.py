@@ -12,14 +12,14 @@ MAX_REASON = 1000
 
 @contextmanager
 def ruling(store: Store) -> Iterator[None]:
-    """The transaction of one act. It tells a scheduler that its plan is out of date."""
+    """Open the transaction of one act of the jury. Committing it tells a scheduler that its plan is out of date."""
     with store.transaction():
         yield
         store.facts.rulings.add_one()
 
 
 def checked_reason(reason: str, needed: bool = False) -> str:
-    """A reason as it goes in the log. Raises UsageError."""
+    """Return a reason as one line for the log. Raises UsageError if it is too long, or is `needed` and blank."""
     if needed and not reason.strip():
         raise UsageError("The jury's log needs a reason, which is shown on the site. Pass --reason TEXT.")
     if len(reason) > MAX_REASON:

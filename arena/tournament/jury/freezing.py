@@ -23,17 +23,17 @@ def freeze(store: Store, contest: Contest | None, name: str, reason: str = "") -
     reason = checked_reason(reason)
     with ruling(store):
         if contest and name not in store.files():
-            _add_waiting(store, contest, name)
+            _save_as_waiting(store, contest, name)
         [tournament] = store.tournaments(name)
         if tournament.status is Status.FINAL:
             return
-        if not tournament.is_fixed and _keeps_its_field(store, tournament):
+        if not tournament.is_fixed and _can_keep_its_field(store, tournament):
             if shortfall := format_of(tournament).shortfall():
                 raise ArenaError(f"{name} was not frozen, since {shortfall.reason}.")
             _freeze_with_its_field(store, tournament, reason)
             return
         if not tournament.is_fixed:
-            _require_qualifier(store, tournament)
+            _require_finished_qualifier(store, tournament)
         tournament.freeze_order = tournament.freeze_order or FreezeOrder(times.now(), reason)
         store.save_outline(tournament)
 
@@ -48,16 +48,20 @@ def describe_freeze(tournament: Tournament) -> str:
     return f"{tournament.name} is {state}, with {bots}. Later versions do not play in it.{counted}"
 
 
-def _add_waiting(store: Store, contest: Contest, name: str) -> None:
+def _save_as_waiting(store: Store, contest: Contest, name: str) -> None:
+    """Store a tournament that no run has seen yet, with no field, so that it can be given a freeze order."""
     [settings] = contest.chosen(name)
     seed = contest.seeds.get(name) or store.secret_seed(name) or secrets.token_hex(16)
     if name not in contest.seeds:
         store.keep_secret_seed(name, seed)
-    store.save(Tournament(settings, seed, "full", status=Status.WAITING), contest.file.name)
+    store.save(Tournament(settings, seed, level="full", status=Status.WAITING), contest.file.name)
 
 
-def _keeps_its_field(store: Store, tournament: Tournament) -> bool:
-    """A deadline or a server has promised entrants that what they hand in will play, so there it must."""
+def _can_keep_its_field(store: Store, tournament: Tournament) -> bool:
+    """Whether a tournament can be frozen with its stored field, without a run choosing the field again.
+
+    A deadline or a server has promised entrants that what they hand in will play, so there a run must choose.
+    """
     if not tournament.in_file:
         return True
     if needs_deciding_games(store, tournament) or store.hand_ins.waiting():
@@ -65,7 +69,7 @@ def _keeps_its_field(store: Store, tournament: Tournament) -> bool:
     return is_over(store, tournament)
 
 
-def _require_qualifier(store: Store, tournament: Tournament) -> None:
+def _require_finished_qualifier(store: Store, tournament: Tournament) -> None:
     if isinstance(field := tournament.settings.bots, Qualifiers):
         source = store.tournament(field.source)
         if not source or not store.is_complete(source) or source.may_change_field:
@@ -73,13 +77,16 @@ def _require_qualifier(store: Store, tournament: Tournament) -> None:
 
 
 def _freeze_with_its_field(store: Store, tournament: Tournament, reason: str, at: datetime | None = None) -> None:
+    """Freeze a tournament as of `at`, or else now, with the field that it has. Store it, and log the act."""
     now = times.now()
-    extended = tuple(name for name, end in tournament.settings.extensions.items() if end > now)
-    played_on = tournament.bots
-    if is_fresh := needs_deciding_games(store, tournament):
-        leave_out_disqualified(tournament, at or now)
-    freeze_field(tournament, at or now, extended, is_fresh)
-    if tournament.bots != played_on:
+    cutoff = at or now
+    open_extensions = tuple(name for name, end in tournament.settings.extensions.items() if end > now)
+    bots_before = tournament.bots
+    needs_new_deals = needs_deciding_games(store, tournament)
+    if needs_new_deals:
+        leave_out_disqualified(tournament, cutoff)
+    freeze_field(tournament, cutoff, open_extensions, needs_new_deals)
+    if tournament.bots != bots_before:  # the schedule is for other bots or other deals
         tournament.schedule = []
         tournament.byes = []
         tournament.planned_matches = 0
@@ -95,23 +102,32 @@ def restore(store: Store, name: str, reason: str = "") -> None:
         [stored] = store.tournaments(name)
         if stored.closed:
             raise ArenaError(f"{name} is closed, since its seed has been revealed, so it stays as it is.")
-        if not (finished := store.last_finished(name)):
+        finished = store.last_finished(name)
+        if not finished:
             raise ArenaError(
                 f"{name} has not changed since it was finished, or has been pruned since. Leave out --restore."
             )
-        earlier = finished.unfrozen
-        was_frozen_so = earlier and finished.bots == replace(finished, participants=earlier.field).bots
-        finished.unfrozen = earlier if was_frozen_so else stored.frozen or stored.unfrozen
-        kind = format_of(finished)
-        finished.schedule_key = kind.schedule_key()
-        finished.schedule = store.schedule(finished) if finished.schedule_key else []
-        kind.extend(StoredProgress(store, finished))
+        # If these very bots were once frozen, that freeze is made again at its own cutoff, so that its games stand.
+        earlier_freeze = finished.unfrozen
+        cutoff = None
+        if earlier_freeze and finished.bots == replace(finished, participants=earlier_freeze.field).bots:
+            cutoff = earlier_freeze.at
+        else:
+            finished.unfrozen = stored.frozen or stored.unfrozen
+        _rebuild_schedule(store, finished)
         reason = checked_reason(reason) or "Put back as it was when it was finished."
-        _freeze_with_its_field(store, finished, reason, earlier.at if earlier and was_frozen_so else None)
+        _freeze_with_its_field(store, finished, reason, at=cutoff)
+
+
+def _rebuild_schedule(store: Store, tournament: Tournament) -> None:
+    tournament_format = format_of(tournament)
+    tournament.schedule_key = tournament_format.schedule_key()
+    tournament.schedule = store.schedule(tournament) if tournament.schedule_key else []
+    tournament_format.extend(StoredProgress(store, tournament))
 
 
 def unfreeze(store: Store, name: str, reason: str = "") -> str:
-    """Let the next run choose a frozen tournament's field and settings again."""
+    """Let the next run choose a frozen tournament's field and settings again. Returns a sentence on what was done."""
     with ruling(store):
         [tournament] = store.tournaments(name)
         if tournament.closed:
@@ -119,21 +135,26 @@ def unfreeze(store: Store, name: str, reason: str = "") -> str:
         if not tournament.frozen and not tournament.freeze_order:
             raise ArenaError(f"{name} is not frozen.")
         finals = _finals_frozen_by(store, tournament)
-        for each in (tournament, *finals):
-            if each.frozen:
-                each.unfreeze()
-                store.jury.add(JuryAct(times.now(), "unfreeze", each.name, None, checked_reason(reason)))
-            each.freeze_order = None
-            store.save_outline(each)
-    also = f" Nor is {join_words(each.name for each in finals)}, which it froze." if finals else ""
+        for affected in (tournament, *finals):
+            if affected.frozen:
+                affected.unfreeze()
+                store.jury.add(JuryAct(times.now(), "unfreeze", affected.name, None, checked_reason(reason)))
+            affected.freeze_order = None
+            store.save_outline(affected)
+    also = f" Nor is {join_words(final.name for final in finals)}, which it froze." if finals else ""
     return f"{name} is no longer frozen.{also} The next run chooses its field again."
 
 
 def _finals_frozen_by(store: Store, qualifier: Tournament) -> list[Tournament]:
-    finals = [
-        each
-        for each in store.outlines()
-        if isinstance(each.settings.bots, Qualifiers) and each.settings.bots.source == qualifier.name
-        if each.frozen and not each.closed and each.frozen.at == qualifier.closes_at
-    ]
-    return [*finals, *(later for each in finals for later in _finals_frozen_by(store, each))]
+    """The finals that froze at a qualifier's cutoff and are not closed, followed by any that those froze in turn."""
+    finals = []
+    for stored in store.outlines():
+        field = stored.settings.bots
+        is_its_final = isinstance(field, Qualifiers) and field.source == qualifier.name
+        has_same_cutoff = stored.frozen and stored.frozen.at == qualifier.closes_at
+        if is_its_final and has_same_cutoff and not stored.closed:
+            finals.append(stored)
+    later_finals = []
+    for final in finals:
+        later_finals += _finals_frozen_by(store, final)
+    return finals + later_finals

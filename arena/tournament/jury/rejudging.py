@@ -25,46 +25,69 @@ def rejudge(
 ) -> dict[str, int]:
     """Order games to be played again. Returns the id of the act for each tournament that has any.
 
+    The games are those whose ids are in `games`, those that the bot `forfeits_of` forfeited, and the `damaged` ones.
     A bot's forfeits in an archived tournament are taken only if that is the `only` one.
     """
     reason = checked_reason(reason, needed=True)
     named = [store.games.find(game) for game in games]
-    chosen = {
-        each.name: set(_chosen_games(store, each, named, forfeits_of if only or not each.archived else None, damaged))
-        for each in store.tournaments(only, archived=True)
-    }
-    counting = {game_id(*game) for own in chosen.values() for game in own}
-    if stale := [game.id for game in named if game.id not in counting]:
+    chosen: dict[str, set[_Game]] = {}  # by tournament
+    for tournament in store.tournaments(only, archived=True):
+        chosen[tournament.name] = set()
+        if damaged:
+            chosen[tournament.name].update(_damaged_games(store, tournament))
+        chosen[tournament.name].update(_games_that_count(tournament, named))
+        if forfeits_of and (only or not tournament.archived):
+            chosen[tournament.name].update(_forfeited_games(store, tournament, forfeits_of))
+
+    chosen_ids = {game_id(match_id, number) for selection in chosen.values() for match_id, number in selection}
+    if not_counting := [game.id for game in named if game.id not in chosen_ids]:
         raise UsageError(
-            f"Nothing was rejudged, since {join_words(stale)} does not count in {only or 'any tournament'}."
+            f"Nothing was rejudged, since {join_words(not_counting)} does not count in {only or 'any tournament'}."
         )
-    for each in store.tournaments(only, archived=True):
-        if chosen[each.name] and each.closed and format_of(each).eliminates and (games or forfeits_of):
-            raise ArenaError(f"Nothing was rejudged, since {each.name} is closed, and could not play another bracket.")
+    for tournament in store.tournaments(only, archived=True):
+        may_change_results = chosen[tournament.name] and (games or forfeits_of)  # mending damage does not
+        if may_change_results and tournament.closed and format_of(tournament).eliminates:
+            raise ArenaError(
+                f"Nothing was rejudged, since {tournament.name} is closed, and could not play another bracket."
+            )
+    return _store_orders(store, chosen, forfeits_of, reason)
+
+
+def _store_orders(store: Store, chosen: dict[str, set[_Game]], bot: str | None, reason: str) -> dict[str, int]:
+    """Order the chosen games of each tournament, apart from those that are ordered already. Returns the acts' ids."""
+    acts = {}
     with ruling(store):
-        acts = {}
-        for act, name, numbers in store.jury.rejudging():  # asking again for what is ordered already adds nothing
-            if ordered := chosen.get(name, set()) & {(match, number) for match in numbers for number in numbers[match]}:
-                chosen[name] -= ordered
+        for act, name, numbers_by_match in store.jury.rejudging():
+            pending = {(match_id, number) for match_id, numbers in numbers_by_match.items() for number in numbers}
+            if ordered_already := chosen.get(name, set()) & pending:
+                chosen[name] -= ordered_already
                 acts[name] = act
-        for name, own in chosen.items():
-            if own:
-                acts[name] = store.jury.order_rejudging(JuryAct(times.now(), "rejudge", name, forfeits_of, reason), own)
+        for name, games in chosen.items():
+            if games:
+                acts[name] = store.jury.order_rejudging(JuryAct(times.now(), "rejudge", name, bot, reason), games)
     return acts
 
 
-def _chosen_games(
-    store: Store, tournament: Tournament, named: Sequence[StoredGame], bot: str | None, damaged: bool
-) -> Iterator[_Game]:
-    for match in tournament.schedule if damaged else ():
+def _damaged_games(store: Store, tournament: Tournament) -> Iterator[_Game]:
+    """The games that cannot be read or fail their checksum and, in a closed tournament, those that are missing."""
+    for match in tournament.schedule:
         intact = {number: bool(record and is_intact) for number, record, is_intact in store.games.checked(match)}
+        expected = set(intact)
         # A run plays the missing games of an open tournament, but not those of a closed one.
-        lost = range(match.games) if tournament.closed and match.stopped_after is None else ()
-        yield from ((match.id, number) for number in {*intact, *lost} if not intact.get(number))
+        if tournament.closed and match.stopped_after is None:
+            expected.update(range(match.games))
+        yield from ((match.id, number) for number in expected if not intact.get(number))
+
+
+def _games_that_count(tournament: Tournament, games: Sequence[StoredGame]) -> Iterator[_Game]:
+    """Those of these games that are in a tournament's schedule."""
     matches = {match.id: match for match in tournament.schedule}
-    for game in named:
+    for game in games:
         if game.match_id in matches and game.record.number < matches[game.match_id].games:
             yield game.match_id, game.record.number
-    for match, game in store.games.scheduled(tournament, only_faults=True, bot=bot) if bot else ():
+
+
+def _forfeited_games(store: Store, tournament: Tournament, bot: str) -> Iterator[_Game]:
+    for match, game in store.games.scheduled(tournament, only_faults=True, bot=bot):
         if any(fault.forfeit and game.bots[fault.seat] == bot for fault in game.record.faults):
             yield match.id, game.record.number
