@@ -40,7 +40,7 @@ class DamagedDataError(Exception):
 
 
 def explain(error: OSError) -> str:
-    """Word a failure of the system for the user, with the fix if there is a usual one."""
+    """Return a message about an OSError for the user, with the usual fix if there is one."""
     where = f": {error.filename}" if error.filename else ""
     advice = f". {_ADVICE[error.errno]}" if error.errno in _ADVICE else ""
     return f"{error.strerror or error}{where}{advice}"

@@ -12,16 +12,17 @@ from arena.system import sync
 
 
 def walk(top: Path, leave_out: Callable[[Path], bool] = lambda _: False) -> Iterator[Path]:
-    """A path and all that is below it, without following links. What cannot be listed is passed over.
+    """Yield a path and all that is below it, without following links. A folder that cannot be listed counts as empty.
 
     A folder is listed only after it has been yielded. Before Python 3.12, os.walk runs out of stack in deep folders.
     """
-    unseen = [top]
-    while unseen:
-        yield (path := unseen.pop())
+    pending = [top]
+    while pending:
+        path = pending.pop()
+        yield path
         with suppress(OSError):
             if not path.is_symlink():
-                unseen.extend(each for each in path.iterdir() if not leave_out(each))
+                pending.extend(child for child in path.iterdir() if not leave_out(child))
 
 
 def sync_tree(top: Path) -> None:
@@ -32,7 +33,7 @@ def sync_tree(top: Path) -> None:
 
 
 def write_whole(file: Path, text: str, mode: int = 0o666) -> None:
-    """Write a file so that, whatever happens, it has either all of this text or what it had before."""
+    """Write a file atomically: even after a crash, it holds either all of `text` or its earlier contents."""
     draft = file.with_name(f".draft-{secrets.token_hex(8)}")
     try:
         draft.touch(mode, exist_ok=False)
@@ -46,7 +47,10 @@ def write_whole(file: Path, text: str, mode: int = 0o666) -> None:
 
 @contextmanager
 def new_folder(target: Path) -> Iterator[Path]:
-    """A private folder to fill, which becomes `target` if the block ends well."""
+    """Yield a private folder to fill, and rename it to `target` if the block raises nothing.
+
+    Raises UsageError if `target` exists and is not an empty folder.
+    """
     if os.path.lexists(target) and (not target.is_dir() or any(target.iterdir())):
         raise UsageError(f"{target} is in use, and has been left as it is. Name a new or empty folder.")
     target = target.resolve()
@@ -67,4 +71,7 @@ def delete_tree(top: Path) -> None:
     """Delete as much as can be deleted of a folder and all that is in it."""
     for path in reversed(list(walk(top))):
         with suppress(OSError):
-            path.rmdir() if path.is_dir() and not path.is_symlink() else path.unlink()
+            if path.is_dir() and not path.is_symlink():
+                path.rmdir()
+            else:
+                path.unlink()

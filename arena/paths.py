@@ -18,9 +18,11 @@ def cache_folder() -> Path:
 
 
 def example_bots() -> Path:
-    """The example bots and starters: inside the package when it is installed, beside it in a checkout."""
+    """Return the folder of example bots and starters: inside the installed package, or beside it in a checkout."""
     package = Path(__file__).parent
-    return (package / "_examples" if (package / "_examples").is_dir() else package.parent) / "bots"
+    if (package / "_examples").is_dir():
+        return package / "_examples" / "bots"
+    return package.parent / "bots"
 
 
 def example_tournaments() -> Path:

@@ -30,8 +30,10 @@ from arena.bots.listing import (
 from arena.bots.names import decoded
 from arena.errors import BotError
 
-_MAX_HEADER = 2**16  # a link's target, or one extended header of a tar
-_MAX_HEADERS = 2**24  # all the extended headers together
+_MAX_HEADER_BYTES = 2**16  # for a link's target, or one extended header of a tar
+_MAX_TOTAL_HEADER_BYTES = 2**24  # for all the extended headers together
+_TAR_EXTENDED_TYPES = b"xXgLK"  # the types of header that describe other members: pax's three and GNU's two
+_ZIP_DIRECTORY_ENTRY = b"PK\x01\x02"
 _ZIP_UTF8 = 0x800
 _ZIP_ENCRYPTED = 0x1
 _ZIP_UNICODE_PATH = 0x7075
@@ -59,8 +61,15 @@ def list_archive(data: bytes) -> Iterator[tuple[Parts, Entry]]:
         if data.startswith(b"PK") and not _is_tar(data):
             yield from _list_zip(data)
         else:
-            opener = next((opener for magic, opener in _COMPRESSORS.items() if data.startswith(magic)), None)
-            yield from _list_tar(opener(io.BytesIO(data)) if opener else io.BytesIO(data))
+            yield from _list_tar(_decompressed_stream(data))
+
+
+def _decompressed_stream(data: bytes) -> Any:
+    """Return a file from which to read the data, decompressed if it is in gzip, bzip2 or xz."""
+    for magic, open_compressed in _COMPRESSORS.items():
+        if data.startswith(magic):
+            return open_compressed(io.BytesIO(data))
+    return io.BytesIO(data)
 
 
 def _is_tar(data: bytes) -> bool:
@@ -69,6 +78,7 @@ def _is_tar(data: bytes) -> bool:
 
 @contextmanager
 def _reporting_damage() -> Iterator[None]:
+    """Turn any error in decoding an archive into a BotError."""
     # The archive is in memory, so even an OSError is about its bytes and not about this machine.
     try:
         yield
@@ -86,9 +96,11 @@ def _reporting_damage() -> Iterator[None]:
         raise BotError(f"The archive is damaged, cut short, or not really an archive. {_REPACK}") from None
 
 
-def _parts(name: str) -> Parts:
+def _split_path(name: str) -> Parts:
+    """Split a member's name into its parts. Raises BotError if the name could lead outside the bot's folder."""
     parts = tuple(part for part in name.replace("\\", "/").split("/") if part not in ("", "."))
-    if ".." in parts or "\0" in name or (parts and re.match(r"[/\\]|[A-Za-z]:[/\\]", name)):
+    is_absolute = parts and re.match(r"[/\\]|[A-Za-z]:[/\\]", name)
+    if is_absolute or ".." in parts or "\0" in name:
         raise BotError(
             f"{quoted_path(parts[-2:])} would be unpacked outside the bot's folder. Pack it from that folder."
         )
@@ -96,15 +108,16 @@ def _parts(name: str) -> Parts:
 
 
 def _list_zip(data: bytes) -> Iterator[tuple[Parts, Entry]]:
-    if data.count(b"PK\x01\x02") > MAX_LISTED:  # zipfile would read the whole directory before it could be stopped
+    if data.count(_ZIP_DIRECTORY_ENTRY) > MAX_LISTED:  # zipfile cannot be stopped while it reads the directory
         raise too_many()
     archive = zipfile.ZipFile(io.BytesIO(data))
     for member in archive.infolist():
-        parts = _parts(name := _zip_name(member))
-        kind = stat.S_IFMT(member.external_attr >> 16)
+        name = _zip_name(member)
+        parts = _split_path(name)
+        kind = stat.S_IFMT(member.external_attr >> 16)  # from the Unix mode, so 0 if the zip records none
         if name.endswith(("/", "\\")) or kind == stat.S_IFDIR or not parts:
             continue
-        if kind == stat.S_IFLNK and member.file_size <= _MAX_HEADER:
+        if kind == stat.S_IFLNK and member.file_size <= _MAX_HEADER_BYTES:
             yield parts, SymbolicLink(decoded(_read_zip(archive, member)))
         elif kind in (0, stat.S_IFREG):
             yield parts, File(member.file_size, partial(_read_zip, archive, member))
@@ -115,13 +128,14 @@ def _list_zip(data: bytes) -> Iterator[tuple[Parts, Entry]]:
 def _zip_name(member: zipfile.ZipInfo) -> str:
     """Return a member's name, from Info-ZIP's Unicode Path field if it has one. zipfile reads that only since 3.12."""
     raw = member.orig_filename.encode("utf-8" if member.flag_bits & _ZIP_UTF8 else "cp437")
-    current = struct.pack("<BL", 1, zlib.crc32(raw))  # the field's version, and the name that it was written for
+    # The field is valid only if it starts with its version, 1, and the checksum of the ordinary name.
+    valid_prefix = struct.pack("<BL", 1, zlib.crc32(raw))
     extra = io.BytesIO(member.extra)
     while len(header := extra.read(4)) == 4:
         kind, size = struct.unpack("<HH", header)
         field = extra.read(size)
-        if kind == _ZIP_UNICODE_PATH and field.startswith(current):
-            raw = field.removeprefix(current) or raw
+        if kind == _ZIP_UNICODE_PATH and field.startswith(valid_prefix):
+            raw = field.removeprefix(valid_prefix) or raw
     # macOS and many tools write UTF-8 names without setting the flag that says so.
     return decoded(raw.partition(b"\0")[0], "cp437")
 
@@ -131,19 +145,19 @@ def _read_zip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
         raise BotError("The archive has a password. Pack the bot again without one.")
     with _reporting_damage():
         if member.compress_type in (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):
-            return _expand(archive, member)
+            return _read_bzip2_or_lzma(archive, member)
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise BotError(f"The zip uses an unusual compression method. {_REPACK}")
         with archive.open(member) as file:
             return file.read(member.file_size + 1)
 
 
-def _expand(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+def _read_bzip2_or_lzma(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     """Read a bzip2 or LZMA member, no further than its stated size. zipfile puts no bound on what they expand to."""
     stored = copy.copy(member)
     stored.compress_type = zipfile.ZIP_STORED
     stored.file_size = member.compress_size
-    del stored.CRC  # it is that of the expanded bytes
+    del stored.CRC  # the checksum is of the expanded bytes, so zipfile must not test it
     packed = archive.read(stored)
     if member.compress_type == zipfile.ZIP_BZIP2:
         data = bz2.BZ2Decompressor().decompress(packed, member.file_size)
@@ -156,12 +170,13 @@ def _expand(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
 
 
 def _list_tar(stream: Any) -> Iterator[tuple[Parts, Entry]]:
-    # TarFile would follow extended headers and maps of sparse files at any cost, so it only parses single headers.
-    extended: dict[bytes, bytes] = {}
-    spent = 0
+    """List a tar, header by header. Raises BotError beyond the limits, and other errors if the tar is damaged."""
+    # TarFile would follow extended headers and maps of sparse files at any cost, so tarfile only parses single headers.
+    extended: dict[bytes, bytes] = {}  # what extended headers have said about the next member
+    extended_bytes = 0
     for _ in range(2 * MAX_LISTED):
         block = stream.read(tarfile.BLOCKSIZE)
-        if block == bytes(tarfile.BLOCKSIZE):
+        if block == bytes(tarfile.BLOCKSIZE):  # a block of zeros ends the archive
             stream.read(2**20)  # reaching the end makes the decompressor check its checksum
             return
         member = tarfile.TarInfo.frombuf(block, "latin-1", "strict")  # keeps the names' bytes, for `decoded`
@@ -172,27 +187,35 @@ def _list_tar(stream: Any) -> Iterator[tuple[Parts, Entry]]:
             raise ValueError
         if start + member.size > MAX_LISTED_BYTES:
             raise too_big()
-        if member.type in b"xXgLK":
-            spent += member.size
-            if member.size > _MAX_HEADER or spent > _MAX_HEADERS:
+        if member.type in _TAR_EXTENDED_TYPES:
+            extended_bytes += member.size
+            if member.size > _MAX_HEADER_BYTES or extended_bytes > _MAX_TOTAL_HEADER_BYTES:
                 raise ValueError
-            extended |= _extended(member.type, stream.read(member.size))
+            extended |= _parse_extended_header(member.type, stream.read(member.size))
         else:
-            yield from _tar_entry(member, extended, File(member.size, partial(_read_tar, stream, start, member), start))
+            file = File(member.size, partial(_read_tar, stream, start, member), position=start)
+            yield from _tar_entry(member, extended, file)
             extended = {}
-        stream.seek(start + member.size + -member.size % tarfile.BLOCKSIZE)
+        padding = -member.size % tarfile.BLOCKSIZE
+        stream.seek(start + member.size + padding)
     raise too_many()
 
 
-def _extended(kind: bytes, data: bytes) -> dict[bytes, bytes]:
+def _parse_extended_header(kind: bytes, data: bytes) -> dict[bytes, bytes]:
     """Return the path, link target and sparse flag that a GNU or pax header gives the next member."""
-    if kind in b"LK":
-        return {b"path" if kind == b"L" else b"linkpath": data.rstrip(b"\0")}
-    return dict(re.findall(rb"(?m)^\d+ (path|linkpath|GNU\.sparse)[.=](.*)$", data)) if kind != b"g" else {}
+    if kind == tarfile.GNUTYPE_LONGNAME:
+        return {b"path": data.rstrip(b"\0")}
+    if kind == tarfile.GNUTYPE_LONGLINK:
+        return {b"linkpath": data.rstrip(b"\0")}
+    if kind == tarfile.XGLTYPE:  # this header is about the whole archive
+        return {}
+    return dict(re.findall(rb"(?m)^\d+ (path|linkpath|GNU\.sparse)[.=](.*)$", data))
 
 
 def _tar_entry(member: tarfile.TarInfo, extended: dict[bytes, bytes], file: File) -> Iterator[tuple[Parts, Entry]]:
-    parts = _parts(decoded(extended.get(b"path", member.name.encode("latin-1"))))
+    """Yield a member's path and entry, or nothing for a folder. The entry is `file` if the member is a plain file."""
+    name = decoded(extended.get(b"path", member.name.encode("latin-1")))
+    parts = _split_path(name)
     target = decoded(extended.get(b"linkpath", member.linkname.encode("latin-1")))
     if member.type == tarfile.GNUTYPE_SPARSE or b"GNU.sparse" in extended:
         raise BotError(f"{quoted_path(parts)} is stored as a sparse file. Pack the bot again as a .zip.")
@@ -201,9 +224,12 @@ def _tar_entry(member: tarfile.TarInfo, extended: dict[bytes, bytes], file: File
     if member.issym():
         yield parts, SymbolicLink(target)
     elif member.islnk():  # a hard link's target is taken from the top of the archive
-        yield parts, SymbolicLink("../" * (len(parts) - 1) + "/".join(_parts(target)))
+        up_to_the_top = "../" * (len(parts) - 1)
+        yield parts, SymbolicLink(up_to_the_top + "/".join(_split_path(target)))
+    elif member.isreg():
+        yield parts, file
     else:
-        yield parts, file if member.isreg() else None
+        yield parts, None
 
 
 def _read_tar(stream: Any, start: int, member: tarfile.TarInfo) -> bytes:

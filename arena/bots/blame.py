@@ -18,14 +18,14 @@ log = logging.getLogger(__name__)
 
 
 class _OutOfTime(BaseException):
-    """Not an Exception, so that no handler on the way takes it for an error of its own."""
+    """HANDLING_SECONDS have been spent. This is not an Exception, so that no `except Exception` catches it."""
 
 
 @contextmanager
 def blaming_the_files() -> Iterator[None]:
     """Raise BotError if the block fails in a way that nothing foresaw, or computes for too long.
 
-    A failure of the system, or one that has its own explanation, passes through.
+    An OSError or an ArenaError passes through unchanged.
     """
     try:
         with _time_limit():
@@ -41,12 +41,16 @@ def blaming_the_files() -> Iterator[None]:
 
 @contextmanager
 def _time_limit() -> Iterator[None]:
-    """Only the main thread gets signals, and Windows has no such timer. Within another block, the outer limit holds."""
+    """Raise _OutOfTime in the block once it has used HANDLING_SECONDS of processor time.
+
+    There is no limit outside the main thread, which alone gets signals, or on Windows, which has no such timer.
+    Within another such block, the outer limit holds.
+    """
     can_be_timed = hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
-    if not can_be_timed or signal.getitimer(signal.ITIMER_VIRTUAL)[0]:
+    if not can_be_timed or _is_timer_running():
         yield
         return
-    signal.signal(signal.SIGVTALRM, _stop)
+    signal.signal(signal.SIGVTALRM, _raise_out_of_time)
     signal.setitimer(signal.ITIMER_VIRTUAL, HANDLING_SECONDS)
     try:
         yield
@@ -54,5 +58,10 @@ def _time_limit() -> Iterator[None]:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
-def _stop(*_: object) -> NoReturn:
+def _is_timer_running() -> bool:
+    seconds_left, _ = signal.getitimer(signal.ITIMER_VIRTUAL)
+    return seconds_left > 0
+
+
+def _raise_out_of_time(*_: object) -> NoReturn:
     raise _OutOfTime

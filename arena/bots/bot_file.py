@@ -17,7 +17,7 @@ MAX_AUTHOR = 200
 MAX_DESCRIPTION = 1000
 
 
-def _parameter_name(name: str) -> str:
+def _check_parameter_name(name: str) -> str:
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_.-]{0,59}", name):
         raise ValueError(
             f"{quoted(name)} cannot be the name of an argument. Start with a letter, and go on with up to 59 letters "
@@ -65,21 +65,25 @@ class BotFile(Section):
     author: TextOrList = ""
     description: str = ""
     parameters: Annotated[
-        ByName[Annotated[str, AfterValidator(_parameter_name)], _Range], Field(max_length=MAX_PARAMETERS)
+        ByName[Annotated[str, AfterValidator(_check_parameter_name)], _Range], Field(max_length=MAX_PARAMETERS)
     ] = {}
 
 
 def find_bot_file(folder: Path) -> Path | None:
-    """The bot.yaml in a bot's folder, under any of the names that people save it by."""
+    """Return the bot.yaml in a bot's folder, or None. A name such as Bot.yml is accepted, but the exact name wins."""
     # Notepad adds .txt unasked.
-    files = [path for path in folder.iterdir() if re.fullmatch(r"bot\.ya?ml(\.txt)?", path.name, re.IGNORECASE)]
-    return min(filter(Path.is_file, files), key=lambda path: (path.name != "bot.yaml", path.name), default=None)
+    named = [path for path in folder.iterdir() if re.fullmatch(r"bot\.ya?ml(\.txt)?", path.name, re.IGNORECASE)]
+    files = [path for path in named if path.is_file()]
+    return min(files, key=lambda path: (path.name != "bot.yaml", path.name), default=None)
 
 
 def read_bot_file(folder: Path) -> BotFile:
-    """What a bot's bot.yaml says, or the defaults if it has none. Raises BotError."""
+    """Return the keys of a bot's bot.yaml, or the defaults if it has no such file. Raises BotError."""
     file = find_bot_file(folder)
-    return _read(file)[1] if file else BotFile()
+    if not file:
+        return BotFile()
+    _, bot_file = _read(file)
+    return bot_file
 
 
 def credits_of(folder: Path) -> tuple[str, str]:
@@ -103,9 +107,9 @@ def save_values(file: Path, tuned: Sequence[Parameter], values: Values) -> None:
     before = _parameters_in(bot_file)
     if not set(tuned) <= set(before):
         raise BotError(f"The parameters in {file} have been edited, so nothing was saved. Type the values in.")
-    wanted = [each._replace(value=values.get(each.name, each.value)) for each in before]
+    wanted = [parameter._replace(value=values.get(parameter.name, parameter.value)) for parameter in before]
     file = file.resolve()
-    draft = file.with_name(f".{file.name}.swp")  # a name that no snapshot takes in
+    draft = file.with_name(f".{file.name}.swp")  # snapshots leave out a file of this name, as junk
     try:
         draft.write_bytes(document.edited({("parameters", name, "value"): str(new) for name, new in values.items()}))
         if not _has_parameters(draft, wanted):
@@ -117,10 +121,12 @@ def save_values(file: Path, tuned: Sequence[Parameter], values: Values) -> None:
 
 
 def _has_parameters(file: Path, wanted: list[Parameter]) -> bool:
+    """Whether a bot.yaml is valid and has exactly these parameters."""
     try:
-        return _parameters_in(_read(file)[1]) == wanted
+        _, bot_file = _read(file)
     except BotError:
         return False
+    return _parameters_in(bot_file) == wanted
 
 
 def _read(file: Path) -> tuple[Document, BotFile]:
@@ -134,9 +140,10 @@ def _read(file: Path) -> tuple[Document, BotFile]:
 
 
 def _parameters_in(bot_file: BotFile) -> list[Parameter]:
-    found = []
-    for name, each in bot_file.parameters.items():
-        numbers = each.value, each.min, each.max
-        kind = int if all(isinstance(number, int) for number in numbers) else float
-        found.append(Parameter(name, *map(kind, numbers)))
-    return found
+    """Return the file's parameters. A parameter is whole-numbered only if its value, min and max all are."""
+    parameters = []
+    for name, typed in bot_file.parameters.items():
+        is_whole = all(isinstance(number, int) for number in (typed.value, typed.min, typed.max))
+        convert = int if is_whole else float
+        parameters.append(Parameter(name, convert(typed.value), convert(typed.min), convert(typed.max)))
+    return parameters

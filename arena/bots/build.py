@@ -23,7 +23,7 @@ from arena.errors import BotError, HostError
 from arena.files import walk
 from arena.languages import LANGUAGES
 from arena.languages.language import Recipe
-from arena.languages.sources import built_for, runs_here, sources_in
+from arena.languages.sources import sources_in
 from arena.model.bot import Bot, Command
 from arena.sandbox.launcher.folders import remove
 from arena.sandbox.policy import Quota
@@ -41,8 +41,9 @@ SLOW_BUILD_SECONDS = 10
 
 _OUTPUT_CHARS = 3000
 _BY_PRODUCTS = {"CMakeFiles", "deps", "incremental", ".libs"}  # folders in which build tools keep programs of their own
-_CHECKSUMS = ".arena-checksums"
-_FAILURE = ".failure"
+_FULL_DISK_BYTES = 16 << 20  # with less than this free, a build's lack of space is the host's fault
+_CHECKSUMS_FILE = ".arena-checksums"
+_FAILURE_SUFFIX = ".failure"
 _DAY_SECONDS = 86400
 
 
@@ -58,18 +59,20 @@ class Program:
 
     @property
     def added_arguments(self) -> Command:
-        """Its arguments, and then the parameters that neither they nor the recipe set."""
-        return *self.arguments, *unset((*self.recipe.run, *self.arguments), self.parameters)
+        """What is added to the recipe's command: `arguments`, then each of the `parameters` that is not yet set."""
+        given = (*self.recipe.run, *self.arguments)
+        return *self.arguments, *unset(given, self.parameters)
 
     @property
     def command(self) -> Command:
-        """The command that starts it."""
+        """The whole command that starts the program."""
         return with_arguments(self.recipe.run, self.added_arguments)
 
     @property
     def advice_on_arguments(self) -> tuple[str, ...]:
-        """For a program that does not start, a sentence on any arguments that were added to its command."""
-        if not (added := self.added_arguments):
+        """Advice to show if the program does not start. It is empty unless arguments were added to the command."""
+        added = self.added_arguments
+        if not added:
             return ()
         return (
             f"It was started with `{clip(shlex.join(added), 300)}`. If it rejects those, make it read them, "
@@ -92,53 +95,57 @@ class Builder:
             )
         return self.snapshots.folder(bot.hash)
 
-    def place(self, bot: Bot, how: object, sandbox: Sandbox, suffix: str = "") -> Path:
-        """Return the path at which to keep what was made from a bot, in this way and on this platform."""
-        key = repr((how, sandbox.policy.level != "none", platform.platform())).encode()
-        return self.builds / f"{bot.hash}-{hashlib.sha256(key).hexdigest()[:12]}{suffix}"
+    def cache_path(self, bot: Bot, key: object, sandbox: Sandbox, suffix: str = "") -> Path:
+        """Return the path at which to cache something made from a bot.
 
-    def programs(self, bot: Bot, steps: Recipe, sandbox: Sandbox) -> list[Program]:
-        """Build the bot, unless that has been done. Raises BotError with the compiler's output.
+        The path depends on the bot's hash, the `repr` of `key`, the platform, and whether there is a sandbox.
+        """
+        is_sandboxed = sandbox.policy.level != "none"
+        full_key = repr((key, is_sandboxed, platform.platform())).encode()
+        return self.builds / f"{bot.hash}-{hashlib.sha256(full_key).hexdigest()[:12]}{suffix}"
+
+    def programs(self, bot: Bot, recipe: Recipe, sandbox: Sandbox) -> list[Program]:
+        """Build the bot, unless that has been done, and return its programs.
 
         There is one program, unless the recipe has no `run` and the build makes several.
+        Raises BotError with the compiler's output.
         """
         source = self.source(bot)
-        for tool in (command[0] for command in (*steps.build, steps.run) if command):
-            if "/" not in tool and not sandbox.policy.can_find(tool):
-                here = f" To run its own file, write ./{tool}." if (source / tool).exists() else ""
-                language = LANGUAGES.get(steps.language)
-                subject = f"It is in {language.title}, and" if language else "It"
-                raise BotError(f"{subject} needs `{tool}`, which is not installed on this machine.{here}")
-        if not steps.build and (script := sources_in(source).get(steps.run[-1])) and script.kind and not script.head:
-            raise BotError(
-                f"{quoted_path(script.path.parts)} is empty. Save the bot's code in it, and hand it in again."
-            )
-        if sandbox.policy.level != "none" and not steps.build:
-            return [Program(source, steps)]
+        _check_tools_are_installed(recipe, source, sandbox)
+        if not recipe.build:
+            _check_script_is_not_empty(recipe, source)
+            if sandbox.policy.level != "none":
+                return [Program(source, recipe)]
         # A bot with no sandbox could write to its snapshot, so it gets a copy even if there is nothing to build.
-        built = self.place(bot, steps.build, sandbox)
+        built = self.cache_path(bot, recipe.build, sandbox)
         reset_modes(built)
         if not _is_as_built(built):
             try:
-                self._build_unless_it_failed(source, built, steps.build, sandbox)
+                self._build_unless_it_failed(source, built, recipe.build, sandbox)
             except OSError as error:
                 raise HostError(f"Cannot build in {self.builds}: {error.strerror}. Check the disk's space.") from None
-        if steps.run:
-            return [Program(built, steps)]
-        if not (made := _programs_made(source, built, newest_first=steps.build[-1][0] == "make")):
+        if recipe.run:
+            return [Program(built, recipe)]
+        last_step = recipe.build[-1]
+        made = _programs_made(source, built, newest_first=last_step[0] == "make")
+        if not made:
             raise BotError(
-                f"Its build, `{clip(' '.join(steps.build[-1]), 200)}`, made no program. Make the bot its default goal, "
+                f"Its build, `{clip(' '.join(last_step), 200)}`, made no program. Make the bot its default goal, "
                 "or add a file named bot.yaml with lines such as 'build: make bot' and 'run: ./bot'."
             )
-        return [Program(built, replace(steps, run=(f"./{path}",))) for path in made]
+        return [Program(built, replace(recipe, run=(f"./{path}",))) for path in made]
 
     def forget_failures(self, bot: Bot) -> None:
-        """Have a bot's failed builds tried again."""
-        for file in self.builds.glob(f"{bot.hash}-*{_FAILURE}"):
+        """Delete the records of a bot's failed builds, so that those builds are tried again."""
+        for file in self.builds.glob(f"{bot.hash}-*{_FAILURE_SUFFIX}"):
             file.unlink(missing_ok=True)
 
     def delete(self, hashes: Collection[str], drafts: bool) -> None:
-        """Delete these snapshots with their builds and, if nothing else is at work here, all that was left behind."""
+        """Delete these snapshots and their builds.
+
+        With `drafts`, also delete everything that belongs to no snapshot, such as unfinished drafts. That is safe only
+        if no other process is at work here.
+        """
         kept = set(self.snapshots.hashes()) - set(hashes)
         for folder in (*self.snapshots.root.glob("*"), *self.builds.glob("*")):
             digest = folder.name.partition("-")[0]
@@ -155,39 +162,34 @@ class Builder:
     def _build_unless_it_failed(
         self, source: Path, built: Path, commands: tuple[Command, ...], sandbox: Sandbox
     ) -> None:
-        failure = built.with_suffix(_FAILURE)
+        """Build, unless a failure of this build was recorded in the last day. Only slow failures are recorded."""
+        failure = built.with_suffix(_FAILURE_SUFFIX)
         with suppress(OSError, ValueError):
-            if 0 <= time.time() - failure.stat().st_mtime < _DAY_SECONDS:
+            age = time.time() - failure.stat().st_mtime
+            if 0 <= age < _DAY_SECONDS:  # give the same error again
                 raise BotError(str(json.loads(failure.read_bytes())))
         began = time.monotonic()
         try:
             self._build(source, built, commands, sandbox)
         except BotError as error:
             if time.monotonic() - began > SLOW_BUILD_SECONDS:
-                failure.write_text(json.dumps(str(error)))  # one that is cut short is not read
+                failure.write_text(json.dumps(str(error)))  # a partly written file is ignored
             raise
 
     def _build(self, source: Path, built: Path, commands: tuple[Command, ...], sandbox: Sandbox) -> None:
+        """Run the commands in a draft copy of `source`, record its checksums, and rename the draft to `built`."""
         self.builds.mkdir(exist_ok=True)
         draft = Path(tempfile.mkdtemp(prefix=".draft-", dir=self.builds))
         try:
             shutil.copytree(source, draft, dirs_exist_ok=True)
             for command in commands:
-                done = run_to_end(sandbox.start(command, draft, BUILD_QUOTA, writable=True), BUILD_SECONDS)
-                if not done.failure:
-                    _check_what_it_wrote(draft)
-                    continue
-                if "No space left on device" in done.output and shutil.disk_usage(draft).free < 1 << 24:
-                    raise HostError(f"The disk is full, so bots cannot be built in {self.builds}. Free some space.")
-                output = clip(done.output.replace(str(draft.resolve()), ".").strip(), _OUTPUT_CHARS)
-                typed = clip(" ".join(command), 200)
-                summary = f"Its build, `{typed}`, {done.failure}. {advice_for_build(typed, output) or ''}"
-                raise BotError(f"{summary.strip()}\n{output}".strip())
+                self._run_step(command, draft, sandbox)
             _reset_owner_and_modes(draft)
             if sandbox.policy.level != "none":  # or else the bot could write to its snapshot
                 share_copies(draft, source)
-            discard(draft / _CHECKSUMS)  # the build may have left a link or a folder of that name
-            (draft / _CHECKSUMS).write_text(json.dumps(_checksums(draft, walk(draft))))
+            discard(draft / _CHECKSUMS_FILE)  # the build may have left a link or a folder of that name
+            checksums = _checksums(draft, walk(draft))
+            (draft / _CHECKSUMS_FILE).write_text(json.dumps(checksums))
             if built.exists() and not _is_as_built(built):
                 discard(built)
             try:
@@ -198,8 +200,41 @@ class Builder:
         finally:
             remove(str(draft))
 
+    def _run_step(self, command: Command, draft: Path, sandbox: Sandbox) -> None:
+        """Run one build command in `draft`. Raises BotError with its output, or HostError if the disk is full."""
+        finished = run_to_end(sandbox.start(command, draft, BUILD_QUOTA, writable=True), BUILD_SECONDS)
+        if not finished.failure:
+            _check_build_output(draft)
+            return
+        if "No space left on device" in finished.output and shutil.disk_usage(draft).free < _FULL_DISK_BYTES:
+            raise HostError(f"The disk is full, so bots cannot be built in {self.builds}. Free some space.")
+        output = finished.output.replace(str(draft.resolve()), ".")
+        output = clip(output.strip(), _OUTPUT_CHARS)
+        shown_command = clip(" ".join(command), 200)
+        advice = advice_for_build(shown_command, output) or ""
+        summary = f"Its build, `{shown_command}`, {finished.failure}. {advice}".strip()
+        raise BotError(f"{summary}\n{output}".strip())
 
-def _check_what_it_wrote(draft: Path) -> None:
+
+def _check_tools_are_installed(recipe: Recipe, source: Path, sandbox: Sandbox) -> None:
+    """Raise BotError if one of the recipe's commands starts with a bare name that is not on a bot's PATH."""
+    tools = [command[0] for command in (*recipe.build, recipe.run) if command]
+    for tool in tools:
+        if "/" not in tool and not sandbox.policy.can_find(tool):
+            hint = f" To run its own file, write ./{tool}." if (source / tool).exists() else ""
+            language = LANGUAGES.get(recipe.language)
+            subject = f"It is in {language.title}, and" if language else "It"
+            raise BotError(f"{subject} needs `{tool}`, which is not installed on this machine.{hint}")
+
+
+def _check_script_is_not_empty(recipe: Recipe, source: Path) -> None:
+    """Raise BotError if the `run` command ends with the name of an empty file of code."""
+    script = sources_in(source).get(recipe.run[-1])
+    if script and script.kind and not script.head:
+        raise BotError(f"{quoted_path(script.path.parts)} is empty. Save the bot's code in it, and hand it in again.")
+
+
+def _check_build_output(draft: Path) -> None:
     if any(len(path.parts) - len(draft.parts) > BUILD_DEPTH for path in walk(draft)):
         raise BotError(f"Its build made folders that are over {BUILD_DEPTH} deep.")
     if holds_too_much([str(draft)], [], BUILD_QUOTA.disk_mb << 20, BUILD_QUOTA.files):
@@ -212,51 +247,57 @@ def _programs_made(source: Path, built: Path, newest_first: bool) -> list[str]:
     `make` makes its default goal last. Other tools work in parallel, so their programs come in order of depth and name.
     """
     before = sources_in(source)
-    made = {}
-    kept = []
+    sort_keys = {}  # of the executables that the build wrote
+    up_to_date = []
     for name, file in sources_in(built).items():
-        if (built / name).is_symlink():  # a build can make one that leads anywhere
+        if (built / name).is_symlink():  # a build can make a link that leads anywhere
             continue
-        is_native = file.kind == "native" and runs_here(built_for(file.head) or "")
+        is_native = file.kind == "native" and file.is_for_this_machine
         is_new_script = file.interpreter and name not in before
-        if (is_native or is_new_script) and _BY_PRODUCTS.isdisjoint(file.path.parts) and "/release/build/" not in name:
-            written = (built / name).stat().st_mtime_ns
-            if name in before and written == (source / name).stat().st_mtime_ns:
-                kept.append(name)
-            else:
-                made[name] = (-written, 0) if newest_first else (file.is_test, len(file.path.parts))
-    return sorted(made, key=made.__getitem__) or kept
+        is_by_product = not _BY_PRODUCTS.isdisjoint(file.path.parts) or "/release/build/" in name
+        if is_by_product or not (is_native or is_new_script):
+            continue
+        modified = (built / name).stat().st_mtime_ns
+        if name in before and modified == (source / name).stat().st_mtime_ns:
+            up_to_date.append(name)
+        elif newest_first:
+            sort_keys[name] = (-modified, 0)
+        else:
+            sort_keys[name] = (file.is_test, len(file.path.parts))
+    written = sorted(sort_keys, key=lambda name: sort_keys[name])
+    return written or up_to_date
 
 
 def _checksums(folder: Path, paths: Iterable[Path]) -> dict[str, str]:
-    found = {}
+    """Return the SHA-256 of each plain file among `paths`, by its path within `folder`."""
+    checksums = {}
     for path in paths:
         if path.is_file() and not path.is_symlink():
             with path.open("rb") as file:
-                found[str(path.relative_to(folder))] = hashlib.file_digest(file, "sha256").hexdigest()
-    return found
+                checksums[str(path.relative_to(folder))] = hashlib.file_digest(file, "sha256").hexdigest()
+    return checksums
 
 
 def _is_as_built(folder: Path) -> bool:
     """Whether every file that a build left is unchanged. A bot with no sandbox may have added others."""
     with suppress(OSError, ValueError, TypeError):
-        listed = json.loads((folder / _CHECKSUMS).read_bytes())
-        return bool(listed == _checksums(folder, (folder / name for name in listed)))
+        recorded = json.loads((folder / _CHECKSUMS_FILE).read_bytes())
+        return bool(recorded == _checksums(folder, (folder / name for name in recorded)))
     return False
 
 
 def _reset_owner_and_modes(folder: Path) -> None:
     """Make a build's output ours and readable by whichever user the bot will run as, and delete special files."""
-    unseen = [folder]
-    while unseen:
-        path = unseen.pop()
+    pending = [folder]
+    while pending:
+        path = pending.pop()
         status = path.lstat()
         if IS_LINUX and status.st_uid != os.geteuid():
             os.lchown(path, os.geteuid(), os.getegid())
         if stat.S_ISDIR(status.st_mode):
             path.chmod(0o755)
-            unseen.extend(path.iterdir())
+            pending.extend(path.iterdir())
         elif stat.S_ISREG(status.st_mode):
             path.chmod(0o755)
         elif not stat.S_ISLNK(status.st_mode):
-            path.unlink()  # a named pipe would let two of its processes talk
+            path.unlink()  # a named pipe would let two running copies of the bot talk

@@ -22,7 +22,11 @@ def command(typed: str | list[str] | None) -> Command | None:
         return None
     if sum(map(len, typed)) > MAX_COMMAND:
         raise ValueError(f"it is over {MAX_COMMAND:,} characters long. Move it into a script.")
-    words = _split(typed.replace("\\\n", "").strip()) if isinstance(typed, str) else typed
+    if isinstance(typed, str):
+        continued_lines_joined = typed.replace("\\\n", "")
+        words = _split(continued_lines_joined.strip())
+    else:
+        words = typed
     if any(escape_controls(word) != word for word in words):
         raise ValueError("it holds a control character. Remove it, and write paths with '/'.")
     if words and not words[0]:
@@ -33,6 +37,7 @@ def command(typed: str | list[str] | None) -> Command | None:
 
 
 def _split(text: str) -> list[str]:
+    """Split text into words as a shell would. Raises ValueError if the text needs any other feature of a shell."""
     try:
         words = shlex.split(text)
     except ValueError:
@@ -40,14 +45,15 @@ def _split(text: str) -> list[str]:
     unquoted = _QUOTED.sub("''", text)
     if "\\" in unquoted:
         raise ValueError("it holds a backslash. Write paths with '/'.")
-    if found := _NEEDS_SHELL.search(unquoted):
+    if shell_syntax := _NEEDS_SHELL.search(unquoted):
         script = clip(shlex.quote(text.replace("\n", " && ")), 200)
-        raise ValueError(f"{found[0]!r} needs a shell, and commands run without one. Write: sh -c {script}")
+        raise ValueError(f"{shell_syntax[0]!r} needs a shell, and commands run without one. Write: sh -c {script}")
     return words
 
 
 def _checked(typed: str | list[str] | None) -> str | list[str] | None:
-    if isinstance(typed, list) and None in typed:  # a word with a mistake, which has been reported
+    """Return a typed command unchanged, after `command` has accepted it. Raises ValueError."""
+    if isinstance(typed, list) and None in typed:  # None stands for a word whose mistake is already reported
         return None
     command(typed)
     return typed

@@ -7,7 +7,7 @@ from arena.bots.listing import quoted_path
 from arena.bots.names import is_document_or_data, without_txt
 from arena.errors import BotError
 from arena.languages import UNSUPPORTED
-from arena.languages.sources import COMPILED, LAST_RESORTS, Source, Sources, built_for, runs_here
+from arena.languages.sources import COMPILED, LAST_RESORTS, Source, Sources
 from arena.text import join_words
 
 MAX_ENTRIES = 8
@@ -15,83 +15,115 @@ START_NAMES = ("main", "__main__", "bot", "run", "index")
 
 _MAX_COMPARED = 200
 _JAVA_PROJECTS = ("pom.xml", "build.gradle", "build.gradle.kts")
-_BUILT = ("native", "jar", "class")
+_BUILT_KINDS = ("native", "jar", "class")
 _TOOL_SCRIPTS = re.compile(
     r"(setup|conftest|build|compile|install|configure|train\w*|gradlew|mvnw|__init__)", re.IGNORECASE
 )
 _READS_INPUT = re.compile(r"stdin|\binput\(|System\.in|\bcin\b|\bread\b|legal", re.IGNORECASE)
+# The class that a Maven or Gradle file names as the main one, without its package.
+_MAIN_CLASS = re.compile(r"(?i)main-?class\W{1,9}(?:set\W\W)?(?:\w+\.)*+(\w+)")
 
 Rank = tuple[int, ...]
-"""A file's place by the preferences, then what orders the files that share that place."""
+"""A sort key, lowest for the likeliest file: the number of its group of equally preferred files, then tie-breakers."""
 
 
 def ranked_entries(sources: Sources, declared: Source | None) -> Iterator[tuple[Rank, Source]]:
-    """Yield the likeliest files, each with its rank, the lowest first. Raises BotError if there is none."""
-    starts = [source for source in sources.values() if source.can_start]
-    if not starts:
-        raise _no_start(sources)
-    usual = [source for source in starts if source.kind not in LAST_RESORTS]
-    last_resorts = [source for source in starts if source.kind in LAST_RESORTS and not (usual and source.is_test)]
+    """Yield the files in which the bot is likeliest to start, in order of rank. Raises BotError if there is none.
+
+    `declared` is the main file that the bot's project names, if any. It comes first.
+    """
+    entries = [source for source in sources.values() if source.can_start]
+    if not entries:
+        raise _no_start_error(sources)
+    usual = [source for source in entries if source.kind not in LAST_RESORTS]
+    last_resorts = [source for source in entries if source.kind in LAST_RESORTS]
     if usual:
         yield from _ranked(usual, sources, declared, first_group=0)
+        last_resorts = [source for source in last_resorts if not source.is_test]
     if last_resorts:
         yield from _ranked(last_resorts, sources, None, first_group=MAX_ENTRIES)
 
 
 def _ranked(
-    rest: list[Source], sources: Sources, declared: Source | None, first_group: int
+    candidates: list[Source], sources: Sources, declared: Source | None, first_group: int
 ) -> Iterator[tuple[Rank, Source]]:
-    best = [declared] if declared else _likeliest(rest, sources)
+    """Yield up to MAX_ENTRIES candidates with their ranks, in groups: the likeliest, then the likeliest of the rest."""
+    group = [declared] if declared else _likeliest(candidates)
     # Neither an example nor an earlier build may stand in for a bot that is broken.
-    has_source = any(source.kind in COMPILED for source in rest)
-    rest = [source for source in rest if not source.is_test and not (has_source and source.kind in _BUILT)]
-    project = " ".join(sources[name].text for name in _JAVA_PROJECTS if name in sources)
-    main_classes = re.findall(r"(?i)main-?class\W{1,9}(?:set\W\W)?(?:\w+\.)*+(\w+)", project)
-    group = first_group
+    remaining = [source for source in candidates if not source.is_test]
+    if any(source.kind in COMPILED for source in candidates):
+        remaining = [source for source in remaining if source.kind not in _BUILT_KINDS]
+    java_project = " ".join(sources[name].text for name in _JAVA_PROJECTS if name in sources)
+    main_classes = _MAIN_CLASS.findall(java_project)
+    group_number = first_group
     room = MAX_ENTRIES
-    while best and room > 0:
-        ranks = {source: (group, source.path.stem not in main_classes, not source.is_like_a_bot) for source in best}
-        yield from ((ranks[source], source) for source in sorted(best, key=ranks.__getitem__)[:room])
-        group = group + 1
-        room = room - len(best)
-        rest = [source for source in rest if source not in ranks]
-        best = rest and _likeliest([source for source in rest if source.is_like_a_bot] or rest, sources)
+    while room > 0:
+        ranks = {
+            source: (group_number, source.path.stem not in main_classes, not source.is_like_a_bot) for source in group
+        }
+        in_order = sorted(group, key=ranks.__getitem__)
+        for source in in_order[:room]:
+            yield ranks[source], source
+        group_number += 1
+        room -= len(group)
+        remaining = [source for source in remaining if source not in ranks]
+        if not remaining:
+            return
+        like_bots = [source for source in remaining if source.is_like_a_bot]
+        group = _likeliest(like_bots or remaining)
 
 
-def _likeliest(candidates: list[Source], sources: Sources) -> list[Source]:
-    """Return the best of these files. Changing these preferences could change a stored bot's program."""
-    found = list(candidates)
+def _likeliest(candidates: list[Source]) -> list[Source]:
+    """Return the candidates that best fit each preference in turn.
 
-    def prefer(wanted: Callable[[Source], object]) -> None:
-        if len(found) > 1:
-            found[:] = [source for source in found if wanted(source)] or found
+    Changing these preferences could change a stored bot's program.
+    """
+    best = _prefer(candidates, lambda source: not source.is_test and not _TOOL_SCRIPTS.fullmatch(source.path.stem))
+    if any(source.kind in COMPILED for source in best):  # what is built already may be stale, or for another system
+        best = _prefer(best, lambda source: source.kind not in _BUILT_KINDS)
+    best = _prefer(best, lambda source: source.kind != "native" or source.is_for_this_machine)
+    if len(best) <= _MAX_COMPARED:
+        best = _prefer_unused_by_others(best)
+    least_depth = min(len(source.path.parts) for source in best)
+    best = _prefer(best, lambda source: len(source.path.parts) == least_depth or source.path.parts[:-1] == ("src",))
+    best = _prefer(best, lambda source: source.path.stem.lower() in START_NAMES)
+    return _prefer(best, lambda source: _READS_INPUT.search(source.text))
 
-    prefer(lambda source: not source.is_test and not _TOOL_SCRIPTS.fullmatch(source.path.stem))
-    if any(source.kind in COMPILED for source in found):  # what is built already may be stale, or for another system
-        prefer(lambda source: source.kind not in _BUILT)
-    prefer(lambda source: source.kind != "native" or runs_here(built_for(source.head) or ""))
-    if len(found) <= _MAX_COMPARED:
-        used = {name for source in found for name in source.imports}
-        called = {word for source in found if source.kind == "shell" for word in _calls(source)}
-        prefer(
-            lambda source: (
-                source.kind in COMPILED - {"typescript"} or not (_is_module(source, used) or source.path.name in called)
-            )
-        )
-    depth = min(len(source.path.parts) for source in found)
-    prefer(lambda source: len(source.path.parts) == depth or source.path.parts[:-1] == ("src",))
-    prefer(lambda source: source.path.stem.lower() in START_NAMES)
-    prefer(lambda source: _READS_INPUT.search(source.text))
-    return found
+
+def _prefer(candidates: list[Source], is_wanted: Callable[[Source], object]) -> list[Source]:
+    """Return the wanted candidates, or all the candidates if none is wanted."""
+    if len(candidates) <= 1:
+        return candidates
+    wanted = [source for source in candidates if is_wanted(source)]
+    return wanted or candidates
+
+
+def _prefer_unused_by_others(candidates: list[Source]) -> list[Source]:
+    """Prefer the candidates that no other candidate imports, or names in a shell script."""
+    imported: set[str] = set()
+    called: set[str] = set()
+    for source in candidates:
+        imported |= source.imports
+        if source.kind == "shell":
+            called |= _words_in_script(source)
+
+    def is_unused(source: Source) -> bool:
+        if source.kind in COMPILED and source.kind != "typescript":  # it has a main function
+            return True
+        return not _is_module(source, imported) and source.path.name not in called
+
+    return _prefer(candidates, is_unused)
 
 
 def is_imported(entry: Source, sources: Sources) -> bool:
-    """Whether a script is a module of another, with no main block of its own."""
-    alike = [each for each in sources.values() if (each.kind in LAST_RESORTS) == (entry.kind in LAST_RESORTS)]
-    return _is_module(entry, {name for source in alike[:_MAX_COMPARED] for name in source.imports})
+    """Whether another of the bot's files imports a script, and the script has no main block of its own."""
+    is_last_resort = entry.kind in LAST_RESORTS
+    peers = [source for source in sources.values() if (source.kind in LAST_RESORTS) == is_last_resort]
+    imported = {name for source in peers[:_MAX_COMPARED] for name in source.imports}
+    return _is_module(entry, imported)
 
 
-def _no_start(sources: Sources) -> BotError:
+def _no_start_error(sources: Sources) -> BotError:
     for source in sources.values():
         if title := UNSUPPORTED.get(source.path.suffix.lower()):
             return BotError(
@@ -99,11 +131,13 @@ def _no_start(sources: Sources) -> BotError:
                 "Linux executable or a .jar that is made from it. If the contest has its tools, give `build` and `run` "
                 "in a file named bot.yaml."
             )
-    seen = f" among {join_words((quoted_path((name,)) for name in sources), most=5)}" if sources else ""
-    return BotError(f"Found no script, executable or main function{seen}. {_what_to_hand_in(sources)}")
+    names = join_words((quoted_path((name,)) for name in sources), most=5)
+    among = f" among {names}" if sources else ""
+    return BotError(f"Found no script, executable or main function{among}. {_what_to_hand_in(sources)}")
 
 
 def _what_to_hand_in(sources: Sources) -> str:
+    """Return advice for the author of a bot in which no file can start a program."""
     if any(name.endswith(".ipynb") for name in sources):
         return "A notebook cannot play: export it as a .py file."
     if any(source.kind == "csharp" for source in sources.values()):
@@ -120,9 +154,12 @@ def _what_to_hand_in(sources: Sources) -> str:
     )
 
 
-def _calls(script: Source) -> set[str]:
-    return set(re.findall(r"[\w.-]+", re.sub(r"(?m)^#.*", "", script.text))) - {script.path.name}
+def _words_in_script(script: Source) -> set[str]:
+    """Return the words of a shell script that may name files, except its own name and those on comment lines."""
+    code = re.sub(r"(?m)^#.*", "", script.text)
+    return set(re.findall(r"[\w.-]+", code)) - {script.path.name}
 
 
 def _is_module(source: Source, imported: set[str]) -> bool:
+    """Whether a script is among the `imported` names, and has no main block."""
     return source.path.stem in imported and not re.search(r"__main__|require\.main", source.text)

@@ -8,8 +8,10 @@ SANDBOX = "The sandbox is the likely cause:"
 BRING_PYTHON = "put it in the bot's folder with `pip install --target . NAME`"
 
 _LINE_CHARS = 200
-_LAST_ERROR = re.compile(r"(?m)^(?:Caused by: |Exception in thread \S+ )?[\w.$]{0,200}(?:Error|Exception)(?:[: ].*)?$")
-_FIRST_ERROR = re.compile(
+_EXCEPTION_LINE = re.compile(
+    r"(?m)^(?:Caused by: |Exception in thread \S+ )?[\w.$]{0,200}(?:Error|Exception)(?:[: ].*)?$"
+)
+_COMPILER_ERROR = re.compile(
     r"(?m)^.{0,300}?(?:\b(?:error|ERROR|panic)\b[:\[]|undefined reference|\.go:\d+:\d+: |: not found).*"
     r"|^(?:CMake Error|thread .{0,99} panicked).*\n.*"
 )
@@ -51,17 +53,26 @@ _ADVICE = {
 
 
 def advice_for(output: str) -> str | None:
-    """Return what to change, if the output shows a known cause. It quotes nothing, so it may be published."""
-    return next((advice for pattern, advice in _ADVICE.items() if re.search(pattern, output)), None)
+    """Return advice if the output shows a known cause. The advice never quotes the output, so it may be published."""
+    for pattern, advice in _ADVICE.items():
+        if re.search(pattern, output):
+            return advice
+    return None
 
 
 def advice_for_build(command: str, output: str) -> str | None:
-    """Return `advice_for` a failed build. A package manager fails in many ways when it cannot download."""
+    """Return advice for a failed build. If the command downloads packages, the cause is taken to be the network."""
     return _NO_NETWORK if _DOWNLOADERS.search(command) else advice_for(output)
 
 
 def explaining_line(output: str) -> str:
     """Return the last exception in the output, or else a compiler's first error, or else the last line."""
-    errors = [line for line in _LAST_ERROR.findall(output) if not line.startswith("CMake")]
-    found = errors[-1:] or _FIRST_ERROR.findall(output) or output.strip().splitlines()[-1:]
-    return clip(one_line(found[0]), _LINE_CHARS) if found else ""
+    exceptions = [line for line in _EXCEPTION_LINE.findall(output) if not line.startswith("CMake")]
+    if exceptions:
+        line = exceptions[-1]
+    elif compiler_error := _COMPILER_ERROR.search(output):
+        line = compiler_error[0]
+    else:
+        lines = output.strip().splitlines()
+        line = lines[-1] if lines else ""
+    return clip(one_line(line), _LINE_CHARS)

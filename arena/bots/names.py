@@ -23,9 +23,8 @@ _DOCUMENT = re.compile(
 )
 _DATA = re.compile(r".*\.(txt|csv|tsv|xlsx?|json|xml|log|png|jpe?g)", re.IGNORECASE)
 _ARCHIVE = re.compile(r".*\.(zip|tar|tgz|tbz2?|txz|tar\.\w+|rar|7z)", re.IGNORECASE | re.DOTALL)
-_SAVED_AS_TEXT = re.compile(
-    r"(.+\.(py|js|ts|java|kt|cs|c|cpp|rs|go|sh))\.txt", re.IGNORECASE
-)  # as Notepad does, unasked
+# Notepad adds .txt unasked.
+_SAVED_AS_TEXT = re.compile(r"(.+\.(py|js|ts|java|kt|cs|c|cpp|rs|go|sh))\.txt", re.IGNORECASE)
 _MOODLE_SUFFIX = re.compile(r"(?<=.)_\d+_assignsubmission_file_?$")
 _EXTENSION = re.compile(r"(?<!^)\.(tar\.\w+|7z|[a-z][\w+]{0,5})$", re.IGNORECASE)
 
@@ -52,12 +51,14 @@ def is_document_or_data(name: str) -> bool:
 
 def without_txt(name: str) -> str:
     """Return a file's name without the `.txt` that an editor added to a source file."""
-    return found[1] if (found := _SAVED_AS_TEXT.fullmatch(name)) else name
+    match = _SAVED_AS_TEXT.fullmatch(name)
+    return match[1] if match else name
 
 
 def student_in(name: str) -> str | None:
     """Return the student's name from the name of a Moodle submission folder, or None for any other name."""
-    return name[: found.start()] if (found := _MOODLE_SUFFIX.search(name)) else None
+    suffix = _MOODLE_SUFFIX.search(name)
+    return name[: suffix.start()] if suffix else None
 
 
 def is_archive(name: str) -> bool:
@@ -66,7 +67,10 @@ def is_archive(name: str) -> bool:
 
 
 def decoded(name: bytes, legacy: str = "latin-1") -> str:
-    """Decode a file's name and compose it to NFC. Bots' hashes depend on this, and on the `legacy` encoding."""
+    """Decode a file's name as UTF-8, or else in the `legacy` encoding, and compose it to NFC.
+
+    Bots' hashes depend on the result.
+    """
     try:
         text = name.decode()
     except UnicodeDecodeError:
@@ -82,11 +86,13 @@ def on_disk(name: str) -> str:
 def name_of(path: Path) -> str:
     """Name the bot at a path after its folder, or after its file without the extension. The name is safe to print."""
     path = Path(os.path.abspath(path))
-    return printable(path.name if os.path.isdir(path) else _EXTENSION.sub("", without_txt(path.name)))
+    if os.path.isdir(path):
+        return printable(path.name)
+    return printable(_EXTENSION.sub("", without_txt(path.name)))
 
 
 def unused(name: str, taken: Container[str]) -> str:
-    """Return the name, with a number after it if its case-folded form is taken."""
+    """Return `name`, or else the first of `name (2)`, `name (3)` and so on whose case-folded form is not `taken`."""
     candidate = name
     number = 1
     while candidate.casefold() in taken:

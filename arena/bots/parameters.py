@@ -11,10 +11,10 @@ from arena.model.bot import Command
 MAX_PARAMETERS = 100
 
 Values = Mapping[str, float]
-"""A value for each parameter, by name. That of a whole-numbered parameter is an `int`."""
+"""A value for each parameter, by name. A whole-numbered parameter's value is an `int`."""
 
 _SHELLS = ("sh", "bash", "dash")
-_FINEST_STEPS = 1000  # in a parameter's range
+_FINEST_STEPS = 1000  # a rounded value keeps enough digits to divide its range into this many steps
 
 
 class Parameter(NamedTuple):
@@ -27,36 +27,41 @@ class Parameter(NamedTuple):
 
     @property
     def is_whole(self) -> bool:
-        """Whether it takes only whole numbers."""
+        """Whether the parameter takes only whole numbers."""
         return isinstance(self.value, int)
 
     def share_of(self, value: float) -> float:
-        """How far through the range a value is, from 0 to 1."""
+        """Return how far through the range a value is: 0 at `min`, and 1 at `max`."""
         return (value - self.min) / (self.max - self.min)
 
     def value_at(self, share: float) -> float:
-        """The value that is so far through the range, with no more digits than matter."""
+        """Return the value at `share` of the way from `min` to `max`, rounded, and kept within the range."""
         exact = self.min + share * (self.max - self.min)
         digits = None if self.is_whole else math.ceil(math.log10(_FINEST_STEPS / (self.max - self.min)))
         return min(max(round(exact, digits), self.min), self.max)
 
 
 def as_arguments(values: Values) -> Command:
-    """The arguments that give a bot these values."""
+    """Return a `--name=value` argument for each value."""
     return tuple(f"--{name}={value}" for name, value in values.items())
 
 
 def unset(command: Command, values: Values) -> Command:
-    """The arguments for each of these values that a command does not set itself."""
+    """Return a `--name=value` argument for each of these values that the command does not already set."""
     return as_arguments({name: value for name, value in values.items() if not is_set_by(command, name)})
 
 
 def with_arguments(command: Command, arguments: Command) -> Command:
-    """A command with arguments at its end. After `sh -c`, that is the end of the script, unless it places them."""
+    """Return a command with arguments added at its end.
+
+    For `sh -c SCRIPT`, they go to the script's last command, unless the script itself uses `$@`, `$1` or the like.
+    """
     match command:
         case (shell, "-c", script) if arguments and PurePath(shell).name in _SHELLS:
-            passes_them = re.search(r"\$\{?[@*1-9]", script)
-            return shell, "-c", script if passes_them else f'{script.rstrip()} "$@"', shell, *arguments
+            uses_arguments = re.search(r"\$\{?[@*1-9]", script)
+            if not uses_arguments:
+                script = f'{script.rstrip()} "$@"'
+            return shell, "-c", script, shell, *arguments  # the word after the script becomes $0
     return *command, *arguments
 
 

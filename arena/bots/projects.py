@@ -15,6 +15,7 @@ from arena.languages.sources import NATIVE, Source, Sources
 
 _MAX_MANIFEST = 2**16
 _MAX_DOTS = 100
+_MAX_SCRIPTS = 3
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 # A snapshot has no file times by which to tell what is stale. With one job, programs are made in a fixed order.
 _MAKE = ("make", "-B", "-j1")
@@ -25,51 +26,72 @@ _CMAKE_OUTPUT = "cmake-output"  # not `build`, which may hold a cache from its a
 def lookup(manifest: Source | None, *keys: str | int) -> Any:
     """Return the value under these keys in a JSON or TOML file. None if it has none, or cannot be parsed."""
     with suppress(ValueError, LookupError, TypeError, RecursionError):
-        if manifest and manifest.path.suffix == ".json":
-            value = json.loads(manifest.data)
-        else:
-            text = manifest.data[:_MAX_MANIFEST].decode("utf-8-sig") if manifest else ""
-            # tomllib needs memory in the square of a dotted key's length.
-            value = tomllib.loads(text) if all(line.count(".") < _MAX_DOTS for line in text.split("\n")) else {}
+        value: Any = _parse_manifest(manifest) if manifest else {}
         for key in keys:
             value = value[key]
         return value
     return None
 
 
+def _parse_manifest(manifest: Source) -> Any:
+    if manifest.path.suffix == ".json":
+        return json.loads(manifest.data)
+    text = manifest.data[:_MAX_MANIFEST].decode("utf-8-sig")
+    # tomllib needs memory in the square of a dotted key's length.
+    if any(line.count(".") >= _MAX_DOTS for line in text.split("\n")):
+        return {}
+    return tomllib.loads(text)
+
+
 def cargo_recipes(manifest: Source) -> list[Recipe]:
     """Return the recipes for a Cargo package or workspace: the program that it names, then any that it makes."""
-    keys = (("package", "default-run"), ("bin", 0, "name"), ("package", "name"))
-    name = next(filter(None, (lookup(manifest, *each) for each in keys)), None)
-    is_plain = isinstance(name, str) and re.fullmatch(r"[\w-]{1,100}", name)
-    return [Recipe("rust", (_CARGO,), run) for run in ([(f"./target/release/{name}",), ()] if is_plain else [()])]
+    name = (
+        lookup(manifest, "package", "default-run")
+        or lookup(manifest, "bin", 0, "name")
+        or lookup(manifest, "package", "name")
+    )
+    any_program = Recipe("rust", (_CARGO,), ())
+    if isinstance(name, str) and re.fullmatch(r"[\w-]{1,100}", name):
+        return [Recipe("rust", (_CARGO,), (f"./target/release/{name}",)), any_program]
+    return [any_program]
 
 
-def with_project_builds(entry: Source, plain: list[Recipe], sources: Sources) -> list[Recipe]:
-    """Return an entry's recipes, given its plain ones. A Makefile at the top replaces those; other projects follow."""
-    has_make = _has_makefile(PurePosixPath(), sources) and any(each.kind in NATIVE for each in sources.values())
-    language = plain[0].language
+def with_project_builds(entry: Source, plain_recipes: list[Recipe], sources: Sources) -> list[Recipe]:
+    """Return an entry's recipes, after taking the bot's Makefile, CMake or Cargo project into account.
+
+    A Makefile at the top replaces the plain recipes of a native language, and runs before those of any other language.
+    For a native language, the outermost other project that holds the entry adds one last recipe.
+    """
+    has_top_makefile = _has_makefile(PurePosixPath(), sources)
+    uses_make = has_top_makefile and any(source.kind in NATIVE for source in sources.values())
+    language = plain_recipes[0].language
     if language not in NATIVE:
-        return [replace(each, build=(_MAKE, *each.build)) for each in plain] if has_make else plain
-    found = [Recipe(language, (_MAKE,), ())] if has_make else list(plain)
+        if uses_make:
+            return [replace(recipe, build=(_MAKE, *recipe.build)) for recipe in plain_recipes]
+        return plain_recipes
+    recipes = [Recipe(language, (_MAKE,), ())] if uses_make else list(plain_recipes)
     for folder in reversed(entry.path.parents):
         path = f"./{folder}".removesuffix("/.")
         if str(folder / "CMakeLists.txt") in sources:
             configure = ("cmake", "-S", path, "-B", _CMAKE_OUTPUT, "-DCMAKE_BUILD_TYPE=Release")
-            return [*found, Recipe(language, (configure, ("cmake", "--build", _CMAKE_OUTPUT)), ())]
+            cmake_build = ("cmake", "--build", _CMAKE_OUTPUT)
+            return [*recipes, Recipe(language, (configure, cmake_build), ())]
         if str(folder / "Cargo.toml") in sources:
-            return [*found, Recipe(language, ((*_CARGO, "--manifest-path", f"{path}/Cargo.toml"),), ())]
-        if folder.parts and not has_make and _has_makefile(folder, sources):
-            return [*found, Recipe(language, ((*_MAKE, "-C", path),), ())]
-    return found
+            cargo = (*_CARGO, "--manifest-path", f"{path}/Cargo.toml")
+            return [*recipes, Recipe(language, (cargo,), ())]
+        if folder.parts and not uses_make and _has_makefile(folder, sources):
+            make = (*_MAKE, "-C", path)
+            return [*recipes, Recipe(language, (make,), ())]
+    return recipes
 
 
 def may_make(program: str, sources: Sources) -> bool:
-    """Whether the project's build may be what makes the program in a `run` command."""
+    """Whether the project's build may make the program of a `run` command: a missing file, or one in the Makefile."""
     path = os.path.normpath(program)
-    words = {word for name in _MAKEFILES if name in sources for word in re.findall(r"[\w.-]+", sources[name].text)}
-    is_new = "/" in program and path not in sources
-    return not os.path.isabs(path) and (is_new or os.path.basename(path) in words)
+    makefiles = " ".join(sources[name].text for name in _MAKEFILES if name in sources)
+    is_in_makefile = os.path.basename(path) in re.findall(r"[\w.-]+", makefiles)
+    is_missing_file = "/" in program and path not in sources
+    return not os.path.isabs(path) and (is_missing_file or is_in_makefile)
 
 
 def package_main(sources: Sources) -> Source | None:
@@ -81,18 +103,33 @@ def package_main(sources: Sources) -> Source | None:
 
 def declared_recipes(sources: Sources) -> list[Recipe]:
     """Return the recipes for package.json's `start` script, and for the first scripts in pyproject.toml."""
-    found = []
-    if isinstance(start := lookup(sources.get("package.json"), "scripts", "start"), str):
+    return _npm_start_recipes(sources) + _pyproject_recipes(sources)
+
+
+def _npm_start_recipes(sources: Sources) -> list[Recipe]:
+    """Return the recipe for package.json's `start` script, if that is a plain `node` command."""
+    start = lookup(sources.get("package.json"), "scripts", "start")
+    if isinstance(start, str):
         with suppress(ValueError):
-            if (words := command(start)) and words[0] == "node":
-                found.append(Recipe("javascript", (), words))
+            words = command(start)
+            if words and words[0] == "node":
+                return [Recipe("javascript", (), words)]
+    return []
+
+
+def _pyproject_recipes(sources: Sources) -> list[Recipe]:
+    """Return a recipe that calls each of the first `module:function` scripts in pyproject.toml."""
     project = sources.get("pyproject.toml")
     scripts = lookup(project, "project", "scripts") or lookup(project, "tool", "poetry", "scripts")
-    for target in list(scripts.values())[:3] if isinstance(scripts, dict) else ():
-        if named := re.fullmatch(r"([\w.]{1,200}):(\w{1,200})", str(target)):
-            code = f'import sys; sys.path.insert(0, "src"); from {named[1]} import {named[2]}; {named[2]}()'
-            found.append(Recipe("python", (), ("python3", "-c", code)))
-    return found
+    if not isinstance(scripts, dict):
+        return []
+    recipes = []
+    for target in list(scripts.values())[:_MAX_SCRIPTS]:
+        if match := re.fullmatch(r"([\w.]{1,200}):(\w{1,200})", str(target)):
+            module, function = match.groups()
+            code = f'import sys; sys.path.insert(0, "src"); from {module} import {function}; {function}()'
+            recipes.append(Recipe("python", (), ("python3", "-c", code)))
+    return recipes
 
 
 def _has_makefile(folder: PurePosixPath, sources: Sources) -> bool:

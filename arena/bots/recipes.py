@@ -27,8 +27,8 @@ from arena.languages.sources import (
 )
 from arena.model.bot import Command
 
-_TOOLS = {word: name for name, each in LANGUAGES.items() for word in each.commands}
-_ALIASES = {"python": "python3", "py": "python3", "nodejs": "node"}
+_LANGUAGE_OF_TOOL = {tool: name for name, language in LANGUAGES.items() for tool in language.commands}
+_TOOL_ALIASES = {"python": "python3", "py": "python3", "nodejs": "node"}
 
 
 @dataclass(frozen=True)
@@ -37,23 +37,29 @@ class Start:
 
     rank: Rank
     recipes: list[Recipe]
-    entry: Source | None = None
-    is_imported: bool = False
+    entry: Source | None = None  # the file that it starts in, unless a command or a project file named the start
+    is_imported: bool = False  # whether another file imports `entry`, which has no main block
 
 
 def possible_starts(folder: Path, run: Command | None = None, build: Command | None = None) -> list[Start]:
-    """Return how the snapshot in `folder` might start, in order. Raises BotError, saying what to put in bot.yaml."""
+    """Return the ways in which the snapshot in `folder` might start, the likeliest first.
+
+    `run` and `build` override the commands in bot.yaml. Raises BotError, saying what to put in bot.yaml.
+    """
     sources = sources_in(folder)
     bot_file = read_bot_file(folder)
     run = run or command(bot_file.run)
     build = build or command(bot_file.build)
-    starts = _with_run_command(folder, sources, run, built=bool(build)) if run else _inferred(sources)
-    if not build:
-        return _changed(starts, lambda recipe: [recipe])
-    step = _with_standard_tool(build)
     if run:
-        return _changed(starts, lambda recipe: [replace(recipe, build=(step,))])
-    return _changed(starts, lambda recipe: _with_build_command(step, recipe))
+        starts = _starts_for_run_command(folder, sources, run, has_build_command=bool(build))
+    else:
+        starts = _inferred_starts(sources)
+    if not build:
+        return _map_recipes(starts, lambda recipe: [recipe])  # only to drop repeated recipes
+    build_step = _with_standard_tool(build)
+    if run:
+        return _map_recipes(starts, lambda recipe: [replace(recipe, build=(build_step,))])
+    return _map_recipes(starts, lambda recipe: _with_build_command(build_step, recipe))
 
 
 def recipes_from_entry(entry: Source, sources: Sources) -> list[Recipe]:
@@ -75,17 +81,18 @@ def run_command(program: Source) -> Command:
     return program.command
 
 
-def _inferred(sources: Sources) -> list[Start]:
+def _inferred_starts(sources: Sources) -> list[Start]:
+    """Return the starts that a bot's files suggest, the likeliest first. Raises BotError if there is none."""
     if "Cargo.toml" in sources:
         return [Start((0,), projects.cargo_recipes(sources["Cargo.toml"]))]
-    starts = list[Start]()
+    starts: list[Start] = []
     entries = list(ranked_entries(sources, projects.package_main(sources)))
     for rank, entry in entries:
         try:
             recipes = projects.with_project_builds(entry, recipes_from_entry(entry, sources), sources)
             starts.append(Start(rank, recipes, entry, is_imported(entry, sources)))
         except BotError:  # an executable for another machine, which matters only if nothing else could be the bot
-            if not starts and not any(each.is_like_a_bot and each.kind != "native" for _, each in entries):
+            if not starts and not any(other.is_like_a_bot and other.kind != "native" for _, other in entries):
                 raise
     if declared := projects.declared_recipes(sources):
         if not _has_a_favourite(starts):
@@ -95,89 +102,129 @@ def _inferred(sources: Sources) -> list[Start]:
 
 
 def _has_a_favourite(starts: list[Start]) -> bool:
+    """Whether the first start is alone in its group, which is the first number of a rank."""
     return len(starts) == 1 or starts[0].rank[0] != starts[1].rank[0]
 
 
-def _changed(starts: list[Start], change: Callable[[Recipe], Iterable[Recipe]]) -> list[Start]:
-    """Put what `change` gives in the place of each recipe. A start that is left with no recipe of its own goes."""
+def _map_recipes(starts: list[Start], change: Callable[[Recipe], Iterable[Recipe]]) -> list[Start]:
+    """Return the starts with each recipe replaced by the recipes that `change` gives for it.
+
+    A recipe is kept only where it first appears, and a start that is left with no recipe is dropped.
+    """
     seen: set[Recipe] = set()
-    found = []
+    changed_starts = []
     for start in starts:
-        recipes = [new for new in dict.fromkeys(new for old in start.recipes for new in change(old)) if new not in seen]
-        seen.update(recipes)
-        found += [replace(start, recipes=recipes)] if recipes else []
-    return found
+        recipes = []
+        for old_recipe in start.recipes:
+            for recipe in change(old_recipe):
+                if recipe not in seen:
+                    seen.add(recipe)
+                    recipes.append(recipe)
+        if recipes:
+            changed_starts.append(replace(start, recipes=recipes))
+    return changed_starts
 
 
 def _with_build_command(build: Command, inferred: Recipe) -> Iterator[Recipe]:
-    """Yield the recipes for a bot that has a `build` command but no `run` command."""
-    renames = (step for step in inferred.build if inferred.language != "java" and step[0] in ("mv", "cp"))
-    found = replace(inferred, build=(build, *renames))
-    if found.language not in NATIVE:
-        yield found
+    """Yield the recipes to try in place of an inferred one, for a bot with a `build` command but no `run` command."""
+    # The inferred `run` may name a renamed file. Java's files are renamed only for the build that is being replaced.
+    renames = [] if inferred.language == "java" else [step for step in inferred.build if step[0] in ("mv", "cp")]
+    recipe = replace(inferred, build=(build, *renames))
+    if recipe.language not in NATIVE:
+        yield recipe
     elif "-o" in build[:-1]:
-        yield replace(found, run=(os.path.join(".", build[build.index("-o") + 1]),))
+        output = build[build.index("-o") + 1]
+        yield replace(recipe, run=(os.path.join(".", output),))
     else:
-        yield from (found, replace(found, run=()))
+        yield recipe
+        yield replace(recipe, run=())  # whichever program the build makes
 
 
-def _with_run_command(folder: Path, sources: Sources, run: Command, built: bool) -> list[Start]:
-    """Return the starts of a bot that has a `run` command. `built` is whether it also has a `build` command."""
-    run = _with_standard_tool(tuple(_without_wrapping_folder(word, folder, sources, built) for word in run))
+def _starts_for_run_command(folder: Path, sources: Sources, run: Command, has_build_command: bool) -> list[Start]:
+    """Return the starts of a bot that has a `run` command, with the inferred build if the command needs one.
+
+    Raises BotError if the command names a file that is missing or cannot run here.
+    """
+    run = tuple(_without_wrapping_folder(word, folder, sources, has_build_command) for word in run)
+    run = _with_standard_tool(run)
     program = sources.get(os.path.normpath(run[0]))
-    if program and program.kind in COMPILED:
+    if program and program.kind in COMPILED:  # the command names a source file
         recipes = recipes_from_entry(program, sources)
-        return [Start((0,), [replace(each, run=(*each.run, *run[1:])) for each in recipes])]
-    if program and program.kind not in (None, "class", "native"):
+        return [Start((0,), [replace(recipe, run=(*recipe.run, *run[1:])) for recipe in recipes])]
+    if program and program.kind not in (None, "class", "native"):  # the command names a script or a jar
         run = (*run_command(program), *run[1:])
-    language = _TOOLS.get(run[0])
+    language = _LANGUAGE_OF_TOOL.get(run[0])
     if language and language != "java":
-        return [Start((0,), [Recipe(language, (), run)])]
+        return _only_start(language, run)
 
-    def if_it_makes_the_program(inferred: Recipe) -> Iterator[Recipe]:
-        if language:
-            is_ready = any(word.endswith((".jar", ".java")) for word in run[1:])
-            if language == inferred.language:
-                yield Recipe(language, () if is_ready else inferred.build, run)
-        elif inferred.run:
-            if os.path.normpath(run[0]) == os.path.normpath(inferred.run[0]):
-                yield replace(inferred, run=(*inferred.run, *run[1:]))
-        elif projects.may_make(run[0], sources):
-            yield replace(inferred, run=(f"./{os.path.normpath(run[0])}", *run[1:]))
-            if "/" not in run[0]:  # it may as well be a tool, such as `perl`
-                yield Recipe("other", (), run)
-
+    # The command starts Java, an executable or an unknown tool, so the bot may have to be built first.
     with suppress(BotError):
         # A command that was written for another toolchain says nothing of what these languages' builds make.
-        inferred = _inferred({name: each for name, each in sources.items() if each.kind not in LAST_RESORTS})
-        # What was handed in ready to run is built again only from the files that are clearly its source.
-        is_built = program or (language and any(source.kind == "class" for source in sources.values()))
-        trusted = inferred if not is_built else inferred[:1] if _has_a_favourite(inferred) else []
-        if starts := _changed(trusted, if_it_makes_the_program):
-            return starts[:1] if language else starts
-        if built and (likeliest := inferred[0].recipes[0].language) in COMPILED:
-            language = language or likeliest
+        usual_sources = {name: source for name, source in sources.items() if source.kind not in LAST_RESORTS}
+        inferred = _inferred_starts(usual_sources)
+        runs_class_files = language == "java" and any(source.kind == "class" for source in sources.values())
+        candidates = inferred
+        if program or runs_class_files:
+            # What was handed in ready to run is built again only from the files that are clearly its source.
+            candidates = inferred[:1] if _has_a_favourite(inferred) else []
+        starts = _map_recipes(candidates, lambda recipe: _recipes_that_build_for(run, recipe, sources))
+        if starts:
+            return starts[:1] if language == "java" else starts
+        if has_build_command:
+            likeliest_language = inferred[0].recipes[0].language
+            if not language and likeliest_language in COMPILED:
+                language = likeliest_language
+
     if program and program.kind == "native":
-        run = (*([f"./{program.path}"] if built else run_command(program)), *run[1:])
-        return [Start((0,), [Recipe(language or "native", (), run)])]
-    if not built and "/" in run[0] and not os.path.isabs(run[0]) and not os.path.exists(folder / run[0]):
+        # A build may replace the executable, so then it does not matter which machine it was made for.
+        executable = (f"./{program.path}",) if has_build_command else run_command(program)
+        return _only_start(language or "native", (*executable, *run[1:]))
+    is_relative_path = "/" in run[0] and not os.path.isabs(run[0])
+    if is_relative_path and not has_build_command and not os.path.exists(folder / run[0]):
         raise BotError(
             f"'run' starts {quoted_path((run[0],))}, which is not among the bot's files. "
             "Correct it, or add to bot.yaml a 'build' command that makes it."
         )
-    return [Start((0,), [Recipe(language or "other", (), run)])]
+    return _only_start(language or "other", run)
 
 
-def _without_wrapping_folder(word: str, folder: Path, sources: Sources, built: bool) -> str:
-    """Correct a path that starts with a wrapping folder, which the snapshot no longer has."""
+def _only_start(language: str, run: Command) -> list[Start]:
+    """Return a list of one start, which runs a command and builds nothing."""
+    return [Start((0,), [Recipe(language, (), run)])]
+
+
+def _recipes_that_build_for(run: Command, inferred: Recipe, sources: Sources) -> Iterator[Recipe]:
+    """Yield recipes that join an inferred build to a `run` command, if that build may make what the command starts."""
+    program = run[0]
+    arguments = run[1:]
+    if _LANGUAGE_OF_TOOL.get(program) == "java":
+        if inferred.language == "java":
+            needs_no_build = any(argument.endswith((".jar", ".java")) for argument in arguments)
+            yield Recipe("java", () if needs_no_build else inferred.build, run)
+    elif inferred.run:
+        if os.path.normpath(program) == os.path.normpath(inferred.run[0]):
+            yield replace(inferred, run=(*inferred.run, *arguments))
+    elif projects.may_make(program, sources):
+        yield replace(inferred, run=(f"./{os.path.normpath(program)}", *arguments))
+        if "/" not in program:  # it may as well be a tool, such as `perl`
+            yield Recipe("other", (), run)
+
+
+def _without_wrapping_folder(word: str, folder: Path, sources: Sources, has_build_command: bool) -> str:
+    """Correct a path that starts with a wrapping folder, which the snapshot no longer has. Other words are kept."""
     parts = word.removeprefix("./").split("/")
-    if parts[0] and not os.path.lexists(folder / parts[0]):
-        for start in range(1, len(parts)):
-            source = sources.get("/".join(parts[start:]))
-            if source and source.kind and not (built and source.kind in ("native", "jar")):
+    if not parts[0] or os.path.lexists(folder / parts[0]):
+        return word
+    for dropped in range(1, len(parts)):
+        source = sources.get("/".join(parts[dropped:]))
+        if source and source.kind:
+            build_may_make_it = has_build_command and source.kind in ("native", "jar")
+            if not build_may_make_it:
                 return source.argument
     return word
 
 
 def _with_standard_tool(words: Command) -> Command:
-    return (_ALIASES.get(words[0], words[0]), *words[1:])
+    """Return a command with its tool under the standard name, such as `python3` for `py`."""
+    tool = _TOOL_ALIASES.get(words[0], words[0])
+    return (tool, *words[1:])

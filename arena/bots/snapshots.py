@@ -44,7 +44,7 @@ class SnapshotStore:
     def add(self, path: Path, skip: Collection[Path] = (), repair: bool = False) -> str:
         """Snapshot a folder, a file or an archive, leaving out the paths in `skip`, and return its hash.
 
-        A snapshot that is there already is checked only with `repair`.
+        With `repair`, a snapshot that is there already is checked, and written again if it was altered.
         Raises BotError for what is wrong with the bot, and HostError for what is wrong with this machine.
         """
         files = _bot_files(path, (*skip, self.root))
@@ -69,18 +69,20 @@ class SnapshotStore:
     def is_intact(self, digest: str) -> bool:
         """Whether a snapshot is here, and its files still have its hash. Modes that were lost are set again."""
         reset_modes(self.folder(digest))
-        return self._read(digest) is not None
+        return self._read_if_intact(digest) is not None
 
     def restore(self, digest: str, path: Path, skip: Collection[Path] = ()) -> bool:
-        """Write a snapshot again from a path, if the bot there has this hash. Says whether it has. Raises BotError."""
-        if _hash(files := _bot_files(path, (*skip, self.root))) != digest:
+        """Repair a snapshot from the bot at `path`. Return False if that bot has another hash. Raises BotError."""
+        files = _bot_files(path, (*skip, self.root))
+        if _hash(files) != digest:
             return False
         self._write(digest, files, repair=True)
         return True
 
     def pack(self, digest: str) -> bytes:
         """Return a snapshot as bytes for another store to `unpack`. Raises HostError if it is missing or altered."""
-        if (files := self._read(digest)) is None:
+        files = self._read_if_intact(digest)
+        if files is None:
             raise HostError(
                 f"The snapshot in {self.folder(digest)} is missing or was altered. Run again to restore it."
             )
@@ -89,44 +91,49 @@ class SnapshotStore:
     def unpack(self, digest: str, data: bytes) -> None:
         """Store the bytes that `pack` made. Raises HostError, and writes nothing, unless their hash is `digest`."""
         with suppress(ValueError, zlib.error):
-            files = _parse(zlib.decompressobj().decompress(data, _MAX_PACKED))
+            files = _parse_records(zlib.decompressobj().decompress(data, _MAX_PACKED))
             if _hash(files) == digest:
                 self._write(digest, files, repair=True)
                 return
         raise HostError(f"The bot {digest[:12]} was damaged on its way to this machine. Run again.")
 
-    def _read(self, digest: str) -> Files | None:
+    def _read_if_intact(self, digest: str) -> Files | None:
         with suppress(BotError):
             files = read_files(list_path(self.folder(digest), ()))
             return files if _hash(files) == digest else None
         return None
 
-    def _write(self, digest: str, files: Files, repair: bool = False) -> None:
-        if self.is_intact(digest) if repair else self.has(digest):
+    def _write(self, digest: str, files: Files, repair: bool) -> None:
+        """Store files as a snapshot, unless it is here. With `repair`, it must also be intact. Raises HostError."""
+        is_stored = self.is_intact(digest) if repair else self.has(digest)
+        if is_stored:
             return
         try:
             if repair:
                 discard(self.folder(digest))
-            self.root.mkdir(parents=True, exist_ok=True)
-            draft = Path(tempfile.mkdtemp(prefix=".draft-", dir=self.root))
-            try:
-                for name, data in files.items():
-                    path = draft / on_disk(name)
-                    path.parent.mkdir(parents=True, exist_ok=True)
-                    path.write_bytes(data)
-                reset_modes(draft)
-                share_files(draft, self.root.parent)
-                sync_tree(draft)
-                draft.rename(self.folder(digest))
-                sync(self.root)
-            finally:
-                shutil.rmtree(draft, ignore_errors=True)
+            self._write_through_draft(digest, files)
         except OSError as error:
             if not self.has(digest):  # or else another caller got there first
-                message = (
+                raise HostError(
                     f"Cannot store a bot in {self.root}: {error.strerror}. Check the disk's space and permissions."
-                )
-                raise HostError(message) from None
+                ) from None
+
+    def _write_through_draft(self, digest: str, files: Files) -> None:
+        """Write files to a draft folder, and rename it to the snapshot's folder once they are all on the disk."""
+        self.root.mkdir(parents=True, exist_ok=True)
+        draft = Path(tempfile.mkdtemp(prefix=".draft-", dir=self.root))
+        try:
+            for name, data in files.items():
+                path = draft / on_disk(name)
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(data)
+            reset_modes(draft)
+            share_files(draft, self.root.parent)
+            sync_tree(draft)
+            draft.rename(self.folder(digest))
+            sync(self.root)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
 
 
 def hash_of(path: Path, skip: Collection[Path] = ()) -> str:
@@ -139,7 +146,10 @@ def discard(folder: Path) -> None:
     trash = folder.with_name(f".draft-{secrets.token_hex(8)}")
     with suppress(FileNotFoundError):
         folder.rename(trash)
-        remove(str(trash.absolute())) if trash.is_dir() and not trash.is_symlink() else trash.unlink()
+        if trash.is_dir() and not trash.is_symlink():
+            remove(str(trash.absolute()))
+        else:
+            trash.unlink()
 
 
 def reset_modes(folder: Path) -> None:
@@ -165,15 +175,20 @@ def _hash(files: Files) -> str:
     return digest.hexdigest()
 
 
-def _parse(records: bytes) -> Files:
+def _parse_records(records: bytes) -> Files:
+    """Turn the joined output of `_records` back into files. Raises ValueError for a path that is not safe to write."""
     files: Files = {}
-    at = 0
-    while len(files) < MAX_FILES and (head := _RECORD_HEADER.match(records, at)):
-        name = head[1].decode()
-        at = head.end() + int(head[2])
-        if {"", ".", ".."} & set(name.split("/")):
+    position = 0
+    while len(files) < MAX_FILES:
+        header = _RECORD_HEADER.match(records, position)
+        if not header:
+            break
+        name = header[1].decode()
+        size = int(header[2])
+        if any(part in ("", ".", "..") for part in name.split("/")):
             raise ValueError(f"{name!r} leads out of the snapshot")
-        files[name] = records[head.end() : at]
+        position = header.end() + size
+        files[name] = records[header.end() : position]
     return files
 
 
@@ -195,20 +210,29 @@ def _bot_files(path: Path, skip: Collection[Path]) -> Files:
 
 
 def _unwrapped(files: Files) -> Files:
-    """Remove wrapping folders: those with only documents beside them, unless the code may need the folder's name."""
-    while True:
-        tops = {name.partition("/")[:2] for name in files if "/" in name or not is_document(name)}
-        tops = {(top, slash) for top, slash in tops if not top.startswith(".")} or tops
-        if len(tops) != 1:
-            return files
-        top, slash = tops.pop()
-        if not slash or (top in _CODE_FOLDERS and f"{top}/bot.yaml" not in files) or _is_package(top, files):
-            return files
-        files = {name.removeprefix(f"{top}/"): data for name, data in files.items() if name.startswith(f"{top}/")}
+    """Return the files without the folders that only wrap them, and without whatever lay beside those folders."""
+    while folder := _wrapping_folder(files):
+        prefix = f"{folder}/"
+        files = {name.removeprefix(prefix): data for name, data in files.items() if name.startswith(prefix)}
+    return files
 
 
-def _is_package(folder: str, files: Files) -> bool:
-    return f"{folder}/__init__.py" in files and f"{folder}/__main__.py" in files and f"{folder}/bot.yaml" not in files
+def _wrapping_folder(files: Files) -> str | None:
+    """Return the top folder that has only documents and hidden folders beside it, unless the code may need its name."""
+    top_files = {name for name in files if "/" not in name and not is_document(name)}
+    top_folders = {name.partition("/")[0] for name in files if "/" in name}
+    tops = top_files | top_folders
+    visible_tops = {name for name in tops if not name.startswith(".")}
+    candidates = visible_tops or tops
+    if len(candidates) != 1 or not candidates.isdisjoint(top_files):
+        return None
+    folder = candidates.pop()
+    if f"{folder}/bot.yaml" in files:
+        return folder
+    is_python_package = f"{folder}/__init__.py" in files and f"{folder}/__main__.py" in files
+    if folder in _CODE_FOLDERS or is_python_package:
+        return None
+    return folder
 
 
 def _lone_archive(files: Files) -> str | None:
@@ -220,11 +244,14 @@ def _lone_archive(files: Files) -> str | None:
         )
     if len(names) != 1 or _RUNNABLE_ARCHIVE.fullmatch(names[0]):
         return None
-    return names[0] if is_archive(names[0]) or looks_packed(files[names[0]]) else None
+    name = names[0]
+    return name if is_archive(name) or looks_packed(files[name]) else None
 
 
 def _as_unix_text(name: str, data: bytes) -> bytes:
     """Remove the BOM and carriage returns from a file that they would break. Other files stay as they are."""
-    if (data.startswith((b"#!", codecs.BOM_UTF8 + b"#!")) or _NEEDS_UNIX_TEXT.fullmatch(name)) and b"\0" not in data:
+    is_script = data.startswith((b"#!", codecs.BOM_UTF8 + b"#!"))
+    needs_unix_text = is_script or _NEEDS_UNIX_TEXT.fullmatch(name)
+    if needs_unix_text and b"\0" not in data:  # a zero byte marks binary data
         return data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
     return data

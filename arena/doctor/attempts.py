@@ -39,7 +39,7 @@ def environment(pid: str) -> None:
 
 
 def send_signal(pid: str) -> None:
-    os.kill(int(pid), signal.SIGURG)  # which is ignored
+    os.kill(int(pid), signal.SIGURG)  # harmless, since this signal is ignored by default
 
 
 def memory(megabytes: str) -> None:
@@ -64,17 +64,21 @@ def disk(megabytes: str) -> None:
 def deleted_files(megabytes: str) -> None:
     with contextlib.ExitStack() as files:
         for _ in range(int(megabytes)):
-            files.enter_context(tempfile.TemporaryFile(buffering=0)).write(bytes(1 << 20))
+            file = files.enter_context(tempfile.TemporaryFile(buffering=0))
+            file.write(bytes(1 << 20))
         time.sleep(0.5)
 
 
 def detach(_: str) -> None:
     """Move a child out of the process group, where it could be neither paused nor killed with the rest."""
     group = os.getpgid(0)
-    if not (child := os.fork()):
+    child = os.fork()
+    if child == 0:
         os.setsid()
-        os._exit(os.getpgid(0) == group)
-    if os.waitpid(child, 0)[1]:
+        has_left = os.getpgid(0) != group
+        os._exit(0 if has_left else 1)
+    _, status = os.waitpid(child, 0)
+    if status != 0:
         raise PermissionError
 
 
@@ -84,7 +88,8 @@ def second_core(_: str) -> None:
 
 if __name__ == "__main__":
     try:
-        globals()[sys.argv[1]](sys.argv[2])
+        attempt = globals()[sys.argv[1]]
+        attempt(sys.argv[2])
     except (OSError, MemoryError, RuntimeError):
         print("stopped")
     else:

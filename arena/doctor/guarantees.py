@@ -34,7 +34,8 @@ def try_guarantees(policy: SandboxPolicy) -> Iterator[tuple[str, bool]]:
         for name in ("secret", "socket", "bot/attempts.py"):
             (home / name).chmod(0o666)
 
-        for title, attempt, target in (
+        # What a bot must not do, the function of attempts.py that tries it, and that function's argument.
+        attempts = (
             ("connect over TCP, even to this machine", "tcp", tcp.getsockname()[1]),
             ("send over UDP", "udp", udp.getsockname()[1]),
             ("connect to a Unix socket", "unix", home / "socket"),
@@ -49,10 +50,11 @@ def try_guarantees(policy: SandboxPolicy) -> Iterator[tuple[str, bool]]:
             ("hide disk space in deleted files", "deleted_files", 3 * _QUOTA.disk_mb),
             ("detach a child, to think out of turn or outlive the run", "detach", ""),
             ("take a second core", "second_core", ""),
-        ):
+        )
+        for title, attempt, target in attempts:
             process = sandbox.start(("python3", "attempts.py", attempt, str(target)), home / "bot", _QUOTA)
-            done = run_to_end(process, seconds=60)
-            over_quota = "more than its" in (done.failure or "")
-            if not over_quota and done.output not in ("stopped", "through"):
-                raise HostError(f"The attempt to {title} could not be made: it {done.failure}. {done.output}")
-            yield title, over_quota or done.output == "stopped"
+            finished = run_to_end(process, seconds=60)
+            over_quota = "more than its" in (finished.failure or "")
+            if not over_quota and finished.output not in ("stopped", "through"):
+                raise HostError(f"The attempt to {title} could not be made: it {finished.failure}. {finished.output}")
+            yield title, over_quota or finished.output == "stopped"

@@ -3,11 +3,11 @@
 from arena.languages import c, csharp, go, java, javascript, kotlin, python, rust, scripts, typescript
 
 LANGUAGES = {
-    each.name: each
+    language.name: language
     for module in (python, javascript, typescript, java, kotlin, csharp, c, rust, go, scripts)
-    for each in module.DEFINED
+    for language in module.DEFINED
 }
-"""By name, which is also the `kind` of a language's files."""
+"""Each language by its name, which is also the `kind` of its files."""
 
 UNSUPPORTED = {
     ".clj": "Clojure",

@@ -11,9 +11,11 @@ if TYPE_CHECKING:
 
 
 def _recipes(entry: Source, sources: Sources) -> list[Recipe]:
+    files = files_to_compile(entry, sources, "csharp")
     # An IDE writes sources of its own under obj.
-    files = (each.argument for each in files_to_compile(entry, sources, "csharp") if "obj" not in each.path.parts[:-1])
-    return [Recipe("csharp", (("mcs", "-optimize", "-out:bot.exe", *files),), ("mono", "bot.exe"))]
+    arguments = [file.argument for file in files if "obj" not in file.path.parts[:-1]]
+    build = ("mcs", "-optimize", "-out:bot.exe", *arguments)
+    return [Recipe("csharp", (build,), ("mono", "bot.exe"))]
 
 
 DEFINED = (

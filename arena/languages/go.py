@@ -19,26 +19,43 @@ def _recipes(entry: Source, sources: Sources) -> list[Recipe]:
 
 
 def _builds(entry: Source, sources: Sources, output: str) -> list[tuple[Command, ...]]:
-    """Return the builds to try. With no go.mod at the top, the imports show how its other packages are found."""
-    build = ("go", "build", "-o", output)
+    """Return the builds to try. With no go.mod at the top, the imports show how the bot's other packages are found."""
+    go_build = ("go", "build", "-o", output)
     folder = entry.path.parent
     if "go.mod" in sources:
-        return [((*build, f"./{folder}" if folder.parts else "."),)]
-    parts = [part for part in files_to_compile(entry, sources, "go") if part.path.parent == folder]
-    plain = (*build, *(part.argument for part in parts))
-    found: list[tuple[Command, ...]] = [(plain,)]
-    imports = {name for part in parts for name in re.findall(r'"([\w./-]{1,200})"', part.code)}
-    packages = {str(source.path.parent) for source in sources.values() if source.kind == "go"} - {str(folder)}
-    cuts = ((name[: cut.start()], name[cut.end() :]) for name in sorted(imports) for cut in re.finditer("/", name))
-    if any(str(above / "go.mod") in sources for above in entry.path.parents):
-        found.append((("sh", "-c", f'top=$PWD; cd {shlex.quote(f"./{folder}")} && go build -o "$top/{output}"'),))
+        package = f"./{folder}" if folder.parts else "."
+        module_build = (*go_build, package)
+        return [(module_build,)]
+
+    files = [file for file in files_to_compile(entry, sources, "go") if file.path.parent == folder]
+    plain_build = (*go_build, *(file.argument for file in files))
+    builds: list[tuple[Command, ...]] = [(plain_build,)]
+    imports = {name for file in files for name in re.findall(r'"([\w./-]{1,200})"', file.code)}
+    other_packages = {str(source.path.parent) for source in sources.values() if source.kind == "go"} - {str(folder)}
+    if any(str(parent / "go.mod") in sources for parent in entry.path.parents):
+        quoted_folder = shlex.quote(f"./{folder}")
+        builds.append(_shell_build(f'top=$PWD; cd {quoted_folder} && go build -o "$top/{output}"'))
     elif any(name.startswith(("./", "../")) for name in imports):
-        found.append((("sh", "-c", f"GO111MODULE=off {shlex.join(plain)}"),))
-    elif any(f"src/{name}" in packages for name in imports):
-        found.append((("sh", "-c", f'GO111MODULE=off GOPATH="$PWD" {shlex.join(plain)}'),))
-    elif module := next((module for module, package in cuts if package in packages), None):
-        found.append((("go", "mod", "init", module), plain))
-    return found
+        builds.append(_shell_build(f"GO111MODULE=off {shlex.join(plain_build)}"))
+    elif any(f"src/{name}" in other_packages for name in imports):
+        builds.append(_shell_build(f'GO111MODULE=off GOPATH="$PWD" {shlex.join(plain_build)}'))
+    elif module := _module_name(imports, other_packages):
+        builds.append((("go", "mod", "init", module), plain_build))
+    return builds
+
+
+def _shell_build(script: str) -> tuple[Command, ...]:
+    """Return a build whose only step is a shell script."""
+    return (("sh", "-c", script),)
+
+
+def _module_name(imports: set[str], packages: set[str]) -> str | None:
+    """Guess a missing go.mod's module name, from the first import of the form MODULE/PACKAGE."""
+    for name in sorted(imports):
+        for slash in re.finditer("/", name):
+            if name[slash.end() :] in packages:
+                return name[: slash.start()]
+    return None
 
 
 DEFINED = (

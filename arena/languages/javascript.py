@@ -16,11 +16,12 @@ def _recipes(entry: Source, sources: Sources) -> list[Recipe]:
     if not _is_unmarked_module(entry, sources):
         return [Recipe("javascript", (), entry.command)]
     module = f"./{entry.path.with_suffix('.mjs')}"
-    return [Recipe("javascript", (("cp", entry.argument, module),), ("node", module))]
+    copy = ("cp", entry.argument, module)
+    return [Recipe("javascript", (copy,), ("node", module))]
 
 
 def _is_unmarked_module(entry: Source, sources: Sources) -> bool:
-    """Whether a file uses `import` with nothing to tell Node so, which only its newer versions work out."""
+    """Whether a file uses `import`, with no .mjs or package.json to mark it as a module. Older Nodes need the mark."""
     unmarked = entry.path.suffix == ".js" and "package.json" not in sources
     return unmarked and bool(re.search(r"""(?m)^import [\w{*"']""", entry.code))
 
@@ -32,10 +33,10 @@ DEFINED = (
         (".js", ".mjs", ".cjs"),
         aliases=("js", "node"),
         interpreter=("node",),
-        on_first_line=r"node(js)?",
+        shebang=r"node(js)?",
         commands=("node",),
         recipes=_recipes,
-        installs=(Install("node", where=("-p", "process.execPath")),),
+        installs=(Install("node", locate_arguments=("-p", "process.execPath")),),
         environment=lambda _: {"OPENSSL_CONF": os.devnull},  # Node stops if it cannot read the real one
         version=("node", "--version"),
         editor_mode="javascript",

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def _recipes(entry: Source, sources: Sources) -> list[Recipe]:
-    files = (each.argument for each in files_to_compile(entry, sources, "kotlin"))
+    files = [file.argument for file in files_to_compile(entry, sources, "kotlin")]
     # The JIT's later tiers would take more time than they save in one build, which has one core.
     build = "kotlinc", "-J-XX:TieredStopAtLevel=1", *files, "-include-runtime", "-d", "bot.jar"
     return [Recipe("kotlin", (build,), ("java", "-jar", "bot.jar"))]

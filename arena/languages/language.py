@@ -23,14 +23,17 @@ class Recipe:
 
 
 class Install(NamedTuple):
-    """Where a toolchain is, so that the sandbox can show it even if it is outside /usr."""
+    """How to find a toolchain, so that the sandbox can show it even if it is outside /usr."""
 
-    program: str  # on the PATH
-    marker: str = (
-        ""  # a path that shows the folder above the program's to be all its own; without one, only it is shown
-    )
-    where: Command = ()  # the arguments with which a version manager's shim prints the real place
-    settings: tuple[str, ...] = ()  # patterns of what it reads in /etc
+    # The name of its command, which is on the PATH.
+    program: str
+    # If the program is PREFIX/bin/NAME, all of PREFIX is shown, provided that this path exists in it.
+    # With no marker, only the program is shown.
+    marker: str = ""
+    # The arguments with which a version manager's shim prints where the real program is.
+    locate_arguments: Command = ()
+    # Patterns for the files that the toolchain reads in /etc.
+    settings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,20 +43,31 @@ class Language:
     name: str
     title: str
     extensions: tuple[str, ...]
-    aliases: tuple[str, ...] = ()  # for `arena new --lang`
-    main: str = ""  # a pattern for the code of a file that a program can start in; without one, any can
-    interpreter: Command = ()  # what starts a script, in place of the program on its `#!` line
-    on_first_line: str = ""  # a pattern for that program
-    commands: tuple[str, ...] = ()  # the first words of a `run` command that show it to be in this language
-    # The ways to build and run a program from the file that it starts in, the plainest first. None for plain scripts.
+    # Other names for `arena new --lang`.
+    aliases: tuple[str, ...] = ()
+    # A pattern that finds a main function. With no pattern, a program can start in any file.
+    main: str = ""
+    # The command that starts a script. It replaces the program on the script's `#!` line.
+    interpreter: Command = ()
+    # A pattern for the programs on a `#!` line that mean this language.
+    shebang: str = ""
+    # A `run` command that starts with one of these words is in this language.
+    commands: tuple[str, ...] = ()
+    # Returns the ways to build and run a program from the file that it starts in, the plainest first.
+    # It is None for scripts that only need their interpreter.
     recipes: "Callable[[Source, Sources], list[Recipe]] | None" = None
     is_compiled: bool = False
-    is_native: bool = False  # its build makes an executable, so that a Makefile may be that build
-    is_last_resort: bool = False  # any other start goes first, since such a bot may come with what was built from it
+    # Whether its build makes an executable, so that a Makefile may be that build.
+    is_native: bool = False
+    # Whether starts in other languages are tried first, since such a bot may come with what was built from it.
+    is_last_resort: bool = False
     installs: tuple[Install, ...] = ()
-    environment: Callable[[int], Mapping[str, str]] = lambda _: {}  # the variables that it needs, given `memory_mb`
-    version: Command = ()  # for `arena doctor`
-    editor_mode: str = ""  # Ace's name for it, if its starter is one file that the server's editor offers
+    # Returns the environment variables that its programs need, given `memory_mb`.
+    environment: Callable[[int], Mapping[str, str]] = lambda _: {}
+    # The command with which `arena doctor` tries the toolchain.
+    version: Command = ()
+    # The Ace editor's name for it, if its starter is one file that the server's editor offers.
+    editor_mode: str = ""
 
 
 def files_to_compile(entry: "Source", sources: "Sources", *kinds: str) -> "list[Source]":
@@ -63,5 +77,5 @@ def files_to_compile(entry: "Source", sources: "Sources", *kinds: str) -> "list[
 
 
 def output_name(entry: "Source") -> str:
-    """The name of the executable that a build makes."""
+    """Return the name for the executable that a build makes: `bot`, unless a folder has that name."""
     return "bot.out" if (entry.folder / "bot").is_dir() else "bot"

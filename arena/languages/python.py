@@ -21,13 +21,15 @@ _ENVIRONMENT = {
 
 
 def _as_script(entry: Source, sources: Sources) -> Recipe:
+    """Return the plainest recipe: it runs the file itself, or its package if the file is a package's `__main__.py`."""
     package = entry.path.parent
     if entry.path.name == "__main__.py" and f"{package}/__init__.py" in sources:
         return Recipe("python", (), ("python3", "-m", ".".join(package.parts)))
     if entry.path.suffix == ".py" and entry.path.stem in sys.stdlib_module_names:
         # Under its own name, random.py would get itself from `import random`.
         renamed = str(entry.path.with_stem(f"{entry.path.stem}_bot"))
-        return Recipe("python", (("mv", entry.argument, renamed),), ("python3", renamed))
+        rename = ("mv", entry.argument, renamed)
+        return Recipe("python", (rename,), ("python3", renamed))
     return Recipe("python", (), entry.command)
 
 
@@ -50,7 +52,7 @@ DEFINED = (
         (".py", ".pyz"),
         aliases=("py",),
         interpreter=("python3",),
-        on_first_line=r"python[\d.]*",
+        shebang=r"python[\d.]*",
         commands=("python3",),
         recipes=lambda entry, sources: [_as_script(entry, sources), *_as_module(entry)],
         environment=lambda _: _ENVIRONMENT,

@@ -8,7 +8,7 @@ DEFINED = (
         "Shell",
         (".sh", ".bash"),
         aliases=("sh", "bash"),
-        on_first_line=r"(ba|da|z|k)?sh",
+        shebang=r"(ba|da|z|k)?sh",
         commands=("sh", "bash"),
         version=("sh", "-c", "env echo sh"),  # `env` tries the core utilities too
         editor_mode="sh",

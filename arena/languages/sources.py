@@ -1,4 +1,4 @@
-"""Inspecting a bot's files: each one's language or target machine, and whether a program could start in it."""
+"""Inspecting a bot's files: each file's language or target machine, and whether a program could start in it."""
 
 import os
 import platform
@@ -13,16 +13,24 @@ from arena.languages import LANGUAGES
 from arena.languages.language import Language
 from arena.model.bot import Command
 
-NATIVE = {name for name, each in LANGUAGES.items() if each.is_native}
-COMPILED = {name for name, each in LANGUAGES.items() if each.is_compiled}
-LAST_RESORTS = {name for name, each in LANGUAGES.items() if each.is_last_resort}
+NATIVE = {name for name, language in LANGUAGES.items() if language.is_native}
+COMPILED = {name for name, language in LANGUAGES.items() if language.is_compiled}
+LAST_RESORTS = {name for name, language in LANGUAGES.items() if language.is_last_resort}
 
 _MAX_READ = 2**20
-_KINDS = {extension: name for name, each in LANGUAGES.items() for extension in each.extensions}
-_DECLARATIONS = re.compile(r".*\.d\.[cm]?ts")  # of types, with no code
+_HEAD_BYTES = 256
+_KIND_BY_EXTENSION = {extension: name for name, language in LANGUAGES.items() for extension in language.extensions}
+_TYPE_DECLARATIONS = re.compile(r".*\.d\.[cm]?ts")  # TypeScript files that hold no code
+_LIBRARY_SUFFIX = re.compile(r"\.(o|so|dll|dylib|node|pyd)(\.[\d.]+)?$")
+# The group starts at the program's name, after its folder or after `env`.
+_SHEBANG = re.compile(rb"#![ \t]*(?:\S*/env[ \t]+(?:-S[ \t]*)?)?(?:\S*/)?(\w[ -~]*)")
 _TESTS = re.compile(r"(?i:(^|/)(tests?|examples?|bench(es|marks?)?)/|(^|/)tests?[_.]|[_.](test|spec)\.)|Tests?\.java$")
 _THIRD_PARTY_FOLDERS = {"node_modules", "CMakeFiles"}
 _READS_STDIN = re.compile(r"stdin|\binput\(|System\.in|\bcin\b|\bread -r", re.IGNORECASE)
+_ELF_MAGIC = b"\x7fELF"
+_MACH_O_MAGIC = b"\xcf\xfa\xed\xfe"
+_UNIVERSAL_BINARY_MAGIC = b"\xca\xfe\xba\xbe"
+_WINDOWS_MAGIC = b"MZ"
 _ELF_MACHINES = {3: "x86", 40: "32-bit ARM", 62: "x86-64", 183: "ARM64", 21: "PowerPC", 22: "s390", 243: "RISC-V"}
 _MACH_O_MACHINES = {0x01000007: "x86-64", 0x0100000C: "ARM64"}
 _HOST_MACHINES = {
@@ -68,48 +76,66 @@ class Source:
     @cached_property
     def head(self) -> bytes:
         """Enough of the file to hold a `#!` line or an executable's header."""
-        return self._read(256)
+        return self._read(_HEAD_BYTES)
 
     @cached_property
     def interpreter(self) -> tuple[str, ...]:
         """The bare name of the program on the `#!` line, and its arguments. Empty if there is no such line."""
-        found = re.match(rb"#![ \t]*(?:\S*/env[ \t]+(?:-S[ \t]*)?)?(?:\S*/)?(\w[ -~]*)", self.head)
-        return tuple(found[1].decode().split()) if found else ()
+        match = _SHEBANG.match(self.head)
+        return tuple(match[1].decode().split()) if match else ()
 
     @cached_property
     def kind(self) -> str | None:
-        """A language, or `native`, `jar` or `class`. None for data."""
+        """The name of the file's language, or `native`, `jar` or `class`. None for data and for native libraries.
+
+        A `#!` line usually overrules the extension. If it names an unknown program, that program is the kind.
+        """
         if built_for(self.head):
-            return None if re.search(r"\.(o|so|dll|dylib|node|pyd)(\.[\d.]+)?$", self.path.name) else "native"
-        by_extension = _KINDS.get(self.path.suffix) or _KINDS.get(self.path.suffix.lower())
+            return None if _LIBRARY_SUFFIX.search(self.path.name) else "native"
+        suffix = self.path.suffix
+        by_extension = _KIND_BY_EXTENSION.get(suffix) or _KIND_BY_EXTENSION.get(suffix.lower())
         if not self.interpreter or by_extension in COMPILED - LAST_RESORTS:
             return by_extension
         program = self.interpreter[0]
-        return next((name for name, each in LANGUAGES.items() if re.fullmatch(each.on_first_line, program)), program)
+        for name, language in LANGUAGES.items():
+            if re.fullmatch(language.shebang, program):
+                return name
+        return program
+
+    @property
+    def is_for_this_machine(self) -> bool:
+        """Whether the file is an executable or a library that was built for this kind of machine."""
+        target = built_for(self.head)
+        return target is not None and runs_here(target)
 
     @property
     def language(self) -> Language | None:
-        """The definition of its kind, if there is one."""
+        """The definition of the file's `kind`, if there is one."""
         return LANGUAGES.get(self.kind or "")
 
     @property
     def can_start(self) -> bool:
-        """Whether a program could start here."""
+        """Whether a program could start in this file: it has a main function, or is of a kind that needs none."""
         if self.language and self.language.main:
-            return bool(re.search(self.language.main, self.text if self.kind == "class" else self.code))
-        return self.kind is not None and not _DECLARATIONS.fullmatch(self.path.name)
+            searched = self.text if self.kind == "class" else self.code
+            return bool(re.search(self.language.main, searched))
+        return self.kind is not None and not _TYPE_DECLARATIONS.fullmatch(self.path.name)
 
     @property
     def command(self) -> Command:
-        """The command that starts it, if it is a script or a jar. Of a `#!` line, the folder is left out."""
+        """The command that starts the file, if it is a script or a jar. The arguments on a `#!` line are kept."""
         if self.language and self.language.interpreter:
             return *self.language.interpreter, *self.interpreter[1:], self.argument
-        shell = "bash" if self.path.suffix == ".bash" else "sh"
-        return *(self.interpreter or [shell if self.kind == "shell" else str(self.kind)]), self.argument
+        if self.interpreter:
+            return *self.interpreter, self.argument
+        if self.kind == "shell":
+            shell = "bash" if self.path.suffix == ".bash" else "sh"
+            return shell, self.argument
+        return str(self.kind), self.argument  # such as `ruby` or `perl`
 
     @cached_property
     def imports(self) -> set[str]:
-        """The words on a script's import lines, but for its own name."""
+        """The words on a script's import lines, except the script's own name."""
         if self.kind not in ("python", "javascript", "typescript"):
             return set()
         lines = re.findall(r"(?m)(?:^[ \t]{0,40}(?:from|import) |\brequire\(|\} from )(.{0,200})", self.text)
@@ -148,26 +174,31 @@ def without_comments(code: str) -> str:
 
 def sources_in(folder: Path) -> Sources:
     """Return the bot's own files by path, sorted, without hidden and third-party ones."""
-    found = {}
+    sources = {}
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".") and name not in _THIRD_PARTY_FOLDERS]
         for name in names:
-            if not name.startswith(".") and os.path.isfile(path := Path(parent, name)):
+            path = Path(parent, name)
+            if not name.startswith(".") and os.path.isfile(path):
                 relative = PurePosixPath(path.relative_to(folder).as_posix())
-                found[str(relative)] = Source(folder, relative)
-    return dict(sorted(found.items()))
+                sources[str(relative)] = Source(folder, relative)
+    return dict(sorted(sources.items()))
 
 
 def built_for(head: bytes) -> str | None:
     """Name the machine that an executable's header is for, such as `Linux on x86-64`. None for any other file."""
-    if head.startswith(b"\x7fELF"):
-        machine = int.from_bytes(head[18:20], "big" if head[5:6] == b"\x02" else "little")
+    if head.startswith(_ELF_MAGIC):
+        is_big_endian = head[5:6] == b"\x02"
+        machine = int.from_bytes(head[18:20], "big" if is_big_endian else "little")
         return f"Linux on {_ELF_MACHINES.get(machine, 'an unknown processor')}"
-    if head.startswith(b"\xcf\xfa\xed\xfe"):
-        return f"macOS on {_MACH_O_MACHINES.get(int.from_bytes(head[4:8], 'little'), 'an unknown processor')}"
-    if head.startswith(b"\xca\xfe\xba\xbe") and int.from_bytes(head[4:8]) < _MAX_SLICES:
+    if head.startswith(_MACH_O_MAGIC):
+        machine = int.from_bytes(head[4:8], "little")
+        return f"macOS on {_MACH_O_MACHINES.get(machine, 'an unknown processor')}"
+    if head.startswith(_UNIVERSAL_BINARY_MAGIC) and int.from_bytes(head[4:8]) < _MAX_SLICES:
         return "macOS"
-    return "Windows" if head.startswith(b"MZ") and b"\0" in head[:64] else None
+    if head.startswith(_WINDOWS_MAGIC) and b"\0" in head[:64]:
+        return "Windows"
+    return None
 
 
 def host() -> str:

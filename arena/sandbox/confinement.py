@@ -13,12 +13,12 @@ from arena.sandbox import gaps, toolchains, visible
 from arena.sandbox.launcher import identity, landlock
 from arena.sandbox.launcher.requests import HOME_PREFIX
 from arena.sandbox.launching import Launcher
-from arena.sandbox.policy import Quota, SandboxConfig, SandboxPolicy, open_policy
+from arena.sandbox.policy import Quota, SandboxConfig, SandboxPolicy, unconfined_policy
 from arena.sandbox.process import run_to_end
 from arena.sandbox.syscalls import compile_filter, compile_signal_filter
 
 _TRIAL_SECONDS = 60
-_WAITS = "import os; os.write(1, b' '); os.read(0, 1)"
+_TRIAL_SCRIPT = "import os; os.write(1, b' '); os.read(0, 1)"  # shows that it has started, and waits for stdin to close
 
 
 def tried_policy(level: SandboxLevel, config: SandboxConfig) -> SandboxPolicy:
@@ -36,43 +36,63 @@ def tried_policy(level: SandboxLevel, config: SandboxConfig) -> SandboxPolicy:
 
 
 def make_policy(level: SandboxLevel, config: SandboxConfig, relay_signals: bool = True) -> SandboxPolicy:
-    """Find the visible paths and the system-call filter for a level."""
-    python, found = toolchains.all_toolchains(config.python)
-    policy = open_policy(python, found)
+    """Return the policy for a level, with its visible paths and system-call filter, but without trying it.
+
+    `relay_signals` is whether a `SignalRelay` may be used, where nothing else keeps a program's signals inside.
+    """
+    python, installed = toolchains.all_toolchains(config.python)
+    policy = unconfined_policy(python, installed)
     if level == "none":
         return policy
     setup = policy.setup
     setup["level"] = level
-    temp = setup["temp"]
-    wanted = [*visible.SYSTEM, *(need for toolchain in found for need in toolchain.needs), *config.read]
-    home = {Path(os.path.expanduser("~")).absolute()} - {Path("/"), *config.read}
-    private = [*config.private, *home, Path(temp, HOME_PREFIX), *Path(temp).glob(HOME_PREFIX + "*")]
-    setup["visible"], setup["links"] = visible.resolve(wanted, private)
+    setup["visible"], setup["links"] = _visible_paths(config, installed, Path(setup["temp"]))
     setup["uids"] = identity.spare_uids()
-    isolated = level == "full" or setup["uids"] is not None
     setup["landlock"] = landlock.version()
-    missing = [gaps.RENAMING] if level == "confined" and setup["landlock"] < landlock.ALLOWS_MOVES else []
-    if not isolated and setup["landlock"] < landlock.SCOPES_SIGNALS:
+    known_gaps = []
+    if level == "confined" and setup["landlock"] < landlock.ALLOWS_MOVES:
+        known_gaps.append(gaps.RENAMING)
+    # Namespaces, or a user id of its own, keep a program from the organiser's files and processes.
+    is_isolated = level == "full" or setup["uids"] is not None
+    if not is_isolated and setup["landlock"] < landlock.SCOPES_SIGNALS:
         if relay_signals:
             setup["signal_filter"] = compile_signal_filter()
         else:
-            missing.append(gaps.SIGNALS)
-    setup["filter"] = compile_filter(isolated, own_processes_only=gaps.SIGNALS not in missing)
-    path = os.pathsep.join([*toolchains.own_folders(found), *toolchains.SYSTEM_PATH])
-    return replace(policy, path=path, gaps=tuple(missing))
+            known_gaps.append(gaps.SIGNALS)
+    setup["filter"] = compile_filter(own_files_only=is_isolated, own_processes_only=gaps.SIGNALS not in known_gaps)
+    path = os.pathsep.join([*toolchains.extra_path_folders(installed), *toolchains.SYSTEM_PATH])
+    return replace(policy, path=path, gaps=tuple(known_gaps))
+
+
+def _visible_paths(
+    config: SandboxConfig, installed: list[toolchains.Toolchain], temp: Path
+) -> tuple[list[str], dict[str, str]]:
+    """Return the real paths that programs may read, and the symbolic links that lead to them."""
+    toolchain_paths = [path for toolchain in installed for path in toolchain.needs]
+    wanted = [*visible.SYSTEM, *toolchain_paths, *config.read]
+    private = list(config.private)
+    home = Path(os.path.expanduser("~")).absolute()
+    if home != Path("/") and home not in config.read:
+        private.append(home)
+    # Launchers keep their folders in `temp`. The bare prefix keeps `temp` from being shown whole while there are none.
+    private.append(temp / HOME_PREFIX)
+    private.extend(temp.glob(HOME_PREFIX + "*"))
+    return visible.resolve(wanted, private)
 
 
 def _after_a_trial(policy: SandboxPolicy) -> SandboxPolicy:
     """Run Python under a policy, and return the policy with the gaps found in measuring it."""
     with tempfile.TemporaryDirectory() as folder, contextlib.closing(Launcher(policy)) as launcher:
         os.chmod(folder, 0o755)
-        request = policy.request(("python3", "-c", _WAITS), Path(folder), Quota(256, 8), writable=False)
+        quota = Quota(memory_mb=256, processes=8)
+        request = policy.request(("python3", "-c", _TRIAL_SCRIPT), Path(folder), quota, writable=False)
         with contextlib.closing(launcher.start(request)) as process:
             poller = select.poll()
             poller.register(process.stdout, select.POLLIN)
             started = any(events == select.POLLIN for _, events in poller.poll(_TRIAL_SECONDS * 1000))
-            found = [*(process.gaps() if started else ()), *gaps.of_this_process()]
-            policy = process.policy = replace(policy, gaps=(*policy.gaps, *found))
+            program_gaps = process.gaps() if started else []
+            policy = replace(policy, gaps=(*policy.gaps, *program_gaps, *gaps.of_this_process()))
+            process.policy = policy  # so that the trial is not failed for what this host cannot measure
             trial = run_to_end(process, _TRIAL_SECONDS)
     if trial.failure:
         raise HostError(f"Python {trial.failure} inside it: {trial.output.strip()[-300:]}")

@@ -41,6 +41,7 @@ _HARD_LIMITS = (
     (resource.RLIMIT_FSIZE, "f", "the size of a file", 512 << 20),
     (resource.RLIMIT_DATA, "d", "memory", 8 << 30),
 )
+# The limits that should not be set at all, each with its flag and what it limits.
 _SOFT_LIMITS = ((resource.RLIMIT_AS, "v", "address space"), (resource.RLIMIT_CPU, "t", "processor time"))
 
 
@@ -52,7 +53,8 @@ def allow_open_files() -> None:
             f"This shell allows only {hard} open files, which is too few to run bots. Start Arena from one where "
             "`ulimit -Hn` is 1024 or more."
         )
-    if _is_below(soft, wanted := hard if _is_below(hard, _ENOUGH_OPEN_FILES) else _ENOUGH_OPEN_FILES):
+    wanted = hard if _is_below(hard, _ENOUGH_OPEN_FILES) else _ENOUGH_OPEN_FILES
+    if _is_below(soft, wanted):
         resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
@@ -60,13 +62,21 @@ def of_this_process() -> Iterator[str]:
     """Yield the gaps that need no bot to be found: in the clock, and limits that bots would inherit."""
     if len(procfs.read("thread-self/schedstat").split()) < 2:
         yield WAITING
-    low = [(flag, what) for kind, flag, what, most in _HARD_LIMITS if _is_below(resource.getrlimit(kind)[1], most)]
-    low += [(flag, what) for kind, flag, what in _SOFT_LIMITS if resource.getrlimit(kind)[0] != resource.RLIM_INFINITY]
-    for flag, what in low:
-        yield (
-            f"This shell limits {what} (`ulimit -{flag}`), so a bot or its build may fail within the contest's own "
-            "limits. Start Arena from a shell with a higher limit."
-        )
+    for kind, flag, what, needed in _HARD_LIMITS:
+        _, hard = resource.getrlimit(kind)
+        if _is_below(hard, needed):
+            yield _low_limit_gap(flag, what)
+    for kind, flag, what in _SOFT_LIMITS:
+        soft, _ = resource.getrlimit(kind)
+        if soft != resource.RLIM_INFINITY:
+            yield _low_limit_gap(flag, what)
+
+
+def _low_limit_gap(flag: str, what: str) -> str:
+    return (
+        f"This shell limits {what} (`ulimit -{flag}`), so a bot or its build may fail within the contest's own "
+        "limits. Start Arena from a shell with a higher limit."
+    )
 
 
 def of_a_program(pid: int) -> Iterator[str]:

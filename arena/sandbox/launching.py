@@ -12,11 +12,12 @@ from arena.sandbox.launcher import requests
 from arena.sandbox.policy import SandboxPolicy
 from arena.sandbox.supervised import SupervisedProcess
 
-_BOOT = (
+_BOOT_SCRIPT = (
     "import sys; sys.path.append(sys.argv[1]); from arena.sandbox.launcher.serve import main; main(int(sys.argv[2]))"
 )
 _LAUNCHER_TIMEOUT_SECONDS = 60
-_LIBRARY_PATH = {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ}
+# The interpreter may need this one variable in order to start.
+_LAUNCHER_ENVIRONMENT = {name: value for name, value in os.environ.items() if name == "LD_LIBRARY_PATH"}
 
 
 class Launcher:
@@ -28,12 +29,12 @@ class Launcher:
         with theirs:
             package_parent = Path(__file__).parents[2]
             self._launcher = subprocess.Popen(
-                [sys.executable, "-I", "-S", "-X", "utf8", "-c", _BOOT, package_parent, str(theirs.fileno())],
+                [sys.executable, "-I", "-S", "-X", "utf8", "-c", _BOOT_SCRIPT, package_parent, str(theirs.fileno())],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 cwd="/",
-                env=_LIBRARY_PATH,
+                env=_LAUNCHER_ENVIRONMENT,
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # no terminal, and out of the way of Ctrl-C
             )
@@ -48,19 +49,23 @@ class Launcher:
         self._socket.settimeout(_LAUNCHER_TIMEOUT_SECONDS)
 
     def start(self, request: requests.LaunchRequest) -> SupervisedProcess:
-        """Have a program started. Raises HostError."""
+        """Ask the launcher to start a program, and return the handle on it. Raises HostError."""
+        # The descriptors in `to_send` are always closed here, and those in `to_keep` only if something fails.
         with contextlib.ExitStack() as to_send, contextlib.ExitStack() as to_keep:
             control, theirs = socket.socketpair()
             to_keep.enter_context(control)
-            sent = [to_send.enter_context(theirs).fileno()]
+            to_send.enter_context(theirs)
+            sent = [theirs.fileno()]
             kept = []
-            for is_stdin in (True, False, False):
-                ours, its = reversed(os.pipe()) if is_stdin else os.pipe()
-                to_keep.callback(os.close, ours)
-                to_send.callback(os.close, its)
-                os.set_blocking(ours, False)
-                kept.append(ours)
-                sent.append(its)
+            for stream in ("stdin", "stdout", "stderr"):
+                read_end, write_end = os.pipe()
+                our_end = write_end if stream == "stdin" else read_end
+                programs_end = read_end if stream == "stdin" else write_end
+                to_keep.callback(os.close, our_end)
+                to_send.callback(os.close, programs_end)
+                os.set_blocking(our_end, False)
+                kept.append(our_end)
+                sent.append(programs_end)
             self._hand_over(sent)
             to_keep.pop_all()
         with contextlib.suppress(OSError):

@@ -73,10 +73,9 @@ class SandboxPolicy:
         )
 
 
-def open_policy(python: Path, found: Sequence[toolchains.Toolchain]) -> SandboxPolicy:
-    """The policy of the level `none`, with these toolchains."""
+def unconfined_policy(python: Path, installed: Sequence[toolchains.Toolchain]) -> SandboxPolicy:
+    """Return the policy of the level `none`, with these toolchains at the front of the PATH."""
     temp = os.path.realpath(tempfile.gettempdir())
     setup = Setup(level="none", visible=[], links={}, filter=b"", signal_filter=None, landlock=0, uids=None, temp=temp)
-    return SandboxPolicy(
-        setup, str(python), os.pathsep.join([*toolchains.own_folders(found), os.environ.get("PATH", os.defpath)])
-    )
+    path = os.pathsep.join([*toolchains.extra_path_folders(installed), os.environ.get("PATH", os.defpath)])
+    return SandboxPolicy(setup, str(python), path)

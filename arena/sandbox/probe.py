@@ -7,7 +7,7 @@ import warnings
 
 from arena.errors import HostError, HostWarning, UsageError
 from arena.model.settings import SandboxLevel
-from arena.sandbox.policy import SandboxConfig, SandboxPolicy, open_policy
+from arena.sandbox.policy import SandboxConfig, SandboxPolicy, unconfined_policy
 from arena.sandbox.toolchains import all_toolchains
 from arena.system import IS_LINUX
 
@@ -35,7 +35,7 @@ def try_level(level: SandboxLevel, config: SandboxConfig) -> SandboxPolicy:
         return tried_policy(level, config)
     if level != "none":
         raise HostError("this is not Linux")
-    return open_policy(*all_toolchains(config.python))
+    return unconfined_policy(*all_toolchains(config.python))
 
 
 def choose_policy(config: SandboxConfig, sandboxed: bool = True) -> SandboxPolicy:
@@ -47,7 +47,10 @@ def choose_policy(config: SandboxConfig, sandboxed: bool = True) -> SandboxPolic
 
 
 def strongest_policy(config: SandboxConfig, sandboxed: bool) -> SandboxPolicy:
-    """Return the policy for ARENA_SANDBOX's level, or else the strongest that works. Never `none` if `sandboxed`."""
+    """Return the policy for the level that ARENA_SANDBOX names, or else for the strongest level that works.
+
+    The level is `none` only if `sandboxed` is false. Raises HostError if no sandbox works.
+    """
     if IS_LINUX:
         from arena.sandbox.gaps import allow_open_files
 
@@ -55,7 +58,8 @@ def strongest_policy(config: SandboxConfig, sandboxed: bool) -> SandboxPolicy:
     if not sandboxed:
         return try_level("none", config)
     if not IS_LINUX:
-        raise HostError(_ONLY_ON_LINUX.format("macOS" if sys.platform == "darwin" else platform.system()))
+        system = "macOS" if sys.platform == "darwin" else platform.system()
+        raise HostError(_ONLY_ON_LINUX.format(system))
     wanted = os.environ.get(LEVEL_VARIABLE)
     levels = [level for level in ADVICE if not wanted or wanted == level]
     if not levels:
@@ -66,10 +70,12 @@ def strongest_policy(config: SandboxConfig, sandboxed: bool) -> SandboxPolicy:
             return try_level(level, config)
         except HostError as error:
             reasons.append(f"  {level}: {error}. {ADVICE[level]}")
-    raise HostError(
-        "\n".join(["Bots cannot be sandboxed on this machine.", *reasons])
-        + "\nIf you trust every bot as you would your own code, pass --no-sandbox."
-    )
+    lines = [
+        "Bots cannot be sandboxed on this machine.",
+        *reasons,
+        "If you trust every bot as you would your own code, pass --no-sandbox.",
+    ]
+    raise HostError("\n".join(lines))
 
 
 def describe_level(level: SandboxLevel) -> str:

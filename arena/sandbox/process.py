@@ -11,10 +11,10 @@ from typing import NamedTuple
 from arena.sandbox.meter import Meter
 from arena.text import readable
 
-TAIL_BYTES = 8192  # of stderr, that are kept
-OUTPUT_BYTES = 1 << 14  # of a program that is run to its end
+TAIL_BYTES = 8192  # how much of the end of stderr is kept
+OUTPUT_BYTES = 1 << 14  # how much output is kept from a program that is run to its end
 
-_MOST_STATUS = 255  # beyond which it is one of Windows' codes
+_MAX_POSIX_STATUS = 255  # a higher exit status is one of Windows' codes
 _SAMPLE_SECONDS = 0.1
 
 
@@ -22,7 +22,7 @@ class BarePipes(NamedTuple):
     """A program's pipes with nothing around them, for the referee's fast path."""
 
     stdin: int
-    read: Callable[[int], bytes | None]  # from stdout; None when there is nothing
+    read: Callable[[int], bytes | None]  # reads stdout, and returns None when nothing is waiting
     poll: Callable[[float], list[tuple[int, int]]]
     answered: list[tuple[int, int]]  # what `poll` returns when only stdout is ready
 
@@ -50,11 +50,14 @@ class Process(ABC):
 
     @abstractmethod
     def read(self, milliseconds: float, is_writing: bool) -> bytes | None:
-        """Wait for output, or if `is_writing` for room on stdin. Return what came on stdout: no bytes if it closed."""
+        """Wait for output or, if `is_writing`, for room on stdin.
+
+        Return what came on stdout: None if nothing did, and empty bytes if stdout has closed.
+        """
 
     @abstractmethod
     def unread(self) -> int:
-        """How many of the bytes that were written it has not read, or 0 where the system cannot tell."""
+        """Return how many bytes on stdin the program has not yet read, or 0 where the system cannot tell."""
 
     @abstractmethod
     def pause(self) -> None:
@@ -66,7 +69,10 @@ class Process(ABC):
 
     @abstractmethod
     def exit_status(self, wait_s: float = 0) -> int | None:
-        """Return the exit status (negative for a signal), or None if it runs. Raises HostError on a host failure."""
+        """Return the exit status (negative for a signal), or None if the program still runs after `wait_s` seconds.
+
+        Raises HostError on a host failure.
+        """
 
     @abstractmethod
     def drain_stderr(self) -> bytes | None:
@@ -78,7 +84,7 @@ class Process(ABC):
 
     @abstractmethod
     def excess_at_exit(self) -> str | None:
-        """Like `excess`, for a program that has exited. One that is refused a child may die before it is measured."""
+        """Like `excess`, for a program that has exited. A program that is refused a child may die unmeasured."""
 
     @abstractmethod
     def close_stdin(self) -> None:
@@ -90,19 +96,20 @@ class Process(ABC):
 
     @abstractmethod
     def await_end(self, seconds: int) -> Finished:
-        """Wait for it to exit, exceed its quota or run for about `seconds`."""
+        """Wait for the program to exit, exceed its quota or run for about `seconds`."""
 
     def cpu(self) -> int:
-        """The nanoseconds of processor time that it has used, or 0 with no `meter`."""
+        """Return the nanoseconds of processor time that the program has used, or 0 with no `meter`."""
         return self.meter.cpu() if self.meter else 0
 
     def is_computing(self) -> bool:
-        """Whether it uses the processor just now. This takes a moment."""
+        """Whether the program is using the processor just now. Finding out takes a tenth of a second."""
         before = self._cpu_slowly()
         time.sleep(_SAMPLE_SECONDS)
         return self._cpu_slowly() > before
 
     def _cpu_slowly(self) -> float:
+        """Return the processor time used, in any unit. A subclass with no `meter` may find it in a slower way."""
         return self.cpu()
 
     def stderr_tail(self) -> str:
@@ -121,14 +128,16 @@ class Process(ABC):
 
 
 def shown(output: bytes) -> str:
-    """A program's output as text, without Java's notice of the options that it is given."""
+    """Return a program's output as text that is safe to show, without Java's notice of its options."""
     return "\n".join(line for line in readable(output).splitlines() if "Picked up JAVA_TOOL_OPTIONS:" not in line)
 
 
 def describe_exit(status: int) -> str:
     """Describe an exit status, worded to follow "It": for example, `exited with status 1`."""
+    if status > _MAX_POSIX_STATUS:
+        return f"exited with status {status:#x}"
     if status >= 0:
-        return f"exited with status {status:#x}" if status > _MOST_STATUS else f"exited with status {status}"
+        return f"exited with status {status}"
     with contextlib.suppress(ValueError):
         return f"was killed by {signal.Signals(-status).name} ({signal.strsignal(-status)})"
     return f"was killed by signal {-status}"

@@ -10,7 +10,7 @@ _GONE = (FileNotFoundError, ProcessLookupError)
 
 
 def read(path: str) -> bytes:
-    """The start of a file under /proc. `gaps` reports the files that this host forbids."""
+    """Return the start of a file under /proc. A forbidden file reads as empty, and the `gaps` module reports it."""
     try:
         file = os.open(f"/proc/{path}", os.O_RDONLY)
         try:
@@ -22,7 +22,7 @@ def read(path: str) -> bytes:
 
 
 def numbered(folder: str) -> list[int]:
-    """The processes or threads in a folder under /proc."""
+    """Return the ids of the processes or threads in a folder under /proc."""
     try:
         return [int(name) for name in os.listdir(f"/proc/{folder}") if name.isdigit()]
     except (*_GONE, PermissionError):

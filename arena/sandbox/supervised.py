@@ -38,12 +38,12 @@ class SupervisedProcess(Process):
         self.policy = policy
         self._request = request
         self._control = control
-        self._reports: dict[str, str] = {}
+        self._reports: dict[str, str] = {}  # the supervisor's lines, by their first word
         self._unparsed = b""
-        self._open = list(streams)
+        self._open_streams = list(streams)
         self.pid = 0
         try:
-            if not self._await("pid", _SUPERVISOR_TIMEOUT_SECONDS):
+            if not self._await_report("pid", _SUPERVISOR_TIMEOUT_SECONDS):
                 raise HostError(f"the sandbox did not start: {self._reports.get('error', 'its supervisor died')}")
         except BaseException:
             self.close()
@@ -70,7 +70,8 @@ class SupervisedProcess(Process):
         if is_writing:
             self.poller.unregister(self.stdin)
             if ready and all(stream == self.stdin and flags != select.POLLOUT for stream, flags in ready):
-                ready = self.poller.poll(milliseconds)  # it closed its stdin, which would wake us for ever
+                # The only event is that the program has closed its stdin. That never ends, so wait again without it.
+                ready = self.poller.poll(milliseconds)
         output = None
         for stream, _ in ready:
             if stream == self.stdout:
@@ -99,7 +100,7 @@ class SupervisedProcess(Process):
             self._signal(signal.SIGCONT)
 
     def exit_status(self, wait_s: float = 0) -> int | None:
-        if self._await("status", wait_s):
+        if self._await_report("status", wait_s):
             return int(self._reports["status"])
         if "closed" in self._reports:
             raise HostError("a sandbox's supervisor died")
@@ -115,9 +116,10 @@ class SupervisedProcess(Process):
 
     def excess(self) -> str | None:
         self.meter.refresh()
+        with_open_files = self.policy.level != "none" and gaps.DESCRIPTORS not in self.policy.gaps
         with able_to_inspect(self._uid):
             try:
-                return self._excess(self.policy.level != "none" and gaps.DESCRIPTORS not in self.policy.gaps)
+                return self._measure_excess(with_open_files)
             except PermissionError:  # this host shows other programs' open files, so the cause is this program
                 return "ran a program file that it may not read, which keeps its memory and disk from being measured"
 
@@ -126,7 +128,8 @@ class SupervisedProcess(Process):
         with able_to_inspect(self._uid):
             return list(gaps.of_a_program(self.pid))
 
-    def _excess(self, with_open_files: bool) -> str | None:
+    def _measure_excess(self, with_open_files: bool) -> str | None:
+        """Measure memory, processes and disk, and return the first limit exceeded. Also update `peak_memory`."""
         request = self._request
         meter = self.meter
         held = usage.memory_used(meter.processes, request["memory"], with_open_files)
@@ -137,25 +140,27 @@ class SupervisedProcess(Process):
             return f"used more than its {request['memory'] >> 20} MB of memory"
         if meter.tasks() > request["tasks"]:
             return self._too_many_tasks()
-        watched = [self._reports["scratch"]] if "scratch" in self._reports else []
-        watched += [request["folder"]] if request["writable"] else []
-        holders = meter.processes if with_open_files else []
-        if watched and usage.holds_too_much(watched, holders, request["disk"], request["files"]):
+        folders = []
+        if "scratch" in self._reports:  # at the `full` level there is none to watch, since its mount has the limits
+            folders.append(self._reports["scratch"])
+        if request["writable"]:
+            folders.append(request["folder"])
+        processes = meter.processes if with_open_files else []
+        if folders and usage.holds_too_much(folders, processes, request["disk"], request["files"]):
             return f"wrote more than its {request['disk'] >> 20} MB or {request['files']:,} files"
         return None
 
     def excess_at_exit(self) -> str | None:
-        if (
-            self.policy.level == "none"
-            or "status" not in self._reports
-            or not self._await("left", _SUPERVISOR_TIMEOUT_SECONDS)
-        ):
+        if self.policy.level == "none" or "status" not in self._reports:
             return None
-        return self._too_many_tasks() if 1 + int(self._reports["left"]) > self._request["tasks"] else None
+        if not self._await_report("left", _SUPERVISOR_TIMEOUT_SECONDS):
+            return None
+        processes = 1 + int(self._reports["left"])  # the program itself, and those that it left behind
+        return self._too_many_tasks() if processes > self._request["tasks"] else None
 
     def close_stdin(self) -> None:
-        if self.stdin in self._open:
-            self._open.remove(self.stdin)
+        if self.stdin in self._open_streams:
+            self._open_streams.remove(self.stdin)
             os.close(self.stdin)
 
     def close(self) -> None:
@@ -163,11 +168,11 @@ class SupervisedProcess(Process):
             return
         with contextlib.suppress(OSError):
             self._control.shutdown(socket.SHUT_WR)
-        if not self._await("gone", _SUPERVISOR_TIMEOUT_SECONDS):
+        if not self._await_report("gone", _SUPERVISOR_TIMEOUT_SECONDS):
             self._signal(signal.SIGKILL)
         self._control.close()
-        while self._open:
-            os.close(self._open.pop())
+        while self._open_streams:
+            os.close(self._open_streams.pop())
 
     def await_end(self, seconds: int) -> Finished:
         poller = select.poll()
@@ -189,14 +194,19 @@ class SupervisedProcess(Process):
                 if not data:
                     poller.unregister(stream)
                     streams.remove(stream)
-            if not ready and (status := self.exit_status(0 if streams else _CHECK_SECONDS)) is not None:
-                failure = (self.excess_at_exit() or describe_exit(status)) if status else None
-                break
+            if not ready:
+                # Once both streams have closed there is no poll to wait in, so the wait is here.
+                status = self.exit_status(0 if streams else _CHECK_SECONDS)
+                if status is not None:
+                    if status != 0:
+                        failure = self.excess_at_exit() or describe_exit(status)
+                    break
             if time.monotonic() >= next_check:
                 # Counting checks, not reading the clock, keeps a suspended host from using up the time.
-                checks = checks + 1
+                checks += 1
                 next_check = time.monotonic() + _CHECK_SECONDS
-                failure = f"took more than {seconds} s" if checks * _CHECK_SECONDS > seconds else self.excess()
+                is_out_of_time = checks * _CHECK_SECONDS > seconds
+                failure = f"took more than {seconds} s" if is_out_of_time else self.excess()
         if failure and gaps.RENAMING in self.policy.gaps and _CANNOT_MOVE.search(shown(output)):
             failure += f", and this machine is the likely cause. {gaps.RENAMING.removesuffix('.')}"
         return Finished(failure, shown(output))
@@ -205,12 +215,13 @@ class SupervisedProcess(Process):
         return f"had more than its {self._request['tasks']} processes and threads"
 
     def _signal(self, number: int) -> None:
+        """Send a signal to the program's whole process group, unless the program has exited."""
         if self.pid and "status" not in self._reports:  # once it has exited, its id may be given to another
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(self.pid, number)
 
-    def _await(self, report: str, seconds: float) -> bool:
-        """Read the supervisor's reports until this one is among them, or no more come in time."""
+    def _await_report(self, report: str, seconds: float) -> bool:
+        """Read the supervisor's reports until `report` comes, or none comes for `seconds`. Return whether it came."""
         poller = select.poll()
         poller.register(self._control, select.POLLIN)
         while report not in self._reports and "closed" not in self._reports and poller.poll(seconds * 1000):
@@ -218,7 +229,9 @@ class SupervisedProcess(Process):
                 data = self._control.recv(4096)
             except ConnectionError:
                 data = b""
-            *lines, self._unparsed = (self._unparsed + (data or b"closed\n")).split(b"\n")
+            if not data:
+                data = b"closed\n"  # the end of the connection is recorded as one more report
+            *lines, self._unparsed = (self._unparsed + data).split(b"\n")
             for line in lines:
                 name, _, value = os.fsdecode(line).partition(" ")
                 self._reports.setdefault(name, value)

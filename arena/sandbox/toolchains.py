@@ -14,7 +14,8 @@ from arena.languages.language import Install
 
 SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 _PYTHON_PARTS = ("bin", "lib", "lib64", "pyvenv.cfg")
-# Every run asks for this list, and `each.metadata` would make it four times slower.
+_PRINT_PREFIXES = "import sys; print(sys.executable, sys.prefix, sys.base_prefix, sep='\\n')"
+# A script that prints each package's name and version. Every run needs it, and `each.metadata` is four times slower.
 _LIST_PACKAGES = (
     "import importlib.metadata as m\n"
     "for each in reversed(list(m.distributions())):\n"
@@ -37,62 +38,79 @@ def python_toolchain(chosen: Path | None) -> tuple[Path, Toolchain]:
     executable = sys.executable
     prefixes = [sys.prefix, sys.base_prefix]
     if chosen:
-        answer = _output_of(
-            chosen, "-I", "-c", "import sys; print(sys.executable, sys.prefix, sys.base_prefix, sep='\\n')"
-        )
+        answer = _output_of(chosen, "-I", "-c", _PRINT_PREFIXES)
         if len(answer) != 3:
             raise UsageError(f"sandbox.python: {chosen} does not run as Python 3. Name the interpreter itself.")
         executable, *prefixes = answer
     # Parts, not the whole prefix, which may be the organiser's home or project.
-    needs = [Path(executable), *(Path(prefix, part) for prefix in prefixes for part in _PYTHON_PARTS)]
-    return Path(executable), Toolchain(Path(executable).parent, tuple(needs))
+    parts = [Path(prefix, part) for prefix in prefixes for part in _PYTHON_PARTS]
+    interpreter = Path(executable)
+    return interpreter, Toolchain(interpreter.parent, (interpreter, *parts))
 
 
 def python_packages(chosen: Path | None = None) -> dict[str, str]:
     """Return the version of each package that Python bots have, in order of name. `chosen` is `sandbox.python`."""
     lines = _output_of(chosen or Path(sys.executable), "-I", "-c", _LIST_PACKAGES)
-    found = {name: version for name, _, version in (line.rpartition(" ") for line in lines) if name}
-    return {name: found[name] for name in sorted(found, key=str.casefold)}
+    versions = {}
+    for line in lines:
+        name, _, version = line.rpartition(" ")
+        if name:
+            versions[name] = version
+    return {name: versions[name] for name in sorted(versions, key=str.casefold)}
 
 
 def all_toolchains(chosen: Path | None) -> tuple[Path, list[Toolchain]]:
-    """Return the interpreter for Python bots, and every toolchain on the organiser's PATH. `chosen` is as above."""
+    """Return the interpreter for Python bots, and each toolchain on the PATH. `chosen` is `sandbox.python`."""
     python, for_python = python_toolchain(chosen)
-    installs = (install for language in LANGUAGES.values() for install in language.installs)
-    return python, [for_python, *filter(None, map(_toolchain, installs))]
+    toolchains = [for_python]
+    for language in LANGUAGES.values():
+        for install in language.installs:
+            if toolchain := _find_toolchain(install):
+                toolchains.append(toolchain)
+    return python, toolchains
 
 
-def own_folders(found: Iterable[Toolchain]) -> list[str]:
-    """The folders that go before the system's on the PATH, so that the organiser's own toolchains are used."""
-    return [str(each.programs) for each in found if str(each.programs) not in SYSTEM_PATH]
+def extra_path_folders(toolchains: Iterable[Toolchain]) -> list[str]:
+    """Return the folders that go before the system's on the PATH, so that the organiser's own toolchains are used."""
+    folders = [str(toolchain.programs) for toolchain in toolchains]
+    return [folder for folder in folders if folder not in SYSTEM_PATH]
 
 
-def _toolchain(install: Install) -> Toolchain | None:
-    if not (program := _program(install.program, *install.where)):
+def _find_toolchain(install: Install) -> Toolchain | None:
+    """Return a toolchain, or None if its program is not on the PATH or its marker is missing."""
+    program = _real_program(install.program, *install.locate_arguments)
+    if not program:
         return None
     settings = [path for pattern in install.settings for path in Path("/etc").glob(pattern)]
     if not install.marker:
         return Toolchain(program.parent, (program, *settings))
     prefix = program.parent.parent
-    return Toolchain(program.parent, (prefix, *settings)) if (prefix / install.marker).exists() else None
+    if not (prefix / install.marker).exists():
+        return None
+    return Toolchain(program.parent, (prefix, *settings))
 
 
-def _program(name: str, *arguments: str) -> Path | None:
-    """Return the real file behind a command. A version manager's shim is run with `arguments` to learn it."""
+def _real_program(name: str, *locate_arguments: str) -> Path | None:
+    """Return the real file behind a command. A version manager's shim is run with `locate_arguments` to learn it."""
     command = shutil.which(name)
     if not command:
         return None
     real = Path(command).resolve()
-    is_shim = (
-        real.name.lower().removesuffix(".exe") != name or "shims" in real.parts or (real.parent / "rustup").exists()
-    )
-    if is_shim and arguments and (answer := _output_of(Path(command), *arguments)):
-        place = Path(answer[0])
-        return (place / "bin" / name if place.is_dir() else place).resolve()
-    return real
+    has_other_name = real.name.lower().removesuffix(".exe") != name
+    is_shim = has_other_name or "shims" in real.parts or (real.parent / "rustup").exists()
+    if not is_shim or not locate_arguments:
+        return real
+    answer = _output_of(Path(command), *locate_arguments)
+    if not answer:
+        return real
+    location = Path(answer[0])  # the program itself, or the folder in which the toolchain is installed
+    if location.is_dir():
+        location = location / "bin" / name
+    return location.resolve()
 
 
 def _output_of(program: Path, *arguments: str) -> list[str]:
+    """Run a program outside the sandbox, and return the lines that it prints. There are none if it fails."""
     try:
         done = subprocess.run([program, *arguments], capture_output=True, timeout=30, stdin=subprocess.DEVNULL, cwd="/")
     except (OSError, subprocess.TimeoutExpired):

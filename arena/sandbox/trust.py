@@ -6,20 +6,20 @@ from arena.system import IS_LINUX
 
 
 def is_trusted() -> bool:
-    """Whether the consent has been given. It never counts on Linux, where a missing sandbox is a fault to mend."""
-    return not IS_LINUX and _file().exists()
+    """Whether `arena trust` has been run. It never counts on Linux, where a missing sandbox is a fault to mend."""
+    return not IS_LINUX and _consent_file().exists()
 
 
 def set_trusted(is_given: bool) -> None:
-    """Give the consent, or take it back."""
+    """Record the consent to run bots with no sandbox, or take it back."""
     if is_given:
-        _file().parent.mkdir(parents=True, exist_ok=True)
-        _file().touch()
+        _consent_file().parent.mkdir(parents=True, exist_ok=True)
+        _consent_file().touch()
     else:
-        _file().unlink(missing_ok=True)
+        _consent_file().unlink(missing_ok=True)
 
 
-def _file() -> Path:
+def _consent_file() -> Path:
     from platformdirs import user_config_path  # here, so that commands on Linux start sooner
 
     return user_config_path("uno-arena") / "trusted"

@@ -15,8 +15,8 @@ _STATUS = re.compile(
     rb"\nPPid:\s*(\d+).*?\nFDSize:\s*(\d+).*?\nVmHWM:\s*(\d+).*?\nVmRSS:\s*(\d+).*?\nVmPTE:\s*(\d+)", re.DOTALL
 )
 _PROPORTIONAL_SIZE = re.compile(rb"\nPss:\s*(\d+)")
-_SOCKET_KB = 256  # what its buffer can hold
-_KCMP_VM = 1
+_SOCKET_KB = 256  # what a socket's buffer can hold
+_KCMP_VM = 1  # asks `kcmp` whether two processes have the same address space
 
 
 class _Status(NamedTuple):
@@ -34,9 +34,9 @@ class _Status(NamedTuple):
 
 
 def memory_used(processes: Sequence[int], limit: int, with_sockets: bool = True) -> int:
-    """Return the bytes held now, or one process's peak if that is more. Far below `limit`, it is an estimate.
+    """Return the bytes that the processes hold now, or one process's peak if that is more.
 
-    Raises PermissionError if a process's sockets are hidden.
+    The result is an estimate if it is well below `limit`. Raises PermissionError if a process's sockets are hidden.
     """
     statuses = {process: status for process in processes if (status := _status(process))}
     peak = max((status.peak for status in statuses.values()), default=0)
@@ -45,11 +45,11 @@ def memory_used(processes: Sequence[int], limit: int, with_sockets: bool = True)
     # Forked processes share pages. Counting each page once is slow, so it is done only when it matters.
     if (held + in_sockets_at_most) * 1024 > limit:
         if len(statuses) > 1:
-            held = sum(
-                _proportional_size(process) for process in statuses if not _uses_parents_memory(process, statuses)
-            )
+            with_own_memory = (process for process in statuses if not _uses_parents_memory(process, statuses))
+            held = sum(_proportional_size(process) for process in with_own_memory)
         if with_sockets:
-            held += _SOCKET_KB * len({file.st_ino for file in _open_files(statuses) if stat.S_ISSOCK(file.st_mode)})
+            sockets = {file.st_ino for file in _open_files(statuses) if stat.S_ISSOCK(file.st_mode)}
+            held += _SOCKET_KB * len(sockets)
     return max(peak, held) * 1024
 
 
@@ -60,11 +60,15 @@ def _process_and_threads(process: int) -> Iterator[int]:
 
 
 def _status(process: int) -> _Status | None:
-    found = (_STATUS.search(procfs.read(f"{task}/status")) for task in _process_and_threads(process))
-    return next((_Status(*map(int, fields.groups())) for fields in found if fields), None)
+    """Read a process's memory from /proc, or return None if the process has exited."""
+    for task in _process_and_threads(process):
+        if fields := _STATUS.search(procfs.read(f"{task}/status")):
+            return _Status(*map(int, fields.groups()))
+    return None
 
 
 def _proportional_size(process: int) -> int:
+    """Return the KB that a process holds, with each shared page divided among the processes that share it."""
     if share := _PROPORTIONAL_SIZE.search(procfs.read(f"{process}/smaps_rollup")):
         return int(share[1])
     status = _status(process)  # read again, since it may have exited
@@ -75,18 +79,23 @@ def _uses_parents_memory(process: int, statuses: dict[int, _Status]) -> bool:
     """Whether a process runs in its parent's memory, as a child of `vfork` does until it executes a program."""
     from arena.sandbox.launcher import linux  # here, since `holds_too_much` is for every system
 
-    own = statuses[process]
-    if own.parent not in statuses:
+    status = statuses[process]
+    if status.parent not in statuses:
         return False
     try:
-        return linux.call("kcmp", process, own.parent, _KCMP_VM, 0, 0) == 0
-    except OSError:  # containers refuse that call
-        return (own.peak, own.held) == (statuses[own.parent].peak, statuses[own.parent].held)
+        return linux.call("kcmp", process, status.parent, _KCMP_VM, 0, 0) == 0
+    except OSError:  # containers refuse that call, so equal sizes are taken as the sign
+        parent = statuses[status.parent]
+        return status.peak == parent.peak and status.held == parent.held
 
 
 def _open_files(processes: Iterable[int]) -> Iterator[os.stat_result]:
+    """Yield the status of each file that the processes have open."""
     for process in processes:
-        yield from next(filter(None, map(procfs.open_files, _process_and_threads(process))), [])
+        for task in _process_and_threads(process):
+            if files := procfs.open_files(task):
+                yield from files
+                break  # all of a process's threads have the same files
 
 
 def holds_too_much(folders: Iterable[str], processes: Iterable[int], most_bytes: int, most_files: int) -> bool:
@@ -94,18 +103,18 @@ def holds_too_much(folders: Iterable[str], processes: Iterable[int], most_bytes:
 
     Raises PermissionError if a process's files are hidden.
     """
-    deleted = (file for file in _open_files(processes) if stat.S_ISREG(file.st_mode) and not file.st_nlink)
-    sizes = {file.st_ino: file.st_size for file in deleted}
-    unread = list(folders)
-    while unread and len(sizes) <= most_files:
+    deleted = (file for file in _open_files(processes) if stat.S_ISREG(file.st_mode) and file.st_nlink == 0)
+    sizes = {file.st_ino: file.st_size for file in deleted}  # by inode, so that hard links count once
+    pending = list(folders)
+    while pending and len(sizes) <= most_files:
         try:
-            with os.scandir(unread.pop()) as entries:
+            with os.scandir(pending.pop()) as entries:
                 for entry in entries:
                     with contextlib.suppress(FileNotFoundError):
                         status = entry.stat(follow_symlinks=False)
                         sizes[status.st_ino] = status.st_size if stat.S_ISREG(status.st_mode) else 0
                         if stat.S_ISDIR(status.st_mode):
-                            unread.append(entry.path)
+                            pending.append(entry.path)
                     if len(sizes) > most_files:
                         break
         except (FileNotFoundError, NotADirectoryError):

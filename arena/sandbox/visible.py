@@ -20,6 +20,7 @@ def resolve(wanted: Iterable[Path], private: Iterable[Path]) -> tuple[list[str],
     links: dict[str, str] = {}
 
     def without_private(path: Path) -> Iterator[Path]:
+        """Yield the largest parts of a path that hold nothing private. A link is added to `links` instead."""
         if path.is_symlink():
             links[str(path)] = os.readlink(path)
         elif path in above_hidden:
@@ -28,16 +29,20 @@ def resolve(wanted: Iterable[Path], private: Iterable[Path]) -> tuple[list[str],
         elif path not in hidden:
             yield path
 
-    shown = {part for path in wanted if path.exists() for part in without_private(_follow(path, links))}
-    return sorted(str(path) for path in shown if shown.isdisjoint(path.parents)), links
+    shown: set[Path] = set()
+    for path in wanted:
+        if path.exists():
+            shown.update(without_private(_real_path(path, links)))
+    outermost = [str(path) for path in shown if shown.isdisjoint(path.parents)]
+    return sorted(outermost), links
 
 
-def _follow(path: Path, links: dict[str, str]) -> Path:
-    """Resolve a path that exists, noting each link on the way."""
+def _real_path(path: Path, links: dict[str, str]) -> Path:
+    """Return the real path of a path that exists, and add each symbolic link on the way to `links`."""
     real = Path("/")
     for part in path.absolute().parts[1:]:
         real = real.parent if part == ".." else real / part
         if real.is_symlink():
             links[str(real)] = os.readlink(real)
-            real = _follow(real.parent / links[str(real)], links)
+            real = _real_path(real.parent / links[str(real)], links)
     return real

@@ -12,6 +12,8 @@ from arena.sandbox.launcher.signals import SignalRelay
 _STACK = 64 << 20
 _BUILD_STACK = 8 << 20
 _OPEN_FILES = 256
+_BUILD_OPEN_FILES = 1024
+_SPARE_TASKS = 8
 _OTHER_TASKS_OF_THE_USER = 1024
 
 
@@ -28,9 +30,10 @@ def confine(
     # At `full` the mounts do the same job, so a version that would break ordinary programs is left out.
     if not full or setup["landlock"] >= landlock.ALLOWS_MOVES:
         readable = [*setup["visible"], folder, *_proc_paths(full)]
-        landlock.restrict(
-            setup["landlock"], readable, [scratch, os.devnull, *([folder] if request["writable"] else [])]
-        )
+        writable = [scratch, os.devnull]
+        if request["writable"]:
+            writable.append(folder)
+        landlock.restrict(setup["landlock"], readable, writable)
     identity.give_up_privileges(uid, bypass_folder_modes=not full)
     linux.prctl(linux.PR_SET_PDEATHSIG, signal.SIGKILL)  # after the change of user, which clears it
     if relay:
@@ -48,13 +51,13 @@ def _proc_paths(is_full: bool) -> list[str]:
 
 def set_stack(request: LaunchRequest) -> None:
     """Give the program the same stack on every host. It is a soft limit, which the program may raise."""
-    ceiling = resource.getrlimit(resource.RLIMIT_STACK)[1]
-    wanted = _stack(request)
+    _, ceiling = resource.getrlimit(resource.RLIMIT_STACK)
+    wanted = _stack_bytes(request)
     with contextlib.suppress(ValueError):  # macOS refuses some builds of Python any change
         resource.setrlimit(resource.RLIMIT_STACK, (_at_most(wanted, ceiling), ceiling))
 
 
-def _stack(request: LaunchRequest) -> int:
+def _stack_bytes(request: LaunchRequest) -> int:
     # glibc reserves this much for every thread too, and only 2 MB if there is no limit. So it must be a modest number.
     return _BUILD_STACK if request["writable"] else min(_STACK, request["memory"])
 
@@ -65,18 +68,27 @@ def _at_most(wanted: int, ceiling: int) -> int:
 
 def _set_limits(request: LaunchRequest, has_own_user: bool) -> None:
     """Set hard limits a little above the quota. The worker measures the quota itself, to name the one exceeded."""
-    tasks = request["tasks"] + 8
-    data = 2 * request["memory"] + _stack(request) * tasks  # each thread's stack counts, used or not
+    tasks = request["tasks"] + _SPARE_TASKS
+    data = 2 * request["memory"] + _stack_bytes(request) * tasks  # each thread's stack counts, used or not
     if not has_own_user:  # the kernel then counts all the tasks of the user against the limit
-        with open("/proc/loadavg") as load:
-            tasks += int(load.read().split()[3].partition("/")[2]) + _OTHER_TASKS_OF_THE_USER
-    for kind, wanted in (
-        (resource.RLIMIT_DATA, data),
-        (resource.RLIMIT_NPROC, tasks),
-        (resource.RLIMIT_FSIZE, request["disk"]),
-        (resource.RLIMIT_NOFILE, _OPEN_FILES * (4 if request["writable"] else 1)),
-        (resource.RLIMIT_CORE, 0),
-        (resource.RLIMIT_MEMLOCK, 0),
-    ):
-        value = _at_most(wanted, resource.getrlimit(kind)[1])
+        tasks += _tasks_on_the_host() + _OTHER_TASKS_OF_THE_USER
+    limits = {
+        resource.RLIMIT_DATA: data,
+        resource.RLIMIT_NPROC: tasks,
+        resource.RLIMIT_FSIZE: request["disk"],
+        resource.RLIMIT_NOFILE: _BUILD_OPEN_FILES if request["writable"] else _OPEN_FILES,
+        resource.RLIMIT_CORE: 0,
+        resource.RLIMIT_MEMLOCK: 0,
+    }
+    for kind, wanted in limits.items():
+        _, ceiling = resource.getrlimit(kind)
+        value = _at_most(wanted, ceiling)
         resource.setrlimit(kind, (value, value))
+
+
+def _tasks_on_the_host() -> int:
+    """Return how many processes and threads exist, from the field `RUNNING/TOTAL` of /proc/loadavg."""
+    with open("/proc/loadavg") as file:
+        fields = file.read().split()
+    _, _, total = fields[3].partition("/")
+    return int(total)

@@ -24,4 +24,5 @@ def remove(folder: str) -> None:
     elif os.path.lexists(folder):
         # shutil.rmtree gives up on unreadable folders, and runs out of stack on deep ones.
         script = 'chmod -R u+rwx "$1" 2>/dev/null; rm -rf "$1"'
-        os.waitpid(os.posix_spawn("/bin/sh", ["sh", "-c", script, "sh", folder], {"PATH": os.defpath}), 0)
+        shell = os.posix_spawn("/bin/sh", ["sh", "-c", script, "sh", folder], {"PATH": os.defpath})
+        os.waitpid(shell, 0)

@@ -8,20 +8,28 @@ from collections.abc import Iterator
 from arena.sandbox.launcher import linux
 
 _UID_INSIDE = 1000  # anything but 0, so that exec drops the namespace's capabilities
+_CAP_CHOWN = 0
 _CAP_DAC_OVERRIDE = 1
 _CAP_DAC_READ_SEARCH = 2
+_CAP_KILL = 5
+_CAP_SETGID = 6
+_CAP_SETUID = 7
+_CAP_SETPCAP = 8
 _CAP_SYS_PTRACE = 19
-_NEEDED_TO_SWITCH = sum(1 << capability for capability in (0, 1, 5, 6, 7, 8))  # chown, override, kill, set ids and caps
+_NEEDED_TO_SWITCH = (_CAP_CHOWN, _CAP_DAC_OVERRIDE, _CAP_KILL, _CAP_SETGID, _CAP_SETUID, _CAP_SETPCAP)
 _NO_SETUID_FIXUP = 4
 _AMBIENT_RAISE = 2
 
 
 def spare_uids() -> tuple[int, int] | None:
     """Return a range of unused user ids as (first, count), or None if this process cannot switch to them."""
-    if os.geteuid() != 0 or linux.capabilities() & _NEEDED_TO_SWITCH != _NEEDED_TO_SWITCH:
+    if os.geteuid() != 0 or not all(_has_capability(capability) for capability in _NEEDED_TO_SWITCH):
         return None
+    mapped = []
     with open("/proc/self/uid_map") as lines:
-        mapped = [range(int(first), int(first) + int(size)) for first, _, size in map(str.split, lines)]
+        for line in lines:
+            first, _, size = map(int, line.split())
+            mapped.append(range(first, first + size))
     # The second range is for containers that are given only 65,536 ids.
     for first, size in ((1_900_000_000, 1 << 22), (20_000, 40_000)):
         if any(first in ids and first + size in ids for ids in mapped):
@@ -50,15 +58,16 @@ def give_up_privileges(uid: int | None, bypass_folder_modes: bool) -> None:
     if uid is None:
         linux.keep_capabilities(0)
         return
-    may_search = linux.capabilities() >> _CAP_DAC_READ_SEARCH & 1
-    kept = _CAP_DAC_READ_SEARCH if may_search else _CAP_DAC_OVERRIDE
-    linux.prctl(linux.PR_SET_SECUREBITS, _NO_SETUID_FIXUP)
+    kept = _CAP_DAC_READ_SEARCH if _has_capability(_CAP_DAC_READ_SEARCH) else _CAP_DAC_OVERRIDE
+    linux.prctl(linux.PR_SET_SECUREBITS, _NO_SETUID_FIXUP)  # so that the change of user drops no capability yet
     os.setgroups([])
     os.setresgid(uid, uid, uid)
     os.setresuid(uid, uid, uid)
-    linux.keep_capabilities(1 << kept if bypass_folder_modes else 0)
     if bypass_folder_modes:
-        linux.prctl(linux.PR_CAP_AMBIENT, _AMBIENT_RAISE, kept)
+        linux.keep_capabilities(1 << kept)
+        linux.prctl(linux.PR_CAP_AMBIENT, _AMBIENT_RAISE, kept)  # so that it lasts through exec
+    else:
+        linux.keep_capabilities(0)
     linux.prctl(linux.PR_SET_DUMPABLE, 1)  # a change of user hides it in /proc until it executes the program
 
 
@@ -80,4 +89,8 @@ def able_to_inspect(uid: int | None) -> Iterator[None]:
 
 @functools.cache
 def _may_trace() -> bool:
-    return bool(linux.capabilities() >> _CAP_SYS_PTRACE & 1)
+    return _has_capability(_CAP_SYS_PTRACE)
+
+
+def _has_capability(capability: int) -> bool:
+    return bool(linux.capabilities() & (1 << capability))

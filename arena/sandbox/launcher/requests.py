@@ -23,9 +23,9 @@ class Setup(TypedDict):
     links: dict[str, str]  # the symbolic links that lead to them
     filter: bytes  # the seccomp filter, as BPF code
     signal_filter: tuple[bytes, int] | None  # the filter for a `SignalRelay`, and the number of the call `kill`
-    landlock: int  # the kernel's version of it, or 0
+    landlock: int  # the kernel's version of Landlock, or 0 if it has none
     uids: tuple[int, int] | None  # the first user id to give to programs, and how many there are
-    temp: str
+    temp: str  # the host's folder for temporary files
 
 
 class LaunchRequest(TypedDict):
@@ -33,7 +33,7 @@ class LaunchRequest(TypedDict):
 
     command: list[str]
     folder: str
-    writable: bool
+    writable: bool  # whether it may write to `folder`, as a build does
     environment: dict[str, str]  # `{scratch}` stands for the scratch folder
     memory: int  # bytes
     tasks: int

@@ -13,6 +13,8 @@ from arena.sandbox.launcher.identity import map_own_ids
 from arena.sandbox.launcher.requests import HOME_PREFIX, Setup
 from arena.sandbox.launcher.supervisor import Supervisor
 
+_MNT_DETACH = 2
+
 
 def main(descriptor: int) -> None:
     """Serve the worker at the other end of a socket until it closes."""
@@ -35,15 +37,15 @@ def main(descriptor: int) -> None:
             worker.sendall(f"error {error}\n".encode(errors="replace"))
     finally:
         worker.close()
-        _reap(0)
+        _reap_supervisors(wait=True)
         if setup["level"] == "full":
             with contextlib.suppress(OSError):
-                linux.call("umount2", os.fsencode(home), 2)
+                linux.call("umount2", os.fsencode(home), _MNT_DETACH)
         remove(home)
 
 
 def _isolate(setup: Setup, home: str) -> int:
-    """Enter the namespaces that all programs can share. Return the flags of those that each needs for itself."""
+    """Enter the namespaces that all programs can share. Return the flags of those that each program makes anew."""
     users = 0 if setup["uids"] else linux.NEW_USERS
     launcher_ids = os.geteuid(), os.getegid()
     # A network namespace is slow to make, and in this one no program can open a socket to meet another.
@@ -56,14 +58,20 @@ def _isolate(setup: Setup, home: str) -> int:
 
 
 def _serve(worker: socket.socket, setup: Setup, home: str, namespaces: int) -> None:
+    """Fork a supervisor, in new `namespaces` if there are any, for each program until the worker disconnects."""
     launcher_ids = os.geteuid(), os.getegid()
-    while descriptors := socket.recv_fds(worker, 1, 4)[1]:
+    while True:
+        _, descriptors, _, _ = socket.recv_fds(worker, 1, 4)
+        if not descriptors:
+            return
         worker.sendall(b"!")
         for descriptor in descriptors:
             os.set_inheritable(descriptor, False)
-        if (linux.clone(namespaces) if namespaces else os.fork()) == 0:
+        pid = linux.clone(namespaces) if namespaces else os.fork()
+        if pid == 0:
             worker.close()
-            supervisor = Supervisor(setup, home, socket.socket(fileno=descriptors[0]), descriptors[1:])
+            control, *streams = descriptors
+            supervisor = Supervisor(setup, home, socket.socket(fileno=control), streams)
             try:
                 supervisor.run(launcher_ids)
             except Exception as error:
@@ -72,10 +80,13 @@ def _serve(worker: socket.socket, setup: Setup, home: str, namespaces: int) -> N
                 os._exit(0)
         for descriptor in descriptors:
             os.close(descriptor)
-        _reap(os.WNOHANG)
+        _reap_supervisors(wait=False)
 
 
-def _reap(options: int) -> None:
-    with contextlib.suppress(ChildProcessError):
-        while os.waitpid(-1, options)[0]:
-            pass
+def _reap_supervisors(wait: bool) -> None:
+    """Reap the supervisors that have exited. With `wait`, also wait for all the others to exit."""
+    with contextlib.suppress(ChildProcessError):  # none is left
+        while True:
+            reaped, _ = os.waitpid(-1, 0 if wait else os.WNOHANG)
+            if not reaped:
+                return

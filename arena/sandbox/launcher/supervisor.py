@@ -32,8 +32,10 @@ class Supervisor:
         # In a pid namespace, only the host's /proc knows the ids by which the worker will know a process.
         host_proc = os.open("/proc", os.O_RDONLY) if self._full else None
         own_pid = _host_pid(host_proc)
-        uids = self._setup["uids"]
-        uid = uids[0] + own_pid % uids[1] if uids else None
+        uid = None
+        if spare_uids := self._setup["uids"]:
+            first_uid, uid_count = spare_uids
+            uid = first_uid + own_pid % uid_count
         scratch = mounts.SCRATCH if self._full else f"{self._home}/{own_pid}"
         try:
             folder = self._set_up_folders(request, scratch, uid, launcher_ids)
@@ -50,7 +52,8 @@ class Supervisor:
             try:
                 self._wait(pid, exits)
             finally:
-                self.report(f"left {self._kill(pid)}")
+                killed = self._kill(pid)
+                self.report(f"left {killed}")
         finally:
             if not self._full:
                 remove(scratch)
@@ -82,12 +85,13 @@ class Supervisor:
     def _execute(
         self, request: LaunchRequest, folder: str, scratch: str, uid: int | None, host_proc: int | None
     ) -> NoReturn:
+        """In the forked child: connect the pipes, confine this process, report its id, and execute the program."""
         command = request["command"]
         try:
             pid = _host_pid(host_proc)
             os.setpgid(0, 0)
             signal.set_wakeup_fd(-1)
-            for ignored in (signal.SIGPIPE, signal.SIGXFSZ):
+            for ignored in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, and the program would inherit that
                 signal.signal(ignored, signal.SIG_DFL)
             for number, stream in enumerate(self._streams):
                 os.dup2(stream, number)
@@ -98,6 +102,7 @@ class Supervisor:
         except Exception as error:
             self.report(f"error {error}")
             os._exit(1)
+        # The worker reads no further than `pid`, so `user` comes first.
         self.report(f"pid {pid}" if uid is None else f"user {uid}\npid {pid}")
         try:
             environment = {name: text.replace("{scratch}", scratch) for name, text in request["environment"].items()}
@@ -109,39 +114,54 @@ class Supervisor:
             os._exit(CANNOT_EXECUTE)
 
     def _wait(self, pid: int, exits: int) -> None:
-        """Reap orphans until the program exits or the worker closes the control socket."""
+        """Reap orphans and answer held signals, until the program exits or the worker closes the control socket."""
         control = self._control.fileno()
+        watched = [exits, control]
         relay = self._relay
         if relay:
             relay.accept()
+            watched += relay.listeners
         while True:
-            ready = select.select([exits, control, *(relay.listeners if relay else [])], [], [])[0]
-            if exits not in ready:
-                if control in ready or not relay:
+            ready, _, _ = select.select(watched, [], [])
+            if exits in ready:
+                os.read(exits, 4096)
+                status = _reap_children(pid)
+                if status is not None:
+                    self.report(f"status {status}")
                     return
+            elif relay and control not in ready:
                 relay.answer(pid)
-                continue
-            os.read(exits, 4096)
-            while (reaped := os.waitpid(-1, os.WNOHANG))[0]:
-                if reaped[0] == pid:
-                    self.report(f"status {os.waitstatus_to_exitcode(reaped[1])}")
-                    return
+            else:
+                return
 
     def _kill(self, pid: int) -> int:
         """Kill the program's processes, and return how many there were."""
         with contextlib.suppress(ChildProcessError):
-            if os.waitpid(pid, os.WNOHANG)[0] == 0:  # it may not have made its process group yet
+            reaped, _ = os.waitpid(pid, os.WNOHANG)
+            if not reaped:  # it is killed by its id too, since it may not have made its process group yet
                 os.kill(pid, signal.SIGKILL)
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(pid, signal.SIGKILL)
         killed = 0
         with contextlib.suppress(ChildProcessError):
-            while os.waitpid(-pid, 0):
+            while True:  # until no child is left in the group
+                os.waitpid(-pid, 0)
                 killed += 1
         return killed
 
 
+def _reap_children(program: int) -> int | None:
+    """Reap the children that have exited. Return the exit status of `program` as soon as it is among them."""
+    while True:
+        reaped, wait_status = os.waitpid(-1, os.WNOHANG)
+        if not reaped:
+            return None
+        if reaped == program:
+            return os.waitstatus_to_exitcode(wait_status)
+
+
 def _host_pid(host_proc: int | None) -> int:
+    """Return this process's id as the host knows it. In a pid namespace, `host_proc` is the host's /proc, opened."""
     return os.getpid() if host_proc is None else int(os.readlink("self", dir_fd=host_proc))
 
 
