@@ -18,28 +18,32 @@ _LUCK_TABLE = """luck (version INTEGER, match INTEGER, number INTEGER, checksum 
 
 
 class Cache:
-    """One cache's database."""
+    """One cache's database. A cache that cannot be used holds nothing and raises no error."""
 
     def __init__(self, file: Path, connection: sqlite3.Connection | None) -> None:
         self._file = file
         self._sql = connection
 
-    def execute(self, statement: str, *rows: tuple[Any, ...]) -> list[Any]:
-        """Run a statement once with each row of values, in one transaction. Returns what it selected."""
+    def execute(self, statement: str, *value_rows: tuple[Any, ...]) -> list[Any]:
+        """Run a statement once with each row of values, in one transaction. Return all the rows that it selected."""
+        if self._sql is None:
+            return []
+        selected: list[Any] = []
         try:
-            if self._sql:
-                with self._sql:
-                    return [found for row in rows for found in self._sql.execute(statement, row)]
+            with self._sql:
+                for values in value_rows:
+                    selected.extend(self._sql.execute(statement, values))
         except sqlite3.Error as error:
-            if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            if rows.primary_error_code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                 with suppress(OSError):
-                    self._file.unlink()  # its next use makes a new one
-        return []
+                    self._file.unlink()  # the cache's next use makes a new file
+            return []
+        return selected
 
 
 @contextmanager
 def open_cache(file: Path, table: str) -> Iterator[Cache]:
-    """The cache in a file. `table` is the definition of its one table."""
+    """Open the cache in a file. `table` is the definition of its one table."""
     try:
         connection = sqlite3.connect(file, timeout=_BUSY_SECONDS)
     except sqlite3.Error:
@@ -53,12 +57,15 @@ def open_cache(file: Path, table: str) -> Iterator[Cache]:
 
 
 def cached_review(results: Path, key: str) -> bytes | None:
-    """The review that has this key, if it is cached."""
+    """Return the review that has this key, if it is cached."""
     if not (results / REVIEWS).exists():
         return None
     with open_cache(results / REVIEWS, _REVIEWS_TABLE) as cache:
-        found = cache.execute("SELECT review FROM reviews WHERE key = ? AND typeof(review) = 'blob'", (key,))
-    return found[0][0] if found else None
+        selected = cache.execute("SELECT review FROM reviews WHERE key = ? AND typeof(review) = 'blob'", (key,))
+    if not selected:
+        return None
+    review: bytes = selected[0][0]
+    return review
 
 
 def cache_review(results: Path, key: str, review: bytes) -> None:
@@ -68,18 +75,18 @@ def cache_review(results: Path, key: str, review: bytes) -> None:
 
 
 class LuckCache:
-    """Bytes for each game, under the version of the values behind them."""
+    """Each game's luck, as bytes. Only luck that was worked out with this version of the values of luck is used."""
 
     def __init__(self, cache: Cache, version: int) -> None:
         self._cache = cache
         self._version = version
 
     def of_match(self, match_id: str, size: int) -> dict[tuple[int, bytes], bytes]:
-        """What is cached for a match and has this size, by each game's number and checksum."""
+        """Return what is cached for a match and has this size, by each game's number and checksum."""
         query = """SELECT number, checksum, luck FROM luck
             WHERE version = ? AND match = ? AND typeof(luck) = 'blob' AND length(luck) = ?"""
-        found = self._cache.execute(query, (self._version, rows.match_number(match_id), size))
-        return {(number, checksum): luck for number, checksum, luck in found}
+        selected = self._cache.execute(query, (self._version, rows.match_number(match_id), size))
+        return {(number, checksum): luck for number, checksum, luck in selected}
 
     def add(self, match_id: str, games: Iterable[tuple[int, bytes, bytes]]) -> None:
         """Cache some games of a match, each as its number, its checksum and its luck."""
@@ -89,6 +96,6 @@ class LuckCache:
 
 @contextmanager
 def open_luck_cache(results: Path, version: int) -> Iterator[LuckCache]:
-    """The cache of a results folder."""
+    """Open a results folder's cache of luck."""
     with open_cache(results / LUCK, _LUCK_TABLE) as cache:
         yield LuckCache(cache, version)

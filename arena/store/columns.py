@@ -2,8 +2,7 @@
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
-from itertools import accumulate, islice, pairwise
+from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,24 +52,74 @@ class _Part(NamedTuple):
 
 
 def game_columns(games: Games, schedule: Sequence[ScheduledMatch], bots: Sequence[Bot]) -> Iterator[GameColumns]:
-    """The stored games of these matches, in order, some thousands at a time. Raises DamagedDataError."""
+    """Yield the stored games of these matches, in order, some thousands at a time. Raises DamagedDataError."""
     place = {bot: number for number, bot in enumerate(bots)}
     with rows.decoding("the games of a tournament"):
         lineups = np.array([[place[bot] for bot in match.bots] for match in schedule], np.int32)
-        waiting = list[tuple[int, _Part]]()
-        size = 0
+        waiting: list[tuple[int, _Part]] = []  # each part after its match's place in the schedule
+        waiting_games = 0
         for position, match in enumerate(schedule):
-            parts: Iterable[_Part] = _parts(games, match)
-            if games.cache:
-                parts = games.cache.get("columns", match, partial(list[_Part], parts))
-            for part in parts:
+            for part in _parts_through_cache(games, match):
                 waiting.append((position, part))
-                if (size := size + part.games) >= _GAMES_AT_ONCE:
-                    yield _joined(waiting, lineups)
+                waiting_games += part.games
+                if waiting_games >= _GAMES_AT_ONCE:
+                    yield _join_parts(waiting, lineups)
                     waiting = []
-                    size = 0
+                    waiting_games = 0
         if waiting:
-            yield _joined(waiting, lineups)
+            yield _join_parts(waiting, lineups)
+
+
+def _parts_through_cache(games: Games, match: ScheduledMatch) -> Iterable[_Part]:
+    """Return a match's games from the store's cache. If the store has no cache, they are read as they are needed."""
+    if games.cache:
+        return games.cache.get("columns", match, lambda: list(_read_parts(games, match)))
+    return _read_parts(games, match)
+
+
+def _read_parts(games: Games, match: ScheduledMatch) -> Iterator[_Part]:
+    seats = len(match.bots)
+    stored = games.rows_of([match], "number, seating, rounds, figures, faults")
+    while chunk := list(islice(stored, _GAMES_AT_ONCE)):
+        _, numbers, seatings, rounds, stats, fault_texts = zip(*chunk, strict=True)
+        faults = {
+            game: _faults_without_evidence(text, seats) for game, text in enumerate(fault_texts) if text is not None
+        }
+        yield _Part(
+            games=len(chunk),
+            numbers=array("q", numbers).tobytes(),
+            seatings=b"".join(seatings),
+            rounds=array("q", rounds).tobytes(),
+            stats=b"".join([rows.padded_stats(packed, seats) for packed in stats]),
+            faults=faults,
+        )
+
+
+def _faults_without_evidence(text: str, seats: int) -> tuple[Fault, ...]:
+    return tuple(Fault(fault.seat, fault.kind, fault.detail) for fault in rows.faults_of(text, seats))
+
+
+def _join_parts(placed_parts: Sequence[tuple[int, _Part]], lineups: NDArray[Any]) -> GameColumns:
+    """Join parts into arrays. Each part comes after its match's place, which is also its row in `lineups`."""
+    positions = [position for position, _ in placed_parts]
+    parts = [part for _, part in placed_parts]
+    faults = {}
+    games = 0
+    for part in parts:
+        for game, game_faults in part.faults.items():
+            faults[games + game] = game_faults
+        games += part.games
+    seats = lineups.shape[1]
+    matches = np.repeat(positions, [part.games for part in parts])
+    seating = np.frombuffer(b"".join([part.seatings for part in parts]), np.uint8).reshape(games, seats)
+    return GameColumns(
+        match=matches,
+        number=np.frombuffer(b"".join([part.numbers for part in parts]), np.int64),
+        rounds=np.frombuffer(b"".join([part.rounds for part in parts]), np.int64),
+        seated=np.take_along_axis(lineups[matches], seating.astype(np.intp), axis=1),
+        stats=_stats_as_arrays(b"".join([part.stats for part in parts]), games, seats),
+        faults=faults,
+    )
 
 
 def game_results(
@@ -80,96 +129,85 @@ def game_results(
     seats: int,
     cached: PackedResults | None = None,
 ) -> GameResults:
-    """The results of these matches, in order. They are kept in `cached`, or else in the store's cache if it has one."""
+    """Return the results of these matches, in order. They are kept in `cached`, or else in any cache of the store's."""
     place = {bot: number for number, bot in enumerate(bots)}
-    by_seat = f"({seats},)u1"
-    layout = np.dtype([("seating", by_seat), ("rank", by_seat), ("won", by_seat), ("level", "u1"), ("deal", "<i8")])
+    byte_per_seat = f"({seats},)u1"
+    layout = np.dtype(
+        [("seating", byte_per_seat), ("rank", byte_per_seat), ("won", byte_per_seat), ("level", "u1"), ("deal", "<i8")]
+    )
     if cached is None:
         cached = games.cache.results if games.cache else {}
-    numbers = [rows.match_number(match.id) for match in schedule]
     with rows.decoding("the games of a tournament"):
-        known = (cached.get(number) for number in numbers)
-        unread = [match for match, entry in zip(schedule, known, strict=True) if not entry or entry[0] != match.games]
-        for some in _some_at_a_time(unread):
-            for match, data in zip(some, _packed(games, some, layout), strict=True):
-                cached[rows.match_number(match.id)] = match.games, data
-        packed = [cached[number][1] for number in numbers]
-        found = np.frombuffer(b"".join(packed), layout)
+        packed = _packed_results(games, schedule, layout, cached)
+        results = np.frombuffer(b"".join(packed), layout)
         lineups = np.array([place[bot] for match in schedule for bot in match.bots], np.int32).reshape(-1, seats)
-        of_games = lineups.repeat([len(data) // layout.itemsize for data in packed], axis=0)
-        seated = np.take_along_axis(of_games, found["seating"].astype(np.intp), axis=1)
-        levels = {SANDBOX_LEVELS[level] for level in np.flatnonzero(np.bincount(found["level"]))}
-    return GameResults(seated, found["rank"].astype(np.int8), found["won"].astype(bool), found["deal"].copy(), levels)
+        games_per_match = [len(data) // layout.itemsize for data in packed]
+        lineup_by_game = lineups.repeat(games_per_match, axis=0)
+        seated = np.take_along_axis(lineup_by_game, results["seating"].astype(np.intp), axis=1)
+        games_per_level = np.bincount(results["level"])
+        levels = {SANDBOX_LEVELS[level] for level in np.flatnonzero(games_per_level)}
+    return GameResults(
+        seated=seated,
+        rank=results["rank"].astype(np.int8),
+        won=results["won"].astype(bool),
+        deal=results["deal"].copy(),
+        levels=levels,
+    )
 
 
-def _some_at_a_time(matches: Sequence[ScheduledMatch]) -> Iterator[Sequence[ScheduledMatch]]:
-    size = max(1, _GAMES_AT_ONCE // max([1, *(match.games for match in matches)]))
+def _packed_results(
+    games: Games, schedule: Sequence[ScheduledMatch], layout: np.dtype[Any], cached: PackedResults
+) -> list[bytes]:
+    """Return each match's packed results from `cached`, after reading those that it lacks or has at another length."""
+    numbers = [rows.match_number(match.id) for match in schedule]
+    unread = []
+    for match, number in zip(schedule, numbers, strict=True):
+        cached_length, _ = cached.get(number, (None, b""))
+        if cached_length != match.games:
+            unread.append(match)
+    for chunk in _in_chunks(unread):
+        for match, data in zip(chunk, _read_results(games, chunk, layout), strict=True):
+            cached[rows.match_number(match.id)] = (match.games, data)
+    entries = [cached[number] for number in numbers]
+    return [data for _, data in entries]
+
+
+def _in_chunks(matches: Sequence[ScheduledMatch]) -> Iterator[Sequence[ScheduledMatch]]:
+    """Split matches into runs of at most `_GAMES_AT_ONCE` games, or into single matches if they are longer."""
+    longest = max([1, *(match.games for match in matches)])
+    size = max(1, _GAMES_AT_ONCE // longest)
     return (matches[start : start + size] for start in range(0, len(matches), size))
 
 
-def _packed(games: Games, matches: Sequence[ScheduledMatch], layout: np.dtype[Any]) -> list[bytes]:
-    """Each match's results, as the bytes of an array of this layout."""
+def _read_results(games: Games, matches: Sequence[ScheduledMatch], layout: np.dtype[Any]) -> list[bytes]:
+    """Return each match's results, as the bytes of an array of this layout."""
     seats = len(matches[0].bots)
     stored = games.rows_of(matches, "key, seating, level, figures")
     data = bytearray()
-    sizes = np.zeros(len(matches), np.int64)
-    while some := list(islice(stored, _GAMES_AT_ONCE)):
-        positions, keys, seatings, levels, figures = zip(*some, strict=True)
-        stats = _stats(b"".join([rows.padded_stats(each, seats) for each in figures]), len(some), seats)
-        results = np.empty(len(some), layout)
-        results["seating"] = np.frombuffer(b"".join(seatings), np.uint8).reshape(len(some), seats)
+    games_per_match = np.zeros(len(matches), np.int64)
+    while chunk := list(islice(stored, _GAMES_AT_ONCE)):
+        positions, keys, seatings, levels, figures = zip(*chunk, strict=True)
+        padded = b"".join([rows.padded_stats(packed, seats) for packed in figures])
+        stats = _stats_as_arrays(padded, len(chunk), seats)
+        results = np.empty(len(chunk), layout)
+        results["seating"] = np.frombuffer(b"".join(seatings), np.uint8).reshape(len(chunk), seats)
         results["rank"] = stats.rank
         results["won"] = stats.won
         results["level"] = list(map(SANDBOX_LEVELS.index, levels))
-        results["deal"] = _deals(b"".join(keys), len(some))
+        results["deal"] = _deal_numbers(b"".join(keys), len(chunk))
         data += results.tobytes()
-        sizes += np.bincount(positions, minlength=len(matches))
-    ends = (layout.itemsize * sizes.cumsum()).tolist()
+        games_per_match += np.bincount(positions, minlength=len(matches))
+    ends = (layout.itemsize * games_per_match.cumsum()).tolist()
     return [bytes(data[start:end]) for start, end in pairwise([0, *ends])]
 
 
-def _stats(figures: bytes, games: int, seats: int) -> Any:
-    by_seat = np.frombuffer(figures, "<u4").reshape(games, seats, -1)
-    return SeatStats._make(np.moveaxis(by_seat.astype(np.int64), 2, 0))
+def _stats_as_arrays(figures: bytes, games: int, seats: int) -> Any:
+    """Return a SeatStats in which each field is an array by game and seat."""
+    by_game = np.frombuffer(figures, "<u4").reshape(games, seats, -1)
+    by_field = np.moveaxis(by_game.astype(np.int64), 2, 0)
+    return SeatStats._make(by_field)
 
 
-def _deals(keys: bytes, games: int) -> NDArray[Any]:
+def _deal_numbers(keys: bytes, games: int) -> NDArray[Any]:
+    """Return a number for each game's deal: the first half of its 16-byte key."""
     return np.frombuffer(keys, "<i8").reshape(games, 2)[:, 0].copy()
-
-
-def _parts(games: Games, match: ScheduledMatch) -> Iterator[_Part]:
-    seats = len(match.bots)
-    found = games.rows_of([match], "number, seating, rounds, figures, faults")
-    while some := list(islice(found, _GAMES_AT_ONCE)):
-        _, numbers, seatings, rounds, stats, texts = zip(*some, strict=True)
-        faults = {
-            game: tuple(Fault(each.seat, each.kind, each.detail) for each in rows.faults_of(text, seats))
-            for game, text in enumerate(texts)
-            if text is not None
-        }
-        yield _Part(
-            games=len(some),
-            numbers=array("q", numbers).tobytes(),
-            seatings=b"".join(seatings),
-            rounds=array("q", rounds).tobytes(),
-            stats=b"".join([rows.padded_stats(packed, seats) for packed in stats]),
-            faults=faults,
-        )
-
-
-def _joined(waiting: Sequence[tuple[int, _Part]], lineups: NDArray[Any]) -> GameColumns:
-    positions, parts = zip(*waiting, strict=True)
-    sizes, numbers, seatings, rounds, stats, faults = zip(*parts, strict=True)
-    matches = np.repeat(positions, sizes)
-    size = sum(sizes)
-    seats = lineups.shape[1]
-    seating = np.frombuffer(b"".join(seatings), np.uint8).reshape(size, seats)
-    starts = accumulate(sizes, initial=0)
-    return GameColumns(
-        match=matches,
-        number=np.frombuffer(b"".join(numbers), np.int64),
-        rounds=np.frombuffer(b"".join(rounds), np.int64),
-        seated=np.take_along_axis(lineups[matches], seating.astype(np.intp), axis=1),
-        stats=_stats(b"".join(stats), size, seats),
-        faults={start + game: each for start, own in zip(starts, faults, strict=False) for game, each in own.items()},
-    )

@@ -15,6 +15,7 @@ from arena.errors import ArenaError, DamagedDataError, HostError
 from arena.paths import SERVER_DATABASE
 from arena.store import schema
 from arena.store.locks import BusyError, is_served, make_folder, scheduler_lock
+from arena.store.rows import primary_error_code
 from arena.store.store import Store
 from arena.store.transactions import is_on_network, journal_pragmas, transaction
 
@@ -31,7 +32,7 @@ def exists(folder: Path) -> bool:
 
 @contextmanager
 def open_for_reading(folder: Path, missing_ok: bool = False) -> Iterator[Store]:
-    """The results as they stand now, even while others write to them."""
+    """Open the results as they stand now, even while others write. With `missing_ok`, they may be absent."""
     if missing_ok and not exists(folder):
         with explaining_errors(folder / FILE_NAME), closing(sqlite3.connect(":memory:", isolation_level=None)) as empty:
             schema.migrate(empty, folder)
@@ -41,7 +42,8 @@ def open_for_reading(folder: Path, missing_ok: bool = False) -> Iterator[Store]:
     _refuse_if_emptied(folder)
     with explaining_errors(file), closing(connect_for_reading(file)) as connection:
         connection.execute("BEGIN")
-        if _checked_version(connection, file) == len(schema.MIGRATIONS) and not is_on_network(folder):
+        is_up_to_date = _checked_version(connection, file) == len(schema.MIGRATIONS)
+        if is_up_to_date and not is_on_network(folder):
             connection.execute("PRAGMA query_only = ON")
             yield Store(connection, folder)
             return
@@ -57,7 +59,7 @@ def open_for_reading(folder: Path, missing_ok: bool = False) -> Iterator[Store]:
 
 @contextmanager
 def open_for_preview(folder: Path, missing_ok: bool = False) -> Iterator[Store]:
-    """The results for reading, with private copies of the entrants and hand-ins. Changes to those are not kept."""
+    """Open the results for reading, with private copies of the entrants and hand-ins, whose changes are not kept."""
     with open_for_reading(folder, missing_ok) as store:
         store.sql.execute("PRAGMA query_only = OFF")
         for table in _PREVIEWED_TABLES:  # SQLite takes a name to mean the temporary table, if there is one
@@ -70,7 +72,7 @@ def open_for_preview(folder: Path, missing_ok: bool = False) -> Iterator[Store]:
 
 @contextmanager
 def open_for_writing(folder: Path, create: bool = True, for_games: bool = False) -> Iterator[Store]:
-    """The results, to change beside any other writer. A change outside a transaction is kept at once.
+    """Open the results to change them, beside any other writer. A change outside a transaction is kept at once.
 
     A commit survives a power cut, unless the store is opened `for_games`: those can be played again.
     """
@@ -81,45 +83,50 @@ def open_for_writing(folder: Path, create: bool = True, for_games: bool = False)
         version = _checked_version(connection, file)
         connection.execute("PRAGMA page_size = 16384")  # games fill large pages better
         for pragma in journal_pragmas(folder, durable=not for_games):
-            _execute_in_turn(connection, pragma)
+            _execute_when_free(connection, pragma)
         if version < len(schema.MIGRATIONS):
             _migrate(connection, folder)
         yield Store(connection, folder)
 
 
-def _execute_in_turn(connection: sqlite3.Connection, pragma: str) -> None:
-    """SQLite does not wait to change its journal as it does to write, so two commands must take turns."""
+def _execute_when_free(connection: sqlite3.Connection, pragma: str) -> None:
+    """Run a pragma, trying again while the database is busy. SQLite waits to write, but not to change its journal."""
     for attempt in itertools.count(1):
         try:
             connection.execute(pragma)
             return
         except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or attempt * _PAUSE_SECONDS > _BUSY_SECONDS:
+            is_out_of_time = attempt * _PAUSE_SECONDS > _BUSY_SECONDS
+            if primary_error_code(error) != sqlite3.SQLITE_BUSY or is_out_of_time:
                 raise
             time.sleep(_PAUSE_SECONDS)
 
 
 def _migrate(connection: sqlite3.Connection, folder: Path) -> None:
-    """A process takes its locks only after the migration, so whoever holds one now is an earlier release."""
-    in_use = ArenaError(f"An earlier release of UNO Arena is using {folder}. Stop it, and try again.")
+    """Bring the store up to date, unless an earlier release is using it."""
     with transaction(connection):
-        if 0 < schema.version_of(connection) < len(schema.MIGRATIONS):
-            if is_served(folder):
-                raise in_use
-            try:
-                with scheduler_lock(folder):
-                    pass
-            except BusyError:
-                raise in_use from None
+        is_old_format = 0 < schema.version_of(connection) < len(schema.MIGRATIONS)
+        # A process takes its locks only after the migration, so whoever holds a lock now is an earlier release.
+        if is_old_format and (is_served(folder) or _has_scheduler(folder)):
+            raise ArenaError(f"An earlier release of UNO Arena is using {folder}. Stop it, and try again.")
         schema.migrate(connection, folder)
 
 
+def _has_scheduler(folder: Path) -> bool:
+    try:
+        with scheduler_lock(folder):
+            return False
+    except BusyError:
+        return True
+
+
 def require(folder: Path) -> Path:
-    """The database in a results folder. Raises ArenaError if there is none."""
+    """Return the database in a results folder. Raises ArenaError if there is none."""
     if not exists(folder):
-        for near in (folder, Path(FILE_NAME)):
-            if near.name == FILE_NAME and near.is_file():
-                raise ArenaError(f"There are no results in {folder}. To use {near}, pass --results {near.parent}")
+        # The user may have named the database in place of its folder, or be in the results folder.
+        for guess in (folder, Path(FILE_NAME)):
+            if guess.name == FILE_NAME and guess.is_file():
+                raise ArenaError(f"There are no results in {folder}. To use {guess}, pass --results {guess.parent}")
         raise ArenaError(
             f"There are no results in {folder}. Play some with `arena run tournaments.yaml`, or pass --results DIR."
         )
@@ -127,9 +134,12 @@ def require(folder: Path) -> Path:
 
 
 def _refuse_if_emptied(folder: Path) -> None:
-    """SQLite takes an empty file for a new database. But snapshots and accounts come only after the first tables."""
-    is_empty = exists(folder) and not (folder / FILE_NAME).stat().st_size
-    if is_empty and (any(folder.glob("bots/*")) or (folder / SERVER_DATABASE).exists()):
+    """Raise HostError if the database once had results and is now an empty file, which SQLite would take for new."""
+    is_empty = exists(folder) and (folder / FILE_NAME).stat().st_size == 0
+    if not is_empty:
+        return
+    # Snapshots and accounts come only after the first tables.
+    if any(folder.glob("bots/*")) or (folder / SERVER_DATABASE).exists():
         raise HostError(f"{folder / FILE_NAME} has been emptied. Restore a backup, or delete it to start again.")
 
 
@@ -149,28 +159,36 @@ def connect_for_reading(file: Path) -> sqlite3.Connection:
         # It can do without one, provided that no change is waiting in a journal.
         connection.close()
         journals = (Path(f"{file}-wal"), Path(f"{file}-journal"))
-        is_waiting = any(journal.exists() and journal.stat().st_size for journal in journals)
-        if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY or (is_waiting and os.access(file.parent, os.W_OK)):
+        has_waiting_changes = any(journal.exists() and journal.stat().st_size for journal in journals)
+        if primary_error_code(error) == sqlite3.SQLITE_BUSY:
             raise
-        return _recovered_copy(file) if is_waiting else _connect(file, "immutable=1")
+        if not has_waiting_changes:
+            return _connect(file, "immutable=1")
+        if os.access(file.parent, os.W_OK):  # so a read-only folder is not the cause
+            raise
+        return _recovered_copy(file)
     return connection
 
 
 def _recovered_copy(file: Path) -> sqlite3.Connection:
-    """A temporary copy of a database in a read-only folder, with the changes that wait in its journal."""
+    """Open a temporary copy of a database in a read-only folder, with the changes that wait in its journal."""
     copy = sqlite3.connect("", isolation_level=None)
     with tempfile.TemporaryDirectory() as scratch:
-        for part in filter(Path.exists, (Path(f"{file}{ending}") for ending in ("", "-wal", "-journal"))):
-            shutil.copyfile(part, Path(scratch, part.name))
+        for ending in ("", "-wal", "-journal"):
+            part = Path(f"{file}{ending}")
+            if part.exists():
+                shutil.copyfile(part, Path(scratch, part.name))
         with closing(sqlite3.connect(Path(scratch, file.name))) as recovered:
             recovered.backup(copy)
     return copy
 
 
 def _checked_version(connection: sqlite3.Connection, file: Path) -> int:
+    """Return the store's format version. Raises ArenaError if the file is another program's, or too new."""
     version = schema.version_of(connection)
+    # One query reads both, since another command may be making the tables just now.
     query = "SELECT application_id, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id"
-    owner, tables = connection.execute(query).fetchone()  # at one moment, since another command may be making them
+    owner, tables = connection.execute(query).fetchone()
     if owner != schema.APPLICATION_ID and tables:
         raise ArenaError(f"{file} is another program's database. Choose another folder with --results.")
     if version > len(schema.MIGRATIONS):
@@ -191,8 +209,8 @@ def explaining_errors(file: Path) -> Iterator[None]:
 
 
 def explained(file: Path, error: BaseException) -> HostError:
-    """An error of SQLite's in any database, with its fix."""
-    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    """Return the HostError, with its fix, for an error of SQLite's in any database."""
+    code = primary_error_code(error)
     if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
         advice = "The disk may be full. What is stored so far is safe: free some space, and run again to go on."
     elif code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM):

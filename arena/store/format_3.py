@@ -47,7 +47,8 @@ def take_over_from_server(sql: sqlite3.Connection, results: Path) -> None:
     file = results.absolute() / SERVER_DATABASE
     if not file.is_file():
         return
-    has_log = Path(f"{file}-wal").exists()  # without one, it can be read even on a full disk or in a read-only folder
+    # A database with no write-ahead log is opened as immutable, which works on a full disk or in a read-only folder.
+    has_log = Path(f"{file}-wal").exists()
     with closing(sqlite3.connect(f"{file.as_uri()}?{'mode=ro' if has_log else 'immutable=1'}", uri=True)) as server:
         server.row_factory = sqlite3.Row
         if server.execute("SELECT 1 FROM sqlite_master WHERE name = 'server_submission'").fetchone():
@@ -89,13 +90,13 @@ def _copy_uploads(server: sqlite3.Connection, sql: sqlite3.Connection) -> None:
 
 
 def _version_from(sql: sqlite3.Connection, entrant: str, received: datetime) -> int | None:
-    """The id of the version that an upload became. The two shared nothing but their entrant and their time."""
+    """Return the id of the version that an upload became. The two shared only their entrant and their time."""
     query = "SELECT id, received FROM hand_ins WHERE entrant = ? AND received IS NOT NULL AND upload_id IS NULL"
     return next((row for row, time in sql.execute(query, (entrant,)) if datetime.fromisoformat(time) == received), None)
 
 
 def _add_upload(sql: sqlite3.Connection, upload: Any, received: datetime) -> int | None:
-    """Add an upload that is no version yet. If it has a receipt, importing that gives it its number."""
+    """Add an upload that is no version yet. If it has a receipt, importing the receipt numbers it later."""
     verdict = "withdrawn" if upload["detail"] == _WITHDRAWN else upload["status"].replace("checking", "queued")
     values = upload["name"], to_json([upload["name"], upload["hash"], None, None]), received.isoformat(), verdict
     return sql.execute("INSERT INTO hand_ins (entrant, bot, received, verdict) VALUES (?, ?, ?, ?)", values).lastrowid

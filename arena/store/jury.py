@@ -23,7 +23,7 @@ class Rejudging(NamedTuple):
 
 
 class JuryLog:
-    """Reads and adds acts. An act is undone by another."""
+    """Reads and adds the jury's acts. An act is undone by adding another act."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._sql = connection
@@ -31,19 +31,20 @@ class JuryLog:
     def add(self, act: JuryAct) -> int:
         """Log an act, and return its id."""
         values = act._replace(at=act.at.isoformat(), spared=rows.to_json(act.spared))  # type: ignore[arg-type]
-        return self._sql.execute("INSERT INTO jury_log VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", values).lastrowid or 0
+        cursor = self._sql.execute("INSERT INTO jury_log VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", values)
+        return cursor.lastrowid or 0
 
     def acts(self, tournament: str | None = None) -> list[JuryAct]:
-        """Every act, or those that bear on one tournament, oldest first."""
+        """Return every act, or those that bear on one tournament, oldest first."""
         query = f"""SELECT {", ".join(JuryAct._fields)} FROM jury_log
             WHERE ?1 IS NULL OR tournament IS NULL OR tournament = ?1 ORDER BY id"""
-        found = self._sql.execute(query, (tournament,))
+        cursor = self._sql.execute(query, (tournament,))
         with rows.decoding("the jury's log"):
-            acts = _ACTS.validate_python([(*row, orjson.loads(spared)) for *row, spared in found])
+            acts = _ACTS.validate_python([(*row, orjson.loads(spared)) for *row, spared in cursor])
         return [act for act in acts if tournament not in act.spared]
 
     def disqualified(self, tournament: str) -> dict[str, str]:
-        """The entrants that are disqualified from a tournament, each with the reason. The latest act decides."""
+        """Return the entrants that are disqualified from a tournament, each with the reason. The latest act decides."""
         latest = {act.bot: act for act in self.acts(tournament) if act.action in ("disqualify", "reinstate")}
         return {bot: act.reason for bot, act in latest.items() if bot and act.action == "disqualify"}
 
@@ -57,12 +58,14 @@ class JuryLog:
         return act_id
 
     def rejudging(self) -> list[Rejudging]:
-        """What is still to be played again, oldest act first."""
-        found: dict[int, Rejudging] = {}
+        """Return what is still to be played again, oldest act first."""
+        by_act: dict[int, Rejudging] = {}
         query = "SELECT act, tournament, match, number FROM rejudging JOIN jury_log ON id = act ORDER BY act"
         for act, tournament, match, number in self._sql.execute(query):
-            found.setdefault(act, Rejudging(act, tournament, defaultdict(set))).games[rows.match_id(match)].add(number)
-        return list(found.values())
+            if act not in by_act:
+                by_act[act] = Rejudging(act, tournament, defaultdict(set))
+            by_act[act].games[rows.match_id(match)].add(number)
+        return list(by_act.values())
 
     def note_rejudged(self, act: int, match_id: str, numbers: Iterable[int]) -> None:
         """Count some games as played again."""
@@ -71,10 +74,10 @@ class JuryLog:
         self._sql.execute("UPDATE jury_log SET games = games + ? WHERE id = ?", (len(values), act))
 
     def end_rejudging(self, act: int) -> None:
-        """Give up whatever is left of an order. An act that came to nothing leaves the log."""
+        """Give up whatever is left of an order. If none of its games was played again, its act leaves the log."""
         self._sql.execute("DELETE FROM rejudging WHERE act = ?", (act,))
         self._sql.execute("DELETE FROM jury_log WHERE id = ? AND games = 0", (act,))
 
     def games_rejudged(self, act: int) -> int:
-        """How many games have been played again under an act."""
+        """Return how many games have been played again under an act."""
         return int(self._sql.execute("SELECT coalesce(max(games), 0) FROM jury_log WHERE id = ?", (act,)).fetchone()[0])

@@ -9,13 +9,14 @@ from typing import IO
 from arena.errors import ArenaError, HostError
 from arena.system import try_lock, try_lock_byte, unlock_byte
 
-_SCHEDULER = "lock"
-_SERVER = "server.lock"
-_CHECKS = "checks.lock"
+_SCHEDULER_FILE = "lock"
+_SERVER_FILE = "server.lock"
+_CHECKS_FILE = "checks.lock"
 _SERVER_TRIES = 20
 _SERVER_PAUSE_SECONDS = 0.05
 
 # Folders that this process schedules. The system's lock cannot tell two holders in one process apart.
+# Each folder has a token of its holder's, so that one `setdefault` both tests and claims it, even among threads.
 _scheduled_here: dict[Path, object] = {}
 
 
@@ -25,23 +26,25 @@ class BusyError(ArenaError):
 
 def make_folder(results: Path) -> None:
     """Make a results folder, unless it is there. Only its owner may read it, since it holds the seeds."""
-    with _explaining(results):
+    with _explaining_write_errors(results):
         results.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 
 @contextmanager
 def scheduler_lock(results: Path) -> Iterator[None]:
-    """Be the one process that chooses fields and plays games. Raises BusyError."""
+    """Hold the lock of the one process that chooses fields and plays games. Raises BusyError."""
     busy = BusyError(
         f"Another arena command is playing the games in {results}. Wait for it to end, or pass --results DIR. "
         "Every command that plays no games works meanwhile."
     )
     # This comes first, since closing the lock file anywhere in a process releases that process's lock.
-    if _scheduled_here.setdefault(results.resolve(), busy) is not busy:
+    token = object()
+    holder = _scheduled_here.setdefault(results.resolve(), token)
+    if holder is not token:
         raise busy
     with ExitStack() as stack:
         stack.callback(_scheduled_here.pop, results.resolve())
-        file = stack.enter_context(_open(results, _SCHEDULER))
+        file = stack.enter_context(_open_lock_file(results, _SCHEDULER_FILE))
         if not try_lock_byte(file, 0):
             raise busy
         yield
@@ -49,8 +52,8 @@ def scheduler_lock(results: Path) -> Iterator[None]:
 
 @contextmanager
 def server_lock(results: Path) -> Iterator[None]:
-    """Be the one server of a results folder."""
-    with _open(results, _SERVER) as file:
+    """Hold the lock of a results folder's one server. Raises ArenaError if another server holds it."""
+    with _open_lock_file(results, _SERVER_FILE) as file:
         for _ in range(_SERVER_TRIES):  # `is_served` holds the lock for a moment
             if try_lock(file):
                 break
@@ -62,20 +65,20 @@ def server_lock(results: Path) -> Iterator[None]:
 
 def is_served(results: Path) -> bool:
     """Whether a server is running on a results folder."""
-    if not (results / _SERVER).exists():
+    if not (results / _SERVER_FILE).exists():
         return False
-    with open(results / _SERVER, "rb") as file:
+    with open(results / _SERVER_FILE, "rb") as file:
         return not try_lock(file, is_shared=True)
 
 
 class Claims:
-    """The hand-ins that this process is checking. A hand-in whose checker has died is free for the next one."""
+    """The hand-ins that this process is checking. A hand-in whose checker has died is free for another checker."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
 
     def take(self, hand_in_id: int) -> bool:
-        """Claim a hand-in. Says whether it was free."""
+        """Claim a hand-in, and return whether it was free."""
         return try_lock_byte(self._file, hand_in_id)
 
     def release(self, hand_in_id: int) -> None:
@@ -85,19 +88,19 @@ class Claims:
 
 @contextmanager
 def open_claims(results: Path) -> Iterator[Claims]:
-    """This process's claims, which end with the block. Open them only once at a time in a process."""
-    with _open(results, _CHECKS) as file:
+    """Open this process's claims, which end with the block. A process may have them open only once at a time."""
+    with _open_lock_file(results, _CHECKS_FILE) as file:
         yield Claims(file)
 
 
-def _open(results: Path, name: str) -> IO[bytes]:
+def _open_lock_file(results: Path, name: str) -> IO[bytes]:
     make_folder(results)
-    with _explaining(results / name):
+    with _explaining_write_errors(results / name):
         return open(results / name, "ab")
 
 
 @contextmanager
-def _explaining(path: Path) -> Iterator[None]:
+def _explaining_write_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -186,7 +186,7 @@ MIGRATIONS: list[tuple[str | Callable[[sqlite3.Connection, Path], None], ...]] =
 
 
 def version_of(connection: sqlite3.Connection) -> int:
-    """The store's format version. It is 0 for an empty file."""
+    """Return the store's format version, which is 0 for an empty file."""
     return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
 

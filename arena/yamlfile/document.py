@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from arena.errors import UsageError
 from arena.text import clip, escape_controls, join_words
-from arena.yamlfile.tree import Node, UnreadableError, parse, quoted, read_text, with_texts
+from arena.yamlfile.tree import Node, UnreadableError, parse, quoted, read_text, replace_values
 
 MAX_MISTAKES = 100
 
@@ -16,7 +16,7 @@ Place = tuple[str | int, ...]
 """The keys and indexes that lead to a value, such as `("tournaments", 0, "seats")`."""
 
 _Model = TypeVar("_Model", bound=BaseModel)
-# Messages, and the shapes that were expected, by pydantic's type of error.
+# The message for a value of the right shape, by pydantic's type of error.
 _MESSAGES = {
     "value_error": "{error}",
     "bool_parsing": "{found} is neither on nor off. Write true or false.",
@@ -25,9 +25,14 @@ _MESSAGES = {
     "too_long": "it has over {max_length:,} entries. Remove some.",
     "too_short": "it is empty. Fill it in.",
 }
+# The shape that a value should have had, by pydantic's type of error.
 _SHAPES = {
-    **dict.fromkeys(["string_type", "int_type", "bool_type", "literal_error"], "a single value"),
-    **dict.fromkeys(["dict_type", "model_type"], "lines of 'key: value'"),
+    "string_type": "a single value",
+    "int_type": "a single value",
+    "bool_type": "a single value",
+    "literal_error": "a single value",
+    "dict_type": "lines of 'key: value'",
+    "model_type": "lines of 'key: value'",
     "list_type": "a list, each item starting with '- '",
 }
 
@@ -58,11 +63,11 @@ class Document:
 
     def read(self, model: type[_Model]) -> _Model:
         """Return the file as a `Section`. A value with a mistake is replaced by its default, or else by None."""
-        self.model = model
-        found: _Model | None = self.validate((), 1, self._root, lambda value: model.model_validate(value, context=self))
-        if found is None:
+        self.model = model  # for the advice on a key that is in the wrong place
+        top: _Model | None = self.validate((), 1, self._root, lambda value: model.model_validate(value, context=self))
+        if top is None:
             raise YamlError(self._report())
-        return found
+        return top
 
     def is_valid(self, place: Place) -> bool:
         """Whether there is no mistake at or below a place, so that checks which build on it make sense."""
@@ -71,7 +76,8 @@ class Document:
     def mistake(self, place: Place, message: str, line: int = 0) -> None:
         """Record a mistake, on the line of its place unless `line` is given. The message names the cause and fix."""
         line = line or self._line_of(place)
-        self._invalid.update(place[:length] for length in range(len(place) + 1))
+        for length in range(len(place) + 1):  # the place, and every place that contains it
+            self._invalid.add(place[:length])
         self._mistakes[self._located(place, message, line)] = line
         if len(self._mistakes) >= MAX_MISTAKES:
             raise YamlError(f"{self._report()}\nStopped after {MAX_MISTAKES} mistakes.")
@@ -87,42 +93,57 @@ class Document:
             raise YamlError(self._report())
 
     def edited(self, texts: Mapping[Place, str]) -> bytes:
-        """The file, once it has been read, with other text at some places that hold one-line values."""
-        return with_texts(self._path.read_bytes(), [(self._nodes[place], text) for place, text in texts.items()])
+        """Return the file's bytes with new text for the one-line values at some places. Call `read` first."""
+        data = self._path.read_bytes()
+        return replace_values(data, [(self._nodes[place], text) for place, text in texts.items()])
 
     def validate(self, place: Place, line: int, node: Node, validator: Callable[[Any], Any]) -> Any:
         """Run a pydantic validator on one value of the file. If it fails, record the mistake and return None."""
-        outer = self.place
+        outer_place = self.place
         self.place = place
         self._lines[place] = line
         self._nodes[place] = node
         try:
             return validator(node.value)
         except ValueError as error:
-            self.mistake(place, _explain(error, node) if isinstance(error, ValidationError) else str(error))
+            message = _explain(error, node) if isinstance(error, ValidationError) else str(error)
+            self.mistake(place, message)
             return None
         finally:
-            self.place = outer
+            self.place = outer_place
 
     def _line_of(self, place: Place) -> int:
+        """Return the line of a place or, if it has none, of the nearest place that contains it."""
         return self._lines.get(place) or self._line_of(place[:-1])
 
     def _located(self, place: Place, message: str, line: int) -> str:
+        """Return a message as `file:line: key: message`, with the place's innermost key."""
         where = f"{self._label}:{line}" if line else self._label
-        key = next((f"{clip(step, 60)}: " for step in reversed(place) if isinstance(step, str)), "")
+        keys = [step for step in place if isinstance(step, str)]
+        key = f"{clip(keys[-1], 60)}: " if keys else ""
         return escape_controls(f"{where}: {key}{message}").strip()
 
     def _report(self) -> str:
-        return "\n".join(sorted(self._mistakes, key=self._mistakes.__getitem__))
+        """Return all the mistakes, in the order of their lines."""
+        return "\n".join(sorted(self._mistakes, key=lambda message: self._mistakes[message]))
 
 
 def _explain(error: ValidationError, node: Node) -> str:
-    """Put pydantic's error as a cause and a fix. A union has an error for each shape that the value does not have."""
-    found = quoted(node.value) if isinstance(node.value, str) else "a list" if isinstance(node.value, list) else "keys"
-    for each in error.errors():
-        if each["type"] not in _SHAPES:
-            template = _MESSAGES.get(each["type"], "{found} is not valid. {msg}.")
-            return template.format(found=found, msg=each["msg"], **each.get("ctx", {}))
-    shapes = dict.fromkeys(_SHAPES[each["type"]] for each in error.errors())
+    """Put pydantic's error as a cause and a fix."""
+    found = _describe_value(node)
+    # A union has an error for each shape that the value does not have, so any other error says more than those.
+    for detail in error.errors():
+        if detail["type"] not in _SHAPES:
+            template = _MESSAGES.get(detail["type"], "{found} is not valid. {msg}.")
+            return template.format(found=found, msg=detail["msg"], **detail.get("ctx", {}))
+    shapes = dict.fromkeys(_SHAPES[detail["type"]] for detail in error.errors())
     hint = " Quote text that holds ': ' or starts with a bracket." if _SHAPES["string_type"] in shapes else ""
     return f"found {found}. Write {join_words(shapes, 'or')}.{hint}"
+
+
+def _describe_value(node: Node) -> str:
+    if isinstance(node.value, str):
+        return quoted(node.value)
+    if isinstance(node.value, list):
+        return "a list"
+    return "keys"

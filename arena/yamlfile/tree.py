@@ -27,6 +27,8 @@ _TAB_WIDTHS = (2, 4, 8)
 # Outside quotes, these stand for a space or a line end. Each becomes one character, so that positions stay the same.
 _ASCII_SPACING = str.maketrans("\t\xa0\u2007\u202f\u3000\x85\u2028\u2029", "     \n\n\n")
 _CURLY_QUOTED = re.compile("[\u201c\u201e].*[\u201d\u201c]|\u2018.*\u2019")
+_SUPPORTED_TAG = re.compile(r"!|tag:yaml.org,2002:(str|int|float|bool|null|seq|map|merge)")
+# Advice on a syntax error, by words in the parser's message. The first that matches is given.
 _HINTS = {
     "escape": "In double quotes a backslash is special: write paths with '/', or use single quotes.",
     "quoted scalar": "Close the quote.",
@@ -53,22 +55,23 @@ class Node:
 
     value: "str | list[Node] | tuple[tuple[Node, Node], ...]"
     line: int = field(compare=False)
-    plain: bool = False  # text with no quotes
-    anchored: bool = False
+    is_plain: bool = False  # text with no quotes
+    has_anchor: bool = False
     size: int = 1  # in values, with aliases expanded
-    depth: int = 0
+    depth: int = 0  # the levels of nesting below it
     # How far before the end of its line a text starts and ends. Unlike a column, that does not depend on tabs.
     from_line_end: tuple[int, int] = field(default=(0, 0), compare=False)
 
     @property
-    def null(self) -> bool:
+    def is_null(self) -> bool:
         """Whether this is one of YAML's ways to write nothing."""
-        return self.plain and self.value in ("", "~", "null", "Null", "NULL")
+        return self.is_plain and self.value in ("", "~", "null", "Null", "NULL")
 
 
 def quoted(text: str) -> str:
     """Quote a user's text for a message: shortened, on one line, and with control characters escaped."""
-    return "'" + escape_controls(clip(text, 120)).replace("\n", r"\n").replace("\t", r"\t") + "'"
+    escaped = escape_controls(clip(text, 120)).replace("\n", r"\n").replace("\t", r"\t")
+    return f"'{escaped}'"
 
 
 def parse(text: str) -> Node:
@@ -76,11 +79,11 @@ def parse(text: str) -> Node:
 
     YAML forbids indenting with tabs. They are accepted here, unless the usual tab widths give different trees.
     """
-    lines = [re.split(r"(?=[^-\s])", line, maxsplit=1) for line in re.split("\r{0,2}\n|\r", text)]
-    texts = ("\n".join(indent.expandtabs(width) + "".join(rest) for indent, *rest in lines) for width in _TAB_WIDTHS)
+    lines = [_split_indent(line) for line in re.split("\r{0,2}\n|\r", text)]
+    distinct_readings = dict.fromkeys(_with_tabs_expanded(lines, width) for width in _TAB_WIDTHS)
     trees = []
     failures = []
-    for reading in dict.fromkeys(texts):
+    for reading in distinct_readings:
         try:
             trees.append(_Parser(reading).document())
         except _TooBigError:
@@ -88,11 +91,22 @@ def parse(text: str) -> Node:
         except UnreadableError as failure:
             failures.append(failure)
     if not trees:
-        raise max(failures, key=lambda failure: failure.line)
+        raise max(failures, key=lambda failure: failure.line)  # the reading that got furthest
     if any(tree != trees[0] for tree in trees):
-        line = next(number for number, (indent, *_) in enumerate(lines, 1) if "\t" in indent)
-        raise UnreadableError(line, "the nesting here depends on the width of a tab. Indent with spaces.")
+        first_with_tab = next(number for number, (indent, _) in enumerate(lines, 1) if "\t" in indent)
+        raise UnreadableError(first_with_tab, "the nesting here depends on the width of a tab. Indent with spaces.")
     return trees[0]
+
+
+def _split_indent(line: str) -> tuple[str, str]:
+    """Return the white space and dashes at the start of a line, and the rest of the line."""
+    content = re.search(r"[^-\s]", line)
+    start = content.start() if content else len(line)
+    return line[:start], line[start:]
+
+
+def _with_tabs_expanded(lines: Sequence[tuple[str, str]], tab_width: int) -> str:
+    return "\n".join(indent.expandtabs(tab_width) + rest for indent, rest in lines)
 
 
 def read_text(path: Path) -> str:
@@ -107,23 +121,28 @@ def read_text(path: Path) -> str:
     except OSError as error:
         raise UnreadableError(0, f"cannot be read: {error.strerror}. Check its path and permissions.") from None
     except UnicodeDecodeError as error:
-        line = len(error.object[: error.end].decode(error.encoding, "replace").splitlines())
+        text_so_far = error.object[: error.end].decode(error.encoding, "replace")
+        line = len(text_so_far.splitlines())
         raise UnreadableError(line, "this line is not Unicode text. Open the file and save it as UTF-8.") from None
 
 
-def with_texts(data: bytes, texts: Sequence[tuple[Node, str]]) -> bytes:
-    """Return a file with other text in the place of some of its one-line values, and otherwise as it was saved."""
+def replace_values(data: bytes, replacements: Sequence[tuple[Node, str]]) -> bytes:
+    """Return a file with new text in the place of some of its one-line values, and otherwise as it was saved."""
     encoding = json.detect_encoding(data)
     parts = re.split("(\r{0,2}\n|[\r\x85\u2028\u2029])", data.decode(encoding))  # lines and their ends, in turn
-    for node, text in sorted(texts, key=lambda each: each[0].from_line_end, reverse=True):
-        line = parts[place := 2 * (node.line - 1)]
-        start, end = (len(line) - distance for distance in node.from_line_end)
-        parts[place] = line[:start] + text + line[end:]
+    # Positions are measured from the end of the line, so going from left to right moves none that is still to come.
+    left_to_right = sorted(replacements, key=lambda replacement: replacement[0].from_line_end, reverse=True)
+    for node, text in left_to_right:
+        index = 2 * (node.line - 1)
+        line = parts[index]
+        start = len(line) - node.from_line_end[0]
+        end = len(line) - node.from_line_end[1]
+        parts[index] = line[:start] + text + line[end:]
     return "".join(parts).encode(encoding)
 
 
 class _TooBigError(UnreadableError):
-    pass
+    """The file is over a limit, so there is no use in trying another width of tab."""
 
 
 class _Parser:
@@ -131,18 +150,19 @@ class _Parser:
 
     def __init__(self, text: str) -> None:
         self._text = text
-        spaced = re.sub(r"(?m)^`(?=``\w* *$)", "#", text.translate(_ASCII_SPACING))  # a Markdown fence is a comment
-        self._events = YAML(typ="safe", pure=True).parse(spaced)
-        self._line_ends = [found.start() for found in re.finditer("(?m)$", spaced)]
+        cleaned = text.translate(_ASCII_SPACING)
+        cleaned = re.sub(r"(?m)^`(?=``\w* *$)", "#", cleaned)  # a Markdown fence becomes a comment
+        self._events = YAML(typ="safe", pure=True).parse(cleaned)
+        self._line_ends = [match.start() for match in re.finditer("(?m)$", cleaned)]
         self._anchors: dict[str, Node] = {}
-        self._values = 0
-        self._line = 1
+        self._value_count = 0
+        self._line = 1  # of the latest node
 
     def document(self) -> Node:
+        """Return the root of the text's one document, which is an empty mapping if the text holds nothing."""
         try:
             with warnings.catch_warnings(action="ignore"):
-                starts = (event for event in self._events if isinstance(event, events.DocumentStartEvent))
-                roots = [root for _ in starts if not (root := self._node(next(self._events), 0)).null]
+                roots = self._roots()
         except MarkedYAMLError as error:
             raise self._syntax_error(error) from None
         except ReaderError as error:
@@ -154,63 +174,99 @@ class _Parser:
             raise UnreadableError(roots[1].line, "a second document starts here. Remove the '---' above it.")
         return roots[0] if roots else Node((), 1)
 
+    def _roots(self) -> list[Node]:
+        """Return the root of each document that is not empty."""
+        roots = []
+        for event in self._events:
+            if isinstance(event, events.DocumentStartEvent):
+                root = self._node(next(self._events), 0)
+                if not root.is_null:
+                    roots.append(root)
+        return roots
+
     def _syntax_error(self, error: MarkedYAMLError) -> UnreadableError:
         cause = f"{error.context}, {error.problem}"
         # The parser notices an unclosed quote or bracket long after the line that opened it.
-        unclosed = any(word in cause for word in ("quoted scalar", "flow", "simple key"))
-        mark = (error.context_mark if unclosed else None) or error.problem_mark or error.context_mark
+        is_unclosed = any(words in cause for words in ("quoted scalar", "flow", "simple key"))
+        mark = error.problem_mark or error.context_mark
+        if is_unclosed and error.context_mark:
+            mark = error.context_mark
         lines = self._text.rstrip().split("\n")
         index = min(mark.line, len(lines) - 1)
-        hint = next((hint for word, hint in _HINTS.items() if word in cause), "If this is text, put it in quotes.")
+        hints = [hint for words, hint in _HINTS.items() if words in cause]
+        hint = hints[0] if hints else "If this is text, put it in quotes."
         return UnreadableError(index + 1, f"cannot read {quoted(lines[index].strip())}: {error.problem}. {hint}")
 
     def _node(self, event: Any, depth: int) -> Node:
-        line = self._line = event.start_mark.line + 1
+        """Return the node that starts with this event, and take the rest of its events from the parser."""
+        line = event.start_mark.line + 1
+        self._line = line
         if isinstance(event, events.AliasEvent):
             if event.anchor not in self._anchors:
                 message = f"no anchor {quoted('&' + event.anchor)} ends before this alias"
                 raise UnreadableError(line, f"{message}. Define it above, or quote text that starts with '*'.")
-            return self._counted(self._anchors[event.anchor], depth)
-        if event.tag and not re.fullmatch(r"!|tag:yaml.org,2002:(str|int|float|bool|null|seq|map|merge)", event.tag):
+            node = self._anchors[event.anchor]
+            self._count_towards_limits(node, depth)
+            return node
+        if event.tag and not _SUPPORTED_TAG.fullmatch(event.tag):
             raise UnreadableError(line, f"the tag {quoted(event.tag)} is not supported. Remove it, or quote the text.")
         if isinstance(event, events.ScalarEvent):
-            node = self._counted(self._scalar(event), depth)
+            node = self._scalar(event)
+            self._count_towards_limits(node, depth)
         else:
-            node = self._counted(Node([], line), depth)
-            children = []
-            while not isinstance(child := next(self._events), events.CollectionEndEvent):
-                children.append(self._node(child, depth + 1))
-            is_list = isinstance(event, events.SequenceStartEvent)
-            node.value = children if is_list else tuple(zip(children[::2], children[1::2], strict=True))
-            node.size += sum(child.size for child in children)
-            node.depth = 1 + max((child.depth for child in children), default=0)
+            node = self._collection(event, depth)
         if event.anchor:
-            node.anchored = True
+            node.has_anchor = True
             self._anchors[event.anchor] = node
         return node
 
+    def _collection(self, event: Any, depth: int) -> Node:
+        """Return the list or the mapping that starts with this event."""
+        node = Node([], self._line)
+        self._count_towards_limits(node, depth)  # while it is empty, since each child counts itself
+        children = []
+        while not isinstance(child_event := next(self._events), events.CollectionEndEvent):
+            children.append(self._node(child_event, depth + 1))
+        if isinstance(event, events.SequenceStartEvent):
+            node.value = children
+        else:
+            keys = children[::2]
+            values = children[1::2]
+            node.value = tuple(zip(keys, values, strict=True))
+        node.size += sum(child.size for child in children)
+        node.depth = 1 + max((child.depth for child in children), default=0)
+        return node
+
     def _scalar(self, event: Any) -> Node:
+        """Return the node of a text, with the accidents of pasting and of word processors undone."""
         text = event.value
-        plain = not event.style and not str(event.tag).endswith(":str")
-        typed = self._text[event.start_mark.index : event.end_mark.index]
-        if event.style in ("'", '"') and typed.translate(_ASCII_SPACING) != typed:  # read it again, as it was typed
-            text = YAML(typ="base", pure=True).load(typed[typed.index(event.style) :])
-        elif plain and _CURLY_QUOTED.fullmatch(text):  # a word processor's quotes
-            text = (text if "\n" in typed else typed[-len(text) :])[1:-1]
-            plain = False
-        elif plain:
+        start = event.start_mark.index
+        end = event.end_mark.index
+        typed = self._text[start:end]
+        is_plain = not event.style and not str(event.tag).endswith(":str")
+        is_quoted = event.style in ("'", '"')
+        if is_quoted and typed.translate(_ASCII_SPACING) != typed:
+            # The parser was given ASCII spacing, but what is in quotes must stay as it was typed. So read that again.
+            opening_quote = typed.index(event.style)
+            text = YAML(typ="base", pure=True).load(typed[opening_quote:])
+        elif is_plain and _CURLY_QUOTED.fullmatch(text):  # a word processor's quotes
+            if "\n" not in typed:
+                text = typed[-len(text) :]  # with its own spacing, and without any anchor or tag before it
+            text = text[1:-1]
+            is_plain = False
+        elif is_plain:
             text = re.sub("[\u200b\ufeff]", "", text)  # invisible characters that come with pasted text
         # JSON spells an emoji as two escapes, which the parser leaves as two halves.
         text = text.encode("utf-16", "surrogatepass").decode("utf-16")
-        line_end = self._line_ends[bisect_left(self._line_ends, event.end_mark.index)]
-        span = line_end - event.start_mark.index, line_end - event.end_mark.index
-        return Node(text, self._line, plain, size=1 + len(text) // _CHARACTERS_PER_VALUE, from_line_end=span)
+        line_end = self._line_ends[bisect_left(self._line_ends, end)]
+        size = 1 + len(text) // _CHARACTERS_PER_VALUE
+        return Node(text, self._line, is_plain, size=size, from_line_end=(line_end - start, line_end - end))
 
-    def _counted(self, node: Node, depth: int) -> Node:
-        self._values += node.size
-        if self._values > MAX_VALUES:
+    def _count_towards_limits(self, node: Node, depth: int) -> None:
+        """Count a node that stands at this depth. Raises _TooBigError."""
+        self._value_count += node.size
+        if self._value_count > MAX_VALUES:
             message = f"the file has over {MAX_VALUES:,} values, counting what its aliases repeat. Shorten it."
             raise _TooBigError(self._line, message)
         if depth + node.depth > MAX_DEPTH:
             raise _TooBigError(self._line, f"this is nested over {MAX_DEPTH} levels deep. Check the brackets.")
-        return node

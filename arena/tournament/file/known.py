@@ -23,7 +23,7 @@ class Known:
 
     @classmethod
     def of(cls, store: "Store") -> "Known":
-        """What a store knows."""
+        """Read a store's entrants, memberships and settings."""
         return cls(store.entrants.all(), store.entrants.memberships(), store.settings())
 
     @cached_property
@@ -37,7 +37,7 @@ class Known:
         return bool(self._by_folder)
 
     def owner_of(self, folder: str, listed: Collection[str]) -> str:
-        """The name of the entrant whose bot has this name in the submissions folder. It may be a new one.
+        """Return the name of the entrant whose bot has this name in the submissions folder. The entrant may be new.
 
         `listed` has the names of the organiser's bots in lower case. No submission plays under one of them.
         """
@@ -45,13 +45,21 @@ class Known:
         is_listed = folder.casefold() in listed
         if namesake and not namesake.listed and not is_listed:
             return namesake.name
-        if (earlier := self._by_folder.get(folder.casefold())) and earlier.name.casefold() not in listed:
-            return earlier.name
-        if not is_listed:
-            return namesake.name if namesake else folder  # the organiser has moved a listed bot into the folder
-        # An entrant that no run has seen since the upgrade may be this very submission.
-        others = {name for name, each in self.by_folded_name.items() if each.listed is not None or each.number}
-        return unused(folder, {*listed, *others})
+        earlier_owner = self._by_folder.get(folder.casefold())
+        if earlier_owner and earlier_owner.name.casefold() not in listed:
+            return earlier_owner.name
+        if is_listed:
+            return unused(folder, {*listed, *self._names_in_use()})
+        if namesake:
+            return namesake.name  # the organiser has moved a listed bot into the folder
+        return folder
+
+    def _names_in_use(self) -> set[str]:
+        """Return the case-folded names of the entrants that a run has seen, or that have a number on a server.
+
+        An entrant that no run has seen since the store was upgraded may be the very submission that needs a name.
+        """
+        return {name for name, entrant in self.by_folded_name.items() if entrant.listed is not None or entrant.number}
 
     @cached_property
     def _by_folder(self) -> dict[str, Entrant]:

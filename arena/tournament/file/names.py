@@ -10,65 +10,86 @@ from arena.yamlfile import Document, Place
 
 
 @dataclass(frozen=True, slots=True)
-class KnownBots:
-    """The bots that a tournament file may name. Names are checked only if their list is `complete`."""
+class NameableBots:
+    """The bots that a tournament file may name."""
 
     document: Document
-    labels: Mapping[str, str]
+    labels: Mapping[str, str]  # of every entrant that has a bot
     roster: Roster | None
-    complete: bool
+    knows_all_names: bool  # if not, an unknown name is no mistake
     default_field: tuple[str, ...]  # all but the example bots that only a tournament names
     expected: tuple[str, ...] | None  # on a server: its entrants, who may have handed in nothing yet
     left_out: Collection[str] = ()  # the submissions of people who are not on the roster
 
-    def several(self, place: Place, typed: list[str]) -> tuple[str, ...]:
-        """Return the bots in a typed list, each of which may be given by its name, its label or a roster id."""
-        found: dict[str, None] = {}
-        for index, text in enumerate(typed):
-            name = text and self.one((*place, index), text)
-            if name in found:
-                self.document.mistake(
-                    (*place, index), f"'{text}' is listed twice. Remove one, or enter it under two names."
-                )
-            elif name:
-                found[name] = None
-        return tuple(found)
+    @property
+    def is_served(self) -> bool:
+        return self.expected is not None
 
-    def present(self, names: Iterable[str]) -> tuple[str, ...]:
-        """Return those of some entrants that have a bot. The others have handed in nothing yet."""
-        may_lack_files = not self.complete and self.expected is None  # as on an author's machine
-        return tuple(name for name in names if name in self.labels or may_lack_files)
-
-    def one(self, place: Place, text: str, advice: str = "") -> str | None:
-        """Return the entrant that a text names, or report the mistake."""
-        labels = {**{name: name for name in self.expected or ()}, **self.labels}
+    def resolve(self, place: Place, text: str, advice: str = "") -> str | None:
+        """Return the entrant that a text names, or else report the mistake and return None."""
+        labels = {name: name for name in self.expected or ()}
+        labels.update(self.labels)
         try:
             return match_entrant(text, labels, self.roster)
         except ValueError as error:
-            if not self.complete:
+            if not self.knows_all_names:
                 return text
             if text in self.left_out:
-                self.document.mistake(place, f"'{text}' is not on the roster. Add its owner there, or remove it here.")
-                return None
-            in_brackets = f"there is no bot named '{text}'. Put a list in brackets: [a, b]."
-            self.document.mistake(place, in_brackets if "," in text else f"{error}{advice}")
+                message = f"'{text}' is not on the roster. Add its owner there, or remove it here."
+            elif "," in text:
+                message = f"there is no bot named '{text}'. Put a list in brackets: [a, b]."
+            else:
+                message = f"{error}{advice}"
+            self.document.mistake(place, message)
             return None
+
+    def resolve_list(self, place: Place, typed: list[str]) -> tuple[str, ...]:
+        """Return the entrants in a typed list, each of which may be given by its name, its label or a roster id."""
+        names: dict[str, None] = {}  # a set that keeps its order
+        for index, text in enumerate(typed):
+            if not text:  # its mistake has been reported
+                continue
+            item_place = (*place, index)
+            name = self.resolve(item_place, text)
+            if name in names:
+                self.document.mistake(item_place, f"'{text}' is listed twice. Remove one, or enter it under two names.")
+            elif name:
+                names[name] = None
+        return tuple(names)
+
+    def having_bots(self, names: Iterable[str]) -> tuple[str, ...]:
+        """Return these entrants without those that have handed in nothing yet."""
+        if not self.knows_all_names and not self.is_served:
+            return tuple(names)  # the bots' files may just be elsewhere, as on an author's machine
+        return tuple(name for name in names if name in self.labels)
 
 
 def match_entrant(typed: str, labels: Mapping[str, str], roster: Roster | None = None) -> str:
-    """The entrant with this name, label or roster id, in any letter case. Raises ValueError with the fix."""
+    """Return the entrant with this name, label or roster id, in any letter case. Raises ValueError with the fix."""
     text = unicodedata.normalize("NFC", typed.strip())
-    found = [text] if text in labels else [name for name in labels if name.casefold() == text.casefold()]
-    found = found or [name for name, label in labels.items() if label.casefold() == text.casefold()]
-    on_roster = {person.bot for person in roster.people_named(text)} if roster else set()
-    if len(on_roster) == 1 and roster and found and found[0] in roster.labels and on_roster != {*found}:
-        raise ValueError(f"'{text}' is one entrant's name, and names another on the roster. Use an id in its place.")
-    if not found and roster and on_roster:
-        return roster.bot_of(text)
-    if len(found) > 1:
-        raise ValueError(f"'{text}' could be {join_words(found, 'or')}. Use one of those names.")
-    if not found:
-        raise ValueError(
-            f"there is no bot named '{text}'. {suggestion(text, [*labels, *labels.values()]) or 'Add it first.'}"
-        )
-    return found[0]
+    matches = _entrants_by_name_or_label(text, labels)
+    if roster:
+        on_roster = {person.bot for person in roster.people_named(text)}
+        if on_roster and not matches:
+            return roster.bot_of(text)
+        roster_disagrees = len(on_roster) == 1 and on_roster != set(matches)
+        if roster_disagrees and matches[0] in roster.labels:
+            raise ValueError(
+                f"'{text}' is one entrant's name, and names another on the roster. Use an id in its place."
+            )
+    if len(matches) > 1:
+        raise ValueError(f"'{text}' could be {join_words(matches, 'or')}. Use one of those names.")
+    if not matches:
+        advice = suggestion(text, [*labels, *labels.values()]) or "Add it first."
+        raise ValueError(f"there is no bot named '{text}'. {advice}")
+    return matches[0]
+
+
+def _entrants_by_name_or_label(text: str, labels: Mapping[str, str]) -> list[str]:
+    """Return the entrant with exactly this name, or else those with this name in any case, or else with this label."""
+    if text in labels:
+        return [text]
+    by_name = [name for name in labels if name.casefold() == text.casefold()]
+    if by_name:
+        return by_name
+    return [name for name, label in labels.items() if label.casefold() == text.casefold()]

@@ -17,8 +17,8 @@ class Submissions:
     """The bots in the submissions folder, each under its entrant's name."""
 
     bots: dict[str, BotSource] = field(default_factory=dict)
-    folders: dict[str, str] = field(default_factory=dict)  # each entrant's bot's name in the folder
-    left_out: set[str] = field(default_factory=set)  # of people who are not on the roster
+    folders: dict[str, str] = field(default_factory=dict)  # by entrant: its bot's name in the folder
+    left_out: set[str] = field(default_factory=set)  # the submissions of people who are not on the roster
 
     def add(self, name: str, folder: str, path: Path) -> None:
         """Give an entrant the bot that has this name in the folder."""
@@ -26,40 +26,48 @@ class Submissions:
         self.folders[name] = folder
 
 
-def with_owners(
-    document: Document, found: Mapping[str, Path], listed: Mapping[str, BotSource], known: Known
+def assign_owners(
+    document: Document, in_folder: Mapping[str, Path], listed: Mapping[str, BotSource], known: Known
 ) -> Submissions:
-    """Give each bot that was `found` in the folder to the entrant that has had that name there, or to a new one."""
+    """Give each bot in the submissions folder to the entrant that has had that name there, or to a new entrant."""
     listed_paths = {name.casefold(): os.path.realpath(bot.path) for name, bot in listed.items()}
     submissions = Submissions()
-    for folder, path in found.items():
+    for folder, path in in_folder.items():
         if listed_paths.get(folder.casefold()) == os.path.realpath(path):
             continue  # listed as well, to give it commands
-        is_listed = folder.casefold() in listed_paths
-        name = known.owner_of(folder, {*listed_paths, *(map(str.casefold, found) if is_listed else ())})
-        if is_listed:
+        taken = set(listed_paths)
+        clashes_with_listed = folder.casefold() in listed_paths
+        if clashes_with_listed:  # it needs another name, which must not be that of another submission
+            taken.update(other.casefold() for other in in_folder)
+        name = known.owner_of(folder, taken)
+        if clashes_with_listed:
             document.warn(("submissions",), f"'{folder}' is also under 'bots', so the submission plays as '{name}'.")
-        _add_unless_second(document, submissions, name, folder, path)
+        _add_one_per_entrant(document, submissions, name, folder, path)
     return submissions
 
 
-def on_roster(document: Document, found: Submissions, roster: Roster, known: Known, house: list[str]) -> Submissions:
-    """Give each bot to an entrant on the roster, or else leave it out."""
-    entrants = {*(person.bot for person in roster.people), *house}
-    submissions = Submissions()
-    for name, bot in found.bots.items():
+def match_to_roster(
+    document: Document, submissions: Submissions, roster: Roster, known: Known, house: list[str]
+) -> Submissions:
+    """Give each bot to an entrant on the roster, or else leave it out with a warning."""
+    entrants = {person.bot for person in roster.people} | set(house)
+    matched = Submissions()
+    for name, bot in submissions.bots.items():
         try:
             owner = name if name in entrants else _owner_by_roster(name, roster, known)
         except ValueError as error:
             document.warn(("roster",), f"a submission is left out: {error}")
-            submissions.left_out.add(name)
+            matched.left_out.add(name)
         else:
-            _add_unless_second(document, submissions, owner, found.folders[name], bot.path)
-    return submissions
+            _add_one_per_entrant(document, matched, owner, submissions.folders[name], bot.path)
+    return matched
 
 
 def _owner_by_roster(name: str, roster: Roster, known: Known) -> str:
-    if (earlier := known.entrants.get(name)) and earlier.team is not None:
+    """Return the entrant on the roster that a submission is named after. Raises ValueError with the fix."""
+    stored = known.entrants.get(name)
+    was_on_a_roster = stored is not None and stored.team is not None
+    if was_on_a_roster:
         raise ValueError(
             f"'{name}' is no longer on the roster. If its people are, under other ids or in another team, "
             f"write {name} for them in a column headed `entrant`."
@@ -67,29 +75,35 @@ def _owner_by_roster(name: str, roster: Roster, known: Known) -> str:
     return roster.bot_of(student_in(name) or name)
 
 
-def _add_unless_second(document: Document, submissions: Submissions, name: str, folder: str, path: Path) -> None:
-    """Of two bots of one entrant, the one under the entrant's own name plays, since a hand-in is put there."""
-    if first := submissions.folders.get(name):
-        kept, other = (folder, first) if folder == name else (first, folder)
-        document.warn(
-            ("submissions",),
-            f"'{kept}' and '{other}' are both {name}'s, so '{other}' is left out. Remove one of them.",
-        )
-        if kept == first:
-            return
-    submissions.add(name, folder, path)
+def _add_one_per_entrant(document: Document, submissions: Submissions, name: str, folder: str, path: Path) -> None:
+    """Give an entrant a bot. If the entrant has a bot already, keep one of the two and warn of the other."""
+    earlier_folder = submissions.folders.get(name)
+    if not earlier_folder:
+        submissions.add(name, folder, path)
+        return
+    # A hand-in is put under the entrant's own name, so a bot of that name is preferred.
+    kept = folder if folder == name else earlier_folder
+    dropped = earlier_folder if folder == name else folder
+    message = f"'{kept}' and '{dropped}' are both {name}'s, so '{dropped}' is left out. Remove one of them."
+    document.warn(("submissions",), message)
+    if kept != earlier_folder:
+        submissions.add(name, folder, path)
 
 
 def check_listed_names(
-    document: Document, listed: Mapping[str, BotSource], found: Mapping[str, Path], known: Known
+    document: Document, listed: Mapping[str, BotSource], in_folder: Mapping[str, Path], known: Known
 ) -> None:
     """Report a listed bot that would take over an entrant's name, and with it the entrant's games and page."""
-    in_folder = {folder.casefold(): os.path.realpath(path) for folder, path in found.items()}
+    submission_paths = {folder.casefold(): os.path.realpath(path) for folder, path in in_folder.items()}
     for name, bot in listed.items():
         entrant = known.by_folded_name.get(name.casefold())
-        if not entrant or entrant.listed or in_folder.get(name.casefold()) == os.path.realpath(bot.path):
+        if not entrant or entrant.listed:
             continue
-        is_still_there = name.casefold() in in_folder or entrant.team is not None
-        if entrant.number or (entrant.listed is False and is_still_there):
+        if submission_paths.get(name.casefold()) == os.path.realpath(bot.path):
+            continue  # the entrant's own submission, listed to give it commands
+        is_on_a_server = bool(entrant.number)
+        was_seen_as_entrant = entrant.listed is False  # None means that no run has seen it
+        is_still_there = name.casefold() in submission_paths or entrant.team is not None
+        if is_on_a_server or (was_seen_as_entrant and is_still_there):
             message = f"'{entrant.name}' is an entrant's name, and stays theirs. List this bot under another."
             document.mistake(("bots", name), message)

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from arena.text import join_words, suggestion
 
@@ -24,7 +25,8 @@ class Person:
     @property
     def keys(self) -> list[str]:
         """What the person is known by from one roster to the next: the id and the address, or else the name."""
-        return [folded(text) for text in (self.id, self.email) if text] or [folded(self.name)]
+        identifiers = [folded(text) for text in (self.id, self.email) if text]
+        return identifiers or [folded(self.name)]
 
     @property
     def all_keys(self) -> list[str]:
@@ -33,87 +35,120 @@ class Person:
 
 
 def folded(text: str) -> str:
-    """A text without regard to letter case, spacing or the way that its accents are composed."""
+    """Return a text in the form for comparing it: case-folded, with single spaces and composed accents."""
     return " ".join(unicodedata.normalize("NFC", text).casefold().split())
 
 
 def letters(text: str) -> str:
-    """The letters and digits of a text, without case or accents."""
+    """Return the letters and digits of a text, without case or accents."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 
 def _as_in_a_file_name(text: str) -> str:
-    """A text without the punctuation that course sites drop. `C++` is still not `C`, and `1.1` is not `11`."""
-    parts = re.split(r"(?<=\d)[\W_]+(?=\d)", unicodedata.normalize("NFKD", text).casefold())
-    return ".".join("".join(char for char in part if char.isalnum() or char in "+#") for part in parts)
+    """Return a text without the punctuation that course sites drop. `C++` is still not `C`, and `1.1` is not `11`."""
+    decomposed = unicodedata.normalize("NFKD", text).casefold()
+    parts = re.split(r"(?<=\d)[\W_]+(?=\d)", decomposed)  # at punctuation between two digits
+    bare_parts = []
+    for part in parts:
+        bare_parts.append("".join(char for char in part if char.isalnum() or char in "+#"))
+    return ".".join(bare_parts)
 
 
-def _name_in_any_order(person: Person) -> list[str]:
-    """Course sites put the family name first or last, and Canvas runs the words together."""
+def _name_rotations(person: Person) -> list[str]:
+    """Return a person's name starting from each of its words, since course sites put the family name first or last."""
     words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", person.name))
-    return [" ".join(words[turn:] + words[:turn]) for turn in range(len(words))]
+    return [" ".join(words[start:] + words[:start]) for start in range(len(words))]
 
 
 def canvas_hint(number: str) -> str:
-    """The hint that names a person by Canvas's number for them, and matches no other kind of id."""
+    """Return the hint that names a person by Canvas's number for them, and matches no other kind of id."""
     return f"canvas/{number}"
 
 
-# Each way to name someone, from the surest to the least sure: a person's texts, and how they are compared.
-_WAYS_TO_NAME: tuple[tuple[Callable[[Person], Iterable[str]], Callable[[str], str]], ...] = (
-    (lambda person: (person.id, person.email, person.github, canvas_hint(person.canvas)), folded),
-    (lambda person: (person.name, person.team), folded),
-    (lambda person: (person.bot,), folded),
-    (lambda person: (*_name_in_any_order(person), person.name, person.team), _as_in_a_file_name),
-    (lambda person: (f"{person.team}-{person.name}",), _as_in_a_file_name),  # an older Moodle's folder for a group
-    (lambda person: (person.email.partition("@")[0],), folded),
+class _WayToName(NamedTuple):
+    """The texts that may name a person, and the form in which a hint is compared with them."""
+
+    texts_of: Callable[[Person], Iterable[str]]
+    normalise: Callable[[str], str]
+
+
+# From the surest way to the least sure.
+_WAYS_TO_NAME = (
+    _WayToName(lambda person: (person.id, person.email, person.github, canvas_hint(person.canvas)), folded),
+    _WayToName(lambda person: (person.name, person.team), folded),
+    _WayToName(lambda person: (person.bot,), folded),
+    _WayToName(lambda person: (*_name_rotations(person), person.name, person.team), _as_in_a_file_name),
+    # An older Moodle's folder for a group.
+    _WayToName(lambda person: (f"{person.team}-{person.name}",), _as_in_a_file_name),
+    _WayToName(lambda person: (person.email.partition("@")[0],), folded),
 )
 
 
+def _index_people(people: Sequence[Person], way: _WayToName) -> dict[str, list[Person]]:
+    """Return the people by each normalised text that names them in this way."""
+    index: defaultdict[str, list[Person]] = defaultdict(list)
+    for person in people:
+        keys = {way.normalise(text) for text in way.texts_of(person)}
+        for key in keys - {""}:
+            index[key].append(person)
+    return index
+
+
 class Roster:
-    """The people who may enter."""
+    """The people who may enter. They are looked up by hints: names, ids, addresses or the names of files."""
 
     def __init__(self, people: Sequence[Person]) -> None:
         self.people = tuple(people)
-        self._indexes: list[defaultdict[str, list[Person]]] = [defaultdict(list) for _ in _WAYS_TO_NAME]
-        for index, (texts_of, form) in zip(self._indexes, _WAYS_TO_NAME, strict=True):
-            for person in people:
-                for key in set(map(form, texts_of(person))) - {""}:
-                    index[key].append(person)
+        self._indexes = [_index_people(people, way) for way in _WAYS_TO_NAME]
 
     @property
     def labels(self) -> dict[str, str]:
         """Each entrant's label: the team's name, or else the person's. Namesakes have their ids in brackets."""
         first_members = {person.bot: person for person in reversed(self.people)}
         uses = Counter(person.team or person.name for person in first_members.values())
-        return {
-            bot: person.team or (person.name if uses[person.name] == 1 else with_id(person))
-            for bot, person in first_members.items()
-        }
+        labels = {}
+        for bot, person in first_members.items():
+            if person.team:
+                labels[bot] = person.team
+            elif uses[person.name] == 1:
+                labels[bot] = person.name
+            else:
+                labels[bot] = name_with_id(person)
+        return labels
 
     def people_named(self, *hints: str) -> list[Person]:
-        """The people that the first known hint names. Later hints choose between namesakes."""
+        """Return the people that the first known hint names. Later hints choose between namesakes."""
         people: list[Person] = []
         for hint in hints:
-            lookups = (index.get(form(hint)) for index, (_, form) in zip(self._indexes, _WAYS_TO_NAME, strict=True))
-            found = next(filter(None, lookups), [])
-            people = [person for person in people if person in found] or people or found
+            named = self._look_up(hint)
+            if not people:
+                people = named
+            elif named_by_both := [person for person in people if person in named]:
+                people = named_by_both
         return people
 
+    def _look_up(self, hint: str) -> list[Person]:
+        """Return the people that a hint names, in the surest way by which it names anyone."""
+        for way, index in zip(_WAYS_TO_NAME, self._indexes, strict=True):
+            if people := index.get(way.normalise(hint)):
+                return people
+        return []
+
     def bot_of(self, *hints: str) -> str:
-        """The entrant of the people that some hints name. Raises ValueError with the fix."""
+        """Return the entrant of the people that some hints name. Raises ValueError with the fix."""
         people = self.people_named(*hints)
         if len({person.bot for person in people}) > 1:
-            namesakes = join_words(map(with_id, people), "or")
+            namesakes = join_words(map(name_with_id, people), "or")
             raise ValueError(f"'{hints[0]}' could be {namesakes} on the roster. Use the id in place of the name.")
         if not people:
             advice = suggestion(hints[0], (person.name for person in self.people))
-            raise ValueError(
-                f"'{hints[0]}' is not on the roster. {advice if advice.startswith('Did') else 'Add them to it.'}"
-            )
+            if not advice.startswith("Did"):  # no name is close, so the advice would only list the roster
+                advice = "Add them to it."
+            raise ValueError(f"'{hints[0]}' is not on the roster. {advice}")
         return people[0].bot
 
 
-def with_id(person: Person) -> str:
-    """A person's name, with what tells them from a namesake."""
-    return f"{person.name} ({person.id or person.email})" if person.id or person.email else person.name
+def name_with_id(person: Person) -> str:
+    """Return a person's name, with their id or address in brackets to tell them from a namesake."""
+    identifier = person.id or person.email
+    return f"{person.name} ({identifier})" if identifier else person.name

@@ -23,26 +23,27 @@ MAX_SWISS_ROUNDS = 1000
 _DEFAULT = Settings(name="")
 
 
-def _name(text: str) -> str:
-    if len(name := unicodedata.normalize("NFC", text)) > MAX_NAME:
+def _validate_name(text: str) -> str:
+    name = unicodedata.normalize("NFC", text)
+    if len(name) > MAX_NAME:
         raise ValueError(f"a name may have at most {MAX_NAME} characters. Shorten it.")
     return name
 
 
-def _time(text: str) -> str:
-    parse_time(text)
+def _validate_time(text: str) -> str:
+    parse_time(text)  # raises ValueError
     return text
 
 
-def _url(text: str) -> str:
+def _validate_url(text: str) -> str:
     if not text.startswith(("https://", "http://")):
         raise ValueError("this is not a whole address. Start it with https://.")
     return text
 
 
-Url = Annotated[Text, AfterValidator(_url)]
-Name = Annotated[Text, AfterValidator(_name)]
-Time = Annotated[Text, AfterValidator(_time)]
+Url = Annotated[Text, AfterValidator(_validate_url)]
+Name = Annotated[Text, AfterValidator(_validate_name)]
+Time = Annotated[Text, AfterValidator(_validate_time)]
 
 
 class RulesSection(Section, Rules):
@@ -191,6 +192,8 @@ class TournamentFile(Section):
 
 
 class _EditorSchema(GenerateJsonSchema):
+    """Pydantic's generator of JSON Schemas, adjusted for editors of YAML."""
+
     def str_schema(self, schema: Any) -> dict[str, Any]:
         return {"type": ["string", "number"]}  # an editor reads `seed: 7` and a bot named 007 as numbers
 
@@ -199,6 +202,6 @@ class _EditorSchema(GenerateJsonSchema):
 
 
 def json_schema() -> dict[str, Any]:
-    """The JSON Schema of the tournament file, in its usual spelling."""
+    """Return the JSON Schema of the tournament file. It has only the usual spelling of each key and value."""
     schema = TournamentFile.model_json_schema(schema_generator=_EditorSchema)
     return {"$schema": _EditorSchema.schema_dialect, **schema, "patternProperties": {r"^(x-|\$schema$)": {}}}

@@ -23,5 +23,5 @@ FORMATS: dict[FormatName, type[Format]] = {
 
 
 def format_of(tournament: Tournament) -> Format:
-    """The format that schedules a tournament."""
+    """Return the format that schedules a tournament."""
     return FORMATS[tournament.settings.format](tournament)

@@ -12,7 +12,7 @@ from arena.tournament.formats.knockout_results import KnockoutMatch, KnockoutRou
 
 
 class Knockout(Format):
-    """A knockout round is scheduled once the one before it is decided."""
+    """A knockout. Each of its rounds is scheduled once the round before is decided."""
 
     title = "Knockout"
     is_adaptive = True
@@ -24,11 +24,12 @@ class Knockout(Format):
             for number, match in wanted:
                 is_tie_break = match.parts > 0
                 games = self.settings.seats if is_tie_break else None
-                self._add([match.names], number, extra=is_tie_break, games=games)
-        self.tournament.planned_matches = self.count_matches() + sum(match.extra for match in self.tournament.schedule)
+                self._add_matches([match.names], number, extra=is_tie_break, games=games)
+        tie_breaks = sum(1 for match in self.tournament.schedule if match.extra)
+        self.tournament.planned_matches = self.count_matches() + tie_breaks
 
     def count_matches(self) -> int:
-        return sum(not table.is_bye for tables in self._bracket() for table in tables)
+        return sum(1 for tables in self._bracket() for table in tables if not table.is_bye)
 
     def count_rounds(self) -> int:
         return len(self._bracket())
@@ -36,19 +37,26 @@ class Knockout(Format):
     def describe(self) -> str:
         rounds = count(self.count_rounds(), "knockout round")
         matches = count(self.count_matches(), "match", "matches")
-        return f"knockout, {self._field_size()}, {rounds}, {matches} of {self.settings.games:,} games"
+        return f"knockout, {self._describe_field()}, {rounds}, {matches} of {self.settings.games:,} games"
 
     def merits(self, results: MatchResults) -> Mapping[str, tuple[float, ...]]:
-        """The round that a bot has reached and then, in the final, its place."""
+        """Rank each bot by the round that it has reached and then, in the final, by its place."""
         rounds = self.knockout_rounds(results)
-        reached = {name: (each.number, 0) for each in rounds for match in each.matches for name in match.names}
-        for final in rounds[-1:]:
-            reached |= {seat.bot: (final.number, -seat.place) for seat in final.matches[0].seats if seat and seat.place}
-        return reached
+        merits: dict[str, tuple[float, ...]] = {}
+        for knockout_round in rounds:
+            for match in knockout_round.matches:
+                for name in match.names:
+                    merits[name] = (knockout_round.number, 0)
+        if rounds:
+            final = rounds[-1]
+            for seat in final.matches[0].seats:
+                if seat and seat.place:
+                    merits[seat.bot] = (final.number, -seat.place)
+        return merits
 
     def seeding(self) -> list[str]:
-        """The bots by their qualifier's order, or else by lot."""
-        places = {each.bot.name: each.qualified for each in self.tournament.participants}
+        """Return the bots in their qualifier's order, or else by lot."""
+        places = {participant.bot.name: participant.qualified for participant in self.tournament.participants}
 
         def lot(name: str) -> bytes:
             return hashlib.sha256(f"{self.factory.salt}{self.tournament.deal_set}{name}".encode()).digest()
@@ -58,18 +66,20 @@ class Knockout(Format):
     def knockout_rounds(self, results: MatchResults) -> list[KnockoutRound]:
         seeding = self.seeding()
         seeds = {name: number for number, name in enumerate(seeding, start=1)}
-        played: defaultdict[tuple[int | None, tuple[str | None, ...]], list[ScheduledMatch]] = defaultdict(list)
+        # Each table's match and then its tie-breaks, by its round and its bots.
+        scheduled: defaultdict[tuple[int | None, tuple[str | None, ...]], list[ScheduledMatch]] = defaultdict(list)
         for match in sorted(self.tournament.schedule, key=lambda match: match.meeting):
-            played[match.pairing_round, match.names].append(match)
-        holders = dict(enumerate(seeding))
+            scheduled[match.pairing_round, match.names].append(match)
+        holders = dict(enumerate(seeding))  # the bot in each place of the bracket, where that is decided
         shape = self._bracket()
         rounds = []
         for number, tables in enumerate(shape, start=1):
             matches = []
             for table in tables:
                 names = tuple(holders.pop(place, None) for place in table.places)
-                matches.append(match_result(names, seeds, table, played[number, names], results))
-                holders |= dict(zip(table.places, matches[-1].going_through, strict=False))
+                result = match_result(names, seeds, table, scheduled[number, names], results)
+                matches.append(result)
+                holders.update(zip(table.places, result.going_through, strict=False))
             rounds.append(KnockoutRound(number, _round_name(number, shape), matches))
         return rounds
 
@@ -77,16 +87,21 @@ class Knockout(Format):
         return [] if self.shortfall() else bracket(len(self.tournament.bots), self.settings.seats)
 
     def _next_matches(self, results: MatchResults) -> list[tuple[int, KnockoutMatch]]:
-        """The matches of the first undecided round that are to begin or to play on, each with the round's number."""
-        for each in self.knockout_rounds(results):
-            if undecided := [match for match in each.matches if not match.going_through]:
-                return [(each.number, match) for match in undecided if not match.parts or match.is_tied]
+        """Return the first undecided round's matches that are unscheduled or tied, each after the round's number."""
+        for knockout_round in self.knockout_rounds(results):
+            undecided = [match for match in knockout_round.matches if not match.going_through]
+            if undecided:
+                return [(knockout_round.number, match) for match in undecided if match.parts == 0 or match.is_tied]
         return []
 
 
 def _round_name(number: int, shape: Sequence[Sequence[BracketTable]]) -> str:
-    before_final = len(shape) - number
-    if not before_final:
+    rounds_to_final = len(shape) - number
+    tables = len(shape[number - 1])
+    if rounds_to_final == 0:
         return "Final"
-    names = {(1, 2): "Semi-finals", (2, 4): "Quarter-finals"}
-    return names.get((before_final, len(shape[number - 1])), f"Round {number}")
+    if rounds_to_final == 1 and tables == 2:
+        return "Semi-finals"
+    if rounds_to_final == 2 and tables == 4:
+        return "Quarter-finals"
+    return f"Round {number}"

@@ -29,8 +29,8 @@ class KnockoutMatch(NamedTuple):
     seats: tuple[KnockoutSeat | None, ...]
     table: BracketTable
     parts: int = 0  # the scheduled matches that it has so far: its own, and one for each tie-break
-    is_tied: bool = False  # all those are played, and it needs another
-    went_by_seed: bool = False
+    is_tied: bool = False  # all its parts are played, and it needs another tie-break
+    went_by_seed: bool = False  # it was still tied after the last tie-break
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -59,30 +59,48 @@ def match_result(
     parts: Sequence[ScheduledMatch],
     results: "MatchResults",
 ) -> KnockoutMatch:
-    """How the match of these bots stands. Added games only part those who are tied."""
+    """Return how the match of these bots stands. A name is None until an earlier match decides it.
+
+    `parts` are the match itself and then its tie-breaks, which only separate bots that have equal scores.
+    """
     seats = [KnockoutSeat(name, seeds[name]) for name in names if name]
-    if len(names) == 1 and seats:
+    if len(names) == 1 and seats:  # a bye
         return KnockoutMatch((seats[0]._replace(place=1),), table)
-    scores = [
-        [part.games * len(names) - total for total in sums] for part in parts if (sums := results.rank_sums(part))
-    ]
-    if not scores:
-        known = tuple(KnockoutSeat(name, seeds[name]) if name else None for name in names)
-        return KnockoutMatch(known, table, len(parts))
-    merits = list(zip(*scores, strict=True))
-    seats = [
-        seat._replace(score=own, tie_break=sum(added) if added else None)
-        for seat, (own, *added) in zip(seats, merits, strict=True)
-    ]
-    last_in, first_out = sorted(merits, reverse=True)[table.through - 1 : table.through + 1]
-    if len(scores) < len(parts):
+
+    scores_by_part = _scores_of_finished(parts, len(names), results)
+    if not scores_by_part:
+        unplayed = tuple(KnockoutSeat(name, seeds[name]) if name else None for name in names)
+        return KnockoutMatch(unplayed, table, len(parts))
+    merits = list(zip(*scores_by_part, strict=True))  # for each seat: its score, and then that of each tie-break
+    seats = [_with_scores(seat, scores) for seat, scores in zip(seats, merits, strict=True)]
+    if len(scores_by_part) < len(parts):  # a tie-break is being played
         return KnockoutMatch(tuple(seats), table, len(parts))
-    if last_in == first_out and len(parts) <= MOST_TIE_BREAKS:
+
+    best_first = sorted(merits, reverse=True)
+    last_through = best_first[table.through - 1]
+    first_out = best_first[table.through]
+    is_tied = last_through == first_out
+    if is_tied and len(parts) <= MOST_TIE_BREAKS:
         return KnockoutMatch(tuple(seats), table, len(parts), is_tied=True)
-    went_by_seed = last_in == first_out
-    if went_by_seed:
+    if is_tied:
         merits = [(*merit, -seat.seed) for merit, seat in zip(merits, seats, strict=True)]
-    placed = (
-        seat._replace(place=1 + sum(other > own for other in merits)) for seat, own in zip(seats, merits, strict=True)
-    )
-    return KnockoutMatch(tuple(placed), table, len(parts), went_by_seed=went_by_seed)
+
+    placed = []
+    for seat, merit in zip(seats, merits, strict=True):
+        ahead = sum(1 for other in merits if other > merit)
+        placed.append(seat._replace(place=ahead + 1))
+    return KnockoutMatch(tuple(placed), table, len(parts), went_by_seed=is_tied)
+
+
+def _scores_of_finished(parts: Sequence[ScheduledMatch], seats: int, results: "MatchResults") -> list[list[int]]:
+    """Return the seats' scores in each part that is finished. A game scores the number of seats less the rank."""
+    scores = []
+    for part in parts:
+        if rank_sums := results.rank_sums(part):
+            scores.append([part.games * seats - rank_sum for rank_sum in rank_sums])
+    return scores
+
+
+def _with_scores(seat: KnockoutSeat, scores_by_part: Sequence[int]) -> KnockoutSeat:
+    score, *tie_breaks = scores_by_part
+    return seat._replace(score=score, tie_break=sum(tie_breaks) if tie_breaks else None)

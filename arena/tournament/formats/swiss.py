@@ -10,10 +10,10 @@ from arena.tournament.formats.swiss_points import Pairing, SwissRound, Tiebreak,
 
 
 class Swiss(Format):
-    """A Swiss round is paired once the one before it is finished."""
+    """A Swiss. Each Swiss round is paired once the round before is finished."""
 
     title = "Swiss"
-    own_keys = ("swiss_rounds", "rank_by")
+    exclusive_keys = ("swiss_rounds", "rank_by")
     is_adaptive = True
     length_key = "swiss_rounds"
 
@@ -21,27 +21,30 @@ class Swiss(Format):
         tournament = self.tournament
         seats = self.settings.seats
         tournament.planned_matches = self.count_matches()
+        rounds_paired = len(tournament.byes)
         # Pairings that were made stand, so they go by the results from before any game was rejudged.
-        history = [self._swiss_round(number + 1, results, True) for number in range(len(tournament.byes))]
+        history = [self._swiss_round(number, results, before_rejudging=True) for number in range(1, rounds_paired + 1)]
         while len(history) < self.count_rounds():
-            if history and len(history[-1].finished()) < len(history[-1].pairing.tables):
+            if history and history[-1].is_being_played:
                 return
             pairing = pair(tournament.bots, seats, history, self.factory.salt)
             tournament.byes.append(pairing.byes)
-            self._add(pairing.tables, len(tournament.byes))
-            history.append(self._swiss_round(len(tournament.byes), results, True))
+            number = len(tournament.byes)
+            self._add_matches(pairing.tables, number)
+            history.append(self._swiss_round(number, results, before_rejudging=True))
 
     def count_matches(self) -> int:
         return self.count_rounds() * (len(self.tournament.bots) // self.settings.seats)
 
     def describe(self) -> str:
-        return f"Swiss, {self._field_size()}, {count(self.count_rounds(), 'Swiss round')}, {self._length()}"
+        rounds = count(self.count_rounds(), "Swiss round")
+        return f"Swiss, {self._describe_field()}, {rounds}, {self._describe_length()}"
 
     def merits(self, results: MatchResults) -> Mapping[str, tuple[float, ...]]:
         if self.settings.rank_by != "points":
             return {}
-        tiebreaks = self.tiebreaks(self.swiss_rounds(results))
-        return {bot: (each.points, each.buchholz, each.sonneborn_berger) for bot, each in tiebreaks.items()}
+        scores = self.tiebreaks(self.swiss_rounds(results))
+        return {bot: (score.points, score.buchholz, score.sonneborn_berger) for bot, score in scores.items()}
 
     def swiss_rounds(self, results: MatchResults) -> list[SwissRound]:
         return [self._swiss_round(number, results) for number in range(1, len(self.tournament.byes) + 1)]
@@ -56,16 +59,20 @@ class Swiss(Format):
         matches = [match for match in self.tournament.schedule if match.pairing_round == number]
         points: dict[str, float] = {}
         for match in matches:
-            if (sums := results.rank_sums(match, before_rejudging)) is not None:
-                points |= match_points(match.names, sums)
-        return SwissRound(Pairing(tuple(match.names for match in matches), self.tournament.byes[number - 1]), points)
+            rank_sums = results.rank_sums(match, before_rejudging)
+            if rank_sums is not None:
+                points |= match_points(match.names, rank_sums)
+        tables = tuple(match.names for match in matches)
+        return SwissRound(Pairing(tables, self.tournament.byes[number - 1]), points)
 
 
 def default_swiss_rounds(bots: int, seats: int) -> int:
-    """Two more than a knockout would take, but few enough that a small field is never forced into a rematch."""
-    enough = (bots - 1).bit_length() + 2
+    """Return two rounds more than a knockout would take, or fewer if that could force a small field into a rematch."""
+    knockout_rounds = (bots - 1).bit_length()  # the logarithm to base 2, rounded up
+    enough = knockout_rounds + 2
     if seats > 2:
         return max(1, min(enough, comb(bots, seats)))
     half = (bots + 1) // 2
-    # Up to four bots can always finish a round robin. More can always be paired afresh `half` times (Dirac's theorem).
-    return max(1, 2 * half - 1) if bots <= 4 else min(enough, half)
+    if bots <= 4:  # so few can always finish a round robin, which takes this many rounds
+        return max(1, 2 * half - 1)
+    return min(enough, half)  # more bots can always be paired afresh `half` times (Dirac's theorem)

@@ -28,12 +28,19 @@ class SwissRound(NamedTuple):
     pairing: Pairing
     points: Mapping[str, float]
 
+    @property
+    def is_being_played(self) -> bool:
+        return len(self.finished()) < len(self.pairing.tables)
+
     def finished(self) -> list[Lineup]:
+        """Return the tables whose matches are over."""
         return [table for table in self.pairing.tables if table[0] in self.points]
 
     def parts(self, bot: str) -> int:
-        """What the bot won, in PARTS of a point."""
-        return round(PARTS * self.points.get(bot, bot in self.pairing.byes))
+        """Return what a bot won in this Swiss round, in PARTS of a point."""
+        if bot in self.points:
+            return round(PARTS * self.points[bot])
+        return PARTS if bot in self.pairing.byes else 0
 
 
 class Tiebreak(NamedTuple):
@@ -46,29 +53,33 @@ class Tiebreak(NamedTuple):
 
 
 def match_points(table: Lineup, ranks: Sequence[int]) -> dict[str, float]:
-    """Each bot's share of the opponents that it finished ahead of, with a tie as half: 1, 1/2 or 0 at two seats.
+    """Return each bot's share of the opponents that it beat, with a tie as half: 1, 1/2 or 0 at two seats.
 
     `ranks` holds, in the table's order, the sum of each bot's ranks over the games of the match. Lower is better.
     """
-    return {
-        bot: (sum(_halves(other, own) for other in ranks) - 1) / (2 * (len(table) - 1))
-        for bot, own in zip(table, ranks, strict=True)
-    }
+    most_halves = 2 * (len(table) - 1)
+    points = {}
+    for bot, rank_sum in zip(table, ranks, strict=True):
+        halves = sum(_half_points(other, rank_sum) for other in ranks) - 1  # less the bot's tie with itself
+        points[bot] = halves / most_halves
+    return points
 
 
 def total_parts(bots: Iterable[str], history: Sequence[SwissRound]) -> Counter[str]:
-    """Each bot's match points so far, in PARTS of a point."""
+    """Return each bot's match points so far, in PARTS of a point."""
     return Counter({bot: sum(swiss_round.parts(bot) for swiss_round in history) for bot in bots})
 
 
 def tiebreaks(bots: Iterable[str], history: Sequence[SwissRound]) -> dict[str, Tiebreak]:
-    """Points, Buchholz (the sum of the opponents' points) and Sonneborn-Berger (each times the result against them).
+    """Return each bot's points and tie-breaks.
 
+    Buchholz is the sum of the opponents' points. Sonneborn-Berger multiplies each by the result against that opponent.
     A bye counts as a match against an opponent with the bot's own points. At larger tables each Swiss round counts
     the mean over the opponents, so that a match and a bye weigh the same.
     """
     total = total_parts(bots, history)
-    buchholz: Counter[str] = Counter()  # these two in parts of parts
+    # Both sums multiply two amounts that are in PARTS, so they are in PARTS squared.
+    buchholz: Counter[str] = Counter()
     berger: Counter[str] = Counter()
     byes: Counter[str] = Counter()
     for swiss_round in history:
@@ -77,16 +88,19 @@ def tiebreaks(bots: Iterable[str], history: Sequence[SwissRound]) -> dict[str, T
             buchholz[bot] += total[bot] * PARTS
             berger[bot] += total[bot] * swiss_round.parts(bot)
         for table in swiss_round.finished():
-            half = PARTS // (2 * (len(table) - 1))
+            half_point = PARTS // (2 * (len(table) - 1))  # against one opponent, in the mean over all of them
             for bot, other in permutations(table, 2):
-                buchholz[bot] += total[other] * half * 2
-                berger[bot] += total[other] * half * _halves(swiss_round.points[bot], swiss_round.points[other])
+                result = _half_points(swiss_round.points[bot], swiss_round.points[other])
+                buchholz[bot] += total[other] * half_point * 2
+                berger[bot] += total[other] * half_point * result
     return {
         bot: Tiebreak(parts / PARTS, buchholz[bot] / PARTS**2, berger[bot] / PARTS**2, byes[bot])
         for bot, parts in total.items()
     }
 
 
-def _halves(first: float, second: float) -> int:
-    """2 if the first is the greater, 1 if they are equal, else 0."""
-    return (first > second) + (first >= second)
+def _half_points(first: float, second: float) -> int:
+    """Return 2 if the first is the greater, 1 if they are equal, and otherwise 0."""
+    if first > second:
+        return 2
+    return 1 if first == second else 0
