@@ -26,10 +26,10 @@ def check(
 
     setup = PracticeSetup(contest, not no_sandbox, tournament)
     console = output()
-    [found] = setup.bots([bot], [arguments])
+    [checked_bot] = setup.bots([bot], [arguments])
     with setup.executor() as executor:
         console.print(describe_level(executor.sandbox.policy.level))
-        result = check_bot(found, setup.tournaments, executor)
+        result = check_bot(checked_bot, setup.tournaments, executor)
     for text in full_report(result):
         console.print(text, soft_wrap=True)
     raise typer.Exit(0 if result.passed else 1)
@@ -44,7 +44,8 @@ def doctor(contest: ContestFile = None, no_sandbox: NoSandbox = False) -> None:
     from arena.tournament.run_setup import sandbox_config
 
     console = output()
-    for line in examine(sandbox_config(load(contest, need_bots=False)) if contest else SandboxConfig(), not no_sandbox):
+    config = sandbox_config(load(contest, need_bots=False)) if contest else SandboxConfig()
+    for line in examine(config, not no_sandbox):
         console.print(line, soft_wrap=True)
 
 

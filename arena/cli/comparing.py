@@ -12,12 +12,14 @@ from arena.errors import BotError, UsageError
 from arena.text import count, escape_controls
 
 if TYPE_CHECKING:
+    from arena.cli.console import TerminalReporter
     from arena.model.bot import Bot
     from arena.model.settings import Settings
+    from arena.practice.compare import Comparison
     from arena.workers.dispatch import Dispatcher
 
-_ALPHA = 0.05
-_MOST_GAMES = 20_000
+_DEFAULT_ALPHA = 0.05
+_DEFAULT_MAX_GAMES = 20_000
 
 
 class By(StrEnum):
@@ -43,8 +45,10 @@ def compare(
     ] = 0.03,
     alpha: Annotated[
         float, typer.Option(metavar="SHARE", help="How often equal bots may be called different.")
-    ] = _ALPHA,
-    max_games: Annotated[int, typer.Option(min=2, metavar="N", help="Give up after this many games.")] = _MOST_GAMES,
+    ] = _DEFAULT_ALPHA,
+    max_games: Annotated[
+        int, typer.Option(min=2, metavar="N", help="Give up after this many games.")
+    ] = _DEFAULT_MAX_GAMES,
     games: Annotated[
         int | None, typer.Option(min=2, metavar="N", help="Play exactly this many, to measure how large the gap is.")
     ] = None,
@@ -68,21 +72,22 @@ def compare(
 
     If it is interrupted, the same command goes on from where it stopped.
     """
-    import json
     import secrets
     from functools import partial
 
     from arena.cli.console import TerminalReporter
     from arena.practice.compare import NAME, Comparison, ComparisonOptions, comparison_store
     from arena.practice.setup import PracticeSetup
-    from arena.render import comparison as shown
+    from arena.render.comparison import estimate
 
     check_seats(against, more, seats)
     if not (0.0001 <= edge < 0.5 and 0.000001 <= alpha < 0.5):
         raise UsageError("--edge and --alpha are shares above 0 and below 0.5: write 0.03 for 3%.")
-    if games and (max_games, alpha) != (_MOST_GAMES, _ALPHA):
+    if games and (max_games, alpha) != (_DEFAULT_MAX_GAMES, _DEFAULT_ALPHA):
         raise UsageError("--games plays exactly that many, for a 95% interval. Leave out --max-games and --alpha.")
-    question = ComparisonOptions(games or max_games, bool(games), edge, alpha, by.value, not no_luck)
+    options = ComparisonOptions(
+        most_games=games or max_games, is_fixed=bool(games), edge=edge, alpha=alpha, by=by.value, use_luck=not no_luck
+    )
     setup = PracticeSetup(contest, not no_sandbox, tournament)
     bots = setup.bots([new, old, *(against or ()), *(more or ())], [new_args, old_args])
     settings = game_settings(setup.settings, NAME, seats, target, rounds)
@@ -95,25 +100,31 @@ def compare(
         check_startup(dispatcher, bots, settings)
         store.keep_secret_seed(NAME, secrets.token_hex(8))
         seed = seed or store.secret_seed(NAME) or ""
-        comparison = Comparison(bots[0], bots[1], bots[2:], settings, seed, question, store, policy.level)
-
-        def report(interrupted: bool) -> None:
-            reporter.end_progress()
-            for warning in shown.fault_warnings(comparison):
-                reporter.warn(warning)
-            if comparison.reused:
-                reporter.say(f"Went on from {count(comparison.reused, 'stored game')}.")
-            if comparison.test.deals:
-                lines = [json.dumps(shown.as_json(comparison))] if as_json else shown.sentences(comparison, interrupted)
-                print(escape_controls("\n".join(lines)))
-
+        new_bot, old_bot, *opponents = bots
+        comparison = Comparison(new_bot, old_bot, opponents, settings, seed, options, store, policy.level)
         try:
-            comparison.play(dispatcher, partial(reporter.progress, note=lambda: shown.estimate(comparison)))
+            comparison.play(dispatcher, partial(reporter.progress, note=lambda: estimate(comparison)))
         except KeyboardInterrupt:
-            report(interrupted=True)
+            _print_result(comparison, reporter, as_json, interrupted=True)
             reporter.say("Interrupted. Run the same command again to go on.")
             raise
-        report(interrupted=False)
+        _print_result(comparison, reporter, as_json, interrupted=False)
+
+
+def _print_result(comparison: "Comparison", reporter: "TerminalReporter", as_json: bool, interrupted: bool) -> None:
+    import json
+
+    from arena.render import comparison as render
+
+    reporter.end_progress()
+    for warning in render.fault_warnings(comparison):
+        reporter.warn(warning)
+    if comparison.reused:
+        reporter.say(f"Went on from {count(comparison.reused, 'stored game')}.")
+    if not comparison.test.deals:
+        return
+    text = json.dumps(render.as_json(comparison)) if as_json else "\n".join(render.sentences(comparison, interrupted))
+    print(escape_controls(text))
 
 
 def check_seats(against: list[str] | None, more: list[str] | None, seats: int) -> None:

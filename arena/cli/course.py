@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.jury import OwnFile
+from arena.cli.jury import ContestBesideResults
 from arena.cli.options import OnlyTournament, Results
 from arena.paths import DEFAULT_RESULTS
 from arena.text import count, escape_controls
@@ -22,7 +22,7 @@ def grades(
         typer.Option(metavar="RATE", help="The win rate to reach against each house bot (60%), or one (random=80%)."),
     ] = None,
     results: Results = DEFAULT_RESULTS,
-    contest: OwnFile = None,
+    contest: ContestBesideResults = None,
 ) -> None:
     """Print CSV with one row for each person on the roster."""
     from arena.cli.console import TerminalReporter
@@ -42,13 +42,13 @@ def feedback(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write the pages.")],
     tournament: OnlyTournament = None,
     results: Results = DEFAULT_RESULTS,
-    contest: OwnFile = None,
+    contest: ContestBesideResults = None,
     no_review: Annotated[
         bool, typer.Option("--no-review", help="Review no games. Each entrant's take up to half a minute of a core.")
     ] = False,
 ) -> None:
     """Write a page for each entrant: verdicts, faults with their evidence, a review, and lost games."""
-    from arena.cli.console import TerminalReporter, reviewing
+    from arena.cli.console import TerminalReporter, review_workers
     from arena.course.feedback import write_feedback
     from arena.store import database, open_for_preview
     from arena.tournament.entries import record_entries
@@ -59,10 +59,8 @@ def feedback(
             record_entries(store, loaded, None)
         else:
             database.require(results)
-        with nullcontext() if no_review else reviewing("Reviewing an entrant's games") as computer:
+        workers = nullcontext() if no_review else review_workers("Reviewing an entrant's games")
+        with workers as computer:
             pages = write_feedback(store, loaded, tournament, folder, computer)
-    print(
-        escape_controls(
-            f"Wrote {count(pages, 'page')} in {folder}. Each has its entrant's stderr: send it only to them."
-        )
-    )
+    message = f"Wrote {count(pages, 'page')} in {folder}. Each has its entrant's stderr: send it only to them."
+    print(escape_controls(message))

@@ -43,7 +43,8 @@ class Human:
 
     def show(self, event: Event) -> None:
         """Print what has just happened, or at the start of the game how to type a move."""
-        if line := Text(HELP) if event["event"] == "game_start" else self._narrator.describe(event):
+        line = Text(HELP) if event["event"] == "game_start" else self._narrator.describe(event)
+        if line:
             self._console.print(line)
 
     def show_ending(self, game: StoredGame, review: GameReview) -> None:
@@ -61,29 +62,43 @@ class Human:
 
     def choose(self, message: Message) -> Message:
         """Show a `turn` message, and prompt until the person types a legal reply. Raises QuitError if they leave."""
-        choices = list({entry.get("card") or str(entry): entry for entry in message["legal"]}.values())
+        # A wild has an entry for each colour, but is offered once.
+        distinct = {entry.get("card") or str(entry): entry for entry in message["legal"]}
+        choices = list(distinct.values())
         self._console.print(self._question_text(message, choices))
         while True:
-            words = self._ask("Your move: ")
-            entry = _typed_choice([word for word in words if word != "uno"][:1], choices)
-            if entry and entry["action"] == "play" and "color" in entry:
-                later = [word for word in words if word != "uno"][1:]
-                if not _color(later):
-                    later = self._ask("Which colour (r, y, g or b, or nothing to go back)? ")
-                    words += later
-                entry = entry | {"color": color} if (color := _color(later)) else None
-            if entry:
-                return entry | {"uno": "uno" in words}
-            self._console.print(
-                Text(HELP if words[:1] == ["help"] else f"That is not one of the choices. {HELP}", "yellow")
-            )
+            words = self._read_words("Your move: ")
+            if reply := self._reply_for(words, choices):
+                return reply
+            advice = HELP if words[:1] == ["help"] else f"That is not one of the choices. {HELP}"
+            self._console.print(Text(advice, "yellow"))
 
-    def _ask(self, prompt: str) -> list[str]:
+    def _reply_for(self, words: list[str], choices: list[Message]) -> Message | None:
+        """The reply that the typed words make, or None. For a wild with no colour, the person is asked for one."""
+        calls_uno = "uno" in words
+        other_words = [word for word in words if word != "uno"]
+        entry = _choice_named(other_words[0], choices) if other_words else None
+        if not entry:
+            return None
+        is_wild = entry["action"] == "play" and "color" in entry
+        if is_wild:
+            color = _color_named(other_words[1:])
+            if not color:
+                answer = self._read_words("Which colour (r, y, g or b, or nothing to go back)? ")
+                calls_uno = calls_uno or "uno" in answer
+                color = _color_named(answer)
+            if not color:
+                return None
+            entry = entry | {"color": color}
+        return entry | {"uno": calls_uno}
+
+    def _read_words(self, prompt: str) -> list[str]:
+        """Prompt for a line, and return its words in lower case. Raises QuitError if the person leaves."""
         try:
             words: list[str] = re.findall(r"[\w+]+", self._read(prompt).lower())
         except EOFError:
             raise QuitError from None
-        if words[:1] in (["q"], ["quit"], ["exit"]):
+        if words and words[0] in ("q", "quit", "exit"):
             raise QuitError
         return words
 
@@ -93,16 +108,18 @@ class Human:
         seats = len(names)
         order = [(message["seat"] + step * message["direction"]) % seats for step in range(1, seats)]
         others = ", then ".join(f"{names[seat]} with {count(message['counts'][seat], 'card')}" for seat in order)
-        lines = [Text(), Text.assemble("Top card:  ", cards_text([message["top"]]))]
+        top = Text.assemble("Top card:  ", cards_text([message["top"]]))
         if message["color"] and message["top"][0] == "W":
-            lines[-1].append(", colour ").append(color_text(message["color"]))
-        lines += [Text.assemble("Your hand: ", cards_text(message["hand"])), Text(f"After you: {others}")]
+            top.append(", colour ").append(color_text(message["color"]))
+        hand = Text.assemble("Your hand: ", cards_text(message["hand"]))
+        lines = [Text(), top, hand, Text(f"After you: {others}")]
         if phase == "catch":
             lines.append(Text("They have one card left, and did not call UNO.", "bold magenta"))
         elif phase == "penalty":
             lines.append(Text(f"You face {count(message['pending'], 'card')}.", "bold magenta"))
         offers = [
-            Text.assemble((f"[{n}] ", "bold"), _choice_text(entry, phase)) for n, entry in enumerate(choices, start=1)
+            Text.assemble((f"[{number}] ", "bold"), _choice_text(entry, phase))
+            for number, entry in enumerate(choices, start=1)
         ]
         return Text("\n").join([*lines, Text("   ").join(offers)])
 
@@ -112,18 +129,28 @@ def _choice_text(entry: Message, phase: str) -> Text:
         return cards_text([entry["card"]]) + Text(" (a bluff)" if entry.get("bluff") else "")
     if entry["action"] == "color":
         return color_text(entry["color"])
-    return Text("let it go" if (phase, entry["action"]) == ("catch", "pass") else _ACTION_LABELS[entry["action"]])
+    if phase == "catch" and entry["action"] == "pass":
+        return Text("let it go")
+    return Text(_ACTION_LABELS[entry["action"]])
 
 
-def _typed_choice(words: list[str], choices: list[Message]) -> Message | None:
+def _choice_named(word: str, choices: list[Message]) -> Message | None:
+    """The first choice that a word names: by its number, its card, its action, the action's initial, or its colour."""
     for number, entry in enumerate(choices, start=1):
-        names = {str(number), str(entry.get("card", entry["action"])).lower()}
-        if entry["action"] in _ACTION_LABELS:
-            names.add(entry["action"][0])
-        if names & set(words) or (entry["action"] == "color" and entry["color"] == _color(words)):
+        action = entry["action"]
+        names = {str(number), str(entry.get("card", action)).lower()}
+        if action in _ACTION_LABELS:
+            names.add(action[0])
+        if word in names:
+            return entry
+        if action == "color" and entry["color"] == _color_named([word]):
             return entry
     return None
 
 
-def _color(words: list[str]) -> str | None:
-    return next((color for color, name in COLOR_NAMES.items() for word in words if name.startswith(word)), None)
+def _color_named(words: list[str]) -> str | None:
+    """The letter of a colour whose name begins with one of the words, if there is one."""
+    for color, name in COLOR_NAMES.items():
+        if any(name.startswith(word) for word in words):
+            return color
+    return None

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from arena.tournament.file import Contest
 
 Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why. It goes in the jury's log, which the site shows.")]
-OwnFile = Annotated[
+ContestBesideResults = Annotated[
     Path | None, typer.Option("--contest", metavar="FILE", help="The tournament file.  [default: beside the results]")
 ]
 
@@ -27,7 +27,7 @@ def freeze(
     ] = False,
     undo: Annotated[bool, typer.Option("--undo", help="Let the next run change it again.")] = False,
     reason: Reason = "",
-    contest: OwnFile = None,
+    contest: ContestBesideResults = None,
     workers: Workers = None,
     no_sandbox: NoSandbox = False,
 ) -> None:
@@ -55,15 +55,19 @@ def freeze(
     def load(store: Store) -> "Contest":
         return contest_in(store, contest or tournament_file(store, tournament), reporter.warn, need_bots=True)
 
+    def is_carried_out(store: Store) -> bool:
+        return not store.tournaments(tournament)[0].freeze_order
+
     with open_for_reading(results, missing_ok=not restore) as store:
-        loaded = None if restore or tournament in store.files() else load(store)
+        needs_file = not restore and tournament not in store.files()
+        loaded = load(store) if needs_file else None
     with open_for_writing(results) as store:
         if restore:
             jury.restore(store, tournament, reason)
         else:
             jury.freeze(store, loaded, tournament, reason)
     options = RunOptions(results, workers=workers, sandboxed=not no_sandbox, orders_only=True)
-    carry_out(load, options, reporter, lambda store: not store.tournaments(tournament)[0].freeze_order)
+    carry_out(load, options, reporter, is_carried_out)
     with open_for_reading(results) as store:
         [frozen] = store.tournaments(tournament)
     if not frozen.is_fixed and not frozen.freeze_order:
@@ -110,7 +114,8 @@ def disqualify(
     from arena.tournament.lookup import entrant_named
 
     with open_for_writing(results, create=False) as store:
-        print(escape_controls(jury.disqualify(store, entrant_named(store, bot), tournament, reason, undo, archived)))
+        entrant = entrant_named(store, bot)
+        print(escape_controls(jury.disqualify(store, entrant, tournament, reason, undo, archived)))
     print("If that changes who qualifies for a later tournament, `arena run` plays it with the new field.")
 
 
@@ -123,7 +128,7 @@ def rejudge(
     reason: Reason = "",
     results: Results = DEFAULT_RESULTS,
     tournament: OnlyTournament = None,
-    contest: OwnFile = None,
+    contest: ContestBesideResults = None,
     workers: Workers = None,
     no_sandbox: NoSandbox = False,
 ) -> None:
@@ -143,18 +148,23 @@ def rejudge(
     def load(store: Store) -> "Contest":
         return contest_in(store, contest or tournament_file(store, tournament), reporter.warn)
 
-    reason = reason or ("" if games or forfeits_of else "The stored records were damaged.")
+    only_damaged = not games and not forfeits_of
+    if only_damaged and not reason:
+        reason = "The stored records were damaged."
     with open_for_writing(results, create=False) as store:
         loaded = load(store)
         bot = entrant_named(store, forfeits_of, loaded) if forfeits_of else None
-        acts = jury.rejudge(store, tournament, reason, games or (), bot, damaged)
+        acts = jury.rejudge(store, tournament, reason, games or (), bot, damaged)  # the act's id, by tournament
+
+    def is_carried_out(store: Store) -> bool:
+        return all(order.act not in acts.values() for order in store.jury.rejudging())
+
     options = RunOptions(results, workers=workers, sandboxed=not no_sandbox, orders_only=True)
-    carry_out(
-        load, options, reporter, lambda store: all(each.act not in acts.values() for each in store.jury.rejudging())
-    )
+    carry_out(load, options, reporter, is_carried_out)
     with open_for_reading(results) as store:
         played = {name: store.jury.games_rejudged(act) for name, act in acts.items()}
-        reopened = [each.name for each in store.outlines() if each.name in acts and each.status is Status.DECIDING]
+        deciding = [outline.name for outline in store.outlines() if outline.status is Status.DECIDING]
+        reopened = [name for name in deciding if name in acts]
     for name, number in played.items():
         print(escape_controls(f"{name}: played {count(number, 'game')} again."))
     if not all(played.values()):
@@ -179,6 +189,5 @@ def reveal(
     with open_for_writing(results, create=False) as store:
         revealed = jury.reveal(store, tournament, force)
     for closed in revealed:
-        print(
-            escape_controls(f"{closed.name} is closed.\n  Seed: {closed.seed}\n  Seed hash: {seed_hash(closed.seed)}")
-        )
+        message = f"{closed.name} is closed.\n  Seed: {closed.seed}\n  Seed hash: {seed_hash(closed.seed)}"
+        print(escape_controls(message))

@@ -1,12 +1,13 @@
 """The command that writes stored decisions to learn from: `dataset`."""
 
 import sys
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from arena.cli.options import OnlyTournament, Results
+from arena.cli.options import OnlyTournament, Results, find_entrant
 from arena.errors import UsageError
 from arena.paths import DEFAULT_RESULTS
 from arena.text import count, escape_controls
@@ -23,7 +24,6 @@ def dataset(
     Each has what the seat saw, what it could do, what it did, and how the round and the game ended.
     """
     from arena.store import open_for_reading
-    from arena.tournament.lookup import entrant_named
     from arena.training.dataset import write_dataset
 
     if file.suffix.lower() not in (".jsonl", ".npz") or file.is_dir():
@@ -33,8 +33,8 @@ def dataset(
     with open_for_reading(results) as store:
         tournaments = store.tournaments(tournament)
         if bot is not None:
-            labels = {each.bot.name: each.label for one in tournaments for each in one.participants}
-            bot = entrant_named(store, bot, also=labels)
-        games = (game for each in tournaments for _, game in store.games.scheduled(each, bot=bot))
+            bot = find_entrant(store, bot, tournaments)
+        scheduled = chain.from_iterable(store.games.scheduled(chosen, bot=bot) for chosen in tournaments)
+        games = (game for _, game in scheduled)
         decisions = write_dataset(file, games, bot)
     print(escape_controls(f"Wrote {count(decisions, 'decision')} to {file}"), file=sys.stderr)

@@ -68,30 +68,31 @@ def watch(
 
     setup = PracticeSetup(contest, not no_sandbox, tournament)
     console = output()
-    settings, opponents, cards = matchup(setup, "watch", opponents, seed, deal, seat, results, target, rounds)
+    settings, opponents, cards = read_matchup(setup, "watch", opponents, seed, deal, seat, results, target, rounds)
     bots = setup.bots([bot, *opponents], [arguments])
-    seat = one_game.own_seat(cards)
+    seat = one_game.user_seat(cards)
     with setup.executor() as executor:
         game, logs = one_game.watch(bots, settings, cards, executor)
     viewer = None if open_cards else seat
-    notes = Notes() if no_review else notes_for(game, viewer)
+    notes = Notes() if no_review else _review_notes(game, viewer)
     for line in account(game, viewer, DEFAULT_RESULTS, logs, notes=notes):
         console.print(line, soft_wrap=True)
     if isinstance(cards, str):
         console.print(Text(f"\nFor the same cards again, pass --seed {cards}", "dim"), soft_wrap=True)
 
 
-def notes_for(game: "StoredGame", seat: int | None) -> "Notes":
-    """Review one seat of a game that has just been played, or all."""
-    from arena.cli.console import reviewing
+def _review_notes(game: "StoredGame", seat: int | None) -> "Notes":
+    """Review a game that has just been played, and return the notes for its account: on one seat, or on all."""
+    from arena.cli.console import review_workers
     from arena.render.review import notes_of
     from arena.review.game import review_game
 
-    with reviewing("Reviewing the game") as computer:
-        return notes_of(game, review_game(game, computer, None if seat is None else [seat]), seat)
+    seats = None if seat is None else [seat]
+    with review_workers("Reviewing the game") as computer:
+        return notes_of(game, review_game(game, computer, seats), seat)
 
 
-def matchup(
+def read_matchup(
     setup: "PracticeSetup",
     name: str,
     opponents: list[str] | None,
@@ -106,30 +107,37 @@ def matchup(
     from arena.practice.game_cache import check_seat, find_game
     from arena.practice.one_game import StoredDeal
 
-    names = opponent_names(opponents)
+    names = _opponent_names(opponents)
     base = setup.settings
     if deal is None:
         if seat is not None:
             raise UsageError("--seat chooses a seat in a stored game. Pass --deal GAME too.")
-        return Matchup(game_settings(base, name, len(names) + 1, target, rounds), names, seed or secrets.token_hex(8))
+        settings = game_settings(base, name, len(names) + 1, target, rounds)
+        return Matchup(settings, names, seed or secrets.token_hex(8))
     if seed is not None:
         raise UsageError("--seed and --deal both choose the cards. Pass one of them.")
     game = find_game(deal, results)
-    check_seat(game, seat or 0)
-    if len(names) >= (seats := len(game.bots)):
+    seat = seat or 0
+    check_seat(game, seat)
+    seats = len(game.bots)
+    if len(names) >= seats:
         raise UsageError(f"Game {game.id} has room for {count(seats - 1, 'opponent')}, not {len(names)}.")
     if not setup.contest:
         base = base.model_copy(update={"rules": game.rules, "limits": game.limits})
     settings = game_settings(base, name, seats, target, rounds)
-    return Matchup(settings, list(islice(cycle(names), seats - 1)), StoredDeal(game.record.key, seat or 0))
+    repeated_names = list(islice(cycle(names), seats - 1))
+    return Matchup(settings, repeated_names, StoredDeal(game.record.key, seat))
 
 
-def opponent_names(typed: list[str] | None) -> list[str]:
+def _opponent_names(typed: list[str] | None) -> list[str]:
     if typed and len(typed) > _MOST_OPPONENTS:
         raise UsageError(f"A table has room for {_MOST_OPPONENTS} opponents, not {len(typed)}.")
     return typed or ["greedy"]
 
 
 def game_settings(base: "Settings", name: str, seats: int, target: int | None, rounds: int | None) -> "Settings":
+    """New settings with the rules and limits of `base`. --target or --rounds, if given, sets a game's length."""
+    from arena.model.settings import Settings
+
     length = {"target": target or base.rules.target, "rounds": rounds} if target or rounds else {}
-    return type(base)(name=name, seats=seats, rules=base.rules.model_copy(update=length), limits=base.limits)
+    return Settings(name=name, seats=seats, rules=base.rules.model_copy(update=length), limits=base.limits)

@@ -1,14 +1,18 @@
 """The command that writes the site."""
 
+from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from arena.cli.options import OnlyTournament, Results
 from arena.paths import DEFAULT_RESULTS, DEFAULT_SITE
 from arena.text import count, join_words, one_line
+
+if TYPE_CHECKING:
+    from arena.site import Site
 
 DEFAULT_GAMES = 100
 
@@ -40,8 +44,7 @@ def publish(
 ) -> None:
     """Write the leaderboards and replays as a static site."""
     import arena.site
-    from arena.cli.console import TerminalReporter, reviewing
-    from arena.site.privacy import GAUNTLET_IS_OPEN
+    from arena.cli.console import TerminalReporter, review_workers
     from arena.store import open_for_preview
     from arena.tournament.entries import register
     from arena.tournament.lookup import contest_of
@@ -50,29 +53,39 @@ def publish(
     with open_for_preview(results) as store:
         if contest := contest_of(store):  # a roster or an embargo holds even if no run has seen it yet
             register(store, contest)
-        with reviewing("Reviewing") if review else nullcontext() as computer:
+        workers = review_workers("Reviewing") if review else nullcontext()
+        with workers as computer:
             published, replays = arena.site.publish(store, site, choices, luck, computer)
     for name, alias in sorted(published.aliases.items()):
         print(f"{alias}\t{one_line(name)}")
     reporter = TerminalReporter()
     for notice in published.notices:
         reporter.say(notice)
-    waiting = [
-        each.name for each in published.contents if each.why_no_replays == GAUNTLET_IS_OPEN and not each.is_graded
+    for notice in _what_is_not_shown(published, wants_replays=games > 0):
+        reporter.say(notice)
+    tournaments = count(len(published.contents), "tournament")
+    reporter.say(f"Published {tournaments} and {count(replays, 'replay')}. Open {site / 'index.html'}")
+
+
+def _what_is_not_shown(published: "Site", wants_replays: bool) -> Iterator[str]:
+    """Sentences on what the site leaves out, and on how to have it shown."""
+    from arena.site.privacy import GAUNTLET_IS_OPEN
+
+    contents = published.contents
+    open_gauntlets = [
+        content.name for content in contents if content.why_no_replays == GAUNTLET_IS_OPEN and not content.is_graded
     ]
-    if waiting and games:
-        reporter.say(
-            f"No games of {join_words(waiting)} are shown, since a gauntlet deals the same cards to a bot that is "
-            "handed in again. Run `arena reveal` first, or pass --gauntlet-games."
+    if open_gauntlets and wants_replays:
+        yield (
+            f"No games of {join_words(open_gauntlets)} are shown, since a gauntlet deals the same cards to a bot that "
+            "is handed in again. Run `arena reveal` first, or pass --gauntlet-games."
         )
-    if graded := [each.name for each in published.contents if each.is_graded]:
-        reporter.say(
+    if graded := [content.name for content in contents if content.is_graded]:
+        yield (
             f"No rows of {join_words(graded)} are shown, since they are a class's grades. "
             "Pass --anonymous to show them under aliases, or --grades to show them with names."
         )
-    if embargoed := [each.name for each in published.contents if each.is_cut]:
-        reporter.say(f"Only what has been released of {join_words(embargoed)} is shown. `arena release` shows more.")
-    if lacking := [each.name for each in published.contents if each.lacks_luck]:
-        reporter.say(f"Luck is not shown for every game of {join_words(lacking)}. Pass --luck to work it all out.")
-    tournaments = count(len(published.contents), "tournament")
-    reporter.say(f"Published {tournaments} and {count(replays, 'replay')}. Open {site / 'index.html'}")
+    if embargoed := [content.name for content in contents if content.is_cut]:
+        yield f"Only what has been released of {join_words(embargoed)} is shown. `arena release` shows more."
+    if lacking_luck := [content.name for content in contents if content.lacks_luck]:
+        yield f"Luck is not shown for every game of {join_words(lacking_luck)}. Pass --luck to work it all out."

@@ -19,7 +19,7 @@ ServerUrl = Annotated[
 
 
 def server_at(url: str, insecure: bool) -> "RemoteServer":
-    """A server, with the token of the environment."""
+    """The server at a URL, reached with the token in ARENA_TOKEN."""
     from arena.intake.remote import TOKEN_VARIABLE, RemoteServer
 
     return RemoteServer(url, os.environ.get(TOKEN_VARIABLE, "").strip(), insecure)
@@ -42,14 +42,17 @@ def challenge(
     server = server_at(url, insecure)
     source = PracticeSetup(None, sandboxed=True).find(bot)
     with TerminalReporter() as reporter:
-        found = server.challenge(source, rival, games)
-        reporter.say(f"The challenge goes on if you stop waiting. Its games are at {found.page}")
-        found = server.wait_for_challenge(found, reporter.say, reporter.progress)
-        if not found.result:
-            raise ArenaError(f"{found.detail}\n{found.report}".strip())
-        if found.report:
-            reporter.warn(found.report)
-    print(json.dumps(found.result | {"challenge": found.id}) if as_json else escape_controls(found.detail))
+        started = server.challenge(source, rival, games)
+        reporter.say(f"The challenge goes on if you stop waiting. Its games are at {started.page}")
+        ended = server.wait_for_challenge(started, reporter.say, reporter.progress)
+        if not ended.result:
+            raise ArenaError(f"{ended.detail}\n{ended.report}".strip())
+        if ended.report:
+            reporter.warn(ended.report)
+    if as_json:
+        print(json.dumps(ended.result | {"challenge": ended.id}))
+    else:
+        print(escape_controls(ended.detail))
 
 
 def pull(
@@ -70,7 +73,8 @@ def pull(
     with open_for_reading(results, missing_ok=True) as store:
         pulling.check_folder(store, server)
     with TerminalReporter() as reporter:
-        if not (tournaments := server.matches(bots or ())):
+        tournaments = server.matches(bots or ())
+        if not tournaments:
             reporter.say("There are no games to fetch yet. A gauntlet's games wait until its seed is revealed.")
             return
         with open_for_writing(results, for_games=True) as store:
@@ -79,5 +83,5 @@ def pull(
             except KeyboardInterrupt:
                 reporter.say("Interrupted. Run the same command again to go on.")
                 raise
-    total = sum(match.games for each in tournaments for match in each.matches)
+    total = sum(match.games for tournament in tournaments for match in tournament.matches)
     print(escape_controls(f"Fetched {count(fetched, 'new game')}. {results} has all {total:,} that the server offers."))

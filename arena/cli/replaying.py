@@ -61,7 +61,7 @@ def replay(
     ] = None,
 ) -> None:
     """Show one game, move by move."""
-    from arena.practice.game_cache import check_seat, folder_with
+    from arena.practice.game_cache import cached_game_folder, check_seat
     from arena.store import open_for_reading
 
     as_json = as_json or form == ReplayFormat.JSON
@@ -77,31 +77,32 @@ def replay(
         raise UsageError("--move shows one move as text, as its own seat saw it. Leave out the other options.")
     if review and wire:
         raise UsageError("--wire prints only what the bot was sent. Leave out --review.")
-    with open_for_reading(folder_with(game) or results) as store:
+    with open_for_reading(cached_game_folder(game) or results) as store:
         stored = store.games.find(game, original)
         if tournament and store.tournaments(tournament)[0].name != stored.tournament:
             raise UsageError(f"Game {stored.id} is from {stored.tournament}, not {tournament}.")
         check_seat(stored, seat or 0)
-        if only_round and only_round > (rounds := stored.record.rounds):
+        rounds = stored.record.rounds
+        if only_round and only_round > rounds:
             raise UsageError(f"Game {stored.id} has {count(rounds, 'round')}, so there is no round {only_round}.")
-        found = _review_of(store, stored) if review and not move else None
+        game_review = _review_of(store, stored) if review and not move else None
         if move:
             _print_options(stored, move)
         elif wire and seat is not None:
             _print_wire(store, stored, seat, earlier, unknown, original)
         elif html:
-            _write_page(store, stored, html, found)
+            _write_page(store, stored, html, game_review)
         elif as_json:
-            _print_json(stored, seat, only_round, found)
+            _print_json(stored, seat, only_round, game_review)
         else:
-            _print_account(stored, seat, only_round, results, found)
+            _print_account(stored, seat, only_round, results, game_review)
 
 
 def _review_of(store: "Store", game: "StoredGame") -> "GameReview | None":
-    from arena.cli.console import reviewing
+    from arena.cli.console import review_workers
     from arena.review.stored import game_review
 
-    with reviewing("Reviewing the game") as computer:
+    with review_workers("Reviewing the game") as computer:
         return game_review(store.folder, game, computer)
 
 
@@ -126,12 +127,12 @@ def _print_json(game: "StoredGame", seat: int | None, only_round: int | None, re
 
     from arena.render.games import replay_json
 
-    found = replay_json(game, seat, only_round)
+    document = replay_json(game, seat, only_round)
     if review:
         from arena.render.review import game_json
 
-        found |= game_json(review, seat, only_round)
-    print(json.dumps(found, separators=(",", ":")))
+        document |= game_json(review, seat, only_round)
+    print(json.dumps(document, separators=(",", ":")))
 
 
 def _print_options(game: "StoredGame", move: int) -> None:
@@ -141,22 +142,24 @@ def _print_options(game: "StoredGame", move: int) -> None:
     from arena.review.marks import options_at
 
     seat = questions_up_to(game, move)[-1].seat
-    output().print(*options_text(game.bots[seat], move, *options_at(game, seat, move)), sep="\n", soft_wrap=True)
+    situation, options = options_at(game, seat, move)
+    output().print(*options_text(game.bots[seat], move, situation, options), sep="\n", soft_wrap=True)
 
 
 def _print_wire(store: "Store", game: "StoredGame", seat: int, earlier: bool, unknown: bool, original: bool) -> None:
+    """Write the exact lines that a seat was sent. The three flags are those of `replay`."""
     from arena.model.match import game_id
     from arena.protocol.lines import with_unknown_parts
     from arena.referee.replay import wire
 
-    numbers = next((fault.earlier_games for fault in game.record.faults if fault.seat == seat), None)
-    if earlier and numbers is None:
+    earlier_numbers = next((fault.earlier_games for fault in game.record.faults if fault.seat == seat), None)
+    if earlier and earlier_numbers is None:
         raise UsageError(
             f"Game {game.id} does not say what seat {seat} played before: only a fault of that seat does, "
             "if this version of `arena` stored it. Leave out --earlier."
         )
-    if numbers and not earlier:
-        played = f"This process had played {count(len(numbers), 'game')} before this one."
+    if earlier_numbers and not earlier:
+        played = f"This process had played {count(len(earlier_numbers), 'game')} before this one."
         print(f"{played} If its fault does not repeat, add --earlier.", file=sys.stderr)
 
     def played_before(number: int) -> "StoredGame":
@@ -164,15 +167,19 @@ def _print_wire(store: "Store", game: "StoredGame", seat: int, earlier: bool, un
             return store.games.find(game_id(game.match_id, number), original)
         return store.games.find(game_id(game.match_id, number))
 
-    lines = wire(game, seat, [played_before(number) for number in numbers or ()] if earlier else ())
+    earlier_games = []
+    if earlier and earlier_numbers:
+        earlier_games = [played_before(number) for number in earlier_numbers]
+    lines = wire(game, seat, earlier_games)
     sys.stdout.buffer.writelines(map(with_unknown_parts, lines) if unknown else lines)
 
 
 def _write_page(store: "Store", game: "StoredGame", file: Path, review: "GameReview | None") -> None:
     from arena.site import replay_page
 
-    current = store.tournament(game.tournament)
-    labels = {participant.bot.name: participant.label for participant in current.participants} if current else {}
+    tournament = store.tournament(game.tournament)
+    participants = tournament.participants if tournament else ()
+    labels = {participant.bot.name: participant.label for participant in participants}
     file.write_text(replay_page(game, labels, review), encoding="utf-8")
     print(escape_controls(f"Wrote {file}"), file=sys.stderr)
 
@@ -196,20 +203,20 @@ def ask(
 
     from arena.cli.console import output
     from arena.practice import asking
-    from arena.practice.game_cache import folder_with
+    from arena.practice.game_cache import cached_game_folder
     from arena.practice.setup import PracticeSetup
     from arena.render.answer import answer_json, answer_text
     from arena.store import open_for_reading
 
-    with open_for_reading(folder_with(game) or results) as store:
+    with open_for_reading(cached_game_folder(game) or results) as store:
         stored = store.games.find(game)
         questions = asking.questions_up_to(stored, move)
     setup = PracticeSetup(contest, not no_sandbox)
-    [asked] = setup.bots([bot], [arguments])
+    [asked_bot] = setup.bots([bot], [arguments])
     with setup.executor() as executor:
-        answer = asking.ask(asked, stored, questions, executor)
+        answer = asking.ask(asked_bot, stored, questions, executor)
     if as_json or form == ReplayFormat.JSON:
         print(json.dumps(answer_json(stored, answer), separators=(",", ":")))
     else:
-        output().print(*answer_text(asked.name, stored, move, answer), sep="\n", soft_wrap=True)
+        output().print(*answer_text(asked_bot.name, stored, move, answer), sep="\n", soft_wrap=True)
     raise typer.Exit(1 if answer.fault else 0)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arena.cli.matchups import Rounds, Seed, Target, game_settings
-from arena.cli.options import Arguments, ContestFile, OnlyTournament, OwnBotsNoSandbox, Workers
+from arena.cli.options import Arguments, ContestFile, OnlyTournament, OwnBotsNoSandbox, Workers, find_entrant
 from arena.errors import ArenaError, UsageError
 from arena.text import count
 
@@ -57,38 +57,36 @@ def review(
         if arguments or against or seats or seed or target or rounds or contest:
             raise UsageError("With --results no games are played, so only --games and --tournament choose them.")
         name, played = _stored_games(results, bot, tournament, games)
-        found = _review(name, played, workers)
+        bot_review = _review_with_progress(name, played, workers)
     else:
         setup = PracticeSetup(contest, not no_sandbox, tournament)
-        own, *opponents = setup.bots([bot, *(against or [_DEFAULT_OPPONENT]), *(more or ())], [arguments])
+        reviewed_bot, *opponents = setup.bots([bot, *(against or [_DEFAULT_OPPONENT]), *(more or ())], [arguments])
         settings = game_settings(setup.settings, "review", seats or setup.settings.seats, target, rounds)
         settings = settings.model_copy(update={"games": games or default_games(settings)})
-        to_play = ReviewGames(own, opponents, settings, seed or secrets.token_hex(8))
+        review_games = ReviewGames(reviewed_bot, opponents, settings, seed or secrets.token_hex(8))
         with TerminalReporter() as reporter, setup.dispatcher(workers, reporter.warn) as dispatcher:
-            check_startup(dispatcher, [own, *opponents], settings)
-            played = to_play.play(dispatcher, reporter.progress)
-        name = own.name
-        found = _review(name, played, workers)
-        to_play.cache_examples(found, played)
+            check_startup(dispatcher, [reviewed_bot, *opponents], settings)
+            played = review_games.play(dispatcher, reporter.progress)
+        name = reviewed_bot.name
+        bot_review = _review_with_progress(name, played, workers)
+        review_games.cache_examples(bot_review, played)
     _warn_of_faults(name, played, results)
-    if not found.rounds:
+    if not bot_review.rounds:
         raise ArenaError(f"{name} made no move, so there is nothing to review. `arena check` says what is wrong.")
     if as_json:
-        print(json.dumps(bot_json(name, found)))
+        print(json.dumps(bot_json(name, bot_review)))
     else:
-        output().print(*bot_text(name, found, results), sep="\n", soft_wrap=True)
+        output().print(*bot_text(name, bot_review, results), sep="\n", soft_wrap=True)
 
 
 def _stored_games(results: Path, typed: str, only: str | None, games: int | None) -> "tuple[str, list[ReviewedGame]]":
     """An entrant's name, and its games in one tournament: by default the last in which it has any."""
     from arena.review.stored import BotMatches
     from arena.store import open_for_reading
-    from arena.tournament.lookup import entrant_named
 
     with open_for_reading(results) as store:
         tournaments = store.tournaments(only)
-        labels = {each.bot.name: each.label for tournament in tournaments for each in tournament.participants}
-        name = entrant_named(store, typed, also=labels)
+        name = find_entrant(store, typed, tournaments)
         for tournament in reversed(tournaments):
             matches = BotMatches.by_name(tournament).get(name)
             if matches and (played := matches.games(store, games)):
@@ -96,22 +94,26 @@ def _stored_games(results: Path, typed: str, only: str | None, games: int | None
     raise ArenaError(f"The current version of {name} has made no move in {only or results}. Play some games first.")
 
 
-def _review(name: str, played: "list[ReviewedGame]", workers: int | None) -> "BotReview":
-    from arena.cli.console import reviewing
+def _review_with_progress(name: str, played: "list[ReviewedGame]", workers: int | None) -> "BotReview":
+    from arena.cli.console import review_workers
     from arena.review.bot import review_bot
 
-    with reviewing(f"Reviewing {count(len(played), 'game')} of {name}", workers) as computer:
+    with review_workers(f"Reviewing {count(len(played), 'game')} of {name}", workers) as computer:
         return review_bot(played, computer)
 
 
 def _warn_of_faults(name: str, played: "list[ReviewedGame]", results: Path | None) -> None:
     from arena.cli.console import TerminalReporter
 
-    if faulty := [game for game, _ in played if game.record.faults]:
-        own = sum(game.record.stats[seat].forfeited for game, seat in played)
-        cause = f"{name} forfeited {own:,}. Mend that first, since no" if own else "No"
-        where = f" --results {results}" if results else ""
-        TerminalReporter().warn(
-            f"{len(faulty):,} of the games had a fault. {cause} review counts the cost of a forfeit. "
-            f"To see one: arena replay {faulty[0].id}{where}"
-        )
+    faulty_games = [game for game, _ in played if game.record.faults]
+    if not faulty_games:
+        return
+    sentences = [f"{len(faulty_games):,} of the games had a fault."]
+    if forfeits := sum(game.record.stats[seat].forfeited for game, seat in played):
+        sentences.append(f"{name} forfeited {forfeits:,}.")
+        sentences.append("Mend that first, since no review counts the cost of a forfeit.")
+    else:
+        sentences.append("No review counts the cost of a forfeit.")
+    where = f" --results {results}" if results else ""
+    sentences.append(f"To see one: arena replay {faulty_games[0].id}{where}")
+    TerminalReporter().warn(" ".join(sentences))

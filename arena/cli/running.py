@@ -8,9 +8,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.options import Insecure, NoSandbox, OnlyTournament, OwnResults, Workers, seconds_in, time_received
+from arena.cli.options import (
+    Insecure,
+    NoSandbox,
+    OnlyTournament,
+    ResultsBesideContest,
+    Workers,
+    results_beside,
+    seconds_in,
+    time_received,
+)
 from arena.errors import ArenaError, UsageError
-from arena.paths import DEFAULT_RESULTS
 from arena.text import count, join_words
 
 if TYPE_CHECKING:
@@ -32,7 +40,7 @@ TlsKey = Annotated[Path | None, _tls_file("this machine's key")]
 
 def run(
     file: TournamentFile = Path("tournaments.yaml"),
-    results: OwnResults = None,
+    results: ResultsBesideContest = None,
     tournament: OnlyTournament = None,
     workers: Workers = None,
     no_sandbox: NoSandbox = False,
@@ -63,17 +71,18 @@ def run(
     from arena.tournament.run_setup import RunOptions, dry_run_contest
     from arena.workers.dask_scheduler import Scheduler
 
-    end = time.monotonic() + (math.inf if max_time is None else seconds_in(max_time))
+    seconds = math.inf if max_time is None else seconds_in(max_time)
+    stop_at = time.monotonic() + seconds
     tls = cluster_tls(scheduler, tls_ca_file, tls_cert, tls_key)
     options = RunOptions(
-        results or (file if file.is_dir() else file.parent) / DEFAULT_RESULTS,
+        results or results_beside(file),
         only=tournament,
         workers=workers,
         sandboxed=not no_sandbox,
         strict=strict,
-        should_stop=lambda: time.monotonic() > end,
+        should_stop=lambda: time.monotonic() > stop_at,
         scheduler=Scheduler(scheduler, tls, insecure) if scheduler else None,
-        renamed_from=renamed_from and Path(renamed_from).name,
+        renamed_from=None if renamed_from is None else Path(renamed_from).name,
         received=time_received(received),
     )
     with TerminalReporter(to_stdout=dry_run) as reporter:
@@ -83,8 +92,9 @@ def run(
 
         with open_for_reading(options.results, missing_ok=True) as store:  # a mistake must leave no folder behind
             contest = load(store)
-        contest.chosen(tournament)
-        if is_trusted() and contest.listed >= contest.bots.keys():  # never for bots that were handed in
+        contest.chosen(tournament)  # raises if there is no such tournament
+        all_bots_are_listed = contest.listed >= contest.bots.keys()
+        if is_trusted() and all_bots_are_listed:  # trust never covers bots that were handed in
             options = replace(options, sandboxed=False)
         for warning in contest.warnings:
             reporter.warn(warning)
@@ -92,7 +102,7 @@ def run(
             dry_run_contest(contest, options, reporter)
             return
         if not options.results.exists():
-            options.policy(contest)  # nor must a host that has no sandbox
+            options.policy(contest)  # raises if the host has no sandbox, before a results folder is made
         try:
             ending = wait_for_server(contest, options, reporter) or check_and_run(load, options, reporter)
         except KeyboardInterrupt:
@@ -105,7 +115,8 @@ def run(
         reporter.say(f"Stopped after --max-time {max_time}. {_GO_ON}")
     if ending.postponed:
         names = join_words(ending.postponed)
-        raise ArenaError(f"{names} could not be frozen, and was not played. {next(iter(ending.postponed.values()))}")
+        first_reason = next(iter(ending.postponed.values()))
+        raise ArenaError(f"{names} could not be frozen, and was not played. {first_reason}")
     if ending.unplayable:
         raise ArenaError(f"{join_words(ending.unplayable)} could not be played: too few bots work.")
 
@@ -113,13 +124,14 @@ def run(
 def cluster_tls(
     scheduler: str | None, authority: Path | None, certificate: Path | None, key: Path | None
 ) -> "Tls | None":
-    """The files of the three TLS flags, if they are given."""
+    """Read the three TLS flags, if any is given. Raises UsageError unless they come together, with a scheduler."""
     from arena.workers.dask_scheduler import Tls
 
-    tls = Tls(authority, certificate, key) if authority and certificate and key else None
-    if (authority or certificate or key) and not (tls and scheduler):
+    if not (authority or certificate or key):
+        return None
+    if not (authority and certificate and key and scheduler):
         raise UsageError("--tls-ca-file, --tls-cert and --tls-key go together, with --scheduler tls://HOST:PORT.")
-    return tls
+    return Tls(authority, certificate, key)
 
 
 def _print_leaderboards(results: Path, only: str | None, unchanged: list[str]) -> None:
@@ -129,7 +141,6 @@ def _print_leaderboards(results: Path, only: str | None, unchanged: list[str]) -
     from arena.tournament.standings import standings_of
 
     with open_for_reading(results) as store:
-        leaderboards = [
-            standings_of(store, each) for each in store.tournaments(only) if only or each.name not in unchanged
-        ]
+        shown = [tournament for tournament in store.tournaments(only) if only or tournament.name not in unchanged]
+        leaderboards = [standings_of(store, tournament) for tournament in shown]
     print_leaderboards(output(), leaderboards, results, details=False)

@@ -22,38 +22,38 @@ _POLL_SECONDS = 0.2
 def check_and_run(load: Load, options: RunOptions, reporter: Reporter) -> Ending:
     """Check the hand-ins that wait, and then play. Raises BusyError if another command is the scheduler."""
     with open_for_writing(options.results.absolute()) as store:
-        if store.facts.files_in_force.get() and not options.orders_only:  # its server has stopped, so nothing is asked
+        if store.facts.files_in_force.get() and not options.orders_only:
+            # The contest's server has stopped, so an edit of its files takes effect with no confirmation.
             put_in_force(store, load(store))
         if store.hand_ins.waiting():
             contest = load(store)
             register(store, contest)
             if checked := check_waiting(store, contest, options.sandboxed, options.workers, reporter.warn):
-                refused = sum(each.outcome == "refused" for each in checked)
+                refused = sum(verdict.outcome == "refused" for verdict in checked)
                 reporter.say(f"Checked {count(len(checked), 'waiting hand-in')}, and refused {refused}.")
     return run_contest(load, options, reporter)
 
 
 def carry_out(load: Load, options: RunOptions, reporter: Reporter, is_done: Callable[[Store], bool]) -> None:
     """See that an order of the jury is carried out. If another process is the scheduler, wait for it to do that."""
-    has_told = False
-    while not _ask(options.results, is_done):
+    has_announced_wait = False
+    while not _ask_store(options.results, is_done):
         try:
             if not is_served(options.results):
                 check_and_run(load, options, reporter)
                 return
-        except BusyError:
+        except BusyError:  # another run is the scheduler
             pass
-        if not has_told:
+        if not has_announced_wait:
             reporter.say("The order is stored, and the running server or run carries it out even if you stop waiting.")
-            has_told = True
+            has_announced_wait = True
         time.sleep(_POLL_SECONDS)
 
 
 def play_to_the_end(name: str, load: Load, options: RunOptions, reporter: Reporter) -> None:
     """See that one tournament's missing games are played, as far as they can be."""
     with open_for_writing(options.results, create=False) as store:
-        store.facts.requests.add_one()
-        request = store.facts.requests.get()
+        request = _request_play(store)
 
     def is_done(store: Store) -> bool:
         return store.facts.requests_met.get() >= request or store.is_complete(store.tournaments(name)[0])
@@ -69,17 +69,23 @@ def wait_for_server(contest: Contest, options: RunOptions, reporter: Reporter) -
     with open_for_writing(options.results.absolute()) as store:
         if options.received:
             record_entries(store, contest, Builder(store.folder).snapshots, received=options.received)
-        if contest.texts != store.facts.files_in_force.get():  # an edit with no cost, which it has not seen yet
+        if contest.texts != store.facts.files_in_force.get():  # an edit with no cost, which the server has not seen yet
             put_in_force(store, contest)
-        store.facts.requests.add_one()
-        request = store.facts.requests.get()
+        request = _request_play(store)
         while store.facts.requests_met.get() < request and not options.should_stop():
             if not is_served(options.results):
                 return None
             time.sleep(_POLL_SECONDS)
-        return Ending(store.facts.requests_met.get() >= request, 0, [], {}, [])
+        finished = store.facts.requests_met.get() >= request
+        return Ending(finished, played=0, unplayable=[], postponed={}, unchanged=[])
 
 
-def _ask(results: Path, question: Callable[[Store], bool]) -> bool:
+def _request_play(store: Store) -> int:
+    """Ask the scheduler to play what is missing. Return the number that `requests_met` reaches once it has."""
+    store.facts.requests.add_one()
+    return store.facts.requests.get()
+
+
+def _ask_store(results: Path, question: Callable[[Store], bool]) -> bool:
     with open_for_writing(results, create=False) as store:  # on a network folder, a reader would copy it each time
         return question(store)

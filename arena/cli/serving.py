@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.options import Insecure, NoSandbox, OwnResults, Workers
+from arena.cli.options import Insecure, NoSandbox, ResultsBesideContest, Workers
 from arena.cli.running import Cluster, TlsAuthority, TlsCertificate, TlsKey, TournamentFile, cluster_tls
 from arena.errors import HostError, UsageError
 from arena.paths import DEFAULT_RESULTS
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _DEFAULT_FILE = Path("tournaments.yaml")
 _DEFAULT_URL = "http://127.0.0.1:8000"
 
-Contested = Annotated[Path, typer.Option("--contest", metavar="FILE", help="The tournament file.")]
+ServedContest = Annotated[Path, typer.Option("--contest", metavar="FILE", help="The tournament file.")]
 
 
 def serve(
@@ -35,7 +35,7 @@ def serve(
     proxy: Annotated[
         str, typer.Option(metavar="IP", help="With --url: the address or range that the proxy connects from.")
     ] = "127.0.0.1",
-    results: OwnResults = None,
+    results: ResultsBesideContest = None,
     workers: Workers = None,
     no_sandbox: NoSandbox = False,
     scheduler: Cluster = None,
@@ -50,7 +50,7 @@ def serve(
     """
     if sys.platform == "win32":
         raise UsageError("A server needs Linux. Run it in WSL 2, or in a container: docs/hosting.md says how.")
-    need_extra("arena serve")
+    require_server_extra("arena serve")
     import arena.server.serve
     from arena.cli.console import TerminalReporter
     from arena.server.first_contest import write_first_contest
@@ -61,11 +61,13 @@ def serve(
     tls = cluster_tls(scheduler, tls_ca_file, tls_cert, tls_key)
     if scheduler:
         Scheduler(scheduler, tls, insecure)  # refuses flags that do not fit, before anything starts
-    file, results = _places(file, results)
+    file, results = _file_and_results(file, results)
+    public_url = url.rstrip("/") if url is not None else None
     options = ServerOptions(
-        file, results, host, port, url and url.rstrip("/"), proxy, workers, not no_sandbox, scheduler, tls, insecure
+        file, results, host, port, public_url, proxy, workers, not no_sandbox, scheduler, tls, insecure
     )
-    if file.name == _DEFAULT_FILE.name and not results.exists() and write_first_contest(file):
+    may_be_first_start = file.name == _DEFAULT_FILE.name and not results.exists()
+    if may_be_first_start and write_first_contest(file):
         reporter.say(f"Wrote {file}, with a ladder of the example bots. Edit it at any time.")
     arena.server.serve.serve(options, reporter, lambda line: print(line, flush=True))
 
@@ -81,11 +83,12 @@ def invite(
     reset: Annotated[
         str | None, typer.Option(metavar="USERNAME", help="Print a link that sets this account's password.")
     ] = None,
-    contest: Contested = _DEFAULT_FILE,
-    results: OwnResults = None,
+    contest: ServedContest = _DEFAULT_FILE,
+    results: ResultsBesideContest = None,
 ) -> None:
     """Print a link with which one person joins the contest's server."""
-    if sum(map(bool, (name, roster, organiser, reset))) != 1:
+    given = [choice for choice in (name, roster, organiser, reset) if choice]
+    if len(given) != 1:
         raise UsageError("Say whom to invite: give one of NAME, --roster, --organiser and --reset USERNAME.")
     with _open_accounts("arena invite", contest, results) as (store, loaded, url):
         from arena.server import accounts
@@ -103,44 +106,50 @@ def invite(
 
 def token(
     name: Annotated[str, typer.Argument(metavar="NAME", help="An entrant, new or not, or a roster id.")],
-    contest: Contested = _DEFAULT_FILE,
-    results: OwnResults = None,
+    contest: ServedContest = _DEFAULT_FILE,
+    results: ResultsBesideContest = None,
 ) -> None:
     """Print a token with which an entrant uploads to the contest's server."""
     with _open_accounts("arena token", contest, results) as (store, loaded, _):
         from arena.server import accounts
 
-        print(accounts.make_token(accounts.entrant_for(store, loaded, name).name, None, "arena token"))
+        entrant = accounts.entrant_for(store, loaded, name)
+        print(accounts.make_token(entrant.name, None, "arena token"))
 
 
-def need_extra(command: str) -> None:
+def require_server_extra(command: str) -> None:
     """Raise UsageError unless the extra `server` is installed."""
     if not all(map(find_spec, ("django", "django_ace", "allauth", "psutil", "uvicorn"))):
         raise UsageError(f'`{command}` needs the extra `server`. Install it: pip install ".[server]"')
 
 
-def _places(file: Path, results: Path | None) -> tuple[Path, Path]:
-    file = (file / _DEFAULT_FILE if file.is_dir() else file).absolute()
-    return file, (results or file.parent / DEFAULT_RESULTS).absolute()
+def _file_and_results(file: Path, results: Path | None) -> tuple[Path, Path]:
+    """The absolute paths of the tournament file and of the results folder, which by default is beside that file."""
+    if file.is_dir():
+        file = file / _DEFAULT_FILE
+    file = file.absolute()
+    results = results or file.parent / DEFAULT_RESULTS
+    return file, results.absolute()
 
 
 @contextmanager
 def _open_accounts(command: str, file: Path, results: Path | None) -> Iterator[tuple["Store", "Contest", str]]:
-    """Set Django up. Gives the results, the contest, and the address at which it was last served."""
-    need_extra(command)
+    """Set Django up. Yields the store, the contest, and the address at which the contest was last served."""
+    require_server_extra(command)
     from arena.cli.console import TerminalReporter
     from arena.server.options import ADDRESS
     from arena.server.setup import explaining_database_errors, migrate, set_up
     from arena.store import open_for_reading, open_for_writing
     from arena.tournament.lookup import contest_in
 
-    file, results = _places(file, results)
+    file, results = _file_and_results(file, results)
     with open_for_reading(results, missing_ok=True) as store:  # a mistake must leave no folder behind
         contest = contest_in(store, file, TerminalReporter().warn)
     set_up(results)
     migrate(results)
-    url = (results / ADDRESS).read_text(errors="replace") if (results / ADDRESS).exists() else _DEFAULT_URL
+    address_file = results / ADDRESS
+    url = address_file.read_text(errors="replace") if address_file.exists() else _DEFAULT_URL
     if not re.fullmatch(r"https?://[!-~]+", url):
-        raise HostError(f"{results / ADDRESS} is damaged. Start `arena serve`, which writes it anew.")
+        raise HostError(f"{address_file} is damaged. Start `arena serve`, which writes it anew.")
     with open_for_writing(results) as store, explaining_database_errors(results):
         yield store, contest, url

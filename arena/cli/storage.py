@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.jury import OwnFile
+from arena.cli.jury import ContestBesideResults
 from arena.cli.options import OnlyTournament, Results
 from arena.paths import DEFAULT_RESULTS
 from arena.text import count, escape_controls
@@ -25,18 +25,15 @@ def export(
     """Write a results folder with one revealed tournament, for anyone to verify."""
     from arena.tournament.export import export as export_tournament
 
-    games = count(export_tournament(results, tournament, folder, show_stderr), "game")
-    print(
-        escape_controls(
-            f"Exported {games} of {tournament}. To check them: arena verify --results {shlex.quote(str(folder))}"
-        )
-    )
+    games = export_tournament(results, tournament, folder, show_stderr)
+    command = f"arena verify --results {shlex.quote(str(folder))}"
+    print(escape_controls(f"Exported {count(games, 'game')} of {tournament}. To check them: {command}"))
 
 
 def backup(
     folder: NewFolder,
     results: Results = DEFAULT_RESULTS,
-    contest: OwnFile = None,
+    contest: ContestBesideResults = None,
     results_only: Annotated[
         bool, typer.Option("--results-only", help="Leave out the tournament file, the roster and the submissions.")
     ] = False,
@@ -61,7 +58,8 @@ def backup(
                 "Mend it, name it with --contest, or pass --results-only."
             ) from None
     target = backups.dated_folder(folder) if keep else folder
-    for source, copy in backups.backup(results, loaded, target).items():
+    copies_from_outside = backups.backup(results, loaded, target)
+    for source, copy in copies_from_outside.items():
         reporter.say(f"{source} is outside the contest's folder. Its copy is {target / copy}: put it back to restore.")
     if keep:
         backups.keep_latest(folder, target, keep)
@@ -82,10 +80,11 @@ def prune(
     pruned = prune_results(results, tournament, dry_run, uploads)
     games = count(sum(pruned.games.values()), "superseded game")
     bots = count(pruned.bots, "superseded bot")
-    lines = [f"{'Would delete' if dry_run else 'Deleted'} {games} and {bots}."]
+    verb = "Would delete" if dry_run else "Deleted"
+    lines = [f"{verb} {games} and {bots}."]
     lines += [f"  {name}: {count(number, 'game')}, with their replays" for name, number in pruned.games.items()]
     if pruned.uploads:
-        lines.append(f"{'Would delete' if dry_run else 'Deleted'} the files of {count(pruned.uploads, 'old upload')}.")
+        lines.append(f"{verb} the files of {count(pruned.uploads, 'old upload')}.")
     for name in pruned.set_aside:
         lines.append(
             f"Kept {name}, which is no longer in its file. To delete it: arena prune --tournament {shlex.quote(name)}"

@@ -1,13 +1,25 @@
 """The command that hands bots in: `submit`."""
 
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from arena.cli.options import ContestFile, Insecure, NoSandbox, OwnResults, Workers, time_received
+from arena.cli.options import (
+    ContestFile,
+    Insecure,
+    NoSandbox,
+    ResultsBesideContest,
+    Workers,
+    results_beside,
+    time_received,
+)
 from arena.errors import UsageError
 from arena.paths import DEFAULT_RESULTS, DEFAULT_SUBMISSIONS
+
+if TYPE_CHECKING:
+    from arena.cli.console import TerminalReporter
+    from arena.intake.downloads import Dating
 
 
 def submit(
@@ -39,7 +51,7 @@ def submit(
     ] = None,
     insecure: Insecure = False,
     contest: ContestFile = None,
-    results: OwnResults = None,
+    results: ResultsBesideContest = None,
     workers: Workers = None,
     no_sandbox: NoSandbox = False,
 ) -> None:
@@ -48,8 +60,9 @@ def submit(
     They are checked under the tournaments.yaml beside that folder, if there is one.
     """
     if server:
-        local = (name, each, report, received, none_late, worksheet, timezone, contest, results, workers, no_sandbox)
-        if len(bots) > 1 or any(local) or to != DEFAULT_SUBMISSIONS:
+        flags = (name, each, report, received, none_late, worksheet, timezone, contest, results, workers, no_sandbox)
+        has_local_flag = any(flags) or to != DEFAULT_SUBMISSIONS
+        if len(bots) > 1 or has_local_flag:
             raise UsageError(
                 "--server takes one bot and no flag but --insecure: the server names it, checks it and notes the time."
             )
@@ -64,9 +77,8 @@ def submit(
     from arena.intake import submit as submitting
     from arena.intake.checking import Checker
     from arena.intake.course_sites import Entry
-    from arena.intake.downloads import Dating, bots_to_submit, refuse_folder_inside
+    from arena.intake.downloads import bots_to_submit, refuse_folder_inside
     from arena.intake.report import summary_lines, verdict_lines, verdicts_csv
-    from arena.intake.worksheet import Worksheet
     from arena.practice.setup import PracticeSetup
     from arena.store import open_for_reading, open_for_writing
     from arena.tournament.lookup import contest_in
@@ -74,6 +86,54 @@ def submit(
 
     if to.exists() and not to.is_dir():
         raise UsageError(f"--to names the submissions folder, and {to} is a file.")
+    dating = _read_dating(received, none_late, worksheet, timezone)
+    if report:
+        report.touch()  # a bad path should fail before the checks, not after
+    reporter = TerminalReporter()
+    console = output()
+    contest = _choose_contest(contest, to, reporter)
+    if not results:
+        results = results_beside(contest) if contest else to.parent / DEFAULT_RESULTS
+    with open_for_reading(results, missing_ok=True) as store:
+        loaded = contest_in(store, contest, reporter.warn) if contest else None
+    sources = [PracticeSetup(loaded, not no_sandbox).find(bot) for bot in bots]
+    refuse_folder_inside(sources, to)
+
+    with tempfile.TemporaryDirectory() as scratch:
+        contest_folder = loaded.submissions if loaded else None
+        enters_contest = contest_folder is not None and contest_folder.resolve() == to.resolve()
+        if contest_folder and not enters_contest:
+            reporter.warn(f"{to} is not the contest's submissions folder, so these bots do not enter the contest.")
+            results = Path(scratch, DEFAULT_RESULTS)
+
+        def find_entries() -> list[Entry]:
+            roster = loaded.roster if loaded else None
+            entries = bots_to_submit(sources, name, each, to, Path(scratch), reporter.warn, roster, dating)
+            return [replace(entry, received=entry.received or dating.received) for entry in entries]
+
+        with open_for_writing(results.absolute()) as store:
+            setup = PracticeSetup(loaded, not no_sandbox, folder=store.folder)
+            checker = Checker(store, setup, to, reporter.warn)
+            placements = Placements(store, loaded) if loaded and enters_contest else None
+            verdicts = []
+            placement_by_bot = {}  # a sentence on where each bot plays
+            for verdict in submitting.submit(find_entries, checker, workers):
+                verdicts.append(verdict)
+                placement = placements.answer(verdict.hand_in) if placements and verdict.hand_in else ""
+                placement_by_bot[verdict.check.bot.name] = placement
+                console.print(*verdict_lines(verdict, placement), sep="\n", soft_wrap=True)
+    console.print(*summary_lines(verdicts, to), sep="\n", soft_wrap=True)
+    if report:
+        report.write_text(verdicts_csv(verdicts, placement_by_bot), encoding="utf-8")
+    any_refused = any(verdict.outcome == "refused" for verdict in verdicts)
+    raise typer.Exit(1 if any_refused else 0)
+
+
+def _read_dating(received: str | None, none_late: bool, worksheet: Path | None, timezone: str | None) -> "Dating":
+    """Read the flags that say when the bots were handed in. Raises UsageError."""
+    from arena.intake.downloads import Dating
+    from arena.intake.worksheet import Worksheet
+
     if bool(worksheet) != bool(timezone):
         raise UsageError(
             "--worksheet and --timezone go together, since a worksheet's times name no zone. "
@@ -82,52 +142,23 @@ def submit(
     if none_late and not received:
         raise UsageError("--none-late goes with --received TIME, such as the deadline.")
     time = time_received(received)
-    dating = Dating(time, none_late, Worksheet(worksheet, timezone) if worksheet and timezone else None)
-    if report:
-        report.touch()  # a bad path should fail before the checks, not after
-    if not contest and (beside := to.parent / "tournaments.yaml").is_file():
+    return Dating(time, none_late, Worksheet(worksheet, timezone) if worksheet and timezone else None)
+
+
+def _choose_contest(given: Path | None, submissions: Path, reporter: "TerminalReporter") -> Path | None:
+    """The tournament file that was given, or else the one beside the submissions folder. Says which rules apply."""
+    contest = given
+    beside = submissions.parent / "tournaments.yaml"
+    if not contest and beside.is_file():
         contest = beside
-    reporter = TerminalReporter()
-    console = output()
     if contest:
         reporter.say(f"Checking under the rules and limits of {contest}.")
     else:
         reporter.say(
-            f"There is no tournaments.yaml beside {to}, so the default rules apply. Nothing leaves this machine."
+            f"There is no tournaments.yaml beside {submissions}, so the default rules apply. "
+            "Nothing leaves this machine."
         )
-    results = results or (contest if contest and contest.is_dir() else (contest or to).parent) / DEFAULT_RESULTS
-    with open_for_reading(results, missing_ok=True) as store:
-        loaded = contest_in(store, contest, reporter.warn) if contest else None
-    given = [PracticeSetup(loaded, not no_sandbox).find(bot) for bot in bots]
-    refuse_folder_inside(given, to)
-
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = loaded.submissions if loaded else None
-        is_in_contest = folder is not None and folder.resolve() == to.resolve()
-        if folder and not is_in_contest:
-            reporter.warn(f"{to} is not the contest's submissions folder, so these bots do not enter the contest.")
-            results = Path(scratch, DEFAULT_RESULTS)
-
-        def find_entries() -> list[Entry]:
-            found = bots_to_submit(
-                given, name, each, to, Path(scratch), reporter.warn, loaded.roster if loaded else None, dating
-            )
-            return [replace(entry, received=entry.received or time) for entry in found]
-
-        with open_for_writing(results.absolute()) as store:
-            checker = Checker(store, PracticeSetup(loaded, not no_sandbox, folder=store.folder), to, reporter.warn)
-            placements = Placements(store, loaded) if loaded and is_in_contest else None
-            verdicts = []
-            where = {}
-            for verdict in submitting.submit(find_entries, checker, workers):
-                verdicts.append(verdict)
-                answer = placements.answer(verdict.hand_in) if placements and verdict.hand_in else ""
-                where[verdict.check.bot.name] = answer
-                console.print(*verdict_lines(verdict, answer), sep="\n", soft_wrap=True)
-    console.print(*summary_lines(verdicts, to), sep="\n", soft_wrap=True)
-    if report:
-        report.write_text(verdicts_csv(verdicts, where), encoding="utf-8")
-    raise typer.Exit(1 if any(verdict.outcome == "refused" for verdict in verdicts) else 0)
+    return contest
 
 
 def _submit_to_server(typed: str, url: str, insecure: bool) -> NoReturn:
@@ -138,13 +169,13 @@ def _submit_to_server(typed: str, url: str, insecure: bool) -> NoReturn:
 
     server = server_at(url, insecure)
     reporter = TerminalReporter()
-    submission = server.upload(PracticeSetup(None, sandboxed=True).find(typed))
+    source = PracticeSetup(None, sandboxed=True).find(typed)
+    submission = server.upload(source)
     reporter.say(f"Uploaded as {submission.bot}. The check goes on if you stop waiting.")
     submission = server.wait(submission, reporter.say)
-    print(
-        escape_controls(f"{submission.report}\n{submission.plays}".strip() if submission.report else submission.detail)
-    )
+    verdict = f"{submission.report}\n{submission.plays}".strip() if submission.report else submission.detail
+    print(escape_controls(verdict))
     if submission.uploads_left is not None:
-        what = f"This is version {submission.version}. " if submission.version else ""
-        reporter.say(f"{what}You have {count(submission.uploads_left, 'upload')} left today. See {submission.page}")
+        version = f"This is version {submission.version}. " if submission.version else ""
+        reporter.say(f"{version}You have {count(submission.uploads_left, 'upload')} left today. See {submission.page}")
     raise typer.Exit(0 if submission.status == "accepted" else 1)

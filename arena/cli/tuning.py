@@ -15,13 +15,15 @@ from arena.errors import UsageError
 from arena.text import count, escape_controls
 
 if TYPE_CHECKING:
+    from arena.bots.parameters import Parameter
     from arena.cli.console import TerminalReporter
+    from arena.practice.compare import Comparison
     from arena.practice.tuning import Search
     from arena.workers.dispatch import Dispatcher
 
 _DEFAULT_GAMES = 3000
 _MOST_TEST_GAMES = 20_000
-_LINES_OF_VALUES = 10
+_LINES_OF_VALUES = 10  # how many times a search prints its values so far
 
 
 def tune(
@@ -56,16 +58,14 @@ def tune(
 
     If it is interrupted, the same command goes on from where it stopped.
     """
-    import json
     import secrets
 
-    from arena.bots.bot_file import save_values
     from arena.cli.console import TerminalReporter
     from arena.practice.compare import NAME, Comparison, ComparisonOptions
     from arena.practice.setup import PracticeSetup
     from arena.practice.tuning import SEARCH_SHARE, Search, tunable_parameters, tuning_store, with_values
-    from arena.render import tuning as shown
     from arena.render.comparison import fault_warning, fault_warnings
+    from arena.render.tuning import values_so_far
     from arena.workers.dask_scheduler import Scheduler
 
     seconds = math.inf if max_time is None else seconds_in(max_time)
@@ -76,63 +76,79 @@ def tune(
     tls = cluster_tls(scheduler, tls_ca_file, tls_cert, tls_key)
     cluster = Scheduler(scheduler, tls, insecure) if scheduler else None
     setup = PracticeSetup(contest, not no_sandbox, tournament)
-    own, *opponents = setup.bots([bot, *(against or ()), *(more or ())], [arguments])
-    parameters = tunable_parameters(own, setup.builder.source(own))
+    tuned, *opponents = setup.bots([bot, *(against or ()), *(more or ())], [arguments])
+    parameters = tunable_parameters(tuned, setup.builder.source(tuned))
     file = _file_to_write(setup.find(bot).path) if write else None
     settings = game_settings(setup.settings, NAME, seats, target, rounds)
-    start = with_values(own, {each.name: each.value for each in parameters}, "old")
-    lowest = with_values(own, {each.name: each.min for each in parameters}, "with each parameter at its min")
-    highest = with_values(own, {each.name: each.max for each in parameters}, "with each parameter at its max")
+    old_values = {parameter.name: parameter.value for parameter in parameters}
+    min_values = {parameter.name: parameter.min for parameter in parameters}
+    max_values = {parameter.name: parameter.max for parameter in parameters}
+    old = with_values(tuned, old_values, "old")
+    lowest = with_values(tuned, min_values, "with each parameter at its min")
+    highest = with_values(tuned, max_values, "with each parameter at its max")
     policy = setup.policy()
     with (
         TerminalReporter(capped=True) as reporter,
-        tuning_store((own, opponents, settings, seed)) as store,
+        tuning_store((tuned, opponents, settings, seed)) as store,
         setup.dispatcher(workers, reporter.warn, policy, cluster) as dispatcher,
     ):
-        check_startup(dispatcher, [own, *opponents], settings)
+        check_startup(dispatcher, [tuned, *opponents], settings)
         check_startup(dispatcher, [lowest, highest], settings)
         store.keep_secret_seed(NAME, secrets.token_hex(8))
         seed = seed or store.secret_seed(NAME) or ""
-        search = Search(own, parameters, opponents, settings, seed, store.folder)
+        search = Search(tuned, parameters, opponents, settings, seed, store.folder)
         try:
-            _search(search, dispatcher, reporter, SEARCH_SHARE * most_games, SEARCH_SHARE * seconds)
+            _play_search(search, dispatcher, reporter, SEARCH_SHARE * most_games, SEARCH_SHARE * seconds)
             if search.faulty:
                 reporter.warn(fault_warning(search.faulty, search.settings))
             reporter.say("Testing the new values against the old, on new deals.")
-            question = ComparisonOptions(round(min((1 - SEARCH_SHARE) * most_games, _MOST_TEST_GAMES)))
-            new = with_values(own, search.spsa.best, "new")
-            test = Comparison(new, start, opponents, settings, seed, question, store, policy.level)
-            end = time.monotonic() + (1 - SEARCH_SHARE) * seconds
-            with TerminalReporter(capped=True) as testing:
-                test.play(dispatcher, testing.progress, lambda: time.monotonic() > end)
+            test_share = 1 - SEARCH_SHARE
+            test_games = round(min(test_share * most_games, _MOST_TEST_GAMES))
+            new = with_values(tuned, search.spsa.best, "new")
+            test = Comparison(new, old, opponents, settings, seed, ComparisonOptions(test_games), store, policy.level)
+            stop_at = time.monotonic() + test_share * seconds
+            with TerminalReporter(capped=True) as test_reporter:
+                test.play(dispatcher, test_reporter.progress, should_stop=lambda: time.monotonic() > stop_at)
         except KeyboardInterrupt:
-            reporter.say(f"{shown.values_so_far(search)}\nInterrupted. Run the same command again to go on.")
+            reporter.say(f"{values_so_far(search)}\nInterrupted. Run the same command again to go on.")
             raise
         for warning in fault_warnings(test):
             reporter.warn(warning)
+    _report_and_save(search, parameters, test, file, as_json)
+
+
+def _report_and_save(
+    search: "Search", parameters: "list[Parameter]", test: "Comparison", file: Path | None, as_json: bool
+) -> None:
+    """Print the result. If the new values won the test and there is a `file`, save them there."""
+    import json
+
+    from arena.bots.bot_file import save_values
+    from arena.render import tuning as render
 
     has_won = test.verdict == "stronger"
     if not as_json:
-        print(escape_controls("\n".join(shown.sentences(search, parameters, test))), flush=True)
+        print(escape_controls("\n".join(render.sentences(search, parameters, test))), flush=True)
     if file and has_won:
         save_values(file, parameters, search.spsa.best)
     if as_json:
-        print(json.dumps(shown.as_json(search, parameters, test, bool(file and has_won))))
+        print(json.dumps(render.as_json(search, parameters, test, is_written=bool(file and has_won))))
     elif file:
         print(escape_controls(f"They are saved in {file}." if has_won else f"{file} is left as it was."))
     elif has_won:
-        print(escape_controls("\n".join(shown.how_to_keep(search))))
+        print(escape_controls("\n".join(render.how_to_keep(search))))
 
 
 def _file_to_write(source: Path) -> Path:
     from arena.bots.bot_file import find_bot_file
 
-    if not (file := find_bot_file(source) if source.is_dir() else None):
+    file = find_bot_file(source) if source.is_dir() else None
+    if not file:
         raise UsageError("--write needs the folder that holds bot.yaml, and not an archive or a revision. Name that.")
     return file
 
 
-def _search(
+def _play_search(
     search: "Search",
     dispatcher: "Dispatcher",
     reporter: "TerminalReporter",
@@ -142,19 +158,23 @@ def _search(
     """Play the search, with a progress bar, and a line with the values now and then."""
     from arena.render.tuning import values_so_far
 
-    earlier = search.games
-    if earlier:
-        reporter.say(f"Going on from {count(earlier, 'game')}. The count of games is of those that are left.")
-    lines = 0
+    earlier_games = search.games
+    if earlier_games:
+        reporter.say(f"Going on from {count(earlier_games, 'game')}. The count of games is of those that are left.")
+    lines_printed = 0
 
     def progress() -> None:
-        nonlocal lines
-        share = min(max(search.games / most_games, search.seconds / seconds), 1)
-        if search.games > earlier:
-            reporter.progress(search.games - earlier, round(search.games / share) - earlier)
-            if lines < int(share * _LINES_OF_VALUES):
-                lines = int(share * _LINES_OF_VALUES)
-                reporter.say(values_so_far(search))
+        nonlocal lines_printed
+        # The search ends at whichever limit comes first.
+        share_done = min(max(search.games / most_games, search.seconds / seconds), 1)
+        if search.games <= earlier_games:
+            return
+        expected_games = round(search.games / share_done)
+        reporter.progress(search.games - earlier_games, expected_games - earlier_games)
+        lines_due = int(share_done * _LINES_OF_VALUES)
+        if lines_printed < lines_due:
+            lines_printed = lines_due
+            reporter.say(values_so_far(search))
 
     search.play(dispatcher, most_games, seconds, progress)
     reporter.end_progress()

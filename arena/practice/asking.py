@@ -17,24 +17,28 @@ from arena.uno.moves import CHOICE_OF, Move
 
 
 class Answer(NamedTuple):
-    """A bot's `move` and `stderr` for a question. After a `fault` it has no move, and the question may be earlier."""
+    """What a bot answered to a question, and what it wrote to stderr meanwhile."""
 
-    question: Question
-    move: Move | None
+    question: Question  # after a fault, this may be an earlier question than the one that was wanted
+    move: Move | None  # None after a fault
     stderr: str
     fault: Fault | None = None
 
 
 def questions_up_to(game: StoredGame, number: int) -> list[Question]:
-    """The question of the move with this number, after all the earlier ones to its seat. Raises UsageError."""
-    if number > (moves := len(game.record.moves)):
+    """All the questions to the seat that made move `number`, up to and including that move's. Raises UsageError."""
+    moves = len(game.record.moves)
+    if number > moves:
         raise UsageError(f"Game {game.id} has {count(moves, 'move')}, so there is no move {number}.")
     questions = [question for question in Replay(game).questions() if question.number <= number]
     return [question for question in questions if question.seat == questions[-1].seat]
 
 
 def ask(bot: Bot, game: StoredGame, questions: Sequence[Question], executor: BotExecutor) -> Answer:
-    """Put the questions to a fresh process, and return its answer to the last. The earlier replies change nothing."""
+    """Put the questions to a fresh process of a bot, and return its answer to the last.
+
+    The questions are those of the stored game, whatever the bot replies to the earlier ones.
+    """
     if refusal := executor.startup_check(bot, game.rules, game.limits):
         raise BotError(f"{bot.name} cannot play. {refusal}")
     player = executor.player(bot, game.rules, game.limits)
@@ -43,9 +47,10 @@ def ask(bot: Bot, game: StoredGame, questions: Sequence[Question], executor: Bot
     try:
         player.start()
         for question in questions:
-            player.begin_game()  # a full bank, since `time_ms` tells of the stored bot's time and not of this one's
+            # Refill the time bank: the question's `time_ms` is the stored bot's time, and not this bot's.
+            player.begin_game()
             if player.running:
-                player.connection.process.take_stderr()
+                player.connection.process.take_stderr()  # drop what it wrote before this question
             move = player.ask(question.line)
             if not _is_legal(move, orjson.loads(question.line)) or player.deferred_fault:
                 raise player.reject(question.line)

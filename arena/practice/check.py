@@ -17,32 +17,32 @@ from arena.referee.player import Player
 from arena.referee.series import Series
 
 _MOST_DRAWS_BY_CHOICE = 0.15  # as a share of a bot's decisions; more earns a warning
-_NEAR_A_LIMIT = 0.8
+_NEAR_A_LIMIT = 0.8  # as a share of the limit; more earns a warning
 
-Note = Callable[[str], object]
+Note = Callable[[str], object]  # is given a sentence on each step of a check
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Failure:
-    """A fault and the game that it was in. `earlier_games` counts those that the same process had played before."""
+    """A fault, and the game that it was in."""
 
     fault: Fault
     match: Match
     record: Record
-    earlier_games: int
+    earlier_games: int  # how many games the same process had played before
 
 
 @dataclass
 class Findings:
-    """What one trial showed. `stats` are the bot's, for each game."""
+    """What one trial showed about the bot."""
 
     trial: Trial
     failure: Failure | None
-    stats: list[SeatStats]
-    fair_rounds: float  # how many it would win if all seats played alike
-    phases: set[str]
+    stats: list[SeatStats]  # the bot's, for each game
+    fair_rounds: float  # how many rounds the bot would win if all seats played alike
+    phases: set[str]  # in which the bot was asked
     most_cards: int
     startup_ms: float
     memory_mb: float
@@ -52,27 +52,30 @@ class Findings:
 
 @dataclass
 class CheckResult:
-    """All that a check showed. A `refusal` says why the bot could not even be built.
-
-    `notes` are on how its start was chosen, and on the packages that it asks for and will not find.
-    """
+    """All that a check showed."""
 
     bot: Bot
-    refusal: str | None = None
+    refusal: str | None = None  # why the bot could not even be built
     recipe: Recipe | None = None
     findings: list[Findings] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    needs_contest: bool = False  # its trials had seats, rules or limits that a check has only with the tournament file
+    notes: list[str] = field(default_factory=list)  # on how its start was chosen, and on packages that it will not find
+    needs_contest: bool = False  # whether repeating the check needs the tournament file's seats, rules or limits
 
     @property
     def failed(self) -> Findings | None:
         """The findings of the required trial that the bot failed, if there is one."""
-        return next((each for each in self.findings if each.failure and each.trial.required), None)
+        for findings in self.findings:
+            if findings.failure and findings.trial.required:
+                return findings
+        return None
 
     @property
     def fault(self) -> Fault | None:
         """The fault that made the bot fail the check, if there is one."""
-        return self.failed.failure.fault if self.failed and self.failed.failure else None
+        failed = self.failed
+        if failed and failed.failure:
+            return failed.failure.fault
+        return None
 
     @property
     def passed(self) -> bool:
@@ -80,88 +83,128 @@ class CheckResult:
 
     def total(self, stat: str) -> int:
         """The sum of one field of the bot's SeatStats over all its games."""
-        return sum(getattr(stats, stat) for each in self.findings for stats in each.stats)
+        return sum(getattr(stats, stat) for findings in self.findings for stats in findings.stats)
 
     def warnings(self) -> list[str]:
         """The notes, and sentences about habits that are allowed, but will cost the bot games."""
-        found = list(self.notes)
+        warnings = list(self.notes)
         if missed := self.total("missed_calls"):
-            found.append(f'It did not call UNO {missed:,} times. Keep `"uno":true` in the entry that it prints.')
+            warnings.append(f'It did not call UNO {missed:,} times. Keep `"uno":true` in the entry that it prints.')
         drawn = self.total("draws_by_choice")
+        draws_often = drawn > _MOST_DRAWS_BY_CHOICE * self.total("decisions")
         # A strong bot may draw by choice too, to keep its wilds.
-        seldom_wins = self.total("rounds_won") < sum(each.fair_rounds for each in self.findings)
-        if seldom_wins and drawn > _MOST_DRAWS_BY_CHOICE * self.total("decisions"):
-            found.append(
+        seldom_wins = self.total("rounds_won") < sum(findings.fair_rounds for findings in self.findings)
+        if draws_often and seldom_wins:
+            warnings.append(
                 f"It drew {drawn:,} times when it could have played, and it seldom went out. `draw` is nearly "
                 "always in `legal`: choose among the plays first."
             )
-        for each in self.findings:
-            limits = each.trial.settings.limits
-            for used, limit, name in (
-                (each.bank_ms, limits.bank_ms, "bank_ms"),
-                (each.startup_ms, limits.startup_ms, "startup_ms"),
-                (each.memory_mb, limits.memory_mb, "memory_mb"),
-            ):
-                if used > _NEAR_A_LIMIT * limit and not each.failure:
-                    found.append(f"It came close to `{name}`. A longer game or a slower machine could take it over.")
-        if any(each.failed_to_exit for each in self.findings):
-            found.append("It did not exit when stdin closed, and was killed. End its loop at the end of input.")
-        return list(dict.fromkeys(found))
+        for findings in self.findings:
+            if not findings.failure:
+                warnings += [
+                    f"It came close to `{name}`. A longer game or a slower machine could take it over."
+                    for name in _limits_nearly_reached(findings)
+                ]
+        if any(findings.failed_to_exit for findings in self.findings):
+            warnings.append("It did not exit when stdin closed, and was killed. End its loop at the end of input.")
+        return list(dict.fromkeys(warnings))  # without repeats
+
+
+def _limits_nearly_reached(findings: Findings) -> list[str]:
+    """The names of the limits that the bot came close to in one trial."""
+    limits = findings.trial.settings.limits
+    usage = (
+        ("bank_ms", findings.bank_ms, limits.bank_ms),
+        ("startup_ms", findings.startup_ms, limits.startup_ms),
+        ("memory_mb", findings.memory_mb, limits.memory_mb),
+    )
+    return [name for name, used, limit in usage if used > _NEAR_A_LIMIT * limit]
 
 
 def check(bot: Bot, tournaments: Sequence[Settings], executor: BotExecutor, note: Note = log.debug) -> CheckResult:
-    """Build the bot and play its trials, up to the first that it fails. `note` is told of each step."""
+    """Build the bot and play its trials, up to the first required one that it fails. `note` is told of each step."""
     note("Building it.")
     executor.builder.forget_failures(bot)
     unmet = executor.unmet_requirements(bot)
     try:
         program = executor.program(bot)
     except BotError as error:
-        return CheckResult(bot, refusal=str(error), notes=[text for text in unmet if text not in str(error)])
+        refusal = str(error)
+        return CheckResult(bot, refusal=refusal, notes=[text for text in unmet if text not in refusal])
     result = CheckResult(bot, recipe=replace(program.recipe, run=program.command), notes=[*program.notes, *unmet])
-    result.needs_contest = any(_terms(each) != _terms(Settings(name="")) for each in tournaments)
+    result.needs_contest = any(_differs_from_defaults(settings) for settings in tournaments)
     trials = trials_for(tournaments)
     for number, trial in enumerate(trials, 1):
         note(f"Trial {number} of {len(trials)}: {trial.title}.")
-        result.findings.append(_play(bot, trial, executor))
+        result.findings.append(_play_trial(bot, trial, executor))
         if result.failed:
             break
     return result
 
 
-def _terms(settings: Settings) -> object:
-    return settings.seats, settings.rules, settings.limits
+def _differs_from_defaults(settings: Settings) -> bool:
+    """Whether a tournament's seats, rules or limits are not the default ones."""
+    default = Settings(name="")
+    return (settings.seats, settings.rules, settings.limits) != (default.seats, default.rules, default.limits)
 
 
-def _play(bot: Bot, trial: Trial, executor: BotExecutor) -> Findings:
+def _play_trial(bot: Bot, trial: Trial, executor: BotExecutor) -> Findings:
+    """Play a trial's games with one process of the bot, until they are over or the process has been stopped."""
     settings = trial.settings
-    seats = trial.settings.seats
-    matches = MatchFactory(settings, "check")
-    partners = [Bot(f"partner {number}", "") for number in range(1, seats)]
-    # The cards do not depend on the bot's name or files, so its author can repeat a failure anywhere, and test a fix.
-    match = replace(matches.match((bot, *partners)), deals_key=matches.match((Bot("", ""), *partners)).deals_key)
+    match = _trial_match(bot, settings)
     player = ObservedPlayer(bot, settings, executor, trial.unknown_parts)
-    fixtures = [Fixture(deal * seats, key, tuple(range(seats))) for deal, key in enumerate(trial.keys)] or [
-        Fixture(deal * seats, match.deal_key(deal), seating(seats, deal, 0)) for deal in range(settings.games)
-    ]
+    fixtures = _trial_fixtures(trial, match)
     records: list[Record] = []
-    players: list[Player] = [player, *map(trial_opponent, range(1, seats))]
+    players: list[Player] = [player, *map(trial_opponent, range(1, settings.seats))]
     with Series(players, settings.rules, executor.sandbox.policy.level, records.append) as series:
         for fixture in fixtures:
             series.play(fixture)
             if not player.running:
                 break
-    failures = (Failure(fault, match, game, place) for place, game in enumerate(records) for fault in game.faults)
-    allowed = settings.limits.move_ms + settings.limits.bank_ms
     return Findings(
         trial=trial,
-        failure=next(failures, None),
+        failure=_first_failure(match, records),
         stats=[record.stats[record.seating.index(0)] for record in records],
-        fair_rounds=sum(record.rounds for record in records) / seats,
+        fair_rounds=sum(record.rounds for record in records) / settings.seats,
         phases=player.phases,
         most_cards=player.most_cards,
         startup_ms=player.startup_ns / 1e6,
         memory_mb=player.peak_memory / 2**20,
-        bank_ms=allowed - min((left for record in records for _, left in record.clock), default=allowed),
+        bank_ms=_most_bank_used(records, settings),
         failed_to_exit=bool(series.not_exited),
     )
+
+
+def _trial_match(bot: Bot, settings: Settings) -> Match:
+    """The match of a trial, with the bot first.
+
+    Its cards are those of a nameless bot's match, so that an author can repeat a failure anywhere, and test a fix.
+    """
+    factory = MatchFactory(settings, "check")
+    partners = [Bot(f"partner {number}", "") for number in range(1, settings.seats)]
+    match = factory.match((bot, *partners))
+    nameless_match = factory.match((Bot("", ""), *partners))
+    return replace(match, deals_key=nameless_match.deals_key)
+
+
+def _trial_fixtures(trial: Trial, match: Match) -> list[Fixture]:
+    """The first rotation of each deal: of the trial's own deals if it has any, or else of the match's."""
+    seats = trial.settings.seats
+    if trial.keys:
+        return [Fixture(deal * seats, key, tuple(range(seats))) for deal, key in enumerate(trial.keys)]
+    deals = range(trial.settings.games)
+    return [Fixture(deal * seats, match.deal_key(deal), seating(seats, deal, 0)) for deal in deals]
+
+
+def _first_failure(match: Match, records: Sequence[Record]) -> Failure | None:
+    for earlier_games, record in enumerate(records):
+        if record.faults:
+            return Failure(record.faults[0], match, record, earlier_games)
+    return None
+
+
+def _most_bank_used(records: Sequence[Record], settings: Settings) -> int:
+    """The most milliseconds that were taken from the time bank in any one game."""
+    allowed = settings.limits.move_ms + settings.limits.bank_ms
+    times_left = [left for record in records for _, left in record.clock]
+    return allowed - min(times_left, default=allowed)

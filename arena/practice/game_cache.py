@@ -18,37 +18,47 @@ _MOST_KEPT = 200
 
 
 def keep(match: Match, settings: Settings, record: Record, earlier: Sequence[Record] = ()) -> str:
-    """Store one game in the cache, in place of the oldest if there are many. Returns its id.
+    """Store one game in the cache, and return its id. The oldest games are dropped if there are many.
 
-    `earlier` has the games that a process played before its fault in this one.
+    `earlier` has the games that a process played before its fault in this one. They are stored beside it.
     """
-    kept = {each.number for each in earlier}
-    faults = (
-        fault if kept.issuperset(fault.earlier_games or ()) else replace(fault, earlier_games=None)
-        for fault in record.faults
-    )
-    record = replace(record, faults=tuple(faults))
+    record = _without_missing_earlier_games(record, earlier)
     game = game_id(match.id, record.number)
     cache = cache_folder() / "games"
-    for oldest in sorted(cache.glob("*"), key=lambda folder: folder.stat().st_mtime)[:-_MOST_KEPT]:
-        shutil.rmtree(oldest, ignore_errors=True)
+    oldest_first = sorted(cache.glob("*"), key=lambda folder: folder.stat().st_mtime)
+    for folder in oldest_first[:-_MOST_KEPT]:
+        shutil.rmtree(folder, ignore_errors=True)
     shutil.rmtree(cache / game, ignore_errors=True)
-    tournament = Tournament(settings, "", record.level, tuple(Participant(bot, bot.name) for bot in match.bots))
+    participants = tuple(Participant(bot, bot.name) for bot in match.bots)
+    tournament = Tournament(settings, "", record.level, participants)
     with open_for_writing(cache / game, for_games=True) as store, store.transaction():
         store.save(replace(tournament, schedule=[ScheduledMatch(match.id, match.bots, settings.games)]), "")
         store.games.add(match.id, [*earlier, record])
     return game
 
 
-def folder_with(game: str) -> Path | None:
-    """The results folder that holds a kept game, if it is one."""
+def _without_missing_earlier_games(record: Record, earlier: Sequence[Record]) -> Record:
+    """A copy of a record in which a fault lists its earlier games only if all of them are in `earlier`."""
+    available = {game.number for game in earlier}
+    faults = []
+    for fault in record.faults:
+        if available.issuperset(fault.earlier_games or ()):
+            faults.append(fault)
+        else:
+            faults.append(replace(fault, earlier_games=None))
+    return replace(record, faults=tuple(faults))
+
+
+def cached_game_folder(game: str) -> Path | None:
+    """The results folder in the cache that holds the game with this id. None if the game is not cached."""
+    is_game_id = re.fullmatch(r"[0-9a-f]{16}-\d{1,12}", game)
     folder = cache_folder() / "games" / game
-    return folder if re.fullmatch(r"[0-9a-f]{16}-\d{1,12}", game) and folder.is_dir() else None
+    return folder if is_game_id and folder.is_dir() else None
 
 
 def find_game(game: str, results: Path) -> StoredGame:
     """The game with this id, from the cache or else from `results`. Raises UsageError."""
-    with open_for_reading(folder_with(game) or results) as store:
+    with open_for_reading(cached_game_folder(game) or results) as store:
         return store.games.find(game)
 
 

@@ -15,17 +15,21 @@ from arena.uno.moves import Move
 
 
 class ObservedPlayer(ProcessPlayer):
-    """A bot whose questions and memory are noted, and its stderr at each move if `logs` is set to a list.
+    """A bot's player that notes the phases in which the bot is asked, its largest hand and its peak memory.
 
-    With `unknown_parts`, its messages carry fields and events that it must ignore.
+    If `logs` is set to a list, the bot's stderr at each move is added to it. With `unknown_parts`, the messages carry
+    fields and events that the bot must ignore.
     """
 
     def __init__(self, bot: Bot, settings: Settings, executor: BotExecutor, unknown_parts: bool = False) -> None:
-        self._as_sent = with_unknown_parts if unknown_parts else bytes
+        self._as_sent = with_unknown_parts if unknown_parts else bytes  # `bytes` leaves a line as it is
         limits = settings.limits
-        super().__init__(executor.launcher(bot, limits), self._as_sent(hello(settings.rules, limits)), limits)
+        launcher = executor.launcher(bot, limits)
+        hello_line = self._as_sent(hello(settings.rules, limits))
+        super().__init__(launcher, hello_line, limits)
         self.phases: set[str] = set()
-        self.most_cards = self.peak_memory = 0
+        self.most_cards = 0
+        self.peak_memory = 0
         self.logs: list[str] | None = None
 
     def ask(self, request: bytes) -> Move:
@@ -49,10 +53,12 @@ class ObservedPlayer(ProcessPlayer):
 
 def trial_opponent(seed: int) -> InProcessPlayer:
     """An opponent that leads a bot into every phase: it bluffs, challenges, catches, and never calls UNO."""
-    chance = Random(seed)
+    rng = Random(seed)
 
     def choose(message: Message) -> Message:
-        choices = [entry for entry in message["legal"] if entry["action"] in ("play", "catch")] or message["legal"]
-        return dict(choices[int(chance.random() * len(choices))], uno=False)
+        plays_and_catches = [entry for entry in message["legal"] if entry["action"] in ("play", "catch")]
+        choices = plays_and_catches or message["legal"]
+        entry = choices[int(rng.random() * len(choices))]
+        return dict(entry, uno=False)
 
     return InProcessPlayer(choose)

@@ -1,13 +1,14 @@
 """Playing the games that `arena review` looks at."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from arena.model.bot import Bot
 from arena.model.match import Match, MatchFactory
 from arena.model.record import Record, StoredGame
 from arena.model.settings import Settings
+from arena.practice.compare import share_out
 from arena.practice.game_cache import keep
 from arena.review.bot import BotReview, ReviewedGame
 from arena.review.departures import MOST_ROUNDS
@@ -17,56 +18,62 @@ from arena.tournament.formats.gauntlet import gauntlet
 from arena.workers.dispatch import Dispatcher, Task
 from arena.workers.pool import Report
 
-GAMES_TO_A_TARGET = 40
-
+_GAMES_TO_500 = 40  # the default number of games, if they are played to 500 points
 _DEALS_PER_BATCH = 10
 
 
 class ReviewGames:
-    """A bot's games against some opponents, which it meets as in a gauntlet. `settings` has the games in all."""
+    """A bot's games against some opponents, which it meets as in a gauntlet. `settings.games` is their total."""
 
     def __init__(self, bot: Bot, opponents: Sequence[Bot], settings: Settings, seed: str) -> None:
-        by_name = {each.name: each for each in (bot, *opponents)}
-        against = tuple(each.name for each in opponents)
+        by_name = {player.name: player for player in (bot, *opponents)}
+        against = tuple(opponent.name for opponent in opponents)
         self._settings = settings.model_copy(update={"against": against})
         factory = MatchFactory(self._settings, seed)
         lineups = gauntlet([bot.name], against, settings.seats)
         self._matches = [factory.match(tuple(by_name[name] for name in lineup)) for lineup in lineups]
-        self._records: dict[tuple[int, int], Record] = {}  # by the game's number, and the match's place
+        self._records: dict[tuple[int, int], Record] = {}  # by the game's number, and the match's index
 
     def play(self, dispatcher: Dispatcher, progress: Callable[[int, int], object]) -> list[ReviewedGame]:
         """Play the games, and return them in an order that does not depend on the workers."""
-        settings = self._settings
-        tasks = (
-            Task(batch_of(match, settings, numbers), partial(self._keep, place))
-            for place, match in enumerate(self._matches)
-            for block in blocks(len(range(place, settings.games, len(self._matches))), settings.seats, _DEALS_PER_BATCH)
-            for numbers in rotations(block, settings.seats)
-            if numbers
-        )
-        while dispatcher.step(partial(next, tasks, None)):
-            progress(len(self._records), settings.games)
-        return [self._played(self._matches[place], record) for (_, place), record in sorted(self._records.items())]
+        tasks = self._tasks()
+        while dispatcher.step(lambda: next(tasks, None)):
+            progress(len(self._records), self._settings.games)
+        return [
+            self._as_reviewed_game(self._matches[match_index], record)
+            for (_, match_index), record in sorted(self._records.items())
+        ]
 
     def cache_examples(self, review: BotReview, played: Sequence[ReviewedGame]) -> None:
-        """Keep the games of a review's examples, and the first with a fault, where `arena replay` finds them."""
+        """Cache the games of a review's examples, and the first game with a fault, where `arena replay` finds them."""
         wanted = {example.game for kind in review.kinds for example in kind.examples}
-        wanted |= set([game.id for game, _ in played if game.record.faults][:1])
+        if with_faults := [game.id for game, _ in played if game.record.faults]:
+            wanted.add(with_faults[0])
         matches = {match.id: match for match in self._matches}
         for game, _ in played:
             if game.id in wanted:
                 keep(matches[game.match_id], self._settings, game.record)
 
-    def _keep(self, place: int, report: Report) -> None:
-        self._records |= {(record.number, place): record for record in report.records}
+    def _tasks(self) -> Iterator[Task]:
+        settings = self._settings
+        match_lengths = share_out(settings.games, len(self._matches))
+        for match_index, match in enumerate(self._matches):
+            for block in blocks(match_lengths[match_index], settings.seats, _DEALS_PER_BATCH):
+                for numbers in rotations(block, settings.seats):
+                    if numbers:
+                        yield Task(batch_of(match, settings, numbers), partial(self._collect, match_index))
 
-    def _played(self, match: Match, record: Record) -> ReviewedGame:
-        seated = [match.bots[bot] for bot in record.seating]
+    def _collect(self, match_index: int, report: Report) -> None:
+        for record in report.records:
+            self._records[record.number, match_index] = record
+
+    def _as_reviewed_game(self, match: Match, record: Record) -> ReviewedGame:
+        seated = [match.bots[index] for index in record.seating]
         names = tuple(bot.name for bot in seated)
         hashes = tuple(bot.hash for bot in seated)
         settings = self._settings
         game = StoredGame(settings.name, match.id, names, hashes, settings.rules, settings.limits, record)
-        return ReviewedGame(game, record.seating.index(0))
+        return ReviewedGame(game, record.seating.index(0))  # the reviewed bot is first in every match
 
 
 def default_games(settings: Settings) -> int:
@@ -74,4 +81,4 @@ def default_games(settings: Settings) -> int:
     rules = settings.rules
     if rules.rounds:
         return math.ceil(ROUNDS / min(rules.rounds, MOST_ROUNDS))
-    return min(ROUNDS, math.ceil(GAMES_TO_A_TARGET * 500 / rules.target))
+    return min(ROUNDS, math.ceil(_GAMES_TO_500 * 500 / rules.target))

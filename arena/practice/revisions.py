@@ -12,31 +12,40 @@ from arena.text import one_line
 
 
 def archive_at(path: Path, revision: str) -> Path:
-    """An archive, in the cache, of a bot's folder or file at a revision. Raises UsageError."""
+    """Write an archive of a bot's folder or file at a revision to the cache, and return it. Raises UsageError."""
     path = path.resolve()
-    folder, inside = (path, ".") if path.is_dir() else (path.parent, path.name)
-    if (found := _git(folder, "rev-parse", "--git-dir")).returncode:
-        raise UsageError(
-            f"{path.name} has no revision '{revision}', since git finds no repository there. To start one, run "
-            f"`git init`, `git add .` and `git commit` in the bot's folder.\ngit said: {one_line(found.stderr)}"
-        )
-    found = _git(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
-    if found.returncode:
-        raise UsageError(
-            f"The repository of {path.name} has no revision '{revision}'. "
-            "Name a commit, a branch or a tag: `git log --oneline` lists the commits."
-        )
-    commit = found.stdout.strip()
-    archive = cache_folder() / "revisions" / f"{commit}-{hashlib.sha256(os.fsencode(path)).hexdigest()[:12]}.tar"
+    folder = path if path.is_dir() else path.parent
+    pathspec = "." if path.is_dir() else path.name
+    commit = _commit_of(revision, folder, path.name)
+    path_hash = hashlib.sha256(os.fsencode(path)).hexdigest()[:12]
+    archive = cache_folder() / "revisions" / f"{commit}-{path_hash}.tar"
     archive.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=archive.parent) as drafts:
-        draft = Path(drafts, archive.name)
-        if (made := _git(folder, "archive", f"--output={draft}", commit, "--", inside)).returncode:
+    with tempfile.TemporaryDirectory(dir=archive.parent) as scratch:
+        draft = Path(scratch, archive.name)
+        archiving = _git(folder, "archive", f"--output={draft}", commit, "--", pathspec)
+        if archiving.returncode:
             raise UsageError(
                 f"{path.name} cannot be taken from revision '{revision}'. Name a revision in which it was committed: "
-                f"`git log --oneline -- {path.name}` lists them.\ngit said: {one_line(made.stderr)}"
+                f"`git log --oneline -- {path.name}` lists them.\ngit said: {one_line(archiving.stderr)}"
             )
         return draft.replace(archive)
+
+
+def _commit_of(revision: str, folder: Path, bot_name: str) -> str:
+    """The hash of the commit that a revision names, in the repository that holds `folder`. Raises UsageError."""
+    repository = _git(folder, "rev-parse", "--git-dir")
+    if repository.returncode:
+        raise UsageError(
+            f"{bot_name} has no revision '{revision}', since git finds no repository there. To start one, run "
+            f"`git init`, `git add .` and `git commit` in the bot's folder.\ngit said: {one_line(repository.stderr)}"
+        )
+    commit = _git(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+    if commit.returncode:
+        raise UsageError(
+            f"The repository of {bot_name} has no revision '{revision}'. "
+            "Name a commit, a branch or a tag: `git log --oneline` lists the commits."
+        )
+    return commit.stdout.strip()
 
 
 def _git(folder: Path, *arguments: str) -> subprocess.CompletedProcess[str]:

@@ -1,6 +1,8 @@
 """What one game says of each of its bots, with the luck of the cards taken out."""
 
 import math
+from collections.abc import Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -20,23 +22,38 @@ class Result(NamedTuple):
     margin: float  # its score less the mean of the others', and less luck
 
 
+def mean_result(results: Sequence[Result]) -> Result:
+    """The mean of some results, field by field."""
+    return Result(
+        share=fmean(result.share for result in results),
+        adjusted_share=fmean(result.adjusted_share for result in results),
+        margin=fmean(result.margin for result in results),
+    )
+
+
 def points_scale(settings: Settings) -> float:
     """About how many points a game is played for."""
     rules = settings.rules
-    length = _LEAST_SCALE * math.sqrt(rules.rounds * (settings.seats - 1)) if rules.rounds else rules.target
-    return max(length, _LEAST_SCALE)
+    points = _LEAST_SCALE * math.sqrt(rules.rounds * (settings.seats - 1)) if rules.rounds else rules.target
+    return max(points, _LEAST_SCALE)
 
 
 def seat_results(record: Record, settings: Settings, use_luck: bool = True) -> list[Result]:
-    """Each seat's result."""
-    won, forfeited, scores = np.array([(each.won, each.forfeited, each.score) for each in record.stats], float).T
-    shares = won / won.sum() if won.any() else np.full(len(won), 1 / len(won))
-    if forfeited.any():  # the score at a forfeit says nothing, and would let a losing bot stop its losses
-        scores = points_scale(settings) * (1 - forfeited)
-    adjusted = shares
+    """Each seat's result in a game. With `use_luck`, the luck of the cards is taken out."""
+    seats = len(record.stats)
+    won = np.array([stats.won for stats in record.stats], float)
+    shares = won / won.sum() if won.any() else np.full(seats, 1 / seats)
+    if any(stats.forfeited for stats in record.stats):
+        # The score at a forfeit says nothing, and would let a losing bot stop its losses.
+        scores = np.array([0 if stats.forfeited else points_scale(settings) for stats in record.stats], float)
+    else:
+        scores = np.array([stats.score for stats in record.stats], float)
+    adjusted_shares = shares
     if use_luck:
-        wins, points = np.array(record.luck or seat_luck(record, settings.rules)).T
-        adjusted = shares - wins
-        scores = scores - points
-    margins = (scores - scores.mean()) * len(scores) / (len(scores) - 1)
-    return list(map(Result, shares.tolist(), adjusted.tolist(), margins.tolist()))
+        luck_in_wins, luck_in_points = np.array(record.luck or seat_luck(record, settings.rules)).T
+        adjusted_shares = shares - luck_in_wins
+        scores = scores - luck_in_points
+    # This equals each seat's score less the mean of the other seats'.
+    margins = (scores - scores.mean()) * seats / (seats - 1)
+    by_seat = zip(shares.tolist(), adjusted_shares.tolist(), margins.tolist(), strict=True)
+    return [Result(share, adjusted_share, margin) for share, adjusted_share, margin in by_seat]

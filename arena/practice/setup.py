@@ -46,7 +46,7 @@ class PracticeSetup:
             raise UsageError("--tournament names a tournament in a tournament file. Pass --contest FILE too.")
         self.tournaments = self.contest.chosen(only) if self.contest else []
         self._sandboxed = sandboxed
-        self._private = [self.folder]
+        self._private = [self.folder]  # the paths that the sandbox hides from bots
 
     @property
     def settings(self) -> Settings:
@@ -54,30 +54,51 @@ class PracticeSetup:
         return self.tournaments[0] if self.tournaments else Settings(name="")
 
     def find(self, typed: str) -> BotSource:
-        """The bot at a path; or else the contest's bot, or the example bot, of that name. `@REVISION` may follow."""
+        """Find the bot at a path; or else the contest's bot, or the example bot, of that name.
+
+        `@REVISION` may follow the path or the name. Raises UsageError.
+        """
         name, revision = self._split_revision(typed)
-        source = self._known(name)
+        source = self._look_up(name)
         if not source:
-            raise UsageError(f"'{typed}' is not a file, a folder or a known bot. {suggestion(name, self._named())}")
-        return replace(source, path=archive_at(source.path, revision)) if revision else source
+            hint = suggestion(name, self._bots_by_name())
+            raise UsageError(f"'{typed}' is not a file, a folder or a known bot. {hint}")
+        if revision:
+            return replace(source, path=archive_at(source.path, revision))
+        return source
 
     def _split_revision(self, typed: str) -> tuple[str, str]:
-        """A path may have an @ in it, and so may a revision. The longest path that exists is the one that is meant."""
-        ends = [place for place, character in enumerate(f"{typed}@") if character == "@" and place]
-        end = next((end for end in reversed(ends) if self._known(typed[:end])), len(typed))
-        return typed[:end], typed[end + 1 :]
+        """Split `BOT@REVISION` in two. The revision is "" if there is none.
 
-    def _known(self, typed: str) -> BotSource | None:
-        if not os.path.exists(path := absolute(Path(typed))):
-            return self._named().get(typed)
-        return next((bot for bot in self._listed() if bot.path == path), BotSource(name_of(path), path))
+        A path may have an @ in it, and so may a revision, so the longest beginning that names a bot is taken.
+        """
+        name = typed
+        while name:
+            if self._look_up(name):
+                return name, typed[len(name) + 1 :]
+            name, _, _ = name.rpartition("@")
+        return typed, ""
 
-    def _listed(self) -> list[BotSource]:
-        return [bot for bot in self.contest.bots.values() if bot.path.exists()] if self.contest else []
+    def _look_up(self, typed: str) -> BotSource | None:
+        """The bot at this path, or else the bot of this name. At a contest's bot's path, that bot is returned."""
+        path = absolute(Path(typed))
+        if not os.path.exists(path):
+            return self._bots_by_name().get(typed)
+        for bot in self._contest_bots():
+            if bot.path == path:
+                return bot
+        return BotSource(name_of(path), path)
 
-    def _named(self) -> dict[str, BotSource]:
+    def _contest_bots(self) -> list[BotSource]:
+        """The contest's bots whose files exist."""
+        if not self.contest:
+            return []
+        return [bot for bot in self.contest.bots.values() if bot.path.exists()]
+
+    def _bots_by_name(self) -> dict[str, BotSource]:
+        """The example bots and the contest's bots. Where they share a name, the contest's wins."""
         examples = {name: BotSource(name, folder) for name, folder in example_sources().items()}
-        return examples | {bot.name: bot for bot in self._listed()}
+        return examples | {bot.name: bot for bot in self._contest_bots()}
 
     def snapshot(self, source: BotSource) -> Bot:
         """Take a snapshot of the bot's files. Raises BotError."""
@@ -86,15 +107,19 @@ class PracticeSetup:
         return source.with_hash(digest)
 
     def sources(self, typed: Sequence[str], arguments: Sequence[str] = ()) -> list[BotSource]:
-        """Find bots, each under a name that has its revision and its arguments. Only the first few have `arguments`."""
-        found = []
-        for each, own in zip_longest(typed, arguments, fillvalue=""):
-            source = self.find(each)
-            revision = self._split_revision(each)[1]
-            words = _split_arguments(own, source.name)
-            name = printable(" ".join([f"{source.name}@{revision}" if revision else source.name, *words]))
-            found.append(replace(source, name=name, arguments=words))
-        return found
+        """Find bots, and add each one's revision and arguments to its name.
+
+        `arguments` has a text for each of the first few bots. The rest get no arguments.
+        """
+        sources = []
+        for typed_bot, typed_arguments in zip_longest(typed, arguments, fillvalue=""):
+            source = self.find(typed_bot)
+            _, revision = self._split_revision(typed_bot)
+            words = _split_arguments(typed_arguments, source.name)
+            name = f"{source.name}@{revision}" if revision else source.name
+            full_name = printable(" ".join([name, *words]))
+            sources.append(replace(source, name=full_name, arguments=words))
+        return sources
 
     def bots(self, typed: Sequence[str], arguments: Sequence[str] = ()) -> list[Bot]:
         """Find and snapshot bots, giving a number to any that would share a name."""
@@ -130,7 +155,7 @@ class PracticeSetup:
         policy: SandboxPolicy | None = None,
         cluster: Scheduler | None = None,
     ) -> Dispatcher:
-        """A dispatcher over a pool of local workers. With a `cluster` to play the games, they only check bots."""
+        """A dispatcher over local workers. With a `cluster`, that plays the games, and the workers only check bots."""
         pool: Pool = LocalPool(workers or usable_cores(), policy or self.policy(), self.folder)
         if cluster:
             from arena.workers.cluster import ClusterPool

@@ -1,8 +1,8 @@
 """Searching for the best values of parameters from noisy matches, by SPSA (Spall, 1992), as fishtest does.
 
 Each try moves every parameter up or down at random, plays those values against their mirror image, and steps towards
-the side that won. Steps are measured in shares of each range, and results in their own spread, so an author
-sets nothing.
+the side that won. A value is measured as a share of its parameter's range, and a result in units of the results'
+spread, so an author has nothing to set.
 """
 
 import math
@@ -15,14 +15,17 @@ import numpy as np
 from arena.bots.parameters import Parameter, Values
 from arena.rating.model import Floats
 
-# Both shrink as the tries go on. The figures were chosen on simulated bots, with one to twenty parameters.
-_FIRST_STEP = 0.06
+# The step and the reach both shrink as the tries go on.
+# These figures were chosen on simulated bots, with one to twenty parameters.
+_FIRST_STEP = 0.06  # how far the centre moves after a try
 _STEP_DECAY = 0.6
 _FIRST_REACH = 0.3  # how far from the centre a value is tried
 _REACH_DECAY = 0.2
 _TRIES_BEFORE_DECAY = 20
 _OFFSET = 0.5  # of the reach. Moving both sides alike shows whether a parameter matters even once it is at its best.
 _CLEAR_EFFECT = 2.3  # an F statistic that luck exceeds about one time in ten
+_LEAST_WHOLE_REACH = 0.51  # just over a half, so that the two sides round to different whole numbers
+_LEAST_TRIES_PER_PARAMETER = 4  # before any parameter is said to have no effect
 
 
 class Try(NamedTuple):
@@ -38,65 +41,79 @@ class Spsa:
 
     def __init__(self, parameters: Sequence[Parameter]) -> None:
         self._parameters = parameters
-        self._centres = [self._shares({each.name: each.value for each in parameters})]
+        start = {parameter.name: parameter.value for parameter in parameters}
+        self._centres = [self._shares(start)]  # where the search stood at its start, and after each try
         self._tries: list[Try] = []
-        self._squares = 0.0
+        self._sum_of_squared_leads = 0.0
 
     def next_pair(self, rng: Random) -> tuple[Values, Values]:
-        """Two sets of values to play against each other."""
+        """Two sets of values to play against each other, on opposite sides of a point near the current centre."""
         reach = self._decayed(_FIRST_REACH, _REACH_DECAY)
         first = {}
         second = {}
         for parameter, centre in zip(self._parameters, self._centres[-1].tolist(), strict=True):
-            middle = min(max(centre + rng.choice((-1, 1)) * _OFFSET * reach, 0), 1)
-            # Two whole numbers must differ.
-            own_reach = max(reach, 0.51 / (parameter.max - parameter.min)) if parameter.is_whole else reach
-            change = rng.choice((-1, 1)) * own_reach
+            offset = rng.choice((-1, 1)) * _OFFSET * reach
+            middle = min(max(centre + offset, 0), 1)
+            distance = reach
+            if parameter.is_whole:
+                distance = max(reach, _LEAST_WHOLE_REACH / (parameter.max - parameter.min))
+            change = rng.choice((-1, 1)) * distance
             first[parameter.name] = parameter.value_at(middle + change)
             second[parameter.name] = parameter.value_at(middle - change)
         return first, second
 
-    def add(self, done: Try) -> None:
-        """Step towards the side of a try that won."""
-        self._squares += done.lead**2
-        spread = math.sqrt(self._squares / (len(self._tries) + 1)) or 1
-        direction = np.sign(self._shares(done.first) - self._shares(done.second))
-        step = self._decayed(_FIRST_STEP, _STEP_DECAY) * done.lead / spread
+    def add(self, finished: Try) -> None:
+        """Record a try, and step towards the side that won it."""
+        self._sum_of_squared_leads += finished.lead**2
+        tries = len(self._tries) + 1
+        spread = math.sqrt(self._sum_of_squared_leads / tries) or 1  # 1 while every lead has been 0
+        direction = np.sign(self._shares(finished.first) - self._shares(finished.second))
+        step = self._decayed(_FIRST_STEP, _STEP_DECAY) * finished.lead / spread
         self._centres.append(np.clip(self._centres[-1] + step * direction, 0, 1))
-        self._tries.append(done)
+        self._tries.append(finished)
 
     @property
     def best(self) -> Values:
         """The best guess so far: the mean of the later half of the centres, which is steadier than the last."""
-        shares = np.mean(self._centres[len(self._centres) // 2 :], axis=0).tolist()
-        return {each.name: each.value_at(share) for each, share in zip(self._parameters, shares, strict=True)}
+        later_half = self._centres[len(self._centres) // 2 :]
+        shares = np.mean(later_half, axis=0).tolist()
+        pairs = zip(self._parameters, shares, strict=True)
+        return {parameter.name: parameter.value_at(share) for parameter, share in pairs}
 
     def without_effect(self) -> list[str]:
-        """The parameters for which a parabola explains no more of the results than luck would."""
+        """The names of the parameters that seem not to matter.
+
+        The leads are fitted with a parabola in each parameter. A parameter has no effect if leaving its two terms out
+        makes the fit no worse than luck would, by an F test.
+        """
         count = len(self._parameters)
-        if len(self._tries) < 4 * count:
+        if len(self._tries) < _LEAST_TRIES_PER_PARAMETER * count:
             return []
-        first = np.array([self._shares(each.first) for each in self._tries])
-        second = np.array([self._shares(each.second) for each in self._tries])
-        terms = np.hstack([first - second, first**2 - second**2])
-        leads = np.array([each.lead for each in self._tries])
+        first = np.array([self._shares(finished.first) for finished in self._tries])
+        second = np.array([self._shares(finished.second) for finished in self._tries])
+        terms = np.hstack([first - second, first**2 - second**2])  # the linear terms, and then the squared ones
+        leads = np.array([finished.lead for finished in self._tries])
         unexplained, rank = _fit(terms, leads)
         noise = unexplained / (len(leads) - rank)
-        found = []
-        for place, parameter in enumerate(self._parameters):
-            without, lower_rank = _fit(np.delete(terms, [place, count + place], axis=1), leads)
-            if without - unexplained <= _CLEAR_EFFECT * (rank - lower_rank) * noise:
-                found.append(parameter.name)
-        return found
+        names = []
+        for index, parameter in enumerate(self._parameters):
+            other_terms = np.delete(terms, [index, count + index], axis=1)
+            unexplained_without, rank_without = _fit(other_terms, leads)
+            if unexplained_without - unexplained <= _CLEAR_EFFECT * (rank - rank_without) * noise:
+                names.append(parameter.name)
+        return names
 
     def _shares(self, values: Values) -> Floats:
-        return np.array([each.share_of(values[each.name]) for each in self._parameters])
+        """Each value as a share of its parameter's range, from 0 to 1."""
+        return np.array([parameter.share_of(values[parameter.name]) for parameter in self._parameters])
 
-    def _decayed(self, first: float, decay: float) -> float:
-        return first / math.pow(1 + len(self._tries) / _TRIES_BEFORE_DECAY, decay)
+    def _decayed(self, initial: float, decay: float) -> float:
+        """What an initial step or reach has shrunk to, after the tries so far."""
+        return initial / math.pow(1 + len(self._tries) / _TRIES_BEFORE_DECAY, decay)
 
 
 def _fit(terms: Floats, leads: Floats) -> tuple[float, int]:
-    """The squares that a least-squares fit leaves unexplained, and how many of its terms are independent."""
+    """Fit the leads by least squares. Return the sum of the squared residuals, and how many terms are independent."""
     weights, _, rank, _ = np.linalg.lstsq(terms, leads, rcond=None)
-    return float(((leads - terms @ weights) ** 2).sum()), int(rank)
+    residuals = leads - terms @ weights
+    return float((residuals**2).sum()), int(rank)

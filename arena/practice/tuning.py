@@ -22,7 +22,7 @@ from arena.model.match import Match, MatchFactory
 from arena.model.record import Record
 from arena.model.settings import Settings
 from arena.paths import cache_folder
-from arena.practice.compare import Faulty, open_to_play
+from arena.practice.compare import FaultTally, open_to_play
 from arena.practice.seat_results import seat_results
 from arena.practice.spsa import Spsa, Try
 from arena.store import Store
@@ -35,31 +35,34 @@ from arena.workers.pool import Report
 SEARCH_SHARE = 0.8
 """The share of the games, or of the time, that goes to the search. The rest is for the test."""
 
-_GAMES_A_TRY = 8  # With fewer, starting the bots would take much of the time.
-_EXAMPLE = "parameters:\n  wild: {value: 6, min: 0, max: 30}"
+_GAMES_PER_TRY = 8  # With fewer, starting the bots would take much of the time.
+_EXAMPLE_PARAMETERS = "parameters:\n  wild: {value: 6, min: 0, max: 30}"
 
 
 def tunable_parameters(bot: Bot, snapshot: Path) -> list[Parameter]:
     """A bot's parameters, less those that its command sets. Raises UsageError if none is left, or BotError."""
-    if not (declared := parameters_of(snapshot)):
+    declared = parameters_of(snapshot)
+    if not declared:
         raise UsageError(
             f"{bot.name} has no parameters to tune. Have it read a number from an argument such as --wild=6, "
-            f"and put lines like these in a file named bot.yaml in its folder:\n{_EXAMPLE}"
+            f"and put lines like these in a file named bot.yaml in its folder:\n{_EXAMPLE_PARAMETERS}"
         )
-    own = (*(bot.run or command(read_bot_file(snapshot).run) or ()), *bot.arguments)
-    if not (free := [each for each in declared if not is_set_by(own, each.name)]):
+    run = bot.run or command(read_bot_file(snapshot).run) or ()
+    whole_command = (*run, *bot.arguments)
+    free = [parameter for parameter in declared if not is_set_by(whole_command, parameter.name)]
+    if not free:
         raise UsageError(f"Every parameter of {bot.name} is fixed by `run` or --args. Take one out, to tune it.")
     return free
 
 
 def with_values(bot: Bot, values: Values, role: str) -> Bot:
-    """A bot that plays with these values, under a name that says which they are."""
+    """A copy of a bot that plays with these values. `role`, such as "new", is added to its name."""
     return replace(bot, name=f"{bot.name} ({role})", arguments=(*bot.arguments, *as_arguments(values)))
 
 
 @contextmanager
 def tuning_store(terms: object) -> Iterator[Store]:
-    """The store, in the cache, in whose folder a search on these terms is kept. It has the games of the test."""
+    """Open the store in the cache that is named after `terms`. It holds the test's games, and its folder the tries."""
     folder = cache_folder() / "tuning" / hashlib.sha256(repr(terms).encode()).hexdigest()[:16]
     try:
         with open_to_play(folder) as store:
@@ -75,8 +78,9 @@ class _OpenTry:
     number: int
     values: tuple[Values, Values]
     bots: tuple[Bot, Bot]
+    # Each side's margin in each game. Head to head, only the first side's are kept.
     margins: tuple[list[float], list[float]] = field(default_factory=lambda: ([], []))
-    games: int = 0
+    games: int = 0  # that have been played
 
 
 class Search:
@@ -92,18 +96,20 @@ class Search:
         folder: Path,
     ) -> None:
         self.bot = bot
-        self.settings = settings.model_copy(update={"name": "tune", "against": tuple(each.name for each in against)})
+        opponent_names = tuple(opponent.name for opponent in against)
+        self.settings = settings.model_copy(update={"name": "tune", "against": opponent_names})
         self.spsa = Spsa(parameters)
         self.games = 0
         self.seconds = 0.0  # up to the end of the last try, in this run and those before it
-        self._began = 0.0
-        self.faulty: Faulty | None = None
-        self._against = {each.name: each for each in against}
+        self._began = 0.0  # when the search would have begun, had it never been interrupted
+        self.faulty: FaultTally | None = None
+        self._against = {opponent.name: opponent for opponent in against}
         self._seed = seed
         self._factory = MatchFactory(self.settings, seed)
-        self._sides = 2 if against else 1  # matches in a try
-        self._games_a_match = settings.seats * max(1, _GAMES_A_TRY // (self._sides * settings.seats))
-        self.games_a_try = self._sides * self._games_a_match
+        matches_per_try = 2 if against else 1
+        deals_per_match = max(1, _GAMES_PER_TRY // (matches_per_try * settings.seats))
+        self._games_per_match = settings.seats * deals_per_match
+        self._games_per_try = matches_per_try * self._games_per_match
         self._file = folder / "tries.jsonl"
         self._next_number = 0
         self._read_tries()
@@ -111,61 +117,73 @@ class Search:
     def play(
         self, dispatcher: Dispatcher, most_games: float, most_seconds: float, progress: Callable[[], object]
     ) -> None:
-        """Play tries until the whole search has taken so many games, or so long. Those under way are finished."""
+        """Play tries until the search, over all its runs, reaches either limit. Tries under way are finished."""
         self._began = time.monotonic() - self.seconds
         tasks = self._tasks(most_games, most_seconds)
-        while dispatcher.step(partial(next, tasks, None)):
+        while dispatcher.step(lambda: next(tasks, None)):
             progress()
 
     def _read_tries(self) -> None:
+        """Take up the tries that earlier runs of this search finished."""
         self._file.touch()
         for line in self._file.read_bytes().splitlines():
-            with suppress(orjson.JSONDecodeError):  # it was being written when the search was killed
-                number, self.seconds, *done = orjson.loads(line)
-                self._count(Try(*done))
+            with suppress(orjson.JSONDecodeError):  # the line is empty, or was being written when the search was killed
+                number, seconds, first, second, lead = orjson.loads(line)
+                self.seconds = seconds
+                self._add_try(Try(first, second, lead))
                 self._next_number = max(self._next_number, number + 1)
 
     def _tasks(self, most_games: float, most_seconds: float) -> Iterator[Task]:
-        planned = self.games
+        planned_games = self.games
         for number in itertools.count(self._next_number):
-            planned += self.games_a_try
-            if planned > most_games or self.seconds >= most_seconds:
+            planned_games += self._games_per_try
+            if planned_games > most_games or self.seconds >= most_seconds:
                 return
             first, second = self.spsa.next_pair(Random(f"{self._seed} {number}"))
             bots = with_values(self.bot, first, "try A"), with_values(self.bot, second, "try B")
-            current = _OpenTry(number, (first, second), bots)
-            games = range(number * self._games_a_match, (number + 1) * self._games_a_match)
-            for match in self._matches(current):
+            open_try = _OpenTry(number, (first, second), bots)
+            games = range(number * self._games_per_match, (number + 1) * self._games_per_match)
+            for match in self._matches(open_try):
                 batch = replace(batch_of(match, self.settings, games), with_luck=True)
-                yield Task(batch, partial(self._collect, current, match))
+                yield Task(batch, partial(self._collect, open_try, match))
 
-    def _matches(self, current: _OpenTry) -> list[Match]:
-        """The two sides meet each other, or else the same opponents on the same deals."""
+    def _matches(self, open_try: _OpenTry) -> list[Match]:
+        """The matches of a try. Its two sides meet each other, or else the same opponents on the same deals."""
         if not self._against:
-            return [self._factory.match(current.bots)]
-        lineups = gauntlet([""], self._against, self.settings.seats)
-        _, *opponents = lineups[current.number % len(lineups)]
-        return [self._factory.match((bot, *map(self._against.__getitem__, opponents))) for bot in current.bots]
+            return [self._factory.match(open_try.bots)]
+        lineups = gauntlet([""], self._against, self.settings.seats)  # "" stands for either side
+        _, *names = lineups[open_try.number % len(lineups)]
+        opponents = [self._against[name] for name in names]
+        return [self._factory.match((bot, *opponents)) for bot in open_try.bots]
 
-    def _collect(self, current: _OpenTry, match: Match, report: Report) -> None:
+    def _collect(self, open_try: _OpenTry, match: Match, report: Report) -> None:
+        """Add a batch's games to their try, and finish the try if it now has all its games."""
+        side = open_try.bots.index(match.bots[0])
         for record in report.records:
-            margin = seat_results(record, self.settings)[record.seating.index(0)].margin
-            current.margins[current.bots.index(match.bots[0])].append(margin)
+            seat = record.seating.index(0)
+            open_try.margins[side].append(seat_results(record, self.settings)[seat].margin)
             self._note_faults(match, record)
-        current.games += len(report.records)
-        if report.records and current.games == self.games_a_try:
-            first, second = current.margins
-            done = Try(*current.values, fmean(first) - fmean(second or [0]))
-            self.seconds = time.monotonic() - self._began
-            with self._file.open("ab") as file:  # the line break comes first, to end any line that was cut short
-                file.write(b"\n" + orjson.dumps([current.number, self.seconds, *done]))
-            self._count(done)
+        open_try.games += len(report.records)
+        if report.records and open_try.games == self._games_per_try:
+            self._finish(open_try)
 
-    def _count(self, done: Try) -> None:
-        self.spsa.add(done)
-        self.games += self.games_a_try
+    def _finish(self, open_try: _OpenTry) -> None:
+        """Work out a try's lead, write the try to the file, and add it to the search."""
+        first_margins, second_margins = open_try.margins
+        lead = fmean(first_margins)
+        if second_margins:
+            lead -= fmean(second_margins)
+        first, second = open_try.values
+        self.seconds = time.monotonic() - self._began
+        with self._file.open("ab") as file:  # the line break comes first, to end any line that was cut short
+            file.write(b"\n" + orjson.dumps([open_try.number, self.seconds, first, second, lead]))
+        self._add_try(Try(first, second, lead))
+
+    def _add_try(self, finished: Try) -> None:
+        self.spsa.add(finished)
+        self.games += self._games_per_try
 
     def _note_faults(self, match: Match, record: Record) -> None:
         if record.faults:
-            self.faulty = self.faulty or Faulty(match, record, record.faults[0])
+            self.faulty = self.faulty or FaultTally(match, record, record.faults[0])
             self.faulty.games += 1

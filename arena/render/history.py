@@ -16,13 +16,13 @@ from arena.tournament.history import HistoryEntry
 
 def history_json(history: Sequence[HistoryEntry]) -> list[dict[str, Any]]:
     """An object for each version. `rating` is the first of its `ratings`, which is a ladder's if it has one."""
-    found = []
+    versions = []
     for version, by_tournament in history:
         ratings = [
             {"tournament": name} | {field: round(value, 6) for field, value in rating._asdict().items()}
             for name, rating in by_tournament.items()
         ]
-        found.append(
+        versions.append(
             {
                 "version": version.number,
                 "hash": version.bot.hash or None,
@@ -34,24 +34,31 @@ def history_json(history: Sequence[HistoryEntry]) -> list[dict[str, Any]]:
                 "ratings": ratings,
             }
         )
-    return found
+    return versions
 
 
 def history_text(name: str, history: Sequence[HistoryEntry], width: int) -> Iterator[RenderableType]:
     """A table of each version's ratings, and then the reason for each version that cannot play."""
     rows = []
-    for version, ratings in history:
-        received = show_moment(version.received) if version.received else "-"
-        known = [str(version.number), version.bot.hash[:8] or "-", received, version.verdict]
-        rated = [
-            [tournament, f"{rating.mu:.2f} ± {Z95 * rating.sigma:.2f}", f"{rating.games:,}"]
-            for tournament, rating in ratings.items()
-        ]
-        for line, cells in enumerate(rated or [["", "-", "0"]]):
-            rows.append([*([""] * len(known) if line else known), *cells])
+    for entry in history:
+        rows += _version_rows(entry)
     header = ["Version", "Hash", "Received", "Verdict", "Tournament", "Rating", "Games"]
     yield text_table(Cells(escape_controls(name), header, rows), width)
     for version, _ in history:
         if version.detail:
             reason = escape_controls(version.detail).replace("\n", "\n  ")
             yield Text.assemble((f"Version {version.number}: ", "red"), reason)
+
+
+def _version_rows(entry: HistoryEntry) -> list[list[str]]:
+    """A row for each of a version's ratings, or one row if it has none. Only the first row describes the version."""
+    version, ratings = entry
+    received = show_moment(version.received) if version.received else "-"
+    version_cells = [str(version.number), version.bot.hash[:8] or "-", received, version.verdict]
+    if not ratings:
+        return [[*version_cells, "", "-", "0"]]
+    rows = []
+    for tournament, rating in ratings.items():
+        rows.append([*version_cells, tournament, f"{rating.mu:.2f} ± {Z95 * rating.sigma:.2f}", f"{rating.games:,}"])
+        version_cells = [""] * len(version_cells)
+    return rows

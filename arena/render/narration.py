@@ -1,5 +1,6 @@
 """Describing games and faults in coloured sentences. Cards keep their colour's letter, so plain text works too."""
 
+import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -18,34 +19,41 @@ from arena.uno.table import Table
 
 COLOR_NAMES = {"R": "red", "Y": "yellow", "G": "green", "B": "blue"}
 
-_STYLES = {
+_COLOR_STYLES = {
     "R": "bold bright_white on red",
     "Y": "bold black on bright_yellow",
     "G": "bold black on green",
     "B": "bold bright_white on blue",
     "W": "bold black on bright_white",
 }
-_MISTAKE = "bold red"
+_MISTAKE_STYLE = "bold red"
 _HIDDEN_FAULT = "The details are shown only with all cards open."
-_REASONS = {"turn": "", "penalty": " as a penalty", "challenge": " after the challenge", "uno": " for not calling UNO"}
+_DRAW_REASONS = {
+    "turn": "",
+    "penalty": " as a penalty",
+    "challenge": " after the challenge",
+    "uno": " for not calling UNO",
+}
 
 
 def cards_text(cards: Iterable[Card]) -> Text:
     """Cards side by side, each in its colour."""
-    return Text(" ").join(Text(card, _STYLES[card[0]]) for card in cards)
+    return Text(" ").join(Text(card, _COLOR_STYLES[card[0]]) for card in cards)
 
 
 def color_text(color: str) -> Text:
     """A colour's name, in that colour."""
-    return Text(COLOR_NAMES[color], _STYLES[color])
+    return Text(COLOR_NAMES[color], _COLOR_STYLES[color])
 
 
 class Narrator:
-    """Describes one game, from the events of one seat or from open ones. `names` go by seat."""
+    """Describes one game's events, as one seat saw them or with all cards open. `names` go by seat."""
 
     def __init__(self, names: Sequence[str], rules: Rules) -> None:
-        distinct = len(set(names)) == len(names)
-        self.names = [escape_controls(name if distinct else f"{name} (seat {seat})") for seat, name in enumerate(names)]
+        has_duplicates = len(set(names)) < len(names)
+        if has_duplicates:
+            names = [f"{name} (seat {seat})" for seat, name in enumerate(names)]
+        self.names = [escape_controls(name) for name in names]
         self._table = Table(len(names), rules)
 
     def describe(self, event: Event) -> Text | None:
@@ -54,38 +62,51 @@ class Narrator:
         kind = event["event"]
         if kind == "game_start":
             return None
-        summaries = {"round_start": self._round_start, "round_end": self._round_end, "game_end": self._game_end}
-        if kind in summaries:
-            return summaries[kind](event)
+        if kind == "round_start":
+            return self._round_start(event)
+        if kind == "round_end":
+            return self._round_end(event)
+        if kind == "game_end":
+            return self._game_end(event)
         if kind == "reshuffle":
             return Text(f"  {count(event['count'], 'discard')} shuffled and put beneath the pile", "dim")
-        return Text.assemble("  ", (self.names[event["seat"]], "bold"), " ", *self._action(event))
+        return Text.assemble("  ", (self.names[event["seat"]], "bold"), " ", *self._action_words(event))
 
-    def _action(self, event: Event) -> list[str | Text]:
+    def _action_words(self, event: Event) -> list[str | Text]:
+        """What a seat did, as the words that follow its name."""
         kind = event["event"]
         if kind == "play":
-            return self._play(event)
+            return self._play_words(event)
         if kind == "draw":
             drawn = cards_text(event["cards"]) if "cards" in event else count(event["count"], "card")
-            return ["draws ", drawn, _REASONS[event["reason"]]]
+            return ["draws ", drawn, _DRAW_REASONS[event["reason"]]]
         if kind == "color":
             return ["names ", color_text(event["color"])]
         if kind == "challenge":
             verdict = Text("it was a bluff" if event["guilty"] else "it was honest", "bold magenta")
-            shown: list[str | Text] = [", from ", cards_text(event["hand"])] if "hand" in event else []
-            return [f"challenges {self.names[event['against']]}: ", verdict, *shown]
+            words: list[str | Text] = [f"challenges {self.names[event['against']]}: ", verdict]
+            if "hand" in event:
+                words += [", from ", cards_text(event["hand"])]
+            return words
         if kind == "catch":
             return [Text(f"catches {self.names[event['against']]} without a UNO call", "bold magenta")]
-        return [Text("forfeits", "bold red") if kind == "forfeit" else "passes" if kind == "pass" else "is skipped"]
+        if kind == "forfeit":
+            return [Text("forfeits", "bold red")]
+        if kind == "pass":
+            return ["passes"]
+        return ["is skipped"]
 
-    def _play(self, event: Event) -> list[str | Text]:
+    def _play_words(self, event: Event) -> list[str | Text]:
         words: list[str | Text] = ["plays ", cards_text([event["card"]])]
-        words += [" and names ", color_text(event["color"])] if "color" in event else []
+        if "color" in event:
+            words += [" and names ", color_text(event["color"])]
         if self._table.bluff:
             words.append(Text(f" while holding {COLOR_NAMES[self._table.previous_color]}", "magenta"))
-        words += [Text(" UNO!", "bold magenta")] if event.get("uno") else []
-        hand = self._table.hands.get(event["seat"])
-        return [*words, Text("   keeps ", "dim"), cards_text(hand)] if hand else words
+        if event.get("uno"):
+            words.append(Text(" UNO!", "bold magenta"))
+        if hand := self._table.hands.get(event["seat"]):  # only hands that the viewer can see
+            words += [Text("   keeps ", "dim"), cards_text(hand)]
+        return words
 
     def _round_start(self, event: Event) -> Text:
         hands = self._table.hands
@@ -98,7 +119,8 @@ class Narrator:
         how = "has the lowest hand of a stalled round" if event["stalled"] else "goes out"
         lines = [Text(f"  {self.names[event['winner']]} {how} and scores {event['points']}", "bold")]
         for name, hand in zip(self.names, event["hands"], strict=True):
-            lines += [Text.assemble(f"  {name} is left with ", cards_text(hand))] if hand else []
+            if hand:
+                lines.append(Text.assemble(f"  {name} is left with ", cards_text(hand)))
         scores = ", ".join(f"{name} {score}" for name, score in zip(self.names, event["scores"], strict=True))
         return Text("\n").join([*lines, Text(f"  Scores: {scores}")])
 
@@ -113,7 +135,7 @@ class Notes(NamedTuple):
 
     other_options: Mapping[int, Sequence[str]] = {}  # by move
     marks: Mapping[int, str] = {}  # by move
-    endings: Sequence[str] = ()
+    endings: Sequence[str] = ()  # sentences for the end of the account
 
 
 def account(
@@ -131,40 +153,55 @@ def account(
     narrator = Narrator(game.bots, game.rules)
     seats = ", ".join(f"seat {number}: {name}" for number, name in enumerate(game.bots))
     yield Text(escape_controls(f"Game {game.id} of {game.tournament}. {seats[:1].upper()}{seats[1:]}."), "bold")
-    width = len(str(len(game.record.moves)))
-    indent = " " * (width + 6)
-    unshown = deque(logs.items())
-    forfeited_in: dict[int, int] = {}  # the round, by seat
-    for event, current, number, declined_catches in viewed(game, seat):
+    number_width = len(str(len(game.record.moves)))
+    indent = " " * (number_width + 6)
+    unshown_logs = deque(logs.items())
+    forfeit_rounds: dict[int, int] = {}  # by seat
+    for event, round_number, move, declined_catches in viewed(game, seat):
         if event["event"] == "forfeit":
-            forfeited_in[event["seat"]] = current
+            forfeit_rounds[event["seat"]] = round_number
         line = narrator.describe(event)
-        while unshown and (unshown[0][0] <= (number or 0) or event["event"] == "game_end"):
-            yield from stderr_text(unshown.popleft()[1], indent)
-        if not line or only_round not in (None, current):
+        logs_due_up_to = math.inf if event["event"] == "game_end" else (move or 0)
+        for stderr in _take_logs(unshown_logs, logs_due_up_to):
+            yield from stderr_text(stderr, indent)
+        if not line or only_round not in (None, round_number):
             continue
-        for move in filter(notes.marks.__contains__, declined_catches):
-            yield _numbered(Text(f"      {notes.marks[move]}", _MISTAKE), move, width)
-        if others := notes.other_options.get(number or 0):
+        for declined in declined_catches:  # such a move has no event, so only its mark shows it
+            if declined in notes.marks:
+                mark = Text(f"      {notes.marks[declined]}", _MISTAKE_STYLE)
+                yield _with_move_number(mark, declined, number_width)
+        if move and (others := notes.other_options.get(move)):
             line.append(f"   (or {', '.join(others)})", "dim")
-        yield _numbered(line, number, width)
-        if number and number in notes.marks:
-            yield Text(indent + notes.marks[number], _MISTAKE)
+        yield _with_move_number(line, move, number_width)
+        if move and move in notes.marks:
+            yield Text(indent + notes.marks[move], _MISTAKE_STYLE)
     for fault in game.record.faults:
-        if only_round not in (None, forfeited_in.get(fault.seat, game.record.rounds)):
-            continue
-        if seat not in (None, fault.seat):  # even the sentence on a fault can name a hidden card
-            yield Text.assemble((f"\n{narrator.names[fault.seat]}: {fault.kind}. ", "bold red"), _HIDDEN_FAULT)
-            continue
-        yield fault_text(narrator.names[fault.seat], fault)
-        command = replay_command(game.id, fault.seat, results, earlier=bool(fault.earlier_games))
-        sent = "all that its process was sent" if fault.earlier_games else "what it was sent in this game"
-        yield Text(f"  To see {sent}: {command}", "dim")
+        fault_round = forfeit_rounds.get(fault.seat, game.record.rounds)
+        if only_round in (None, fault_round):
+            yield from _fault_lines(game, fault, narrator.names[fault.seat], seat, results)
     if notes.endings and not only_round:
         yield Text("\n" + "\n".join(notes.endings))
 
 
-def _numbered(text: Text, number: int | None, width: int) -> Text:
+def _take_logs(logs: deque[tuple[int, str]], last_move: float) -> Iterator[str]:
+    """Take the stderr of each move up to `last_move` from a queue of move numbers and stderr."""
+    while logs and logs[0][0] <= last_move:
+        _, stderr = logs.popleft()
+        yield stderr
+
+
+def _fault_lines(game: StoredGame, fault: Fault, name: str, viewer: int | None, results: Path) -> Iterator[Text]:
+    """A fault, with the command that repeats it. A viewer in another seat is told only its kind."""
+    if viewer not in (None, fault.seat):  # even the sentence on a fault can name a hidden card
+        yield Text.assemble((f"\n{name}: {fault.kind}. ", "bold red"), _HIDDEN_FAULT)
+        return
+    yield fault_text(name, fault)
+    command = replay_command(game.id, fault.seat, results, earlier=bool(fault.earlier_games))
+    sent = "all that its process was sent" if fault.earlier_games else "what it was sent in this game"
+    yield Text(f"  To see {sent}: {command}", "dim")
+
+
+def _with_move_number(text: Text, number: int | None, width: int) -> Text:
     """An event's text, with a column for the move's number before each line that is indented."""
     column = Text(f"{number or '':>{width}}", "dim")
     lines = text.split(allow_blank=True)

@@ -1,6 +1,6 @@
 """A leaderboard's tables as plain cells, for the terminal and for Markdown."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from arena.render.wording import margin, percent, rank, reached, span
@@ -9,7 +9,10 @@ from arena.tournament.standings import Row, Standings
 
 BOT_COLUMN = "Bot"
 TEXT_COLUMNS = (BOT_COLUMN, "Opponent", "Tournament", "Reached", "Round", "Match", "Goes through")
-_MOST_FOR_A_GRID = 10
+_MOST_BOTS_IN_A_GRID = 10
+_HEAD_TO_HEAD = "Head to head: games finished above the opponent, and below"
+
+_Columns = dict[str, Callable[[Row], str]]  # for each heading, the function that gives a row's cell
 
 
 class Cells(NamedTuple):
@@ -22,7 +25,7 @@ class Cells(NamedTuple):
 
 def main_table(standings: Standings) -> Cells:
     """Rank, rating, win rate, games and forfeits, and a Swiss's points."""
-    columns: dict[str, Callable[[Row], str]] = {
+    columns: _Columns = {
         "Rank": rank,
         BOT_COLUMN: lambda row: row.label,
         "Rating": lambda row: f"{row.mu:.2f} ± {margin(row):.2f}" if row.games else "-",
@@ -34,42 +37,53 @@ def main_table(standings: Standings) -> Cells:
     if standings.tournament.is_fixed or standings.tournament.schedule_key:
         columns["Version"] = lambda row: str(row.version)
     if standings.has_points:
-        columns["Points"] = lambda row: _tiebreak(row, 0)
-    if rounds := reached(standings):
+        columns["Points"] = lambda row: _tiebreak_cell(row, "points")
+    if round_reached := reached(standings):
         del columns["Could be"]
-        columns["Reached"] = lambda row: rounds[row.bot]
+        columns["Reached"] = lambda row: round_reached[row.bot]
     return _table("", standings, columns)
 
 
 def tables(standings: Standings, details: bool) -> list[Cells]:
     """The main table, a knockout's bracket, and with `details` the rest."""
-    bracket = [_bracket(standings)] if standings.knockout_rounds else []
-    return [main_table(standings), *bracket, *(detail_tables(standings) if details else ())]
+    all_tables = [main_table(standings)]
+    if standings.knockout_rounds:
+        all_tables.append(_bracket(standings))
+    if details:
+        all_tables += detail_tables(standings)
+    return all_tables
 
 
 def _bracket(standings: Standings) -> Cells:
     labels = standings.labels
-
-    def result(seat: KnockoutSeat) -> str:
-        added = "" if seat.tie_break is None else f"+{seat.tie_break}"
-        return labels[seat.bot] if seat.score is None else f"{labels[seat.bot]} {seat.score:,}{added}"
-
-    rows = [
-        [
-            each.name,
-            ", ".join(result(seat) if seat else "?" for seat in match.seats) + (" (bye)" if match.table.is_bye else ""),
-            ", ".join(labels[name] for name in match.going_through) + (" (by seed)" if match.went_by_seed else ""),
-        ]
-        for each in standings.knockout_rounds
-        for match in each.matches
-        if match.names
-    ]
+    rows = []
+    for knockout_round in standings.knockout_rounds:
+        for match in knockout_round.matches:
+            if not match.names:  # none of its bots is known yet
+                continue
+            seats = ", ".join(_seat_words(seat, labels) for seat in match.seats)
+            if match.table.is_bye:
+                seats += " (bye)"
+            going_through = ", ".join(labels[name] for name in match.going_through)
+            if match.went_by_seed:
+                going_through += " (by seed)"
+            rows.append([knockout_round.name, seats, going_through])
     return Cells("Bracket", ["Round", "Match", "Goes through"], rows)
+
+
+def _seat_words(seat: KnockoutSeat | None, labels: Mapping[str, str]) -> str:
+    """A bot of a knockout match, with its score and its tie-break if it has them. "?" if the bot is not known yet."""
+    if not seat:
+        return "?"
+    if seat.score is None:
+        return labels[seat.bot]
+    tie_break = "" if seat.tie_break is None else f"+{seat.tie_break}"
+    return f"{labels[seat.bot]} {seat.score:,}{tie_break}"
 
 
 def detail_tables(standings: Standings) -> list[Cells]:
     """Each bot's other figures, and the head-to-head records."""
-    groups: dict[str, dict[str, Callable[[Row], str]]] = {
+    groups: dict[str, _Columns] = {
         "Results": {
             "Wins": lambda row: f"{row.wins:,}",
             "Win rate (95%)": lambda row: " to ".join(map(percent, row.win_interval)),
@@ -88,44 +102,52 @@ def detail_tables(standings: Standings) -> list[Cells]:
         groups["Luck"] = {
             "Points a game": lambda row: f"{row.luck.points_per_game:+.1f}" if row.luck else "-",
             "Win rate": lambda row: f"{row.luck.win_rate_luck:+.1%}" if row.luck else "-",
-            "Adjusted win rate": lambda row: percent(row.luck and row.luck.adjusted_win_rate),
+            "Adjusted win rate": lambda row: percent(row.luck.adjusted_win_rate) if row.luck else "-",
             "Adjusted (95%)": lambda row: " to ".join(map(percent, row.luck.adjusted_interval)) if row.luck else "-",
         }
     if standings.has_points:
         groups["Swiss tie-breaks"] = {
-            "Points": lambda row: _tiebreak(row, 0),
-            "Buchholz": lambda row: _tiebreak(row, 1),
-            "Sonneborn-Berger": lambda row: _tiebreak(row, 2),
-            "Byes": lambda row: _tiebreak(row, 3),
+            "Points": lambda row: _tiebreak_cell(row, "points"),
+            "Buchholz": lambda row: _tiebreak_cell(row, "buchholz"),
+            "Sonneborn-Berger": lambda row: _tiebreak_cell(row, "sonneborn_berger"),
+            "Byes": lambda row: _tiebreak_cell(row, "byes"),
         }
-    tables = [_table(title, standings, {BOT_COLUMN: lambda row: row.label, **rest}) for title, rest in groups.items()]
-    return [*tables, _head_to_head(standings)]
+    bot_column: _Columns = {BOT_COLUMN: lambda row: row.label}
+    group_tables = [_table(title, standings, bot_column | columns) for title, columns in groups.items()]
+    if len(standings.rows) > _MOST_BOTS_IN_A_GRID:
+        return [*group_tables, _head_to_head_list(standings)]
+    return [*group_tables, _head_to_head_grid(standings.rows)]
 
 
-def _head_to_head(standings: Standings) -> Cells:
-    rows = standings.rows
-    title = "Head to head: games finished above the opponent, and below"
-    if len(rows) > _MOST_FOR_A_GRID:
-        labels = standings.labels
-        pairs = [
-            [row.label, labels[name], *(f"{number:,}" for number in record)]
-            for row in rows
-            for name, record in row.head_to_head.items()
-        ]
-        return Cells(title, [BOT_COLUMN, "Opponent", "Above", "Tied", "Below"], pairs)
-    grid = [
-        [
-            f"({number}) {row.label}",
-            *(f"{met.wins}-{met.losses}" if (met := row.head_to_head.get(other.bot)) else "" for other in rows),
-        ]
-        for number, row in enumerate(rows, start=1)
-    ]
-    return Cells(title, [BOT_COLUMN, *(f"v ({number + 1})" for number in range(len(rows)))], grid)
+def _head_to_head_list(standings: Standings) -> Cells:
+    """A line for each bot and each of its opponents."""
+    labels = standings.labels
+    lines = []
+    for row in standings.rows:
+        for opponent, record in row.head_to_head.items():
+            lines.append([row.label, labels[opponent], f"{record.wins:,}", f"{record.ties:,}", f"{record.losses:,}"])
+    return Cells(_HEAD_TO_HEAD, [BOT_COLUMN, "Opponent", "Above", "Tied", "Below"], lines)
 
 
-def _table(title: str, standings: Standings, columns: dict[str, Callable[[Row], str]]) -> Cells:
+def _head_to_head_grid(rows: list[Row]) -> Cells:
+    """A line and a numbered column for each bot."""
+    header = [BOT_COLUMN]
+    lines = []
+    for number, row in enumerate(rows, start=1):
+        header.append(f"v ({number})")
+        line = [f"({number}) {row.label}"]
+        for opponent in rows:
+            record = row.head_to_head.get(opponent.bot)
+            line.append(f"{record.wins}-{record.losses}" if record else "")
+        lines.append(line)
+    return Cells(_HEAD_TO_HEAD, header, lines)
+
+
+def _table(title: str, standings: Standings, columns: _Columns) -> Cells:
     return Cells(title, list(columns), [[cell(row) for cell in columns.values()] for row in standings.rows])
 
 
-def _tiebreak(row: Row, field: int) -> str:
-    return f"{round(row.tiebreak[field], 2):g}" if row.tiebreak else "-"
+def _tiebreak_cell(row: Row, field: str) -> str:
+    if not row.tiebreak:
+        return "-"
+    return f"{round(getattr(row.tiebreak, field), 2):g}"

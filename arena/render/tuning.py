@@ -7,7 +7,7 @@ from typing import Any
 from arena.bots.parameters import Parameter, as_arguments
 from arena.practice.compare import Comparison
 from arena.practice.tuning import Search
-from arena.render import comparison as shown
+from arena.render import comparison as render_comparison
 from arena.text import count, join_words
 
 _VERDICTS = {
@@ -24,43 +24,49 @@ def values_so_far(search: Search) -> str:
     return f"After {count(search.games, 'game'):>12}: {values}"
 
 
-def sentences(search: Search, parameters: Sequence[Parameter], test: Comparison) -> Iterator[str]:
-    """Each parameter's old and new value, and what the test made of them."""
+def sentences(search: Search, parameters: Sequence[Parameter], comparison: Comparison) -> Iterator[str]:
+    """Each parameter's old and new value, and what the `comparison` of the two sets showed."""
     best = search.spsa.best
     without_effect = search.spsa.without_effect()
-    width = max(len(each.name) for each in parameters)
+    width = max(len(parameter.name) for parameter in parameters)
     yield f"After {count(search.games, 'game')} of search:"
-    for each in parameters:
-        note = " (at the end of its range)" if best[each.name] in (each.min, each.max) else ""
-        note = " (by chance, perhaps)" if each.name in without_effect else note
-        yield f"  {each.name:<{width}}  {each.value} -> {best[each.name]}{note}"
+    for parameter in parameters:
+        new_value = best[parameter.name]
+        note = ""
+        if parameter.name in without_effect:
+            note = " (by chance, perhaps)"
+        elif new_value in (parameter.min, parameter.max):
+            note = " (at the end of its range)"
+        yield f"  {parameter.name:<{width}}  {parameter.value} -> {new_value}{note}"
     if without_effect:
         names = join_words(without_effect)
         yield f"In these games, {names} made no difference that stands out from luck."
         yield "Check that the bot reads each under that name, or else search for longer."
-    yield f"\n{_VERDICTS[test.verdict]}"
-    if test.test.deals:
-        yield from shown.figures(test, "the new values", "the old")
-    if test.verdict == "inconclusive":
+    yield f"\n{_VERDICTS[comparison.verdict]}"
+    if comparison.test.deals:
+        yield from render_comparison.figures(comparison, "the new values", "the old")
+    if comparison.verdict == "inconclusive":
         yield "To search on from here and test again, run it again with a larger --max-games or --max-time."
 
 
 def how_to_keep(search: Search) -> Iterator[str]:
     """What to do with values that won, when they have not been saved."""
-    arguments = shlex.quote(shlex.join((*search.bot.arguments, *as_arguments(search.spsa.best))))
-    yield f"To try them in another command, pass --args={arguments}"
+    arguments = shlex.join((*search.bot.arguments, *as_arguments(search.spsa.best)))
+    yield f"To try them in another command, pass --args={shlex.quote(arguments)}"
     if not search.bot.arguments:
         yield "To save them in bot.yaml, run the same command with --write."
 
 
-def as_json(search: Search, parameters: Sequence[Parameter], test: Comparison, is_written: bool) -> dict[str, Any]:
+def as_json(
+    search: Search, parameters: Sequence[Parameter], comparison: Comparison, is_written: bool
+) -> dict[str, Any]:
     """The result for scripts, as docs/json.md describes it."""
     return {
         "parameters": search.spsa.best,
-        "start": {each.name: each.value for each in parameters},
+        "start": {parameter.name: parameter.value for parameter in parameters},
         "no_difference": search.spsa.without_effect(),
-        "verdict": test.verdict,
-        "games": search.games + test.games,
-        "test": shown.as_json(test) if test.test.deals else None,
+        "verdict": comparison.verdict,
+        "games": search.games + comparison.games,
+        "test": render_comparison.as_json(comparison) if comparison.test.deals else None,
         "written": is_written,
     }

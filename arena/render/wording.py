@@ -23,7 +23,7 @@ HOW_TO_READ = (
 
 
 def percent(share: float | None) -> str:
-    """A share as `61.5%`, or a dash for a share of nothing."""
+    """A share as `61.5%`, or a dash for None."""
     return "-" if share is None else f"{share:.1%}"
 
 
@@ -34,11 +34,14 @@ def margin(row: Row) -> float:
 
 def span(ranks: tuple[int, int] | None) -> str:
     """A range of ranks as `2-4` or `1`, or a dash for a house bot."""
-    return "-".join(map(str, dict.fromkeys(ranks))) if ranks else "-"
+    if not ranks:
+        return "-"
+    best, worst = ranks
+    return str(best) if best == worst else f"{best}-{worst}"
 
 
 def game_length(settings: Settings) -> str:
-    """`to 500 points`, or `of 8 rounds`."""
+    """How long a game is, in words that follow "games": `to 500 points`, or `of 8 rounds`."""
     rules = settings.rules
     return f"of {count(rules.rounds, 'round')}" if rules.rounds else f"to {count(rules.target, 'point')}"
 
@@ -63,12 +66,10 @@ def status(standings: Standings) -> str | None:
     if standings.complete:
         is_extended = tournament.status is Status.DECIDING
         return "Not final: some deciding games are still to come, and results may change." if is_extended else None
-    if (
-        not standings.planned_games
-        and not tournament.participants
-        and not isinstance(source := tournament.settings.bots, tuple)
-    ):
-        return f"Not started: it waits for the leaders of {source.source}."
+    field = tournament.settings.bots
+    is_empty = not standings.planned_games and not tournament.participants
+    if is_empty and not isinstance(field, tuple):
+        return f"Not started: it waits for the leaders of {field.source}."
     if shortfall := standings.shortfall:
         return f"{'Not played' if shortfall.is_failure else 'Waiting for bots'}: {shortfall.reason}."
     if not standings.planned_games:
@@ -103,19 +104,28 @@ def state(tournament: Tournament) -> str | None:
 
 def rank(row: Row) -> str:
     """A bot's rank, or why it has none."""
-    return str(row.rank) if row.rank and row.games else "house" if row.house else "new"
+    if row.rank and row.games:
+        return str(row.rank)
+    return "house" if row.house else "new"
 
 
 def reached(standings: Standings) -> dict[str, str]:
-    """In a knockout, the last round that each bot has got to."""
+    """In a knockout, the name of the last round that each bot has got to, by the bot's name."""
     rounds = standings.knockout_rounds
-    names = {name: each.name for each in rounds for match in each.matches for name in match.names}
-    finals = rounds[-1:] if standings.tournament.status in (Status.OPEN, Status.FINAL) else []
-    return names | {name: "Won the final" for final in finals for name in final.matches[0].going_through}
+    last_round = {}
+    for knockout_round in rounds:
+        for match in knockout_round.matches:
+            for bot in match.names:
+                last_round[bot] = knockout_round.name
+    if rounds and standings.tournament.status in (Status.OPEN, Status.FINAL):
+        final = rounds[-1].matches[0]
+        for bot in final.going_through:
+            last_round[bot] = "Won the final"
+    return last_round
 
 
 def match_score(settings: Settings) -> str:
-    """What the figures in a knockout's bracket are."""
+    """The sentences that explain the figures in a knockout's bracket."""
     if settings.seats == 2:
         figure = f"The figures are the games won, of {settings.games:,}."
     else:
@@ -124,14 +134,18 @@ def match_score(settings: Settings) -> str:
 
 
 def cautions(standings: Standings, most: int = _MOST_CLOSE_CALLS) -> list[str]:
-    """Sentences that say which parts of the ranking the games do not yet support. They name `most` pairs of bots."""
+    """Sentences that say which parts of the ranking the games do not yet support.
+
+    At most `most` pairs of bots are named.
+    """
     labels = standings.labels
     sentences = []
-    for above, below, more in standings.close_calls[:most]:
-        outlook = f"about {_roughly(more):,} more games might do it" if more else "they look equal"
+    for above, below, more_games in standings.close_calls[:most]:
+        outlook = f"about {_round_up(more_games):,} more games might do it" if more_games else "they look equal"
         sentences.append(f"{labels[above]} and {labels[below]} cannot be told apart yet: {outlook}.")
-    if (rest := len(standings.close_calls) - most) > 0:
-        sentences.append(f"Nor can {count(rest, 'more pair')} of neighbours, further down.")
+    unnamed_pairs = len(standings.close_calls) - most
+    if unnamed_pairs > 0:
+        sentences.append(f"Nor can {count(unnamed_pairs, 'more pair')} of neighbours, further down.")
     if len(standings.groups) > 1:
         groups = "; ".join(join_words((labels[bot] for bot in group), most=4) for group in standings.groups[:4])
         sentences.append(f"{len(standings.groups)} groups have not met, so compare ratings only within one: {groups}.")
@@ -140,9 +154,8 @@ def cautions(standings: Standings, most: int = _MOST_CLOSE_CALLS) -> list[str]:
 
 def luck_note(standings: Standings) -> str:
     """What the figures on luck mean, and which games they cover."""
-    covered, played = (
-        sum(each.games for each in rows if each) for rows in ((row.luck for row in standings.rows), standings.rows)
-    )
+    covered = sum(row.luck.games for row in standings.rows if row.luck)
+    played = sum(row.games for row in standings.rows)
     if not covered:
         return "Luck has not been worked out for these games. `arena leaderboard --luck` does it."
     share = (
@@ -153,16 +166,23 @@ def luck_note(standings: Standings) -> str:
 
 def seed_line(standings: Standings) -> str:
     """The seed's hash, and the seed itself once it is revealed."""
-    return f"Seed hash: {standings.seed_hash}" + (f"\nSeed: {standings.tournament.seed}" if standings.revealed else "")
+    text = f"Seed hash: {standings.seed_hash}"
+    if standings.revealed:
+        text += f"\nSeed: {standings.tournament.seed}"
+    return text
 
 
 def replay_command(game: str, seat: int, results: Path = DEFAULT_RESULTS, earlier: bool = False) -> str:
     """The command that prints what a seat was sent, and with `earlier`, what its process was sent before."""
-    elsewhere = "" if results.absolute() == DEFAULT_RESULTS.absolute() else f" --results {shlex.quote(str(results))}"
-    return f"arena replay {game} --seat {seat} --wire{' --earlier' if earlier else ''}{elsewhere}"
+    command = f"arena replay {game} --seat {seat} --wire"
+    if earlier:
+        command += " --earlier"
+    if results.absolute() != DEFAULT_RESULTS.absolute():
+        command += f" --results {shlex.quote(str(results))}"
+    return command
 
 
-def _roughly(number: int) -> int:
-    """Rounded up to two figures."""
+def _round_up(number: int) -> int:
+    """Round a number up to two significant figures, and at least to whole tens."""
     step = 10 ** max(1, len(str(number)) - 2)
     return int(math.ceil(number / step) * step)

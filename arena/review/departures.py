@@ -22,30 +22,35 @@ MOST_ROUNDS = 200
 class Departure(NamedTuple):
     """A move that is not the reference player's.
 
-    `moves` lead from the one that was played to the reference's, and mend one thing at a time: the UNO call, the colour
-    that is named, and the card. Each step has a kind of mistake, and a `gap`: how much merit it gains.
+    `moves` starts with the move that was played, and ends with the reference player's. Each step from a move to the
+    next mends one thing: the UNO call, then the colour that is named, then the card. A move's merit is the reference
+    player's score for it.
     """
 
     number: int
     position: Position
     moves: list[Move]
-    kinds: list[str]
-    gaps: list[float]
+    kinds: list[str]  # for each step, the kind of mistake that it mends
+    gaps: list[float]  # for each step, the merit that it gains
 
     def to_main_step(self) -> "Departure":
-        """The same, as far as the step that gains most merit. Its last kind and its last move then fit each other."""
+        """A copy that ends with the step that gains most merit, so that its last kind and move are the main ones."""
         steps = self.gaps.index(max(self.gaps)) + 1
         return self._replace(moves=self.moves[: steps + 1], kinds=self.kinds[:steps], gaps=self.gaps[:steps])
 
-    def entry(self, move: Move) -> Entry:
-        """A move as its entry of `legal`, less any UNO call that it left out."""
-        return entry_of(move) | ({"bluff": True} if is_bluff(self.position, move) else {})
+
+def entry_in(position: Position, move: Move) -> Entry:
+    """A move as its entry of `legal` in a position, less any UNO call that the move left out."""
+    entry = entry_of(move)
+    if is_bluff(position, move):
+        return entry | {"bluff": True}
+    return entry
 
 
 def departures(
     game: StoredGame, seat: int, rounds: Container[int] | None = None, tracker: Tracker | None = None
 ) -> Iterator[Departure]:
-    """A seat's departures in some rounds, or in all. While each is yielded, the `tracker` stands at its question."""
+    """Yield a seat's departures in some rounds, or in all. A `tracker` is kept in step, as in `choices`."""
     for number, position, move in choices(game, seat, rounds, tracker):
         if position.round > MOST_ROUNDS:
             return
@@ -56,7 +61,10 @@ def departures(
 def choices(
     game: StoredGame, seat: int, rounds: Container[int] | None = None, tracker: Tracker | None = None
 ) -> Iterator[tuple[int, Position, Move]]:
-    """The number, the true position and the move of each of a seat's choices. Raises DamagedDataError."""
+    """Yield the number, the true position and the move of each of a seat's choices. Raises DamagedDataError.
+
+    When a choice is yielded, the `tracker` has seen the seat's questions up to and including that one.
+    """
     replay = Replay(game)
     engine = replay.engine
     for number, move in replay.turns([seat]):
@@ -67,20 +75,42 @@ def choices(
 
 
 def departure_at(number: int, position: Position, played: Move) -> Departure | None:
-    """None if the move is the reference player's, or has as much merit."""
-    [called] = (move for move in position.moves() if move == played or (card_of(move) and move ^ UNO == played))
-    is_call_missed = called > played and position.rules["uno_penalty"]
-    moves = [played, called] if is_call_missed else [called]
+    """How a move departs from the reference player's. None if it is the same move, or has as much merit."""
+    listed = _as_listed(position, played)
+    moves = [listed]
+    left_out_call = listed > played  # they can differ only in the UNO bit
+    if left_out_call and position.rules["uno_penalty"]:
+        moves = [played, listed]
+
     merits = reference.merits(position)
-    best = max(merits, key=merits.__getitem__)
-    if card_of(called) and card_of(called) == card_of(best) and len(position.hands[position.seat or 0]) == 1:
+    best = max(merits, key=lambda move: merits[move])
+    plays_best_card = card_of(listed) and card_of(listed) == card_of(best)
+    if plays_best_card and len(position.hands[position.seat or 0]) == 1:
         return None  # it goes out, whatever colour it names
-    same_card = [move for move in merits if card_of(move) == card_of(called) and color_of(move) and color_of(called)]
-    for better in (max(same_card, key=merits.__getitem__, default=called), best):
+    for better in (_with_best_color(listed, merits), best):
         if merits.get(better, -math.inf) > merits.get(moves[-1], -math.inf):
             moves.append(better)
     if len(moves) == 1:
         return None
-    kinds = [kind_of(position, worse, better) for worse, better in pairwise(moves)]
-    gaps = [merits[better] - merits[worse] if worse in merits else math.inf for worse, better in pairwise(moves)]
+
+    kinds = []
+    gaps = []
+    for worse, better in pairwise(moves):
+        kinds.append(kind_of(position, worse, better))
+        # A move that the reference player would not even consider has no merit.
+        gaps.append(merits[better] - merits[worse] if worse in merits else math.inf)
     return Departure(number, position, moves, kinds, gaps)
+
+
+def _as_listed(position: Position, played: Move) -> Move:
+    """A move as `legal` lists it: with the UNO call if it leaves one card, and otherwise without."""
+    [listed] = (move for move in position.moves() if move == played or (card_of(move) and move ^ UNO == played))
+    return listed
+
+
+def _with_best_color(move: Move, merits: dict[Move, float]) -> Move:
+    """The move of most merit that differs from `move` only in the colour that it names, or else `move` itself."""
+    if not color_of(move):
+        return move
+    same_card = [other for other in merits if card_of(other) == card_of(move) and color_of(other)]
+    return max(same_card, key=lambda other: merits[other], default=move)

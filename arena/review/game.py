@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 
 from arena.luck import game_luck
 from arena.model.record import StoredGame
@@ -10,7 +11,7 @@ from arena.rating.model import Floats
 from arena.review.marks import Mark, marks_of
 from arena.workers.computing import Computer
 
-_PARTS = 4  # of each seat's rounds, so that the cores stay busy
+_PARTS = 4  # Each seat's rounds are split into this many calls, so that the cores stay busy.
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +26,7 @@ class SeatReview:
 
 @dataclass(frozen=True, slots=True)
 class GameReview:
-    """The marks are in the order of the moves."""
+    """A game's clear mistakes, in the order of the moves, and a summary for each seat that was reviewed."""
 
     marks: list[Mark]
     seats: list[SeatReview]
@@ -34,17 +35,24 @@ class GameReview:
 def review_game(game: StoredGame, computer: Computer, seats: Iterable[int] | None = None) -> GameReview:
     """Review some seats of a game, or all. Raises DamagedDataError."""
     seats = list(range(len(game.bots)) if seats is None else seats)
-    parts = [range(first, game.record.rounds + 1, _PARTS) for first in range(1, min(_PARTS, game.record.rounds) + 1)]
-    found = computer.run([partial(marks_of, game, seat, rounds) for seat in seats for rounds in parts], "marking moves")
-    marks = sorted((mark for part in found for mark in part), key=lambda mark: mark.move)
+    last_round = game.record.rounds
+    parts = [range(first, last_round + 1, _PARTS) for first in range(1, min(_PARTS, last_round) + 1)]
+    calls = []
+    for seat in seats:
+        calls += [partial(marks_of, game, seat, rounds) for rounds in parts]
+    marks_by_call = computer.run(calls, "marking moves")
+    marks = sorted(chain.from_iterable(marks_by_call), key=lambda mark: mark.move)
+
     luck = margin_luck(game).sum(axis=0).tolist()
-    costs = {seat: [mark.cost for mark in marks if mark.seat == seat] for seat in seats}
-    return GameReview(marks, [SeatReview(seat, luck[seat], sum(own), len(own)) for seat, own in costs.items()])
+    costs_by_seat = {seat: [mark.cost for mark in marks if mark.seat == seat] for seat in seats}
+    seat_reviews = [SeatReview(seat, luck[seat], sum(costs), len(costs)) for seat, costs in costs_by_seat.items()]
+    return GameReview(marks, seat_reviews)
 
 
 def margin_luck(game: StoredGame) -> Floats:
-    """[card, seat]: what each card that left the pile added to each seat's margin."""
+    """What each card that left the pile added to each seat's margin, as an array indexed by [card, seat]."""
     points = game_luck(game.record, game.rules).points
     seats = len(game.bots)
+    # This equals each seat's points less the mean of the other seats'.
     margins: Floats = (points - points.mean(axis=1, keepdims=True)) * seats / (seats - 1)
     return margins

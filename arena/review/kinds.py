@@ -136,7 +136,7 @@ def is_bluff(position: Position, move: Move) -> bool:
 
 
 def kind_of(position: Position, played: Move, better: Move) -> str:
-    """The kind of mistake that one move is, in the place of another."""
+    """The key in `KINDS` of the mistake of choosing `played` over `better`. The first case that fits decides."""
     card = card_of(played)
     better_card = card_of(better)
     if better == CATCH:
@@ -146,7 +146,7 @@ def kind_of(position: Position, played: Move, better: Move) -> str:
     if played | UNO == better:
         return "no_uno_call"
     if card == better_card and color_of(played):
-        return _of_color(position, color_of(played), color_of(better))
+        return _kind_of_wrong_color(position, color_of(played), color_of(better))
     if CHALLENGE in (played, better):
         return "challenge" if played == CHALLENGE else "no_challenge"
     if is_bluff(position, played) or is_bluff(position, better):
@@ -161,28 +161,41 @@ def kind_of(position: Position, played: Move, better: Move) -> str:
         return "wasted_wild" if card == WILD else "held_wild"
     if not card:
         return "kept_drawn_card" if played == PASS else "needless_draw"
-    return _of_colored_card(position, card, better_card) if better_card else "no_draw"
+    if not better_card:
+        return "no_draw"
+    return _kind_of_wrong_colored_card(position, card, better_card)
 
 
-def _of_color(position: Position, named: str, better: str) -> str:
-    if _held(position, better) > _held(position, named):
+def _kind_of_wrong_color(position: Position, named: str, better: str) -> str:
+    if _count_held(position, better) > _count_held(position, named):
         return "poor_color"
-    return "color_rival_may_hold" if _rival_lacks(position, better, named) else "other_color"
+    if _is_scarcer_for_next_seat(position, better, than=named):
+        return "color_rival_may_hold"
+    return "other_color"
 
 
-def _of_colored_card(position: Position, card: str, better: str) -> str:
-    is_number = card[1:].isdigit()
-    if not better[1:].isdigit():
-        if not is_number:
+def _kind_of_wrong_colored_card(position: Position, card: str, better: str) -> str:
+    if not _is_number(better):
+        if not _is_number(card):
             return "action_order"
-        return "no_attack" if len(position.hands[_next_seat(position)]) <= _NEARLY_OUT else "held_action"
-    if not is_number:
+        is_next_nearly_out = len(position.hands[_next_seat(position)]) <= _NEARLY_OUT
+        return "no_attack" if is_next_nearly_out else "held_action"
+    if not _is_number(card):
         return "early_action"
-    if card[0] == better[0]:
+
+    color = card[0]
+    better_color = better[0]
+    if color == better_color:
         return "kept_high_number" if card < better else "other_number"
-    if _rival_lacks(position, better[0], card[0]):
+    if _is_scarcer_for_next_seat(position, better_color, than=color):
         return "missed_lacking_color"
-    return "short_color" if _held(position, better[0]) > _held(position, card[0]) else "other_number"
+    if _count_held(position, better_color) > _count_held(position, color):
+        return "short_color"
+    return "other_number"
+
+
+def _is_number(card: str) -> bool:
+    return card[1:].isdigit()
 
 
 def _hand(position: Position) -> list[str]:
@@ -195,11 +208,12 @@ def _next_seat(position: Position) -> int:
     return (position.seat + position.direction) % len(position.hands)
 
 
-def _held(position: Position, color: str) -> int:
+def _count_held(position: Position, color: str) -> int:
+    """How many cards of a colour the seat to move holds."""
     return sum(card[0] == color for card in _hand(position))
 
 
-def _rival_lacks(position: Position, color: str, other_color: str) -> bool:
-    """Whether the next seat's draws make it less likely to hold one colour than the other."""
+def _is_scarcer_for_next_seat(position: Position, color: str, than: str) -> bool:
+    """Whether the next seat's draws make it less likely to hold `color` than the other colour."""
     rival = _next_seat(position)
-    return position.may_hold(rival, color) < position.may_hold(rival, other_color)
+    return position.may_hold(rival, color) < position.may_hold(rival, than)

@@ -1,4 +1,7 @@
-"""Judging one move by what its seat could know: the unseen cards are dealt anew for every playout."""
+"""Judging one move by what its seat could know.
+
+The unseen cards are dealt anew for every playout. Each such deal is called a world.
+"""
 
 import math
 import statistics
@@ -14,7 +17,7 @@ import numpy as np
 from arena.errors import UsageError
 from arena.model.record import StoredGame
 from arena.rating.model import Z95
-from arena.review.departures import Departure, choices, departure_at, departures
+from arena.review.departures import Departure, choices, departure_at, departures, entry_in
 from arena.review.kinds import KINDS, card_of
 from arena.review.playouts import margins_after
 from arena.uno import Position
@@ -24,12 +27,12 @@ from arena.uno.tracker import Tracker
 
 MOST_WORLDS = 192
 
-_LOOKS = (16, 32, 64, 96, 128, 160, MOST_WORLDS)  # how many worlds there are each time the evidence is weighed
-_CLEAR = 2.6  # standard errors
-_HOPE = 0.7  # A move is dropped if it would not be clear even if it cost so many standard errors more than it seems to.
+_CHECKPOINTS = (16, 32, 64, 96, 128, 160, MOST_WORLDS)  # the numbers of worlds at which the evidence is weighed
+_CLEAR_ERRORS = 2.6  # A cost is clear once it is this many standard errors above zero.
+_HOPE_ERRORS = 0.7  # A move is given up if its cost could not become clear even with this many standard errors added.
 _LEAST_GAP = 5  # of merit. Closer moves cost a point or two, which would take thousands of playouts to show.
 _LEAST_SPREAD = 15  # points. A few playouts can agree by chance.
-_MOST_A_ROUND = 12  # of one seat's moves, apart from those that decline to go out
+_MOST_JUDGED_PER_ROUND = 12  # of one seat's moves. A move that declines to go out is judged even beyond this.
 _WORLDS_FOR_OPTIONS = 500
 
 
@@ -47,11 +50,12 @@ class Situation:
     @classmethod
     def of(cls, position: Position) -> "Situation":
         assert position.seat is not None
-        following = (position.seat + position.direction) % len(position.hands)
-        cards = len(position.hands[following])
-        rarest = min(COLORS, key=partial(position.may_hold, following))
-        lacks = rarest if position.may_hold(following, rarest) < cards else ""
-        return cls(position.hands[position.seat], position.top, position.color, position.phase, cards, lacks)
+        next_seat = (position.seat + position.direction) % len(position.hands)
+        next_cards = len(position.hands[next_seat])
+        rarest = min(COLORS, key=partial(position.may_hold, next_seat))
+        next_lacks = rarest if position.may_hold(next_seat, rarest) < next_cards else ""
+        hand = position.hands[position.seat]
+        return cls(hand, position.top, position.color, position.phase, next_cards, next_lacks)
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,39 +73,53 @@ class Mark:
 
     @classmethod
     def of(cls, departure: Departure, cost: float) -> "Mark":
-        number, position, moves, *_ = departure
+        position = departure.position
         assert position.seat is not None
-        entries = departure.entry(moves[0]), departure.entry(moves[-1])
-        return cls(number, position.round, position.seat, departure.kinds[-1], cost, *entries, Situation.of(position))
+        return cls(
+            move=departure.number,
+            round=position.round,
+            seat=position.seat,
+            kind=departure.kinds[-1],
+            cost=cost,
+            played=entry_in(position, departure.moves[0]),
+            better=entry_in(position, departure.moves[-1]),
+            situation=Situation.of(position),
+        )
 
 
 def marks_of(game: StoredGame, seat: int, rounds: Container[int] | None = None) -> list[Mark]:
-    """A seat's clear mistakes in some rounds, or in all. Declining to go out is always one."""
+    """A seat's clear mistakes in some rounds, or in all. Declining to go out always counts as a clear mistake."""
     tracker = tracker_for(game)
-    tried = Counter[int]()
+    judged_in_round = Counter[int]()
     marks = []
-    for departure in map(Departure.to_main_step, departures(game, seat, rounds, tracker)):
-        has_room = tried[departure.position.round] < _MOST_A_ROUND
-        if _declines_to_win(departure) or (has_room and _may_be_clear(departure)):
-            tried[departure.position.round] += 1
-            cost, is_clear = _judge(departure, tracker, _LOOKS)
+    for whole_departure in departures(game, seat, rounds, tracker):
+        departure = whole_departure.to_main_step()
+        round_number = departure.position.round
+        has_room = judged_in_round[round_number] < _MOST_JUDGED_PER_ROUND
+        if _declines_to_go_out(departure) or (has_room and _may_be_clear(departure)):
+            judged_in_round[round_number] += 1
+            cost, is_clear = _judge(departure, tracker, _CHECKPOINTS)
             if is_clear:
                 marks.append(Mark.of(departure, cost))
     return marks
 
 
-def judged(game: StoredGame, seat: int, numbers: Collection[int], in_full: bool) -> list[tuple[Mark, bool]]:
-    """Some of a seat's departures, each with whether it is a clear mistake. `in_full` judges as `options_at` does."""
+def judge_moves(game: StoredGame, seat: int, numbers: Collection[int], in_full: bool) -> list[tuple[Mark, bool]]:
+    """Judge a seat's departures with these move numbers. Return a mark for each, and whether it is a clear mistake.
+
+    With `in_full`, each is played out in as many worlds as `options_at` uses, and never given up early.
+    """
+    checkpoints = (_WORLDS_FOR_OPTIONS,) if in_full else _CHECKPOINTS
     tracker = tracker_for(game)
-    found = []
+    judged = []
     for number, position, move in choices(game, seat, tracker=tracker):
-        if number in numbers and (whole := departure_at(number, position, move)):
-            departure = whole.to_main_step()
-            cost, is_clear = _judge(departure, tracker, (_WORLDS_FOR_OPTIONS,) if in_full else _LOOKS)
-            found.append((Mark.of(departure, cost), is_clear))
-            if len(found) == len(numbers):
+        if number in numbers and (whole_departure := departure_at(number, position, move)):
+            departure = whole_departure.to_main_step()
+            cost, is_clear = _judge(departure, tracker, checkpoints)
+            judged.append((Mark.of(departure, cost), is_clear))
+            if len(judged) == len(numbers):
                 break
-    return found
+    return judged
 
 
 def tracker_for(game: StoredGame) -> Tracker:
@@ -109,43 +127,50 @@ def tracker_for(game: StoredGame) -> Tracker:
     return Tracker({"rules": game.rules.model_dump()})
 
 
-def _declines_to_win(departure: Departure) -> bool:
+def _declines_to_go_out(departure: Departure) -> bool:
     return departure.kinds[-1] == "not_going_out"
 
 
 def _may_be_clear(departure: Departure) -> bool:
-    return sum(departure.gaps) >= _LEAST_GAP and not any(KINDS[kind].depends_on_rival for kind in departure.kinds)
+    """Whether a departure gives up enough merit, and would be wrong against any rival."""
+    depends_on_rival = any(KINDS[kind].depends_on_rival for kind in departure.kinds)
+    return sum(departure.gaps) >= _LEAST_GAP and not depends_on_rival
 
 
-def _judge(departure: Departure, tracker: Tracker, looks: Sequence[int]) -> tuple[float, bool]:
-    """A departure's cost, and whether it is clearly a mistake. Playouts go on for as long as it may become clear."""
+def _judge(departure: Departure, tracker: Tracker, checkpoints: Sequence[int]) -> tuple[float, bool]:
+    """Return a departure's cost, and whether it is clearly a mistake.
+
+    The playouts stop at the first checkpoint at which the cost is clear, or has no hope of becoming clear.
+    """
     moves = departure.moves[0], departure.moves[-1]
-    rng = _rng(departure.number, departure.position)
+    rng = _rng_for_worlds(departure.number, departure.position)
     gains: list[float] = []
-    for worlds in looks:
+    for worlds in checkpoints:
         while len(gains) < worlds:
-            played, better = margins_after(tracker.position(rng), moves)
-            gains.append(better - played)
+            played_margin, better_margin = margins_after(tracker.position(rng), moves)
+            gains.append(better_margin - played_margin)
         cost = statistics.fmean(gains)
         spread = max(_LEAST_SPREAD, float(np.std(gains, ddof=1)))
         error = spread / math.sqrt(worlds)
-        if cost > _CLEAR * error and worlds > _LOOKS[0]:
-            return cost, _declines_to_win(departure) or _may_be_clear(departure)
-        if cost + _HOPE * error < _CLEAR * spread / math.sqrt(MOST_WORLDS):
+        is_past_first_checkpoint = worlds > _CHECKPOINTS[0]
+        if is_past_first_checkpoint and cost > _CLEAR_ERRORS * error:
+            return cost, _declines_to_go_out(departure) or _may_be_clear(departure)
+        clear_cost_at_the_end = _CLEAR_ERRORS * spread / math.sqrt(MOST_WORLDS)
+        if cost + _HOPE_ERRORS * error < clear_cost_at_the_end:
             break
-    return cost, _declines_to_win(departure)
+    return cost, _declines_to_go_out(departure)
 
 
-def _rng(number: int, position: Position) -> Random:
-    """Not even the choice of worlds may depend on a hidden card."""
+def _rng_for_worlds(number: int, position: Position) -> Random:
+    """A generator seeded only by what the seat saw, since not even the choice of worlds may depend on a hidden card."""
     return Random(f"{number} {Situation.of(position)}")
 
 
 class Option(NamedTuple):
-    """One of the moves that a seat could have made, and the margin that it leaves beside the best one's."""
+    """One of the moves that a seat could have made."""
 
     entry: Entry
-    cost: float
+    cost: float  # the points of margin that it gives up, beside the best move
     error: float  # half of the cost's 95% interval
     was_played: bool
 
@@ -153,24 +178,37 @@ class Option(NamedTuple):
 def options_at(game: StoredGame, seat: int, number: int) -> tuple[Situation, list[Option]]:
     """What a seat saw at one of its moves, and all that it could have done, best first. Raises UsageError."""
     tracker = tracker_for(game)
-    position, played = next(
-        ((position, move) for each, position, move in choices(game, seat, tracker=tracker) if each == number),
-        (None, 0),
-    )
-    if not position:
-        raise UsageError(f"Move {number} of game {game.id} was a forfeit, so there is no choice to review.")
-    moves = _distinct_moves(position, played)
-    rng = _rng(number, position)
-    margins = np.array([margins_after(tracker.position(rng), list(moves)) for _ in range(_WORLDS_FOR_OPTIONS)])
-    losses = margins[:, [margins.mean(axis=0).argmax()]] - margins
+    position, played = _choice_at(game, seat, number, tracker)
+    moves = list(dict.fromkeys(position.moves()))
+    played = _without_needless_call(played, moves)
+    if played not in moves:  # it left out the UNO call
+        moves.append(played)
+
+    rng = _rng_for_worlds(number, position)
+    # Both `margins` and `losses` are indexed by [world, move].
+    margins = np.array([margins_after(tracker.position(rng), moves) for _ in range(_WORLDS_FOR_OPTIONS)])
+    best_column = margins.mean(axis=0).argmax()
+    losses = margins[:, [best_column]] - margins
+    costs = losses.mean(axis=0)
     errors = Z95 * losses.std(axis=0, ddof=1) / math.sqrt(len(losses))
-    entry = Departure(number, position, [], [], []).entry
-    options = map(Option, map(entry, moves), losses.mean(axis=0).tolist(), errors.tolist(), moves.values())
+    options = [
+        Option(entry_in(position, move), cost, error, was_played=move == played)
+        for move, cost, error in zip(moves, costs.tolist(), errors.tolist(), strict=True)
+    ]
     return Situation.of(position), sorted(options, key=lambda option: option.cost)
 
 
-def _distinct_moves(position: Position, played: Move) -> dict[Move, bool]:
-    """Each legal move, and the one that was played if it left out a call, with whether it was played."""
-    moves = dict.fromkeys(position.moves(), False)
-    has_needless_call = card_of(played) and played not in moves and played & UNO
-    return moves | {played ^ UNO if has_needless_call else played: True}
+def _choice_at(game: StoredGame, seat: int, number: int, tracker: Tracker) -> tuple[Position, Move]:
+    """The true position and the move with this number. The `tracker` is left at that question. Raises UsageError."""
+    for move_number, position, move in choices(game, seat, tracker=tracker):
+        if move_number == number:
+            return position, move
+    raise UsageError(f"Move {number} of game {game.id} was a forfeit, so there is no choice to review.")
+
+
+def _without_needless_call(played: Move, legal: Container[Move]) -> Move:
+    """The move that was played, less its UNO call if none was due."""
+    has_call = card_of(played) and played & UNO
+    if has_call and played not in legal:
+        return played ^ UNO
+    return played

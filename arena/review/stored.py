@@ -12,21 +12,21 @@ from arena.model.bot import Bot
 from arena.model.match import game_id
 from arena.model.record import StoredGame
 from arena.model.tournament import ScheduledMatch, Tournament
-from arena.review.bot import BotReview, ReviewedGame, review_bot, rounds_played
+from arena.review.bot import BotReview, ReviewedGame, review_bot, rounds_to_review
 from arena.review.game import GameReview, review_game
 from arena.store import Store
 from arena.store.caches import cache_review, cached_review
 from arena.workers.computing import Computer
 
 VERSION = 1
-"""Raise it whenever a review would come out otherwise, so that cached ones are dropped."""
+"""Raise this number whenever a change makes reviews come out differently, so that cached reviews are dropped."""
 
 ROUNDS = 600
 """How many rounds a review takes by default: about 40 games to 500 at two seats."""
 ROUNDS_FOR_A_PAGE = 300
 
-_GAME = TypeAdapter(GameReview)
-_BOT = TypeAdapter(BotReview)
+_GAME_REVIEW = TypeAdapter(GameReview)
+_BOT_REVIEW = TypeAdapter(BotReview)
 _Review = TypeVar("_Review")
 
 
@@ -37,14 +37,15 @@ class Job(NamedTuple):
     subject: StoredGame | list[ReviewedGame]
 
     def run(self, computer: Computer) -> bytes:
-        """The review, as it is cached."""
+        """Work the review out, and return it as the JSON that is cached."""
         if isinstance(self.subject, StoredGame):
-            return _GAME.dump_json(review_game(self.subject, computer))
-        return _BOT.dump_json(review_bot(self.subject, computer))
+            return _GAME_REVIEW.dump_json(review_game(self.subject, computer))
+        return _BOT_REVIEW.dump_json(review_bot(self.subject, computer))
 
     def run_and_cache(self, results: Path, computer: Computer) -> bytes:
-        """The review, which is also cached in a results folder if that can be done."""
-        cache_review(results, self.key, data := self.run(computer))
+        """Work the review out, cache it in a results folder if possible, and return its JSON."""
+        data = self.run(computer)
+        cache_review(results, self.key, data)
         return data
 
 
@@ -56,15 +57,17 @@ def game_job(game: StoredGame) -> Job:
 
 
 def game_review(results: Path, game: StoredGame, computer: Computer | None = None) -> GameReview | None:
-    """A game's review from the cache. With a `computer`, one that is not there is worked out."""
+    """A game's review from the cache. With a `computer`, a review that is not cached is worked out."""
     job = game_job(game)
     cached = read_game_review(cached_review(results, job.key))
-    return read_game_review(job.run_and_cache(results, computer)) if computer and not cached else cached
+    if computer and not cached:
+        return read_game_review(job.run_and_cache(results, computer))
+    return cached
 
 
 def read_game_review(data: bytes | None) -> GameReview | None:
-    """What a game's job gave. None if that is missing or damaged."""
-    return _read(_GAME, data)
+    """Parse the JSON of a game's review. None if it is missing or damaged."""
+    return _parse(_GAME_REVIEW, data)
 
 
 class BotMatches(NamedTuple):
@@ -75,65 +78,83 @@ class BotMatches(NamedTuple):
 
     @classmethod
     def by_name(cls, tournament: Tournament) -> dict[str, "BotMatches"]:
-        """Those of every bot that plays in a tournament."""
-        found = {bot: cls(bot, []) for bot in tournament.bots.values()}
+        """The matches of every bot that plays in a tournament, by the bot's name."""
+        by_bot = {bot: cls(bot, []) for bot in tournament.bots.values()}
         for match in tournament.current_matches:
-            for bot in found.keys() & match.bots:
-                found[bot].matches.append(match)
-        return {bot.name: each for bot, each in found.items()}
+            for bot in by_bot.keys() & match.bots:
+                by_bot[bot].matches.append(match)
+        return {bot.name: bot_matches for bot, bot_matches in by_bot.items()}
 
     def games(self, store: Store, games: int | None = None, rounds: int = ROUNDS) -> list[ReviewedGame]:
-        """So many stored `games`, or else enough for so many `rounds`, from all the matches alike."""
+        """Choose stored games to review, evenly from all the matches. Games in which the bot never moved are skipped.
+
+        `games` says how many to choose. Without it, enough are chosen to make up `rounds` rounds.
+        """
         chosen: list[ReviewedGame] = []
-        so_far = 0
-        for played in self._deal_by_deal(store):
-            if len(chosen) == games or (not games and so_far >= rounds):
+        rounds_so_far = 0
+        for played in self._games_deal_by_deal(store):
+            has_enough_rounds = not games and rounds_so_far >= rounds
+            if len(chosen) == games or has_enough_rounds:
                 break
-            if own := rounds_played(played):
+            if rounds_in_game := rounds_to_review(played):
                 chosen.append(played)
-                so_far += own
+                rounds_so_far += rounds_in_game
         return chosen
 
     def review(self, store: Store, computer: Computer | None = None) -> BotReview | None:
-        """The review for its page, from the cache. With a `computer`, it is worked out if that could say more."""
+        """The review for the bot's page, from the cache. With a `computer`, any `job` that is due is run instead."""
         if computer and (job := self.job(store)):
-            return _read(_BOT, job.run_and_cache(store.folder, computer))
-        review = _read(_BOT, cached_review(store.folder, self._key))
-        # Some of its games may be under embargo, or may no longer count.
-        return review if review and {match.id for match in self.matches}.issuperset(review.matches) else None
+            return _parse(_BOT_REVIEW, job.run_and_cache(store.folder, computer))
+        cached = _parse(_BOT_REVIEW, cached_review(store.folder, self._cache_key))
+        # Some of the cached review's games may be under embargo, or may no longer count.
+        match_ids = {match.id for match in self.matches}
+        if cached and match_ids.issuperset(cached.matches):
+            return cached
+        return None
 
     def job(self, store: Store) -> Job | None:
-        """The job that reviews it for its page. None unless that could say more than the cached review."""
-        review = self.review(store)
-        if review and review.rounds >= ROUNDS_FOR_A_PAGE:
+        """The job that reviews the bot for its page. None unless there are enough rounds to improve on the cache."""
+        cached = self.review(store)
+        if cached and cached.rounds >= ROUNDS_FOR_A_PAGE:
             return None
         played = self.games(store, rounds=ROUNDS_FOR_A_PAGE)
-        rounds = sum(map(rounds_played, played))
-        has_more = rounds >= min(2 * review.rounds, ROUNDS_FOR_A_PAGE) if review else rounds
-        return Job(self._key, played) if has_more else None
+        rounds = sum(map(rounds_to_review, played))
+        rounds_needed = min(2 * cached.rounds, ROUNDS_FOR_A_PAGE) if cached else 1
+        if rounds < rounds_needed:
+            return None
+        return Job(self._cache_key, played)
 
     @property
-    def _key(self) -> str:
-        """A version is known by its first match, which is the same under a masked name."""
-        return f"{VERSION} {self.matches[0].id} {self.matches[0].bots.index(self.bot)}" if self.matches else ""
+    def _cache_key(self) -> str:
+        """The key of the bot's review. It comes from the first match, which is the same under a masked name."""
+        if not self.matches:
+            return ""
+        first_match = self.matches[0]
+        return f"{VERSION} {first_match.id} {first_match.bots.index(self.bot)}"
 
-    def _deal_by_deal(self, store: Store) -> Iterator[ReviewedGame]:
-        """In a ladder, the latest opponents are the nearest in strength, so they come first."""
-        stored = cache(lambda match: sorted(store.games.numbers(match.id, range(match.games))))
+    def _games_deal_by_deal(self, store: Store) -> Iterator[ReviewedGame]:
+        """Yield the games of every match's first deal, then of every match's second deal, and so on."""
+
+        @cache
+        def stored_numbers(match: ScheduledMatch) -> list[int]:
+            return sorted(store.games.numbers(match.id, range(match.games)))
+
+        # In a ladder, the latest opponents are the nearest in strength, so they come first.
         matches = self.matches[::-1]
         deal = 0
         while matches:
             for match in matches:
                 seats = len(match.bots)
-                for number in stored(match)[deal * seats : (deal + 1) * seats]:
+                for number in stored_numbers(match)[deal * seats : (deal + 1) * seats]:
                     game = store.games.find(game_id(match.id, number))
-                    yield ReviewedGame(game, game.record.seating.index(match.bots.index(self.bot)))
+                    seat = game.record.seating.index(match.bots.index(self.bot))
+                    yield ReviewedGame(game, seat)
             deal += 1
-            matches = [match for match in matches if len(stored(match)) > deal * len(match.bots)]
+            matches = [match for match in matches if len(stored_numbers(match)) > deal * len(match.bots)]
 
 
-def _read(kind: TypeAdapter[_Review], data: bytes | None) -> _Review | None:
+def _parse(adapter: TypeAdapter[_Review], data: bytes | None) -> _Review | None:
     try:
-        return kind.validate_json(data or b"")
+        return adapter.validate_json(data or b"")
     except ValidationError:
         return None
