@@ -5,9 +5,11 @@ import os
 import signal
 import sys
 import warnings
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from arena import __version__
 from arena.cli import (
@@ -37,24 +39,46 @@ from arena.text import escape_controls
 _INTERRUPTED = 130
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at the default of 700, importing spends a tenth of its time collecting
 
+_COMMANDS: dict[str, list[Callable[..., None]]] = {
+    "Write a bot": [authoring.new, checking.check, matchups.watch, playing.play, checking.trust],
+    "Improve it": [reviewing.review, comparing.compare, tuning.tune, replaying.ask, learning.dataset],
+    "Enter a contest": [submitting.submit, remote.challenge, remote.pull],
+    "Run a contest": [authoring.init, checking.doctor, running.run, publishing.publish],
+    "Read its results": [reading.leaderboard, reading.games, replaying.replay, reading.history, reading.verify],
+    "Act as its jury": [jury.freeze, jury.release, jury.disqualify, jury.rejudge, jury.reveal],
+    "Teach a course": [course.grades, course.feedback],
+    "Look after the results": [storage.backup, storage.export, storage.prune],
+    "Host a server": [serving.serve, serving.invite, serving.token],
+}
+"""Every command, under its heading in `arena --help`."""
+
+
+def _summary(command: Callable[..., None]) -> str:
+    return (command.__doc__ or "").partition("\n")[0]
+
+
+class _GroupedHelp(TyperGroup):
+    """Lists the commands under their headings. Typer's own panels need rich, which would make `--help` slow."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for heading, commands in _COMMANDS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(command.__name__.ljust(width), _summary(command)) for command in commands])
+
+
 app = typer.Typer(
-    help="Tournaments between UNO bots. Start a contest with `arena init`, or a bot with `arena new`.",
+    cls=_GroupedHelp,
+    help="Tournaments between UNO bots. Start a bot with `arena new`, or a contest with `arena init`.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for _command in (
-    *(authoring.init, running.run, reading.leaderboard, reading.games, publishing.publish, replaying.replay),
-    *(authoring.new, checking.check, matchups.watch, reviewing.review, comparing.compare, tuning.tune),
-    *(submitting.submit, remote.challenge, remote.pull, playing.play, replaying.ask, learning.dataset),
-    *(checking.doctor, checking.trust, reading.history, jury.freeze, jury.disqualify, jury.rejudge, jury.release),
-    *(reading.verify, jury.reveal),
-    *(course.grades, course.feedback, storage.export, storage.backup, storage.prune),
-    *(serving.serve, serving.invite, serving.token),
-):
-    app.command(short_help=(_command.__doc__ or "").partition("\n")[0])(_command)
+for _group in _COMMANDS.values():
+    for _command in _group:
+        app.command()(_command)
 
 
 def _show_version(wanted: bool) -> None:
