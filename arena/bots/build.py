@@ -29,7 +29,7 @@ from arena.sandbox.launcher.folders import remove
 from arena.sandbox.policy import Quota
 from arena.sandbox.process import run_to_end
 from arena.sandbox.sandbox import Sandbox
-from arena.sandbox.usage import holds_too_much
+from arena.sandbox.usage import exceeds_disk_quota
 from arena.system import IS_LINUX
 from arena.text import clip
 
@@ -237,7 +237,7 @@ def _check_script_is_not_empty(recipe: Recipe, source: Path) -> None:
 def _check_build_output(draft: Path) -> None:
     if any(len(path.parts) - len(draft.parts) > BUILD_DEPTH for path in walk(draft)):
         raise BotError(f"Its build made folders that are over {BUILD_DEPTH} deep.")
-    if holds_too_much([str(draft)], [], BUILD_QUOTA.disk_mb << 20, BUILD_QUOTA.files):
+    if exceeds_disk_quota([str(draft)], [], BUILD_QUOTA.disk_mb << 20, BUILD_QUOTA.files):
         raise BotError(f"Its build wrote more than {BUILD_QUOTA.disk_mb} MB or {BUILD_QUOTA.files:,} files.")
 
 

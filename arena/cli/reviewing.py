@@ -1,5 +1,6 @@
 """`arena review`."""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -114,6 +115,6 @@ def _warn_of_faults(name: str, played: "list[ReviewedGame]", results: Path | Non
         sentences.append("Mend that first, since no review counts the cost of a forfeit.")
     else:
         sentences.append("No review counts the cost of a forfeit.")
-    where = f" --results {results}" if results else ""
+    where = f" --results {shlex.quote(str(results))}" if results else ""
     sentences.append(f"To see one: arena replay {faulty_games[0].id}{where}")
     TerminalReporter().warn(" ".join(sentences))

@@ -30,7 +30,8 @@ class _Descriptor(io.FileIO):
 
 def reopen_streams() -> None:
     """Replace `sys.stdout` and `sys.stderr` with streams that take any text, with or without a reader."""
-    sys.stdout, sys.stderr = _reopened(sys.stdout), _reopened(sys.stderr)
+    sys.stdout = _reopened(sys.stdout)
+    sys.stderr = _reopened(sys.stderr)
 
 
 def _reopened(stream: TextIO | None) -> TextIO:

@@ -19,7 +19,7 @@ from arena.paths import DEFAULT_RESULTS, DEFAULT_SUBMISSIONS
 
 if TYPE_CHECKING:
     from arena.cli.console import TerminalReporter
-    from arena.intake.downloads import Dating
+    from arena.intake.downloads import ReceiptOptions
 
 
 def submit(
@@ -86,7 +86,7 @@ def submit(
 
     if to.exists() and not to.is_dir():
         raise UsageError(f"--to names the submissions folder, and {to} is a file.")
-    dating = _read_dating(received, none_late, worksheet, timezone)
+    receipt_options = _receipt_options(received, none_late, worksheet, timezone)
     if report:
         report.touch()  # a bad path should fail before the checks, not after
     reporter = TerminalReporter()
@@ -108,8 +108,8 @@ def submit(
 
         def find_entries() -> list[Entry]:
             roster = loaded.roster if loaded else None
-            entries = bots_to_submit(sources, name, each, to, Path(scratch), reporter.warn, roster, dating)
-            return [replace(entry, received=entry.received or dating.received) for entry in entries]
+            entries = bots_to_submit(sources, name, each, to, Path(scratch), reporter.warn, roster, receipt_options)
+            return [replace(entry, received=entry.received or receipt_options.received) for entry in entries]
 
         with open_for_writing(results.absolute()) as store:
             setup = PracticeSetup(loaded, not no_sandbox, folder=store.folder)
@@ -129,9 +129,11 @@ def submit(
     raise typer.Exit(1 if any_refused else 0)
 
 
-def _read_dating(received: str | None, none_late: bool, worksheet: Path | None, timezone: str | None) -> "Dating":
+def _receipt_options(
+    received: str | None, none_late: bool, worksheet: Path | None, timezone: str | None
+) -> "ReceiptOptions":
     """Read the flags that say when the bots were handed in. Raises UsageError."""
-    from arena.intake.downloads import Dating
+    from arena.intake.downloads import ReceiptOptions
     from arena.intake.worksheet import Worksheet
 
     if bool(worksheet) != bool(timezone):
@@ -142,7 +144,7 @@ def _read_dating(received: str | None, none_late: bool, worksheet: Path | None, 
     if none_late and not received:
         raise UsageError("--none-late goes with --received TIME, such as the deadline.")
     time = time_received(received)
-    return Dating(time, none_late, Worksheet(worksheet, timezone) if worksheet and timezone else None)
+    return ReceiptOptions(time, none_late, Worksheet(worksheet, timezone) if worksheet and timezone else None)
 
 
 def _choose_contest(given: Path | None, submissions: Path, reporter: "TerminalReporter") -> Path | None:

@@ -77,7 +77,7 @@ def detach(_: str) -> None:
         os.setsid()
         has_left = os.getpgid(0) != group
         os._exit(0 if has_left else 1)
-    _, status = os.waitpid(child, 0)
+    status = os.waitpid(child, 0)[1]
     if status != 0:
         raise PermissionError
 

@@ -38,7 +38,7 @@ _PARTS_OF_ONE_BOT = re.compile(
 
 
 @dataclass(frozen=True)
-class Dating:
+class ReceiptOptions:
     """What the organiser says of when the work came."""
 
     received: datetime | None = None
@@ -90,7 +90,7 @@ def bots_to_submit(
     scratch: Path,
     warn: Callable[[str], object],
     roster: Roster | None = None,
-    dating: Dating | None = None,
+    receipt_options: ReceiptOptions | None = None,
 ) -> list[Entry]:
     """Return the bots that the arguments of `arena submit` stand for. Downloads are unpacked in `scratch`.
 
@@ -108,8 +108,8 @@ def bots_to_submit(
         raise UsageError(f"There are no bots in {join_words(source.path.name for source in given)}.")
     if name and (each or len(bots) > 1):
         raise UsageError("--name is for one bot. Several are each named after their file or folder.")
-    if dating:
-        bots = dating.apply(bots, each)
+    if receipt_options:
+        bots = receipt_options.apply(bots, each)
     if roster:
         return _named_by_roster(bots, roster)
     name_counts = Counter(bot.name.casefold() for bot in bots)

@@ -1,8 +1,9 @@
 """The languages that bots are written in. Each has one definition, and may have a starter in bots/starters/NAME."""
 
 from arena.languages import c, csharp, go, java, javascript, kotlin, python, rust, scripts, typescript
+from arena.languages.language import Language
 
-LANGUAGES = {
+LANGUAGES: dict[str, Language] = {
     language.name: language
     for module in (python, javascript, typescript, java, kotlin, csharp, c, rust, go, scripts)
     for language in module.DEFINED

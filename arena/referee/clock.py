@@ -6,7 +6,7 @@ plus what is left of the lap after every wait for a core, the bot's or the refer
 
 import time
 
-from arena.sandbox.meter import REAPED_ERROR_NS, Meter, own_wait
+from arena.sandbox.meter import REAPED_ERROR_NS, Meter, thread_core_wait_ns
 from arena.sandbox.process import Process
 
 MS = 1_000_000  # nanoseconds, which are the unit of every time here unless its name says otherwise
@@ -132,7 +132,7 @@ def start_stopwatch(process: Process, allowed: int) -> Stopwatch:
 
 def _referee_time() -> int:
     """How long the referee has run or waited to run. It shares the bot's core, so the bot may be waiting for it."""
-    return time.thread_time_ns() + own_wait()
+    return time.thread_time_ns() + thread_core_wait_ns()
 
 
 class TimingPolicy:

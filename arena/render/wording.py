@@ -124,7 +124,7 @@ def reached(standings: Standings) -> dict[str, str]:
     return last_round
 
 
-def match_score(settings: Settings) -> str:
+def bracket_figures_note(settings: Settings) -> str:
     """The sentences that explain the figures in a knockout's bracket."""
     if settings.seats == 2:
         figure = f"The figures are the games won, of {settings.games:,}."

@@ -24,7 +24,7 @@ def _newest_pid() -> int:
     return int(procfs.read("loadavg").rpartition(b" ")[2] or 0)
 
 
-def own_wait() -> int:
+def thread_core_wait_ns() -> int:
     """Nanoseconds that this thread has spent waiting for a core."""
     fields = procfs.read("thread-self/schedstat").split()
     return int(fields[1]) if fields else 0

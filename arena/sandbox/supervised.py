@@ -146,7 +146,7 @@ class SupervisedProcess(Process):
         if request["writable"]:
             folders.append(request["folder"])
         processes = meter.processes if with_open_files else []
-        if folders and usage.holds_too_much(folders, processes, request["disk"], request["files"]):
+        if folders and usage.exceeds_disk_quota(folders, processes, request["disk"], request["files"]):
             return f"wrote more than its {request['disk'] >> 20} MB or {request['files']:,} files"
         return None
 

@@ -77,7 +77,7 @@ def _proportional_size(process: int) -> int:
 
 def _uses_parents_memory(process: int, statuses: dict[int, _Status]) -> bool:
     """Whether a process runs in its parent's memory, as a child of `vfork` does until it executes a program."""
-    from arena.sandbox.launcher import linux  # here, since `holds_too_much` is for every system
+    from arena.sandbox.launcher import linux  # here, since `exceeds_disk_quota` is for every system
 
     status = statuses[process]
     if status.parent not in statuses:
@@ -98,7 +98,7 @@ def _open_files(processes: Iterable[int]) -> Iterator[os.stat_result]:
                 break  # all of a process's threads have the same files
 
 
-def holds_too_much(folders: Iterable[str], processes: Iterable[int], most_bytes: int, most_files: int) -> bool:
+def exceeds_disk_quota(folders: Iterable[str], processes: Iterable[int], most_bytes: int, most_files: int) -> bool:
     """Whether the folders exceed either limit, counting deleted files that the processes keep open.
 
     Raises PermissionError if a process's files are hidden.

@@ -218,7 +218,7 @@ def roster_invitations(store: Store, contest: Contest, url: str, made_by: Accoun
     return csv_text([*columns, "link"], rows)
 
 
-def live_link(digest: str, *kinds: Link.Kind) -> Link | None:
+def usable_link(digest: str, *kinds: Link.Kind) -> Link | None:
     """The link with this hash, if it is of one of these kinds and still works."""
     return Link.objects.filter(digest=digest, kind__in=kinds, expires__gt=timezone.now()).first()
 

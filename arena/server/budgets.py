@@ -15,7 +15,7 @@ from arena.server.client_address import address_group
 from arena.server.refusals import FULL_DISK, RefusalError
 from arena.workers.cores import cgroup_folders
 
-MOST_SECONDS_AT_ONCE = 30
+MOST_SECONDS_OWED = 30
 SHARE_OF_A_CORE = 0.2
 SHARE_OF_FREE_DISK = 0.25
 SHARE_OF_MEMORY = 1 / 3
@@ -30,7 +30,7 @@ class CostlyPages:
     Threads that compute together finish no sooner, and each one delays the event loop that times uploads.
 
     The processor time of a page is a debt, which the visitor repays at SHARE_OF_A_CORE seconds each second.
-    A visitor who owes more than MOST_SECONDS_AT_ONCE is refused.
+    A visitor who owes more than MOST_SECONDS_OWED is refused.
     """
 
     def __init__(self) -> None:
@@ -59,7 +59,7 @@ class CostlyPages:
 
     def _refuse_if_over_budget(self, visitor: str) -> None:
         seconds_until_repaid = self._repaid_at.get(visitor, 0) - time.monotonic()
-        wait = seconds_until_repaid - MOST_SECONDS_AT_ONCE / SHARE_OF_A_CORE
+        wait = seconds_until_repaid - MOST_SECONDS_OWED / SHARE_OF_A_CORE
         if wait > 0:
             raise RefusalError(
                 "You, or others on your network, have asked for many replays or downloads. Try again in a moment.",

@@ -14,7 +14,7 @@ from arena.system import APART
 from arena.text import count
 
 # How many reviews may wait: of one owner, of all guests together, and in all.
-MOST_EACH = 3
+MOST_PER_OWNER = 3
 MOST_OF_GUESTS = 10
 MOST_WAITING = 100
 
@@ -66,8 +66,8 @@ class ReviewQueue:
     def _check_room(self, owner: Owner | None) -> None:
         """Raise ReviewError if the queue has no room for another review of this owner."""
         owners = [request.owner for request in self._waiting.values()]
-        if owner and owners.count(owner) >= MOST_EACH:
-            raise ReviewError(f"You have {MOST_EACH} reviews waiting already. Ask again when those are done.", 429)
+        if owner and owners.count(owner) >= MOST_PER_OWNER:
+            raise ReviewError(f"You have {MOST_PER_OWNER} reviews waiting already. Ask again when those are done.", 429)
         guests = [other for other in owners if other and other.is_guest]
         is_one_guest_too_many = owner and owner.is_guest and len(guests) >= MOST_OF_GUESTS
         if len(owners) >= MOST_WAITING or is_one_guest_too_many:

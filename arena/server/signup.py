@@ -16,12 +16,12 @@ from arena.server.refusals import RefusalError
 from arena.server.state import server
 
 LINK_KEY = "link"  # in the session, where the link waits while its holder is away at a provider
-JOINING = (Link.Kind.INVITATION, Link.Kind.ORGANISER)
+JOINING_LINK_KINDS = (Link.Kind.INVITATION, Link.Kind.ORGANISER)
 
 
 def link_in_session(request: HttpRequest) -> Link | None:
     """The invitation that this browser has opened, if it still works."""
-    return accounts.live_link(request.session.get(LINK_KEY, ""), *JOINING)
+    return accounts.usable_link(request.session.get(LINK_KEY, ""), *JOINING_LINK_KINDS)
 
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]

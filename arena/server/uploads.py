@@ -161,7 +161,7 @@ def _counted_times(store: Store, entrant: str, via: Via) -> list[datetime]:
 # The queue
 
 
-def in_turn(store: Store) -> list[HandIn]:
+def waiting_in_check_order(store: Store) -> list[HandIn]:
     """The waiting hand-ins in the order of their checks. Entrants take turns.
 
     Those that are being checked come first. Then comes each entrant's first hand-in, then each one's second, and so on.
@@ -184,7 +184,7 @@ def progress_of(store: Store, hand_in: HandIn) -> str:
     """A sentence on how far a hand-in is, or on what its check found."""
     if hand_in.verdict != "queued" or hand_in.retry_at:
         return hand_in.summary
-    queued_ids = [waiting.id for waiting in in_turn(store)]
+    queued_ids = [waiting.id for waiting in waiting_in_check_order(store)]
     ahead = queued_ids.index(hand_in.id) if hand_in.id in queued_ids else 0
     return f"It is waiting behind {count(ahead, 'other')}." if ahead else "It is next."
 

@@ -32,10 +32,10 @@ class Computer:
 
     def run(self, calls: Sequence[Callable[[], Outcome]], step: str = "") -> list[Outcome]:
         """The outcome of each call, in order. Calls and outcomes must pickle."""
-        # With one worker, each call runs here when its outcome is wanted.
-        getters = calls if self._workers == 1 else self._submit(calls)
         outcomes = []
         try:
+            # With one worker, each call runs here when its outcome is wanted.
+            getters = calls if self._workers == 1 else self._submit(calls)
             for get_outcome in getters:
                 outcomes.append(get_outcome())
                 self._progress(step, len(outcomes), len(calls))

@@ -174,7 +174,7 @@ def no_descriptor_left():
     [
         lambda _: usage.memory_used([os.getpid()], 1),
         lambda _: procfs.numbered("self/task"),
-        lambda folder: usage.holds_too_much([folder], [], 1, 1),
+        lambda folder: usage.exceeds_disk_quota([folder], [], 1, 1),
     ],
     ids=["memory", "tasks", "disk"],
 )

@@ -77,7 +77,7 @@ def test_an_entrant_may_fill_only_a_part_of_the_free_disk(tmp_path):
 
 
 def test_a_visitor_who_has_had_much_processor_time_waits_and_others_do_not(monkeypatch):
-    monkeypatch.setattr(budgets, "MOST_SECONDS_AT_ONCE", 0.01)
+    monkeypatch.setattr(budgets, "MOST_SECONDS_OWED", 0.01)
     monkeypatch.setattr(budgets, "SHARE_OF_A_CORE", 0.0001)
     pages = budgets.CostlyPages()
     guest, neighbour, other = (SimpleNamespace(META={"REMOTE_ADDR": each}) for each in ("::1", "::2", "127.0.0.1"))

@@ -120,9 +120,9 @@ import pathlib, sys
 from django.core.management import call_command
 from arena.server.options import ServerOptions
 from arena.server.setup import migrate, set_up, web_settings
-from arena.tournament.file.schema import Server
+from arena.tournament.file.schema import ServerSection
 folder = pathlib.Path(sys.argv[1])
-set_up(folder, **web_settings(ServerOptions(folder, folder, url="https://uno.example.org"), Server()))
+set_up(folder, **web_settings(ServerOptions(folder, folder, url="https://uno.example.org"), ServerSection()))
 migrate(folder)
 call_command("check", deploy=True, fail_level="WARNING")
 call_command("makemigrations", check=True, dry_run=True)

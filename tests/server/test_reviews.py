@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from arena.review.kinds import KINDS
-from arena.server.review_queue import MOST_EACH
+from arena.server.review_queue import MOST_PER_OWNER
 from tests.harness import wait_until
 from tests.processes import descendants
 from tests.server.served import serving, text_of
@@ -70,14 +70,14 @@ def test_nothing_under_embargo_can_be_reviewed(server):
 
 def test_reviews_take_only_idle_time_and_one_visitor_cannot_fill_the_queue(server):
     visitor = server.visitor()
-    *pages, refused = game_pages(server, "cup")[: MOST_EACH + 1]
+    *pages, refused = game_pages(server, "cup")[: MOST_PER_OWNER + 1]
     assert "Mark the mistakes" in visitor.get(pages[0]).text
     assert visitor.get("/review" + pages[0]).status_code == 202
     [reviewer] = wait_until(lambda: reviewers(server))
     wait_until(lambda: os.sched_getscheduler(reviewer) == os.SCHED_IDLE)
     os.kill(reviewer, signal.SIGSTOP)
     try:
-        assert [visitor.get("/review" + page).status_code for page in pages] == [202] * MOST_EACH
+        assert [visitor.get("/review" + page).status_code for page in pages] == [202] * MOST_PER_OWNER
         answer = visitor.get("/review" + refused)
         assert answer.status_code == 429 and "waiting already" in text_of(answer)
         assert reviewers(server) == [reviewer]

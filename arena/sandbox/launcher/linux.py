@@ -57,7 +57,7 @@ def call(name: str, *arguments: Argument) -> int:
     if result < 0:
         code = ctypes.get_errno()
         raise OSError(code, f"{name}: {os.strerror(code)}")
-    return result
+    return int(result)
 
 
 def prctl(option: int, first: Argument, second: Argument = 0) -> None:

@@ -3,9 +3,10 @@
 import marshal
 import socket
 from collections.abc import Mapping
-from typing import Any, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict
 
-from arena.model.settings import SandboxLevel
+if TYPE_CHECKING:  # the launcher can import only the standard library
+    from arena.model.settings import SandboxLevel
 
 # Stands in the system-call filter for the bot's process id, which is not known until it is forked.
 OWN_PID = 0x7A5B6C4D
@@ -18,7 +19,7 @@ BOT_FOLDER = "/bot"  # where a program sees its own files, at the `full` level
 class Setup(TypedDict):
     """The settings shared by every program that one launcher starts."""
 
-    level: SandboxLevel
+    level: "SandboxLevel"
     visible: list[str]  # the real paths that programs may read
     links: dict[str, str]  # the symbolic links that lead to them
     filter: bytes  # the seccomp filter, as BPF code

@@ -58,7 +58,7 @@ def run(parent: Parent) -> None:
                 try:
                     _store_notes(jobs, notes, results)
                     with open_for_reading(results) as store:
-                        queue = uploads.in_turn(store)
+                        queue = uploads.waiting_in_check_order(store)
                     _remove_ended_jobs(jobs, claims, results)
                     _start_jobs(jobs, queue, notes, claims, parent)
                     problem = _describe_failed_checks(queue)

@@ -142,7 +142,7 @@ def serve(offer: Offer, host: str, port: int) -> None:
     """Serve the pages until the process is interrupted."""
     listener = listen(host, port)
     address, port = listener.getsockname()[:2]
-    names = names_of(host, address)
+    names = host_names_of(host, address)
     origin = f"http://{names[0]}:{port}"
     is_shared = not ipaddress.ip_address(address).is_loopback
     service = LocalPlay(offer, own_addresses={address, "127.0.0.1", "::1", *names})
@@ -168,7 +168,7 @@ def serve(offer: Offer, host: str, port: int) -> None:
         serve_forever(listener, MAX_WATCHERS + _OTHER_THREADS, lambda: _SIZE_LIMIT)
 
 
-def names_of(host: str, address: str) -> list[str]:
+def host_names_of(host: str, address: str) -> list[str]:
     """Return the names by which browsers may ask for a server, best first.
 
     `host` is what the server was told to listen on, and `address` is what its socket is bound to.

@@ -19,7 +19,7 @@ from arena.server import accounts, teams
 from arena.server.forms import DeleteForm, NewBotForm
 from arena.server.models import Account, Link
 from arena.server.refusals import RefusalError
-from arena.server.signup import JOINING, LINK_KEY
+from arena.server.signup import JOINING_LINK_KINDS, LINK_KEY
 from arena.server.state import server
 from arena.server.viewers import signed_in
 from arena.server.views.access import View, account_of
@@ -88,7 +88,7 @@ def delete(request: HttpRequest, number: int | None = None) -> HttpResponse:
 @never_cache
 def join(request: HttpRequest, secret: str) -> HttpResponseBase:
     """Make an account through a link. Opening the link does not use it up, so a chat's preview does no harm."""
-    link = accounts.live_link(accounts.digest_of(secret), *JOINING)
+    link = accounts.usable_link(accounts.digest_of(secret), *JOINING_LINK_KINDS)
     if not link:
         raise RefusalError(accounts.DEAD_LINK, 410)
     if own_account := signed_in(request):
@@ -116,7 +116,7 @@ def _change_teams(request: HttpRequest, own_account: Account, link: Link) -> Htt
 @require_http_methods(["GET", "HEAD", "POST"])
 def reset(request: HttpRequest, secret: str) -> HttpResponse:
     """Set a new password through a link."""
-    link = accounts.live_link(accounts.digest_of(secret), Link.Kind.RESET)
+    link = accounts.usable_link(accounts.digest_of(secret), Link.Kind.RESET)
     if not link or not link.account:
         raise RefusalError(accounts.DEAD_LINK, 410)
     form = SetPasswordForm(link.account, request.POST if request.method == "POST" else None)

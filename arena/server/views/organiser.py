@@ -46,7 +46,7 @@ def overview(request: HttpRequest) -> HttpResponse:
         values = {
             "state": server(),
             "review": server().file.review,
-            "queue": uploads.in_turn(store),
+            "queue": uploads.waiting_in_check_order(store),
             "latest": store.hand_ins.latest_checked(_LATEST_VERDICTS)[::-1],
             "entrants": store.entrants.all(),
         }

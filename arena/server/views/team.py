@@ -73,9 +73,9 @@ def invite_teammate(request: HttpRequest, entrant: Entrant) -> HttpResponse:
     if server().contest.server.signup != "open":
         raise RefusalError("In this contest the organiser invites everyone. Ask them.", 403)
     teams.check_room(server().contest, entrant.name)
-    _delete_oldest_invitations(account_of(request))
     url = public_url(request)
     link = accounts.make_link(Link.Kind.INVITATION, url, entrant=entrant.name, made_by=account_of(request))
+    _delete_oldest_invitations(account_of(request))
     back = reverse("team", args=[entrant.number])
     return show_link(request, f"An invitation to join {entrant.label}", link, Link.Kind.INVITATION, back)
 

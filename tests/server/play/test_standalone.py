@@ -5,7 +5,7 @@ import socket
 import subprocess
 import sys
 
-from arena.server.play.standalone import names_of
+from arena.server.play.standalone import host_names_of
 from tests.harness import wait_until
 from tests.processes import adopting_orphans
 from tests.server.play.visitor import Visitor
@@ -62,8 +62,8 @@ def test_a_missing_extra_is_named():
 
 
 def test_a_server_answers_only_to_names_of_this_machine():
-    assert names_of("localhost", "127.0.0.1") == ["localhost", "127.0.0.1"]
-    assert names_of("::1", "::1")[0] == "[::1]"
-    *addresses, local, machine = names_of("0.0.0.0", "0.0.0.0")
+    assert host_names_of("localhost", "127.0.0.1") == ["localhost", "127.0.0.1"]
+    assert host_names_of("::1", "::1")[0] == "[::1]"
+    *addresses, local, machine = host_names_of("0.0.0.0", "0.0.0.0")
     assert (local, socket.gethostname().lower().startswith(machine)) == (f"{machine}.local", True)
     assert not [address for address in addresses if not re.fullmatch(r"(?!127\.|0\.)[\d.]+", address)]
