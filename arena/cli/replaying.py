@@ -149,7 +149,7 @@ def _print_options(game: "StoredGame", move: int) -> None:
 def _print_wire(store: "Store", game: "StoredGame", seat: int, earlier: bool, unknown: bool, original: bool) -> None:
     """Write the exact lines that a seat was sent. The three flags are those of `replay`."""
     from arena.model.match import game_id
-    from arena.protocol.lines import with_unknown_parts
+    from arena.protocol.lines import with_unknown_fields
     from arena.referee.replay import wire
 
     earlier_numbers = next((fault.earlier_games for fault in game.record.faults if fault.seat == seat), None)
@@ -171,7 +171,7 @@ def _print_wire(store: "Store", game: "StoredGame", seat: int, earlier: bool, un
     if earlier and earlier_numbers:
         earlier_games = [played_before(number) for number in earlier_numbers]
     lines = wire(game, seat, earlier_games)
-    sys.stdout.buffer.writelines(map(with_unknown_parts, lines) if unknown else lines)
+    sys.stdout.buffer.writelines(map(with_unknown_fields, lines) if unknown else lines)
 
 
 def _write_page(store: "Store", game: "StoredGame", file: Path, review: "GameReview | None") -> None:

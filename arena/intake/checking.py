@@ -19,7 +19,7 @@ from arena.model.entrant import HandIn, Verdict
 from arena.model.record import StoredGame
 from arena.practice.check import CheckResult, Note, check
 from arena.practice.setup import PracticeSetup
-from arena.protocol.lines import with_unknown_parts
+from arena.protocol.lines import with_unknown_fields
 from arena.referee.executor import BotExecutor
 from arena.referee.replay import wire
 from arena.render.check import full_report, headline
@@ -253,4 +253,4 @@ def _failing_input(result: CheckResult) -> bytes:
     names = tuple(bot.name for bot in failure.match.bots)
     game = StoredGame("", failure.match.id, names, names, trial.settings.rules, trial.settings.limits, failure.record)
     lines = wire(game, failure.fault.seat)
-    return b"".join(map(with_unknown_parts, lines) if trial.unknown_parts else lines)
+    return b"".join(map(with_unknown_fields, lines) if trial.sends_unknown_fields else lines)

@@ -41,7 +41,7 @@ class Findings:
     trial: Trial
     failure: Failure | None
     stats: list[SeatStats]  # the bot's, for each game
-    fair_rounds: float  # how many rounds the bot would win if all seats played alike
+    even_share_of_rounds: float  # how many rounds the bot would win if all seats played alike
     phases: set[str]  # in which the bot was asked
     most_cards: int
     startup_ms: float
@@ -93,7 +93,7 @@ class CheckResult:
         drawn = self.total("draws_by_choice")
         draws_often = drawn > _MOST_DRAWS_BY_CHOICE * self.total("decisions")
         # A strong bot may draw by choice too, to keep its wilds.
-        seldom_wins = self.total("rounds_won") < sum(findings.fair_rounds for findings in self.findings)
+        seldom_wins = self.total("rounds_won") < sum(findings.even_share_of_rounds for findings in self.findings)
         if draws_often and seldom_wins:
             warnings.append(
                 f"It drew {drawn:,} times when it could have played, and it seldom went out. `draw` is nearly "
@@ -152,7 +152,7 @@ def _play_trial(bot: Bot, trial: Trial, executor: BotExecutor) -> Findings:
     """Play a trial's games with one process of the bot, until they are over or the process has been stopped."""
     settings = trial.settings
     match = _trial_match(bot, settings)
-    player = ObservedPlayer(bot, settings, executor, trial.unknown_parts)
+    player = ObservedPlayer(bot, settings, executor, trial.sends_unknown_fields)
     fixtures = _trial_fixtures(trial, match)
     records: list[Record] = []
     players: list[Player] = [player, *map(trial_opponent, range(1, settings.seats))]
@@ -165,7 +165,7 @@ def _play_trial(bot: Bot, trial: Trial, executor: BotExecutor) -> Findings:
         trial=trial,
         failure=_first_failure(match, records),
         stats=[record.stats[record.seating.index(0)] for record in records],
-        fair_rounds=sum(record.rounds for record in records) / settings.seats,
+        even_share_of_rounds=sum(record.rounds for record in records) / settings.seats,
         phases=player.phases,
         most_cards=player.most_cards,
         startup_ms=player.startup_ns / 1e6,

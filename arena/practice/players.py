@@ -6,7 +6,7 @@ import orjson
 
 from arena.model.bot import Bot
 from arena.model.settings import Settings
-from arena.protocol.lines import Message, hello, with_unknown_parts
+from arena.protocol.lines import Message, hello, with_unknown_fields
 from arena.referee.executor import BotExecutor
 from arena.referee.faults import FaultError
 from arena.referee.player import InProcessPlayer
@@ -17,12 +17,12 @@ from arena.uno.moves import Move
 class ObservedPlayer(ProcessPlayer):
     """A bot's player that notes the phases in which the bot is asked, its largest hand and its peak memory.
 
-    If `logs` is set to a list, the bot's stderr at each move is added to it. With `unknown_parts`, the messages carry
-    fields and events that the bot must ignore.
+    If `logs` is set to a list, the bot's stderr at each move is added to it. With `sends_unknown_fields`, the
+    messages carry fields and events that the bot must ignore.
     """
 
-    def __init__(self, bot: Bot, settings: Settings, executor: BotExecutor, unknown_parts: bool = False) -> None:
-        self._as_sent = with_unknown_parts if unknown_parts else bytes  # `bytes` leaves a line as it is
+    def __init__(self, bot: Bot, settings: Settings, executor: BotExecutor, sends_unknown_fields: bool = False) -> None:
+        self._as_sent = with_unknown_fields if sends_unknown_fields else bytes  # `bytes` leaves a line as it is
         limits = settings.limits
         launcher = executor.launcher(bot, limits)
         hello_line = self._as_sent(hello(settings.rules, limits))

@@ -16,7 +16,7 @@ class Trial(NamedTuple):
     title: str
     settings: Settings
     keys: tuple[bytes, ...] = ()  # of prepared deals, with the bot in seat 0. If there are none, cards are shuffled.
-    unknown_parts: bool = False  # whether the messages carry fields and events that the bot must ignore
+    sends_unknown_fields: bool = False  # whether the messages carry fields and events that the bot must ignore
     required: bool = True  # if not, failing it only earns a warning
 
 
@@ -44,12 +44,12 @@ def trials_for(tournaments: Sequence[Settings]) -> list[Trial]:
     seats = min(table_sizes)
     every_phase = trial("every phase", base, seats, games=4, rounds=1)
     huge_hand = trial("a huge hand", base, seats, games=1, rounds=1, draw_until_playable=True)
-    unknown_parts = trial("unknown fields and events, and a long message", base, seats, games=2, rounds=2)
+    unknown_fields = trial("unknown fields and events, and a long message", base, seats, games=2, rounds=2)
     return [
         *trials,
         every_phase._replace(keys=_every_phase_keys(seats)),
         huge_hand._replace(keys=(_huge_hand_key(seats),)),
-        unknown_parts._replace(unknown_parts=True),
+        unknown_fields._replace(sends_unknown_fields=True),
     ]
 
 

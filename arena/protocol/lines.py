@@ -65,7 +65,7 @@ def remember(line: bytes, reply: dict[str, Any]) -> Move | None:
     return move
 
 
-def with_unknown_parts(line: bytes) -> bytes:
+def with_unknown_fields(line: bytes) -> bytes:
     """A message as a later protocol might send it, with fields and an event that a bot must ignore.
 
     A game's first message is over 100 KB long, and an `end` is followed by a message of an unknown type.

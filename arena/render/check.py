@@ -66,7 +66,7 @@ def failures(result: CheckResult, is_local: bool = True) -> Iterator[Text]:
     if is_local:
         game = keep(failure.match, findings.trial.settings, failure.record)
         replay = replay_command(game, failure.fault.seat)
-        if findings.trial.unknown_parts:
+        if findings.trial.sends_unknown_fields:
             replay += " --unknown"
         yield _how_to_repeat("in the bot's folder", recipe, f"{replay} | {as_typed(recipe.run)}")
     elif result.failed:
@@ -84,7 +84,7 @@ def _how_to_repeat(where: str, recipe: Recipe, run_command: str) -> Text:
 
 def _why_it_may_not_repeat(failure: Failure) -> Iterator[Text]:
     if failure.fault.kind in ("timeout", "resources"):
-        yield Text("  A pipe has no limits, and its end flushes every buffer: test the fix with `arena check`.")
+        yield Text("  Those commands set no limits, and can hide a missing flush. So test the fix with `arena check`.")
     elif failure.earlier_games:
         yield Text(
             f"  That is one game, and this process had played {failure.earlier_games} before it. If it passes, "

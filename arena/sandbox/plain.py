@@ -19,17 +19,20 @@ from arena.sandbox.process import OUTPUT_BYTES, TAIL_BYTES, Finished, Process, d
 from arena.system import ProcessTree
 
 _READ_BYTES = 1 << 16
-_MOST_READS = 4  # that may wait to be taken, before the program has to wait too
+_MOST_READS = 4  # how many pieces of output are queued before the program has to wait
 _MEMORY_CHECK_SECONDS = 1
 _EXIT_CHECK_MS = 50
 
 
 class PlainProcess(Process):
-    """Its stderr goes to a file, so that what it wrote before a reply can be read as soon as the reply has come."""
+    """A program that nothing confines.
+
+    Its stderr goes to a file, so that what it wrote before a reply can be read as soon as the reply has come.
+    """
 
     def __init__(self, request: LaunchRequest) -> None:
         self._scratch = tempfile.mkdtemp(prefix=HOME_PREFIX)
-        self._input: queue.SimpleQueue[bytes] = queue.SimpleQueue()  # no bytes stand for the end, here and below
+        self._input: queue.SimpleQueue[bytes] = queue.SimpleQueue()  # in both queues, b"" marks the end
         self._output: queue.Queue[bytes] = queue.Queue(_MOST_READS)
         self._tree: ProcessTree | None = None
         self._next_memory_check = 0.0
@@ -81,7 +84,7 @@ class PlainProcess(Process):
         return data
 
     def excess(self) -> str | None:
-        """Only time is limited, but its author is told of its memory."""
+        """Return None, since only time is limited here. Note the peak memory, which `arena check` reports."""
         if time.monotonic() > self._next_memory_check:
             with contextlib.suppress(psutil.Error):
                 self.peak_memory = max(self.peak_memory, sum(each.memory_info().rss for each in self._processes()))

@@ -33,7 +33,7 @@ class ProcessTree:
         self._watcher = subprocess.Popen(["/bin/sh", "-c", script], stdin=subprocess.PIPE, **APART)
 
     def kill(self) -> None:
-        """End them all."""
+        """End the program and all that it has started."""
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.root.pid, signal.SIGKILL)
         self._watcher.kill()
@@ -59,7 +59,7 @@ def find_program(name: str, path: str) -> str | None:
 
 @contextmanager
 def locked_folder(folder: Path, is_shared: bool = False, waits: bool = True) -> Iterator[None]:
-    """Hold a lock on a folder. Raises OSError if it cannot be had."""
+    """Hold a lock on a folder. Raises OSError if the lock cannot be taken."""
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     try:
         fcntl.flock(descriptor, (fcntl.LOCK_SH if is_shared else fcntl.LOCK_EX) | (0 if waits else fcntl.LOCK_NB))
@@ -83,7 +83,7 @@ def sync(path: Path) -> None:
 
 
 def try_lock(file: IO[bytes], is_shared: bool = False) -> bool:
-    """Lock a file until it is closed, here and in any fork. Says whether it was free."""
+    """Lock a file until it is closed, here and in any fork. Returns False if it is locked already."""
     try:
         fcntl.flock(file, (fcntl.LOCK_SH if is_shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
     except BlockingIOError:
@@ -92,7 +92,7 @@ def try_lock(file: IO[bytes], is_shared: bool = False) -> bool:
 
 
 def try_lock_byte(file: IO[bytes], place: int) -> bool:
-    """Lock one byte of a file for this process alone, and not for its forks. Says whether it was free."""
+    """Lock one byte of a file for this process alone, and not for its forks. Returns False if it is locked already."""
     try:
         fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, place)
     except (BlockingIOError, PermissionError):

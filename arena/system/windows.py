@@ -64,7 +64,7 @@ class ProcessTree:
 
 
 def _for_windows(command: Sequence[str]) -> list[str]:
-    """A command that was written for Linux, as it must be here."""
+    """Adapt a command that was written for Linux: its tools for files, and Java's class path."""
     program, *arguments = command
     if program in _FILE_TOOLS:
         return [
@@ -81,7 +81,7 @@ def _for_windows(command: Sequence[str]) -> list[str]:
 
 
 def _program(name: str, folder: str, path: str) -> str:
-    """Popen would look for it from this process's folder, and on this process's PATH."""
+    """Find a program from the bot's folder or on the bot's PATH. Popen would use this process's own."""
     if os.path.dirname(name):
         file = os.path.normpath(os.path.join(folder, name))
         return f"{file}.exe" if os.path.isfile(f"{file}.exe") else file
@@ -106,7 +106,7 @@ def await_exit_of(parent: int) -> None:
 
 @contextmanager
 def locked_folder(folder: Path, is_shared: bool = False, waits: bool = True) -> Iterator[None]:
-    """Folders have no locks here. So whoever would wait goes ahead, and whoever only asks is told that it is held."""
+    """Windows cannot lock a folder. A caller that would wait goes ahead, and any other is told that it is locked."""
     if not waits:
         raise BlockingIOError
     yield
@@ -118,7 +118,7 @@ def lower_priority(niceness: int) -> None:
 
 @contextmanager
 def starting_workers() -> Iterator[None]:
-    """Those that are started in the block ignore Ctrl-C from their first moment, before they could say so."""
+    """Make the workers that start in this block inherit ignoring Ctrl-C, so that it cannot interrupt their start."""
     win32api.SetConsoleCtrlHandler(None, True)
     try:
         yield

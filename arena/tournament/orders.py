@@ -17,12 +17,13 @@ from arena.workers.pool import Report
 
 def play_ordered_games(store: Store, checks: StartupChecks, dispatcher: Dispatcher) -> None:
     """Carry out every order to rejudge games. An old record stays until its new one is ready, and is then kept too."""
-    for act, name, numbers in store.jury.rejudging():
+    for act, name, game_numbers_by_match in store.jury.rejudging():
         if tournament := store.tournament(name):
-            ordered = {match: numbers[match.id] for match in tournament.schedule if match.id in numbers}
+            matches = [match for match in tournament.schedule if match.id in game_numbers_by_match]
+            ordered = {match: game_numbers_by_match[match.id] for match in matches}
             _play_again(store, act, tournament, ordered, checks, dispatcher)
         with store.transaction():
-            _reopen_if_outdated(store, name)
+            _reopen_knockout_if_outdated(store, name)
             store.jury.end_rejudging(act)
 
 
@@ -46,7 +47,7 @@ def _play_again(
         pass
 
 
-def _reopen_if_outdated(store: Store, name: str) -> None:
+def _reopen_knockout_if_outdated(store: Store, name: str) -> None:
     """Reopen a knockout if a new result sends another bot through, whose matches are then still to be played."""
     tournament = store.tournament(name)
     if not tournament:

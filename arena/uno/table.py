@@ -14,7 +14,7 @@ class Table:
         self.scores = [0] * seats
         self.forfeited: list[int] = []
         self.round = 0
-        self.pile = 0  # how many cards it has
+        self.pile = 0  # the number of cards in the draw pile
         self.pending = 0  # the cards of a penalty that is not yet drawn
         self.top = ""
         self.color = ""  # an opening W has no colour until one is named

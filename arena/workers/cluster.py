@@ -212,7 +212,8 @@ class ClusterPool:
 
     def _bots_that_cannot_start(self, remote: _Remote, batch: Batch) -> list[Bot]:
         """The batch's bots that failed their startup check on a worker. Empty if the worker's own setup failed."""
-        if not isinstance(self._scheduler.result(remote.setup), bytes):
+        is_set_up = isinstance(self._scheduler.result(remote.setup), bytes)  # a pickled policy, not a failure's text
+        if not is_set_up:
             return []
         return [
             bot for bot in _bots_of(batch) if self._scheduler.result(remote.startup_check(bot, batch, self._snapshots))

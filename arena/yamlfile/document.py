@@ -64,7 +64,11 @@ class Document:
     def read(self, model: type[_Model]) -> _Model:
         """Return the file as a `Section`. A value with a mistake is replaced by its default, or else by None."""
         self.model = model  # for the advice on a key that is in the wrong place
-        top: _Model | None = self.validate((), 1, self._root, lambda value: model.model_validate(value, context=self))
+        whole_file: Place = ()
+        first_line = 1
+        top: _Model | None = self.validate(
+            whole_file, first_line, self._root, lambda value: model.model_validate(value, context=self)
+        )
         if top is None:
             raise YamlError(self._report())
         return top

@@ -86,9 +86,9 @@ def test_no_further_start_is_tried_once_the_time_for_that_is_up(executor, tmp_pa
     for name in "abc":
         (tmp_path / f"{name}.py").write_text(f"print('{name}')\n")
     greeted = []
-    silence = starts.Silence("", False)
+    failure = starts.StartFailure("", False)
     starts.find_program(
-        bot_of(executor, tmp_path), executor.builder, executor.sandbox, lambda each: greeted.append(each) or silence
+        bot_of(executor, tmp_path), executor.builder, executor.sandbox, lambda each: greeted.append(each) or failure
     )
     assert len(greeted) == 1
 

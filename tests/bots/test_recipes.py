@@ -141,7 +141,7 @@ def test_a_command_may_name_the_folder_that_was_unwrapped(snapshot_of):
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        ({"bot.hs": ""}, "among 'bot.hs'.*bot.yaml"),
+        ({"bot.xyz": ""}, "among 'bot.xyz'.*bot.yaml"),
         ({"essay.pdf": ""}, "among 'essay.pdf'.*the wrong file"),
         ({"bot.ipynb": "{}"}, "export it as a .py"),
         ({"bot.py.txt": "", "data.bin": ""}, "Take the '.txt' off the name of 'bot.py.txt'"),

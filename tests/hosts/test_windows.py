@@ -110,7 +110,9 @@ def test_a_contest_has_the_same_games_and_hashes_as_on_linux(home, folder):
 
 def test_watch_review_compare_tune_and_play(home):
     assert "stderr | started" in home.arena("watch", "my bôt", *SHORT).stdout
-    assert json.loads(home.arena("review", "my bôt", "--games", 2, "--workers", 2, *SHORT, "--json").stdout)["rounds"] == 2
+    assert (
+        json.loads(home.arena("review", "my bôt", "--games", 2, "--workers", 2, *SHORT, "--json").stdout)["rounds"] == 2
+    )
     assert "In 4 games" in home.arena("compare", "my bôt", "random", "--games", 4, *SHORT).stdout
     home.write("tuned/bot.py", STARTER)
     home.write("tuned/bot.yaml", "parameters:\r\n  wild: {value: 10, min: 1, max: 20}\r\n")

@@ -7,7 +7,7 @@ import pytest
 
 from arena.model.settings import Limits
 from arena.protocol import lines
-from arena.protocol.lines import with_unknown_parts
+from arena.protocol.lines import with_unknown_fields
 from arena.protocol.messages import MESSAGE, REPLY, json_schemas
 from arena.referee import faults
 from arena.referee.connection import decode
@@ -57,7 +57,7 @@ def test_the_fast_path_sends_just_what_the_models_define():
 
 
 def test_a_message_from_the_future_keeps_the_promised_order():
-    message = json.loads(with_unknown_parts(Game()._engine.question(10)))
+    message = json.loads(with_unknown_fields(Game()._engine.question(10)))
     assert (next(iter(message)), list(message)[-2:]) == ("type", ["events", "legal"])
     assert len(json.dumps(message)) > 100_000
 

@@ -122,7 +122,7 @@ class Format(ABC):
         expected = replace(self.tournament, schedule=[], byes=[], planned_matches=0)
         if not self.shortfall():
             same_format = type(self)(expected)
-            same_format.extend(results)
+            same_format.extend(results)  # fills in `expected.schedule`
         for place, (match, wanted) in enumerate(zip(stored.schedule, expected.schedule, strict=False), start=1):
             if match != wanted:
                 yield f"match {place} of its schedule, {match.id}, is not the one that its format gives"
