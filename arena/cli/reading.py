@@ -129,12 +129,12 @@ def history(
     from arena.render.history import history_json, history_text
     from arena.tournament.history import read_history
 
-    name, entries = read_history(results, bot, tournament)
+    label, entries = read_history(results, bot, tournament)
     if form == ListFormat.JSON:
         print(json.dumps(history_json(entries), indent=1))
         return
     console = output()
-    for part in history_text(name, entries, console.width):
+    for part in history_text(label, entries, console.width):
         console.print(part, crop=False)
 
 

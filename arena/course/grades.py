@@ -49,7 +49,7 @@ class _GameResult(NamedTuple):
 class _ThresholdResult(NamedTuple):
     """How an entrant's win rate against one house bot compares with the threshold for that bot."""
 
-    is_reached: bool
+    is_reached: bool | None  # None if the entrant has not met that bot
     is_certain: bool  # whether the win rate's whole interval lies on one side of the threshold
 
 
@@ -131,6 +131,8 @@ def grades_csv(
         if is_practice and thresholds:
             row["certain"] = "no"
         rows.append(row)
+    if undecided := [row["name"] for row in rows if row.get("clears") == ""]:
+        warn(f"`clears` is empty for {join_words(undecided)}, for want of games against a bot that has a threshold.")
 
     figure_columns: list[str] = []
     for name in house:
@@ -229,7 +231,7 @@ def _house_columns(
         row |= {f"{opponent}_{figure}": value for figure, value in zip(_FIGURES, figures, strict=True)}
         threshold = thresholds.get(opponent)
         if threshold is not None:
-            is_reached = bool(wins) and rate >= threshold
+            is_reached = rate >= threshold if wins else None
             is_in_interval = low < threshold <= high
             threshold_results.append(_ThresholdResult(is_reached, is_certain=not is_in_interval))
     if threshold_results:
@@ -261,11 +263,13 @@ def _threshold_columns(results: Sequence[_ThresholdResult], is_out: bool) -> dic
     """Return whether an entrant `clears` every threshold, and whether that answer is `certain`.
 
     A pass is certain if every threshold is certainly reached. A failure is certain if any is certainly missed, or if
-    the entrant is out of the tournament.
+    the entrant is out of the tournament. `clears` is empty if it rests on a bot that the entrant has not met.
     """
-    clears = all(result.is_reached for result in results)
-    if clears:
-        certain = all(result.is_certain for result in results)
-    else:
-        certain = is_out or any(result.is_certain and not result.is_reached for result in results)
-    return {"clears": "yes" if clears else "no", "certain": "yes" if certain else "no"}
+    if is_out:
+        return {"clears": "no", "certain": "yes"}
+    missed = [result for result in results if result.is_reached is False]
+    if missed:
+        return {"clears": "no", "certain": "yes" if any(result.is_certain for result in missed) else "no"}
+    if any(result.is_reached is None for result in results):
+        return {"clears": "", "certain": "no"}
+    return {"clears": "yes", "certain": "yes" if all(result.is_certain for result in results) else "no"}

@@ -36,7 +36,7 @@ SEARCH_SHARE = 0.8
 """The share of the games, or of the time, that goes to the search. The rest is for the test."""
 
 _GAMES_PER_TRY = 8  # With fewer, starting the bots would take much of the time.
-_EXAMPLE_PARAMETERS = "parameters:\n  wild: {value: 6, min: 0, max: 30}"
+_EXAMPLE_PARAMETERS = "parameters:\n  wild: {value: 10, min: 1, max: 20}"
 
 
 def tunable_parameters(bot: Bot, snapshot: Path) -> list[Parameter]:
@@ -44,8 +44,8 @@ def tunable_parameters(bot: Bot, snapshot: Path) -> list[Parameter]:
     declared = parameters_of(snapshot)
     if not declared:
         raise UsageError(
-            f"{bot.name} has no parameters to tune. Have it read a number from an argument such as --wild=6, "
-            f"and put lines like these in a file named bot.yaml in its folder:\n{_EXAMPLE_PARAMETERS}"
+            f"{bot.name} has no parameters to tune. List them in the bot.yaml in its folder, where a starter has these "
+            f"lines as comments:\n{_EXAMPLE_PARAMETERS}\nThe bot then gets each as an argument, such as --wild=10."
         )
     run = bot.run or command(read_bot_file(snapshot).run) or ()
     whole_command = (*run, *bot.arguments)

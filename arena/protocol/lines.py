@@ -21,6 +21,8 @@ _LONGEST_KNOWN_BYTES = 200
 # Bots repeat themselves, so most replies need no parsing. The keys end with their newline.
 KNOWN_REPLIES: dict[bytes, Move] = {}
 
+NOT_AN_OBJECT = "is JSON, but not an object"
+
 
 class MalformedReplyError(ValueError):
     """A line is not a JSON object. The message ends a sentence that begins "The reply"."""
@@ -51,7 +53,7 @@ def decode(line: bytes) -> dict[str, Any]:
     except orjson.JSONDecodeError:
         raise MalformedReplyError("is not JSON") from None
     if not isinstance(reply, dict):
-        raise MalformedReplyError("is JSON, but not an object")
+        raise MalformedReplyError(NOT_AN_OBJECT)
     return reply
 
 

@@ -6,7 +6,7 @@ import orjson
 
 from arena.bots.explanations import advice_for, explaining_line
 from arena.model.record import FAULTS_BEFORE_ABSENT, Fault, FaultKind
-from arena.protocol.lines import MAX_REPLY_BYTES, Message, decode
+from arena.protocol.lines import NOT_AN_OBJECT, MAX_REPLY_BYTES, Message, decode
 from arena.sandbox.launcher.requests import CANNOT_EXECUTE
 from arena.sandbox.process import describe_exit
 from arena.text import clip, one_line, readable
@@ -123,6 +123,8 @@ def malformed(problem: str, line: bytes) -> FaultError:
         advice = "JSON needs double quotes: in Python, print `json.dumps(entry)`."
     elif line.lstrip().startswith(b"{"):
         advice = "Print one entry of `legal` as one object on one line, with no indentation."
+    elif line.lstrip().startswith((b'"', b"[")) and problem == NOT_AN_OBJECT:
+        advice = "Print one whole entry of `legal`, not a part of one or a list of them."
     else:
         advice = _TO_STDERR
     return FaultError("malformed", f"The reply {problem}. {advice}", line)

@@ -120,7 +120,7 @@ def _verdict_sentence(comparison: Comparison, interrupted: bool) -> str:
     if interrupted:
         return "No verdict yet."
     if comparison.options.is_fixed:
-        return "Inconclusive: these games are too few to tell them apart."
+        return "Inconclusive: these games are too few to show which wins more often."
     return "Inconclusive: the games ran out first. Raise --max-games, or --edge."
 
 

@@ -37,13 +37,13 @@ def history_json(history: Sequence[HistoryEntry]) -> list[dict[str, Any]]:
     return versions
 
 
-def history_text(name: str, history: Sequence[HistoryEntry], width: int) -> Iterator[RenderableType]:
+def history_text(label: str, history: Sequence[HistoryEntry], width: int) -> Iterator[RenderableType]:
     """A table of each version's ratings, and then the reason for each version that cannot play."""
     rows = []
     for entry in history:
         rows += _version_rows(entry)
     header = ["Version", "Hash", "Received", "Verdict", "Tournament", "Rating", "Games"]
-    yield text_table(Cells(escape_controls(name), header, rows), width)
+    yield text_table(Cells(escape_controls(label), header, rows), width)
     for version, _ in history:
         if version.detail:
             reason = escape_controls(version.detail).replace("\n", "\n  ")

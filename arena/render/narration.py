@@ -214,10 +214,10 @@ def stderr_text(stderr: str, indent: str) -> Iterator[Text]:
 
 
 def fault_text(name: str, fault: Fault) -> Text:
-    """A fault, what to change, and what the bot was asked, replied and logged."""
+    """A fault, what to change, and what the bot replied and logged. The request is long, so it comes last."""
     late = "" if fault.forfeit else " after its last question, so the result stands"
     text = Text.assemble((f"\n{name}: {fault.kind}{late}. ", "bold red"), escape_controls(fault.detail))
-    parts = (("Request", clip(fault.request, 1500)), ("Reply", fault.reply), ("Stderr", fault.stderr))
+    parts = (("Reply", fault.reply), ("Stderr", fault.stderr), ("Request", clip(fault.request, 1500)))
     for title, content in parts:
         if content:
             text.append(f"\n  {title}: ", "bold").append(escape_controls(content).replace("\n", "\n    "))

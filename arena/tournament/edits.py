@@ -79,6 +79,8 @@ def _costs(store: Store, before: Contest, after: Contest) -> Iterator[str]:
     taken_out = _entrants_taken_out(store, before, after)
     if taken_out:
         yield f"It takes {_labels(before, taken_out)} out of the contest."
+    if after.roster and any(name in before.bots and name not in after.roster.labels for name in taken_out):
+        yield "To keep a bot for someone whose id or team has changed, name it in the roster's column `entrant`."
     edited = {settings.name: settings for settings in after.tournaments}
     for settings in before.tournaments:
         stored = store.tournament(settings.name)

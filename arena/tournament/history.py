@@ -36,7 +36,7 @@ def ratings_of(version: HandIn, leaderboards: Sequence[Standings]) -> dict[str, 
 
 
 def read_history(results: Path, typed: str, only: str | None) -> tuple[str, list[HistoryEntry]]:
-    """The name and history of the entrant that was `typed`, with any files put in place since the last run."""
+    """The label and history of the entrant that was `typed`, with any files put in place since the last run."""
     with open_for_preview(results, missing_ok=True) as store:
         if contest := contest_of(store):
             register(store, contest)
@@ -53,7 +53,8 @@ def read_history(results: Path, typed: str, only: str | None) -> tuple[str, list
         versions = store.hand_ins.versions(name)
         if not versions and name in participants:  # it played in `arena compare`, and was never handed in
             versions = [HandIn(participants[name].bot.as_handed_in, received=None, verdict="accepted", number=1)]
-        return name, _history_of(store, versions, tournaments)
+        label = contest.labels.get(name, name) if contest else labels.get(name, name)
+        return label, _history_of(store, versions, tournaments)
 
 
 def _history_of(store: Store, versions: Sequence[HandIn], tournaments: Sequence[Tournament]) -> list[HistoryEntry]:

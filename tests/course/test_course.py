@@ -88,6 +88,15 @@ def test_a_threshold_says_whether_luck_could_have_decided_it(course):
     assert "Did you mean 'greedy'" in course.arena("grades", "--threshold", "gredy=6%", status=2).stderr
 
 
+def test_a_student_who_has_not_met_a_house_bot_neither_clears_nor_fails(tmp_path):
+    season = Season(tmp_path, "abcd")
+    season.plan({"format": "swiss", "swiss_rounds": 1, "games": 2}, house=["greedy", "random"]).run()
+    done = season.arena("grades", "--threshold", "greedy=0%")
+    rows = list(csv.DictReader(done.stdout.splitlines()))
+    assert [row["clears"] for row in rows] == ["" if row["greedy_games"] == "0" else "yes" for row in rows]
+    assert len(rows) == 4 and "`clears` is empty for " in done.stderr
+
+
 def test_a_students_figures_do_not_depend_on_who_else_entered(course, tmp_path):
     alone = Season(tmp_path)
     alone.write("class.csv", ROSTER)

@@ -37,6 +37,7 @@ def kinds(records):
         (["say", r'{"action":"\xff"}'], {}, "malformed", "not UTF-8"),
         (["say", "{'action': 'draw'}"], {}, "malformed", "double quotes"),
         (["say", '["draw"]'], {}, "malformed", "not an object"),
+        (["say", '"RS"'], {}, "malformed", "Print one whole entry of `legal`"),
         (["say", "{}"], {}, "illegal", "no `action`"),
         (["say", '{"action":"catch"}'], {}, "illegal", "had to be `play` or `draw`"),
         (["say", '{"action":"play","card":"R77"}'], {}, "illegal", "R77 cannot be played"),

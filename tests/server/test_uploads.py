@@ -238,7 +238,7 @@ def test_a_bots_faults_tell_nobody_a_gauntlets_cards_until_it_has_frozen(tmp_pat
         assert "It chose a move that it was not offered" in text_of(spy.get(spy.home + "games"))
         assert (shown(spy), shown(boss)) == (([], [], 403), (["a hand", "a log"], [], 200))
         boss.send_form("/organiser/jury", action="freeze", tournament="week")
-        server.wait_for(lambda found: found["frozen"], "week")
+        server.wait_for(lambda found: found["status"] == "final", "week")
         assert shown(spy) == (["a hand", "a log"], ["a hand"], 200)
         assert spy.get(f"/games/{game}.html").status_code == 404
 

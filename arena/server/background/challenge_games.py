@@ -241,7 +241,8 @@ class _ChallengeRun:
             challenge.played = comparison.games
             challenge.result = render_comparison.as_json(comparison)
             challenge.report = _fault_report(comparison)
-            challenge.detail = "\n".join(render_comparison.sentences(comparison, interrupted=not self.is_over))
+            sentences = render_comparison.sentences(comparison, interrupted=not self.is_over)
+            challenge.detail = "\n".join([*_notice_of_faults(comparison), *sentences])
 
     def _close(self) -> None:
         self._has_ended = True
@@ -324,6 +325,14 @@ def _prepare(own: BotSource, rival: BotSource, settings: Settings, executor: Bot
             sentence, _, evidence = failure.partition("\n")
             return _Prepared([], f"Your bot cannot play. {sentence}", evidence)
     return _Prepared(bots)
+
+
+def _notice_of_faults(comparison: Comparison) -> list[str]:
+    """A sentence to go before the verdict if the challenger broke, since it would otherwise only seem weak."""
+    faulty = comparison.faulty.get(comparison.new.name)
+    if not faulty:
+        return []
+    return [f"Your bot broke in {faulty.games:,} of {count(comparison.games, 'game')}. Mend that first."]
 
 
 def _fault_report(comparison: Comparison) -> str:
