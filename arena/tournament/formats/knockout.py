@@ -87,11 +87,16 @@ class Knockout(Format):
         return [] if self.shortfall() else bracket(len(self.tournament.bots), self.settings.seats)
 
     def _next_matches(self, results: MatchResults) -> list[tuple[int, KnockoutMatch]]:
-        """Return the first undecided round's matches that are unscheduled or tied, each after the round's number."""
+        """Return the first undecided round's matches that are unscheduled or tied, each after the round's number.
+
+        Tie-breaks wait until no match is being played, or their order would depend on which match ended first.
+        """
         for knockout_round in self.knockout_rounds(results):
             undecided = [match for match in knockout_round.matches if not match.going_through]
+            if any(match.parts > 0 and not match.is_tied for match in undecided):
+                return []
             if undecided:
-                return [(knockout_round.number, match) for match in undecided if match.parts == 0 or match.is_tied]
+                return [(knockout_round.number, match) for match in undecided]
         return []
 
 

@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
@@ -47,6 +48,19 @@ def test_a_winner_takes_the_place_of_the_seed_that_it_beat_and_ranks_follow_the_
     assert lineups(knockout, results)[1:] == [["8 4", "2 3"], ["8 2"]]
     merits = knockout.merits(results)
     assert merits["8"] > merits["2"] > merits["3"] == merits["4"] > merits["1"] == merits["7"]
+
+
+def test_tie_breaks_are_scheduled_in_one_order_whichever_match_ends_first():
+    at_once, ties = played(4, 2, lambda seed, match: 0)
+
+    class SecondTableFirst:
+        def rank_sums(self, match, before_rejudging=False):
+            return None if "1" in match.names else ties.rank_sums(match)
+
+    knockout = Knockout(replace(at_once.tournament, schedule=[]))
+    knockout.extend(SecondTableFirst())
+    knockout.extend(ties)
+    assert knockout.tournament.schedule == at_once.tournament.schedule
 
 
 def test_the_top_half_of_each_table_goes_through():
