@@ -131,7 +131,7 @@ def test_real_entries_go_from_a_check_to_grades_with_no_extras(from_wheel, tmp_p
     grades = {row["name"]: row for row in csv.DictReader(folder.arena("grades").stdout.splitlines())}
     assert [grades[name]["greedy_games"] for name in names[:-1]] == ["2"] * 5
     assert grades["flo"]["refused"] == "yes"
-    folder.arena("feedback", "feedback")
+    folder.arena("feedback", "feedback", "--no-review")
     assert {page.stem for page in (folder / "feedback").iterdir()} == set(names)
     assert "left_out" in (folder / "feedback/flo.html").read_text()
     folder.arena("publish", "--grades")

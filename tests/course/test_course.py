@@ -89,7 +89,7 @@ def test_a_threshold_says_whether_luck_could_have_decided_it(course):
 
 
 def test_a_student_who_has_not_met_a_house_bot_neither_clears_nor_fails(tmp_path):
-    season = Season(tmp_path, "abcd")
+    season = Season(tmp_path, *"abcd")
     season.plan({"format": "swiss", "swiss_rounds": 1, "games": 2}, house=["greedy", "random"]).run()
     done = season.arena("grades", "--threshold", "greedy=0%")
     rows = list(csv.DictReader(done.stdout.splitlines()))
@@ -115,7 +115,7 @@ def saved_files(page):
 
 
 def test_feedback_has_the_evidence_and_only_its_own(course):
-    course.arena("feedback", "out")
+    course.arena("feedback", "out", "--no-review")
     pages = {file.stem: file.read_text() for file in (course / "out").iterdir()}
     assert pages.keys() == {"Ada Lovelace", "=Bob Roe", "Cy Poe", "Owls", "Flo Loe", "Gus Noe"}
     assert [name for name, page in pages.items() if "&lt;b&gt;my secret log" in page] == ["Cy Poe"]
@@ -131,7 +131,7 @@ def test_feedback_has_the_evidence_and_only_its_own(course):
 
 def test_a_fault_in_a_tournament_comes_with_its_input(folder):
     folder.contest({"good": actor(), "bad": actor("crash_at", 2)}).run()
-    folder.arena("feedback", "out")
+    folder.arena("feedback", "out", "--no-review")
     page, [fault, *_] = (folder / "out/bad.html").read_text(), folder.games("--faults")[0]["faults"]
     assert "the bug" in page and "the bug" not in (folder / "out/good.html").read_text()
     assert fault["request"].encode() in next(

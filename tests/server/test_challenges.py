@@ -77,6 +77,7 @@ def test_a_challenge_shows_its_own_stderr_and_faults_and_none_of_the_rivals(worl
     assert SECRET not in json.dumps(found)
     own = world.bob.challenge(CRASHER, "random")
     assert SECRET in own["report"]
+    assert own["detail"].startswith("Your bot broke in") and "Your bot broke" not in found["detail"]
     broken = world.bob.challenge(BROKEN, "random")
     assert (broken["status"], broken["result"]) == ("refused", None)
     assert "I lost my marbles" in broken["detail"] + broken["report"]

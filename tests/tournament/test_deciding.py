@@ -167,7 +167,7 @@ def test_going_back_on_a_ladder_earns_no_earlier_result(season):
 def test_a_ladder_ranks_no_version_that_has_played_too_little(season):
     season.plan(LADDER).run()
     assert [bool(row["rank"]) for row in season.board()["standings"]] == [True] * 3
-    stopped = season.plan(LADDER | {"games_per_bot": 1_000_000}).run("--max-time", "0.01s")
+    stopped = season.plan(LADDER | {"games_per_bot": 4000}).run("--max-time", "0.01s")
     assert [(row["rank"], row["games"] > 0) for row in season.board()["standings"]] == [(None, True)] * 3
     assert " new " in stopped.stdout
     season.arena("publish")
