@@ -21,11 +21,12 @@ debian() { # FOLDER PACKAGES
 }
 
 make_wheels() {
-    [[ -e wheels.done ]] && return
+    cmp -s "$project/pyproject.toml" wheels.done && return
+    rm -rf wheels "$root/opt/tests" "$root/srv/wheels" base/wheels
     /usr/bin/python3 -m venv pip
     pip/bin/pip wheel --quiet --wheel-dir wheels "$project[server]" hatchling pytest pytest-timeout hypothesis
     rm wheels/uno_arena-*
-    touch wheels.done
+    cp "$project/pyproject.toml" wheels.done
 }
 
 # No registry can be reached from the guest, so the recipe's base images are made here. They have its packages already.
@@ -44,9 +45,9 @@ make_guest() {
     debian root "linux-image-amd64,$containers,python3-venv,libseccomp2,gcc,libc6-dev,mount,procps,iproute2,kmod,passwd,curl"
     make_wheels
     make_base_images
-    if [[ ! -e $root/home/ada ]]; then
+    [[ -e $root/home/ada ]] || chroot "$root" useradd --create-home ada
+    if [[ ! -e $root/opt/tests ]]; then
         cp -a wheels "$root/srv/"
-        chroot "$root" useradd --create-home ada
         chroot "$root" python3 -m venv /opt/tests
         chroot "$root" sh -c '/opt/tests/bin/pip install --quiet --no-index --no-deps /srv/wheels/*.whl'
         chroot "$root" /opt/tests/bin/python -m compileall -q /usr/lib/python3.11 > /dev/null
