@@ -22,7 +22,8 @@ from arena.sandbox.sandbox import Sandbox
 
 def old_landlock(version):
     """The kernel enforces a ruleset as it did at the version that the ruleset was made for."""
-    landlock.version = lambda: int(version)
+    imitated = min(int(version), landlock.version())  # this kernel may be older still
+    landlock.version = lambda: imitated
 
 
 def unable_to_switch_user():
