@@ -111,10 +111,14 @@ def wake_itself():
 
 
 def in_children(how_many, work):
+    gate, opener = os.pipe()  # so that all are alive at once, however slowly the host forks
     for _ in range(how_many):
         if not os.fork():
+            os.close(opener)
+            os.read(gate, 1)
             work()
             os._exit(0)
+    os.close(opener)
     return [os.wait() for _ in range(how_many)]
 
 
