@@ -4,7 +4,7 @@
 #   apt-get install mmdebstrap qemu-system-x86 busybox-static cpio e2fsprogs
 #   tests/hosts/stock_kernel.sh WORK [STEP...]
 #
-# The steps are `sandbox` and `container`. WORK keeps the downloads for the next time. The processor is emulated, so it takes half an hour.
+# The steps are `sandbox` and `container`. WORK keeps the downloads for the next time. The processor is emulated, so each takes half an hour.
 set -euo pipefail
 work=$(realpath -m "${1:?Name a folder to work in}")
 steps=${*:2}
@@ -36,8 +36,8 @@ make_base_images() {
     cp -a wheels base/
     printf '[global]\nno-index = true\nfind-links = /wheels\n' > base/etc/pip.conf
     tar -C base -cf "$root/srv/debian.tar" .
-    tar -C "$root" -cf "$root/srv/caddy.tar" --dereference --hard-dereference usr/bin/caddy lib64/ld-linux-x86-64.so.2 \
-        lib/x86_64-linux-gnu/libc.so.6
+    { echo usr/bin/caddy; chroot "$root" ldd /usr/bin/caddy | grep -o 'lib[0-9]*/[^ ]*'; } |
+        tar -C "$root" -cf "$root/srv/caddy.tar" --dereference --hard-dereference -T -
 }
 
 make_guest() {

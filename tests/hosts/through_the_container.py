@@ -30,11 +30,11 @@ def compose(*words):
 
 
 def wait_for(look):
-    for _ in range(300):
+    for _ in range(60):
         with suppress(OSError, LookupError, subprocess.CalledProcessError):
             if found := look():
                 return found
-        time.sleep(3)
+        time.sleep(10)
     raise SystemExit(f"Waited in vain.\n{compose('logs')}")
 
 
