@@ -10,7 +10,7 @@ services:
     cap_drop: [ALL]
     security_opt: [no-new-privileges]
     healthcheck:
-      test: [CMD, python3, -c, "import urllib.request as web; web.urlopen('http://127.0.0.1:8000/healthz')"]
+      test: python3 -c "import urllib.request as web; web.urlopen('http://127.0.0.1:8000/healthz')"
       interval: 30s
       timeout: 20s
       start_period: 2m
