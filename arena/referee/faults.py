@@ -6,7 +6,7 @@ import orjson
 
 from arena.bots.explanations import advice_for, explaining_line
 from arena.model.record import FAULTS_BEFORE_ABSENT, Fault, FaultKind
-from arena.protocol.lines import NOT_AN_OBJECT, MAX_REPLY_BYTES, Message, decode
+from arena.protocol.lines import MAX_REPLY_BYTES, NOT_AN_OBJECT, Message, decode
 from arena.sandbox.launcher.requests import CANNOT_EXECUTE
 from arena.sandbox.process import describe_exit
 from arena.text import clip, one_line, readable
