@@ -102,12 +102,12 @@ def deciding_games(challengers):
             for _ in range(3):
                 assert server.visitor(token).ask_to_challenge(STARTER, "greedy", 2000).status_code == 202
         time.sleep(20 if challengers else 3)
-        before = len(server.folder.stored())
+        before = server.folder.stored()
         began = time.perf_counter()
         assert re.search("[Ff]reeze", boss.send_form("/organiser/jury", action="freeze", tournament="week").text)
         seconds = []
         for games in (1, week["games"]):
-            wait_until(lambda games=games: len(server.folder.stored()) >= before + games, pause=0.1)
+            wait_until(lambda games=games: server.folder.stored() >= before + games, pause=0.1)
             seconds.append(time.perf_counter() - began)
         return seconds
 
