@@ -71,9 +71,11 @@ def test_a_challenge_plays_files_that_were_never_handed_in_and_changes_no_result
 
 
 def test_a_challenge_shows_its_own_stderr_and_faults_and_none_of_the_rivals(world):
+    # Not against the crasher, which may end the first game before the challenger's first move.
+    assert "started" in world.ada.challenge(STARTER, "bob")["stderr"]
     found = world.ada.challenge(STARTER, "crasher")
     assert (found["status"], found["result"]["games"]) == ("done", 4)
-    assert "started" in found["stderr"] and "It stopped running." in found["report"]
+    assert "It stopped running." in found["report"]
     assert SECRET not in json.dumps(found)
     own = world.bob.challenge(CRASHER, "random")
     assert SECRET in own["report"]
