@@ -38,7 +38,8 @@ def parsed(name, text):
         return json.loads(text)
     if name.endswith(".jsonl"):
         return list(map(json.loads, text.splitlines()))
-    return [re.sub(r"^ *\d*  ", "", line) for line in text.splitlines()]  # less a replay's column of move numbers
+    lines = [re.sub(r"^ *\d*  ", "", line) for line in text.splitlines()]  # less a replay's column of move numbers
+    return sorted(lines, key=lambda line: line.startswith("Request:"))  # a fault may give its evidence in any order
 
 
 def assert_holds(now, then):
