@@ -21,7 +21,10 @@ def publish(
     site: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write, or to replace.")] = DEFAULT_SITE,
     results: Results = DEFAULT_RESULTS,
     tournament: OnlyTournament = None,
-    title: Annotated[str, typer.Option(metavar="TEXT", help="The contest's name, on every page.")] = "UNO Arena",
+    title: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="The contest's name, on every page. By default, its server's `title`."),
+    ] = None,
     games: Annotated[
         int, typer.Option(min=0, max=10_000, metavar="N", help="How many replays to choose from each tournament.")
     ] = DEFAULT_GAMES,
@@ -47,12 +50,15 @@ def publish(
     from arena.cli.console import TerminalReporter, review_workers
     from arena.store import open_for_preview
     from arena.tournament.entries import register
+    from arena.tournament.file.schema import ServerSection
     from arena.tournament.lookup import contest_of
 
-    choices = arena.site.Choices(title, games, tournament, anonymous, show_stderr, gauntlet_games, grades)
     with open_for_preview(results) as store:
         if contest := contest_of(store):  # a roster or an embargo holds even if no run has seen it yet
             register(store, contest)
+        if title is None:
+            title = (contest.server if contest and not anonymous else ServerSection()).title
+        choices = arena.site.Choices(title, games, tournament, anonymous, show_stderr, gauntlet_games, grades)
         workers = review_workers("Reviewing") if review else nullcontext()
         with workers as computer:
             published, replays = arena.site.publish(store, site, choices, luck, computer)

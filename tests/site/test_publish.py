@@ -17,6 +17,7 @@ from arena.site.privacy import public_sentence
 from arena.store import open_for_reading, open_for_writing
 from arena.tournament.standings import standings_of
 from arena.uno.rules import Rules
+from tests.harness import dice
 from tests.site.contests import HOSTILE, LEAGUE, SEED, add_tournament, files_in, published, stored_games
 
 SHORT = Rules(rounds=1)
@@ -120,6 +121,13 @@ def test_the_command_prints_aliases_that_last(results, tmp_path):
     assert len(set(aliases.values())) == len(HOSTILE) + 1
     assert key("--tournament", "open") == aliases
     assert aliases["wendeline"] in (tmp_path / "site/index.html").read_text()
+
+
+def test_the_title_is_the_servers_unless_another_is_given_or_the_site_is_anonymous(folder):
+    folder.contest(dice("a", "b"), server={"title": "Spring cup"}).run()
+    for flags, title in ([], "Spring cup"), (["--title", "Autumn cup"], "Autumn cup"), (["--anonymous"], "UNO Arena"):
+        folder.arena("publish", *flags)
+        assert title in re.search("<title>.*</title>", (folder / "site/index.html").read_text())[0]
 
 
 def test_a_gauntlets_games_and_the_seed_wait_to_be_revealed(tmp_path):
