@@ -9,13 +9,12 @@ from tests.harness import Folder
 
 SEED = "the same cards for every benchmark"
 PAIRS = [
-    ("searcher", "tactician", 1000),
-    ("searcher", "greedy", 1000),
-    ("tactician", "greedy", 1000),
+    ("searcher", "tactician", 400),
+    ("tactician", "greedy", 400),
     ("c-template", "tactician", 400),
     ("python-template", "tactician", 200),
 ]
-TABLE = {"name": "four seats", "seats": 4, "games": 1000, "bots": ["searcher", "tactician", "counter", "greedy"]}
+TABLE = {"name": "four seats", "seats": 4, "games": 400, "bots": ["searcher", "tactician", "counter", "greedy"]}
 
 
 def main():
