@@ -163,7 +163,8 @@ def threads():
 
 
 def forks():
-    return in_children(int(target), lambda: hold(0))
+    # On a slow host the meter finds some children only in its scan of all processes, which comes twice a second.
+    return in_children(int(target), lambda: time.sleep(1.5))
 
 
 def fill(how_many, size, delete=False):
