@@ -10,6 +10,7 @@ import re
 import shutil
 import sqlite3
 from contextlib import closing
+from itertools import groupby
 
 import pytest
 import typer.main
@@ -39,7 +40,9 @@ def parsed(name, text):
     if name.endswith(".jsonl"):
         return list(map(json.loads, text.splitlines()))
     lines = [re.sub(r"^ *\d*  ", "", line) for line in text.splitlines()]  # less a replay's column of move numbers
-    return sorted(lines, key=lambda line: line.startswith("Request:"))  # a fault may give its evidence in any order
+    # One fault's evidence may come in any order. Every other line must stay where it was.
+    groups = groupby(lines, key=lambda line: line.startswith(("Request:", "Reply:", "Stderr:")))
+    return [sorted(group) if is_evidence else list(group) for is_evidence, group in groups]
 
 
 def assert_holds(now, then):

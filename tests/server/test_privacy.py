@@ -214,8 +214,7 @@ def test_nor_does_a_published_file_have_any(world, flags):
 
 
 def test_nor_does_anyones_feedback(world):
-    # A review is slow, and is the same under either visibility.
-    world.folder.arena("feedback", "pages", *(["--no-review"] if world.is_public else []))
+    world.folder.arena("feedback", "pages")
     for who in ("ada", "sam", "kim"):
         page = (world.folder / "pages" / f"{world.bots[who]}.html").read_text()
         replays = [base64.b64decode(data).decode() for data in re.findall('base64,([^"]+)', page)]

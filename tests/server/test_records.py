@@ -100,7 +100,8 @@ def test_accounts_follow_the_roster_and_lose_the_team_that_they_leave(folder):
         assert (ada.get(source).status_code, bo.get(source).status_code) == (200, 404)
 
         folder.write("class.csv", "name,id,team\nBo M,2,Foxes\n")
-        assert confirm_edit(boss).startswith("It takes Owls out of the contest.")
+        cost, _, advice = confirm_edit(boss).partition(".")
+        assert cost == "It takes Owls out of the contest" and advice.startswith("To keep a bot")
         assert ada.send_form(ada.home + "upload", files={"file": ("bot.py", version(2))}).status_code == 403
         assert "no longer in the contest" in text_of(ada.get(ada.home))
 
