@@ -4,3 +4,5 @@ The public Python API is what `arena.uno` exports. Every other module is interna
 """
 
 __version__ = "0.1.0"
+
+DEFAULT_TITLE = "UNO Arena"  # on the pages of a contest that has no title of its own

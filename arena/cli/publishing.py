@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from arena import DEFAULT_TITLE
 from arena.cli.options import OnlyTournament, Results
 from arena.paths import DEFAULT_RESULTS, DEFAULT_SITE
 from arena.text import count, join_words, one_line
@@ -50,15 +52,15 @@ def publish(
     from arena.cli.console import TerminalReporter, review_workers
     from arena.store import open_for_preview
     from arena.tournament.entries import register
-    from arena.tournament.file.schema import ServerSection
     from arena.tournament.lookup import contest_of
 
+    site_title = DEFAULT_TITLE if title is None else title
+    choices = arena.site.Choices(site_title, games, tournament, anonymous, show_stderr, gauntlet_games, grades)
     with open_for_preview(results) as store:
         if contest := contest_of(store):  # a roster or an embargo holds even if no run has seen it yet
             register(store, contest)
-        if title is None:
-            title = (contest.server if contest and not anonymous else ServerSection()).title
-        choices = arena.site.Choices(title, games, tournament, anonymous, show_stderr, gauntlet_games, grades)
+            if title is None and not anonymous:
+                choices = replace(choices, title=contest.server.title)
         workers = review_workers("Reviewing") if review else nullcontext()
         with workers as computer:
             published, replays = arena.site.publish(store, site, choices, luck, computer)

@@ -12,7 +12,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
-from arena import __version__
+from arena import DEFAULT_TITLE, __version__
 from arena.model.record import StoredGame
 from arena.referee.replay import choices_in
 from arena.render import review as review_words
@@ -71,7 +71,7 @@ def replay_page(game: StoredGame, labels: Mapping[str, str], review: GameReview 
     faults = tuple(replace(fault, detail=public_sentence(fault.detail)) for fault in game.record.faults)
     public_game = replace(game, record=replace(game.record, faults=faults))
     values = replay_values(public_game, labels, review)
-    return render("replay.html", root=None, hosting=None, site_title="UNO Arena", **values)
+    return render("replay.html", root=None, hosting=None, site_title=DEFAULT_TITLE, **values)
 
 
 def _with_code(text: str) -> Markup:

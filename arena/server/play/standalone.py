@@ -14,6 +14,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, URLResolver, include, path
 from django.views.generic import RedirectView
 
+from arena import DEFAULT_TITLE
 from arena.bots.names import unused
 from arena.live.plan import BotSetup
 from arena.live.tables import MAX_WATCHERS
@@ -76,7 +77,7 @@ def layout_values(request: HttpRequest) -> dict[str, Any]:
     return {
         "root": "/",
         "address": request.path,
-        "site_title": "UNO Arena",
+        "site_title": DEFAULT_TITLE,
         "site_pages": {},
         "current": [],
         "hosting": Hosting(refresh_seconds=0),

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field
 from pydantic.json_schema import GenerateJsonSchema
 
+from arena import DEFAULT_TITLE
 from arena.bots.commands import TypedCommand
 from arena.bots.listing import MAX_BYTES
 from arena.bots.names import MAX_NAME
@@ -102,7 +103,7 @@ class OpenId(Section):
 class ServerSection(Section):
     """The settings of `arena serve`."""
 
-    title: Name = "UNO Arena"
+    title: Name = DEFAULT_TITLE
     """The contest's name, on every page."""
     signup: Literal["invite", "open"] = "invite"
     """Who may make an account: those with an invitation, or anyone."""
