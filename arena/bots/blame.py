@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import NoReturn
 
 from arena.errors import ArenaError, BotError
+from arena.interrupts import restoring_interrupts
 
 HANDLING_SECONDS = 120
 """The processor time that this program may spend on one bot's files. The largest lawful bot needs a few seconds."""
@@ -25,10 +26,10 @@ class _OutOfTime(BaseException):
 def blaming_the_files() -> Iterator[None]:
     """Raise BotError if the block fails in a way that nothing foresaw, or computes for too long.
 
-    An OSError or an ArenaError passes through unchanged.
+    An OSError, an ArenaError or an interrupt passes through unchanged.
     """
     try:
-        with _time_limit():
+        with restoring_interrupts(), _time_limit():
             yield
     except _OutOfTime:
         raise BotError(f"Handling its files took over {HANDLING_SECONDS} seconds. {_ADVICE}") from None

@@ -2,7 +2,6 @@
 
 import gc
 import os
-import signal
 import sys
 import warnings
 from collections.abc import Callable
@@ -34,6 +33,7 @@ from arena.cli import (
 )
 from arena.cli.streams import reopen_streams
 from arena.errors import ArenaError, HostWarning, explain
+from arena.interrupts import handling_interrupts
 from arena.text import escape_controls
 
 _INTERRUPTED = 130
@@ -97,15 +97,24 @@ def _options(
 
 
 def main() -> None:
-    """Run a command, and turn what goes wrong into a message and an exit status."""
+    """Run the `arena` command."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Its threads cost more than they save, and do not survive a fork.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     reopen_streams()
     warnings.simplefilter("default", HostWarning)
     warnings.showwarning = lambda message, *_, **__: print(escape_controls(f"Warning: {message}"), file=sys.stderr)
+    try:
+        with handling_interrupts():
+            _run_command()
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
+    finally:
+        gc.freeze()  # or the exit would collect it all once more
+
+
+def _run_command() -> None:
+    """Run the command that the arguments name, and turn what goes wrong into a message and an exit status."""
     try:
         try:
             app(prog_name="arena")
@@ -116,7 +125,3 @@ def main() -> None:
         sys.exit(error.exit_status)
     except OSError as error:
         sys.exit(escape_controls(f"Error: {explain(error)}"))
-    except KeyboardInterrupt:
-        sys.exit(_INTERRUPTED)
-    finally:
-        gc.freeze()  # or the exit would collect it all once more

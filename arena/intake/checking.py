@@ -14,6 +14,7 @@ from typing import Literal
 from arena.bots.submissions import failing_input_file, locked
 from arena.errors import BotError, HostError
 from arena.intake.folder import Placed, put_in_history, put_in_place
+from arena.interrupts import uninterrupted
 from arena.model.bot import BotSource
 from arena.model.entrant import HandIn, Verdict
 from arena.model.record import StoredGame
@@ -28,7 +29,6 @@ from arena.store.locks import open_claims
 from arena.tournament.entries import record_files
 from arena.tournament.file import Contest, Known
 from arena.tournament.versions import candidates
-from arena.workers.dispatch import uninterrupted
 
 log = logging.getLogger(__name__)
 

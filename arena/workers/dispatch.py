@@ -2,16 +2,14 @@
 
 import itertools
 import logging
-import signal
-import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self, TypeVar
 
 from arena.errors import HostError
+from arena.interrupts import uninterrupted
 from arena.model.match import Batch
 from arena.model.record import Record, streaks_after
 from arena.referee.executor import BotExecutor
@@ -158,24 +156,3 @@ class Dispatcher:
 def _rest_of(batch: Batch, played: tuple[Record, ...]) -> Batch:
     """What is left of a batch once its first games have been played."""
     return replace(batch, fixtures=batch.fixtures[len(played) :], streaks=streaks_after(batch.streaks, played))
-
-
-@contextmanager
-def uninterrupted() -> Iterator[None]:
-    """Hold Ctrl-C and SIGTERM back until the block ends, so that no report is dropped half-way."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    held: list[int] = []
-
-    def hold(number: int, _frame: object) -> None:
-        held.append(number)
-
-    previous_handlers = {number: signal.signal(number, hold) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield
-    finally:
-        for number, handler in previous_handlers.items():
-            signal.signal(number, handler)
-    if held:
-        signal.raise_signal(held[0])

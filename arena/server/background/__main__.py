@@ -3,13 +3,11 @@
 import fcntl
 import gc
 import importlib
-import os
-import signal
 import sys
-import threading
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
+from arena.interrupts import handling_interrupts
 from arena.server.background.messages import Parent
 from arena.server.logs import start_logging
 from arena.server.setup import set_up
@@ -17,22 +15,9 @@ from arena.server.setup import set_up
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at the default of 700, reading a long schedule is mostly collecting
 
 
-def _interrupt_again(unraisable: "sys.UnraisableHookArgs") -> None:
-    """Send this process SIGTERM again if Python had to drop the KeyboardInterrupt of an earlier signal.
-
-    A signal that arrives while an object is being freed cannot raise there, and would be lost.
-    """
-    if unraisable.exc_type is KeyboardInterrupt:
-        threading.Timer(0.01, os.kill, (os.getpid(), signal.SIGTERM)).start()
-    else:
-        sys.__unraisablehook__(unraisable)
-
-
 def main(name: str, descriptor: str) -> None:
     """Run one background process until it is told to stop, or its connection closes."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.unraisablehook = _interrupt_again
     parent = Parent(Connection(int(descriptor)))
     results = parent.options.results
     set_up(results)
@@ -43,5 +28,5 @@ def main(name: str, descriptor: str) -> None:
         importlib.import_module(f"arena.server.background.{name}").run(parent)
 
 
-with suppress(KeyboardInterrupt, EOFError):
+with suppress(KeyboardInterrupt, EOFError), handling_interrupts():
     main(*sys.argv[1:])
