@@ -1,6 +1,6 @@
 """UNO Arena: tournaments between UNO bots.
 
-The public Python API is what `arena.uno` exports. Every other module is internal and may change.
+The public Python API is what `arena.uno` and `arena.training` export. Every other module is internal and may change.
 """
 
 __version__ = "0.1.0"

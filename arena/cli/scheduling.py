@@ -13,7 +13,7 @@ from arena.text import count
 from arena.tournament.edits import put_in_force
 from arena.tournament.entries import record_entries, register
 from arena.tournament.file import Contest
-from arena.tournament.run import Reporter
+from arena.tournament.reporter import Reporter
 from arena.tournament.run_setup import Ending, Load, RunOptions, run_contest
 
 _POLL_SECONDS = 0.2

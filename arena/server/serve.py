@@ -21,7 +21,7 @@ from arena.store import open_for_reading
 from arena.store.locks import make_folder, server_lock
 from arena.tournament.edits import review_files
 from arena.tournament.file import Contest
-from arena.tournament.run import Reporter
+from arena.tournament.reporter import Reporter
 from arena.tournament.run_setup import sandbox_config
 
 _THREADS = 16 + MAX_WATCHERS

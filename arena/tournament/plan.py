@@ -1,9 +1,11 @@
 """Saying what a run will play, what it reuses, and why."""
 
 from arena.model.tournament import Tournament
+from arena.store import Store
 from arena.text import count, join_words
 from arena.times import now, show_time
 from arena.tournament.formats import format_of
+from arena.tournament.progress import is_over
 from arena.tournament.tournament_run import TournamentRun
 
 LARGE_FIELD = 200
@@ -74,6 +76,17 @@ def describe_deadline(tournament: Tournament, in_local_zone: bool) -> str | None
 def describe_changes(before: Tournament, after: Tournament) -> list[str]:
     """What has changed in a tournament since it was stored, each as a clause."""
     return _changes_to_settings(before, after) + _changes_to_field(before, after)
+
+
+def changes_to_finished(store: Store, before: Tournament, tournament: Tournament) -> list[str]:
+    """The changes that will alter a finished result, each as a clause. More games alone only refine a result."""
+    if before.is_fixed:
+        return []
+    changes = describe_changes(before, tournament)
+    is_only_longer = len(changes) == 1 and before.settings.games < tournament.settings.games
+    if changes and not is_only_longer and is_over(store, before):
+        return changes
+    return []
 
 
 def _changes_to_settings(before: Tournament, after: Tournament) -> list[str]:

@@ -23,8 +23,9 @@ from arena.tournament.evidence import Evidence
 from arena.tournament.field import FieldChooser
 from arena.tournament.file import Contest, Known
 from arena.tournament.orders import play_ordered_games
+from arena.tournament.reporter import Reporter
 from arena.tournament.rulings import OverruledError, Rulings
-from arena.tournament.run import Reporter, Run
+from arena.tournament.run import Run
 from arena.tournament.startup_checks import StartupChecks
 from arena.tournament.versions import EntrantVersions
 from arena.workers.cores import usable_cores
@@ -155,7 +156,7 @@ def _run_once(store: Store, load: Load, options: RunOptions, reporter: Reporter,
         played=played_before + run.played,
         unplayable=run.unplayable if finished else [],
         postponed=fields.postponed,
-        unchanged=[*run.unchanged, *run.refused],
+        unchanged=[*run.unchanged, *run.public_seeds.refused],
     )
 
 
@@ -170,13 +171,13 @@ def _chosen_tournaments(store: Store, contest: Contest, only: str | None) -> lis
 
 def _fail_if_all_closed(store: Store, run: Run, chosen: list[Settings], reporter: Reporter) -> None:
     """Raise ArenaError if games with a public seed were asked for, and no chosen tournament can take any games."""
-    if not run.objections and not run.refused:
+    if not run.public_seeds.objections and not run.public_seeds.refused:
         return
     for settings in chosen:
         stored = store.outline(settings.name)
         if stored and not stored.closed:
             return
-    for objection in run.objections.values():
+    for objection in run.public_seeds.objections.values():
         reporter.warn(objection)
     raise ArenaError("Nothing was played: a tournament whose seed is public takes no more games.")
 
