@@ -15,7 +15,7 @@ from itertools import groupby
 import pytest
 import typer.main
 
-from arena.cli import app
+from arena.cli import make_app
 from arena.store import schema
 from tests.harness import ROOT, Folder
 from tests.server.served import serving, text_of, version
@@ -108,7 +108,7 @@ def test_the_first_release_played_anew_has_the_same_hashes_ids_and_games(tmp_pat
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 def test_its_commands_and_flags_are_still_there(release):
-    commands = typer.main.get_command(app).commands
+    commands = typer.main.get_command(make_app()).commands
     for name, flags in json.loads((release / "flags.json").read_text()).items():
         assert set(flags) <= {flag for parameter in commands[name].params for flag in parameter.opts}
 

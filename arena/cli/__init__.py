@@ -67,33 +67,40 @@ class _GroupedHelp(TyperGroup):
                 formatter.write_dl([(command.__name__.ljust(width), _summary(command)) for command in commands])
 
 
-app = typer.Typer(
-    cls=_GroupedHelp,
-    help="Tournaments between UNO bots. Start a bot with `arena new`, or a contest with `arena init`.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-)
-for _group in _COMMANDS.values():
-    for _command in _group:
-        app.command()(_command)
-
-
 def _show_version(wanted: bool) -> None:
     if wanted:
         print(f"arena {__version__}")
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
     ] = False,
 ) -> None:
     pass
+
+
+def make_app(wanted: str | None = None) -> typer.Typer:
+    """The Typer application, with only the `wanted` command if there is one of that name, or else with them all.
+
+    Typer reads the signature of every command that it is given, which takes longer than many commands do.
+    """
+    app = typer.Typer(
+        cls=_GroupedHelp,
+        callback=_options,
+        help="Tournaments between UNO bots. Start a bot with `arena new`, or a contest with `arena init`.",
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    commands = [command for group in _COMMANDS.values() for command in group]
+    named = [command for command in commands if command.__name__ == wanted]
+    for command in named or commands:
+        app.command()(command)
+    return app
 
 
 def main() -> None:
@@ -115,6 +122,7 @@ def main() -> None:
 
 def _run_command() -> None:
     """Run the command that the arguments name, and turn what goes wrong into a message and an exit status."""
+    app = make_app(sys.argv[1] if len(sys.argv) > 1 else None)
     try:
         try:
             app(prog_name="arena")

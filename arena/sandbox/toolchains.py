@@ -1,11 +1,13 @@
 """Finding the compilers and interpreters that bots may use."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
+from importlib.metadata import distributions
 from pathlib import Path
 
 from arena.errors import UsageError
@@ -15,14 +17,7 @@ from arena.languages.language import Install
 SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 _PYTHON_PARTS = ("bin", "lib", "lib64", "pyvenv.cfg")
 _PRINT_PREFIXES = "import sys; print(sys.executable, sys.prefix, sys.base_prefix, sep='\\n')"
-# A script that prints each package's name and version. Every run needs it, and `each.metadata` is four times slower.
-_LIST_PACKAGES = (
-    "import importlib.metadata as m\n"
-    "for each in reversed(list(m.distributions())):\n"
-    "    lines = (each.read_text('METADATA') or each.read_text('PKG-INFO') or '').partition('\\n\\n')[0].splitlines()\n"
-    "    head = dict(line.partition(': ')[::2] for line in reversed(lines))\n"
-    "    print(head.get('Name', ''), head.get('Version', ''))"
-)
+_PRINT_PATH = "import sys; print(*sys.path, sep='\\n')"
 
 
 @dataclass(frozen=True)
@@ -50,12 +45,15 @@ def python_toolchain(chosen: Path | None) -> tuple[Path, Toolchain]:
 
 def python_packages(chosen: Path | None = None) -> dict[str, str]:
     """Return the version of each package that Python bots have, in order of name. `chosen` is `sandbox.python`."""
-    lines = _output_of(chosen or Path(sys.executable), "-I", "-c", _LIST_PACKAGES)
-    versions = {}
-    for line in lines:
-        name, _, version = line.rpartition(" ")
-        if name:
-            versions[name] = version
+    import_path = _output_of(chosen or Path(sys.executable), "-I", "-c", _PRINT_PATH)
+    versions: dict[str, str] = {}
+    for package in distributions(path=import_path):
+        text = package.read_text("METADATA") or package.read_text("PKG-INFO") or ""
+        # Every run lists the packages, and `package.metadata` is four times slower than reading these two headers.
+        name = re.search(r"^Name: (.*)", text, re.MULTILINE)
+        version = re.search(r"^Version: (.*)", text, re.MULTILINE)
+        if name and version:
+            versions.setdefault(name[1], version[1])
     return {name: versions[name] for name in sorted(versions, key=str.casefold)}
 
 

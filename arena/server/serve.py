@@ -74,6 +74,7 @@ def _start_and_serve(
     show(f"Serving {options.file.name} at {url}")
     if link := accounts.first_organiser_link(url):
         show(f"Make the organiser's account at {link}")
+    state.make_current()
     state.start()
     try:
         web_server.serve_forever(listener, _THREADS, size_limit, scheme, proxy)

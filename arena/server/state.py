@@ -14,10 +14,8 @@ from arena.errors import ArenaError
 from arena.server.arrivals import answered_until
 from arena.server.background.child import BackgroundProcess
 from arena.server.background.messages import (
-    Body,
     ContestChanged,
     LuckKnown,
-    Publication,
     UploadsStored,
     UploadsStoredQuestion,
 )
@@ -25,6 +23,7 @@ from arena.server.budgets import CostlyPages
 from arena.server.contest_file import ContestFile
 from arena.server.models import Announcement
 from arena.server.options import ServerOptions
+from arena.server.publication import Body, Publication
 from arena.server.refusals import RefusalError
 from arena.site import Hosting, Site, Viewer
 from arena.store import Store, open_for_reading, open_for_writing
@@ -74,10 +73,13 @@ class ServerState:
         """Open the results for writing."""
         return open_for_writing(self.options.results)
 
-    def start(self) -> None:
-        """Make `server()` return this state, start the background processes, and watch the tournament file."""
+    def make_current(self) -> None:
+        """Make `server()` return this state."""
         global _current_state
         _current_state = self
+
+    def start(self) -> None:
+        """Start the background processes, and watch the tournament file."""
         for process in self.processes:
             process.start()
         threading.Thread(target=self._watch_files, daemon=True).start()
@@ -89,6 +91,11 @@ class ServerState:
             process.stop()
         for process in self.processes:
             process.wait()
+
+    def publish(self, publication: Publication) -> None:
+        """Serve this site from now on."""
+        self._pages = _Pages(publication)
+        self._has_site.set()
 
     @property
     def site(self) -> Site | None:
@@ -127,8 +134,7 @@ class ServerState:
         """Act on a message from one of the background processes."""
         match message:
             case Publication():
-                self._pages = _Pages(message)
-                self._has_site.set()
+                self.publish(message)
             case LuckKnown():
                 self.publisher.send(message)
             case UploadsStoredQuestion():

@@ -42,6 +42,7 @@ def main(descriptor: int) -> None:
             with contextlib.suppress(OSError):
                 linux.call("umount2", os.fsencode(home), _MNT_DETACH)
         remove(home)
+    os._exit(0)  # the worker waits for this process, which has nothing to flush
 
 
 def _isolate(setup: Setup, home: str) -> int:

@@ -10,7 +10,6 @@ from multiprocessing.connection import Connection
 from arena.interrupts import handling_interrupts
 from arena.server.background.messages import Parent
 from arena.server.logs import start_logging
-from arena.server.setup import set_up
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at the default of 700, reading a long schedule is mostly collecting
 
@@ -20,7 +19,10 @@ def main(name: str, descriptor: str) -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     parent = Parent(Connection(int(descriptor)))
     results = parent.options.results
-    set_up(results)
+    if name == "runner":  # it alone needs the accounts, for challenges, and Django is slow to set up
+        from arena.server.setup import set_up
+
+        set_up(results)
     start_logging(results)
     with open(results / f"{name}.lock", "a") as lock:
         # Forks inherit this lock, so this waits until an earlier process of this name and all its forks have ended.

@@ -1,7 +1,5 @@
 """What the web process and the background processes tell each other, and `Parent`, which carries the messages."""
 
-import gzip
-import hashlib
 import os
 import signal
 import threading
@@ -16,7 +14,6 @@ from typing import NamedTuple
 
 from arena.errors import HostError
 from arena.server.options import ServerOptions
-from arena.site.routes import Page, Site
 from arena.store import Store
 from arena.tournament.edits import contest_in_force
 from arena.tournament.file import Contest
@@ -77,29 +74,6 @@ class UploadsStored:
     """Every upload that had arrived by this moment is in the store. Later ones may still be waiting for a thread."""
 
     until: datetime
-
-
-class Body(NamedTuple):
-    """A public page, ready to send."""
-
-    plain: bytes
-    compressed: bytes
-    content_type: str
-    tag: str  # the ETag
-
-    @classmethod
-    def of(cls, page: Page) -> "Body":
-        plain = page.text.encode(errors="replace")
-        compressed = gzip.compress(plain, compresslevel=3)
-        digest = hashlib.sha256(plain).hexdigest()[:24]
-        return cls(plain, compressed, page.content_type, f'W/"{digest}"')
-
-
-class Publication(NamedTuple):
-    """The site as the results stood at one moment, with those of its files that are slow to write."""
-
-    site: Site
-    files: dict[str, Body]
 
 
 NICENESS = 5

@@ -5,15 +5,11 @@ import time
 from typing import NamedTuple
 
 from arena.errors import ArenaError
-from arena.server.background.messages import NICENESS, Activity, Body, Health, Parent, Publication
-from arena.site import Choices
-from arena.site.routes import Site
+from arena.server.background.messages import NICENESS, Activity, Health, Parent
+from arena.server.publication import Publication
 from arena.store import Store, open_for_reading
 from arena.store.match_cache import MatchCache
 
-LEADERBOARD = "standings.json"
-
-_CHOSEN_REPLAYS = 12  # any other game can be watched too
 _POLL_SECONDS = 0.25
 _SETTLE_SECONDS = 1.0  # a run saves its field first, and its first games a moment later
 _RETRY_SECONDS = 10
@@ -43,7 +39,8 @@ def run(parent: Parent) -> None:
                 pass
             with open_for_reading(parent.options.results, missing_ok=True) as store:
                 title = parent.contest(store).server.title
-                parent.send(_publication(store, title, cache))
+                store.games.use_cache(cache)
+                parent.send(Publication.of(store, title))
                 ended = time.monotonic()
                 work_seconds = ended - began
                 rest_until = ended + work_seconds - _SETTLE_SECONDS  # settling is a part of the rest
@@ -75,11 +72,3 @@ def _wait_for_change(parent: Parent, published: _Published) -> None:
                 continue
             if time.monotonic() > published.rest_until or _participants(store) != published.participants:
                 return
-
-
-def _publication(store: Store, title: str, cache: MatchCache) -> Publication:
-    store.games.use_cache(cache)
-    site = Site(store, Choices(title, _CHOSEN_REPLAYS), for_organiser=True)
-    page = site.page(LEADERBOARD)
-    files = {LEADERBOARD: Body.of(page)} if page else {}
-    return Publication(site, files)

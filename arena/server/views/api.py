@@ -9,9 +9,9 @@ from arena.model.entrant import HandIn
 from arena.model.pulled import Listing, PulledGames
 from arena.server import challenges, pulling, uploads
 from arena.server.arrivals import received_at
-from arena.server.background.publisher import LEADERBOARD
 from arena.server.layout import public_url
 from arena.server.models import Challenge
+from arena.server.publication import LEADERBOARD
 from arena.server.refusals import RefusalError
 from arena.server.state import server
 from arena.server.views.files import as_uploaded, costly, folder_of

@@ -13,10 +13,10 @@ from django.views.decorators.http import require_safe
 from arena import scaffold
 from arena.languages import LANGUAGES
 from arena.paths import example_bots
-from arena.server.background.messages import Body
 from arena.server.layout import hosting_for, public_url
 from arena.server.models import Account
 from arena.server.own_wheel import own_wheel
+from arena.server.publication import Body
 from arena.server.refusals import RefusalError
 from arena.server.state import server
 from arena.server.views.files import attachment, costly, zipped
