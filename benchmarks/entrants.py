@@ -70,7 +70,7 @@ def pull():
 def first_game():
     with (
         tempfile.TemporaryDirectory() as scratch,
-        serving(Path(scratch), tournaments=[LADDER | {"rules": {}}]) as server,
+        serving(Path(scratch), tournaments=[LADDER | {"rules": {}}], forked=False) as server,
     ):
         page = server.visitor().join(server.folder.arena("invite", "ada").stdout.strip(), "ada")
         server.wait_for(lambda found: found["complete"])
@@ -93,7 +93,7 @@ def first_game():
 def deciding_games(challengers):
     """The seconds from the jury's freeze to the first deciding game, and to the last."""
     week = {"name": "week", "games": 200}
-    with tempfile.TemporaryDirectory() as scratch, serving(Path(scratch), tournaments=[week]) as server:
+    with tempfile.TemporaryDirectory() as scratch, serving(Path(scratch), tournaments=[week], forked=False) as server:
         boss = server.visitor().join(server.first_link(), "boss")
         server.wait_for(lambda found: found["complete"], "week")
         names = [f"bot{number}" for number in range(challengers)]

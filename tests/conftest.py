@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -21,7 +22,7 @@ for variable in ("ARENA_SANDBOX", "FORCE_COLOR", "NO_COLOR", "TTY_COMPATIBLE", "
 # A test is slow if it starts the command, a sandbox, a browser or a cluster: if it uses one of these fixtures, even
 # through another, or if its file imports one of these names. Mark any other slow test with `pytest.mark.slow`.
 SLOW_FIXTURES = {"folder", "sandbox", "arena", "open_arena", "executor", "results", "site", "browser"}
-SLOW_IMPORTS = {"Folder", "Sandbox", "LocalPool", "Cluster", "serving"}
+SLOW_IMPORTS = {"Folder", "Sandbox", "LocalPool", "Cluster", "serving", "Application"}
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -49,6 +50,7 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.slow)
     slow_files = {item.path for item in items if item.get_closest_marker("slow")}
     items.sort(key=lambda item: item.path not in slow_files)
+    gc.freeze()  # or every collection would go through all the tests and their modules
 
 
 @pytest.hookimpl(wrapper=True)

@@ -31,9 +31,14 @@ def actor(role="first", *arguments):
     }
 
 
+def die(salt):
+    """An entry under `bots` for a bot that plays at random, in a way that depends on the salt."""
+    return {"path": str(ROOT / "tests/programs/dice"), "run": ["python3", "-S", "dice.py", str(salt)]}
+
+
 def dice(*names):
     """Bots that each play at random, in their own way."""
-    return {name: actor("dice", name) for name in names}
+    return {name: die(name) for name in names}
 
 
 def example(name):

@@ -7,7 +7,7 @@ import pytest
 from arena.bots.bot_file import BotFile
 from arena.tournament.file import json_schema
 from tests.harness import ROOT
-from tests.server.served import routes
+from tests.server.application import routes
 
 PAGES = [
     ROOT / "README.md",

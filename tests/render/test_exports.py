@@ -9,7 +9,7 @@ from arena.render.tables import main_table
 from arena.render.terminal import print_leaderboards
 from arena.store import open_for_reading
 from arena.tournament.standings import standings_of
-from tests.harness import ARENA, Folder, actor
+from tests.harness import ARENA, Folder, actor, die
 
 HOSTILE = ["=1+1", "a;@SUM(1)", "[red]x[/]", "<b>|*é*|</b>"]
 
@@ -17,7 +17,7 @@ HOSTILE = ["=1+1", "a;@SUM(1)", "[red]x[/]", "<b>|*é*|</b>"]
 @pytest.fixture(scope="module")
 def contest(tmp_path_factory):
     folder = Folder(tmp_path_factory.mktemp("contest"))
-    bots = dict(zip(HOSTILE, (actor("quiet"), actor("dice", 1), actor("vandal"), actor("dice", 2)), strict=True))
+    bots = dict(zip(HOSTILE, (actor("quiet"), die(1), actor("vandal"), die(2)), strict=True))
     folder.contest(bots, {"format": "swiss", "swiss_rounds": 3, "games": 6}).run()
     return folder
 

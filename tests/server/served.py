@@ -7,12 +7,12 @@ import secrets
 import signal
 import sqlite3
 import subprocess
-import sys
 from contextlib import ExitStack, closing, contextmanager
 from html import unescape
 
 import requests
 
+from tests import warm
 from tests.harness import ROOT, Folder, wait_until
 from tests.processes import descendants
 
@@ -102,23 +102,57 @@ def secret_on(page):
     return unescape(re.search('id="secret" readonly value="([^"]+)"', page.text)[1])
 
 
+# The markup by which the organiser's page shows a state, whatever its wording.
+EDIT_WAITS = 'name="digest"'
+FILE_HAS_A_MISTAKE = 'id="mistakes"'
+RUNNER_IS_IDLE = 'id="runner" data-activity="idle"'
+RUNNER_WARNS = 'id="runner"((?!</li>).)*class="note"'
+
+
+def organisers_page(organiser, state):
+    """Wait for the organiser's page to show one of those states, and return it."""
+    return wait_until(lambda: re.search(state, (page := organiser.get("/organiser/")).text, re.S) and page, pause=0.1)
+
+
 def confirm_edit(organiser):
     """Wait for the organiser's page to ask about an edit, and confirm it. Returns what the page said it would cost."""
-    page = wait_until(lambda: "digest" in (found := organiser.get("/organiser/")).text and found, pause=0.1)
+    page = organisers_page(organiser, EDIT_WAITS)
     digest = re.search('name="digest" value="([^"]+)"', page.text)[1]
     assert "The edit is in force" in text_of(organiser.send_form("/organiser/confirm", digest=digest))
     return text_of(page).partition("not in force yet ")[2].partition(" If you did not mean")[0]
 
 
-class Served:
-    def __init__(self, folder, *flags):
-        self.folder, self.flags, self.port = folder, flags, 0
-        self.authority = True  # or the file of the certificate authority that visitors trust
-        self.reader = None  # the visitor who reads the standings, if a stranger may not
+class Contest:
+    """What a test can ask of a contest, whether a real server has it or an `Application`."""
 
-    def start(self, **options):
-        with open(self.folder / "stderr.txt", "a") as stderr:
-            self.process = self.folder.start("serve", "--port", self.port, *self.flags, stderr=stderr, **options)
+    reader = None  # the visitor who reads the standings, if a stranger may not
+
+    def script(self, name):
+        return self.visitor(self.folder.arena("token", name).stdout.strip())
+
+    def standings(self, tournament="ladder"):
+        answer = (self.reader or self.visitor()).get("/api/v1/leaderboard", params={"tournament": tournament})
+        return answer.json()["tournaments"][0] if answer.ok else {"standings": [], "complete": False}
+
+
+class Served(Contest):
+    """A real server. If it is `forked` from tests/warm.py, it starts sooner, and hashes passwords only lightly."""
+
+    def __init__(self, folder, *flags, forked=False):
+        self.folder = folder
+        self.flags = flags
+        self.forked = forked
+        self.port = 0
+        self.authority = True  # or the file of the certificate authority that visitors trust
+
+    def start(self):
+        arguments = [str(word) for word in ("serve", "--port", self.port, *self.flags)]
+        stderr_file = (self.folder / "stderr.txt").absolute()
+        if self.forked:
+            self.process = warm.Process(arguments, self.folder.path, os.environ | self.folder.env, stderr_file)
+        else:
+            with open(stderr_file, "a") as stderr:
+                self.process = self.folder.start(*arguments, stderr=stderr)
         line = self.process.stdout.readline()
         assert line, self.stderr
         self.url = line.split()[-1]
@@ -147,13 +181,6 @@ class Served:
         visitor.verify = self.authority
         return visitor
 
-    def script(self, name):
-        return self.visitor(self.folder.arena("token", name).stdout.strip())
-
-    def standings(self, tournament="ladder"):
-        answer = (self.reader or self.visitor()).get("/api/v1/leaderboard", params={"tournament": tournament})
-        return answer.json()["tournaments"][0] if answer.ok else {"standings": [], "complete": False}
-
     def wait_for(self, condition, tournament="ladder"):
         return wait_until(lambda: condition(found := self.standings(tournament)) and found, pause=0.1)
 
@@ -168,34 +195,18 @@ class Served:
 
 
 @contextmanager
-def serving(path, *flags, tournaments=(), env=None, **top):
+def serving(path, *flags, tournaments=(), env=None, forked=True, **top):
     folder = Folder(path)
     folder.path.mkdir(exist_ok=True)
     folder.env = env or {}
     if tournaments is not None:
         write_contest(folder, *tournaments, **top)
-    server = Served(folder, *flags).start()
+    server = Served(folder, *flags, forked=forked).start()
     try:
         yield server
     finally:
         server.stop()
     assert "Traceback" not in server.stderr, server.stderr
-
-
-def routes():
-    """Every route that the server has, as Django writes it."""
-    program = """
-import pathlib, tempfile
-from arena.server.setup import set_up
-set_up(pathlib.Path(tempfile.gettempdir(), "unused"))
-from django.urls import get_resolver
-def walk(resolver, prefix=""):
-    for each in resolver.url_patterns:
-        route = prefix + str(each.pattern)
-        walk(each, route) if hasattr(each, "url_patterns") else print(route)
-walk(get_resolver())
-"""
-    return subprocess.check_output([sys.executable, "-c", program], text=True, cwd=ROOT).splitlines()
 
 
 def background(server, name):

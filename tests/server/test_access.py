@@ -1,18 +1,14 @@
-"""Who can reach what. One server serves all of these tests, with an organiser and three entrants."""
+"""Who can reach what. One contest serves all of these tests, with an organiser and three entrants."""
 
 import re
-import select
-import socket
 import sqlite3
-from contextlib import ExitStack, closing
+from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
-from requests.adapters import HTTPAdapter
 
-from arena.server.request_limits import MAX_UNFINISHED
-from tests.harness import wait_until
-from tests.server.served import BROKEN, PASSWORD, routes, secret_on, serving, text_of, version
+from tests.server.application import Application, routes
+from tests.server.served import BROKEN, PASSWORD, secret_on, text_of, version
 
 MARKUP = "<img src=x onerror=alert(1)>"
 ROLES = ("stranger", "owner", "other", "suspended", "organiser")
@@ -37,18 +33,18 @@ def member(world, name):
 @pytest.fixture(scope="module")
 def world(tmp_path_factory):
     limits = {"signup": "open", "submissions_per_day": 6, "max_upload_mb": 1, "title": MARKUP}
-    with serving(tmp_path_factory.mktemp("contest"), server=limits) as server:
-        world = SimpleNamespace(server=server, stranger=server.visitor(), first_link=server.first_link())
-        world.organiser = server.visitor().join(world.first_link, "boss")
-        world.owner, world.other, world.suspended = (member(world, name) for name in ("ada", "bob", "eve"))
-        world.organiser.send_form(f"/organiser/people/{world.suspended.number}/suspend")
-        script = server.visitor(world.owner.token)
-        world.refused = script.hand_in(BROKEN.replace("marbles", f"marbles {MARKUP}"), f"{MARKUP}.py")
-        world.accepted = script.hand_in(version("ada"))
-        server.rated("ada", 2)
-        world.game = server.folder.games("--bot", "ada")[0]["id"]
-        world.challenge = script.challenge(version("trial"), "random", games=2)
-        yield world
+    server = Application(tmp_path_factory.mktemp("contest"), server=limits)
+    world = SimpleNamespace(server=server, stranger=server.visitor(), first_link=server.first_link)
+    world.organiser = server.visitor().join(world.first_link, "boss")
+    world.owner, world.other, world.suspended = (member(world, name) for name in ("ada", "bob", "eve"))
+    world.organiser.send_form(f"/organiser/people/{world.suspended.number}/suspend")
+    script = server.visitor(world.owner.token)
+    world.refused = server.hand_in(script, BROKEN.replace("marbles", f"marbles {MARKUP}"), f"{MARKUP}.py")
+    world.accepted = server.hand_in(script, version("ada"))
+    world.game = server.folder.games("--bot", "ada")[0]["id"]
+    world.challenge = script.ask_to_challenge(version("trial"), "random", games=2).json()
+    server.catch_up()
+    return world
 
 
 # What each of ROLES is answered. "in" is a redirect to the page for signing in.
@@ -290,23 +286,11 @@ def test_suspension_and_a_reset_end_the_links_that_an_account_made(world):
     assert [world.server.visitor().get(secret_on(page)).status_code for page in made] == [410] * 3
 
 
-def test_one_address_cannot_hold_every_connection(world):
-    with ExitStack() as stack:
-        held = [stack.enter_context(socket.create_connection(("127.0.0.1", world.server.port))) for _ in range(45)]
-        for connection in held:
-            connection.sendall(b"POST /api/v1/submissions HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n")
-        wait_until(lambda: len(select.select(held, [], [], 0)[0]) >= len(held) - MAX_UNFINISHED)
-        assert world.server.healthy()
-        assert len(select.select(held, [], [], 0)[0]) < len(held) - MAX_UNFINISHED // 2
-
-
 def test_guessing_a_password_is_stopped_and_does_not_lock_its_owner_out(world):
     visitor = world.server.visitor()
     answers = [text_of(visitor.sign_in("bob", f"guess {number}")) for number in range(6)]
     assert ["Too many failed" in answer for answer in answers] == [False] * 5 + [True]
-    elsewhere = world.server.visitor()
-    elsewhere.mount("http://", adapter := HTTPAdapter())
-    adapter.init_poolmanager(1, 1, source_address=("127.0.0.2", 0))
+    elsewhere = world.server.visitor(address="127.0.0.2")
     elsewhere.sign_in("bob")
     assert elsewhere.is_signed_in
 
@@ -323,10 +307,12 @@ def test_markup_in_every_text_field_stays_text(world):
     server, boss = world.server, world.organiser
     hacker = server.visitor().join("/account/sign-up", "mallory", bot=MARKUP)
     hacker.send_form(hacker.home + "upload", files={"file": ("bot.py", version("markup"))})
-    server.rated(MARKUP)
+    server.catch_up()
+    assert MARKUP in [row["bot"] for row in server.standings()["standings"]]
     boss.send_form("/organiser/announcements", text=f"{MARKUP} [a](javascript:alert(1)) **bold**")
     boss.send_form("/organiser/jury", action="disqualify", bot=MARKUP, reason=MARKUP)
-    server.wait_for(lambda found: found["disqualified"])
+    server.catch_up()
+    assert server.standings()["disqualified"]
     pages = [
         *(boss.get(f"/organiser/{page}") for page in ("", "people", "jury", "announcements", "logs")),
         *(
@@ -361,23 +347,3 @@ def test_the_public_sees_no_output_of_a_bot_and_no_seed(world):
         assert seed not in page.text
     assert 'value="ada"' in world.server.visitor().join(invitation(world, "ada"), "private").get("/play/").text
     assert world.stranger.get("/", headers={"Host": "example.org"}).status_code == 400
-
-
-def test_an_uploaded_bot_cannot_read_the_accounts_or_another_upload(world):
-    results = world.server.folder / "results"
-    canaries = [results / "canary", next((results / "uploads").iterdir()).parent / "canary", results.parent / "canary"]
-    for canary in canaries:
-        canary.write_text("tweet")
-    others = [next(results.glob(pattern)) for pattern in ("server.db", "server.key", "uploads/*/*", "bots/*/bot.py")]
-    paths = [*map(str, [*canaries, *others, results.parent / "submissions/ada/bot.py"]), "bot.py"]
-    spy = f"""
-import os, sys
-def readable(path):
-    try:
-        return bool(open(path, "rb").read(1))
-    except OSError:
-        return False
-sys.exit("it read " + ",".join(filter(readable, {paths!r})) + ".")
-"""
-    verdict = world.server.script("spy").hand_in(spy)
-    assert re.findall(r"it read (\S*)\.", verdict["report"])[-1] == "bot.py"

@@ -21,7 +21,7 @@ from arena.server import budgets
 from arena.server.refusals import RefusalError
 from arena.uno.rules import Rules
 from arena.workers import logs
-from tests.harness import wait_until
+from tests.server.application import Application
 from tests.server.served import serving, text_of, version, write_contest
 
 WEIGHTS = random.Random(1).randbytes(1 << 20)
@@ -119,13 +119,14 @@ def test_tables_are_limited_by_what_their_bots_may_hold(tmp_path):
 
 
 def test_play_can_be_turned_off(tmp_path):
-    with serving(tmp_path) as server:
-        visitor = server.visitor()
-        assert 'href="/play/"' in visitor.get("/downloads/").text and visitor.get("/play/").ok
-        write_contest(server.folder, server={"play": False})
-        wait_until(lambda: visitor.get("/play/").status_code == 404, pause=0.1)
-        assert "turned Play off" in text_of(visitor.send_form("/play/", name="Ada"))
-        assert 'href="/play/"' not in visitor.get("/downloads/").text
+    server = Application(tmp_path)
+    visitor = server.visitor()
+    assert 'href="/play/"' in visitor.get("/downloads/").text and visitor.get("/play/").ok
+    write_contest(server.folder, server={"play": False})
+    server.read_edits()
+    assert visitor.get("/play/").status_code == 404
+    assert "turned Play off" in text_of(visitor.send_form("/play/", name="Ada"))
+    assert 'href="/play/"' not in visitor.get("/downloads/").text
 
 
 def test_a_log_that_two_processes_write_keeps_only_its_latest_lines(tmp_path, monkeypatch):

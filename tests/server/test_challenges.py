@@ -199,6 +199,7 @@ def test_a_challenge_ends_at_its_quota_and_the_organiser_can_turn_them_off(tmp_p
 
         file = tmp_path / "tournaments.yaml"
         file.write_text(file.read_text().replace('minutes": 0.1', 'minutes": 0'))
-        wait_until(lambda: "turned challenges off" in script.ask_to_challenge(STARTER, "random", 2).text, pause=0.2)
+        wait_until(lambda: script.ask_to_challenge(STARTER, "random", 2).status_code == 403, pause=0.2)
+        assert "turned challenges off" in script.ask_to_challenge(STARTER, "random", 2).text
         page = server.visitor().join(server.folder.arena("invite", "ada").stdout.strip(), "ada")
         assert "Try" not in text_of(page.get(page.home + "editor")).partition("Hand it in")[0]

@@ -125,12 +125,12 @@ def test_an_upload_that_is_damaged_before_its_check_waits_to_be_restored(tmp_pat
             number = ada.upload(version(1)).json()["id"]
             [file] = tmp_path.glob("results/uploads/*/*")
             file.write_text(version(1)[:200])
-        wait_until(
-            lambda: "not the bot's fault" in ada.get(f"/api/v1/submissions/{number}").json()["detail"], pause=0.1
-        )
+        wait_until(lambda: server.folder.sql("SELECT 1 FROM hand_ins WHERE retry_at IS NOT NULL"), pause=0.1)
+        assert "not the bot's fault" in ada.get(f"/api/v1/submissions/{number}").json()["detail"]
         assert f"Restore {file.parent} from a backup" in server.stderr
         assert server.script("bob").hand_in(version(2))["status"] == "accepted"
         file.write_text(version(1))
+        server.folder.sql("UPDATE hand_ins SET retry_at = received WHERE retry_at IS NOT NULL")  # its pause is over
         assert ada.verdict(number)["status"] == "accepted"
 
 

@@ -52,7 +52,7 @@ def test_the_size_limit_follows_the_file(tmp_path):
 
 
 def test_stopping_waits_for_no_table_and_no_unfinished_request(tmp_path):
-    with serving(tmp_path) as server, ThreadPoolExecutor(1) as thread:
+    with serving(tmp_path, forked=False) as server, ThreadPoolExecutor(1) as thread:
         ada = server.visitor()
         table = ada.send_form("/play/", **FORM | {"people": 2}).url
         version = ada.get(f"{table}view").json()["version"]

@@ -12,9 +12,9 @@ from urllib.parse import urljoin, urlsplit
 import pytest
 
 from arena.site.addresses import slug
-from tests.harness import wait_until
-from tests.server.served import secret_on, serving, text_of, version, write_contest
-from tests.server.test_access import routes
+from tests.server.application import Application, routes
+from tests.server.served import secret_on, text_of, write_contest
+from tests.tournament.seasons import QUICK as QUICK_BOT
 
 ROSTER = """name,id,email
 Ada Lovelace,s1815001,al77@example.org
@@ -41,43 +41,53 @@ def tournaments(*extended):
     ]
 
 
-@pytest.fixture(scope="module", params=["default", "public"])
-def world(request, tmp_path_factory):
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
     path = tmp_path_factory.mktemp("class")
     (path / "class.csv").write_text(ROSTER)
     kim = path / "submissions" / IDS["kim"]  # a folder that is named by an id, with an address in its credits
     kim.mkdir(parents=True)
-    (kim / "bot.py").write_text(version("kim"))
+    (kim / "bot.sh").write_text(f"{QUICK_BOT}# kim")
     (kim / "bot.yaml").write_text("author: Kim <kl9@example.org>\n")
-    top = {"roster": "class.csv", "server": {"visibility": "public"} if request.param == "public" else {}}
-    with serving(path, tournaments=tournaments("sam", "absent"), **top) as server:
-        folder = server.folder
-        visitors = {"stranger": server.visitor(), "organiser": server.visitor().join(server.first_link(), "boss")}
-        visitors["organiser"].send_form("/organiser/announcements", text="Room 101 at noon")
-        for who in ("ada", "sam", "namesake"):
-            member = visitors[who] = server.visitor().join(folder.arena("invite", IDS[who]).stdout.strip(), who)
-            visitors[f"{who} by token"] = server.visitor(secret_on(member.send_form(member.home + "team", label="x")))
-            visitors[f"{who} by token"].hand_in(version(who))
-        folder.arena("freeze", "--tournament", "week")
-        folder.arena("freeze", "--tournament", "league")
-        write_contest(folder, *tournaments(*EXTENSION_YEARS), **top)  # one granted late is in the jury's log
-        wait_until(lambda: folder.sql("SELECT 1 FROM jury_log WHERE action = 'extension'"), pause=0.1)
-        folder.run()
-        game = folder.games("--tournament", "unseen")[0]["id"]
-        folder.arena("rejudge", game, "--reason", f"Asked for by {IDS['ada']}, after an upset")
-        folder.arena("disqualify", "greedy", "--tournament", "league", "--reason", "Write to al77@example.org")
-        folder.run()
-        folder.arena("release", "--tournament", "cup", "--round", 1)
-        wait_until(lambda: "as far as round 1" in visitors["ada"].get("/").text, pause=0.1)
-        bots = {row["id"]: row["bot"] for row in grades_of(folder)}
-        yield SimpleNamespace(
-            server=server,
-            folder=folder,
-            visitors=visitors,
-            is_public=request.param == "public",
-            games=folder.games("--all"),
-            bots={who: bots[id] for who, id in IDS.items()},
-        )
+    server = Application(path, tournaments("sam", "absent"), roster="class.csv")
+    folder = server.folder
+    visitors = {"stranger": server.visitor(), "organiser": server.visitor().join(server.first_link, "boss")}
+    visitors["organiser"].send_form("/organiser/announcements", text="Room 101 at noon")
+    for who in ("ada", "sam", "namesake"):
+        member = visitors[who] = server.visitor().join(folder.arena("invite", IDS[who]).stdout.strip(), who)
+        visitors[f"{who} by token"] = server.visitor(secret_on(member.send_form(member.home + "team", label="x")))
+        assert visitors[f"{who} by token"].upload(f"{QUICK_BOT}# {who}", "bot.sh").ok
+    server.catch_up()
+    folder.arena("freeze", "--tournament", "week")
+    folder.arena("freeze", "--tournament", "league")
+    write_contest(folder, *tournaments(*EXTENSION_YEARS), roster="class.csv")
+    folder.run()
+    assert folder.sql("SELECT 1 FROM jury_log WHERE action = 'extension'")  # where one that is granted late is noted
+    game = folder.games("--tournament", "unseen")[0]["id"]
+    folder.arena("rejudge", game, "--reason", f"Asked for by {IDS['ada']}, after an upset")
+    folder.arena("disqualify", "greedy", "--tournament", "league", "--reason", "Write to al77@example.org")
+    folder.run()
+    folder.arena("release", "--tournament", "cup", "--round", 1)
+    server.catch_up()
+    assert "as far as round 1" in visitors["ada"].get("/").text
+    bots = {row["id"]: row["bot"] for row in grades_of(folder)}
+    return SimpleNamespace(
+        server=server,
+        folder=folder,
+        visitors=visitors,
+        games=folder.games("--all"),
+        bots={who: bots[id] for who, id in IDS.items()},
+    )
+
+
+@pytest.fixture(scope="module", params=["default", "public"])
+def world(request, course):
+    """The course, on a server that shows results to members only, as it does by default, or to everyone."""
+    is_public = request.param == "public"
+    section = {"visibility": "public"} if is_public else {}
+    write_contest(course.folder, *tournaments(*EXTENSION_YEARS), roster="class.csv", server=section)
+    course.server.catch_up()
+    return SimpleNamespace(**vars(course), is_public=is_public)
 
 
 def grades_of(folder):
@@ -213,12 +223,12 @@ def test_nor_does_a_published_file_have_any(world, flags):
     assert "Kim Lee" in (world.folder / "site/tournaments/week/standings.csv").read_text()
 
 
-def test_nor_does_anyones_feedback(world):
-    world.folder.arena("feedback", "pages")
+def test_nor_does_anyones_feedback(course):
+    course.folder.arena("feedback", "pages")
     for who in ("ada", "sam", "kim"):
-        page = (world.folder / "pages" / f"{world.bots[who]}.html").read_text()
+        page = (course.folder / "pages" / f"{course.bots[who]}.html").read_text()
         replays = [base64.b64decode(data).decode() for data in re.findall('base64,([^"]+)', page)]
-        assert leaks(world, dict(zip("abcd", [page, *replays], strict=False)), who) == {}
+        assert leaks(course, dict(zip("abcd", [page, *replays], strict=False)), who) == {}
         assert "Under embargo" in page
 
 

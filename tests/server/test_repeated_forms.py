@@ -4,10 +4,13 @@ import re
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from types import SimpleNamespace
 
+from arena.server import repeated_forms
 from tests.harness import wait_until
+from tests.server.application import Application, routes
 from tests.server.play.visitor import FORM
-from tests.server.served import PASSWORD, paused, routes, secret_on, serving, text_of, version
+from tests.server.served import PASSWORD, paused, secret_on, serving, text_of, version
 
 ENTRANT = "entrants/<int:entrant>/"
 TABLE = "play/tables/<slug:table_id>/"
@@ -127,14 +130,18 @@ def test_every_form_acts_once(tmp_path):
                 assert not takes_a_form(boss, route), route
 
 
-def test_the_rosters_invitations_are_made_once(folder):
+def test_the_rosters_invitations_are_made_once(folder, monkeypatch):
     folder.write("class.csv", "name,id\nAda Lovelace,1\n")
-    with serving(folder.path, roster="class.csv") as server:
-        boss = server.visitor().join(server.first_link(), "boss")
-        links = Impatient(server).send(boss, ROSTER, f"/{ROSTER}", ["server_link"]).text
-        assert server.visitor().get(links.split(",")[-1].strip()).status_code == 200
-        again = f"1 /{ROSTER}"  # the same press, from the page that is still open
-        wait_until(lambda: boss.send_form(f"/{ROSTER}", sending=again).text != links, pause=0.5)
+    server = Application(folder.path, roster="class.csv")
+    boss = server.visitor().join(server.first_link, "boss")
+    monkeypatch.setattr(repeated_forms, "time", SimpleNamespace(monotonic=lambda: seconds))
+    seconds = 0
+    links = Impatient(server).send(boss, ROSTER, f"/{ROSTER}", ["server_link"]).text
+    assert server.visitor().get(links.split(",")[-1].strip()).status_code == 200
+    again = f"1 /{ROSTER}"  # the same press, from the page that is still open
+    assert boss.send_form(f"/{ROSTER}", sending=again).text == links
+    seconds = repeated_forms.DOWNLOAD_SECONDS
+    assert boss.send_form(f"/{ROSTER}", sending=again).text != links
 
 
 def takes_a_form(organiser, route):

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.harness import wait_until
+from tests.server.application import Application
 from tests.server.served import paused, secret_on, serving, text_of, version
 
 
@@ -104,19 +105,19 @@ def test_an_entrant_cannot_change_what_the_file_means_or_leave_a_frozen_field(fo
         folder.write(f"submissions/{team}/bot.py", version(team))
     cup = {"name": "cup", "games": 2, "rules": {"rounds": 1}, "deadline": "2999-01-01 12:00 +00:00"}
     cup["extensions"] = {"Kim Lee": "2999-01-02 12:00 +00:00"}
-    with serving(folder.path, tournaments=[cup], roster="class.csv") as server:
-        kim, bob = (
-            server.visitor().join(folder.arena("invite", number).stdout.strip(), f"s{number}") for number in "12"
-        )
-        server.reader = kim
-        assert bob.send_form(bob.home + "label", name="kim lee").status_code == 409
-        server.wait_for(lambda found: found["complete"], "cup")
-        folder.arena("freeze", "--tournament", "cup")
-        kim.send_form(kim.home + "retire")
-        kim.send_form(kim.home + "label", name="Night owls")
-        after = server.wait_for(lambda found: "Night owls" in str(found) and found["complete"], "cup")
-        assert (after["excluded"], list(after["extensions"])) == ([], ["Owls"])
-        assert "plays in cup" in text_of(kim.get(kim.home))
+    server = Application(folder.path, [cup], roster="class.csv")
+    kim, bob = (server.visitor().join(folder.arena("invite", number).stdout.strip(), f"s{number}") for number in "12")
+    server.reader = kim
+    assert bob.send_form(bob.home + "label", name="kim lee").status_code == 409
+    server.catch_up()
+    folder.arena("freeze", "--tournament", "cup")
+    kim.send_form(kim.home + "retire")
+    kim.send_form(kim.home + "label", name="Night owls")
+    server.catch_up()
+    after = server.standings("cup")
+    assert "Night owls" in str(after) and after["complete"]
+    assert (after["excluded"], list(after["extensions"])) == ([], ["Owls"])
+    assert "plays in cup" in text_of(kim.get(kim.home))
 
 
 def test_each_member_has_their_own_tries_and_may_try_again_while_the_server_is_busy(server):

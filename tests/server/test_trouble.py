@@ -14,7 +14,17 @@ import requests
 
 from tests.harness import wait_until
 from tests.processes import adopting_orphans, descendants
-from tests.server.served import LADDER, Served, background, serving, text_of, version, write_contest
+from tests.server.served import (
+    LADDER,
+    RUNNER_WARNS,
+    Served,
+    background,
+    organisers_page,
+    serving,
+    text_of,
+    version,
+    write_contest,
+)
 
 ENDLESS = LADDER | {"games_per_bot": 100_000}
 VICTIMS = [("web",), ("runner",), ("checker",), ("web", "runner"), ("publisher",), ("web", "runner", "checker")]
@@ -113,7 +123,7 @@ def test_a_damaged_game_is_reported_while_the_rest_goes_on(folder):
     folder.sql("UPDATE games SET key = randomblob(16) WHERE rowid = (SELECT max(rowid) FROM games)")
     with serving(folder.path) as server:
         boss = server.visitor().join(server.first_link(), "boss")
-        wait_until(lambda: "It is damaged" in text_of(boss.get("/organiser/")), pause=0.1)
+        assert "It is damaged" in text_of(organisers_page(boss, RUNNER_WARNS))
         wait_until(server.healthy, pause=0.1)
         assert server.standings()["complete"]
 

@@ -5,15 +5,30 @@ import http.client
 import io
 import json
 import re
+import select
 import socket
 import zipfile
+from contextlib import ExitStack
 from datetime import timedelta
 
 import pytest
 
 from arena import times
+from arena.server.request_limits import MAX_UNFINISHED
 from tests.harness import ROOT, wait_until
-from tests.server.served import BROKEN, LADDER, paused, serving, text_of, version, write_contest
+from tests.server.application import Application
+from tests.server.served import (
+    BROKEN,
+    FILE_HAS_A_MISTAKE,
+    LADDER,
+    RUNNER_IS_IDLE,
+    organisers_page,
+    paused,
+    serving,
+    text_of,
+    version,
+    write_contest,
+)
 
 SERVER = {"submissions_per_day": 4, "max_upload_mb": 1}
 
@@ -150,7 +165,7 @@ def test_entrants_take_turns_in_the_queue(server):
 def test_a_bad_edit_is_reported_and_the_last_good_file_stays_in_force(server):
     script = server.script("fay")
     server.folder.write("tournaments.yaml", "tournaments:\n  - name: ladder\n    seats: 11\n")
-    wait_until(lambda: "tournaments.yaml:3: seats" in text_of(server.boss.get("/organiser/")), pause=0.1)
+    assert "tournaments.yaml:3: seats" in text_of(organisers_page(server.boss, FILE_HAS_A_MISTAKE))
     assert "stays in force" in server.stderr
     script.hand_in(version("fay"))
     server.rated("fay")
@@ -174,7 +189,8 @@ def test_the_jury_acts_on_its_page(server):
     server.wait_for(lambda found: [each["bot"] for each in found["disqualified"]] == ["cheat"])
     assert "Copied." in server.visitor().get("/jury.html").text
     act(action="rejudge", games=server.folder.games()[0]["id"], reason="A dispute.")
-    wait_until(lambda: "Played 1 game again. A dispute." in text_of(server.boss.get("/organiser/jury")), pause=0.1)
+    wait_until(lambda: server.folder.sql("SELECT 1 FROM jury_log WHERE action = 'rejudge'"), pause=0.1)
+    assert "Played 1 game again. A dispute." in text_of(server.boss.get("/organiser/jury"))
     assert "ladder takes no later version" in act(action="freeze", tournament="ladder")
     server.wait_for(lambda found: found["frozen"])
     assert "no longer frozen" in act(action="unfreeze", tournament="ladder")
@@ -225,22 +241,23 @@ def test_a_bots_faults_tell_nobody_a_gauntlets_cards_until_it_has_frozen(tmp_pat
     leak = '    print("a log", file=sys.stderr)\n    return {"action": "play", "card": "a hand"}\n    best, most'
     (tmp_path / "submissions").mkdir()
     (tmp_path / "submissions/spy.py").write_text(version(1).replace("    best, most", leak, 1))
-    with serving(tmp_path, tournaments=[week]) as server:
-        boss, spy = server.visitor().join(server.first_link(), "boss"), member(server, "spy")
-        server.rated("spy", tournament="week")
-        game = server.folder.games("--bot", "spy")[0]["id"]
+    server = Application(tmp_path, [week])
+    boss, spy = server.visitor().join(server.first_link, "boss"), member(server, "spy")
+    server.catch_up()
+    game = server.folder.games("--bot", "spy")[0]["id"]
 
-        def shown(visitor):
-            pages = [visitor.get(page) for page in (spy.home + "games?only=faults", "/api/v1/leaderboard")]
-            found = [[text for text in ("a hand", "a log") if text in page.text] for page in pages]
-            return *found, visitor.get(f"{spy.home}games/{game}/input").status_code
+    def shown(visitor):
+        pages = [visitor.get(page) for page in (spy.home + "games?only=faults", "/api/v1/leaderboard")]
+        found = [[text for text in ("a hand", "a log") if text in page.text] for page in pages]
+        return *found, visitor.get(f"{spy.home}games/{game}/input").status_code
 
-        assert "It chose a move that it was not offered" in text_of(spy.get(spy.home + "games"))
-        assert (shown(spy), shown(boss)) == (([], [], 403), (["a hand", "a log"], [], 200))
-        boss.send_form("/organiser/jury", action="freeze", tournament="week")
-        server.wait_for(lambda found: found["status"] == "final", "week")
-        assert shown(spy) == (["a hand", "a log"], ["a hand"], 200)
-        assert spy.get(f"/games/{game}.html").status_code == 404
+    assert "It chose a move that it was not offered" in text_of(spy.get(spy.home + "games"))
+    assert (shown(spy), shown(boss)) == (([], [], 403), (["a hand", "a log"], [], 200))
+    boss.send_form("/organiser/jury", action="freeze", tournament="week")
+    server.catch_up()
+    assert server.standings("week")["status"] == "final"
+    assert shown(spy) == (["a hand", "a log"], ["a hand"], 200)
+    assert spy.get(f"/games/{game}.html").status_code == 404
 
 
 def test_an_idle_server_plays_what_a_jury_command_calls_for(tmp_path):
@@ -249,9 +266,41 @@ def test_an_idle_server_plays_what_a_jury_command_calls_for(tmp_path):
     with serving(tmp_path, tournaments=[cup, final], house=[]) as server:
         boss = server.visitor().join(server.first_link(), "boss")
         winner = server.wait_for(lambda found: found["complete"], "final")["standings"][0]["bot"]
-        wait_until(lambda: "Runner: Idle" in text_of(boss.get("/organiser/")), pause=0.1)
+        assert "Runner: Idle" in text_of(organisers_page(boss, RUNNER_IS_IDLE))
         server.folder.arena("disqualify", winner, "--reason", "A test.")
         finalists = {"random", "greedy", "bluffer"} - {winner}
         server.wait_for(
             lambda found: found["complete"] and {row["bot"] for row in found["standings"]} == finalists, "final"
         )
+
+
+def test_one_address_cannot_hold_every_connection(server):
+    wait_until(server.healthy, pause=0.1)
+    with ExitStack() as stack:
+        held = [stack.enter_context(socket.create_connection(("127.0.0.1", server.port))) for _ in range(45)]
+        for connection in held:
+            connection.sendall(b"POST /api/v1/submissions HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n")
+        wait_until(lambda: len(select.select(held, [], [], 0)[0]) >= len(held) - MAX_UNFINISHED)
+        assert server.healthy()
+        assert len(select.select(held, [], [], 0)[0]) < len(held) - MAX_UNFINISHED // 2
+
+
+def test_an_uploaded_bot_cannot_read_the_accounts_or_another_upload(server):
+    server.script("owner").hand_in(version("owner"))
+    results = server.folder / "results"
+    canaries = [results / "canary", next((results / "uploads").iterdir()).parent / "canary", results.parent / "canary"]
+    for canary in canaries:
+        canary.write_text("tweet")
+    others = [next(results.glob(pattern)) for pattern in ("server.db", "server.key", "uploads/*/*", "bots/*/bot.py")]
+    paths = [*map(str, [*canaries, *others, results.parent / "submissions/owner/bot.py"]), "bot.py"]
+    spy = f"""
+import os, sys
+def readable(path):
+    try:
+        return bool(open(path, "rb").read(1))
+    except OSError:
+        return False
+sys.exit("it read " + ",".join(filter(readable, {paths!r})) + ".")
+"""
+    verdict = server.script("spy").hand_in(spy)
+    assert re.findall(r"it read (\S*)\.", verdict["report"])[-1] == "bot.py"

@@ -6,7 +6,7 @@ from marionette_driver.marionette import Marionette
 from playwright.sync_api import sync_playwright
 
 from arena.uno.rules import Rules
-from tests.harness import Folder, actor, dice
+from tests.harness import Folder, actor, dice, die
 from tests.site.browsers import Chromium, Firefox
 from tests.site.contests import BUILD_FAILURE, HOSTILE, LEAGUE, add_tournament, published
 
@@ -29,7 +29,9 @@ def site(results, tmp_path_factory):
 
 @pytest.fixture(scope="module")  # Playwright holds this thread's event loop, which later tests may need
 def browser():
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+    # The headless shell is the same engine without the windows, and opens a page in less than half the time.
+    programs = map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser"))
+    if not (program := next(filter(None, programs), None)):
         pytest.skip("Chromium is not on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
@@ -94,7 +96,7 @@ def season(tmp_path_factory):
     times = {"deadline": "2999-02-05 23:59 +01:00", "extensions": {"zoe": "2999-02-07 12:00 +01:00"}}
     week = {"name": "week", "format": "swiss", "swiss_rounds": 1, "games": 2, "rank_by": "points", **times}
     final = {"name": "final", "games": 2, "bots": {"from": "ladder", "top": 2}}
-    folder.contest(bots | {"g11": actor("dice", "anew")}, ladder, week, final, **top).run("--no-sandbox")
+    folder.contest(bots | {"g11": die("anew")}, ladder, week, final, **top).run("--no-sandbox")
     folder.arena("disqualify", "g12", "--reason", "It copied <b>Zoë</b>.", "--tournament", "ladder")
     published(folder / "results", folder / "site", games=2)
     return folder

@@ -7,7 +7,7 @@ from tests.harness import Folder
 
 # The least that can play: it answers with the first legal entry.
 QUICK = """#!/bin/sh
-exec sed -un 's/.*"legal":\\[\\({[^}]*}\\).*/\\1/p'
+exec grep --line-buffered -oP '"legal":\\[\\K{[^}]*}'
 """
 
 

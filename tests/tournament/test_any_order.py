@@ -15,6 +15,7 @@ import pytest
 from arena.model.status import Status
 from arena.store import open_for_reading
 from arena.tournament.standings import standings_of
+from tests import warm
 from tests.harness import wait_until
 from tests.processes import descendants, is_running
 from tests.server.served import Served
@@ -151,8 +152,8 @@ class Contest:
     # The machine
 
     def run(self):
-        run = self.season.start("run")
-        complaints = run.communicate()[1]
+        run = warm.run(["run"], self.season.path, os.environ | self.season.env)
+        complaints = run.stderr
         if any(week in self.weeks and not self.look()[week][0].is_fixed for week in self.in_time):
             assert self.unseen, complaints  # only a copy of those can leave a doubt
             self.season.run("--received", min(self.unseen.values()))
@@ -224,7 +225,7 @@ class ServedContest(Contest):
         self.uploads = {}  # the entrant of each, by id
         self.visitors = {}
         super().__init__(path, chance)
-        self.server = Served(self.season).start()
+        self.server = Served(self.season, forked=True).start()
         for id in ENTRANTS:
             self.join(id)
 

@@ -66,7 +66,7 @@ def test_a_freeze_before_the_deadline_plays_the_deciding_games_and_only_those_gi
     season.plan(GAUNTLET | {"deadline": hours(1), "games": 10}).run()
     seen = deals(season)
     assert set(grades(season).values()) == {("no", "provisional")}
-    season.arena("feedback", "pages")
+    season.arena("feedback", "pages", "--no-review")
     assert "these games are practice" in (season / "pages/a.html").read_text()
     assert "Only its deciding games count" in season.arena("freeze", "--tournament", "cup").stdout
     assert set(grades(season).values()) == {("yes", "final")}

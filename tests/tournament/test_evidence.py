@@ -83,7 +83,8 @@ def test_a_missing_or_empty_submissions_folder_freezes_nothing(season):
 
 def test_a_clock_that_has_jumped_over_a_deadline_freezes_nothing(season):
     need("faketime")
-    ahead = Folder(season.path, ["faketime", "-f", "+365d", *ARENA])
+    only_the_system = {"PATH": os.defpath}  # a run asks rustup where Rust is, and under faketime that hangs
+    ahead = Folder(season.path, [shutil.which("faketime"), "-f", "+365d", *ARENA], only_the_system)
     assert "The clock has jumped" in ahead.run(status=1).stderr
     assert "Warning" not in season.drop("a").run().stderr
     assert (entered(season), season.board()["status"]) == ({"a": 2, "b": 1}, "provisional")

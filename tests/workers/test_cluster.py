@@ -32,7 +32,7 @@ def certificates(folder):
 
 
 def bots_of(worker):
-    return [pid for pid, command in descendants(worker.pid).items() if "actor.py" in command]
+    return [pid for pid, command in descendants(worker.pid).items() if "actor.py" in command or "dice.py" in command]
 
 
 @pytest.fixture(scope="module")

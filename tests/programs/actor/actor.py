@@ -45,13 +45,6 @@ def first(turn):
     return turn["legal"][0]
 
 
-def dice(turn, _salt):
-    import random
-
-    rng = state["rng"] = state["rng"] or random.Random(f"{state['seed']} {arguments}")
-    return rng.choice([entry for entry in turn["legal"] if entry["action"] == "play"] or turn["legal"])
-
-
 def hoarder(turn):
     """Never plays a card, so it loses every round."""
     return next((entry for entry in turn["legal"] if entry["action"] != "play"), turn["legal"][0])
@@ -261,7 +254,7 @@ def main():
         message = json.loads(line)
         for event in message.get("events", []):
             if event["event"] == "game_start":
-                state.update(games=state["games"] + 1, seed=event["seed"], rng=None)
+                state.update(games=state["games"] + 1, seed=event["seed"])
         if message["type"] == "hello":
             reply(first(message))
         elif message["type"] == "turn":
