@@ -156,7 +156,7 @@ def test_a_server_goes_on_from_the_served_release_with_a_corrected_roster(tmp_pa
     with closing(sqlite3.connect(contest / "results/server.db")) as database, database:  # they have aged since
         database.execute("UPDATE server_link SET expires = '2200-01-01 00:00:00'")
         database.execute("UPDATE django_session SET expire_date = '2200-01-01 00:00:00'")
-    with serving(contest.path, tournaments=None, env=contest.env) as server:
+    with serving(contest.path, tournaments=None, env=contest.env, forked=False) as server:
         scripts = {each["entrant"]: server.visitor(each["token"]) for each in kept["tokens"]}
         for upload in kept["uploads"]:
             script, then = scripts[upload["entrant"]], upload["answer"]

@@ -3,8 +3,8 @@
 import re
 import socket
 import time
-from concurrent.futures import ThreadPoolExecutor
-from http.client import HTTPResponse
+from contextlib import closing
+from http.client import HTTPConnection, HTTPResponse
 
 from tests.harness import wait_until
 from tests.server.play.visitor import FORM
@@ -52,15 +52,22 @@ def test_the_size_limit_follows_the_file(tmp_path):
 
 
 def test_stopping_waits_for_no_table_and_no_unfinished_request(tmp_path):
-    with serving(tmp_path, forked=False) as server, ThreadPoolExecutor(1) as thread:
+    with serving(tmp_path, forked=False) as server:
         ada = server.visitor()
-        table = ada.send_form("/play/", **FORM | {"people": 2}).url
+        table = ada.send_form("/play/", **FORM | {"people": 2}).url.removeprefix(server.url)
         version = ada.get(f"{table}view").json()["version"]
-        waiting = thread.submit(ada.get, f"{table}view?version={version}")
-        with socket.create_connection(("127.0.0.1", server.port)) as connection:
-            connection.sendall(b"POST / HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n")
-            time.sleep(0.5)
+        cookies = "; ".join(f"{name}={value}" for name, value in ada.cookies.items())
+        with (
+            closing(HTTPConnection("127.0.0.1", int(server.port))) as waiting,
+            socket.create_connection(("127.0.0.1", server.port), 30) as unfinished,
+        ):
+            waiting.request("GET", f"{table}view?version={version}", headers={"Cookie": cookies})
+            unfinished.sendall(
+                b"POST / HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\nExpect: 100-continue\r\n\r\n"
+            )
+            assert unfinished.recv(100).startswith(b"HTTP/1.1 100")
+            assert ada.get("/play/").ok  # which came later, so the server has begun both of those
             began = time.monotonic()
             server.stop()
-        assert time.monotonic() - began < 15  # a table's view is awaited for 20 seconds
-        assert (server.process.returncode, waiting.result().status_code) == (0, 503)
+            assert time.monotonic() - began < 15  # a table's view is awaited for 20 seconds
+            assert (server.process.returncode, waiting.getresponse().status) == (0, 503)

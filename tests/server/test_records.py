@@ -12,6 +12,7 @@ from tests.server.served import (
     EDIT_WAITS,
     LADDER,
     PASSWORD,
+    RUNNER_IS_IDLE,
     RUNNER_WARNS,
     confirm_edit,
     organisers_page,
@@ -146,7 +147,7 @@ def test_verdicts_say_what_is_so_and_only_a_check_uses_quota(folder):
         server.wait_for(lambda found: found.get("status") == "final", "cup")
         write_contest(folder, CUP | {"deadline": "2200-01-01 00:00"}, **top)
         folder.run()  # which waits until the server has planned with the edit
-        assert "ignores the change to deadline" in text_of(organisers_page(boss, RUNNER_WARNS))
+        assert "ignores the change to deadline" in text_of(organisers_page(boss, RUNNER_IS_IDLE))
         assert (
             ada.hand_in(version(2))["plays"] == "Version 2 plays in no tournament. It came after the deadline of cup."
         )

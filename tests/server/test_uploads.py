@@ -189,7 +189,7 @@ def test_the_jury_acts_on_its_page(server):
     server.wait_for(lambda found: [each["bot"] for each in found["disqualified"]] == ["cheat"])
     assert "Copied." in server.visitor().get("/jury.html").text
     act(action="rejudge", games=server.folder.games()[0]["id"], reason="A dispute.")
-    wait_until(lambda: server.folder.sql("SELECT 1 FROM jury_log WHERE action = 'rejudge'"), pause=0.1)
+    wait_until(lambda: server.folder.sql("SELECT 1 FROM jury_log WHERE action = 'rejudge' AND games"), pause=0.1)
     assert "Played 1 game again. A dispute." in text_of(server.boss.get("/organiser/jury"))
     assert "ladder takes no later version" in act(action="freeze", tournament="ladder")
     server.wait_for(lambda found: found["frozen"])
@@ -274,17 +274,6 @@ def test_an_idle_server_plays_what_a_jury_command_calls_for(tmp_path):
         )
 
 
-def test_one_address_cannot_hold_every_connection(server):
-    wait_until(server.healthy, pause=0.1)
-    with ExitStack() as stack:
-        held = [stack.enter_context(socket.create_connection(("127.0.0.1", server.port))) for _ in range(45)]
-        for connection in held:
-            connection.sendall(b"POST /api/v1/submissions HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n")
-        wait_until(lambda: len(select.select(held, [], [], 0)[0]) >= len(held) - MAX_UNFINISHED)
-        assert server.healthy()
-        assert len(select.select(held, [], [], 0)[0]) < len(held) - MAX_UNFINISHED // 2
-
-
 def test_an_uploaded_bot_cannot_read_the_accounts_or_another_upload(server):
     server.script("owner").hand_in(version("owner"))
     results = server.folder / "results"
@@ -304,3 +293,14 @@ sys.exit("it read " + ",".join(filter(readable, {paths!r})) + ".")
 """
     verdict = server.script("spy").hand_in(spy)
     assert re.findall(r"it read (\S*)\.", verdict["report"])[-1] == "bot.py"
+
+
+def test_one_address_cannot_hold_every_connection(server):
+    wait_until(server.healthy, pause=0.1)
+    with ExitStack() as stack:
+        held = [stack.enter_context(socket.create_connection(("127.0.0.1", server.port))) for _ in range(45)]
+        for connection in held:
+            connection.sendall(b"POST /api/v1/submissions HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n")
+        wait_until(lambda: len(select.select(held, [], [], 0)[0]) >= len(held) - MAX_UNFINISHED)
+        assert server.healthy()
+        assert len(select.select(held, [], [], 0)[0]) < len(held) - MAX_UNFINISHED // 2

@@ -14,7 +14,7 @@ LONG = {"games": 100_000}
 
 
 def bots_of(run):
-    return [pid for pid, command in descendants(run.pid).items() if "actor.py" in command]
+    return [pid for pid, command in descendants(run.pid).items() if "actor.py" in command or "dice.py" in command]
 
 
 @pytest.mark.parametrize("level", ["full", "confined"])
