@@ -75,10 +75,10 @@ class Contest:
             for each in wait_until(settled, seconds=1200, pause=0.3)
         }
 
-    def games_won(self, cheat, tournament):
-        """The numbers of the games that a cheat's own page says it has won."""
+    def games_won(self, cheat, version, tournament):
+        """The numbers of the games that a cheat's own page says one of its versions has won."""
         member = self.cheats[cheat]
-        page = member.get(member.home + "games", params={"tournament": tournament}).text
+        page = member.get(member.home + "games", params={"tournament": tournament, "version": version}).text
         games = re.findall(r">(won|lost)</span>.*?[0-9a-f]{16}-(\d+)", page, re.DOTALL)
         assert len(games) == GAMES
         return {int(number) for result, number in games if result == "won"}
@@ -111,7 +111,7 @@ def fit_to_the_deals(contest):
         contest.hand_in({cheat: bot(version + probe) for cheat, version in first.items()})
         for cheat, by_tournament in dice.items():
             for name, letters in by_tournament.items():
-                for game in contest.games_won(cheat, name):
+                for game in contest.games_won(cheat, probe + 1, name):
                     letters[game] = chr(ord("a") + probe)
     seen = contest.hand_in({cheat: bot(first[cheat], map("".join, dice[cheat].values())) for cheat in dice})
     return seen, contest.freeze(contest.tournaments)
