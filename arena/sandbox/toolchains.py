@@ -48,7 +48,10 @@ def python_packages(chosen: Path | None = None) -> dict[str, str]:
     import_path = _output_of(chosen or Path(sys.executable), "-I", "-c", _PRINT_PATH)
     versions: dict[str, str] = {}
     for package in distributions(path=import_path):
-        text = package.read_text("METADATA") or package.read_text("PKG-INFO") or ""
+        try:
+            text = package.read_text("METADATA") or package.read_text("PKG-INFO") or ""
+        except (OSError, UnicodeDecodeError):  # one damaged package must not stop a run
+            continue
         # Every run lists the packages, and `package.metadata` is four times slower than reading these two headers.
         name = re.search(r"^Name: (.*)", text, re.MULTILINE)
         version = re.search(r"^Version: (.*)", text, re.MULTILINE)
