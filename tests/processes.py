@@ -30,6 +30,11 @@ def workers_of(run):
     return [pid for pid, command in descendants(run.pid).items() if "-m arena run" in command]
 
 
+def bots_of(process):
+    """The ids of the test bots that run below a process."""
+    return [pid for pid, command in descendants(process.pid).items() if "actor.py" in command or "dice.py" in command]
+
+
 @contextlib.contextmanager
 def adopting_orphans():
     """Yields a function that lists the live processes started in the block. Any left at its end are killed."""

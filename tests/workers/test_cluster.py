@@ -14,7 +14,7 @@ from arena.workers.dask_scheduler import Scheduler, Tls
 from tests.dask_cluster import Cluster
 from tests.guides import follow
 from tests.harness import ROOT, Folder, actor, dice, need, wait_until
-from tests.processes import adopting_orphans, descendants
+from tests.processes import adopting_orphans, bots_of, descendants
 from tests.tournament.seasons import this_moment
 from tests.workers.waiting import promptly
 
@@ -29,10 +29,6 @@ def certificates(folder):
     need("openssl")
     follow("cluster.md", folder)
     return folder
-
-
-def bots_of(worker):
-    return [pid for pid, command in descendants(worker.pid).items() if "actor.py" in command or "dice.py" in command]
 
 
 @pytest.fixture(scope="module")

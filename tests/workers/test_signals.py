@@ -7,14 +7,10 @@ import signal
 import pytest
 
 from tests.harness import actor, dice, policy, wait_until
-from tests.processes import adopting_orphans, descendants, workers_of
+from tests.processes import adopting_orphans, bots_of, descendants, workers_of
 from tests.workers.waiting import promptly
 
 LONG = {"games": 100_000}
-
-
-def bots_of(run):
-    return [pid for pid, command in descendants(run.pid).items() if "actor.py" in command or "dice.py" in command]
 
 
 @pytest.mark.parametrize("level", ["full", "confined"])
