@@ -203,7 +203,7 @@ def _recipes_that_build_for(run: Command, inferred: Recipe, sources: Sources) ->
             yield Recipe("java", () if needs_no_build else inferred.build, run)
     elif inferred.run:
         if os.path.normpath(program) == os.path.normpath(inferred.run[0]):
-            yield replace(inferred, run=(*inferred.run, *arguments))
+            yield replace(inferred, run=(inferred.run[0], *arguments))
     elif projects.may_make(program, sources):
         yield replace(inferred, run=(f"./{os.path.normpath(program)}", *arguments))
         if "/" not in program:  # it may as well be a tool, such as `perl`

@@ -114,6 +114,9 @@ def test_awkward_bots_really_run(snapshot_of, files):
         ),
         ({"a.py": "", "b.py": "", "bot.yaml": "run: python a.py"}, "python", "python3 a.py"),
         ({"a.py": "", "b.py": "", "bot.yaml": "run: ./a.py 'x y'"}, "python", "python3 a.py 'x y'"),
+        ({"a.pl": "", "bot.yaml": "run: perl a.pl 5"}, "perl", "perl a.pl 5"),
+        ({"main.rb": "", "b.rb": "", "bot.yaml": "run: ruby -w b.rb"}, "ruby", "ruby -w b.rb"),
+        ({"owl": "#!/usr/bin/env -S perl -w\n", "bot.yaml": "run: ./owl 5"}, "perl", "perl -w owl 5"),
         ({"bot.yaml": "run: jq -c '.legal[0] | .'"}, "other", "jq -c '.legal[0] | .'"),
     ],
 )
