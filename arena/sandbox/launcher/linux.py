@@ -1,4 +1,4 @@
-"""The Linux system calls that the standard library lacks."""
+"""The Linux system calls that the standard library lacks, in every build of Python or in some."""
 
 import ctypes
 import os
@@ -28,6 +28,8 @@ PR_CAP_AMBIENT = 47
 
 # Calls from number 424 up have the same number on every processor.
 _SYSCALL_NUMBERS = {
+    "pidfd_send_signal": 424,
+    "pidfd_open": 434,
     "clone3": 435,
     "mount_setattr": 442,
     "landlock_create_ruleset": 444,

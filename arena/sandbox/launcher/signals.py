@@ -9,7 +9,6 @@ import errno
 import fcntl
 import os
 import select
-import signal
 import socket
 import struct
 
@@ -71,14 +70,14 @@ class SignalRelay:
         with contextlib.ExitStack() as stack:
             try:
                 # Opened before the check, so that the signal cannot reach a process that takes over the id.
-                handle = os.pidfd_open(target)
+                handle = linux.call("pidfd_open", target, 0)
                 stack.callback(os.close, handle)
                 error = 0 if os.getpgid(target) == group else errno.EPERM
             except OSError as failure:
                 error = failure.errno or errno.EPERM
             self._reply(call_id, error)  # first, or the child's exit would interrupt the call
             if not error:
-                signal.pidfd_send_signal(handle, signal_number)
+                linux.call("pidfd_send_signal", handle, signal_number, None, 0)
 
     def _reply(self, call_id: int, error: int = 0, flags: int = 0) -> None:
         fcntl.ioctl(self.listeners[0], _SEND, _ANSWER.pack(call_id, 0, -error, flags))
