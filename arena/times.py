@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime, tzinfo
+from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from arena.text import suggestion
@@ -67,11 +68,17 @@ def _parse_zone(text: str) -> tzinfo | None:
     if offset := re.fullmatch(r"(?i:UTC|GMT)?([-+])([01]?\d)(?::?([0-5]\d))?", text):
         sign, hours, minutes = offset.groups(default="00")
         return datetime.strptime(f"{sign}{hours:0>2}{minutes}", "%z").tzinfo
-    names = {name.casefold(): name for name in available_timezones() if "/" in name}
-    names |= {"z": "UTC", "utc": "UTC"}
-    name = "UTC" if text.casefold() == "gmt" else names.get(text.casefold())
-    if name:
+    if text.casefold() in ("z", "utc", "gmt"):
+        return ZoneInfo("UTC")
+    names = _zone_names()
+    if name := names.get(text.casefold()):
         return ZoneInfo(name)
     # An abbreviation is refused: CST names three zones, and people write EST in summer too.
     advice = suggestion(text, sorted(names.values())) if "/" in text else _EXAMPLE
     raise ValueError(f"'{text}' is not an offset or the full name of a time zone. {advice}")
+
+
+@cache  # listing them opens some 600 files
+def _zone_names() -> dict[str, str]:
+    """The full name of every time zone, by its name in lower case."""
+    return {name.casefold(): name for name in available_timezones() if "/" in name}
