@@ -14,6 +14,7 @@ from typing import Literal
 from arena.bots.submissions import failing_input_file, locked
 from arena.errors import BotError, HostError
 from arena.intake.folder import Placed, put_in_history, put_in_place
+from arena.intake.upload_files import discard_files, keep_files
 from arena.interrupts import uninterrupted
 from arena.model.bot import BotSource
 from arena.model.entrant import HandIn, Verdict
@@ -111,7 +112,7 @@ class Checker:
         raise damaged
 
     def give_verdict(self, hand_in: HandIn, result: CheckResult) -> Checked:
-        """Store a check's result, and put a bot that passed in place."""
+        """Store a check's result, and put a bot that passed in place. An upload that repeats a version is deleted."""
         if result.passed and self.setup.contest:  # files that no run has seen are about to be replaced
             record_files(self.store, self.setup.contest, self.setup.builder.snapshots, only=[hand_in.name])
         with uninterrupted(), locked(self.submissions, writing=True):
@@ -122,6 +123,10 @@ class Checker:
                 outcome = "refused"
             with self.store.transaction():
                 hand_in = self.store_verdict(hand_in, result)
+        if hand_in.upload_id and hand_in.number:
+            keep_files(self.store, hand_in)
+        elif hand_in.upload_id:
+            discard_files(self.store, hand_in)
         return Checked(outcome, result, hand_in)
 
     def _put_in_place(self, hand_in: HandIn) -> Outcome:

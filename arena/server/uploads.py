@@ -13,9 +13,9 @@ from django.core.files.uploadedfile import UploadedFile
 from arena import times
 from arena.bots.listing import MAX_NAME_BYTES
 from arena.bots.names import on_disk
-from arena.bots.shared_files import share_files
 from arena.files import sync_tree
 from arena.intake.checking import hash_as_it_came
+from arena.intake.upload_files import discard_files
 from arena.model.bot import Bot
 from arena.model.entrant import HandIn, Via
 from arena.server.budgets import check_disk
@@ -27,7 +27,6 @@ from arena.text import count, join_words, one_line
 from arena.times import show_time
 from arena.tournament.clock_jumps import clock_jump
 from arena.tournament.file import Contest
-from arena.tournament.versions import note_disk_use
 
 DAY = timedelta(days=1)
 WITHDRAWN = "It was withdrawn before it was checked."
@@ -93,20 +92,6 @@ def withdraw(store: Store, hand_in: HandIn) -> None:
         store.hand_ins.update(hand_in, verdict="withdrawn", summary=WITHDRAWN, retry_at=None)
         store.facts.requests.add_one()  # a deadline may have been waiting for it
     discard_files(store, hand_in)
-
-
-def discard_files(store: Store, hand_in: HandIn) -> None:
-    """Delete the files of an upload that uses no quota. Otherwise any number of such uploads could fill the disk."""
-    if hand_in.via == "uploaded":
-        shutil.rmtree(store.folder / hand_in.folder, ignore_errors=True)
-        store.hand_ins.update(hand_in, disk_bytes=0)
-
-
-def keep_files(store: Store, hand_in: HandIn) -> None:
-    """Store a checked upload's large files once, and count the rest against its entrant."""
-    if hand_in.via == "uploaded":
-        share_files(store.folder / hand_in.folder, store.folder)
-    note_disk_use(store, hand_in)
 
 
 # Quotas

@@ -68,6 +68,17 @@ def test_a_large_file_is_stored_once_and_old_uploads_can_be_pruned(tmp_path):
     assert (contest / "results/bots" / uploads[-1]["hash"] / "weights.bin").read_bytes() == WEIGHTS
 
 
+def test_uploads_that_a_run_checks_for_a_stopped_server_are_counted_and_a_repeat_is_deleted(tmp_path):
+    server = Application(tmp_path)
+    ada = server.script("ada")
+    for _ in range(2):
+        assert ada.upload(with_weights(1), "bot.zip").ok
+    server.folder.run()
+    [first], [repeat] = server.folder.sql("SELECT disk_bytes FROM hand_ins WHERE entrant = 'ada' ORDER BY id")
+    assert first > 2 * len(WEIGHTS) and repeat == 0  # the archive, and its files unpacked
+    assert len(list(tmp_path.glob("results/uploads/*"))) == 1
+
+
 def test_an_entrant_may_fill_only_a_part_of_the_free_disk(tmp_path):
     free = shutil.disk_usage(tmp_path).free
     budgets.check_disk(tmp_path, free // 20, 1000)

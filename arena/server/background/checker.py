@@ -158,18 +158,13 @@ def _practice_setup(store: Store, parent: Parent) -> PracticeSetup:
 
 
 def _check(hand_in: HandIn, parent: Parent, note: Note) -> None:
-    """Check one hand-in, and keep its files only if it became a version. A failure of the host is only logged."""
+    """Check one hand-in. A failure of the host is only logged."""
     try:
         with open_for_writing(parent.options.results) as store:
             setup = _practice_setup(store, parent)
             assert setup.contest and setup.contest.submissions
             checker = Checker(store, setup, setup.contest.submissions, log.warning)
             [checked] = checker.check_all([hand_in], 1, note)
-            assert checked.hand_in
-            if checked.hand_in.number:
-                uploads.keep_files(store, checked.hand_in)
-            else:
-                uploads.discard_files(store, checked.hand_in)
         log.info("a hand-in of %s (%s): %s", hand_in.name, hand_in.title or hand_in.via, checked.outcome)
     except (ArenaError, OSError) as error:
         log.warning("A hand-in of %s could not be checked. %s", hand_in.name, error)
