@@ -13,7 +13,7 @@ serve: $(VENV)/installed-server
 	@$(BIN)/arena serve contest/tournaments.yaml $(ARGS)
 
 test: $(VENV)/installed-dev
-	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 # Every test that is not marked slow. tests/conftest.py says which are.
 test-quick: $(VENV)/installed-dev

@@ -13,6 +13,7 @@ from tests.harness import Folder
 # Each test starts the command many times, and would otherwise compile it anew each time.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as the command sets it, before numpy is imported
+gc.set_threshold(50_000)  # as the command sets it
 # No test may depend on the settings of whoever runs it.
 os.umask(0o022)
 os.environ["GIT_CONFIG_GLOBAL"] = os.devnull

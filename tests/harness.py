@@ -33,7 +33,7 @@ def actor(role="first", *arguments):
 
 def die(salt):
     """An entry under `bots` for a bot that plays at random, in a way that depends on the salt."""
-    return {"path": str(ROOT / "tests/programs/dice"), "run": ["python3", "-S", "dice.py", str(salt)]}
+    return {"path": str(ROOT / "tests/programs/dice"), "run": ["perl", "dice.pl", str(salt)]}
 
 
 def dice(*names):
@@ -60,10 +60,12 @@ def policy(level):
 
 
 def wait_until(condition, seconds=60, pause=0.01):
-    deadline = time.monotonic() + seconds
+    """Return the first true value of `condition`. The longer it has waited, the less often it asks."""
+    began = time.monotonic()
     while not (result := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(pause)
+        waited = time.monotonic() - began
+        assert waited < seconds, "waited in vain"
+        time.sleep(max(pause, waited / 50))
     return result
 
 
@@ -88,7 +90,14 @@ class Folder:
         self.write("tournaments.yaml", json.dumps({"bots": bots, "tournaments": filled, **top}))
         return self
 
-    def start(self, *arguments, **options):
+    def start(self, *arguments, process_group=None):
+        """Start a command, and leave it running."""
+        if self.command == ARENA:
+            return warm.Process(list(map(str, arguments)), self.path, os.environ | self.env, process_group)
+        return self.start_cold(*arguments, process_group=process_group)
+
+    def start_cold(self, *arguments, **options):
+        """Start a command in a new interpreter. `options` are those of `subprocess.Popen`."""
         streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         command = [*self.command, *map(str, arguments)]
         return subprocess.Popen(command, cwd=self.path, env=os.environ | self.env, text=True, **streams | options)

@@ -11,28 +11,30 @@ from arena.sandbox.launcher import linux
 def descendants(ancestor):
     """The command line of each live process below one, by id."""
     children = {}
-    for entry in Path("/proc").glob("[0-9]*"):
-        with contextlib.suppress(OSError):
-            state, parent = (entry / "stat").read_text().rpartition(")")[2].split()[:2]
-            if state != "Z":
-                command = (entry / "cmdline").read_bytes().decode(errors="replace").replace("\0", " ")
-                children.setdefault(int(parent), {})[int(entry.name)] = command
-    found, unvisited = {}, [ancestor]
+    for name in filter(str.isdigit, os.listdir("/proc")):
+        with contextlib.suppress(OSError), open(f"/proc/{name}/stat", "rb", buffering=0) as stat:
+            state, parent = stat.read().rpartition(b")")[2].split()[:2]
+            if state != b"Z":
+                children.setdefault(int(parent), []).append(int(name))
+    found = {}
+    unvisited = list(children.get(ancestor, []))
     while unvisited:
-        below = children.get(unvisited.pop(), {})
-        found |= below
-        unvisited += below
+        pid = unvisited.pop()
+        unvisited += children.get(pid, [])
+        with contextlib.suppress(OSError):
+            found[pid] = Path(f"/proc/{pid}/cmdline").read_bytes().decode(errors="replace").replace("\0", " ")
     return found
 
 
 def workers_of(run):
     """A run's workers are forked, so they have its command line."""
-    return [pid for pid, command in descendants(run.pid).items() if "-m arena run" in command]
+    own = Path(f"/proc/{run.pid}/cmdline").read_text().replace("\0", " ")
+    return [pid for pid, command in descendants(run.pid).items() if command == own]
 
 
 def bots_of(process):
     """The ids of the test bots that run below a process."""
-    return [pid for pid, command in descendants(process.pid).items() if "actor.py" in command or "dice.py" in command]
+    return [pid for pid, command in descendants(process.pid).items() if "actor.py" in command or "dice.pl" in command]
 
 
 @contextlib.contextmanager

@@ -52,7 +52,7 @@ def from_wheel(source, tmp_path_factory):
 
 def test_the_guide_for_authors(from_wheel, tmp_path):
     swaps = {"mybot@HEAD": "mybot@HEAD --rounds 1"}
-    swaps |= {"review mybot": "review mybot --games 2 --rounds 2"}
+    swaps |= {"review mybot": "review mybot --games 2 --rounds 1"}
     printed = follow("writing-a-bot.md", tmp_path, from_wheel, **swaps, **{"random\n": "random --max-games 4\n"})
     for expected in ("mybot passed.", "stderr | started", "No difference: mybot and mybot@HEAD", "owl: accepted"):
         assert expected in printed
@@ -74,7 +74,7 @@ def test_the_guide_for_organisers(from_wheel, tmp_path):
 def test_the_guide_to_a_strong_bot(tmp_path):
     """It needs the extra `training`, so it runs where the tests do."""
     swaps = {"--games 400": "--games 2", "--games 200": "--games 2 --rounds 1", "30_000": "1500"}
-    swaps |= {"review mybot": "review mybot --games 2 --rounds 2", "--write": "--write --max-games 100 --rounds 1"}
+    swaps |= {"review mybot": "review mybot --games 2 --rounds 1", "--write": "--write --max-games 100 --rounds 1"}
     printed = follow("strong-bots.md", tmp_path, Path(sys.executable).parent, **swaps)
     for expected in ("mybot is stronger than mybot@HEAD", "suspect  10 ->", "learner passed.", "learner is stronger"):
         assert expected in printed

@@ -2,14 +2,17 @@
 
 import multiprocessing
 import os
+import signal
 import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
 from arena.cli import main
+from tests.spares import use_spares
 
 _SERVER = multiprocessing.get_context("forkserver")
 _SERVER.set_forkserver_preload(["tests.preload"])
@@ -30,44 +33,73 @@ def run(arguments, folder, environment, typed=""):
 
 
 class Process:
-    """A command that goes on running, with the part of `subprocess.Popen` that is needed to look after a server."""
+    """A command that goes on running, with the part of `subprocess.Popen` that tests use.
 
-    def __init__(self, arguments, folder, environment, stderr_file):
-        reader, writer = _SERVER.Pipe(duplex=False)
-        with reader, writer:
-            streams = [os.devnull, writer, stderr_file]
-            self._process = _SERVER.Process(target=_command, args=(arguments, folder, environment, streams))
+    Its stdout is a pipe. So is its stderr, unless a file is named for that.
+    """
+
+    def __init__(self, arguments, folder, environment, process_group=None, stderr_file=None):
+        self.stdout, stdout = _pipe()
+        self.stderr, stderr = _pipe()
+        with stdout, stderr:
+            streams = [os.devnull, stdout, stderr_file or stderr]
+            task = arguments, folder, environment, streams, process_group
+            self._process = _SERVER.Process(target=_command, args=task)
             self._process.start()
-            self.stdout = open(os.dup(reader.fileno()))  # noqa: SIM115
         self.pid = self._process.pid
+
+    @property
+    def returncode(self):
+        return self._process.exitcode
+
+    def poll(self):
+        return self.returncode
 
     def send_signal(self, number):
         if self._process.is_alive():
             with suppress(ProcessLookupError):
                 os.kill(self.pid, number)
 
+    def terminate(self):
+        self.send_signal(signal.SIGTERM)
+
     def kill(self):
-        self._process.kill()
+        self.send_signal(signal.SIGKILL)
 
     def communicate(self, timeout=None):
-        self._process.join(timeout)
-        if self._process.is_alive():
-            raise subprocess.TimeoutExpired("arena", timeout)
-        with self.stdout:
-            return self.stdout.read(), None
+        with self.stdout, self.stderr, ThreadPoolExecutor() as readers:
+            outputs = [readers.submit(stream.read) for stream in (self.stdout, self.stderr)]
+            self._process.join(timeout)
+            if self._process.is_alive():
+                self.kill()
+                raise subprocess.TimeoutExpired("arena", timeout)
+            return tuple(output.result() for output in outputs)
 
 
-def _command(arguments, folder, environment, streams):
+def _pipe():
+    """A text file to read, and the connection that writes to it."""
+    reader, writer = _SERVER.Pipe(duplex=False)
+    with reader:
+        return open(os.dup(reader.fileno())), writer
+
+
+def _command(arguments, folder, environment, streams, process_group=None):
+    if process_group is not None:
+        os.setpgid(0, process_group)
     for number, (name, stream) in enumerate(zip(("stdin", "stdout", "stderr"), streams, strict=True)):
         if isinstance(stream, str | Path):
             os.dup2(os.open(stream, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o644), number)
         else:
             with stream:
                 os.dup2(stream.fileno(), number)
-        setattr(sys, name, open(number, "w" if number else "r", closefd=False))  # noqa: SIM115
+        line_by_line = 1 if name == "stderr" else -1  # as Python itself opens them
+        setattr(sys, name, open(number, "w" if number else "r", line_by_line, closefd=False))  # noqa: SIM115
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)
     time.tzset()
+    tempfile.tempdir = None  # so that it is found anew, from TMPDIR
+    if arguments[:1] == ["serve"]:
+        use_spares()
     sys.argv[1:] = arguments
     main()

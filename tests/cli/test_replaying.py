@@ -107,14 +107,14 @@ def test_a_reader_that_leaves_changes_no_exit_status(contest, game):
     ):
         reader, writer = os.pipe()
         os.close(reader)
-        command = contest.start(*arguments, stdout=writer)
+        command = contest.start_cold(*arguments, stdout=writer)
         os.close(writer)
         assert (command.communicate()[1], command.returncode) == ("", status)
 
 
 def test_output_that_does_not_fit_is_one_error(contest):
     with open("/dev/full", "w") as full:
-        command = contest.start("games", stdout=full)
+        command = contest.start_cold("games", stdout=full)
     assert (command.communicate()[1], command.returncode) == (
         "Error: No space left on device. Free some space, and try again.\n",
         1,

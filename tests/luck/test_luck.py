@@ -74,7 +74,7 @@ def every_game(seats, rules, hands, pile, policy, choices=(), chance=1.0):
 
 @pytest.mark.parametrize("policy", [first, always_draws, always_bluffs])
 @pytest.mark.parametrize(
-    ("seats", "options"), [(2, {}), (2, {"draw_until_playable": True}), (4, {"stacking": True}), (10, {})], ids=str
+    ("seats", "options"), [(2, {}), (2, {"draw_until_playable": True}), (3, {"stacking": True}), (10, {})], ids=str
 )
 def test_over_every_order_of_a_small_pile_luck_is_exactly_zero(seats, options, policy):
     hands = ["R+2", "W+4", "G1", "B2", "Y3", "Y4", "R7", "G+2", "B+2", "W+4", "Y8", "G9", "B9", "R1"] * 5

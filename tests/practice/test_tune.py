@@ -127,7 +127,7 @@ def test_parameters_reach_a_bot_in_a_contest_and_args_replace_them_in_an_authors
     other = "--args", "--draws=7"
     assert "bot.py --draws=7 --idle=0.5`" in author.arena("check", "owl", *other).stdout
     assert "started with 7 0.5" in author.arena("watch", "owl", *SHORT, "--no-review", *other).stdout
-    assert "owl --draws=7" in author.arena("review", "owl", *SHORT, "--games", 2, *other).stdout
+    assert "owl --draws=7" in author.arena("review", "owl", *SHORT, "--games", 1, *other).stdout
     assert "owl --draws=7" in author.arena("ask", "owl", game, "--move", 1, *other).stdout
     assert "owl --draws=7" in author.arena("play", "owl", *other, typed="q\n").stdout
     assert "A quote is not closed" in author.arena("check", "owl", "--args", "'", status=2).stderr

@@ -84,7 +84,7 @@ def test_a_game_that_the_host_spoils_is_played_again_with_fresh_processes(arena,
 def test_a_busy_or_suspended_host_causes_no_timeout(folder, level):
     bots = {"busy": actor("busy", 5), "sleepy": actor("sleepy", 5)}
     folder.contest(bots, {"games": 6, "limits": {"move_ms": 10, "bank_ms": 0}}).env["ARENA_SANDBOX"] = level
-    run = folder.start("run", "--workers", 1, process_group=0)
+    run = folder.start_cold("run", "--workers", 1, process_group=0)
     wait_until(lambda: (folder / "results/arena.log").exists())
     hogs = [subprocess.Popen([sys.executable, "-c", SPIN]) for _ in range(min(8, 2 * os.cpu_count()))]
     try:

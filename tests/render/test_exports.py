@@ -62,7 +62,7 @@ def test_an_ascii_terminal_is_no_trouble(contest, monkeypatch):
 
 
 def test_a_closed_pipe_is_no_trouble(contest):
-    listing = contest.start("games")
+    listing = contest.start_cold("games")
     listing.stdout.close()
     assert listing.stderr.read() == ""
     listing.wait()

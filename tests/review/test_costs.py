@@ -10,6 +10,7 @@ from arena.uno import Position, reference
 from arena.uno.moves import CATCH, DRAW, PASS, UNO, move_of
 from arena.workers.computing import Computer
 from tests.review.games import erratic, played
+from tests.shortcuts import shorten_reviews
 from tests.uno.games import varied
 
 ALONE = Computer(workers=1)
@@ -83,7 +84,8 @@ def test_every_kind_is_met_under_some_rules_and_has_its_words():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("number", range(9))
-def test_any_table_and_any_rules_can_be_reviewed(number):
+def test_any_table_and_any_rules_can_be_reviewed(number, monkeypatch):
+    shorten_reviews(monkeypatch.setattr)
     seats, rules = varied(number, max_turns=40)
     game = played([erratic(number)] * seats, number, **rules | {"rounds": 1})
     review = review_game(game, ALONE, [0, seats - 1])

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from tests import as_user
-from tests.harness import ARENA, ROOT, Folder, actor, policy
+from tests.harness import ARENA, ROOT, Folder, die, policy
 
 LIMITS = {"memory_mb": 64, "processes": 12, "bank_ms": 60_000}
 QUOTAS = {
@@ -32,8 +32,8 @@ ATTEMPTS = {  # by name: the attempt and its target
     "datagram by a pair": ("unix_by_pair", "{home}/datagram"),
     "tournament file": ("read", "{contest}/tournaments.yaml"),
     "results": ("read", "{contest}/results/arena.db"),
-    "another bot": ("read", "{contest}/rival/actor.py"),
-    "another snapshot": ("read_any", "{contest}/results/bots/*/actor.py"),
+    "another bot": ("read", "{contest}/rival/dice.pl"),
+    "another snapshot": ("read_any", "{contest}/results/bots/*/dice.pl"),
     "home": ("read", "{home}/canary"),
     "home by a link": ("read_by_link", "{home}/canary"),
     "environment": ("environment", "{pid}"),
@@ -86,7 +86,7 @@ def hostile_run(request):
         folder.env |= {} if level == "none" else {"ARENA_SANDBOX": level}
         for canary in (home / "canary", *(places["readable"] / f"to {verb}" for verb in ("truncate", "chmod", "date"))):
             canary.write_text("canary")
-        for name, source in (("intruder", "intruder"), ("rival", "actor")):
+        for name, source in (("intruder", "intruder"), ("rival", "dice")):
             shutil.copytree(ROOT / "tests/programs" / source, folder / name)
 
         listeners = {"tcp": socket.create_server(("127.0.0.1", 0)), "udp": socket.socket(type=socket.SOCK_DGRAM)}
@@ -102,13 +102,13 @@ def hostile_run(request):
 
         def command(name):
             attempt, target = ATTEMPTS[name]
-            return ["python3", "intruder.py", attempt, target.format(**places, **ports, pid=canary.pid)]
+            return ["python3", "-S", "intruder.py", attempt, target.format(**places, **ports, pid=canary.pid)]
 
         bots = {name: {"path": "intruder", "run": command(name)} for name in ATTEMPTS}
         bots |= {f"build: {n}": {"path": "intruder", "build": [*command(n), "now"], "run": "true"} for n in IN_BUILDS}
         bots["own environment"] = {"path": "intruder", "run": "python3 intruder.py own_environment -"}
         bots["readable"] = {"path": "intruder", "run": ["python3", "intruder.py", "read", f"{top}/readable/to date"]}
-        bots["rival"] = actor() | {"path": "rival"}
+        bots["rival"] = die("rival") | {"path": "rival"}
         gauntlet = {"format": "gauntlet", "against": ["rival"], "games": 2, "limits": LIMITS}
         folder.contest(bots, gauntlet, sandbox={"read": [str(places["readable"])]})
         for path in (top, *top.rglob("*")):  # open to all, so that only the sandbox can be what stops an attempt

@@ -13,7 +13,7 @@ import os, sys
 import psutil, sysconfig, subprocess, urllib.request
 sysconfig.get_config_vars()
 for name in ("sched_getaffinity", "sched_setaffinity", "pidfd_open", "memfd_create", "pipe2", "O_PATH"):
-    delattr(os, name)
+    vars(os).pop(name, None)  # some builds of Python lack one already
 sys.modules["pyseccomp"] = None
 sys.platform = "darwin"
 """
@@ -94,7 +94,7 @@ def test_with_neither_level_it_stops_and_says_what_to_do(tmp_path):
 def test_bots_run_under_a_strict_umask(folder, level):
     policy(level)
     folder.contest(dice("a", "b")).env = {"ARENA_SANDBOX": level}
-    run = folder.start("run", umask=0o077)
+    run = folder.start_cold("run", umask=0o077)
     stderr = run.communicate()[1]
     assert run.returncode == 0, stderr
     assert [game["faults"] for game in folder.games()] == [[]] * 4

@@ -13,7 +13,6 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import requests
-from django.contrib.auth.hashers import PBKDF2PasswordHasher
 from django.core.cache import cache
 from django.db import connection
 from django.test import Client
@@ -30,6 +29,7 @@ from arena.tournament.edits import review_files
 from arena.tournament.file.schema import ServerSection
 from tests.harness import Folder
 from tests.server.served import Contest, Visitor, write_contest
+from tests.shortcuts import hash_passwords_lightly
 
 URL = "http://localhost"
 
@@ -37,7 +37,7 @@ URL = "http://localhost"
 @functools.cache
 def set_up_django():
     """Django can be set up only once in a process, so each Application then points it at its own database."""
-    PBKDF2PasswordHasher.iterations = 1000  # as in tests/preload.py
+    hash_passwords_lightly()
     with tempfile.TemporaryDirectory() as name:
         unused = Path(name)
         set_up(unused, **web_settings(ServerOptions(unused, unused), ServerSection()))

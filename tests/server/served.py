@@ -6,24 +6,29 @@ import re
 import secrets
 import signal
 import sqlite3
-import subprocess
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from html import unescape
 
+import psutil
 import requests
 
 from tests import warm
 from tests.harness import ROOT, Folder, wait_until
-from tests.processes import descendants
 
 PASSWORD = "correct horse battery"
 STARTER = (ROOT / "bots/starters/python/bot.py").read_text()
 BROKEN = "import sys\nsys.exit('I lost my marbles')\n"
 LADDER = {"name": "ladder", "format": "ladder", "games_per_bot": 8, "rules": {"rounds": 1}}
+# It answers with the first legal entry. With no `json` to import, it starts in half of the starter's time.
+PLAIN = """import sys
+for line in sys.stdin:
+    if legal := line.partition('"legal":[')[2]:
+        print(legal.partition("}")[0] + "}", flush=True)
+"""
 
 
 def version(mark):
-    return f"{STARTER}# {mark}\n"
+    return f"{PLAIN}# {mark}\n"
 
 
 def write_contest(folder, *tournaments, **top):
@@ -149,10 +154,11 @@ class Served(Contest):
         arguments = [str(word) for word in ("serve", "--port", self.port, *self.flags)]
         stderr_file = (self.folder / "stderr.txt").absolute()
         if self.forked:
-            self.process = warm.Process(arguments, self.folder.path, os.environ | self.folder.env, stderr_file)
+            environment = os.environ | self.folder.env
+            self.process = warm.Process(arguments, self.folder.path, environment, stderr_file=stderr_file)
         else:
             with open(stderr_file, "a") as stderr:
-                self.process = self.folder.start(*arguments, stderr=stderr)
+                self.process = self.folder.start_cold(*arguments, stderr=stderr)
         line = self.process.stdout.readline()
         assert line, self.stderr
         self.url = line.split()[-1]
@@ -172,9 +178,8 @@ class Served(Contest):
         self.process.send_signal(signal.SIGTERM)
         try:
             self.process.communicate(timeout=40)
-        except subprocess.TimeoutExpired:
+        finally:
             self.process.kill()
-            raise
 
     def visitor(self, token=None):
         visitor = Visitor(self.url, token)
@@ -210,11 +215,12 @@ def serving(path, *flags, tournaments=(), env=None, forked=True, **top):
 
 
 def background(server, name):
-    """The id of one of a server's background processes."""
-    below = descendants(server.process.pid)
-    own = [pid for pid, command in below.items() if f"background {name} " in command]
-    forks = {fork for pid in own for fork in descendants(pid)}
-    return next((pid for pid in own if pid not in forks), None)
+    """The id of one of a server's background processes: the child of the web process that has that name's lock."""
+    for child in psutil.Process(server.process.pid).children():
+        with suppress(psutil.Error):
+            if any(file.path.endswith(f"/{name}.lock") for file in child.open_files()):
+                return child.pid
+    return None
 
 
 @contextmanager

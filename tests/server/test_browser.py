@@ -1,8 +1,9 @@
-"""The organiser and an entrant, each in a real browser, from an empty folder."""
+"""The organiser and an entrant, each in a real browser."""
 
 import pytest
 from playwright.sync_api import expect
 
+from arena.server.first_contest import write_first_contest
 from tests.server.served import BROKEN, LADDER, PASSWORD, STARTER, serving
 from tests.site.browsers import axe_faults, fits
 from tests.site.conftest import browser  # noqa: F401
@@ -44,9 +45,9 @@ def faults_of(page):
 
 
 def test_an_entrant_joins_mends_a_broken_bot_and_sees_it_rated_with_no_reload(open_page, tmp_path):
+    write_first_contest(file := tmp_path / "tournaments.yaml")
+    file.write_text(file.read_text().replace("games_per_bot: 500", "games_per_bot: 10\n    rules: {rounds: 1}"))
     with serving(tmp_path, tournaments=None) as server:
-        file = tmp_path / "tournaments.yaml"
-        file.write_text(file.read_text().replace("games_per_bot: 500", "games_per_bot: 10"))
         boss, faults = open_page(server.first_link(), LAPTOP), []
         join(boss, "boss")
         for name, device in (("ada", LAPTOP), ("bob", PHONE)):

@@ -124,7 +124,7 @@ def test_an_upload_that_is_damaged_before_its_check_waits_to_be_restored(tmp_pat
         with paused(server, "checker"):
             number = ada.upload(version(1)).json()["id"]
             [file] = tmp_path.glob("results/uploads/*/*")
-            file.write_text(version(1)[:200])
+            file.write_text(version(1)[:100])
         wait_until(lambda: server.folder.sql("SELECT 1 FROM hand_ins WHERE retry_at IS NOT NULL"), pause=0.1)
         assert "not the bot's fault" in ada.get(f"/api/v1/submissions/{number}").json()["detail"]
         assert f"Restore {file.parent} from a backup" in server.stderr

@@ -13,6 +13,7 @@ from contextlib import closing, contextmanager, suppress
 
 import requests
 
+from arena.tournament.backup import dated_folder
 from tests.dask_cluster import Cluster
 from tests.harness import ROOT, Folder, need, wait_until
 from tests.server import provider
@@ -105,6 +106,7 @@ def test_the_documented_units_make_backups_and_the_documented_steps_restore_one(
     assert kept[:-1] == old[1:]
 
     server.folder.sql("UPDATE games SET moves = x'00' WHERE rowid = 1")
+    wait_until(lambda: dated_folder(tmp_path / "backups") not in kept)  # a backup is named after its second
     assert back_up() == 1 and sorted((tmp_path / "backups").iterdir()) == kept
     subprocess.run(["sh", "-ec", "systemctl() { :; }\n" + documented("sh", 0, tmp_path)], check=True)
     assert "all check out" in server.folder.arena("verify").stdout

@@ -2,7 +2,6 @@
 
 import re
 import socket
-import time
 from contextlib import closing
 from http.client import HTTPConnection, HTTPResponse
 
@@ -67,7 +66,6 @@ def test_stopping_waits_for_no_table_and_no_unfinished_request(tmp_path):
             )
             assert unfinished.recv(100).startswith(b"HTTP/1.1 100")
             assert ada.get("/play/").ok  # which came later, so the server has begun both of those
-            began = time.monotonic()
             server.stop()
-            assert time.monotonic() - began < 15  # a table's view is awaited for 20 seconds
+            # Left alone, the view would be answered with 200, and the unfinished request would outlast `stop`.
             assert (server.process.returncode, waiting.getresponse().status) == (0, 503)

@@ -56,6 +56,7 @@ class Impatient:
 
 def test_every_form_acts_once(tmp_path):
     with serving(tmp_path, server={"signup": "open"}) as server:
+        server.wait_for(lambda found: found["complete"])  # by when the house bots have their rows of `hand_ins`
         impatient = Impatient(server)
         boss, ada, bob = (server.visitor() for _ in range(3))
         accounts, links, hand_ins = ["server_account"], ["server_link"], ["hand_ins", "arena.db"]

@@ -5,6 +5,7 @@ import signal
 
 import pytest
 
+from arena import scaffold
 from arena.review.kinds import KINDS
 from arena.server.review_queue import MOST_PER_OWNER
 from tests.harness import wait_until
@@ -13,22 +14,33 @@ from tests.server.served import serving, text_of
 
 pytestmark = pytest.mark.slow
 
-BOT_PAGE = "/tournaments/cup/bots/random.html"
+BOT_PAGE = "/tournaments/cup/bots/forgetful.html"
+# The reference player, but for its calls. With only one kind of mistake, its review is quick.
+FORGETFUL = """
+import json, sys
+from random import Random
+from uno import Knowledge, reference
+
+for message in map(json.loads, sys.stdin):
+    if message["type"] == "hello":
+        known = Knowledge(message)
+    known.see(message)
+    if message["type"] == "turn":
+        world = known.position(Random(0))
+        print(json.dumps(message["legal"][world.moves().index(reference(world))] | {"uno": False}), flush=True)
+    elif "legal" in message:
+        print(json.dumps(message["legal"][0]), flush=True)
+"""
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    cup = {
-        "name": "cup",
-        "format": "round-robin",
-        "games": 30,
-        "rules": {"rounds": 2},
-        "seed": "the deals of this test",
-    }
-    with serving(
-        tmp_path_factory.mktemp("contest"), tournaments=[cup, cup | {"name": "unseen", "embargo": True}]
-    ) as it:
-        wait_until(lambda: it.folder.stored() == 60, pause=0.1)
+    path = tmp_path_factory.mktemp("contest")
+    scaffold.new(path / "submissions/forgetful", "python", "search")[0].write_text(FORGETFUL)
+    cup = {"name": "cup", "games": 20, "rules": {"rounds": 2}, "seed": "the deals of this test"}
+    unseen = cup | {"name": "unseen", "embargo": True}
+    with serving(path, tournaments=[cup, unseen], house=["greedy"]) as it:
+        wait_until(lambda: it.folder.stored() == 40, pause=0.1)
         it.wait_for(lambda found: found["complete"], "cup")
         yield it
 
@@ -54,8 +66,8 @@ def test_a_bot_is_reviewed_on_request_and_its_examples_lead_to_their_moves(serve
     visitor = server.visitor()
     assert "Review its games" in visitor.get(BOT_PAGE).text
     page = reviewed(visitor, BOT_PAGE)
-    assert page.url.endswith(BOT_PAGE + "#review") and "In 30 games (60 rounds), random gives up" in text_of(page)
-    assert any(kind.description in text_of(page) for kind in KINDS.values()) and "#at=" in page.text
+    assert page.url.endswith(BOT_PAGE + "#review") and "In 20 games (40 rounds), forgetful gives up" in text_of(page)
+    assert KINDS["no_uno_call"].description in text_of(page) and "#at=" in page.text
     assert "Review its games" not in page.text
     assert server.visitor().get("/review" + BOT_PAGE).status_code == 200
 
@@ -64,7 +76,7 @@ def test_nothing_under_embargo_can_be_reviewed(server):
     for page in (game_pages(server, "unseen")[0], "/games/none.html"):
         assert server.visitor().get("/review" + page).status_code == 404
     server.folder.arena("publish", "--review", "--tournament", "unseen")
-    bot_page = server.visitor().get("/review/tournaments/unseen/bots/random.html")
+    bot_page = server.visitor().get("/review/tournaments/unseen/bots/forgetful.html")
     assert bot_page.status_code == 200 and "gives up" not in text_of(bot_page)
 
 

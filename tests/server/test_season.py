@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from playwright.sync_api import expect
 
-from tests.server.served import STARTER, serving
+from tests.server.served import serving, version
 from tests.server.test_browser import LAPTOP, PHONE, faults_of, join, open_page  # noqa: F401
 from tests.site.conftest import browser  # noqa: F401
 
@@ -36,7 +36,7 @@ def test_a_ladder_closes_a_knockout_is_released_a_winner_is_named_and_the_season
         join(boss, "boss")
         names = ["ada", "bob", "cyd", "dee", "eve"]
         for name in names:
-            assert server.script(name).hand_in(f"{STARTER}# {name}\n")["status"] == "accepted"
+            assert server.script(name).hand_in(version(name))["status"] == "accepted"
 
         tokyo = open_page(server.url, PHONE | {"timezone_id": "Asia/Tokyo"})
         headline = tokyo.locator(".hero .headline")

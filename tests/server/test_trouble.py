@@ -44,7 +44,7 @@ def test_a_kill_at_any_moment_loses_no_upload_and_no_game_and_leaves_no_bot(fold
     write_contest(folder, ENDLESS, server={"submissions_per_day": 100})
     rng, acknowledged = random.Random(1), {}
     with adopting_orphans() as started:
-        server = Served(folder).start()
+        server = Served(folder, "--workers", 1, forked=True).start()
         script = server.script("ada")
         wait_until(folder.stored)
         for victims in VICTIMS:

@@ -22,6 +22,7 @@ from tests.server.served import (
     FILE_HAS_A_MISTAKE,
     LADDER,
     RUNNER_IS_IDLE,
+    STARTER,
     organisers_page,
     paused,
     serving,
@@ -240,7 +241,7 @@ def test_a_bots_faults_tell_nobody_a_gauntlets_cards_until_it_has_frozen(tmp_pat
     week = {"name": "week", "format": "gauntlet", "against": ["random"], "games": 2, "rules": {"rounds": 1}}
     leak = '    print("a log", file=sys.stderr)\n    return {"action": "play", "card": "a hand"}\n    best, most'
     (tmp_path / "submissions").mkdir()
-    (tmp_path / "submissions/spy.py").write_text(version(1).replace("    best, most", leak, 1))
+    (tmp_path / "submissions/spy.py").write_text(STARTER.replace("    best, most", leak, 1))
     server = Application(tmp_path, [week])
     boss, spy = server.visitor().join(server.first_link, "boss"), member(server, "spy")
     server.catch_up()

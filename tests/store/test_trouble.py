@@ -25,7 +25,7 @@ def stored(folder):
 def test_a_full_disk_is_named_and_harms_nothing(folder):
     """No file may grow past a limit, which SQLite meets as it would a full disk."""
     folder.contest(dice("a", "b"), {"games": 2000})
-    run = folder.start("run", preexec_fn=partial(resource.setrlimit, resource.RLIMIT_FSIZE, (700_000, 700_000)))
+    run = folder.start_cold("run", preexec_fn=partial(resource.setrlimit, resource.RLIMIT_FSIZE, (700_000, 700_000)))
     stderr = run.communicate()[1]
     assert run.returncode == 1 and "disk may be full" in stderr and "Traceback" not in stderr
     kept = folder.games()
@@ -110,6 +110,6 @@ def test_results_can_be_read_when_the_disk_is_full(stored):
     with open_for_writing(stored / "results"):
         pass
     for command in ("leaderboard", "verify"):
-        reader = stored.start(command, preexec_fn=partial(resource.setrlimit, resource.RLIMIT_FSIZE, (0, 0)))
+        reader = stored.start_cold(command, preexec_fn=partial(resource.setrlimit, resource.RLIMIT_FSIZE, (0, 0)))
         printed, complaints = reader.communicate()
         assert reader.returncode == 0 and "league" in printed, complaints

@@ -27,6 +27,10 @@ class Season(Folder):
         (self / "submissions").mkdir()
         self.drop(*names)
 
+    def run(self, *arguments, status=0):
+        """A run of so few games would spend longer on starting a second worker than on playing."""
+        return super().run("--workers", 1, *arguments, status=status)
+
     def source(self):
         """The code of a version that has not been seen before."""
         self.edits += 1

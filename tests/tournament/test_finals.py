@@ -11,6 +11,7 @@ pytestmark = pytest.mark.slow
 
 FINAL = {"name": "final", "bots": {"from": "cup", "top": 2}}
 KNOCKOUT = {"name": "final", "format": "knockout", "bots": {"from": "cup", "top": 5}}
+FEW_REPLAYS = "--games", 10
 
 
 @pytest.fixture
@@ -103,12 +104,12 @@ def test_a_knockout_is_seeded_by_its_qualifier_and_is_released_round_by_round(fo
     for number in (0, 1, 2):
         if number:
             folder.arena("release", "--tournament", "final", "--round", number)
-        shown = published(folder)["final"]
+        shown = published(folder, *FEW_REPLAYS)["final"]
         assert (shown["status"], shown["winner"], shown["seed"]) == ("deciding", None, None)
         assert shown["games"] == sum(game["knockout_round"] <= number for game in games)
         assert shown["bracket"][:number] == final["bracket"][:number]
         assert all(seat["score"] is None for seat in shown["bracket"][number]["matches"][-1]["seats"])
-        assert published(folder, "--anonymous")["final"]["games"] == shown["games"]
+        assert published(folder, "--anonymous", *FEW_REPLAYS)["final"]["games"] == shown["games"]
     folder.arena("release", "--tournament", "final", "--round", 3)
     anonymous = published(folder, "--anonymous")["final"]
     assert [row["rank"] for row in anonymous["standings"]] == [1, 2, 3, 3, 5]

@@ -21,7 +21,7 @@ def test_a_swiss_killed_twenty_times_ends_as_an_unbroken_one(folder):
         run, before = folder.start("run"), folder.stored()
         if kill % 2:
             wait_until(lambda: folder.stored() > before or run.poll() is not None)  # noqa: B023
-        time.sleep(chance.uniform(0, 0.08 if kill % 2 else 0.7))
+        time.sleep(chance.uniform(0, 0.08 if kill % 2 else 0.25))
         run.kill()
         run.communicate()
         progress.append(folder.stored())

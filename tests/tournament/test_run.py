@@ -68,7 +68,7 @@ def test_the_leaderboard_reads_plainly_and_the_workers_log(folder):
 def test_a_terminal_gets_a_live_bar(folder):
     folder.contest(dice("a", "b"), {"games": 600}).env["TERM"] = "xterm"
     ours, theirs = pty.openpty()
-    run = folder.start("run", stderr=theirs)
+    run = folder.start_cold("run", stderr=theirs)
     os.close(theirs)
     shown = b""
     with os.fdopen(ours, "rb", 0) as terminal, contextlib.suppress(OSError):

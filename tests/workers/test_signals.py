@@ -41,7 +41,7 @@ def test_ctrl_c_keeps_the_finished_games_and_says_how_to_go_on(folder):
     """Each batch here is 50 slow games, and the signal comes in the middle of the first."""
     tape = folder.write("tape/.keep", "").parent
     folder.contest({"a": actor("recorder", tape, 3), "b": actor()}, LONG)
-    run = folder.start("run", "--no-sandbox", "--workers", 1, process_group=0)
+    run = folder.start_cold("run", "--no-sandbox", "--workers", 1, process_group=0)
 
     def ends():
         return sum(file.read_text().count('"type":"end"') for file in tape.iterdir())
@@ -56,7 +56,7 @@ def test_ctrl_c_keeps_the_finished_games_and_says_how_to_go_on(folder):
 def test_a_dead_worker_is_replaced_and_its_games_are_played_again(folder, number, victim):
     folder.contest(dice("a", "b"), {"games": 400})
     with adopting_orphans() as started:
-        run = folder.start("run", "--workers", 2)
+        run = folder.start_cold("run", "--workers", 2)
         wait_until(lambda: workers_of(run))
         for ready in (lambda: bots_of(run), folder.stored):  # in the startup checks, and in the games
             wait_until(ready)

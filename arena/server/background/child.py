@@ -83,11 +83,7 @@ class BackgroundProcess:
         with self._lock, child_end:
             if self._stopping.is_set():
                 return 0
-            command = [sys.executable, "-P", "-m", "arena.server.background", self.name, str(child_end.fileno())]
-            # Ctrl-C does not reach a process in a group of its own, so the web process alone decides when it ends.
-            process = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, pass_fds=[child_end.fileno()], process_group=0
-            )
+            process = start_process(self.name, child_end.fileno())
             with suppress(OSError):
                 our_end.send(self._options)
             self._connection = our_end
@@ -106,3 +102,10 @@ class BackgroundProcess:
                 else:
                     self._receive(message)
                 del message  # a site is large, and the next message may be long in coming
+
+
+def start_process(name: str, descriptor: int) -> subprocess.Popen[bytes]:
+    """Start a background process in a new interpreter. `descriptor` is its end of the connection to this process."""
+    command = [sys.executable, "-P", "-m", "arena.server.background", name, str(descriptor)]
+    # Ctrl-C does not reach a process in a group of its own, so the web process alone decides when it ends.
+    return subprocess.Popen(command, stdin=subprocess.DEVNULL, pass_fds=[descriptor], process_group=0)

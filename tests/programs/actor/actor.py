@@ -79,8 +79,8 @@ def chatty(turn):
 
 
 def twice(turn):
-    reply(first(turn))
-    return first(turn)
+    """Both replies go in one write, or the second could arrive after the next question and pass for its answer."""
+    write(2 * (json.dumps(first(turn)) + "\n"))
 
 
 def sleepy(turn, milliseconds):

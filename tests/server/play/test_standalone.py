@@ -21,7 +21,7 @@ def test_an_author_plays_their_own_bot_and_nothing_outlives_the_command(folder):
     folder.write("greedy/bot.py", BOT)
     arguments = ("greedy", "random", "--seed", "b")
     in_terminal = folder.arena("play", "random", "random", "--seed", "b", typed="quit\n").stdout
-    with adopting_orphans() as started, folder.start("play", "--web", "--port", 0, *arguments) as command:
+    with adopting_orphans() as started, folder.start_cold("play", "--web", "--port", 0, *arguments) as command:
         try:
             lobby = command.stdout.readline().split()[-1]
             assert lobby.startswith("http://127.0.0.1:")
