@@ -62,6 +62,12 @@ def test_a_bot_that_remembers_cards_gives_the_reply_that_it_gave(contest, game):
     assert f"no move {10**6}" in contest.arena("ask", "counter", game["id"], "--move", 10**6, status=2).stderr
 
 
+def test_asking_names_the_colour_of_a_wild_on_top(contest, game):
+    wild = next(move for move in game["moves"] if move["reply"].get("card") == "W")
+    color = {"R": "red", "Y": "yellow", "G": "green", "B": "blue"}[wild["reply"]["color"]]
+    assert f"W, {color}" in contest.arena("ask", "greedy", game["id"], "--move", wild["move"] + 1).stdout
+
+
 def test_asking_shows_the_stderr_of_that_move_alone_and_any_fault(contest, game):
     (contest / "others").mkdir()
     Folder(contest / "others").contest({"diary": actor("diary"), "bad": actor("crash_at", 2)})

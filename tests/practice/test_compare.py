@@ -33,6 +33,13 @@ def test_a_fixed_number_of_games_is_played_whatever_they_show(folder, games, oth
         assert result["verdict"] == "weaker" and result["margin_interval"][0] < result["margin"] < 0
 
 
+def test_it_says_when_the_margin_and_not_the_win_rate_gave_the_verdict(folder):
+    arguments = "compare", "greedy", "random", "--seed", "f", "--target", 200
+    result = json.loads(folder.arena(*arguments, "--json").stdout)
+    assert result["verdict"] == "stronger" and result["lead_interval"][0] < 0
+    assert "The margin settled it" in folder.arena(*arguments).stdout
+
+
 def test_a_bot_is_no_different_from_itself(folder):
     result = compare(folder, "random", "random", "--rounds", 1, "--edge", 0.1)
     assert (result["verdict"], result["win_rate"]) == ("no-difference", 0.5)

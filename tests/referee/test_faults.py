@@ -47,6 +47,8 @@ def kinds(records):
         (["crash_at", 2], {}, "crash", "exited with status 1"),
         (["segfault"], {}, "crash", "SIGSEGV"),
         (["closes_stdout"], {}, "crash", "closed its stdout"),
+        (["closes_stdin"], {}, "crash", "exited with status 0"),
+        (["forks_and_exits", 2], {"processes": 2}, "resources", "2 processes"),
         (["glutton", 100], {"memory_mb": 64}, "resources", "64 MB of memory"),
         (["glutton", 300], {"memory_mb": 24, "processes": 1}, "resources", "ran out of memory"),
     ],

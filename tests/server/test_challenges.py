@@ -83,6 +83,9 @@ def test_a_challenge_shows_its_own_stderr_and_faults_and_none_of_the_rivals(worl
     broken = world.bob.challenge(BROKEN, "random")
     assert (broken["status"], broken["result"]) == ("refused", None)
     assert "I lost my marbles" in broken["detail"] + broken["report"]
+    sent = world.bob.post("/api/v1/challenges", {"rival": "random"}, files={"file": ("bot.zip", b"PK\3\4 cut off")})
+    unreadable = world.bob.outcome(sent.json()["id"])
+    assert unreadable["status"] == "refused" and "archive is damaged" in unreadable["detail"]
 
 
 @pytest.mark.parametrize(

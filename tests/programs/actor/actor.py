@@ -166,6 +166,19 @@ def closes_stdout(_):
     time.sleep(5)
 
 
+def closes_stdin(turn):
+    os.close(0)
+    reply(first(turn))
+    time.sleep(0.2)
+    sys.exit()
+
+
+def forks_and_exits(_, children):
+    for _ in range(int(children)):
+        in_child(lambda: (os.close(1), time.sleep(5)))
+    os._exit(1)
+
+
 def flood(_, megabytes):
     for _ in range(int(megabytes)):
         write(b"x" * 2**20)
