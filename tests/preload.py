@@ -1,12 +1,10 @@
 """What the fork server of warm.py does once, so that each command that is forked from it need not."""
 
-import functools
 import gc
 import importlib
 
-from arena.sandbox import toolchains
 from arena.site.pages import environment
-from tests.shortcuts import hash_passwords_lightly, shorten_reviews
+from tests.shortcuts import examine_the_host_once, hash_passwords_lightly, shorten_reviews
 
 MODULES = """
     arena.cli.console arena.cli.scheduling arena.course.feedback arena.course.grades arena.intake.remote
@@ -21,10 +19,7 @@ for name in MODULES.split():
     importlib.import_module(name)
 for name in environment().list_templates():
     environment().get_template(name)
-# Where Python's packages and a version manager's toolchains are is asked of those programs only once.
-toolchains._output_of = functools.cache(toolchains._output_of)
-toolchains.all_toolchains(None)
-toolchains.python_packages()
+examine_the_host_once()
 hash_passwords_lightly()
 shorten_reviews()
 gc.freeze()

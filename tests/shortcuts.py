@@ -1,8 +1,15 @@
 """Work that most tests do less of than the product does. A command that starts cold does it in full."""
 
+import contextlib
+import functools
+from dataclasses import replace
+
 from django.contrib.auth.hashers import PBKDF2PasswordHasher
 
+from arena.errors import HostError
 from arena.review import bot, marks
+from arena.sandbox import confinement, probe, toolchains
+from arena.sandbox.policy import SandboxConfig
 
 
 def hash_passwords_lightly():
@@ -14,3 +21,21 @@ def shorten_reviews(assign=setattr):
     """Most of a small review's time goes on choosing its examples, and on pricing them closely."""
     assign(bot, "_CANDIDATES_PER_KIND", 3)
     assign(marks, "_WORLDS_FOR_OPTIONS", 40)
+
+
+def examine_the_host_once():
+    """Ask where the toolchains are, and try the best level of the sandbox, now and not in each command."""
+    run_trial = confinement._after_a_trial
+    gaps = {}
+
+    def after_a_trial(policy):
+        key = policy.level, policy.python
+        if key not in gaps:
+            gaps[key] = run_trial(policy).gaps
+        return replace(policy, gaps=gaps[key])
+
+    confinement._after_a_trial = after_a_trial
+    toolchains._output_of = functools.cache(toolchains._output_of)
+    toolchains.python_packages()
+    with contextlib.suppress(HostError):  # which each command then meets for itself
+        probe.strongest_policy(SandboxConfig(), sandboxed=True)

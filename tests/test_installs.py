@@ -1,13 +1,13 @@
 """The package as users get it, in a clean environment outside the checkout. The wheel's user follows the guides."""
 
 import csv
+import importlib.metadata
 import io
 import json
 import re
 import shutil
 import subprocess
 import sys
-import sysconfig
 import zipfile
 from pathlib import Path
 
@@ -30,6 +30,21 @@ def install(folder, *arguments):
     run(sys.executable, "-m", "venv", "--without-pip", folder)
     run(sys.executable, "-m", "pip", "--python", folder / "bin/python", "install", "--no-compile", *arguments)
     return folder / "bin"
+
+
+def packages_of(programs):
+    [folder] = programs.parent.glob("lib/*/site-packages")
+    return folder
+
+
+def lend_packages(lender, borrower):
+    """Let one environment use another's packages, which saves installing them again. Its own `arena` comes first."""
+    (packages_of(borrower) / "lent.pth").write_text(str(packages_of(lender)))
+
+
+def requirements_in(programs):
+    [package] = importlib.metadata.distributions(name="uno-arena", path=[packages_of(programs)])
+    return sorted(package.requires)
 
 
 @pytest.fixture(scope="module")
@@ -81,11 +96,13 @@ def test_the_guide_to_a_strong_bot(tmp_path):
     assert "Warning" not in printed
 
 
-def test_a_server_offers_its_own_wheel_with_nothing_of_the_organisers(tmp_path):
+def test_a_server_offers_its_own_wheel_with_nothing_of_the_organisers(from_wheel, tmp_path):
     with serving(tmp_path / "contest") as server:
         address = re.search(r'pip install "(\S+)"', text_of(server.visitor().get("/downloads/")))[1]
         wheel = zipfile.ZipFile(io.BytesIO(server.visitor().get(address).content))
-        programs = install(tmp_path / "env", address)
+        programs = install(tmp_path / "env", "--no-deps", address)
+    lend_packages(from_wheel, programs)
+    assert requirements_in(programs) == requirements_in(from_wheel) != []
     assert wheel.read("arena/_examples/tournaments.yaml") != (ROOT / "tournaments.yaml").read_bytes()
     author = Folder(tmp_path, [programs / "arena"], {"PYTHONPATH": ""})
     author.arena("new", "mybot", "--template", "search")
@@ -140,12 +157,9 @@ def test_real_entries_go_from_a_check_to_grades_with_no_extras(from_wheel, tmp_p
 
 
 def test_the_wheel_serves_a_contest(from_wheel, tmp_path):
-    # The extra's packages are this environment's. The wheel's own `arena` comes first.
-    [own] = install(tmp_path / "env", "--no-deps", *from_wheel.parents[1].glob("*.whl")).parent.glob(
-        "lib/*/site-packages"
-    )
-    (own / "extra.pth").write_text(sysconfig.get_path("purelib"))
-    server = Served(Folder(tmp_path, [tmp_path / "env/bin/arena"])).start()
+    programs = install(tmp_path / "env", "--no-deps", *from_wheel.parents[1].glob("*.whl"))
+    lend_packages(Path(sys.executable).parent, programs)  # for the extra's
+    server = Served(Folder(tmp_path, [programs / "arena"])).start()
     try:
         wait_until(server.healthy, pause=0.1)
         pages = "/", "/account/sign-in", "/assets/server.js", "/play/", "/downloads/c.zip", "/protocol/rules.md"
@@ -159,10 +173,9 @@ def test_from_a_git_url(source, from_wheel, tmp_path):
     who = "-c", "user.name=Organiser", "-c", "user.email=organiser@example.org"
     for command in (["init"], ["add", "-A"], [*who, "commit", "-m", "All"]):
         run("git", *command, cwd=source)
-    folder = Folder(tmp_path, [install(tmp_path / "env", "--no-deps", f"git+{source.as_uri()}") / "arena"])
-    # The dependencies are the wheel's, which are installed already. This environment's own `arena` comes first.
-    [own], [wheels] = (env.glob("lib/*/site-packages") for env in (tmp_path / "env", from_wheel.parent))
-    (own / "dependencies.pth").write_text(str(wheels))
+    programs = install(tmp_path / "env", "--no-deps", f"git+{source.as_uri()}")
+    lend_packages(from_wheel, programs)
+    folder = Folder(tmp_path, [programs / "arena"])
     for command in ("init", "new mine", "check mine", "submit mine"):
         folder.arena(*command.split())
     template = (folder / "tournaments.yaml").read_text()

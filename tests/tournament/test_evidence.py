@@ -7,27 +7,29 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.harness import ARENA, Folder, need
+from tests.harness import ARENA, Folder, dice, need
 from tests.tournament.seasons import Season, hours, this_moment
 
 pytestmark = pytest.mark.slow
+
+HOUSE = {"bots": dice("x", "y"), "house": ["x", "y"]}
 
 
 @pytest.fixture
 def season(tmp_path):
     """A week that has been played, and whose deadline is an hour away."""
     (tmp_path / "contest").mkdir()
-    season = Season(tmp_path / "contest", "a", "b").plan({"deadline": hours(1)}, server={}, house=["random", "greedy"])
+    season = Season(tmp_path / "contest", "a", "b").plan({"deadline": hours(1)}, server={}, **HOUSE)
     season.run()
     return season
 
 
 def end_week(season):
-    season.plan({"deadline": this_moment()}, server={}, house=["random", "greedy"])
+    season.plan({"deadline": this_moment()}, server={}, **HOUSE)
 
 
 def entered(season):
-    return {name: version for name, version in season.versions().items() if name not in ("random", "greedy")}
+    return {name: version for name, version in season.versions().items() if name not in HOUSE["house"]}
 
 
 def test_a_backup_keeps_the_times_of_files_that_no_run_has_seen(season):

@@ -22,7 +22,8 @@ def test_no_process_is_left_two_seconds_after_a_signal(folder, level, moment, nu
     folder.contest({"a": actor("leaves_child"), "b": slow}, LONG)
     folder.env = {"ARENA_SANDBOX": level, "TMPDIR": str(folder.write("temp/keep", "").parent)}
     with adopting_orphans() as started:
-        run = folder.start("run", process_group=0)
+        start = folder.start_cold if moment == "launcher starts" else folder.start  # only a cold one tries the sandbox
+        run = start("run", process_group=0)
         wait_until({"launcher starts": started_by(run), "bots start": lambda: bots_of(run)}.get(moment, folder.stored))
         # Ctrl-C goes to the whole group.
         (os.killpg if number == signal.SIGINT else os.kill)(run.pid, number)
