@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import sys
 from dataclasses import replace
 
 from django.contrib.auth.hashers import PBKDF2PasswordHasher
@@ -10,6 +11,13 @@ from arena.errors import HostError
 from arena.review import bot, marks
 from arena.sandbox import confinement, probe, toolchains
 from arena.sandbox.policy import SandboxConfig
+from arena.server import review_queue
+
+_SHORT_REVIEW_PROCESS = """
+import arena.review.process, tests.shortcuts
+tests.shortcuts.shorten_reviews()
+arena.review.process.main()
+"""
 
 
 def hash_passwords_lightly():
@@ -21,6 +29,7 @@ def shorten_reviews(assign=setattr):
     """Most of a small review's time goes on choosing its examples, and on pricing them closely."""
     assign(bot, "_CANDIDATES_PER_KIND", 3)
     assign(marks, "_WORLDS_FOR_OPTIONS", 40)
+    assign(review_queue, "_COMMAND", [sys.executable, "-c", _SHORT_REVIEW_PROCESS])
 
 
 def examine_the_host_once():

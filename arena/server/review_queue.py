@@ -20,6 +20,8 @@ MOST_WAITING = 100
 
 REFRESH_SECONDS = 2
 
+_COMMAND = [sys.executable, "-P", "-m", "arena.review.process"]
+
 log = logging.getLogger(__name__)
 
 
@@ -87,9 +89,8 @@ class ReviewQueue:
 
 def _make_review(request: _Request) -> bool:
     """Work out a review in a new process, and hand it to `request.keep`. Returns whether both succeeded."""
-    command = [sys.executable, "-P", "-m", "arena.review.process"]
     try:
-        process = subprocess.run(command, input=pickle.dumps(request.job), capture_output=True, **APART)
+        process = subprocess.run(_COMMAND, input=pickle.dumps(request.job), capture_output=True, **APART)
     except OSError as error:
         log.warning("A review could not be started: %s", error)
         return False

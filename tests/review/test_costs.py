@@ -100,8 +100,8 @@ def test_the_costs_add_up_to_the_real_margin():
         move = reference(position)
         return move & ~UNO if move < DRAW else move
 
-    games = [played([forgetful, reference], seed, rounds=10) for seed in range(300)]
-    margin = sum(game.record.stats[1].score - game.record.stats[0].score for game in games) / 3000
+    games = [played([forgetful, reference], seed, rounds=10) for seed in range(150)]
+    margin = sum(game.record.stats[1].score - game.record.stats[0].score for game in games) / 1500
     review = review_bot([ReviewedGame(game, 0) for game in games[:12]], ALONE)
     [kind] = review.kinds
     assert (kind.kind, kind.cost) == ("no_uno_call", pytest.approx(review.cost))

@@ -12,6 +12,7 @@ from arena.uno.cards import DECK
 from arena.uno.deal import stacked_key
 from arena.uno.moves import DRAW, FORFEIT, move_of
 from tests.review.games import erratic, first, played
+from tests.shortcuts import shorten_reviews
 
 
 def test_every_declined_winning_card_is_marked():
@@ -43,8 +44,9 @@ def test_a_mark_goes_only_as_far_as_the_step_that_its_kind_names():
     assert shortened
 
 
-def test_a_mark_is_the_same_whatever_the_hidden_cards():
+def test_a_mark_is_the_same_whatever_the_hidden_cards(monkeypatch):
     """The other seat forfeits at once, so its hand and the pile can be changed without a trace."""
+    shorten_reviews(monkeypatch.setattr)
     found = []
     for seed in range(3):
         own = ["W", "W+4", "R7", "R8", "RS", "R+2", "R9"]

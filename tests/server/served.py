@@ -13,7 +13,7 @@ import psutil
 import requests
 
 from tests import warm
-from tests.harness import ROOT, Folder, wait_until
+from tests.harness import ROOT, Folder, dice, wait_until
 
 PASSWORD = "correct horse battery"
 STARTER = (ROOT / "bots/starters/python/bot.py").read_text()
@@ -32,7 +32,10 @@ def version(mark):
 
 
 def write_contest(folder, *tournaments, **top):
-    contest = {"submissions": "submissions", "house": ["random", "greedy"], "tournaments": tournaments or [LADDER]}
+    """Dice stand in for the example bots of these names, and start sooner. Any other `bots` bring the examples back."""
+    house = ["random", "greedy"]
+    contest = {"submissions": "submissions", "bots": dice(*house), "house": house}
+    contest["tournaments"] = tournaments or [LADDER]
     folder.write("draft.yaml", json.dumps(contest | top, indent=1)).rename(folder / "tournaments.yaml")
 
 

@@ -48,7 +48,7 @@ CASES = [
 @pytest.fixture(scope="module")
 def intact(tmp_path_factory):
     need("cc")
-    with serving(tmp_path_factory.mktemp("intact")) as server:
+    with serving(tmp_path_factory.mktemp("intact"), bots={}) as server:
         for name, upload in (("ada", (version(1),)), ("bob", (C_BOT, "bot.c"))):
             server.script(name).hand_in(*upload)
             server.rated(name)
@@ -66,7 +66,9 @@ def copy(intact, command):
     with tempfile.TemporaryDirectory(dir="/tmp") as top:  # $TMPDIR may be private
         folder = Folder(shutil.copytree(intact, Path(top, "contest")), command)
         folder.env = {"HOME": top, "XDG_CACHE_HOME": f"{top}/cache"}
-        write_contest(folder, LADDER, {"name": "more", "games": 2, "bots": ["ada", "bob"], "rules": {"rounds": 1}})
+        write_contest(
+            folder, LADDER, {"name": "more", "games": 2, "bots": ["ada", "bob"], "rules": {"rounds": 1}}, bots={}
+        )
         (folder / "stderr.txt").write_text("")
         if os.geteuid() == 0:
             subprocess.run(["chown", "-R", f"{as_user.UID}:{as_user.UID}", top], check=True)

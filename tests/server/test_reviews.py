@@ -39,7 +39,7 @@ def server(tmp_path_factory):
     scaffold.new(path / "submissions/forgetful", "python", "search")[0].write_text(FORGETFUL)
     cup = {"name": "cup", "games": 20, "rules": {"rounds": 2}, "seed": "the deals of this test"}
     unseen = cup | {"name": "unseen", "embargo": True}
-    with serving(path, tournaments=[cup, unseen], house=["greedy"]) as it:
+    with serving(path, tournaments=[cup, unseen], bots={}, house=["greedy"]) as it:
         wait_until(lambda: it.folder.stored() == 40, pause=0.1)
         it.wait_for(lambda found: found["complete"], "cup")
         yield it

@@ -264,7 +264,7 @@ def test_a_bots_faults_tell_nobody_a_gauntlets_cards_until_it_has_frozen(tmp_pat
 def test_an_idle_server_plays_what_a_jury_command_calls_for(tmp_path):
     cup = {"name": "cup", "games": 2, "rules": {"rounds": 1}, "bots": ["random", "greedy", "bluffer"]}
     final = cup | {"name": "final", "bots": {"from": "cup", "top": 2}}
-    with serving(tmp_path, tournaments=[cup, final], house=[]) as server:
+    with serving(tmp_path, tournaments=[cup, final], bots={}, house=[]) as server:
         boss = server.visitor().join(server.first_link(), "boss")
         winner = server.wait_for(lambda found: found["complete"], "final")["standings"][0]["bot"]
         assert "Runner: Idle" in text_of(organisers_page(boss, RUNNER_IS_IDLE))
