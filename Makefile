@@ -12,6 +12,7 @@ run: $(VENV)/installed
 serve: $(VENV)/installed-server
 	@$(BIN)/arena serve contest/tournaments.yaml $(ARGS)
 
+# Many tests wait, so it takes three workers to keep two cores busy.
 test: $(VENV)/installed-dev
 	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 

@@ -176,10 +176,11 @@ def test_from_a_git_url(source, from_wheel, tmp_path):
     programs = install(tmp_path / "env", "--no-deps", f"git+{source.as_uri()}")
     lend_packages(from_wheel, programs)
     folder = Folder(tmp_path, [programs / "arena"])
-    for command in ("init", "new mine", "check mine", "submit mine"):
-        folder.arena(*command.split())
+    folder.arena("init")
     template = (folder / "tournaments.yaml").read_text()
     folder.write("tournaments.yaml", re.sub(r"games: \d+", "games: 4", template).replace("target: 500", "rounds: 1"))
+    for command in ("new mine", "check mine", "submit mine"):
+        folder.arena(*command.split())
     folder.run()
     boards = folder.leaderboards()
     assert [len(board["standings"]) for board in boards] == [6, 6, 6]

@@ -66,9 +66,8 @@ def copy(intact, command):
     with tempfile.TemporaryDirectory(dir="/tmp") as top:  # $TMPDIR may be private
         folder = Folder(shutil.copytree(intact, Path(top, "contest")), command)
         folder.env = {"HOME": top, "XDG_CACHE_HOME": f"{top}/cache"}
-        write_contest(
-            folder, LADDER, {"name": "more", "games": 2, "bots": ["ada", "bob"], "rules": {"rounds": 1}}, bots={}
-        )
+        more = {"name": "more", "games": 2, "bots": ["ada", "bob"], "rules": {"rounds": 1}}
+        write_contest(folder, LADDER, more, bots={})  # the ordinary user may not be able to read the dice
         (folder / "stderr.txt").write_text("")
         if os.geteuid() == 0:
             subprocess.run(["chown", "-R", f"{as_user.UID}:{as_user.UID}", top], check=True)

@@ -12,7 +12,7 @@ import time
 import pytest
 import requests
 
-from tests.harness import wait_until
+from tests.harness import actor, wait_until
 from tests.processes import adopting_orphans, descendants
 from tests.server.served import (
     LADDER,
@@ -41,7 +41,8 @@ def upload_until(stop, script, acknowledged):
 
 
 def test_a_kill_at_any_moment_loses_no_upload_and_no_game_and_leaves_no_bot(folder):
-    write_contest(folder, ENDLESS, server={"submissions_per_day": 100})
+    house = {"random": actor("sleepy", 4), "greedy": actor("sleepy", 5)}  # so that a kill finds them in a game
+    write_contest(folder, ENDLESS, bots=house, server={"submissions_per_day": 100})
     rng, acknowledged = random.Random(1), {}
     with adopting_orphans() as started:
         server = Served(folder, "--workers", 1, forked=True).start()
