@@ -27,9 +27,8 @@ def descendants(ancestor):
 
 
 def workers_of(run):
-    """A run's workers are forked, so they have its command line."""
-    own = Path(f"/proc/{run.pid}/cmdline").read_text().replace("\0", " ")
-    return [pid for pid, command in descendants(run.pid).items() if command == own]
+    """The workers of a run that was started cold. They are forked, so they have its command line."""
+    return [pid for pid, command in descendants(run.pid).items() if "-m arena run" in command]
 
 
 def bots_of(process):

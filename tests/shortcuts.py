@@ -1,4 +1,4 @@
-"""Work that most tests do less of than the product does. A command that starts cold does it in full."""
+"""Shortcuts through slow steps of the product, for the tests. A command that starts cold takes none of them."""
 
 import contextlib
 import functools

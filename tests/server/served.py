@@ -32,7 +32,7 @@ def version(mark):
 
 
 def write_contest(folder, *tournaments, **top):
-    """Dice stand in for the example bots of these names, and start sooner. Any other `bots` bring the examples back."""
+    """Write tournaments.yaml. Its house bots are dice, which start quickly. Pass `bots` to get the example bots."""
     house = ["random", "greedy"]
     contest = {"submissions": "submissions", "bots": dice(*house), "house": house}
     contest["tournaments"] = tournaments or [LADDER]
